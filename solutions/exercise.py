@@ -1,0 +1,122 @@
+"""The words in which an exercise describes itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Python that a student could paste into a cell. Its last line is judged.
+
+    The expected value is what the reference answer gives. A plain string will do
+    for a case that needs none of the other fields.
+
+    Attributes:
+        code: For example, "area(2, 3)".
+        keys: What is typed at input(). The value is then the transcript: a dict
+            of "turns", pairs of a key and the text after it, and "returned".
+        also: Other values that are as right as the reference's.
+        visible: The notebook shows this case, so passing it may be a look-up.
+    """
+
+    code: str
+    keys: Sequence[str] = ()
+    also: Sequence[Any] = ()
+    visible: bool = False
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One thing that the notebook asks of a function, earned by passing every case.
+
+    Attributes:
+        name: What the student reads on the feedback page.
+        cases: Smallest first, since the first to fail is the one shown.
+        weight: Its share of the check's marks. With 0 it is only advice.
+        read: Turns a value into the part that matters here.
+        agree: Compares what was read, actual then expected, in place of ==.
+        side_effect: It looks at what a call leaves behind, not at its answer.
+        seconds: The processor time allowed for all of its cases together.
+    """
+
+    name: str
+    cases: Sequence[Case | str]
+    weight: float = 1
+    read: Function | None = None
+    agree: Function | None = None
+    side_effect: bool = False
+    seconds: float = 2
+
+
+@dataclass(frozen=True)
+class Check:
+    """The hidden cases of one function.
+
+    Attributes:
+        function: The reference answer.
+        requirements: What its marks are shared among.
+        setup: Python that runs before the cases, to define names that they use.
+    """
+
+    function: Function
+    requirements: Sequence[Requirement]
+    setup: str = ""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong `function` that students write in place of the reference `answer`."""
+
+    answer: Function
+    name: str
+    hint: str
+    function: Function
+
+
+def mistake(answer: Function, name: str, hint: str) -> Callable[[Function], Mistake]:
+    """Declare the function below to be a known wrong version of `answer`."""
+    return lambda function: Mistake(answer, name, hint, function)
+
+
+@dataclass(frozen=True)
+class Written:
+    """The model answer and the rubric for a question marked by hand, in Markdown."""
+
+    model: str
+    rubric: str
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Everything about a notebook that its students don't get.
+
+    Attributes:
+        checks: One for each check cell.
+        mistakes: Each a mistake, or a module of them.
+        written: The questions marked by hand, by the answer cell's grade_id.
+        alternatives: A module with a differently written right answer for each check.
+        files: Files beside the notebook that the handout carries.
+        packages: What students need to install besides JupyterLab.
+        reveals: The exercises whose answers this notebook gives away.
+    """
+
+    checks: Sequence[Check]
+    mistakes: Sequence[Mistake | ModuleType] = ()
+    written: Mapping[str, Written] = field(default_factory=dict)
+    alternatives: ModuleType | None = None
+    files: Sequence[str] = ()
+    packages: Sequence[str] = ()
+    reveals: Sequence[str] = ()
+
+    def mistakes_in(self, answer: Function) -> list[Mistake]:
+        """Return the known wrong versions of `answer`."""
+        return [
+            each
+            for item in self.mistakes
+            for each in ([item] if isinstance(item, Mistake) else vars(item).values())
+            if isinstance(each, Mistake) and each.answer is answer
+        ]

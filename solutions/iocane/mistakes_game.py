@@ -1,0 +1,173 @@
+"""Known mistakes in play_interactive."""
+
+from collections.abc import Iterator
+
+from solutions import mistake
+
+from .answers import next_placement, play_interactive, record_guess
+
+
+def typed() -> Iterator[str]:
+    """Yield the guesses, up to the first thing that isn't one."""
+    while (guess := input("Which cup? ")) in ("1", "2"):
+        yield guess
+
+
+def rounds(guesses: Iterator[str], length: int) -> Iterator[tuple[bool, int, int]]:
+    """Play by the rules, and yield whether each guess won, then the two counts."""
+    counts: dict[str, list[int]] = {}
+    pattern, died, drank = "", 0, 0
+    for guess in guesses:
+        won = guess == next_placement(counts, pattern)
+        died, drank = died + (not won), drank + won
+        yield won, died, drank
+        if len(pattern) == length and guess in ("1", "2"):
+            record_guess(counts, pattern, guess)
+        pattern = (pattern + guess)[-length:]
+
+
+def say(won: bool, died: int, drank: int) -> None:
+    """Print a round's verdict and score."""
+    print("Good guess!" if won else "Wrong!")
+    print(f"You died {died} times, and I drank the poison {drank} times")
+
+
+@mistake(
+    play_interactive,
+    "the two verdicts are swapped",
+    "The player makes a good guess by naming the poisoned cup. When do you print which?",
+)
+def swaps_verdicts(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(typed(), pattern_length):
+        say(not won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "the two counts in the score line are swapped",
+    "Who dies after a wrong guess? Compare your first round with the sample game.",
+)
+def swaps_scores(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(typed(), pattern_length):
+        say(won, drank, died)
+
+
+@mistake(
+    play_interactive,
+    "there is no score line",
+    "The sample game prints two things after each guess. Which is missing from yours?",
+)
+def no_score(pattern_length: int = 4) -> None:
+    for won, _, _ in rounds(typed(), pattern_length):
+        print("Good guess!" if won else "Wrong!")
+
+
+@mistake(
+    play_interactive,
+    "the score is a round behind",
+    "Do you print the score before or after you update it?",
+)
+def late_score(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(typed(), pattern_length):
+        say(won, died - (not won), drank - won)
+
+
+@mistake(
+    play_interactive,
+    "the score starts again in each round",
+    "Where do your two counts get their first value: inside the loop, or before it?",
+)
+def resets_score(pattern_length: int = 4) -> None:
+    for won, _, _ in rounds(typed(), pattern_length):
+        say(won, int(not won), int(won))
+
+
+@mistake(
+    play_interactive,
+    "the default pattern length isn't 4",
+    "The sample game uses 3, but what did the def line that you were given say?",
+)
+def other_default(pattern_length: int = 3) -> None:
+    for won, died, drank in rounds(typed(), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "the computer never learns",
+    "Print the dictionary after a few rounds. Is there anything in it that the computer can use?",
+)
+def never_learns(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(typed(), 10_000):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "quitting with a letter causes an error",
+    "What does int() do with 'q'? Check what was typed before you convert it.",
+)
+def converts_first(pattern_length: int = 4) -> None:
+    def guesses() -> Iterator[str]:
+        while (cup := int(input("Which cup? "))) in (1, 2):
+            yield str(cup)
+
+    for won, died, drank in rounds(guesses(), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "an empty line counts as a guess",
+    "For strings, `in` looks for a substring. Try `'' in '12'` in a cell.",
+)
+def tests_substring(pattern_length: int = 4) -> None:
+    def guesses() -> Iterator[str]:
+        while (guess := input("Which cup? ")) in "12":
+            yield guess
+
+    for won, died, drank in rounds(guesses(), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "only q ends the game",
+    "Anything other than 1 or 2 must end the game. What does yours do with 0?",
+)
+def only_q(pattern_length: int = 4) -> None:
+    def guesses() -> Iterator[str]:
+        while (guess := input("Which cup? ")) != "q":
+            yield guess
+
+    for won, died, drank in rounds(guesses(), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "the game can be ended only in the first rounds",
+    "Do you check what was typed in every round, or only until there is a pattern?",
+)
+def quits_only_early(pattern_length: int = 4) -> None:
+    def guesses() -> Iterator[str]:
+        for _ in range(pattern_length):
+            if (guess := input("Which cup? ")) not in ("1", "2"):
+                return
+            yield guess
+        while True:
+            yield input("Which cup? ")
+
+    for won, died, drank in rounds(guesses(), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "the game ends after one round",
+    "Each call should play many rounds. Is there a loop, and what leaves it?",
+)
+def one_round(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(typed(), pattern_length):
+        say(won, died, drank)
+        return
