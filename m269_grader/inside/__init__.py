@@ -1,0 +1,1 @@
+"""What runs in the student's process. It imports neither nbgrader nor `solutions`."""

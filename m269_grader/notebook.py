@@ -1,0 +1,93 @@
+"""Notebooks as plain JSON, and the roles that nbgrader's labels give their cells.
+
+nbformat's own reader and writer validate, which costs more than grading does.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
+
+KEY = "m269"  # in a notebook's metadata
+FORMAT = 1
+REGIONS = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*\n?", re.MULTILINE)
+
+
+def read(path: Path) -> Notebook:
+    """Read a notebook that we or nbgrader wrote."""
+    notebook: Notebook = json.loads(path.read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+def dumps(notebook: Notebook) -> str:
+    """Return the text of a notebook's file."""
+    return json.dumps(notebook, ensure_ascii=False) + "\n"
+
+
+def new_cell(kind: str, source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    """Return a cell with no output."""
+    cell: Cell = {"cell_type": kind, "metadata": metadata or {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Notebook:
+    """Return a notebook of these cells, each with an id of its own."""
+    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, start=1)]
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def labels(cell: Cell) -> dict[str, Any]:
+    """Return the cell's nbgrader metadata."""
+    found = cell["metadata"].get("nbgrader")
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: Cell) -> str:
+    """Return the cell's grade_id, or an empty string."""
+    return str(labels(cell).get("grade_id") or "")
+
+
+def points(cell: Cell) -> float | None:
+    """Return what the cell is worth, if it has marks."""
+    graded = labels(cell).get("grade") or labels(cell).get("task")
+    return float(labels(cell)["points"]) if graded else None
+
+
+def is_code(cell: Cell) -> bool:
+    """Tell whether this is a code cell."""
+    return bool(cell["cell_type"] == "code")
+
+
+def is_answer(cell: Cell) -> bool:
+    """Tell whether students put code here."""
+    return is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def is_written(cell: Cell) -> bool:
+    """Tell whether students write here, for a person to mark."""
+    return not is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def is_check(cell: Cell) -> bool:
+    """Tell whether this cell gives marks by running."""
+    return is_code(cell) and bool(labels(cell).get("grade")) and not is_answer(cell)
+
+
+def is_fixed(cell: Cell) -> bool:
+    """Tell whether the instructor's version of this cell is the one that counts."""
+    return bool(grade_id(cell)) and not labels(cell).get("solution")
+
+
+def runs(cell: Cell) -> bool:
+    """Tell whether the grader runs this cell. Plots and widgets are tagged."""
+    return is_code(cell) and "skip-execution" not in cell["metadata"].get("tags", ())
+
+
+def without_secrets(source: str) -> str:
+    """Return a cell's text without its hidden cases or rubric."""
+    return REGIONS.sub("", source) if "BEGIN " in source else source
