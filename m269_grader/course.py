@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -18,6 +18,8 @@ from m269_grader.names import defined_by_text
 from m269_grader.notebook import Cell, Notebook
 
 CONFIG = "nbgrader_config.py"
+TIMESTAMP = "timestamp.txt"
+EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")  # by these, feedback finds its way back
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,25 @@ class Course:
         )
         return CourseDirectory(config=self.config)
 
-    def gradebook(self) -> Any:
-        """Open the gradebook, for use in a `with` block."""
+    @contextmanager
+    def gradebook(self) -> Iterator[Any]:
+        """Open the gradebook for a `with` block."""
         from nbgrader.api import Gradebook
+        from sqlalchemy.exc import DatabaseError
 
-        return Gradebook(self.directory.db_url, self.directory.course_id)
+        try:
+            with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
+                yield gradebook
+        except DatabaseError as error:
+            advice = "Mend that"
+            if "locked" in str(error.orig):
+                advice = "Wait until Formgrader or nbgrader has finished with it"
+            elif "full" in str(error.orig) or "I/O" in str(error.orig):
+                advice = "Free some space on the disk"
+            raise Problem(
+                f"the gradebook in {self.root} can't be used: {error.orig}.\n"
+                f"{advice}, and run the same command again."
+            ) from None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -95,11 +111,26 @@ class Assignment:
 
     def folder(self, step: str, student: str = "") -> Path:
         """Return the folder for one of nbgrader's steps, such as "submitted"."""
-        return self.course.root / step / student / self.name
+        return self.course.root.joinpath(step, student, self.name)
 
     def file(self, step: str, student: str = "", suffix: str = ".ipynb") -> Path:
         """Return the notebook, or the page, in that folder."""
         return self.folder(step, student) / f"{self.name}{suffix}"
+
+    def autograded(self, student: str) -> Notebook | None:
+        """Return the student's notebook as it was last run, by us or by nbgrader."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            found = notebook.read(self.file("autograded", student))
+            found["metadata"].setdefault(notebook.KEY, {})
+            return found
+        return None
+
+    def pass_on(self, student: str, step: str) -> None:
+        """Copy what nbgrader expects to travel with a submission into a later step's folder."""
+        folder = self.folder("submitted", student)
+        for name in EXCHANGE_FILES:
+            if (folder / name).exists():
+                files.write(self.folder(step, student) / name, (folder / name).read_bytes())
 
     def is_ours(self) -> bool:
         """Tell whether `m269 build` made it."""
@@ -143,7 +174,7 @@ class Assignment:
         worth = {notebook.grade_id(cell): notebook.points(cell) for cell in self.source["cells"]}
         return {name: marks for name, marks in worth.items() if marks is not None}
 
-    @property
+    @cached_property
     def support(self) -> list[Path]:
         """The files that the notebook needs beside it."""
         found = sorted(self.folder("source").iterdir())

@@ -2,7 +2,9 @@
 
 import codecs
 import hashlib
+import io
 import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,6 +35,17 @@ def write(path: Path, content: str | bytes) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def zipped(contents: dict[str, bytes]) -> bytes:
+    """Return a zip of these files, which is the same whenever they are."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in contents.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def decode(data: bytes) -> tuple[str, str]:

@@ -13,6 +13,7 @@ Cell = dict[str, Any]
 
 KEY = "m269"  # in a notebook's metadata
 FORMAT = 1
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 REGIONS = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*\n?", re.MULTILINE)
 
 

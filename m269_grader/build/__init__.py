@@ -1,9 +1,7 @@
 """The build step: from notebooks and their solutions to a course and its handouts."""
 
-import io
 import logging
 import re
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -99,10 +97,5 @@ def _hand_out(assignment: Assignment, material: Material) -> None:
     }
     contents["environment.yml"] = pages.render("environment.yml.jinja", **facts).encode()
     contents["README.md"] = pages.render("handout.md.jinja", **facts).encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in contents.items():
-            entry = zipfile.ZipInfo(name)  # with a fixed date, so that builds agree
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    files.write(assignment.course.root / "handout" / f"{assignment.name}.zip", packed.getvalue())
+    path = assignment.course.root / "handout" / f"{assignment.name}.zip"
+    files.write(path, files.zipped(contents))

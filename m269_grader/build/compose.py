@@ -6,7 +6,8 @@ import re
 import textwrap
 
 import nbformat
-from nbgrader.nbgraderformat import MetadataValidator, SchemaMismatchError, ValidationError
+from nbgrader.nbgraderformat import MetadataValidator, ValidationError
+from nbgrader.nbgraderformat.common import SchemaMismatchError
 
 from m269_grader import notebook
 from m269_grader.build.excerpt import NotCopyable, excerpt

@@ -8,8 +8,6 @@ from m269_grader.names import names_in, parse
 from m269_grader.notebook import Cell, Notebook
 from solutions import Exercise
 
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-
 
 def test_call(source: str) -> tuple[str, ast.Call] | None:
     """Return the function's name and the call, if the cell ends in `test(f, ...)`."""
@@ -31,7 +29,9 @@ def label(found: Notebook, exercise: Exercise) -> Notebook:
             flags = {"grade": False, "locked": False, "solution": False, "schema_version": 3}
             clean["metadata"]["nbgrader"] = flags | _role(cell, number, exercise)
         cells.append(clean | {key: cell[key] for key in ["attachments"] if key in cell})
-    return notebook.new_notebook(cells, {"kernelspec": KERNEL, "language_info": {"name": "python"}})
+    return notebook.new_notebook(
+        cells, {"kernelspec": notebook.KERNEL, "language_info": {"name": "python"}}
+    )
 
 
 def _role(cell: Cell, number: int, exercise: Exercise) -> dict[str, Any]:

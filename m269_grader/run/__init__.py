@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Runner:
 
     def run(
         self, source: Notebook, files: Sequence[Path], work: Iterable[tuple[Key, Notebook]]
-    ) -> Iterator[tuple[Key, Notebook | Unreadable]]:
+    ) -> Generator[tuple[Key, Notebook | Unreadable], None, None]:
         """Fill in each notebook's outputs, and yield it as soon as it is done.
 
         The notebooks are versions of `source`, and run beside copies of `files`.

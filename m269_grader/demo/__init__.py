@@ -1,0 +1,29 @@
+"""What `m269 demo` grades: a simulated class, as Moodle would deliver it."""
+
+from pathlib import Path
+
+from m269_grader import files
+from m269_grader.build.exercises import Material
+from m269_grader.course import Course
+from m269_grader.demo import moodle
+from m269_grader.demo.students import Simulator
+from m269_grader.errors import Problem
+
+SIZE = 12
+DOWNLOADS = "simulated-moodle"
+
+
+def claim(root: Path) -> None:
+    """Make sure that simulated students never join a real course."""
+    if root.is_dir() and any(root.iterdir()) and not (root / DOWNLOADS).is_dir():
+        raise Problem(f"{root} has other files in it. Give the demo a new or empty folder.")
+    (root / DOWNLOADS).mkdir(parents=True, exist_ok=True)
+
+
+def download(course: Course, material: Material) -> tuple[Path, Path]:
+    """Write the zip of submissions and the grading worksheet, and return their paths."""
+    works = Simulator(material, course.assignment(material.name).release).a_class(SIZE)
+    submissions = course.root / DOWNLOADS / f"{material.name}.zip"
+    files.write(submissions, moodle.download(works, material.name))
+    files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))
+    return submissions, submissions.with_suffix(".csv")

@@ -1,0 +1,48 @@
+"""A simulated Moodle download, with some of the damage that real ones have."""
+
+from m269_grader import files, notebook
+from m269_grader.demo.students import saved
+from m269_grader.notebook import Notebook
+
+FIRST_ID = 1001
+HEADER = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments"
+
+
+def _name(number: int) -> str:
+    return f"Simulated Student {number + 1:02}"
+
+
+def _handed_in(number: int, work: Notebook, assignment: str) -> tuple[str, bytes]:
+    name, cells = f"{assignment}.ipynb", work["cells"]
+    match number:
+        case 1:
+            return f"Copy of {assignment} (1).ipynb.txt", saved(work).decode().encode("utf-16")
+        case 3:
+            cells.append(next(filter(notebook.is_answer, cells)))
+        case 6:
+            work["cells"] = [cell | {"metadata": {}} for cell in cells]
+        case 7:
+            code = (cell["source"] for cell in cells if notebook.is_code(cell))
+            return f"{assignment}.py", "\n\n".join(code).encode()
+        case 9:
+            return name, saved(work)[:3000]
+    return name, saved(work)
+
+
+def download(works: list[Notebook], assignment: str) -> bytes:
+    """Return the zip of all submissions."""
+    contents = {}
+    for number, work in enumerate(works):
+        name, data = _handed_in(number, work, assignment)
+        contents[f"{_name(number)}_{FIRST_ID + number}_assignsubmission_file/{name}"] = data
+    return files.zipped(contents)
+
+
+def worksheet(size: int) -> str:
+    """Return the grading worksheet, with one more student, who handed in nothing."""
+    statuses = ["Submitted for grading"] * size + ["No submission"]
+    rows = [
+        f"Participant {FIRST_ID + number},{_name(number)},{status},,100.00,-,"
+        for number, status in enumerate(statuses)
+    ]
+    return "\n".join([f"\ufeff{HEADER}", *rows, ""])

@@ -1,0 +1,62 @@
+"""A spreadsheet's text file, in which cells can change while every other byte stays.
+
+The csv module can't do that: it forgets which cells were quoted, and how lines ended.
+"""
+
+import re
+from dataclasses import dataclass
+
+SEPARATORS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A cell's value, and where its text is."""
+
+    value: str
+    start: int
+    end: int
+
+
+class Table:
+    """The rows of `text`, if `separator` is what divides its cells."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self.text, self.separator = text, separator
+        self.edits: dict[tuple[int, int], str] = {}
+        plain = rf"[^{separator}\r\n]*"
+        cell = re.compile(rf'(?: *"([^"]*(?:""[^"]*)*)")?({plain})([{separator}]|\r*\n|\r|\Z)')
+        self.rows: list[list[Field]] = [[]]
+        for match in cell.finditer(text, text.startswith("\ufeff")):
+            value = (match[1] or "").replace('""', '"') + match[2]
+            self.rows[-1].append(Field(value.strip(), match.start(), match.end(2)))
+            if match[3] != separator:
+                self.rows.append([])
+        self.rows = [row for row in self.rows if any(field.value for field in row)]
+
+    def value(self, row: int, column: int) -> str:
+        """Return a cell's value. Spreadsheets leave out empty cells at the end of a row."""
+        return self.rows[row][column].value if column < len(self.rows[row]) else ""
+
+    def set(self, row: int, column: int, value: str) -> None:
+        """Change a cell, keeping it in quotes if it was."""
+        fields = self.rows[row]
+        was_quoted = self.text.startswith('"', fields[min(column, len(fields) - 1)].start)
+        if was_quoted or re.search(rf'[{self.separator}"\r\n]', value):
+            value = '"' + value.replace('"', '""') + '"'
+        for missing in range(len(fields), column):
+            self.edits.setdefault((row, missing), "")
+        self.edits[row, column] = value
+
+    def edited(self) -> str:
+        """Return the text with the changes."""
+        parts, at = [], 0
+        for (row, column), value in sorted(self.edits.items()):
+            fields = self.rows[row]
+            if column < len(fields):
+                parts += [self.text[at : fields[column].start], value]
+                at = fields[column].end
+            else:
+                parts += [self.text[at : fields[-1].end], self.separator, value]
+                at = fields[-1].end
+        return "".join(parts) + self.text[at:]

@@ -1,0 +1,90 @@
+"""What the commands print. Whatever a student wrote stays plain text."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from m269_grader import files
+from m269_grader.pages import number
+
+if TYPE_CHECKING:  # these load nbgrader, which `m269 --help` shouldn't wait for
+    from m269_grader.record import Change
+    from m269_grader.report.results import Result
+
+MOST_ROWS = 50
+
+
+def _console(*, stderr: bool = False) -> Console:
+    return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
+
+
+def say(text: str = "") -> None:
+    """Print one line."""
+    _console().print(files.one_line(text), soft_wrap=True)
+
+
+def error(text: str) -> None:
+    """Print an expected error."""
+    lines = "\n       ".join(map(files.one_line, text.splitlines()))
+    _console(stderr=True).print(f"error: {lines}", soft_wrap=True)
+
+
+def listing(title: str, items: Sequence[str]) -> None:
+    """Print the items below their title, if there are any."""
+    if items:
+        say(f"{title} ({len(items)}):")
+    for item in items:
+        say(f"  {item}")
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+    """Show a bar, and give the function that moves it on."""
+    console = _console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda: bar.advance(task)
+
+
+def protections(found: dict[str, bool]) -> None:
+    """Say what holds student code in, and what this system lacks."""
+    say(f"Protections on: {', '.join(name for name, on in found.items() if on)}.")
+    if missing := [name for name, on in found.items() if not on]:
+        say(f"Protections that this system lacks: {', '.join(missing)}.")
+
+
+def marks(results: "Sequence[Result]", out_of: float) -> None:
+    """Print the marks of a small class, and in any class who is ungraded."""
+    if len(results) <= MOST_ROWS:
+        table = Table("student", "name", "status", box=None)
+        table.add_column(f"marks / {number(out_of)}", justify="right")
+        for each in results:
+            mark = "" if each.problem else number(each.so_far) + " so far" * bool(each.awaiting)
+            table.add_row(*map(files.one_line, [each.student, each.sender.name, each.status, mark]))
+        _console().print(table)
+    listing("Ungraded", [f"{each.student}: {each.problem}" for each in results if each.problem])
+
+
+def changes(changed: "Sequence[Change]") -> None:
+    """List the automatic marks that a new run changed."""
+    lines = [
+        f"{each.student}: {each.grade_id} from {number(each.before) or 'no mark'} "
+        f"to {number(each.after) or 'no mark'}"
+        for each in changed
+    ]
+    listing("Automatic marks that changed", sorted(lines))
+
+
+def formgrader(course: Path, waiting: int) -> None:
+    """Say how to mark by hand."""
+    say(f"{waiting} written answer(s) await a marker. Open Formgrader, then grade again:")
+    say(f"  cd {shlex.quote(str(course))} && jupyter lab --LabApp.default_url=/formgrader")
