@@ -20,6 +20,12 @@ lint: .venv/dev-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+bench: .venv/ready
+	$(BIN)/python -m tools.bench $(ARGS)
+
+mutation: .venv/dev-ready
+	$(BIN)/python -m tools.mutation $(ARGS)
+
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[test]'

@@ -11,7 +11,7 @@ The public names are `test`, `Fresh`, `InPlace` and `Dialogue`.
 
 if __name__ == "__main__":
     # `%run -i` shares the notebook's names, so bind `test` and nothing else.
-    from m269_util import test
+    from m269_util import test  # type: ignore[attr-defined]
 
     raise SystemExit
 
@@ -67,7 +67,7 @@ class Dialogue:
     judge: Callable[[str, str], object] = operator.contains
 
 
-def test(
+def test(  # type: ignore[no-redef]
     function: Callable[..., Any],
     test_table: Sequence[Sequence[Any]],
     *,
@@ -93,7 +93,7 @@ def test(
         raise AssertionError(text)
 
 
-test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it
+test.__test__ = False  # or pytest would collect it
 
 
 # Running code that may loop, print without end, exit or wait for the keyboard.

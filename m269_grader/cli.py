@@ -1,6 +1,5 @@
 """The `m269` command. Each step is imported when it is needed, since nbgrader loads slowly."""
 
-import enum
 import errno
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ from m269_grader import terminal
 from m269_grader.course import Course
 from m269_grader.errors import Problem
 from m269_grader.inside import sandbox
-from m269_grader.run import DEFAULT_ENGINE, Runner
+from m269_grader.run import DEFAULT_ENGINE, Engine, Runner
 
 if TYPE_CHECKING:
     from m269_grader.build.exercises import Material
@@ -34,13 +33,6 @@ FromFolder = Annotated[
         help="Build your own exercises, in DIR's notebooks/ and solutions/.",
     ),
 ]
-
-
-class Engine(str, enum.Enum):
-    """What runs the students' code."""
-
-    FORK = "fork"
-    KERNEL = "kernel"
 
 
 @app.command()
@@ -75,13 +67,11 @@ def grade(
     jobs: Annotated[
         int | None, Option(min=1, help="Notebooks at a time. Default: one a core.")
     ] = None,
-    engine: Annotated[Engine, Option(help="What runs the students' code.")] = Engine[
-        DEFAULT_ENGINE.upper()
-    ],
+    engine: Annotated[Engine, Option(help="What runs the students' code.")] = DEFAULT_ENGINE,
     force: Annotated[bool, Option("--force", help="Run unchanged work again too.")] = False,
 ) -> None:
     """Collect, repair, run and record submissions, then write feedback and the report."""
-    runner = Runner(engine.value, jobs, [course, *filter(None, [submissions])])
+    runner = Runner(engine, jobs, [course, *filter(None, [submissions])])
     raise Exit(0 if _grade(Course(course), assignment, submissions, runner, force=force) else 1)
 
 

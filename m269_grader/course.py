@@ -55,7 +55,8 @@ class Course:
             return PyFileConfigLoader(CONFIG, str(self.root.resolve())).load_config()
         except Exception as error:  # the instructor's own Python
             raise Problem(
-                f"{self.root / CONFIG} can't be loaded: {error}. Mend it, or delete it and build again."
+                f"{self.root / CONFIG} can't be loaded: {error}.\n"
+                "Mend it, or delete it and build again."
             ) from None
 
     @cached_property

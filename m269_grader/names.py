@@ -90,7 +90,9 @@ def binds(node: ast.AST) -> set[str]:
 
 def reads(node: ast.AST) -> set[str]:
     """Return the names that one top-level statement reads and doesn't own."""
-    loaded, local, shared = set(), set(), set()
+    loaded: set[str] = set()
+    local: set[str] = set()
+    shared: set[str] = set()
     for each in ast.walk(node):
         if isinstance(each, ast.Name):
             (loaded if isinstance(each.ctx, ast.Load) else local).add(each.id)

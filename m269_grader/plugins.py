@@ -58,9 +58,10 @@ class GuardedExecute(stock.Execute):
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
         """Run the notebook."""
         if notebook.KEY not in nb.metadata:
-            self.extra_arguments = []
+            self.extra_arguments, self.shutdown_kernel = [], "graceful"
             return super().preprocess(nb, resources, km)
         self.extra_arguments = [*kernel.ARGUMENTS]
+        self.shutdown_kernel = "immediate"  # student code may have left threads running
         course = Course(Path.cwd())
         variables = {sandbox.HIDDEN: str(course.root), "PYTHONHASHSEED": "0"}
         with TemporaryDirectory(prefix="m269-") as scratch, setenv(**variables):

@@ -26,7 +26,7 @@ NO_RESPONSE = "No response."  # nbgrader's own words
 
 @dataclass(frozen=True)
 class Entry:
-    """One student's work. `marked` is None if it is ungraded; `is_new` if it replaces other work."""
+    """One student's work. `marked` is None if ungraded; `is_new` if it replaces other work."""
 
     student: str
     name: str

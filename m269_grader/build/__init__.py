@@ -68,8 +68,8 @@ def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
             changed |= now ^ {cell.name for cell in cells}
     if changed:
         raise Problem(
-            f"{assignment.name} has graded work, so its labelled cells can't change: {', '.join(sorted(changed))}. "
-            "Undo that, or build a new course."
+            f"{assignment.name} has graded work, so its labelled cells can't change: "
+            f"{', '.join(sorted(changed))}.\nUndo that, or build a new course."
         )
 
 

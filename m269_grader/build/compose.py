@@ -69,9 +69,8 @@ def _add_answer(cell: Cell, material: Material) -> None:
         )
     text = excerpt(answers[0], material.provided)
     # Helpers go inside the function: nbgrader would leave a `raise` for a region outside it.
-    used = names_in(
-        f"def f({', '.join(inspect.signature(answers[0]).parameters)}):\n{textwrap.indent(text.body, ' ')}"
-    ).uses
+    parameters = ", ".join(inspect.signature(answers[0]).parameters)
+    used = names_in(f"def f({parameters}):\n{textwrap.indent(text.body, ' ')}").uses
     helpers = list(dict.fromkeys(text.helpers.values())) if used & text.helpers.keys() else []
     region = "\n".join(["### BEGIN SOLUTION", *helpers, text.body, "### END SOLUTION"])
     cell["source"] = STUB.sub(lambda stub: textwrap.indent(region, stub[1]), cell["source"])

@@ -1,6 +1,7 @@
 """Copying a function's text out of its module, with whatever it needs from there."""
 
 import ast
+import copy
 import importlib
 import inspect
 import sys
@@ -47,12 +48,9 @@ def excerpt(function: Callable[..., Any], provided: Collection[str] = ()) -> Exc
     if not isinstance(node, ast.FunctionDef):
         raise NotCopyable(f"{function.__name__} must be a `def` at the top level of its module")
     helpers: dict[str, str] = {}
-    _gather(
-        module,
-        reads(ast.Module([node.args, *node.body, *filter(None, [node.returns])], [])),
-        {*provided, node.name},
-        helpers,
-    )  # type: ignore[list-item]
+    undecorated = copy.copy(node)
+    undecorated.decorator_list = []
+    _gather(module, reads(undecorated), {*provided, node.name}, helpers)
     first = node.body[bool(ast.get_docstring(node)) and len(node.body) > 1]
     start = first.lineno - 1
     while lines[start - 1].lstrip().startswith("#"):
@@ -84,7 +82,9 @@ def _gather(module: ModuleType, names: set[str], seen: set[str], helpers: dict[s
             alias = next(each for each in node.names if name in binds(ast.Import([each])))
             origin = _sibling(module, node)
             if origin is None:
-                helpers[name] = ast.unparse(type(node)(**vars(node) | {"names": [alias]}))
+                alone = copy.copy(node)
+                alone.names = [alias]
+                helpers[name] = ast.unparse(alone)
             elif alias.name in _parsed(origin)[1] and not alias.asname:
                 _gather(origin, {name}, seen, helpers)
             else:

@@ -78,7 +78,8 @@ def _load(folder: Path, package: str) -> list[Material]:
     paths = sorted(folder.glob("*.ipynb"))
     if not paths:
         raise Problem(
-            f"there is no notebook in {folder}. An exercise is notebooks/NAME.ipynb with solutions/NAME/."
+            f"there is no notebook in {folder}. "
+            "An exercise is notebooks/NAME.ipynb with solutions/NAME/."
         )
     materials = []
     for path in paths:

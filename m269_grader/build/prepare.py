@@ -92,8 +92,9 @@ def _judge(function: Callable[..., Any] | None, exercise: Exercise) -> str:
     """Return Python that binds `judge` to `function`, and holds no answer."""
     if function is None:
         return ""
-    if getattr(builtins, function.__name__, None) is function:
-        return f"judge = {function.__name__}"
+    name = function.__name__
+    if vars(builtins).get(name) is function:
+        return f"judge = {name}"
     text = excerpt(function)
     answers = {check.function.__name__ for check in exercise.checks}
     if used := answers & {*text.helpers, function.__name__}:

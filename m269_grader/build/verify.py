@@ -47,7 +47,8 @@ def _why(result: CheckResult) -> str:
         return f"it {result.not_run}."
     for verdict in result.verdicts:
         if failure := verdict.failure:
-            return f"{failure.code[:200]!r} gives {failure.actual or 'an error'}, not {failure.expected}. {failure.note}"
+            actual = failure.actual or "an error"
+            return f"{failure.code[:200]!r} gives {actual}, not {failure.expected}. {failure.note}"
     return "all hidden cases have one answer, so a constant would pass. Add a case with another."
 
 

@@ -68,7 +68,7 @@ def in_folder(folder: Path) -> list[File]:
             if entry.is_dir(follow_symlinks=False):
                 yield from walk(entry.path, here)
             elif entry.is_file(follow_symlinks=False):
-                yield File(here, entry.stat().st_size, "", partial(open, entry.path, "rb"))
+                yield File(here, entry.stat().st_size, "", partial(io.FileIO, entry.path))
             elif entry.is_symlink():
                 yield File(here, 0, "", partial(_refuse, "is a link, which isn't followed"))
 

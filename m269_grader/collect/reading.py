@@ -100,7 +100,7 @@ def _cells_of_script(text: str) -> list[Cell]:
     text = _text(text)
     _check_length(len(text))
     marked = re.split(r"(?m)^(?=# ?(?:In ?\[.*\]:|%%))", text)
-    parts = []
+    parts: list[str] = []
     for part in marked:
         parts += [part] if parse(part) else _statements(part)
     return [notebook.new_cell("code", part.strip("\n")) for part in parts if part.strip()]

@@ -122,7 +122,8 @@ class _Reader:
         listed = ", ".join(f'"{self.titles[at]}"' for at in (found or possible)[:12])
         if not possible:
             raise Problem(
-                f"{self.path} has no column for marks. Add the assignment in {system}, and download it again."
+                f"{self.path} has no column for marks. "
+                f"Add the assignment in {system}, and download it again."
             )
         how_many = "two columns" if len(found) == 2 else f"{len(found)} columns"
         what = (
@@ -168,7 +169,8 @@ class _Reader:
         at = self.find("Maximum Grade")
         if at is None and self.find("Identifier") is not None:
             raise Problem(
-                f"{self.path} has no Maximum Grade column. In Moodle, grade this assignment in points."
+                f"{self.path} has no Maximum Grade column. "
+                "In Moodle, grade this assignment in points."
             )
         return {row: self.table.value(row, marks + 1 if at is None else at) for row in self.body}
 
@@ -178,7 +180,8 @@ class _Reader:
         )
         if match and len(match[2] or "") == 3 and len(match[1]) < 4:
             raise Problem(
-                f'{self.path} gives the maximum "{text}", which could mean two numbers. Write it with two decimals.'
+                f'{self.path} gives the maximum "{text}", which could mean two numbers. '
+                "Write it with two decimals."
             )
         value = float(f"{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}") if match else 0
         if not value:

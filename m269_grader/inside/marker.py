@@ -48,7 +48,9 @@ class Marker:
         self.names["test"] = m269_util.test
         why, crashed = crashed, ""
         # A scratch cell's stand-ins for these would hide a right game from us.
-        replaced = {n: self.names.pop(n) for n in ("print", "input") if n in self.names}
+        replaced: dict[str, Any] = {
+            n: self.names.pop(n) for n in ("print", "input") if n in self.names
+        }
         result = mark(self.check, function, self.names, _stopped, why)
         self.names.update(replaced)
         text = summary(result)

@@ -61,7 +61,8 @@ def rules() -> Landlock | None:
     hidden = [Path(each) for each in os.environ.get(HIDDEN, "").split(os.pathsep) if each]
     checkout = (PACKAGE.parent / "pyproject.toml").exists()
     hidden.append(PACKAGE.parent if checkout else PACKAGE.parent / "solutions")
-    roots = [*SYSTEM.split(), sys.prefix, sys.base_prefix, site.getusersitepackages(), PACKAGE]
+    roots = [*SYSTEM.split(), sys.prefix, sys.base_prefix, site.getusersitepackages()]
+    roots.append(str(PACKAGE))
     landlock = Landlock(strict=False).add_path_rule(
         os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
     )

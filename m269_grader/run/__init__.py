@@ -12,21 +12,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import gettempdir
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from m269_grader.errors import Problem, Unreadable
 from m269_grader.inside import sandbox
 from m269_grader.notebook import Notebook, is_check, runs
 
 Key = TypeVar("Key")
-DEFAULT_ENGINE = "fork" if sys.platform == "linux" else "kernel"
+Engine = Literal["fork", "kernel"]
+DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" else "kernel"
 
 
 @dataclass(frozen=True)
 class Runner:
     """How to run notebooks, and the folders that their code must not read."""
 
-    engine: str = DEFAULT_ENGINE
+    engine: Engine = DEFAULT_ENGINE
     jobs: int | None = None
     hidden: Sequence[Path] = ()
 
@@ -106,7 +107,8 @@ class Worker:
         reply = json.loads(self.process.stdout.readline() or '{"broke": "a worker died"}')
         if "broke" in reply:
             raise Problem(
-                f"notebooks can't be run: {reply['broke']}. Mend that, and run the same command again."
+                f"notebooks can't be run: {reply['broke']}.\n"
+                "Mend that, and run the same command again."
             )
         if "unreadable" in reply:
             return Unreadable(reply["unreadable"])

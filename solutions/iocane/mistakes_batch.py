@@ -140,7 +140,7 @@ def keeps_dictionary(guesses: Iterable[str], pattern_length: int = 4) -> Any:
 @mistake(
     play_batch,
     "the guess is recorded before the cup is chosen",
-    "The computer must not see a guess before it has placed the poison. Check the order of your steps.",
+    "The computer must not see a guess before it has placed the poison. Which step is first?",
 )
 def peeks(guesses: Iterable[str], pattern_length: int = 4) -> Any:
     counts: Counts = {}

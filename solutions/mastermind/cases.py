@@ -9,7 +9,7 @@ from . import judges
 from .answers import Code, colours, filter_candidates, positions
 
 SETUP = "from itertools import permutations\ncandidates = sorted(permutations('ROYGBV', 4))"
-CODES = sorted(permutations("ROYGBV", 4))
+CODES: list[Code] = sorted(permutations("ROYGBV", 4))
 GUESS = tuple("GYVB")
 
 GROUPS: dict[tuple[int, int], list[Code]] = {}

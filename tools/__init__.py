@@ -1,0 +1,1 @@
+"""Commands for working on this project. They are not installed."""

@@ -1,0 +1,138 @@
+"""Time stock nbgrader and both engines on one simulated class, and compare their marks."""
+
+import csv
+import shutil
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from m269_grader import files
+from m269_grader.build import build
+from m269_grader.build.exercises import built_in
+from m269_grader.course import CONFIG, Course
+from m269_grader.demo.students import Simulator, saved
+
+BIN = Path(sys.executable).parent
+ASSIGNMENT = "iocane"
+TARGET = 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds on the clock, and the most memory that all processes held together."""
+
+    seconds: float
+    megabytes: float
+
+
+def measure(course: Path, *commands: str) -> Cost:
+    """Run the commands in turn. Memory is proportional set size: shared pages count once."""
+    start, peak = time.perf_counter(), 0
+    for command in commands:
+        program, *arguments = command.split()
+        with (course / "log").open("w+") as log:
+            process = subprocess.Popen(
+                [BIN / program, *arguments], cwd=course, stdout=log, stderr=log
+            )
+            while process.poll() is None:
+                with suppress(psutil.Error, subprocess.TimeoutExpired):
+                    top = psutil.Process(process.pid)
+                    peak = max(peak, sum(map(_memory, [top, *top.children(recursive=True)])))
+                    process.wait(0.5)
+        if process.returncode:
+            sys.exit(f"{command} failed:\n{(course / 'log').read_text()[-2000:]}")
+    return Cost(time.perf_counter() - start, peak / 1e6)
+
+
+def _memory(process: psutil.Process) -> int:
+    try:
+        found = process.memory_full_info()
+    except psutil.Error:
+        return 0
+    return int(getattr(found, "pss", found.rss))
+
+
+def marks(course: Path) -> dict[str, str]:
+    """Return every student's marks, as nbgrader exports them."""
+    measure(course, "nbgrader export")
+    with (course / "grades.csv").open() as file:
+        rows = csv.DictReader(file)
+        return {row["student_id"]: row["score"] for row in rows if row["assignment"] == ASSIGNMENT}
+
+
+class Bench:
+    """A built course, and folders of simulated work."""
+
+    def __init__(self, home: Path) -> None:
+        [material] = [each for each in built_in() if each.name == ASSIGNMENT]
+        self.home, self.course = home, build(home / "built", [material])
+        self.simulator = Simulator(material, self.course.assignment(ASSIGNMENT).release)
+
+    def fresh(self, name: str, size: int) -> Path:
+        """Return a new course. The class is beside it, in a folder named by its size."""
+        for number, work in enumerate(self.simulator.a_class(size)):
+            files.write(self.home / str(size) / f"s{number:04}.ipynb", saved(work))
+        return Path(shutil.copytree(self.course.root, self.home / name))
+
+    def stock(self, size: int) -> tuple[Cost, dict[str, str]]:
+        """Run nbgrader's own commands, with its own feedback pages."""
+        course = self.fresh("stock", size)
+        assignment = Course(course).assignment(ASSIGNMENT)
+        for path in (self.home / str(size)).iterdir():
+            files.write(assignment.file("submitted", path.stem), path.read_bytes())
+        with (course / CONFIG).open("a") as config:
+            config.write("c.GenerateFeedback.post_convert_hook = None\n")
+        steps = [f"nbgrader {step} {ASSIGNMENT}" for step in ("autograde", "generate_feedback")]
+        return measure(course, *steps), marks(course)
+
+    def ours(self, engine: str, size: int) -> tuple[Cost, Path]:
+        """Run `m269 grade`, from the folder to the pages and the report."""
+        course = self.fresh(f"{engine}-{size}", size)
+        return self.again(course, engine, size), course
+
+    def again(self, course: Path, engine: str, size: int) -> Cost:
+        """Run it on a course that may have been graded before."""
+        return measure(course, f"m269 grade . {ASSIGNMENT} ../{size} --engine {engine}")
+
+
+def row(name: str, size: int, cost: Cost, remark: str = "") -> None:
+    """Print a line of the table."""
+    print(
+        f"| {name} | {size} | {cost.seconds:.1f} s | {cost.megabytes:.0f} MB | {remark} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    """Print the table. Fail if the marks differ, or if a class of 200 misses the target."""
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=200)
+    size = parser.parse_args().size
+    with TemporaryDirectory() as home:
+        bench = Bench(Path(home))
+        print("| run | submissions | time | peak memory | ratio |\n|---|---|---|---|---|")
+        stock, expected = bench.stock(size)
+        row("stock autograde and generate_feedback", size, stock)
+        for engine in ("kernel", "fork"):
+            cost, course = bench.ours(engine, size)
+            row(f"{engine} engine", size, cost, f"{stock.seconds / cost.seconds:.1f} × as fast")
+            if marks(course) != expected or len(expected) != size:
+                sys.exit(f"The {engine} engine's marks differ from stock nbgrader's.")
+        large, course = bench.ours("fork", 10 * size)
+        row("fork engine", 10 * size, large, f"{large.seconds / cost.seconds:.1f} × the time")
+        repeat = bench.again(course, "fork", 10 * size)
+        row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
+    print(f"\nAll three agree on the marks of all {size}.")
+    if size >= 200 and stock.seconds / cost.seconds < TARGET:
+        sys.exit(f"The fork engine is less than {TARGET} times as fast as stock.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""Copy the student notebooks to a folder to work in, keeping any work that is there."""
+
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+
+from m269_grader.build.exercises import built_in
+
+
+def main() -> None:
+    """Copy what is missing, and bring the helper and other files up to date."""
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--all", action="store_true", help="also those that reveal answers")
+    options = parser.parse_args()
+    options.folder.mkdir(exist_ok=True)
+    for each in built_in():
+        if each.exercise.reveals and not options.all:
+            revealed = ", ".join(each.exercise.reveals)
+            print(f"Left out {each.name}, which reveals {revealed}. Add it with: make lab ALL=1")
+            continue
+        if not (options.folder / each.path.name).exists():
+            shutil.copy(each.path, options.folder)
+        for file in each.files:
+            shutil.copy(file, options.folder)
+
+
+if __name__ == "__main__":
+    main()
