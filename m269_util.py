@@ -263,6 +263,8 @@ def _near_miss(actual: Any, expected: Any, printed: str = "") -> str:
         if printed and re.search(shown, printed):
             return "The result was printed instead of returned. Use return."
         return "Nothing was returned. Does every path end in a return statement?"
+    if isinstance(actual, int | float) and isinstance(expected, int | float):
+        return ""
     if not isinstance(actual, type(expected)):
         got, wanted = type(actual).__name__, type(expected).__name__
         return f"Wrong type: {got} instead of {wanted}."

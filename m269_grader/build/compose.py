@@ -26,7 +26,11 @@ STUB = re.compile(r"^( +)# YOUR CODE HERE\n +raise NotImplementedError(\(\))?$",
 def compose(material: Material) -> Notebook:
     """Return the notebook for nbgrader's `source` folder."""
     source = solved(material)
-    source["metadata"][notebook.KEY] = {"format": notebook.FORMAT}
+    source["metadata"][notebook.KEY] = {
+        "format": notebook.FORMAT,
+        "packages": [*material.exercise.packages],
+        "reveals": [*material.exercise.reveals],
+    }
     checks = {check.function.__name__: check for check in material.exercise.checks}
     for at, cell in enumerate(source["cells"]):
         try:

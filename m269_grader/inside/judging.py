@@ -134,5 +134,5 @@ def _canonical(value: Any) -> Any:
 
 def shown(value: Any, most: int) -> str:
     """Return the start of a value's repr, without addresses, which vary."""
-    text: str = _attempt(lambda: repr(value)[:most])[0] or "(a value that can't be shown)"
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", text) if " at 0x" in text else text
+    text = _attempt(lambda: repr(value)[:most])[0] or "(a value that can't be shown)"
+    return str(re.sub(r" at 0x[0-9a-fA-F]+", "", text) if " at 0x" in text else text)
