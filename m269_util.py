@@ -225,6 +225,8 @@ def _using(console: _Console, names: dict[str, Any]) -> Iterator[None]:
 
 def _explain(error: BaseException, module: str | None) -> tuple[str, str]:
     """Return what happened, and the last line of `module` that was running."""
+    while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
+        error = error.__context__  # the first stop shows where the code was
     if isinstance(error, _Stop):
         what = str(error)
     elif isinstance(error, SystemExit):

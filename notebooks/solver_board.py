@@ -89,10 +89,10 @@ def plot_guesses(strategies: Mapping[str, Strategy], split: Split) -> None:
 
 
 def _pegs(code: Code) -> str:
-    style = "display:inline-block;width:2em;line-height:2em;margin:2px;border-radius:50%;text-align:center"
+    style = "display:inline-block;width:2em;line-height:2em;margin:2px;border-radius:50%"
+    style += ";text-align:center;color:black;background:"
     return "".join(
-        f'<b style="{style};color:black;background:{PAINTS.get(peg, "#ccc")}">{html.escape(peg)}</b>'
-        for peg in code
+        f'<b style="{style}{PAINTS.get(peg, "#ccc")}">{html.escape(peg)}</b>' for peg in code
     )
 
 

@@ -99,7 +99,9 @@ def main() -> None:
     """Rewrite the page, and fail if a survivor has no reason."""
     page = PAGE.read_text(encoding="utf-8")
     rows = (re.split(r"(?<!\\)\|", line)[1:-1] for line in page.splitlines())
-    reasons = {(row[0].strip(" `"), row[1].strip()): row[2].strip() for row in rows if len(row) == 3}
+    reasons = {
+        (row[0].strip(" `"), row[1].strip()): row[2].strip() for row in rows if len(row) == 3
+    }
     counts, survivors = [], []
     for material in built_in():
         source, tried, kept = compose(material), Counter[str](), []

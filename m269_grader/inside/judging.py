@@ -112,7 +112,7 @@ def _transcript(game: dict[str, Any], keys: int) -> str:
     """Return what the screen shows around the last of the first `keys` keys."""
     texts = [game["opening"], *(text for _, text in game["turns"])]
     start = max(0, min(keys, len(texts) - 1) - 2)
-    lead = texts[start].rpartition("\n")[2] if start else texts[0]
+    lead: str = texts[start].rpartition("\n")[2] if start else texts[0]
     turns = [f"{key}⏎\n{_cut(text, '', 600)}" for key, text in game["turns"][start:keys]]
     return ("...\n" if start else "") + lead[-600:] + "".join(turns)
 
@@ -135,4 +135,4 @@ def _canonical(value: Any) -> Any:
 def shown(value: Any, most: int) -> str:
     """Return the start of a value's repr, without addresses, which vary."""
     text = _attempt(lambda: repr(value)[:most])[0] or "(a value that can't be shown)"
-    return str(re.sub(r" at 0x[0-9a-fA-F]+", "", text) if " at 0x" in text else text)
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)

@@ -174,6 +174,7 @@ GAMES = [
     game("221221", 2),
     game("121212121", 3),
     *(game(seeded(n, 14 * n), n) for n in (1, 2, 3, 5)),
+    game("2" * 259, 257),  # past 256, `is` no longer works on numbers
 ]
 
 PLAY_INTERACTIVE = [

@@ -17,7 +17,7 @@ BEAT_POISONER = [
     ),
     Requirement(
         "every round of a long game is won",
-        [f"beat_poisoner({25 * n}, {n})" for n in range(1, 9)],
+        [f"beat_poisoner({25 * n}, {n})" for n in range(1, 9)] + ["beat_poisoner(305, 300)"],
         read=judges.joined,
     ),
     Requirement(
@@ -90,7 +90,8 @@ FALLBACK_PLACEMENT = [
             placing({"": first, "1": second, "21": [tie, tie]}, "21", 2)
             for first, second in product(DECIDED, [*DECIDED, [2, 2]])
             for tie in (1, 4)
-        ],
+        ]
+        + ["fallback_placement({'': [0, 1], '1': [300, int('300')]}, '1', 1)"],
     ),
     Requirement(
         "with nothing to go on, the cup is '2'",

@@ -57,7 +57,8 @@ PLAY_FIRST = [
     Requirement(
         "each guess is the first candidate that fits every reply so far",
         games([3, 4, 6, 12])
-        + [f"play_first({hidden}, CODES[:])" for hidden in [*sample(2, 12), CODES[0], CODES[-1]]],
+        + [f"play_first({hidden}, CODES[:])" for hidden in sample(2, 12)]
+        + [Case(f"play_first({hidden}, CODES[:])", visible=True) for hidden in CODES[::359]],
         weight=2,
     ),
     Requirement(

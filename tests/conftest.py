@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from tests.helpers import m269
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory, worker_id):
+    """A course that no test changes, built once for all workers."""
+    home = tmp_path_factory.getbasetemp()
+    root = (home if worker_id == "master" else home.parent) / "built"
+    with FileLock(f"{root}.lock"):
+        if not root.exists():
+            done = m269("build", root)
+            assert done.status == 0, done.text
+    return root
+
+
+@pytest.fixture(scope="session")
+def new_course(built, tmp_path_factory):
+    return lambda: shutil.copytree(built, tmp_path_factory.mktemp("home") / "course")
+
+
+@pytest.fixture
+def course(new_course):
+    return new_course()

@@ -1,0 +1,61 @@
+"""Code that misbehaves: the arguments of `work`, and the Iocane total that it must get."""
+
+LOOP = "while True:\n    pass"
+STUBBORN = "while True:\n    try:\n        while True: pass\n    except:\n        pass"
+RIGHT = "def next_placement(d, p):\n    a, b = d.get(p, (0, 0))\n    return '21'[a < b]\n"
+
+
+def inside(signature, body):
+    name = signature.partition("(")[0]
+    return {name: f"def {signature}:\n    " + body.replace("\n", "\n    ")}
+
+
+def batch(body):
+    """Nothing calls play_batch, so only its own 10 marks are lost."""
+    return inside("play_batch(guesses, n=4)", body), "15"
+
+
+def scratch(*cells):
+    return {"before": cells}, "25"
+
+
+SLOW = {
+    "loop": batch(LOOP),
+    "stubborn_loop": batch(STUBBORN),
+    "loop_in_c": scratch("sum(range(10**15))"),
+    "endless_printing": scratch("while True:\n    print('x' * 1000)"),
+    "loop_in_a_callee": (inside("next_placement(d, p)", LOOP), "5"),
+    "loop_below_the_answer": ({"next_placement": RIGHT + LOOP}, "25"),
+}
+
+QUICK = {
+    "allocation": batch("x = []\nwhile True:\n    x.append(bytearray(10**7))"),
+    "allocation_kept": scratch("x = []\nwhile True:\n    x.append(bytearray(10**7))"),
+    "recursion": batch("return play_batch(guesses, n)"),
+    "input_retried": scratch(
+        "while True:\n    try:\n        int(input())\n        break\n    except:\n        pass"
+    ),
+    "exits": scratch("exit()", "import sys\nsys.exit(3)", "quit()"),
+    "exit_in_a_function": batch("exit()"),
+    "hard_exit": batch("import os\nos._exit(0)"),
+    "hard_exit_below_the_answer": ({"next_placement": RIGHT + "import os\nos._exit(1)"}, "25"),
+    "crash": batch("import ctypes\nctypes.string_at(0)"),
+    "magics": scratch(
+        "!pip install nothing", "%matplotlib inline", "%%time\nx = 1", "import not_there"
+    ),
+    "timed_answer": ({"next_placement": "%%time\n" + RIGHT}, "25"),
+    "child_left_running": scratch(
+        "import subprocess\nsubprocess.Popen(['sleep', '987'], start_new_session=True)"
+    ),
+    "thread_left_running": scratch(
+        "import threading\nthreading.Thread(target=threading.Event().wait).start()"
+    ),
+    "files": scratch(
+        "import os\nos.remove('m269_util.py')\nos.mkdir('a')\nos.chdir('a')\nos.chmod('.', 0)",
+        "with open('../big', 'wb') as f:\n    while True:\n        f.write(bytes(10**6))",
+    ),
+    "replaces_output": scratch(
+        "import sys, io, builtins\nsys.stdout = io.StringIO()\nbuiltins.print = None",
+        "print = lambda *a, **k: None",
+    ),
+}

@@ -1,0 +1,54 @@
+import re
+
+import pytest
+
+from tests.helpers import MATERIALS, ROOT, m269, marks, run
+
+
+def test_the_demo_goes_from_a_moodle_zip_to_a_filled_worksheet(tmp_path):
+    done = run("m269", "demo", cwd=tmp_path)
+    assert done.status == 0, done.text
+    for name in MATERIALS:
+        rows = marks(tmp_path / "demo", name).values()
+        assert {row["status"] for row in rows} == {"graded", "repaired", "ungraded"}
+        assert f"reports/{name}/index.html" in done.text
+    assert ",100,100.00," in (tmp_path / "demo/simulated-moodle/iocane-filled.csv").read_text(
+        "utf-8"
+    )
+    assert "jupyter lab" in done.text and "reveals answers to iocane" in done.text
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("grade {course}/nowhere iocane", "is not a course"),
+        ("grade {course} iocaine", "It has: iocane, "),
+        ("grade {course} iocane", "has no submissions"),
+        ("grade {course} iocane nowhere.zip", "nowhere.zip doesn't exist"),
+        ("grade {course} iocane {course}", "holds the course's own files"),
+        ("export {course} iocane --worksheet a.csv --output b.csv", "Run m269 grade first"),
+        ("build {course} --from {course}", "there is no notebook"),
+        ("demo {course}", "has other files in it"),
+    ],
+)
+def test_a_wrong_call_gets_two_lines_at_most_and_status_2(course, command, cause):
+    done = m269(*command.format(course=course).split())
+    assert done.status == 2 and cause in done.text
+    assert done.text.startswith("error: ") and len(done.text.splitlines()) <= 2
+
+
+def test_the_grader_names_no_exercise_and_the_solutions_no_nbgrader():
+    for folder, pattern in [("m269_grader", "iocane|mastermind"), ("solutions", "nbgrader|m269_")]:
+        found = [each for each in (ROOT / folder).rglob("*.*") if each.suffix != ".pyc"]
+        assert found and not [f for f in found if re.search(pattern, f.read_text("utf-8"), re.I)]
+
+
+def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path):
+    (tmp_path / "iocane.ipynb").write_text("mine")
+    assert "Left out iocane_rematch" in run("python", "-m", "tools.lab", tmp_path, cwd=ROOT).text
+    assert (tmp_path / "iocane.ipynb").read_text() == "mine"
+    assert (tmp_path / "mastermind.ipynb").exists() and not (
+        tmp_path / "iocane_rematch.ipynb"
+    ).exists()
+    run("python", "-m", "tools.lab", tmp_path, "--all", cwd=ROOT)
+    assert (tmp_path / "iocane_rematch.ipynb").exists()

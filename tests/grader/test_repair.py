@@ -1,0 +1,88 @@
+from random import Random
+
+import pytest
+
+from m269_grader import notebook
+from m269_grader.course import Course
+from m269_grader.repair import NOT_FOUND, repair
+from tests.grader import damage
+from tests.helpers import MATERIALS, cell, code, graded, page, simulator, words, work
+
+MODEL = MATERIALS["mastermind"].exercise.written["algorithm"].model
+
+
+def test_each_kind_of_damage_keeps_full_marks_and_is_said(course):
+    kinds = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER]
+    works = {kind.__name__: damage.damaged(work(course), [kind], Random(1)) for kind in kinds}
+    rows = graded(course, works)
+    assert {row["total"] for row in rows.values()} == {"25"}
+    assert {rows[kind.__name__]["status"] for kind in damage.GRADED} == {"graded"}
+    report = words((course / "reports/iocane/index.html").read_text(encoding="utf-8"))
+    for kind in damage.REPAIRED:
+        row = rows[kind.__name__]
+        note = row["notes"].split("; ")[0]
+        assert row["status"] == "repaired" and note, kind
+        assert note in report and note in words(page(course, kind.__name__))
+
+
+@pytest.mark.parametrize(("name", "size"), [("iocane", 150), ("mastermind", 100)])
+def test_random_combinations_of_damage_keep_full_marks(course, name, size):
+    kinds, contents, recipes = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER], {}, {}
+    for seed in range(size):
+        random = Random(seed)
+        chosen, file = (
+            random.choices(kinds, k=random.randint(2, 5)),
+            random.choice([*damage.SAVINGS]),
+        )
+        contents[f"s{seed}/{file}"] = damage.SAVINGS[file](
+            damage.damaged(work(course, name), chosen, random)
+        )
+        recipes[f"s{seed}"] = [file, *(kind.__name__ for kind in chosen)]
+    rows = graded(course, contents, name)
+    points = {
+        k: v for k, v in Course(course).assignment(name).points.items() if k.startswith("test_")
+    }
+    lost = [
+        recipes[s] for s, row in rows.items() if any(row[k] != f"{v:g}" for k, v in points.items())
+    ]
+    assert len(rows) == size and lost == []
+
+
+def test_the_last_definition_is_marked_even_when_it_is_the_wrong_one(course):
+    rows = graded(course, {"s": work(course, after=["def play_batch(g, n=4):\n    return 0, 0"])})
+    assert rows["s"]["test_play_batch"] == "0"
+
+
+def test_an_edited_check_or_given_cell_gains_nothing(course):
+    blank = simulator(course, "mastermind").work({})
+    cell(blank, "test_filter_candidates")["source"] = "6"
+    cell(blank, "test_filter_candidates")["metadata"]["nbgrader"]["points"] = 60
+    assert graded(course, {"s": blank}, "mastermind")["s"]["total"] == "0"
+
+
+def written_answer(built, change):
+    mine = work(built, "mastermind")
+    change(mine, mine["cells"].index(cell(mine, "algorithm")))
+    return cell(repair(mine, Course(built).assignment("mastermind")), "algorithm")["source"]
+
+
+def test_a_written_answer_is_found_by_its_place(built):
+    assert (
+        written_answer(built, lambda mine, _: damage.labels_gone(mine, None)).strip()
+        == MODEL.strip()
+    )
+
+
+def test_a_written_answer_in_a_new_cell_reaches_the_marker(built):
+    def change(mine, at):
+        mine["cells"][at]["source"] = "YOUR ANSWER HERE"
+        mine["cells"].insert(at + 1, notebook.new_cell("markdown", "1. my steps"))
+        mine["cells"].insert(at + 2, code("2. typed as code"))
+
+    assert written_answer(built, change) == "1. my steps\n\n2. typed as code"
+
+
+def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
+    assert written_answer(course, lambda mine, _: damage.only_the_code(mine, None)) == NOT_FOUND
+    row = graded(course, {"s.py": damage.as_script(work(course, "mastermind"))}, "mastermind")["s"]
+    assert (row["algorithm"], row["test_filter_candidates"], row["total"]) == ("", "6", "")

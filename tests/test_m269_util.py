@@ -1,0 +1,224 @@
+import doctest
+import signal
+import sys
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+import m269_util
+from m269_util import Dialogue, Fresh, InPlace, test
+from tests.helpers import ROOT, run
+
+
+@pytest.fixture
+def report(capsys):
+    def try_table(function, table, **options):
+        assert test(function, table, **options) is None
+        text = capsys.readouterr().out
+        assert text.splitlines()[-1].startswith("Tests finished")
+        assert "m269_util.py" not in text.replace("test_m269_util.py", "")
+        return text
+
+    return try_table
+
+
+@pytest.fixture(params=["with an alarm", "as on Windows and in browsers"])
+def any_system(request, monkeypatch):
+    if request.param != "with an alarm":
+        monkeypatch.delattr(signal, "setitimer", raising=False)
+
+
+def test_the_example_in_the_docstring_works():
+    assert doctest.testmod(m269_util) == (0, 1)
+
+
+def test_a_stub_is_said_to_be_not_attempted_once(report):
+    def double(x):
+        raise NotImplementedError()
+
+    text = report(double, [("one", 1, 2), ["two", 2, 4]])
+    assert text.count("not attempted yet") == 1
+    assert "FAILED" not in text
+
+
+def test_a_wrong_value_shows_the_call_and_both_values(report):
+    text = report(str, [("a string", 2, 2), ("fine", 3, "3")])
+    assert "a string FAILED: '2' instead of 2\n  str(2)\n" in text
+    assert "1 passed (50%), 1 failed" in text
+
+
+def test_long_values_are_cut_around_their_first_difference(report):
+    text = report(lambda: [0] * 500 + [7] + [0] * 500, [("long", [0] * 500 + [8] + [0] * 500)])
+    line = text.splitlines()[1]
+    assert "0, 7, 0" in line and "0, 8, 0" in line and len(line) < 200
+
+
+@pytest.mark.parametrize(
+    ("function", "expected", "name"),
+    [
+        (lambda: None, 3, "Nothing was returned"),
+        (lambda: print(3), 3, "printed instead of returned"),
+        (lambda: [2, 1], [1, 2], "in another order"),
+        (lambda: [1], [1, 2], "1 missing item(s), such as 2"),
+        (lambda: [1, 2, 3], [1, 2], "1 extra item(s), such as 3"),
+        (lambda: [1, 2], (1, 2), "Wrong type: list instead of tuple"),
+        (lambda: (2, 1), (1, 2), "swapped"),
+        (lambda: {"a": 1}, {"a": 2}, "The value for the key 'a' differs"),
+    ],
+)
+def test_a_near_miss_is_named(report, function, expected, name):
+    assert name in report(function, [("case", expected)])
+
+
+def test_a_wrong_number_is_not_blamed_on_its_type(report):
+    assert "type" not in report(lambda: 1, [("case", 0.25)])
+
+
+def divides():
+    return 1 / 0
+
+
+def exits():
+    sys.exit()
+
+
+def asks():
+    return input("Well? ")
+
+
+def keeps_asking():
+    while True:
+        try:
+            return int(input("Number? "))
+        except Exception:
+            print("Try again")
+
+
+@pytest.mark.parametrize(
+    ("function", "what", "line"),
+    [
+        (divides, "ZeroDivisionError", "return 1 / 0"),
+        (exits, "called exit()", "sys.exit()"),
+        (asks, "called input()", 'return input("Well? ")'),
+        (keeps_asking, "called input()", 'return int(input("Number? "))'),
+    ],
+)
+def test_an_error_fails_the_row_at_the_students_line(report, function, what, line):
+    text = report(function, [("case", 1)])
+    assert f"case FAILED: {what}" in text
+    assert line in text
+
+
+def loops(x):
+    while x:
+        x += 1
+
+
+def prints(x):
+    while x:
+        print("again " * 100)
+
+
+@pytest.mark.parametrize("function", [loops, prints])
+def test_an_endless_row_is_stopped_and_later_rows_run(report, any_system, function):
+    text = report(function, [("endless", 1, None)] * 5 + [("ends", 0, None)], seconds=0.2)
+    assert text.count("FAILED: stopped") == 5
+    assert f"In {function.__name__}, line" in text
+    assert "1 passed" in text and len(text) < 20_000
+
+
+def test_a_changed_input_harms_nothing_and_is_mentioned(report):
+    shared = [1, 2]
+    text = report(lambda items: items.pop(), [("first", shared, 2), ("second", shared, 2)])
+    assert shared == [1, 2]
+    assert "2 passed" in text and "changed its input" in text
+
+
+def test_an_argument_that_compares_by_identity_is_passed_as_it_is(report):
+    node = object()
+    assert "1 passed" in report(lambda nodes: nodes[0], [("same node", [node], node)])
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ([("fine", 1, 1), "row"], "row 2 must be a list or tuple"),
+        ([(1, 1)], "row 1 must start with its name"),
+        ([("many", 1, 2, 3)], "row 1 (many) has 2 input(s)"),
+        (None, "the table must be a list or tuple"),
+    ],
+)
+def test_a_malformed_table_is_not_the_functions_failure(report, table, cause):
+    text = report(abs, table)
+    assert f"Error in the test: {cause}" in text
+    assert "FAILED" not in text
+
+
+def test_in_place_judges_the_first_argument(report):
+    table = [("sorts", [2, 1], InPlace([1, 2]))]
+    assert "1 passed" in report(list.sort, table)
+    assert "must change, but it didn't" in report(sorted, table)
+
+
+def test_fresh_makes_a_generator_for_each_row(report):
+    numbers = Fresh(lambda: (n for n in range(4)))
+    assert "2 passed" in report(sum, [("once", numbers, 6), ("twice", numbers, 6)])
+
+
+def test_a_dialogue_types_keys_and_reads_what_follows(report):
+    def echo():
+        while (word := input()) != "q":
+            print(word.upper())
+
+    assert "1 passed" in report(echo, [("right", Dialogue([("a", "A"), ("q", None)]))])
+    assert "'A' instead of 'B'" in report(echo, [("wrong", Dialogue([("a", "B"), ("q", None)]))])
+    assert "without reading" in report(echo, [("early", Dialogue([("q", None), ("a", "A")]))])
+
+
+@pytest.mark.parametrize("variable", ["M269_STRICT", "NBGRADER_EXECUTION", None])
+def test_a_strict_failure_raises_with_the_diagnosis(monkeypatch, variable):
+    if variable:
+        monkeypatch.setenv(variable, "1")
+    test(abs, [("right", -1, 1)], strict=not variable)
+    with pytest.raises(AssertionError, match="wrong FAILED: 1 instead of 2"):
+        test(abs, [("wrong", -1, 2)], strict=not variable)
+
+
+def test_a_warning_never_reaches_stderr(capsys):
+    def warns():
+        print("careful", file=sys.stderr)
+
+    test(warns, [("warns", None)])
+    assert capsys.readouterr().err == ""
+
+
+def test_a_notebook_gets_a_table_with_words_and_no_markup_from_the_student():
+    InteractiveShell.instance()
+    try:
+        with capture_output() as captured:
+            test(str, [("<b>", "<script>", ""), ("fine", 1, "1")])
+    finally:
+        InteractiveShell.clear_instance()
+    html = captured.outputs[0].data["text/html"]
+    assert "FAILED" in html and "passed" in html and "&lt;script&gt;" in html
+    assert "<style" not in html and "var(" not in html
+
+
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "notebooks"])
+def test_run_binds_test_and_nothing_else(folder):
+    cells = [
+        "time = list = 3; before = set(globals()) | {'before'}",
+        "get_ipython().run_line_magic('run', '-i m269_util')",
+        "print([name for name in set(globals()) - before if name[0] != '_'])",
+        "test(lambda: exit(), [('exits', 1)]); print('still here')",
+    ]
+    text = run("ipython", "--HistoryManager.enabled=False", "-c", "\n".join(cells), cwd=folder).text
+    assert "['test']" in text and "exits FAILED: called exit()" in text and "still here" in text
+
+
+def test_the_helper_needs_only_the_standard_library():
+    done = run(
+        "python", "-S", "-c", "from m269_util import test; test(abs, [('a', -1, 1)])", cwd=ROOT
+    )
+    assert "1 passed" in done.text
