@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint bench mutation versions screenshots
+.PHONY: demo lab test lint bench mutation versions pyodide screenshots
 
 demo: .venv/ready
 	$(BIN)/m269 demo
@@ -25,6 +25,18 @@ bench: .venv/ready
 
 mutation: .venv/dev-ready
 	$(BIN)/python -m tools.mutation $(ARGS)
+
+versions: .venv/dev-ready
+	$(BIN)/python -m tools.versions
+
+# The JupyterLite journey needs this, and npm.
+.venv/pyodide/pyodide-lock.json: | .venv/dev-ready
+	$(BIN)/python -m tools.pyodide .venv/pyodide
+
+pyodide: .venv/pyodide/pyodide-lock.json
+
+screenshots: pyodide
+	M269_FULL=1 M269_SCREENSHOTS=docs/images $(BIN)/pytest tests/browser
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -182,8 +182,6 @@ def site(
 
 def main() -> None:
     """Run the command. An expected error is a line or two, and exit status 2."""
-    # jsonschema does without this, whose grammar takes a second to load.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app(prog_name="m269")
     except Problem as problem:

@@ -1,11 +1,13 @@
 """A static JupyterLite site, on which students work with nothing installed."""
 
+import json
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 
 from m269_grader import files, notebook, pages
@@ -13,6 +15,10 @@ from m269_grader.course import Assignment
 from m269_grader.errors import Problem
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+SETTINGS = {
+    "jupyter-lite-schema-version": 0,
+    "jupyter-config-data": {"disabledExtensions": ["@jupyter/nbgrader"]},  # it needs a server
+}
 
 
 def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -> None:
@@ -25,14 +31,14 @@ def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | Non
                 files.write(contents / file.name, file.read_bytes())
             files.write(contents / f"{each.name}.ipynb", notebook.dumps(_for_browser(each)))
         files.write(contents / "README.md", pages.render("site.md.jinja"))
+        files.write(Path(scratch, "jupyter-lite.json"), json.dumps(SETTINGS))
         command = [sys.executable, "-m", "jupyterlite_core", "build", "--apps", "lab"]
         command += ["--no-sourcemaps", "--output-dir", str(built)]
-        # nbgrader's own extensions need a server.
-        command += ["--FederatedExtensionAddon.ignore_sys_prefix=False"]
-        command += ["--pyodide", str(pyodide.resolve())] if pyodide else []
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
+        if pyodide:
+            shutil.copytree(pyodide, Path(scratch, "static", "pyodide"))
+        done = subprocess.run(command, cwd=scratch, stdout=PIPE, stderr=STDOUT, text=True)
         if done.returncode:
-            last = (done.stderr or done.stdout).strip().rpartition("\n")[2]
+            last = done.stdout.strip().rpartition("\n")[2]
             raise Problem(f"JupyterLite could not build the site: {last}")
         shutil.rmtree(out, ignore_errors=True)  # an earlier site may hold other handouts
         shutil.copytree(built, out, dirs_exist_ok=True)

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -14,6 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("M269_FULL"):
+        pytest.skip("slow tests run with M269_FULL=1, as in CI")
 
 
 @pytest.fixture(scope="session")

@@ -106,7 +106,7 @@ def test_work_goes_out_and_feedback_comes_back_through_the_exchange(course, tmp_
     )
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(settings)
-    files.write(home / "nbgrader_config.py", f"{settings}c.CourseDirectory.course_id = 'course'\n")
+    files.write(home / "nbgrader_config.py", f"{settings}c.CourseDirectory.course_id = 'built'\n")
     student = {"env": os.environ | {"JUPYTERHUB_USER": "simulated"}}
     nbgrader(course, "release_assignment", "iocane")
     nbgrader(home, "fetch_assignment", "iocane", **student)

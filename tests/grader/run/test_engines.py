@@ -1,6 +1,5 @@
 """Both engines, on real kernels and forks."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,12 +9,15 @@ import pytest
 
 from tests.grader.run.misbehaving import QUICK, SLOW
 from tests.helpers import graded, page, simulator, words, work
+from tests.solutions import right_answers
 
 CASES = SLOW | QUICK
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory limit needs Linux")
-@pytest.mark.parametrize(("engine", "jobs"), [("fork", 5), ("kernel", 3)])
+@pytest.mark.parametrize(
+    ("engine", "jobs"), [("fork", 5), pytest.param("kernel", 3, marks=pytest.mark.slow)]
+)
 def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch, engine, jobs):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     works = {name: work(course, **changes) for name, (changes, _) in CASES.items()}
@@ -55,11 +57,9 @@ def test_nothing_carries_over_from_one_student_to_the_next(course):
     assert "When the cell above was run" not in page(course, "b")
 
 
-@pytest.mark.skipif(not os.environ.get("M269_FULL"), reason="slow: set M269_FULL=1 to run it")
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["iocane", "mastermind", "iocane_rematch", "mastermind_solver"])
 def test_the_engines_agree_on_every_right_and_wrong_answer(new_course, built, name):
-    from tests.solutions import right_answers
-
     ways = getattr(right_answers, name.upper(), {})
     works = {way: work(built, name, **changes) for way, changes in ways.items()}
     for number, (function, _, text) in enumerate(simulator(built, name).mistakes()):

@@ -1,0 +1,64 @@
+"""A marker in Formgrader, and the pages that come out."""
+
+import re
+
+from playwright.sync_api import expect
+
+from m269_grader.demo import moodle
+from tests.browser.student import screenshot
+from tests.helpers import graded, m269, simulator, totals, work
+
+
+def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course, tmp_path):
+    folder = {"simulated": work(course, "mastermind")}
+    graded(course, folder, "mastermind")
+    [option] = re.findall(r"jupyter lab (\S+)", m269("grade", course, "mastermind").text)
+    address = jupyter(course, option)
+    tab.goto(f"{address}/?token=journey")
+    tab.get_by_role("link", name="Manual Grading").click()
+    for link in ("mastermind", "mastermind", "Submission #1"):
+        with tab.expect_navigation():
+            tab.locator("tbody").get_by_role("link", name=link, exact=True).click()
+    expect(tab.get_by_text("Give at most 2 for Python")).to_be_visible()
+    expect(tab.locator("input#test_filter_candidates")).to_have_attribute("placeholder", "6")
+    for field, text in [
+        ("input#test_filter_candidates", "5"),
+        ("textarea#algorithm-comment", "Say how the list is sorted."),
+        ("input#algorithm", "3"),
+    ]:
+        with tab.expect_response(lambda response: response.request.method == "PUT"):
+            tab.locator(field).fill(text)
+            tab.locator(field).blur()
+    tab.locator("input#algorithm").evaluate("e => e.scrollIntoView({block: 'center'})")
+    screenshot(tab, "formgrader", tmp_path)
+
+    assert m269("grade", course, "mastermind", "--force").status == 0  # Formgrader is still open
+    assert totals(course, "mastermind") == {"simulated": "8"}
+    tab.goto((course / "reports/mastermind/index.html").as_uri())
+    tab.get_by_role("link", name="simulated").click()
+    for text in (
+        "8 out of 10",
+        "algorithm: 3 out of 4",
+        "changed this from 6 to 5",
+        "Say how the list",
+    ):
+        expect(tab.locator("body")).to_contain_text(text)
+
+
+def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
+    (tmp_path / "class.zip").write_bytes(moodle.download(simulator(course).a_class(40), "iocane"))
+    m269("grade", course, "iocane", tmp_path / "class.zip")
+    report = course / "reports/iocane/index.html"
+    tab.set_viewport_size({"width": 360, "height": 740})
+    pages = [report, *course.glob("feedback/*/iocane/iocane.html")]
+    for page in pages:
+        tab.goto(page.as_uri())
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360, page
+    assert len(pages) == 41
+    tab.set_viewport_size({"width": 800, "height": 720})
+    for name, page in [
+        ("report", report),
+        ("feedback", course / "feedback/1009/iocane/iocane.html"),
+    ]:
+        tab.goto(page.as_uri())
+        screenshot(tab, name, tmp_path)

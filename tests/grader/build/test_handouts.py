@@ -1,0 +1,32 @@
+import json
+import zipfile
+
+import pytest
+
+from m269_grader import notebook
+from m269_grader.course import Course
+from tests.helpers import MATERIALS, ROOT, cell
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
+    with zipfile.ZipFile(built / "handout" / f"{name}.zip") as handout:
+        contents = {each: handout.read(each).decode() for each in handout.namelist()}
+    extra = MATERIALS[name].exercise.files
+    assert contents.keys() == {
+        f"{name}.ipynb",
+        "m269_util.py",
+        "environment.yml",
+        "README.md",
+        *extra,
+    }
+    assert contents["m269_util.py"] == (ROOT / "m269_util.py").read_bytes().decode()
+    assert "How to hand in" in contents["README.md"]
+    texts = ["".join(each["source"]) for each in json.loads(contents[f"{name}.ipynb"])["cells"]]
+    assert texts == [each["source"] for each in notebook.read(MATERIALS[name].path)["cells"]]
+    for secret in ("m269_grader", "solutions", "BEGIN ", "Rubric"):
+        assert secret not in "".join(contents.values())
+
+
+def test_the_marker_gets_the_rubric_in_the_question(built):
+    assert "Rubric" in cell(Course(built).assignment("mastermind").source, "question_1")["source"]

@@ -1,0 +1,93 @@
+"""An instructor's own exercise, made by following docs/authors.md."""
+
+import re
+import shlex
+import shutil
+
+import nbformat
+import pytest
+
+from m269_grader import files
+from tests.helpers import ROOT, m269, marks, page, totals
+
+MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
+STUB, CHECK, SOLUTIONS = re.findall(r"(?s)```python\n(.*?)\n```", MANUAL)
+[COMMANDS] = re.findall(r"(?s)```sh\n(.*?)\n```", MANUAL)
+BODY = "# YOUR CODE HERE\n    raise NotImplementedError()"
+
+
+def write(folder, old="", new="", cells=(STUB, CHECK)):
+    assert old in "".join([*cells, SOLUTIONS])
+    made = [nbformat.v4.new_code_cell(text.replace(old, new)) for text in cells]
+    files.write(
+        folder / "notebooks/clamp.ipynb", nbformat.writes(nbformat.v4.new_notebook(cells=made))
+    )
+    files.write(folder / "solutions/clamp/__init__.py", SOLUTIONS.replace(old, new))
+    return folder
+
+
+def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "mine")
+    for program, *arguments in map(shlex.split, COMMANDS.splitlines()):
+        if program == "m269":
+            assert m269(*arguments).status == 0
+        else:
+            {"mkdir": lambda name: (tmp_path / name).mkdir(), "cp": shutil.copy}[program](
+                *arguments
+            )
+    course = tmp_path / "course"
+    assert (marks(course, "clamp")["me"]["total"], marks(course, "clamp")["me"]["max"]) == (
+        "0",
+        "4",
+    )
+    mine = nbformat.read("trial/me.ipynb", 4)
+    mine.cells[0].source = STUB.replace(BODY, "return high if number > high else number")
+    nbformat.write(mine, "trial/me.ipynb")
+    m269("grade", "course", "clamp", "trial")
+    assert totals(course, "clamp") == {"me": "2"}
+    assert "the lower limit is ignored" in page(course, "me", "clamp")
+
+    # A mended case changes marks, and a changed set of cells is refused with nothing lost.
+    mended = write(tmp_path / "mended", '"clamp(4, 1, 3)"', '"clamp(4, 1, 3)", "clamp(0, 1, 1)"')
+    assert m269("build", course, "--from", mended).status == 0
+    assert "me: test_clamp from 2 to 1" in m269("grade", course, "clamp").text
+    done = m269("build", course, "--from", write(tmp_path / "longer", cells=(STUB, CHECK, "x = 1")))
+    assert done.status == 2 and "can't change: given_3" in done.text
+    assert "0 had to be run" in m269("grade", course, "clamp").text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (
+            "return min(number, high)",
+            "return sorted([low, number, high])[1]",
+            "test_clamp: the mistake",
+        ),
+        (
+            'def clamp(number, low, high):\n    "',
+            'def clamp(n, low, high):\n    "',
+            "test_clamp: the reference",
+        ),
+        (
+            "# case,",
+            "# return max(low, min(number, high))",
+            "test_clamp: it holds the answer to clamp",
+        ),
+        (BODY, "pass", "cell clamp: it must hold the stub"),
+        (
+            "    # YOUR CODE",
+            "    return sorted([low, number, high])[1]\n    # YOUR CODE",
+            "the untouched stub gets 4",
+        ),
+        ("clamp(4, 1, 3)", "clamp(4)", "test_clamp: the reference answer fails on 'clamp(4)'"),
+        ("clamp(4, 1, 3)", "x = 1", "its last line must be an expression"),
+        ("test(clamp, clamp_tests)", "", "has no check cell"),
+        ("EXERCISE =", "EXERCISES =", "needs solutions/clamp, with EXERCISE"),
+    ],
+)
+def test_a_faulty_exercise_is_refused_with_its_cell_and_cause(tmp_path, old, new, cause):
+    done = m269("build", tmp_path / "course", "--from", write(tmp_path / "mine", old, new))
+    assert done.status == 2 and cause in done.text
+    assert not (tmp_path / "course").exists()

@@ -1,0 +1,35 @@
+from importlib.util import find_spec
+
+import pytest
+
+from tests.helpers import m269
+
+pytestmark = pytest.mark.skipif(not find_spec("jupyterlite_core"), reason="it needs the site extra")
+
+
+def test_a_site_holds_only_the_handouts_named(built, tmp_path):
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/earlier.ipynb").touch()
+    (tmp_path / "jupyter-lite.json").touch()
+    assert m269("site", built, tmp_path, "mastermind_solver").status == 0
+    found = {each.name: each.read_text("utf-8") for each in (tmp_path / "files").iterdir()}
+    assert found.keys() == {
+        "mastermind_solver.ipynb",
+        "solver_board.py",
+        "m269_util.py",
+        "README.md",
+    }
+    assert "%pip install -q ipywidgets" in found["mastermind_solver.ipynb"]
+    assert "BEGIN " not in "".join(found.values())
+
+
+def test_a_site_never_holds_an_exercise_beside_one_that_reveals_it(built, tmp_path):
+    done = m269("site", built, tmp_path, "iocane", "iocane_rematch")
+    assert done.status == 2 and "iocane_rematch reveals answers to iocane" in done.text
+
+
+def test_a_site_never_replaces_other_files(built, tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    assert (
+        m269("site", built, tmp_path, "iocane").status == 2 and (tmp_path / "thesis.tex").exists()
+    )
