@@ -224,7 +224,7 @@ def _using(console: _Console, names: dict[str, Any]) -> Iterator[None]:
 
 
 def _explain(error: BaseException, module: str | None) -> tuple[str, str]:
-    """Return what happened, and the last line of `module` that was running."""
+    """Return what happened, and the outermost and innermost lines of `module`."""
     while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
         error = error.__context__  # the first stop shows where the code was
     if isinstance(error, _Stop):
@@ -233,13 +233,16 @@ def _explain(error: BaseException, module: str | None) -> tuple[str, str]:
         what = "called exit(), which ends Python. To leave a function, use return"
     else:
         what = traceback.format_exception_only(error)[-1].strip()[:300]
-    where = ""
+    places = []
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") == module:
-            line = linecache.getline(frame.f_code.co_filename, number or 0).strip()
-            place = frame.f_code.co_name.replace("<module>", "the cell")
-            where = f"In {place}, line {number}: {line[:200]}"
-    return what, where
+            code = frame.f_code
+            number = number or code.co_firstlineno  # a loop's jump has no line of its own
+            line = linecache.getline(code.co_filename, number).strip()[:200]
+            places.append(
+                f"In {code.co_name.replace('<module>', 'the cell')}, line {number}: {line}"
+            )
+    return what, " → ".join(dict.fromkeys(places[:1] + places[-1:]))
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -264,7 +267,7 @@ def _near_miss(actual: Any, expected: Any, printed: str = "") -> str:
         shown = rf"(?<!\w){re.escape(str(expected))}(?!\w)"
         if printed and re.search(shown, printed):
             return "The result was printed instead of returned. Use return."
-        return "Nothing was returned. Does every path end in a return statement?"
+        return "Nothing was returned. Does every path return a value other than None?"
     if isinstance(actual, int | float) and isinstance(expected, int | float):
         return ""
     if not isinstance(actual, type(expected)):
@@ -349,7 +352,8 @@ def _copy(value: Any) -> Any:
 def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _Row:
     """Call `function` on a copy of the case's inputs, and judge what it does."""
     title, *inputs, expected = case
-    row = _Row(title, f"{name}({', '.join(_cut(repr(each)) for each in inputs)})")
+    shown = [each.__name__ if inspect.isroutine(each) else _cut(repr(each)) for each in inputs]
+    row = _Row(title, f"{name}({', '.join(shown)})")
     turns = expected.turns if isinstance(expected, Dialogue) else []
     console = _Console([key for key, _ in turns])
     copies = _copy(inputs)

@@ -110,6 +110,14 @@ def test_an_error_fails_the_row_at_the_students_line(report, function, what, lin
     assert line in text
 
 
+def test_an_error_in_a_helper_shows_the_callers_line_too(report):
+    def caller(helper):
+        return helper() + 1
+
+    text = report(caller, [("case", divides, 1)])
+    assert "caller(divides)" in text and "return helper() + 1 → In divides, line" in text
+
+
 def loops(x):
     while x:
         x += 1

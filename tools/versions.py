@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[1]
 UV = Path(sys.executable).with_name("uv")
-ENDS = [("3.10", "lowest-direct"), ("3.13", "highest")]
+ENDS = [("3.10", "lowest-direct"), ("3.14", "highest")]
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:

@@ -56,7 +56,7 @@ def _cells_in(text: str) -> list[Cell]:
     try:
         found = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if error.pos >= len(text.rstrip()) - 6 or error.msg.startswith("Unterminated"):
+        if error.msg.startswith("Unterminated") or not re.search(r"[]}]", text[error.pos :]):
             raise Unreadable("was cut short") from None
         raise Unreadable(f"is damaged at line {error.lineno}, where it isn't valid JSON") from None
     except (ValueError, RecursionError):

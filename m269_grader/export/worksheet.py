@@ -143,8 +143,8 @@ class _Reader:
         lines, maxima = [], self.maxima(system, marks)
         for row in self.body:
             key = self.table.value(row, whose)
-            if system == "Moodle" and (match := PARTICIPANT.fullmatch(key)):
-                key = match[1]
+            if system == "Moodle" and not key.isdigit():  # a row of totals is nobody's
+                key = match[1] if (match := PARTICIPANT.fullmatch(key)) else ""
             if key:
                 name = " ".join(self.table.value(row, at) for at in names)
                 lines.append(
@@ -175,6 +175,8 @@ class _Reader:
         return {row: self.table.value(row, marks + 1 if at is None else at) for row in self.body}
 
     def number(self, text: str, whose: str) -> float:
+        if re.fullmatch(r"[1-9](\.\d+)?[eE]\+?\d\d?", text):
+            return float(text)
         match = re.fullmatch(
             r"(\d+|\d{1,3}(?:[ ,.'’]\d{3})+(?=[.,]))(?:[.,](\d+))?", re.sub(r"\s", " ", text)
         )

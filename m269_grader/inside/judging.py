@@ -71,7 +71,8 @@ class Judge:
         expected, note = case.right[0], ""
         if error := seen.error:
             what, where = _attempt(lambda: _explain(error, module))[0] or (_TOO_LONG, "")
-            note = f"{what[:1].upper()}{what[1:]}. {where}".strip()
+            ask = "Is there a loop that never ends? " if what == _TOO_LONG else ""
+            note = f"{what[:1].upper()}{what[1:]}. {ask}{where}".strip()
         if case.keys:
             return self._dialogue(case, seen, note)
         want, got = repr(expected), "" if error else shown(seen.value, 100_000)

@@ -31,6 +31,7 @@ def _display(data: dict[str, Any]) -> None:
 publish: Callable[[dict[str, Any]], None] = _display  # the guard puts its own here
 crashed = ""  # the engine sets this to how the next check ended Python last time
 _stopped: set[str] = set()
+_marked: dict[str, Any] = {}
 
 
 class Marker:
@@ -47,6 +48,9 @@ class Marker:
         global crashed
         self.names["test"] = m269_util.test
         why, crashed = crashed, ""
+        # After `f = f(3)` in a scratch cell, later answers must still be able to call f.
+        self.names.update({n: f for n, f in _marked.items() if not callable(self.names.get(n))})
+        _marked[self.check.function] = function
         # A scratch cell's stand-ins for these would hide a right game from us.
         replaced: dict[str, Any] = {
             n: self.names.pop(n) for n in ("print", "input") if n in self.names

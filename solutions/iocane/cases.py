@@ -180,7 +180,7 @@ GAMES = [
 PLAY_INTERACTIVE = [
     Requirement("each round gets the right verdict", GAMES, weight=2, read=judges.verdicts),
     Requirement(
-        "each round ends with the score so far",
+        "each round has one line with 'died' and both counts",
         [*SHORT_GAMES, game("2211", 1), game("1" * 11 + "2" * 13, 12)],
         read=judges.scores,
         agree=judges.same_scores,

@@ -130,7 +130,8 @@ def needs_sequence(guesses: Iterable[str], pattern_length: int = 4) -> Any:
 @mistake(
     play_batch,
     "one game remembers the one before",
-    "Make the same call twice. Where is your dictionary created, and how often?",
+    "Restart the kernel, and call `play_batch('12', 1)` twice. "
+    "Where is your dictionary created, and how often?",
 )
 def keeps_dictionary(guesses: Iterable[str], pattern_length: int = 4) -> Any:
     won = wins_per_round(guesses, pattern_length, LEARNED)

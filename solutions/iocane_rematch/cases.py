@@ -70,6 +70,9 @@ FALLBACK_PLACEMENT = [
             for run in ("2", "12", "112")
             for a, b, c in product(DECIDED[:2], DECIDED[:2], DECIDED)
             for n in (1, 2)
+        ]
+        + [
+            placing({"1": [0, 1], "21": [1, 0]}, run, n) for run in ("21", "121") for n in (3, 4, 5)
         ],
     ),
     Requirement(
@@ -117,34 +120,37 @@ WIN_RATE = [
     ),
 ]
 
-FIXED = "lambda dice: '1212211'"
-RANDOM = "lambda dice: ''.join(dice.choices('12', k={}))"
+FIXED = "'1212211'"
+RANDOM = "''.join(dice.choices('12', k=15))"
+UNEVEN = "''.join(dice.choices('12', k=dice.choice([3, 7])))"
+
+
+def playing(guesses: str, lengths: list[int], games: int, seed: int) -> str:
+    """Return the tournament of a player who returns the expression `guesses`."""
+    player = f"def player(dice):\n    return {guesses}"
+    return f"{player}\n\ntournament(player, {lengths}, {games}, {seed})"
+
 
 TOURNAMENT = [
     Requirement(
         "each length is a key, with its win rate",
-        [f"tournament({FIXED}, {lengths}, 1, 0)" for lengths in ([1], [0, 1, 2], [3, 1], [])],
+        [playing(FIXED, lengths, 1, 0) for lengths in ([1], [0, 1, 2], [3, 1], [])],
         agree=judges.same_rates,
     ),
     Requirement(
         "the rate is the mean over the games",
-        [f"tournament({FIXED}, [1], {games}, 0)" for games in (2, 3)]
-        + [f"tournament({RANDOM.format('dice.choice([3, 7])')}, [1], {n}, 0)" for n in (2, 5)],
+        [playing(guesses, [1], games, 0) for guesses in (FIXED, UNEVEN) for games in (2, 3, 5)],
         agree=judges.same_rates,
     ),
     Requirement(
         "the games come from one Random(seed), in turn",
-        [
-            f"tournament({RANDOM.format(15)}, [2], {games}, {seed})"
-            for games in (1, 2, 4)
-            for seed in (0, 1, 7)
-        ],
+        [playing(RANDOM, [2], games, seed) for games in (1, 2, 4) for seed in (0, 1, 7)],
         weight=2,
         agree=judges.same_rates,
     ),
     Requirement(
         "every length faces the same games",
-        [f"tournament({RANDOM.format(15)}, [0, 1, 3], {n}, {n})" for n in (1, 2, 6)],
+        [playing(RANDOM, [0, 1, 3], n, n) for n in (1, 2, 6)],
         agree=judges.same_rates,
     ),
 ]

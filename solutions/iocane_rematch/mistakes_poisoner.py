@@ -86,3 +86,21 @@ def never_empty(pattern_dict: Counts, history: str, longest: int) -> Any:
 )
 def no_fallback(pattern_dict: Counts, history: str, longest: int) -> Any:
     return decide(pattern_dict, endings(history, longest)[:1])
+
+
+@mistake(
+    fallback_placement,
+    "the whole history is tried in place of the empty ending",
+    "Try `'121'[-0:]` in a cell. Is that the ending of length 0?",
+)
+def tries_minus_zero(pattern_dict: Counts, history: str, longest: int) -> Any:
+    return decide(pattern_dict, [ending or history for ending in endings(history, longest)])
+
+
+@mistake(
+    fallback_placement,
+    "a slice starts before the history does",
+    "Print each ending that you try when the history is shorter than longest. Are they in order?",
+)
+def negative_start(pattern_dict: Counts, history: str, longest: int) -> Any:
+    return decide(pattern_dict, [history[len(history) - n :] for n in range(longest, -1, -1)])

@@ -135,3 +135,15 @@ def removes_items(guess: Code, col: int, pos: int, candidates: list[Code]) -> An
         if reply(guess, code) != (col, pos):
             candidates.remove(code)
     return sorted(candidates)
+
+
+@mistake(
+    filter_candidates,
+    "items are removed from the list during a loop over it",
+    "Removing an item makes the loop skip the next. Can you collect the matches somewhere else?",
+)
+def removes_while_looping(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
+    for code in candidates:
+        if reply(guess, code) != (col, pos):
+            candidates.remove(code)
+    return sorted(candidates)

@@ -53,7 +53,7 @@ def games(sizes: list[int]) -> list[str]:
 
 
 PLAY_FIRST = [
-    Requirement("the guesses end with the hidden code", games([1, 2, 2])),
+    Requirement("games with one or two candidates", games([1, 2, 2])),
     Requirement(
         "each guess is the first candidate that fits every reply so far",
         games([3, 4, 6, 12])

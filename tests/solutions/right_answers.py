@@ -158,6 +158,9 @@ IOCANE = {
                 return won.count(True), won.count(False)
             """,
     },
+    "keeps_a_result_under_a_functions_name": {
+        "play_interactive": game() + "\nnext_placement = next_placement({}, '1')"
+    },
     "own_asserts_and_tests": {
         "after": ["assert 1 == 2", "test(play_batch, [('mine', '1', (9, 9))])"]
     },

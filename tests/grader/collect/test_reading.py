@@ -57,6 +57,7 @@ def test_a_syntax_error_in_a_script_spoils_only_its_own_function():
         (b"\xef\xbb\xbf \n", "is empty"),
         (b"%PDF-1.7\n", "is a PDF"),
         (b"<!DOCTYPE html><pre>\ndef play_batch(): pass", "is an HTML page"),
+        (b'{"cells": [],}', "damaged at line 1"),
         (b'{"a": 1}', "doesn't have a notebook's cells"),
         (b'{"cells": [\n<<<<<<< HEAD\n], "metadata": {}}', "damaged at line 2"),
         (b'{"a":' * 100_000, "damaged"),

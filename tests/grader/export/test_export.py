@@ -128,6 +128,7 @@ def one(new_course):
         'sep=;\r\nIdentifier;"Grade";Maximum grade;x\r\nParticipant 7;{|1,5};2,50;"a;""b""\nc"\r\n;;;\r\n',
         'Identifier,Grade,Maximum Grade\r"Participant 7",{""|"1,5"},"2,50"\r',
         "Marks, café\n\n identifier ; GRADE ; Maximum Grade\nParticipant 7;{9|600};1.000,00\n",
+        "Identifier,Grade,Maximum Grade\nParticipant 7,{|60},1.00E+02\nTotal,,\n",
         "Student;ID;Iocane (1)\nPoints Possible;;4\nx;007{|;2,4}\n",
         "Student,ID,Mastermind (2),Week 3 (1)\n,,,Manual Posting\nPoints Possible,,5,25\nx,7.0,1,{|15}",
         "Username\tIocane |12\n7\t{Needs Grading|15}\n",

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from m269_grader.pages import _with_code
 from m269_grader.report.spreadsheet import as_text
 from tests.helpers import graded, m269, marks, page, simulator, words, work, zip_of
 
@@ -101,6 +102,10 @@ def test_sorting_the_callers_list_gets_a_tip_at_no_cost(new_course):
     graded(course, {"s": work(course, "mastermind", filter_candidates=answer)}, "mastermind")
     text = words(page(course, "s", "mastermind"))
     assert "6 out of 6 so far" in text and "A tip, which cost you nothing" in text
+
+
+def test_code_in_a_hint_is_escaped_once():
+    assert _with_code("Try `'' < 'a'`") == "Try <code>&#39;&#39; &lt; &#39;a&#39;</code>"
 
 
 def test_names_code_and_output_stay_text(new_course):
