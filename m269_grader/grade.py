@@ -15,6 +15,7 @@ from m269_grader.repair import repair
 from m269_grader.run import Runner
 from m269_grader.settle import settle
 
+MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
 BATCH = 200
 BATCH_SECONDS = 2
 
@@ -79,8 +80,7 @@ class Batch:
         student, is_new = submission.student, False
         if work and ran:
             self.notebooks[student] = work
-            before = self.assignment.autograded(student)
-            is_new = before is not None and _own_text(before) != _own_text(work)
+            is_new = self._last_marked(student) not in ("", _own_text(work))
         marked = None if work is None or "problem" in work["metadata"][KEY] else work
         self.entries.append(Entry(student, submission.receipt.sender.name, marked, is_new))
         if len(self.entries) >= BATCH or time.monotonic() > self.saved + BATCH_SECONDS:
@@ -94,9 +94,19 @@ class Batch:
                 self.assignment.pass_on(entry.student, "autograded")
         for student, work in self.notebooks.items():
             files.write(self.assignment.file("autograded", student), notebook.dumps(work))
+            files.write(self.assignment.folder("originals", student) / MARKED, _own_text(work))
         self.entries, self.notebooks, self.saved = [], {}, time.monotonic()
 
+    def _last_marked(self, student: str) -> str:
+        """Return the fingerprint of the work that any marks given by hand were for."""
+        try:
+            return (self.assignment.folder("originals", student) / MARKED).read_text("utf-8")
+        except FileNotFoundError:  # at most nbgrader has graded it
+            before = self.assignment.autograded(student)
+            return _own_text(before) if before else ""
 
-def _own_text(work: Notebook) -> list[str]:
+
+def _own_text(work: Notebook) -> str:
     own = (c for c in work["cells"] if notebook.is_written(c) or notebook.is_code(c))
-    return [cell["source"].strip() for cell in own if not notebook.is_fixed(cell)]
+    texts = (cell["source"].strip() for cell in own if not notebook.is_fixed(cell))
+    return files.digest(*(text.encode(errors="replace") for text in texts))

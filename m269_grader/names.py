@@ -15,7 +15,7 @@ class Names:
     """What a cell does with global names.
 
     Attributes:
-        functions: The functions and classes that it defines.
+        functions: The functions and classes that it defines, or may give another name to.
         needs: Each name that it binds in any way, with the names used to do so.
         uses: Every global name that it reads.
         parses: Whether it is valid Python. If not, only `functions` is known.
@@ -59,18 +59,21 @@ def names_in(source: str) -> Names:
         uses |= used
         for name in binds(node):
             needs.setdefault(name, set()).update(used)
-            if isinstance(node, DEFINITIONS) or isinstance(getattr(node, "value", 0), ast.Lambda):
+            value = getattr(node, "value", None)
+            if isinstance(node, DEFINITIONS) or isinstance(value, ast.Lambda | ast.Name):
                 functions.add(name)
     return Names(frozenset(functions), needs, frozenset(uses))
 
 
-def _top_level(node: ast.AST) -> Iterator[ast.AST]:
+def _top_level(tree: ast.AST) -> Iterator[ast.AST]:
     """Yield the simple statements and definitions, also inside `if`, `try` and so on."""
-    for child in ast.iter_child_nodes(node):
-        if hasattr(child, "body") and not isinstance(child, (*DEFINITIONS, ast.expr)):
-            yield from _top_level(child)
-        else:
-            yield child
+    waiting = [tree]
+    while waiting:
+        for child in ast.iter_child_nodes(waiting.pop()):
+            if hasattr(child, "body") and not isinstance(child, (*DEFINITIONS, ast.expr)):
+                waiting.append(child)
+            else:
+                yield child
 
 
 def binds(node: ast.AST) -> set[str]:

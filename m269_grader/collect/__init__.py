@@ -14,7 +14,8 @@ from pathlib import Path
 from m269_grader import files, notebook
 from m269_grader.collect import archive, receipt, systems
 from m269_grader.collect.choosing import choose
-from m269_grader.collect.receipt import CAUSE, Receipt
+from m269_grader.collect.receipt import CAUSE, Receipt, Sender
+from m269_grader.collect.submitted import put_by_others
 from m269_grader.collect.systems import Attempt
 from m269_grader.course import TIMESTAMP, Assignment
 from m269_grader.errors import Problem, Unreadable
@@ -78,13 +79,16 @@ def _take(attempts: list[Attempt], assignment: Assignment) -> bool:
     for attempt in attempts:
         original, handed = _keep(attempt.files, originals)
     before = receipt.load(originals)
+    if before and before.original != original and _is_outdated(sender, original, before):
+        return False
+    if before and not sender.system:  # a file sent again by email is still that student's
+        sender = before.sender
     if before and before.original == original and _is_there(folder):
         replace(before, sender=sender).save(originals)
         return True
-    if before and before.original != original and sender.precedes(before.sender):
-        return False
-    _keep(_put_by_others(before, folder, assignment), originals)
-    now = Receipt(sender, original)
+    _keep(put_by_others(assignment, student, before), originals)
+    earlier = {*before.earlier, before.original} - {original} if before else set()
+    now = Receipt(sender, original, earlier=sorted(earlier))
     try:
         reading = choose(handed, assignment, sender.id)
         text = notebook.dumps(reading.notebook).encode(errors="replace")
@@ -109,22 +113,14 @@ def _take(attempts: list[Attempt], assignment: Assignment) -> bool:
     return True
 
 
+def _is_outdated(sender: Sender, original: str, before: Receipt) -> bool:
+    """Tell whether an LMS's work is older than the course's, or has been replaced once."""
+    is_replaced = bool(sender.system) and original in before.earlier
+    return sender.precedes(before.sender) or (is_replaced and not before.sender.precedes(sender))
+
+
 def _is_there(folder: Path) -> bool:
     return any(not each.is_litter and each.name != TIMESTAMP for each in archive.in_folder(folder))
-
-
-def _put_by_others(
-    before: Receipt | None, folder: Path, assignment: Assignment
-) -> list[archive.File]:
-    """Return the files in a student's folder that can't be made again from `originals`."""
-    found = [each for each in archive.in_folder(folder) if not each.is_litter]
-    if before is None:
-        return found
-    ours = [CAUSE, TIMESTAMP]
-    with suppress(OSError):
-        if files.digest((folder / f"{assignment.name}.ipynb").read_bytes()) == before.notebook:
-            ours.append(f"{assignment.name}.ipynb")
-    return [each for each in found if each.name not in ours]
 
 
 def _keep(handed: list[archive.File], originals: Path) -> tuple[str, list[archive.File]]:

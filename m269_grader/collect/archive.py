@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -40,10 +41,7 @@ class File:
     @property
     def is_litter(self) -> bool:
         """Whether a program left it behind, or it is the student's copy of the helper."""
-        return any(
-            part in LITTER or (part.startswith(".") and part.lower() != ".ipynb")
-            for part in self.parts
-        )
+        return any(part in LITTER or re.match(r"(?i)\.(?!ipynb$)\w", part) for part in self.parts)
 
     def read(self) -> bytes:
         """Return its content."""

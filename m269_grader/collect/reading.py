@@ -46,8 +46,7 @@ def read(name: str, data: bytes) -> Reading:
     is_code = name.lower().endswith(".py") or defined_by_text(text[:TEXT])
     if not is_code or "\0" in text or name.lower().endswith((".md", ".rst", ".tex")):
         raise Unreadable("is neither a notebook nor Python")
-    note = "was Python code and not a notebook, so it was marked from its functions"
-    return Reading(_notebook(_cells_of_script(text)), [*notes, note], is_script=True)
+    return Reading(_notebook(_cells_of_script(text)), notes, is_script=True)
 
 
 def _cells_in(text: str) -> list[Cell]:
@@ -107,10 +106,16 @@ def _cells_of_script(text: str) -> list[Cell]:
 
 
 def _statements(text: str) -> list[str]:
-    """Split before each line that starts a definition or follows a blank line, unindented."""
-    return re.split(
-        r"(?m)^(?=(?:def|class) )|(?<=\n\n)(?=[^\s#)\]}])(?!(?:el|except|finally))", text
-    )
+    """Split before each unindented line that follows an indented or blank one, or defines."""
+    parts, before = [""], ""
+    for line in text.splitlines(keepends=True):
+        starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
+        defines = line.startswith(("def ", "class ")) and not before.startswith("@")
+        if starts and (before[:1].isspace() or defines):
+            parts.append("")
+        parts[-1] += line
+        before = line
+    return parts
 
 
 def _check_length(length: int) -> None:

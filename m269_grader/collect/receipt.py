@@ -52,6 +52,7 @@ class Receipt:
         notes: What was done to read them.
         repaired: Whether that was more than settling a name or an encoding.
         problem: Why no notebook could be made.
+        earlier: The folders in `originals` whose work has been replaced.
     """
 
     sender: Sender
@@ -60,6 +61,7 @@ class Receipt:
     notes: list[str] = field(default_factory=list)
     repaired: bool = False
     problem: str = ""
+    earlier: list[str] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
         """Write it into a student's folder in `originals`."""

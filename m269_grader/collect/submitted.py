@@ -41,17 +41,10 @@ def submission(assignment: Assignment, student: str) -> Submission:
     """Return one student's submission, without changing any file."""
     path = assignment.file("submitted", student)
     known = receipt.load(assignment.folder("originals", student))
-    with suppress(OSError):
-        if known and files.digest(path.read_bytes()) == known.notebook:
-            return Submission(student, known, path)
-    handed = [
-        file
-        for file in archive.in_folder(path.parent)
-        if file.name not in (CAUSE, *EXCHANGE_FILES) and not file.is_litter
-    ]
-    if known and not handed:
-        problem = known.problem or "its notebook is missing: grade the zip or folder again"
-        return Submission(student, replace(known, problem=problem))
+    handed = put_by_others(assignment, student, known)
+    if known and not any(file.name.lower().endswith((".ipynb", ".py")) for file in handed):
+        missing = "" if path.exists() else "its notebook is missing: grade the zip or folder again"
+        return Submission(student, replace(known, problem=known.problem or missing), path)
     sender = known.sender if known else Sender(student)
     try:
         reading = choose(handed, assignment, student)
@@ -63,3 +56,14 @@ def submission(assignment: Assignment, student: str) -> Submission:
         sender, "", files.digest(text), notes + reading.notes, reading.is_script or bool(known)
     )
     return Submission(student, made, text)
+
+
+def put_by_others(
+    assignment: Assignment, student: str, known: Receipt | None
+) -> list[archive.File]:
+    """Return the student's files in `submitted` that `collect` didn't make."""
+    path, ours = assignment.file("submitted", student), [CAUSE, *EXCHANGE_FILES]
+    with suppress(OSError):
+        if known and files.digest(path.read_bytes()) == known.notebook:
+            ours.append(path.name)
+    return [f for f in archive.in_folder(path.parent) if f.name not in ours and not f.is_litter]

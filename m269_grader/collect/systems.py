@@ -14,8 +14,8 @@ from m269_grader.errors import Unreadable
 
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S)
 CANVAS = re.compile(
-    r"(?P<start>(?P<name>.*?)(?P<late>_?LATE|_late)?(?:_|^(?=anon_))(?P<id>\d+|anon_\w{5})_"
-    r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$)))(?P<file>.+)",
+    r"(?P<start>(?P<name>.*?)(?P<late>_?LATE|_late)?(?:_|^(?=anon_))(?P<id>[1-9]\d*|anon_\w{5})_"
+    r"(?:(?P<attachment>[1-9]\d*)_|(?=(?:text|link)\.html$)))(?P<file>.+)",
     re.S,
 )
 BLACKBOARD = re.compile(
@@ -58,12 +58,14 @@ def _recognise(found: list[File]) -> tuple[Callable[[File], Owner], list[File]] 
     """Find the system whose names most files have, looking inside any wrapping folders."""
     while found:
         tops = {file.parts[0] for file in found}
+        loose = {file.name for file in found if len(file.parts) == 1}
         for pattern in (MOODLE, BLACKBOARD, CANVAS):  # Canvas's names are the least distinctive
-            if 2 * sum(bool(pattern.fullmatch(top)) for top in tops) >= len(tops):
+            named = tops & loose if pattern is CANVAS else tops
+            if 2 * sum(bool(pattern.fullmatch(top)) for top in named) >= len(tops):
                 if pattern is BLACKBOARD:
                     return _Blackboard(found).owner, found
                 return (_moodle if pattern is MOODLE else _canvas), found
-        if len(tops) > 1 or any(len(file.parts) == 1 for file in found):
+        if len(tops) > 1 or loose:
             break
         found = [replace(file, parts=file.parts[1:]) for file in found]
     return None
@@ -138,5 +140,5 @@ def _unwrapped(found: list[File], assignment: str, zip_name: str) -> list[File]:
         return found
     inner = [replace(file, parts=file.parts[1:]) for file in found]
     children = {file.parts[0] for file in inner if not file.is_litter}
-    ours = any(child.lower().startswith(assignment.lower()) for child in children)
+    ours = any(ENDINGS.sub("", child).lower() == assignment.lower() for child in children)
     return inner if not ours and (len(children) > 1 or tops == {PurePath(zip_name).stem}) else found

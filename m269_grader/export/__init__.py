@@ -10,9 +10,10 @@ from m269_grader import files
 from m269_grader.course import Assignment
 from m269_grader.errors import Problem
 from m269_grader.export import worksheet
-from m269_grader.export.worksheet import Line, Worksheet
+from m269_grader.export.columns import Wanted
+from m269_grader.export.worksheet import NO_MARK, Line, Worksheet
 from m269_grader.pages import number
-from m269_grader.report.results import Result
+from m269_grader.report.results import NOT_RUN, Result
 
 UNGRADED = "Not filled, because the work is ungraded"
 AWAITING = "Not filled, because an answer awaits its marker"
@@ -37,7 +38,11 @@ def export(
     assignment: Assignment, results: list[Result], given: Path, output: Path, column: str | None
 ) -> Exported:
     """Write `output`, and beside it the zip of the feedback pages."""
-    sheet = worksheet.read(given, assignment.name, [*assignment.course.assignments], column)
+    if output.is_dir():
+        raise Problem(f"{output} is a folder. Give --output the name of a file.")
+    if changed := [each.student for each in results if each.problem == NOT_RUN]:
+        raise Problem(f"some work has changed, such as {changed[0]}'s. Run m269 grade first.")
+    sheet = worksheet.read(given, Wanted(assignment.name, [*assignment.course.assignments], column))
     matches = _match(sheet, results, given)
     done = Exported(sheet.system, sheet.title, output.with_name(f"{output.stem}-feedback.zip"))
     for line, result in matches:
@@ -51,7 +56,7 @@ def export(
         else:
             mark = _fill(sheet, line, result, assignment)
             done.filled += 1
-            if re.sub(r"[.,]0*$|([.,]\d*?)0+$", r"\1", before) not in ("", mark, "Needs Grading"):
+            if re.sub(r"[.,]0*$|([.,]\d*?)0+$", r"\1", before) not in (mark, *NO_MARK):
                 done.lists[REPLACED].append(f'{who}, which had "{before}"')
             if result.flagged:
                 done.lists[FLAGGED].append(who)
@@ -100,15 +105,18 @@ def _fill(sheet: Worksheet, line: Line, result: Result, assignment: Assignment) 
     mark = number(scaled).replace(".", sheet.decimal)
     sheet.table.set(line.row, sheet.marks, mark)
     if sheet.comments is not None:
-        start = f"Marks for {assignment.name}:"
-        theirs = sheet.table.value(line.row, sheet.comments).partition(start)[0].strip()
-        parts = [f"{m.title} {number(m.score)}/{number(m.out_of)}" for m in result.marks]
-        remarks = [f"On {name}: {' '.join(text.split())}" for name, text in result.comments.items()]
-        ours = " ".join([f"{start} {', '.join(parts)}.", *remarks])
-        sheet.table.set(
-            line.row, sheet.comments, f"{theirs} {html.escape(ours, quote=False)}".strip()
-        )
+        theirs = sheet.table.value(line.row, sheet.comments)
+        sheet.table.set(line.row, sheet.comments, _comment(theirs, result, assignment))
     return mark
+
+
+def _comment(theirs: str, result: Result, assignment: Assignment) -> str:
+    """Add ours in brackets, by which the next export finds and replaces it. Moodle shows HTML."""
+    parts = ", ".join(f"{m.title} {number(m.score)}/{number(m.out_of)}" for m in result.marks)
+    remarks = [f"On {name}: {' '.join(text.split())}" for name, text in result.comments.items()]
+    ours = html.escape(" ".join([f"{parts}.", *remarks]), quote=False).replace("]", "&#93;")
+    theirs = re.sub(rf"\s*\[Marks for {assignment.name}:[^]]*\]", "", theirs)
+    return f"{theirs} [Marks for {assignment.name}: {ours}]".strip()
 
 
 def _returned_as(result: Result, assignment: Assignment) -> str:

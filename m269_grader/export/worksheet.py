@@ -1,18 +1,18 @@
 """An LMS's marks file: whose each row is, which column to fill, and out of what."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from m269_grader import files
 from m269_grader.errors import Problem
+from m269_grader.export.columns import ID, Column, Wanted, plain
 from m269_grader.export.table import SEPARATORS, Table
 
 MOST_BYTES = 64 << 20
 HEADER_ROWS = 30  # a title and notes may come before the header
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
-CALCULATED = re.compile(r"^(Weighted )?Total\b|Pts: up to")  # Blackboard's own columns
+NO_MARK = ("", "Needs Grading")
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Worksheet:
     decimal: str
 
 
-def read(path: Path, assignment: str, others: Sequence[str], column: str | None) -> Worksheet:
-    """Read the file, and find the column for `assignment`, which isn't one of `others`."""
+def read(path: Path, wanted: Wanted) -> Worksheet:
+    """Read the file, and find the column for the assignment."""
     if path.stat().st_size > MOST_BYTES:
         raise Problem(f"{path} is over the limit of {MOST_BYTES >> 20} MB for a marks file.")
     data = path.read_bytes()
@@ -52,17 +52,11 @@ def read(path: Path, assignment: str, others: Sequence[str], column: str | None)
         for header in range(min(HEADER_ROWS, len(table.rows))):
             reader = _Reader(path, table, header)
             if system := reader.system():
-                return reader.worksheet(
-                    system, encoding, reader.column(system, assignment, others, column)
-                )
+                return reader.worksheet(system, encoding, reader.column(system, wanted))
     raise Problem(
         f"{path} has no header row with the columns of Moodle (Identifier), Canvas (Student, ID) "
         "or Blackboard (Username). Download the marks file from the LMS."
     )
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 class _Reader:
@@ -78,7 +72,7 @@ class _Reader:
         ]
 
     def find(self, title: str) -> int | None:
-        found = [at for at, each in enumerate(self.titles) if _plain(each) == _plain(title)]
+        found = [at for at, each in enumerate(self.titles) if plain(each) == plain(title)]
         if len(found) > 1:
             raise Problem(f'{self.path} has two columns called "{title}". Remove one.')
         return found[0] if found else None
@@ -97,44 +91,31 @@ class _Reader:
         )
         return "Moodle" if is_header and ids and all(map(PARTICIPANT.fullmatch, ids)) else ""
 
-    def column(self, system: str, assignment: str, others: Sequence[str], asked: str | None) -> int:
-        """Return the column to fill: the one asked for, or the only one that can be meant."""
-        names = {
-            at: re.sub(r"\s*(\(\d+\)|(\[[^][]*\]\s*)?\|\d+)$", "", t)
-            for at, t in enumerate(self.titles)
-        }
-        possible = [at for at, name in names.items() if name != self.titles[at]]
+    def column(self, system: str, wanted: Wanted) -> int:
+        """Return the column to fill."""
+        possible = [at for at, title in enumerate(self.titles) if ID.search(title)]
         if system == "Moodle":
-            grade = self.find("Grade")
-            possible = [*names][1:] if asked or grade is None else [grade]
-        if asked:
-            found = [at for at in possible if _plain(asked) == _plain(self.titles[at])]
-            found = found or [at for at in possible if _plain(asked) == _plain(names[at])]
-            found = found or [
-                at for at in possible if re.search(rf"[(|]{re.escape(asked)}\)?$", self.titles[at])
-            ]
-        else:
-            fitting = [at for at in possible if _fits(names[at], assignment, others)]
-            named = [at for at in fitting if _plain(assignment) in _plain(names[at])]
-            found = named or [at for at in fitting if not CALCULATED.search(self.titles[at])]
-        if len(found) == 1:
-            return found[0]
-        listed = ", ".join(f'"{self.titles[at]}"' for at in (found or possible)[:12])
+            if not wanted.asked and (grade := self.find("Grade")) is not None:
+                return grade
+            possible = [*range(1, len(self.titles))]
         if not possible:
             raise Problem(
                 f"{self.path} has no column for marks. "
                 f"Add the assignment in {system}, and download it again."
             )
-        how_many = "two columns" if len(found) == 2 else f"{len(found)} columns"
-        what = (
-            f"{how_many} that could be for {assignment}:"
-            if found
-            else f'no column for "{asked or assignment}". It has'
-        )
-        raise Problem(f"{self.path} has {what} {listed}.\nChoose one with --column.")
+        students = [row for row in self.body if self.table.value(row, self.whose(system))]
+        columns = []
+        for at in possible:
+            values = {self.table.value(row, at) for row in students}
+            columns.append(Column(at, self.titles[at], is_empty=values <= set(NO_MARK)))
+        return wanted.choose(columns, str(self.path))
+
+    def whose(self, system: str) -> int:
+        """Return the column of the students' ids."""
+        return self.find({"Moodle": "Identifier", "Canvas": "ID"}.get(system, "Username")) or 0
 
     def worksheet(self, system: str, encoding: str, marks: int) -> Worksheet:
-        whose = self.find({"Moodle": "Identifier", "Canvas": "ID"}.get(system, "Username")) or 0
+        whose = self.whose(system)
         names = [
             at
             for t in ("Full name", "Student", "First Name", "Last Name")
@@ -163,7 +144,7 @@ class _Reader:
             return dict.fromkeys(self.body, found[1]) if found else {}
         if system == "Canvas":
             for row in self.body:
-                if any(_plain(field.value) == "pointspossible" for field in self.table.rows[row]):
+                if any(plain(field.value) == "pointspossible" for field in self.table.rows[row]):
                     return dict.fromkeys(self.body, self.table.value(row, marks))
             raise Problem(f"{self.path} has no Points Possible row. Export the gradebook again.")
         at = self.find("Maximum Grade")
@@ -200,9 +181,3 @@ class _Reader:
                 if match := re.fullmatch(r"\d+(?:[ ,.'’]\d{3})*([.,])(\d\d?|\d{4,})", value):
                     return match[1]
         return "," if self.table.separator == ";" else "."
-
-
-def _fits(title: str, assignment: str, others: Sequence[str]) -> bool:
-    """Tell whether the title names no other assignment more fully than it names this one."""
-    named = [name for name in (assignment, *others) if _plain(name) in _plain(title)]
-    return not named or max(named, key=len) == assignment

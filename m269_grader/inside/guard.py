@@ -6,11 +6,12 @@ stopped is reported, and the next one runs.
 
 import inspect
 import os
+import re
 import sys
 import threading
 import time
 from functools import partial
-from opcode import opmap
+from opcode import opname
 from types import CodeType
 from typing import Any
 
@@ -28,11 +29,18 @@ def load_ipython_extension(shell: Any) -> None:
     """Take over how `shell` runs code, and confine the process."""
     shell.run_code = Guard(shell, supervised=SUPERVISED in os.environ).run_code
     shell.ast_node_interactivity = "none"
+    shell.input_transformers_cleanup.append(without_wrapper)
     marker.publish = shell.display_pub.publish
     _skip_what_is_not_marked(shell)
     limits.enforce()
     sandbox.enter()
     sys.path.insert(0, str(os.getcwd()))  # noqa: PTH109
+
+
+def without_wrapper(lines: list[str]) -> list[str]:
+    """Blank a first line such as %%time, which would make the whole cell one statement."""
+    wrapped = lines and re.match(r"%%(time|timeit|capture|prun)\b", lines[0])
+    return ["\n", *lines[1:]] if wrapped else lines
 
 
 def _skip_what_is_not_marked(shell: Any) -> None:
@@ -58,15 +66,14 @@ class Guard:
 
     def __init__(self, shell: Any, *, supervised: bool) -> None:
         self.names: dict[str, Any] = shell.user_ns
-        self.run_unguarded = shell.run_code
         self.supervised = supervised
         self.pid = os.getpid()
         self.stops = self.outputs = 0
 
-    async def run_code(self, code: CodeType, result: Any = None, **options: Any) -> bool:
+    async def run_code(self, code: CodeType, *_: object, **_options: object) -> bool:
         """Stand in for InteractiveShell.run_code, which is true after an error."""
         if code.co_flags & inspect.CO_COROUTINE:
-            await self.run_unguarded(code, result, **options)
+            self.report("a statement with `await` outside a function isn't run")
         elif "test" in code.co_names and isinstance(self.names.get("test"), marker.Marker):
             exec(code, self.names)  # the marker sets limits of its own
         else:
@@ -80,7 +87,8 @@ class Guard:
     def run_statement(self, code: CodeType) -> None:
         """Run one statement, and show what it printed and what went wrong."""
         seconds = limits.SECONDS if self.stops < MOST_STOPS else limits.SECOND_CHANCE
-        if opmap["IMPORT_NAME"] in code.co_code[::2] and not self.stops:
+        steps = " ".join(opname[each] for each in set(code.co_code[::2]))
+        if "IMPORT_NAME" in steps and not (self.stops and "JUMP" in steps):
             seconds = limits.IMPORT_SECONDS
         with limits.limited(seconds, self.names):
             _, error = _attempt(partial(exec, code, self.names))
@@ -90,8 +98,11 @@ class Guard:
         if error is not None:
             what, where = said or (_TOO_LONG, "")
             self.stops += what == _TOO_LONG
-            text = f"{what}. {where}".strip()
-            self.show({"text/plain": text, TROUBLE_MIME: {"text": text}})
+            self.report(f"{what}. {where}".strip())
+
+    def report(self, text: str) -> None:
+        """Say what went wrong with a statement."""
+        self.show({"text/plain": text, TROUBLE_MIME: {"text": text}})
 
     def show(self, data: dict[str, Any]) -> None:
         """Add an output to the cell, while there aren't too many."""

@@ -20,6 +20,8 @@ from m269_grader.record import stored_notebook
 from m269_grader.result import CheckResult
 from m269_grader.settle import check_result, troubles
 
+NOT_RUN = "it hasn't been run since it arrived"
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -141,9 +143,9 @@ def _result(
     late = ["handed in late"] if receipt.sender.late else []
     work = assignment.autograded(student)
     ours = work["metadata"][notebook.KEY] if work else {}
-    problem = receipt.problem or ours.get("problem", "")
-    if problem or not work or not grades:
-        problem = problem or "it hasn't been graded yet"
+    is_current = grades and ours.get("work", receipt.notebook) == receipt.notebook
+    problem = receipt.problem or (ours.get("problem", "") if work and is_current else NOT_RUN)
+    if problem or not work:
         return Result(student, receipt.sender, problem, notes=[problem, *late, *receipt.notes])
     marks = [
         _mark(cell, titles.get(grade_id(cell), grade_id(cell)), grades[grade_id(cell)])

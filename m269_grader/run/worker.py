@@ -79,7 +79,9 @@ def _instead_of(step: Step, how: str) -> list[Step]:
 
 def _statements(source: str) -> list[str]:
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        tree = ast.parse(TransformerManager().transform_cell(source))
+        transformer = TransformerManager()
+        transformer.cleanup_transforms.append(guard.without_wrapper)
+        tree = ast.parse(transformer.transform_cell(source))
         return [ast.unparse(each) for each in tree.body]
     return []
 

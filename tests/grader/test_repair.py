@@ -4,7 +4,8 @@ import pytest
 
 from m269_grader import notebook
 from m269_grader.course import Course
-from m269_grader.repair import NOT_FOUND, repair
+from m269_grader.repair import repair
+from m269_grader.repair.written import NOT_FOUND
 from tests.grader import damage
 from tests.helpers import MATERIALS, cell, code, graded, page, simulator, words, work
 
@@ -86,3 +87,52 @@ def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
     assert written_answer(course, lambda mine, _: damage.only_the_code(mine, None)) == NOT_FOUND
     row = graded(course, {"s.py": damage.as_script(work(course, "mastermind"))}, "mastermind")["s"]
     assert (row["algorithm"], row["test_filter_candidates"], row["total"]) == ("", "6", "")
+
+
+@pytest.mark.parametrize(
+    ("place", "added", "expected"),
+    [
+        (1, code("# 1. my steps"), "# 1. my steps"),
+        (-1, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
+        (2, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
+        (1, code("x = 1"), "YOUR ANSWER HERE"),
+    ],
+)
+def test_only_a_written_answer_that_is_surely_blank_gets_0(built, place, added, expected):
+    def change(mine, at):
+        mine["cells"][at]["source"] = "YOUR ANSWER HERE"
+        mine["cells"].insert(at + place, added)
+
+    assert written_answer(built, change) == expected
+
+
+def test_untidy_right_work_keeps_its_marks(course):
+    def mine(**changes):
+        return work(course, "mastermind", **changes)
+
+    right = simulator(course, "mastermind").right()["filter_candidates"]
+    stub = cell(simulator(course, "mastermind").handout, "filter_candidates")["source"]
+    other = right.replace("def filter_candidates", "def second_try")
+    old, pasted, merged = mine(), mine(after=["colours = ['R']"]), mine()
+    raw = {"cell_type": "raw", "source": "def filter_candidates(*a):\n    return 0"}
+    old["cells"].append(cell(old, "filter_candidates") | raw)
+    pasted["cells"].append(cell(pasted, "test_filter_candidates"))
+    edited = merged["cells"].pop(3)["source"].replace("correct + 1", "correct + 2")
+    cell(merged, "given_positions")["source"] += f"\n{edited}"
+    works = {
+        "old_attempt_as_text": old,
+        "check_pasted_after_scratch": pasted,
+        "given_cells_merged": merged,
+        "alias": mine(
+            filter_candidates=stub.partition("\n")[2],
+            after=[other, "filter_candidates = second_try"],
+        ),
+        "late_star": mine(
+            filter_candidates=right.replace("in candidates", "in deque(candidates)"),
+            after=["from collections import *"],
+        ),
+        "deep": mine(after=["if 0: pass\n" + "elif 0: pass\n" * 1300]),
+        "old_python.py": f'{right}\nprint "done"\n'.encode(),
+    }
+    rows = graded(course, works, "mastermind")
+    assert [s for s, row in rows.items() if row["test_filter_candidates"] != "6"] == []

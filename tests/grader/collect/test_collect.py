@@ -54,6 +54,10 @@ def test_unclear_work_is_ungraded_with_its_cause_and_never_0(course):
         "two/b.ipynb": work(course, play_batch=WRONG),
         "both/a.ipynb": right,
         "both/b.ipynb": other,
+        "both/handout.zip": (course / "handout/iocane.zip").read_bytes(),
+        "fallback/a.ipynb": saved(right)[:999],
+        "fallback/scratch.py": WRONG.encode(),
+        "fallback/handout.zip": (course / "handout/iocane.zip").read_bytes(),
         "copies/a.ipynb": right,
         "copies/b.ipynb": right,
         "copies/a.py": damage.as_script(right),
@@ -66,7 +70,10 @@ def test_unclear_work_is_ungraded_with_its_cause_and_never_0(course):
         "other": "the mastermind assignment",
         "two": "a.ipynb and b.ipynb",
     }
-    causes |= {"stripped": "the iocane_rematch assignment", "unrelated": "defines none of"}
+    causes |= {"fallback": "cut short"} | {
+        "stripped": "the iocane_rematch assignment",
+        "unrelated": "defines none of",
+    }
     for student, row in rows.items():
         assert (row["status"], row["total"], row["test_play_batch"]) == ("ungraded", "", "")
         assert causes[student] in row["notes"] and causes[student] in words(page(course, student))
@@ -80,6 +87,7 @@ def test_a_newer_attempt_is_graded_and_marks_given_by_hand_are_flagged(course):
     )
     m269("grade", course, "iocane", older)
     mark_by_hand(course, "7", "test_record_guess", 4, "iocane")
+    (course / "autograded/7/iocane/iocane.ipynb").unlink()  # as nbgrader would replace it
     assert "7: test_play_batch from 0 to 10" in m269("grade", course, "iocane", newer).text
     assert "the course has a newer attempt (2)" in m269("grade", course, "iocane", older).text
     rows = marks(course)
@@ -100,6 +108,17 @@ def test_the_instructors_mended_copy_is_graded_and_never_lost(course):
     assert graded(course, {"s": b"{"})["s"]["total"] == "25"
     assert graded(course, {"s": work(course, play_batch=WRONG)})["s"]["total"] == "15"
     assert mended in kept(course, "s")
+
+
+def test_work_sent_again_keeps_its_student_and_outlasts_the_old_download(course):
+    download = zip_of(course, {". Simulated_12_assignsubmission_file/a.ipynb": b"{"})
+    assert m269("grade", course, "iocane", download).status == 1
+    assert graded(course, {"12": work(course)})["12"]["name"] == ". Simulated"
+    assert "has a newer attempt (1)" in m269("grade", course, "iocane", download).text
+    (course / "submitted/12/iocane/mended.ipynb").write_bytes(saved(work(course, play_batch=WRONG)))
+    done = m269("export", course, "iocane", "--worksheet", download, "--output", "unused.csv")
+    assert done.status == 2 and "Run m269 grade first" in done.text
+    assert "test_play_batch from 10 to 0" in m269("grade", course, "iocane").text
 
 
 def test_names_in_a_zip_never_decide_where_a_file_goes(course):

@@ -130,7 +130,7 @@ def one(new_course):
         "Marks, café\n\n identifier ; GRADE ; Maximum Grade\nParticipant 7;{9|600};1.000,00\n",
         "Identifier,Grade,Maximum Grade\nParticipant 7,{|60},1.00E+02\nTotal,,\n",
         "Student;ID;Iocane (1)\nPoints Possible;;4\nx;007{|;2,4}\n",
-        "Student,ID,Mastermind (2),Week 3 (1)\n,,,Manual Posting\nPoints Possible,,5,25\nx,7.0,1,{|15}",
+        "Student,ID,Iocane Powder: the rematch (2),Iocane Powder (1)\n,,,Manual Posting\nPoints Possible,,5,25\nx,7.0,1,{|15}",
         "Username\tIocane |12\n7\t{Needs Grading|15}\n",
     ],
 )
@@ -166,6 +166,8 @@ def test_where_the_column_is_unclear_it_must_be_chosen(one, text, column, row):
         ("Identifier,Grade,Maximum Grade\nParticipant 7,,1.000", "could mean two numbers"),
         ("Identifier,Grade,Maximum Grade\nParticipant 7,,0", "above 0"),
         ("Identifier,Grade,Maximum Grade\nParticipant 99,,10", "lists none of the students"),
+        ("Student,ID,Midterm (1)\nPoints Possible,,5\nx,7,4", "Choose one with --column"),
+        ("Student,ID,Mastermind (1),Essay (2)\nPoints Possible,,5,5\nx,7,,", "Choose one"),
         ("Student,ID,Iocane (1)\nx,7,", "no Points Possible"),
         ("Student,ID,Iocane rematch (1)\nPoints Possible,,5\nx,7,", 'no column for "iocane"'),
     ],
@@ -188,5 +190,6 @@ def test_a_mark_given_by_hand_is_exported_without_grading_again(course):
     assert filled == text and "awaits its marker (1)" in done.text
     mark_by_hand(course, "7", "algorithm", 3, comment="Say that a < b.")
     filled = export(course, text, name="mastermind")[1]
-    assert ',9,10,"Mine. Marks for mastermind: algorithm 3/4' in filled and "a &lt; b" in filled
-    assert export(course, filled, name="mastermind")[1] == filled
+    assert ',9,10,"Mine. [Marks for mastermind: algorithm 3/4' in filled and "a &lt; b" in filled
+    again = export(course, filled.replace(']"', '] See me."'), name="mastermind")[1]
+    assert again == filled.replace("Mine.", "Mine. See me.")

@@ -44,6 +44,11 @@ QUICK = {
         "!pip install nothing", "%matplotlib inline", "%%time\nx = 1", "import not_there"
     ),
     "timed_answer": ({"next_placement": "%%time\n" + RIGHT}, "25"),
+    "timed_answer_and_crash": (
+        {"next_placement": f"%%time\nimport not_there\n{RIGHT}__import__('os')._exit(0)"},
+        "25",
+    ),
+    "awaits": scratch("import asyncio\nwhile True:\n    await asyncio.sleep(1)"),
     "child_left_running": scratch(
         "import subprocess\nsubprocess.Popen(['sleep', '987'], start_new_session=True)"
     ),
