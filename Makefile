@@ -13,7 +13,7 @@ lab: .venv/ready
 	cd lab && ../$(BIN)/jupyter lab $(ARGS)
 
 test: .venv/ready
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ from m269_grader.demo.students import Simulator, saved
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 MATERIALS = {each.name: each for each in built_in()}
+WRONG = "def play_batch(g, n=4):\n    return 0, 0"  # costs 10 marks
 
 
 @dataclass

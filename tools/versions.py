@@ -37,7 +37,7 @@ def main() -> None:
                 "-q",
                 "-n",
                 "auto",
-                "--dist=loadfile",
+                "--dist=worksteal",
                 "--ignore=tests/browser",
             )
 

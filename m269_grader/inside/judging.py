@@ -115,6 +115,8 @@ def _transcript(game: dict[str, Any], keys: int) -> str:
     start = max(0, min(keys, len(texts) - 1) - 2)
     lead: str = texts[start].rpartition("\n")[2] if start else texts[0]
     turns = [f"{key}⏎\n{_cut(text, '', 600)}" for key, text in game["turns"][start:keys]]
+    if game["returned"] and keys >= len(game["turns"]):
+        turns.append("(the function returns)")
     return ("...\n" if start else "") + lead[-600:] + "".join(turns)
 
 

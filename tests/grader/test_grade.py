@@ -14,6 +14,7 @@ import pytest
 from m269_grader.course import Course
 from tests.helpers import (
     BIN,
+    WRONG,
     folder_of,
     graded,
     m269,
@@ -29,7 +30,6 @@ from tests.helpers import (
     zip_of,
 )
 
-WRONG = "def play_batch(g, n=4):\n    return 0, 0"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and resource limits")
 
 

@@ -9,6 +9,7 @@ from m269_grader.collect import archive
 from m269_grader.demo.students import saved
 from tests.grader import damage
 from tests.helpers import (
+    WRONG,
     folder_of,
     graded,
     m269,
@@ -21,8 +22,6 @@ from tests.helpers import (
     work,
     zip_of,
 )
-
-WRONG = "def play_batch(g, n=4):\n    return 0, 0"
 
 
 def kept(course, student, name="iocane"):

@@ -9,7 +9,7 @@ import pytest
 
 from m269_grader.demo.students import saved
 from tests.grader import damage
-from tests.helpers import m269, mark_by_hand, simulator, words, work, zip_of
+from tests.helpers import WRONG, m269, mark_by_hand, simulator, words, work, zip_of
 
 STAMP = "attempt_2026-03-01-09-30-00"
 SIZE = 40
@@ -61,7 +61,7 @@ SYSTEMS = {
 
 def a_class(course):
     """Yield each student's file, and the marks out of 100 that it must get."""
-    wrong = {"play_batch": "def play_batch(g, n=4):\n    return 0, 0"}
+    wrong = {"play_batch": WRONG}
     for number in range(SIZE):
         random = Random(number)
         mine, expected = (work(course, **wrong), "60") if number % 3 == 1 else (work(course), "100")
@@ -116,7 +116,7 @@ def test_a_damaged_class_of_40_goes_from_zip_to_marks_file_in_two_commands(cours
 def one(new_course):
     """A course in which student 7 has 15 of 25, and student 8 is ungraded."""
     course = new_course()
-    wrong = work(course, play_batch="def play_batch(g, n=4):\n    return 0, 0")
+    wrong = work(course, play_batch=WRONG)
     m269("grade", course, "iocane", zip_of(course, {"7.ipynb": wrong, "8.ipynb": b""}))
     return course
 
