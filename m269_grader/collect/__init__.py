@@ -13,7 +13,7 @@ from pathlib import Path
 
 from m269_grader import files, notebook
 from m269_grader.collect import archive, receipt, systems
-from m269_grader.collect.choosing import choose
+from m269_grader.collect.choosing import LOOKS_LIKE, choose
 from m269_grader.collect.receipt import CAUSE, Receipt, Sender
 from m269_grader.collect.submitted import put_by_others
 from m269_grader.collect.systems import Attempt
@@ -51,6 +51,7 @@ def collect(assignment: Assignment, path: Path) -> Collected:
                 "or a folder with a <student>.ipynb for each student."
             )
         by_student = [[*group] for _, group in groupby(attempts, lambda each: each.sender.id)]
+        _refuse_wrong_download([own[-1] for own in by_student], assignment, path)
         outdated = [own[0].sender.id for own in by_student if not _take(own, assignment)]
     return Collected(attempts[0].sender.system, len(by_student), strays, outdated)
 
@@ -69,6 +70,21 @@ def _listed(path: Path, assignment: Assignment, stack: ExitStack) -> list[archiv
         raise Problem(
             f"{path} {cause}. Download it again, or give a folder in its place."
         ) from None
+
+
+def _refuse_wrong_download(attempts: list[Attempt], assignment: Assignment, path: Path) -> None:
+    """Stop before another assignment's work becomes everyone's newest attempt at this one."""
+    causes = []
+    for attempt in attempts:
+        try:
+            choose(attempt.files, assignment, attempt.sender.id)
+            return
+        except Unreadable as cause:
+            causes += [str(cause)] if LOOKS_LIKE in str(cause) else []
+    if len(causes) >= 3:  # fewer may be the students' own slips
+        raise Problem(
+            f"{path} has no work for {assignment.name}: {causes[0]}.\nNothing was changed."
+        )
 
 
 def _take(attempts: list[Attempt], assignment: Assignment) -> bool:

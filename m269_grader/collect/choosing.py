@@ -13,6 +13,7 @@ from m269_grader.notebook import Notebook
 
 FROM_HANDOUT = ("README.md", "environment.yml")
 MOST_VERSIONS = 20
+LOOKS_LIKE = "looks like the"
 
 
 def choose(handed: list[archive.File], assignment: Assignment, student: str) -> Reading:
@@ -87,5 +88,5 @@ def _not_for(assignment: Assignment, work: Notebook) -> str:
         return f"defines none of {', '.join(sorted(assignment.functions))}"
     if scores[0] < max(scores):
         other = every[scores.index(max(scores))]
-        return f"looks like the {other.name} assignment, not {assignment.name}"
+        return f"{LOOKS_LIKE} {other.name} assignment, not {assignment.name}"
     return ""

@@ -120,6 +120,14 @@ def test_work_sent_again_keeps_its_student_and_outlasts_the_old_download(course)
     assert "test_play_batch from 10 to 0" in m269("grade", course, "iocane").text
 
 
+def test_another_assignments_download_changes_nothing(course):
+    names = [f"s_{n}_9{n}_a.ipynb" for n in (1, 2, 3)]
+    download = zip_of(course, dict.fromkeys(names, work(course, "mastermind")) | {"s_4_94_a": b""})
+    done = m269("grade", course, "iocane", download)
+    assert done.status == 2 and "looks like the mastermind assignment" in done.text
+    assert not (course / "originals").exists()
+
+
 def test_names_in_a_zip_never_decide_where_a_file_goes(course):
     names = [
         "../../up.ipynb",
