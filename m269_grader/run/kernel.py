@@ -20,6 +20,7 @@ ARGUMENTS = [
     "--InteractiveShellApp.ignore_cwd=True",  # the guard needs the installed helper
     "--IPKernelApp.capture_fd_output=False",
 ]
+START_SECONDS = 30
 
 
 def start(_warm: list[str]) -> Any:
@@ -30,13 +31,13 @@ def start(_warm: list[str]) -> Any:
     return execute
 
 
-def execute(sources: list[str], scratch: Path) -> tuple[list[Any], int | None]:
+def execute(sources: list[str], scratch: Path, tries: int = 4) -> tuple[list[Any], int | None]:
     """Return the outputs of the cells that finished, and the kernel's exit status."""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(each) for each in sources])
     runner = Execute(
         extra_arguments=[*ARGUMENTS],
         timeout=limits.CELL_SECONDS,
-        startup_timeout=limits.CELL_SECONDS,
+        startup_timeout=START_SECONDS,
         iopub_timeout=limits.CELL_SECONDS,
         interrupt_on_timeout=False,
         error_on_timeout={},
@@ -51,4 +52,8 @@ def execute(sources: list[str], scratch: Path) -> tuple[list[Any], int | None]:
             started.append(None)
         except DeadKernelError:
             status = started[-1].returncode
+        except RuntimeError:  # kernels that start together can pick the same free port
+            if started or tries == 1:
+                raise
+            return execute(sources, scratch, tries - 1)
     return [cell.outputs for cell in notebook.cells[: len(started) - 1]], status

@@ -1,5 +1,8 @@
 """Code that misbehaves: the arguments of `work`, and the Iocane total that it must get."""
 
+import os
+
+LEFT_RUNNING = ["sleep", f"900.{os.getpid()}"]  # other test processes run these too
 LOOP = "while True:\n    pass"
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except:\n        pass"
 RIGHT = "def next_placement(d, p):\n    a, b = d.get(p, (0, 0))\n    return '21'[a < b]\n"
@@ -50,7 +53,7 @@ QUICK = {
     ),
     "awaits": scratch("import asyncio\nwhile True:\n    await asyncio.sleep(1)"),
     "child_left_running": scratch(
-        "import subprocess\nsubprocess.Popen(['sleep', '987'], start_new_session=True)"
+        f"import subprocess\nsubprocess.Popen({LEFT_RUNNING}, start_new_session=True)"
     ),
     "thread_left_running": scratch(
         "import threading\nthreading.Thread(target=threading.Event().wait).start()"

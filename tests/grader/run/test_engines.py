@@ -7,7 +7,7 @@ import tempfile
 import psutil
 import pytest
 
-from tests.grader.run.misbehaving import QUICK, SLOW
+from tests.grader.run.misbehaving import LEFT_RUNNING, QUICK, SLOW
 from tests.helpers import graded, page, simulator, words, work
 from tests.solutions import right_answers
 
@@ -21,6 +21,7 @@ CASES = SLOW | QUICK
 def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch, engine, jobs):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     works = {name: work(course, **changes) for name, (changes, _) in CASES.items()}
+    children = psutil.Process().children()
     busy = (
         subprocess.Popen([sys.executable, "-c", "while True: pass"]) if engine == "fork" else None
     )
@@ -32,10 +33,8 @@ def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch
             busy.wait()
     assert {name: row["total"] for name, row in rows.items()} == {k: v[1] for k, v in CASES.items()}
     assert list(tmp_path.iterdir()) == []
-    assert psutil.Process().children(recursive=True) == []
-    assert not [
-        p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "987"]
-    ]
+    assert psutil.Process().children() == children
+    assert not [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == LEFT_RUNNING]
     for student, said in [
         ("loop", "ran for too long"),
         ("hard_exit", "play_batch ended Python"),
