@@ -17,8 +17,10 @@ class Case:
 
     Attributes:
         code: For example, "area(2, 3)".
-        keys: What is typed at input(). The value is then the transcript: a dict
-            of "turns", pairs of a key and the text after it, and "returned".
+        keys: What is typed at input(). The case's result is judged, and no wording.
+            A `read` or `agree` gets the transcript instead, a dict: "opening", the
+            text before the first key; "turns", pairs of a key and the text after
+            it; "returned", whether it ended with no error; and its "result".
         also: Other values that are as right as the reference's.
         visible: The notebook shows this case, so passing it may be a look-up.
     """
@@ -98,7 +100,8 @@ class Exercise:
         checks: One for each check cell.
         mistakes: Each a mistake, or a module of them.
         written: The questions marked by hand, by the answer cell's grade_id.
-        alternatives: A module with a differently written right answer for each check.
+        alternatives: A module with another right answer for each check. Only the
+            demo and this project's own tests use it.
         files: Files beside the notebook that the handout carries.
         packages: What students need to install besides JupyterLab.
         reveals: The exercises whose answers this notebook gives away.

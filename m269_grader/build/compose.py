@@ -95,7 +95,7 @@ def _add_hidden_cases(cell: Cell, checks: dict[str, Check], material: Material) 
 def _add_rubric(cell: Cell, before: list[Cell], material: Material) -> None:
     written = material.exercise.written.get(grade_id(cell))
     if written is None:
-        raise BadCheck("it needs a model answer and a rubric, in the exercise's `written`")
+        raise BadCheck(f"its Exercise needs written={{{grade_id(cell)!r}: Written(model, rubric)}}")
     if not before or notebook.is_code(before[-1]) or not notebook.is_fixed(before[-1]):
         raise BadCheck("its question must be in a read-only text cell just above it")
     cell["source"] = written.model

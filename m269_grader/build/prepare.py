@@ -72,6 +72,14 @@ def _cases(requirement: Requirement, names: dict[str, Any]) -> list[HiddenCase]:
                 raise BadCheck(f"the case {case.code!r} isn't valid: {error}") from None
             if seen.error:
                 raise BadCheck(f"the reference answer fails on {case.code[:200]!r}: {seen.error!r}")
+            if bool(case.keys) != bool(cases[0].keys if cases else case.keys):
+                raise BadCheck(f"in {requirement.name!r}, all cases must have keys, or none")
+            is_judged = requirement.read or requirement.agree
+            if case.keys and seen.value["result"] is None and not is_judged:
+                raise BadCheck(
+                    f"the case {case.code!r} returns nothing, so {requirement.name!r} "
+                    "needs a `read` that picks out what must be printed"
+                )
             hidden.right.extend(_literal(value, case) for value in (seen.value, *case.also))
             cases.append(hidden)
     return cases

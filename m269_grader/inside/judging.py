@@ -40,6 +40,7 @@ def observe(case: HiddenCase, names: dict[str, Any]) -> Seen:
             "opening": opening,
             "turns": list(zip(case.keys, texts)),
             "returned": error is None,
+            "result": value,
         }
     return Seen(value, error)
 
@@ -48,7 +49,8 @@ class Judge:
     """Judges the cases of one requirement."""
 
     def __init__(self, requirement: HiddenRequirement) -> None:
-        self.read = define(requirement.read)["judge"] if requirement.read else lambda x: x
+        by_default = _ending if requirement.cases[0].keys and not requirement.agree else lambda x: x
+        self.read = define(requirement.read)["judge"] if requirement.read else by_default
         self.agree = define(requirement.agree)["judge"] if requirement.agree else _close
 
     def passes(self, case: HiddenCase, seen: Seen) -> bool:
@@ -83,7 +85,8 @@ class Judge:
     def _dialogue(self, case: HiddenCase, seen: Seen, note: str) -> Failure:
         def first(game: dict[str, Any], keys: int) -> dict[str, Any]:
             ended = game["returned"] and keys == len(case.keys)
-            return game | {"turns": game["turns"][:keys], "returned": ended}
+            result = game["result"] if ended else None
+            return game | {"turns": game["turns"][:keys], "returned": ended, "result": result}
 
         expected, count = case.right[0], len(case.keys)
         parted = next(
@@ -116,8 +119,14 @@ def _transcript(game: dict[str, Any], keys: int) -> str:
     lead: str = texts[start].rpartition("\n")[2] if start else texts[0]
     turns = [f"{key}⏎\n{_cut(text, '', 600)}" for key, text in game["turns"][start:keys]]
     if game["returned"] and keys >= len(game["turns"]):
-        turns.append("(the function returns)")
+        result = "" if game["result"] is None else f" {shown(game['result'], WIDTH)}"
+        turns.append(f"(the function returns{result})")
     return ("...\n" if start else "") + lead[-600:] + "".join(turns)
+
+
+def _ending(game: dict[str, Any]) -> tuple[int, bool, Any]:
+    """Read a transcript without its wording: the keys read, and what was returned."""
+    return len(game["turns"]), game["returned"], _canonical(game["result"])
 
 
 def _close(actual: Any, expected: Any) -> bool:

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from m269_grader import files
-from tests.helpers import ROOT, m269, marks, page, totals
+from tests.helpers import ROOT, graded, m269, marks, page, totals
 
 MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
 STUB, CHECK, SOLUTIONS = re.findall(r"(?s)```python\n(.*?)\n```", MANUAL)
@@ -91,3 +91,29 @@ def test_a_faulty_exercise_is_refused_with_its_cell_and_cause(tmp_path, old, new
     done = m269("build", tmp_path / "course", "--from", write(tmp_path / "mine", old, new))
     assert done.status == 2 and cause in done.text
     assert not (tmp_path / "course").exists()
+
+
+ASKS = """
+from solutions import Case, Check, Exercise, Requirement
+
+def clamp(low, high):
+    return max(low, min(int(input("Number? ")), high))
+
+CASES = [Case("clamp(1, 3)", keys=[key]) for key in "025"]
+EXERCISE = Exercise([Check(clamp, [Requirement("it is in range", CASES)])])
+"""
+
+
+def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(tmp_path):
+    course, stub = tmp_path / "course", f"def clamp(low, high):\n    {BODY}"
+    mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))
+    files.write(mine / "solutions/clamp/__init__.py", ASKS)
+    assert m269("build", course, "--from", mine).status == 0
+    right = b"def clamp(a, b):\n    return sorted([a, b, int(input())])[1]"
+    wrong = b"def clamp(a, b):\n    return int(input('Number? '))"
+    graded(course, {"right.py": right, "wrong.py": wrong}, "clamp")
+    assert totals(course, "clamp") == {"right": "1", "wrong": "0"}
+    assert "(the function returns 0)" in page(course, "wrong", "clamp")
+    prints = write(tmp_path / "prints", cells=(stub, "test(clamp, [])"))
+    files.write(prints / "solutions/clamp/__init__.py", ASKS.replace("return max", "max"))
+    assert "needs a `read`" in m269("build", course, "--from", prints).text

@@ -56,7 +56,7 @@ def test_a_constant_is_told_why_passing_cases_earn_nothing(course):
 
 def test_a_game_shows_both_transcripts_where_they_part(course):
     assert re.search(
-        r"A right game, at input 1.*died 1 times.*Yours.*died 0 times",
+        r"Expected, at input 1.*died 1 times.*Yours.*died 0 times",
         words(page(course, "late_score")),
     )
 
