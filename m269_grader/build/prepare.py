@@ -61,7 +61,7 @@ def prepare(check: Check, exercise: Exercise, points: float, names: list[str]) -
 def _cases(requirement: Requirement, names: dict[str, Any]) -> list[HiddenCase]:
     if not requirement.cases or isinstance(requirement.cases, str):
         raise BadCheck(f"the requirement {requirement.name!r} needs a list of cases")
-    cases = []
+    cases: list[HiddenCase] = []
     with limits.limited(requirement.seconds, {}):
         for each in requirement.cases:
             case = Case(each) if isinstance(each, str) else each
