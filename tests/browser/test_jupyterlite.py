@@ -13,6 +13,7 @@ PYODIDE = Path(sys.prefix, "pyodide")
 
 
 @pytest.mark.skipif(not PYODIDE.exists(), reason="the JupyterLite journey needs `make pyodide`")
+@pytest.mark.slow
 def test_a_notebook_worked_in_jupyterlite_gets_its_marks(tab, web_server, course, tmp_path):
     done = m269("site", course, tmp_path / "site", "iocane", "mastermind", "--pyodide", PYODIDE)
     assert done.status == 0, done.text

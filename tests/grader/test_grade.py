@@ -108,6 +108,7 @@ def finishes(course, command, expected):
 
 
 @posix
+@pytest.mark.slow
 def test_a_run_killed_at_many_moments_ends_as_one_left_alone(interrupted, tmp_path):
     course, command, expected = interrupted
     moments = [
@@ -140,6 +141,7 @@ def test_a_run_killed_at_many_moments_ends_as_one_left_alone(interrupted, tmp_pa
 
 
 @posix
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing(interrupted):
     import resource
 

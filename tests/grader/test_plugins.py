@@ -98,6 +98,7 @@ def test_validate_names_the_failure_and_passes_right_work(built, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange doesn't run on Windows")
+@pytest.mark.slow
 def test_work_goes_out_and_feedback_comes_back_through_the_exchange(course, tmp_path):
     exchange, home = tmp_path / "exchange", tmp_path / "student"
     exchange.mkdir(mode=0o777)

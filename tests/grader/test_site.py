@@ -7,6 +7,7 @@ from tests.helpers import m269
 pytestmark = pytest.mark.skipif(not find_spec("jupyterlite_core"), reason="it needs the site extra")
 
 
+@pytest.mark.slow
 def test_a_site_holds_only_the_handouts_named(built, tmp_path):
     (tmp_path / "files").mkdir()
     (tmp_path / "files/earlier.ipynb").touch()
