@@ -27,7 +27,11 @@ def start(tab, jupyter, course, tmp_path):
 
 
 def handed_in(student, course, name, tmp_path):
-    student.save()
+    # The tab looks saved already after Validate, while the server rewrites the file.
+    with student.tab.expect_response(
+        lambda r: r.request.method == "PUT" and "/api/contents/" in r.url
+    ):
+        student.save()
     return graded(course, {"s": (tmp_path / "work" / f"{name}.ipynb").read_bytes()}, name)["s"]
 
 
