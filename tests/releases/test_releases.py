@@ -1,19 +1,76 @@
-"""A course that an earlier release built and graded, with simulated students."""
+"""Courses that an earlier release built and graded, with simulated students.
 
+`1.0.0.zip` is one small assignment. `1.0.0-full.zip` has all four exercises and an author's own,
+whose notebook and solutions are in its folder `mine`.
+"""
+
+import re
 import shutil
+from html import unescape
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import graded, m269, marks, page, work
+from tests.helpers import MATERIALS, graded, m269, marks, page, simulator, work
+
+HERE = Path(__file__).parent
+NAMES = [*MATERIALS, "words"]
 
 
-@pytest.mark.parametrize(
-    "stored", sorted(Path(__file__).parent.glob("*.zip")), ids=lambda p: p.stem
-)
-def test_a_released_course_opens_whole(stored, tmp_path):
+@pytest.fixture
+def full(tmp_path):
+    shutil.unpack_archive(HERE / "1.0.0-full.zip", tmp_path)
+    return tmp_path / "course"
+
+
+def named(course, student, name):
+    return set(re.findall("known mistake: <b>(.*?)</b>", page(course, student, name)))
+
+
+def everything(course, name):
+    """Return each student's row of marks, named mistakes, and whether a comment is shown."""
+    return {
+        student: (row, named(course, student, name), "fair start" in page(course, student, name))
+        for student, row in marks(course, name).items()
+    }
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
+    stored = everything(full, name)
+    assert {row["status"] for row, _, _ in stored.values()} == {"graded", "repaired", "ungraded"}
+    assert all(len(found) == 1 for s, (_, found, _) in stored.items() if s.startswith("wrong"))
+    assert stored["raises"][2]
+    shutil.rmtree(full / "reports")
+    shutil.rmtree(full / "feedback")
+    done = m269("grade", full, name, "--force")
+    assert done.status == 1 and f"{len(stored) - 1} had to be run" in done.text
+    assert "marks that changed" not in done.text
+    assert everything(full, name) == stored
+
+
+@pytest.mark.slow
+def test_a_full_course_can_be_built_again(full):
+    stored = {name: everything(full, name) for name in NAMES}
+    assert m269("build", full).status == 0
+    assert m269("build", full, "--from", full.parent / "mine").status == 0
+    for name in NAMES:
+        assert m269("grade", full, name).status == 1
+        assert everything(full, name) == stored[name]
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
+    mistakes = simulator(full, name).mistakes()
+    works = {f"s{n}": work(full, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
+    graded(full, works, name)
+    found = [unescape(" ".join(named(full, student, name))) for student in works]
+    assert found == [title for _, title, _ in mistakes]
+
+
+def test_a_small_course_opens_whole(tmp_path):
     course = tmp_path / "course"
-    shutil.unpack_archive(stored, course)
+    shutil.unpack_archive(HERE / "1.0.0.zip", course)
     expected = marks(course, "mastermind")
     assert [row["total"] for row in expected.values()] == ["9", "", ""]
     late = work(course, "mastermind")  # on the handout of that release
