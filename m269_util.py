@@ -6,7 +6,9 @@ Each row has the case's name, the arguments and the expected result:
 Testing abs...
 Tests finished: 2 passed (100%), 0 failed.
 
-The public names are `test`, `Fresh`, `InPlace` and `Dialogue`.
+The public names are `test`, `Fresh`, `InPlace` and `Dialogue`. The grader makes
+and compares its calls with `Caller` and `agree`, and words its failures with
+`contrast` and `near_miss`, just as `test` does.
 """
 
 if __name__ == "__main__":
@@ -15,12 +17,14 @@ if __name__ == "__main__":
 
     raise SystemExit
 
+import _thread
 import builtins
 import copy
 import html
 import inspect
 import io
 import linecache
+import math
 import operator
 import os
 import re
@@ -30,8 +34,10 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import partial
 from types import FrameType
 from typing import Any
 
@@ -99,6 +105,99 @@ test.__test__ = False  # or pytest would collect it
 # Running code that may loop, print without end, exit or wait for the keyboard.
 
 
+class Ending(Enum):
+    """How a call ended."""
+
+    RETURNED = auto()
+    RAISED = auto()
+    UNWRITTEN = auto()  # it met a stub's NotImplementedError
+    INTERRUPTED = auto()
+    OUT_OF_KEYS = auto()
+    OUT_OF_TIME = auto()
+    OUT_OF_MEMORY = auto()
+
+
+@dataclass
+class Outcome:
+    """What a call did.
+
+    Attributes:
+        value: What it returned.
+        ending: Whether it did return.
+        texts: What it printed before the first key, then after each key that it read.
+        what: What stopped it, in words.
+        where: The outermost and the innermost of its lines at that moment.
+    """
+
+    value: Any
+    ending: Ending
+    texts: list[str]
+    what: str = ""
+    where: str = ""
+
+    def fault(self, keys: Sequence[str]) -> str:
+        """Say how it failed to read all of `keys` and then return, if it did."""
+        read = len(self.texts) - 1
+        if self.ending is Ending.RETURNED and read < len(keys):
+            return f"returned without reading input number {read + 1}, {keys[read]!r}"
+        return self.what
+
+
+class Caller:
+    """Makes safe calls of code whose global variables are `names`."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.names = names
+        self.console = _Console()
+
+    @contextmanager
+    def limited(self, is_late: Callable[[], bool], *, scripted: bool = False) -> Iterator[None]:
+        """Within the block, own the screen and keyboard, and stop calls once `is_late()`.
+
+        If `scripted`, also skip pauses, and set aside stand-ins for print and input.
+        """
+        fakes: dict[str, Any] = {"input": self.console.input, "exit": sys.exit, "quit": sys.exit}
+        changes = [(vars(builtins), name, fake) for name, fake in fakes.items()]
+        changes += [  # a notebook's own exit() raises nothing, and shuts down later
+            (self.names, name, fake)
+            for name, fake in fakes.items()
+            if type(self.names.get(name)).__module__.startswith("IPython")
+        ]
+        streams = {"stdin": self.console, "stdout": self.console, "stderr": _Console()}
+        changes += [(vars(sys), *each) for each in streams.items()]  # nbgrader fails any stderr
+        if scripted:
+            changes.append((vars(time), "sleep", lambda _: None))
+            for name, value in self.names.items():
+                if name == "print":
+                    changes.append((self.names, name, print))
+                elif value is time.sleep:
+                    changes.append((self.names, name, lambda _: None))
+                elif name == "input" or (inspect.isroutine(value) and value == input):
+                    changes.append((self.names, name, self.console.input))
+        real = [(space, name, space.get(name)) for space, name, _ in changes]
+        for space, name, fake in changes:
+            space[name] = fake
+        try:
+            with _watched(is_late):
+                yield
+        finally:
+            for space, name, value in real:
+                space[name] = value
+
+    def call(self, work: Callable[[], Any], keys: Sequence[str] = ()) -> Outcome:
+        """Within `limited`, run `work()`, and type `keys` at its prompts."""
+        self.console.reset(keys)
+        value, error = _attempt(work)
+        texts = self.console.seen()
+        if error is None:
+            return Outcome(value, Ending.RETURNED, texts)
+        explain = partial(_explain, error, self.names.get("__name__"))
+        # An exception's own __str__ can fail or loop too.
+        told = explain() if isinstance(error, _Stop) else _attempt(explain)[0]
+        ending, what, where = told or (Ending.RAISED, type(error).__name__, "")
+        return Outcome(None, ending, texts, what, where)
+
+
 class _Stop(BaseException):
     """Ends a call. `except Exception` in the function doesn't catch it."""
 
@@ -114,12 +213,12 @@ def _attempt(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:
         sys.settrace(tracer)
 
 
-def _stop(frame: FrameType | None, why: str) -> None:
+def _stop(frame: FrameType | None, ending: Ending, why: str) -> None:
     """End the attempt that `frame` is part of, if there is one."""
 
     def again(_frame: FrameType, event: str, _value: object) -> Any:
         if event == "line":  # a bare `except:` caught the first _Stop
-            raise _Stop(why)
+            raise _Stop(ending, why)
         return again
 
     frames = []
@@ -130,10 +229,7 @@ def _stop(frame: FrameType | None, why: str) -> None:
         sys.settrace(lambda *_: None)
         for each in frames:
             each.f_trace = again if each.f_globals is not globals() else None
-        raise _Stop(why)
-
-
-_TOO_LONG = "stopped, because it ran for too long"
+        raise _Stop(ending, why)
 
 
 @contextmanager
@@ -142,25 +238,30 @@ def _watched(is_late: Callable[[], bool]) -> Iterator[None]:
 
     def look(frame: FrameType | None, *_: object) -> Any:
         if is_late():
-            _stop(frame, _TOO_LONG)
+            _stop(frame, Ending.OUT_OF_TIME, "stopped, because it ran for too long")
         return look
 
-    has_alarm = hasattr(signal, "setitimer") and sys.platform != "emscripten"
-    if has_alarm and threading.current_thread() is threading.main_thread():
-        handler = signal.signal(signal.SIGALRM, lambda _, frame: look(frame))
-        timer = signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
-    else:  # Windows and browsers: look before each line, which is slower
-        tracer = sys.gettrace()
-        sys.settrace(look)
-        try:
-            yield
-        finally:
-            sys.settrace(tracer)
+    def ring() -> None:
+        while not done.wait(0.05):
+            _thread.interrupt_main(signal.SIGABRT)
+
+    with ExitStack() as undo:
+        if sys.platform == "emscripten" or threading.current_thread() != threading.main_thread():
+            undo.callback(sys.settrace, sys.gettrace())
+            sys.settrace(look)  # browsers have no signals: look before each line, which is slow
+        else:
+            alarm = signal.SIGALRM if hasattr(signal, "setitimer") else signal.SIGABRT
+            handler = signal.signal(alarm, lambda _, frame: look(frame))
+            undo.callback(signal.signal, alarm, handler or signal.SIG_DFL)
+            if hasattr(signal, "setitimer"):
+                timer = signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+                undo.callback(signal.setitimer, signal.ITIMER_REAL, *timer)
+            else:  # Windows has no alarm clock, so a thread rings
+                done, clock = threading.Event(), threading.Thread(target=ring)
+                clock.start()
+                undo.callback(clock.join)
+                undo.callback(done.set)
+        yield
 
 
 class _Console(io.TextIOBase):
@@ -168,8 +269,8 @@ class _Console(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, keys: Sequence[str] = ()) -> None:
-        self.reset(keys)
+    def __init__(self) -> None:
+        self.reset()
 
     def reset(self, keys: Sequence[str] = ()) -> None:
         self.keys = keys
@@ -187,7 +288,9 @@ class _Console(io.TextIOBase):
         self.write(str(prompt))
         if len(self.texts) > len(self.keys):
             after = f" again after {self.keys[-1]!r}" if self.keys else ""
-            _stop(sys._getframe(), f"called input(){after}, with nothing to type")
+            why = f"called input(){after}, with nothing to type"
+            _stop(sys._getframe(), Ending.OUT_OF_KEYS, why)
+            raise EOFError(why)  # another thread asked
         self.texts.append("")
         return self.keys[len(self.texts) - 2]
 
@@ -196,53 +299,53 @@ class _Console(io.TextIOBase):
 
     def seen(self) -> list[str]:
         """Return the texts without the codes that colour them."""
-        return [re.sub(r"\x1b\[[\d;]*\w", "", text) for text in self.texts]
+        return [re.sub(r"\x1b\[[\d;]*\w", "", t) if "\x1b" in t else t for t in self.texts]
 
 
-@contextmanager
-def _using(console: _Console, names: dict[str, Any]) -> Iterator[None]:
-    """Connect printing, input() and exit() to `console` for code that uses `names`."""
-    fakes = {"input": console.input, "exit": sys.exit, "quit": sys.exit}
-    real = [(vars(builtins), name, getattr(builtins, name, None)) for name in fakes]
-    for name in fakes:  # a notebook's own exit() raises nothing, and shuts down later
-        if type(names.get(name)).__module__.startswith("IPython"):
-            real.append((names, name, names[name]))
-    streams = sys.stdin, sys.stdout, sys.stderr
-    sys.stdin = sys.stdout = console
-    sys.stderr = _Console()  # nbgrader fails a cell for a mere warning
-    for space, name, _ in real:
-        space[name] = fakes[name]
-    try:
-        yield
-    finally:
-        sys.stdin, sys.stdout, sys.stderr = streams
-        for space, name, value in real:
-            space[name] = value
+# Comparing, and saying what went wrong.
 
 
-# Saying what went wrong.
-
-
-def _explain(error: BaseException, module: str | None) -> tuple[str, str]:
-    """Return what happened, and the outermost and innermost lines of `module`."""
+def _explain(error: BaseException, module: str | None) -> tuple[Ending, str, str]:
+    """Return how the call ended, in words too, and the outer and inner lines of `module`."""
     while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
         error = error.__context__  # the first stop shows where the code was
     if isinstance(error, _Stop):
-        what = str(error)
+        ending, what = error.args
     elif isinstance(error, SystemExit):
+        ending = Ending.RAISED
         what = "called exit(), which ends Python. To leave a function, use return"
     else:
-        what = traceback.format_exception_only(error)[-1].strip()[:300]
+        kinds = {
+            NotImplementedError: Ending.UNWRITTEN,
+            KeyboardInterrupt: Ending.INTERRUPTED,
+            MemoryError: Ending.OUT_OF_MEMORY,
+        }
+        ending = next((kinds[kind] for kind in kinds if isinstance(error, kind)), Ending.RAISED)
+        what = f"{type(error).__name__}: {error}".strip().removesuffix(":")[:300]
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [each for each in frames if each[0].f_globals.get("__name__") == module]
     places = []
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__") == module:
-            code = frame.f_code
-            number = number or code.co_firstlineno  # a loop's jump has no line of its own
-            line = linecache.getline(code.co_filename, number).strip()[:200]
-            places.append(
-                f"In {code.co_name.replace('<module>', 'the cell')}, line {number}: {line}"
-            )
-    return what, " → ".join(dict.fromkeys(places[:1] + places[-1:]))
+    for frame, number in own[:1] + own[-1:]:
+        code = frame.f_code
+        number = number or code.co_firstlineno  # a loop's jump has no line of its own
+        line = linecache.getline(code.co_filename, number).strip()[:200]
+        places.append(f"In {code.co_name.replace('<module>', 'the cell')}, line {number}: {line}")
+    return ending, what, " → ".join(dict.fromkeys(places))
+
+
+def agree(actual: Any, expected: Any) -> bool:
+    """Compare with ==, but allow a float a rounding error, also inside a collection."""
+    if _same(actual, expected):
+        return True
+    with suppress(OverflowError, RecursionError):
+        if isinstance(expected, float):
+            return isinstance(actual, int | float) and math.isclose(actual, expected, abs_tol=1e-9)
+        if type(expected) is dict and isinstance(actual, dict):
+            same_keys = actual.keys() == expected.keys()
+            return same_keys and all(agree(actual[key], expected[key]) for key in expected)
+        if type(expected) in (list, tuple) and isinstance(actual, type(expected)):
+            return len(actual) == len(expected) and all(map(agree, actual, expected))
+    return False
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -261,8 +364,13 @@ def _cut(text: str, other: str = "", width: int = 70) -> str:
     return ("..." if start else "") + text[start : start + width] + rest
 
 
-def _near_miss(actual: Any, expected: Any, printed: str = "") -> str:
-    """Name the way in which `actual` is nearly `expected`, if it is."""
+def contrast(got: str, wanted: str, width: int = 70) -> tuple[str, str]:
+    """Shorten both texts to the part around their first difference."""
+    return _cut(got, wanted, width), _cut(wanted, got, width)
+
+
+def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
+    """Name the way in which `actual`, whose type is called `kind`, is nearly `expected`."""
     if actual is None:
         shown = rf"(?<!\w){re.escape(str(expected))}(?!\w)"
         if printed and re.search(shown, printed):
@@ -271,7 +379,7 @@ def _near_miss(actual: Any, expected: Any, printed: str = "") -> str:
     if isinstance(actual, int | float) and isinstance(expected, int | float):
         return ""
     if not isinstance(actual, type(expected)):
-        got, wanted = type(actual).__name__, type(expected).__name__
+        got, wanted = kind or type(actual).__name__, type(expected).__name__
         return f"Wrong type: {got} instead of {wanted}."
     if not isinstance(expected, list | tuple | set | dict):
         return ""
@@ -287,10 +395,12 @@ def _near_miss(actual: Any, expected: Any, printed: str = "") -> str:
         return ""
     if not missing and not extra:
         if isinstance(expected, dict):
-            key = next(key for key in expected if actual[key] != expected[key])
+            key = next(key for key in expected if not agree(actual[key], expected[key]))
             return f"The value for the key {_cut(repr(key))} differs."
         return "These are the right items, in another order."
     kind = "key" if isinstance(expected, dict) else "item"
+    if isinstance(expected, set):  # its order changes from run to run
+        missing, extra = sorted(missing, key=repr), sorted(extra, key=repr)
     return " ".join(
         f"{len(items)} {how} {kind}(s), such as {_cut(repr(items[0]))}."
         for how, items in [("missing", missing), ("extra", extra)]
@@ -354,57 +464,54 @@ def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _
     title, *inputs, expected = case
     shown = [each.__name__ if inspect.isroutine(each) else _cut(repr(each)) for each in inputs]
     row = _Row(title, f"{name}({', '.join(shown)})")
-    turns = expected.turns if isinstance(expected, Dialogue) else []
-    console = _Console([key for key, _ in turns])
+    keys = [key for key, _ in expected.turns] if isinstance(expected, Dialogue) else []
+    caller = Caller(getattr(inspect.unwrap(function), "__globals__", {}))
     copies = _copy(inputs)
 
-    def call_and_judge() -> None:
-        actual = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
+    def call_and_judge() -> None:  # comparing can run the student's code too
+        try:
+            actual = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
+        except NotImplementedError as error:
+            row.stub = traceback.extract_tb(error.__traceback__)[-1].name
+            raise
+        texts, wanted = caller.console.seen(), expected
         if isinstance(expected, Dialogue):
-            row.failure = _judge_dialogue(expected, console.seen()[1:])
+            row.failure = _wrong_turn(expected, texts[1:])
             return
-        wanted = expected
         if isinstance(expected, InPlace):
             actual, wanted = copies[0], expected.value
         elif not all(x is y or _same(x, y) for x, y in zip(copies, inputs)):
             row.notes.append("Note: the function changed its input.")
-        if not _same(actual, wanted):
-            got, want = repr(actual), repr(wanted)
-            row.failure = f"{_cut(got, want)} instead of {_cut(want, got)}"
+        if not agree(actual, wanted):
+            row.failure = " instead of ".join(contrast(repr(actual), repr(wanted)))
             if isinstance(expected, InPlace) and _same(actual, inputs[0]):
                 row.notes.append("The first argument must change, but it didn't.")
             else:
                 with suppress(Exception):  # items that can't be compared get no hint
-                    row.notes.append(_near_miss(actual, wanted, console.texts[0]))
+                    row.notes.append(near_miss(actual, wanted, texts[0]))
 
     deadline = time.monotonic() + max(seconds, 0.05)
-    names = getattr(inspect.unwrap(function), "__globals__", {})
-    with _using(console, names), _watched(lambda: time.monotonic() > deadline):
-        _, error = _attempt(call_and_judge)
-    if isinstance(error, KeyboardInterrupt):
-        raise error
-    if error is not None:
-        row.failure, where = _explain(error, names.get("__name__"))
-        row.stopped = row.failure == _TOO_LONG
-        row.notes += [where, "Is there a loop that never ends?" if row.stopped else ""]
-    if isinstance(error, NotImplementedError):
-        row.stub = traceback.extract_tb(error.__traceback__)[-1].name
-    if turns:
-        row.call += f", typing {', '.join(map(repr, console.keys))}"
-    elif lines := console.seen()[0].splitlines():
+    with caller.limited(lambda: time.monotonic() > deadline, scripted=bool(keys)):
+        outcome = caller.call(call_and_judge, keys)
+    if outcome.ending is Ending.INTERRUPTED:
+        raise KeyboardInterrupt
+    row.failure = outcome.what or row.failure or outcome.fault(keys)
+    row.stopped = outcome.ending is Ending.OUT_OF_TIME
+    row.notes += [outcome.where, "Is there a loop that never ends?" if row.stopped else ""]
+    if keys:
+        row.call += f", typing {', '.join(map(repr, keys))}"
+    elif lines := outcome.texts[0].splitlines():
         more = ["..."] if len(lines) > 10 else []
         row.notes += [f"printed: {_cut(line, '', 200)}" for line in lines[:10] + more]
     row.notes = [note for note in row.notes if note]
     return row
 
 
-def _judge_dialogue(dialogue: Dialogue, texts: list[str]) -> str:
+def _wrong_turn(dialogue: Dialogue, texts: list[str]) -> str:
     """Return the first thing that is wrong with the text printed after each key."""
-    for number, (key, wanted) in enumerate(dialogue.turns, start=1):
-        if number > len(texts):
-            return f"returned without reading input number {number}, {key!r}"
-        if wanted is not None and not dialogue.judge(texts[number - 1], wanted):
-            got = _cut(repr(texts[number - 1].strip()), "", 200)
+    for number, ((key, wanted), text) in enumerate(zip(dialogue.turns, texts), start=1):
+        if wanted is not None and not dialogue.judge(text, wanted):
+            got = _cut(repr(text.strip()), "", 200)
             return f"after input number {number}, {key!r}: {got} instead of {wanted!r}"
     return ""
 

@@ -1,13 +1,10 @@
-"""The `m269` command: nbgrader plugins, and the steps that drive them.
+"""The `m269` command, and the hooks through which nbgrader's own commands do as it does.
 
 Courses store calls of `marker` and `configure`. Nothing else here is public.
 """
 
 import sys
-from pathlib import Path
-from typing import Any
-
-from m269_grader.inside.marker import Marker as marker  # noqa: N813
+from collections.abc import Callable
 
 __all__ = ["configure", "marker"]
 
@@ -15,8 +12,23 @@ __all__ = ["configure", "marker"]
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-def configure(config: Any, config_file: str) -> None:
+def configure(config: object, config_file: str) -> None:
     """Set up nbgrader for the course that holds `config_file`."""
-    from m269_grader import plugins  # students' processes never load nbgrader
+    from m269_grader.grading import hooks  # students' processes never load nbgrader
 
-    plugins.install(config, Path(config_file).resolve().parent)
+    hooks.install(config, config_file)
+
+
+def marker(version: int, packed: str) -> Callable[..., float]:
+    """Return a `test` that marks its function on the packed cases, in the caller's own kernel."""
+    # The helper beside a notebook may be an earlier release's, and the grader needs its own.
+    theirs, path = sys.modules.pop("m269_util", None), sys.path
+    sys.path = [f"{__path__[0]}/..", *path]
+    try:
+        from m269_grader.checks.spec import unpack
+        from m269_grader.grading.marker import mark_here
+    finally:
+        sys.path = path
+        sys.modules.update({"m269_util": theirs} if theirs else {})
+    check, names = unpack(version, packed), sys._getframe(1).f_globals
+    return lambda function, *_table, **_options: mark_here(check, names, function)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 from m269_grader import terminal
-from m269_grader.course import Course
-from m269_grader.errors import Problem
-from m269_grader.inside import sandbox
-from m269_grader.run import DEFAULT_ENGINE, Engine, Runner
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Course
+from m269_grader.grading.runner import DEFAULT_ENGINE, Engine, Runner
+from m269_grader.student import sandbox
 
 if TYPE_CHECKING:
-    from m269_grader.build.exercises import Material
+    from m269_grader.authoring.exercises import Material
 
 app = Typer(
     help="Build, grade and export teaching notebooks, on nbgrader.",
@@ -38,13 +38,13 @@ FromFolder = Annotated[
 @app.command()
 def build(course: CoursePath, folder: FromFolder = None) -> None:
     """Create or update a course, with a handout for each exercise."""
-    from m269_grader.build import exercises
+    from m269_grader.authoring import exercises
 
     _build(course, exercises.in_folder(folder) if folder else exercises.built_in())
 
 
 def _build(root: Path, materials: "list[Material]") -> Course:
-    from m269_grader.build import build
+    from m269_grader.authoring.build import build
 
     course = build(root, materials)
     for each in materials:
@@ -71,18 +71,20 @@ def grade(
     force: Annotated[bool, Option("--force", help="Run unchanged work again too.")] = False,
 ) -> None:
     """Collect, repair, run and record submissions, then write feedback and the report."""
-    runner = Runner(engine, jobs, [course, *filter(None, [submissions])])
-    raise Exit(0 if _grade(Course(course), assignment, submissions, runner, force=force) else 1)
+    with Runner(engine, jobs, Course(course)) as runner:
+        is_whole = _grade(Course(course), assignment, submissions, runner, force=force)
+    raise Exit(0 if is_whole else 1)
 
 
 def _grade(course: Course, name: str, source: Path | None, runner: Runner, *, force: bool) -> bool:
     """Tell whether every submission was graded."""
     assignment = course.assignment(name)
+    runner.hidden += [*course.folders, *filter(None, [source])]
 
     from m269_grader import report
-    from m269_grader.collect import collect
-    from m269_grader.collect.submitted import submissions
-    from m269_grader.grade import grade
+    from m269_grader.course.submitted import submissions
+    from m269_grader.grading.grade import grade
+    from m269_grader.lms.collect import collect
 
     with course.locked():
         if source:
@@ -124,7 +126,7 @@ def export(
     found = Course(course).assignment(assignment)
 
     from m269_grader import report
-    from m269_grader.export import export
+    from m269_grader.lms.export import export
 
     with found.course.locked():
         if not (results := report.load(found)):
@@ -145,7 +147,7 @@ def demo(
 ) -> None:
     """Build a course, and take a simulated class from Moodle's zip to its worksheet."""
     from m269_grader import demo
-    from m269_grader.build import exercises
+    from m269_grader.authoring import exercises
 
     demo.claim(folder)
     materials = exercises.built_in()
@@ -155,7 +157,8 @@ def demo(
         filled = worksheet.with_stem(f"{material.name}-filled")
         terminal.say()
         terminal.say(f"$ m269 grade {folder} {material.name} {submissions}")
-        _grade(course, material.name, submissions, Runner(hidden=[folder]), force=False)
+        with Runner(course=course) as runner:
+            _grade(course, material.name, submissions, runner, force=False)
         terminal.say()
         terminal.say(
             f"$ m269 export {folder} {material.name} --worksheet {worksheet} --output {filled}"
@@ -174,7 +177,7 @@ def site(
     ] = None,
 ) -> None:
     """Build a static JupyterLite site of these handouts."""
-    from m269_grader.site import build_site
+    from m269_grader.authoring.site import build_site
 
     build_site([Course(course).assignment(name) for name in assignments], out, pyodide)
     terminal.say(f"Put {out} on any web server. To try it: python -m http.server --directory {out}")

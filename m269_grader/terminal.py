@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from m269_grader import files
-from m269_grader.pages import number
+from m269_grader.course import files
+from m269_grader.report.pages import number
 
 if TYPE_CHECKING:  # these load nbgrader, which `m269 --help` shouldn't wait for
-    from m269_grader.record import Change
+    from m269_grader.grading.record import Change
     from m269_grader.report.results import Result
 
 MOST_ROWS = 50

@@ -12,9 +12,10 @@ from pathlib import Path
 from re import sub
 from textwrap import dedent
 
-from m269_grader import cli, files, notebook
-from m269_grader.build.exercises import built_in
-from m269_grader.course import Course
+from m269_grader import cli
+from m269_grader.authoring.exercises import built_in
+from m269_grader.course import files, notebook
+from m269_grader.course.folder import Course
 from m269_grader.demo.students import Simulator, saved
 
 ROOT = Path(__file__).parents[1]

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from m269_grader import files
-from m269_grader.build import build
-from m269_grader.build.exercises import built_in
-from m269_grader.course import CONFIG, Course
+from m269_grader.authoring.build import build
+from m269_grader.authoring.exercises import built_in
+from m269_grader.course import files
+from m269_grader.course.folder import CONFIG, Course
 from m269_grader.demo.students import Simulator, saved
 
 BIN = Path(sys.executable).parent

@@ -4,7 +4,7 @@ import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 
-from m269_grader.build.exercises import built_in
+from m269_grader.authoring.exercises import built_in
 
 
 def main() -> None:

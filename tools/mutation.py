@@ -1,10 +1,11 @@
-"""Mark every small change to the right answers, and rewrite the tables in docs/mutation.md.
+"""Mark every small change to the right answers, and print the table for docs/mutation.md.
 
-That page also holds the reason why each survivor is right. A survivor without one is an error.
+equivalent_mutants.json says why each survivor is right. A survivor that it lacks is an error.
 """
 
 import ast
 import copy
+import json
 import re
 import sys
 from collections import Counter
@@ -17,19 +18,17 @@ from pathlib import Path
 from cosmic_ray import plugins
 from cosmic_ray.mutating import mutate_code
 
-from m269_grader import notebook
-from m269_grader.build.compose import compose
-from m269_grader.build.excerpt import excerpt
-from m269_grader.build.exercises import Material, built_in
-from m269_grader.errors import Unreadable
-from m269_grader.inside import hidden
-from m269_grader.notebook import Notebook
-from m269_grader.run import Runner
-from m269_grader.settle import check_result
+from m269_grader.authoring.compose import compose
+from m269_grader.authoring.excerpt import excerpt
+from m269_grader.authoring.exercises import Material, built_in
+from m269_grader.checks import spec
+from m269_grader.checks.result import result_in
+from m269_grader.course import notebook
+from m269_grader.course.notebook import Notebook
+from m269_grader.grading.pipeline import mark
+from m269_grader.grading.runner import Runner
 
-PAGE = Path(__file__).parents[1] / "docs" / "mutation.md"
-START = "## Results\n"
-UNEXPLAINED = "?"
+EQUIVALENT = Path(__file__).with_name("equivalent_mutants.json")
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,6 @@ class Mutant:
     """One change to one right answer."""
 
     function: str
-    answer: str
     change: str
 
 
@@ -74,9 +72,9 @@ def trials(material: Material, source: Notebook) -> Iterator[tuple[Mutant, Noteb
         name = check.function.__name__
         other = getattr(material.exercise.alternatives, name)
         runnable = [cell for cell in source["cells"] if notebook.runs(cell)]
-        [marker] = [c for c in runnable if (h := hidden.find(c["source"])) and h.function == name]
+        [marker] = [c for c in runnable if (h := spec.find(c["source"])) and h.function == name]
         given = [cell for cell in runnable if not notebook.is_check(cell)]
-        for answer, function in [("reference", check.function), ("other", other)]:
+        for function in (check.function, other):
             text = excerpt(function, material.provided)
             original, seen = plain(text.definition), set()
             for code in mutated(original):
@@ -86,47 +84,39 @@ def trials(material: Material, source: Notebook) -> Iterator[tuple[Mutant, Noteb
                         seen.add(code)
                         cell = notebook.new_cell("code", "\n".join([*text.helpers.values(), code]))
                         work = notebook.new_notebook(copy.deepcopy([*given, cell, marker]), {})
-                        yield Mutant(name, answer, _change(original, code)), work
+                        yield Mutant(name, _change(original, code)), work
 
 
 def _change(original: str, code: str) -> str:
     lines = list(ndiff(original.splitlines(), code.splitlines()))
     before, after = (" ".join(x[1:].strip() for x in lines if x[0] == sign) for sign in "-+")
-    return (f"`{before}` dropped" if after == "pass" else f"`{after}`").replace("|", "\\|")
+    return f"{before} (dropped)" if after == "pass" else after
 
 
 def main() -> None:
-    """Rewrite the page, and fail if a survivor has no reason."""
-    page = PAGE.read_text(encoding="utf-8")
-    rows = (re.split(r"(?<!\\)\|", line)[1:-1] for line in page.splitlines())
-    reasons = {
-        (row[0].strip(" `"), row[1].strip()): row[2].strip() for row in rows if len(row) == 3
-    }
-    counts, survivors = [], []
+    """Print the table. Fail if a survivor has no reason, or a reason has no survivor."""
+    reasons = json.loads(EQUIVALENT.read_text(encoding="utf-8"))
+    survivors = set()
+    print("| exercise | function | cases | named mistakes | mutants | lose marks | survive |")
+    print("|---" * 7 + "|")
     for material in built_in():
-        source, tried, kept = compose(material), Counter[str](), []
-        for mutant, done in Runner().run(source, material.files, trials(material, source)):
-            tried[mutant.function] += 1
-            result = None if isinstance(done, Unreadable) else check_result(done["cells"][-1])
-            if result and result.right:
-                kept.append(mutant)
+        tried, kept = Counter[str](), Counter[str]()
+        with Runner() as runner:
+            work = trials(material, compose(material, runner))
+            for mutant, done, _ in mark(runner, work, material.files):
+                tried[mutant.function] += 1
+                if (result := result_in(done["cells"][-1]["outputs"])) and result.right:
+                    kept[mutant.function] += 1
+                    survivors.add((mutant.function, mutant.change))
         for check in material.exercise.checks:
             name, cases = check.function.__name__, sum(len(r.cases) for r in check.requirements)
-            own = sorted((m.answer, m.change) for m in kept if m.function == name)
             mistakes = len(material.exercise.mistakes_in(check.function))
-            figures = [cases, mistakes, tried[name], tried[name] - len(own), len(own)]
-            counts.append(f"| {material.name} | `{name}` | {' | '.join(map(str, figures))} |")
-            print(counts[-1], flush=True)
-            survivors += [
-                f"| `{name}` | {change} | {reasons.get((name, change), UNEXPLAINED)} |"
-                for _, change in own
-            ]
-    head = "| exercise | function | cases | named mistakes | mutants | lose marks | survive |"
-    tables = [START, head, "|---" * 7 + "|", *counts, "", "## Survivors", ""]
-    tables += ["| function | changed line | why it is still right |", "|---|---|---|", *survivors]
-    PAGE.write_text(page.partition(START)[0] + "\n".join(tables) + "\n", encoding="utf-8")
-    if unexplained := [row for row in survivors if row.endswith(f"| {UNEXPLAINED} |")]:
-        sys.exit("Add a case for each of these, or give its reason:\n" + "\n".join(unexplained))
+            figures = [cases, mistakes, tried[name], tried[name] - kept[name], kept[name]]
+            print(f"| {material.name} | `{name}` | {' | '.join(map(str, figures))} |", flush=True)
+    listed = {(name, change) for name, changes in reasons.items() for change in changes}
+    errors = [f"Add a case for {name}, or a reason: {x}" for name, x in sorted(survivors - listed)]
+    errors += [f"No longer a survivor in {name}: {x}" for name, x in sorted(listed - survivors)]
+    sys.exit("\n".join(errors) or None)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from m269_grader import files
-from m269_grader.build.exercises import Material
-from m269_grader.course import Course
+from m269_grader.authoring.exercises import Material
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Course
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
-from m269_grader.errors import Problem
 
 SIZE = 12
 DOWNLOADS = "simulated-moodle"

@@ -1,8 +1,8 @@
 """A simulated Moodle download, with some of the damage that real ones have."""
 
-from m269_grader import files, notebook
+from m269_grader.course import files, notebook
+from m269_grader.course.notebook import Notebook
 from m269_grader.demo.students import saved
-from m269_grader.notebook import Notebook
 
 FIRST_ID = 1001
 HEADER = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments"

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 
-from m269_grader import notebook
-from m269_grader.build.excerpt import excerpt
-from m269_grader.build.exercises import Material
-from m269_grader.names import defined_by_text
-from m269_grader.notebook import Notebook
+from m269_grader.authoring.excerpt import excerpt
+from m269_grader.authoring.exercises import Material
+from m269_grader.course import notebook
+from m269_grader.course.names import defined_by_text
+from m269_grader.course.notebook import Notebook
 
 
 @dataclass(frozen=True)

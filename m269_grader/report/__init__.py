@@ -1,11 +1,12 @@
 """The report step: feedback pages, the class report and marks.csv. It runs no student code."""
 
+import os
 from pathlib import Path
 
-from m269_grader import files, pages
-from m269_grader.collect.submitted import submission
-from m269_grader.course import Assignment
-from m269_grader.report import spreadsheet, summary
+from m269_grader.course import files
+from m269_grader.course.folder import Assignment
+from m269_grader.course.submitted import submission
+from m269_grader.report import pages, spreadsheet, summary
 from m269_grader.report.diagnosis import diagnose, first_to_fix
 from m269_grader.report.results import Result, load
 
@@ -23,6 +24,7 @@ def write(assignment: Assignment, results: list[Result]) -> Path:
         "report.html",
         assignment=assignment.name,
         results=results,
+        pages={each.student: _link(assignment, each.student) for each in results},
         out_of=out_of,
         functions=functions,
         commonest=summary.commonest(functions),
@@ -30,6 +32,11 @@ def write(assignment: Assignment, results: list[Result]) -> Path:
     )
     files.write(folder / "index.html", page)
     return folder / "index.html"
+
+
+def _link(assignment: Assignment, student: str) -> str:
+    page, here = assignment.file("feedback", student, ".html"), assignment.folder("reports")
+    return os.path.relpath(page, here.resolve()).replace(os.sep, "/")
 
 
 def write_one_page(assignment: Assignment, student: str) -> None:

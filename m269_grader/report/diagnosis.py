@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
+from m269_grader.checks.result import NotRun, Verdict
 from m269_grader.report.results import Mark, Result
-from m269_grader.result import NOT_ATTEMPTED, NOT_DEFINED, Verdict
-
-NO_RESULT = "could not be checked, because its check gave no result"
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Diagnosis:
 
     mark: Mark
     waits_for: list[str]
-    not_run: str = ""
+    not_run: NotRun | None = None
     mistake: str = ""
     hint: str = ""
     troubles: tuple[str, ...] = ()
@@ -65,7 +63,7 @@ def diagnose(result: Result) -> list[Diagnosis]:
         if mark.is_written:
             continue
         if not (check := mark.check):
-            diagnoses.append(Diagnosis(mark, [], NO_RESULT))
+            diagnoses.append(Diagnosis(mark, [], NotRun.NO_RESULT))
             continue
         called = [
             name for name in faulty if name in check.calls and mark.title not in faulty[name].calls
@@ -74,7 +72,9 @@ def diagnose(result: Result) -> list[Diagnosis]:
             diagnoses.append(Diagnosis(mark, called))
             continue
         cells = [cell for cell in result.cells if mark.title in cell.functions | {cell.grade_id}]
-        found = [each for cell in cells for each in cell.troubles if check.not_run == NOT_DEFINED]
+        found = [
+            each for cell in cells for each in cell.troubles if check.not_run is NotRun.NOT_DEFINED
+        ]
         diagnoses.append(
             Diagnosis(mark, [], check.not_run, check.mistake, check.hint, tuple(found))
         )
@@ -85,5 +85,7 @@ def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     """Return the first faulty function that doesn't depend on another, attempted ones first."""
     own = [each for each in diagnoses if not each.is_right and not each.waits_for]
     needed = {name for each in diagnoses for name in each.waits_for}
-    own.sort(key=lambda each: each.not_run == NOT_ATTEMPTED and each.mark.title not in needed)
+    own.sort(
+        key=lambda each: each.not_run is NotRun.NOT_ATTEMPTED and each.mark.title not in needed
+    )
     return own[0] if own else None

@@ -8,19 +8,18 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import select
 
-from m269_grader import notebook
-from m269_grader.collect.receipt import Sender
-from m269_grader.collect.submitted import Submission, submissions
-from m269_grader.course import Assignment
-from m269_grader.inside import hidden
-from m269_grader.names import defined_by_text
-from m269_grader.notebook import Cell, grade_id
-from m269_grader.pages import number
-from m269_grader.record import stored_notebook
-from m269_grader.result import CheckResult
-from m269_grader.settle import check_result, troubles
+from m269_grader.checks import spec
+from m269_grader.checks.result import CheckResult, result_in, troubles_in
+from m269_grader.course import notebook, state
+from m269_grader.course.folder import Assignment
+from m269_grader.course.names import defined_by_text
+from m269_grader.course.notebook import Cell, grade_id
+from m269_grader.course.receipt import Sender
+from m269_grader.course.state import Standing
+from m269_grader.course.submitted import Submission, submissions
+from m269_grader.report.pages import number
 
-NOT_RUN = "it hasn't been run since it arrived"
+STALE = "it hasn't been run since it arrived, or since the assignment changed"
 
 
 @dataclass(frozen=True)
@@ -75,6 +74,7 @@ class Result:
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
     flagged: bool = False
+    is_stale: bool = False
 
     @property
     def status(self) -> str:
@@ -100,13 +100,13 @@ class Result:
 def load(assignment: Assignment, handed: Iterable[Submission] | None = None) -> list[Result]:
     """Return the results of these submissions, or else of all."""
     with assignment.course.gradebook() as gradebook:
-        stored = stored_notebook(gradebook, assignment)
+        stored = assignment.stored(gradebook)
         grades = _rows(gradebook, stored, api.Grade, "auto_score", "manual_score", "extra_credit")
         comments = _rows(gradebook, stored, api.Comment, "manual_comment")
     titles = {
         grade_id(cell): check.function
         for cell in assignment.source["cells"]
-        if (check := hidden.find(cell["source"]))
+        if (check := spec.find(cell["source"]))
     }
     return [
         _result(assignment, each, titles, grades[each.student], comments[each.student])
@@ -141,12 +141,13 @@ def _result(
 ) -> Result:
     student, receipt = submission.student, submission.receipt
     late = ["handed in late"] if receipt.sender.late else []
-    work = assignment.autograded(student)
+    standing, work = state.standing(assignment, submission)
     ours = work["metadata"][notebook.KEY] if work else {}
-    is_current = grades and ours.get("work", receipt.notebook) == receipt.notebook
-    problem = receipt.problem or (ours.get("problem", "") if work and is_current else NOT_RUN)
-    if problem or not work:
-        return Result(student, receipt.sender, problem, notes=[problem, *late, *receipt.notes])
+    problem = receipt.problem or ours.get("problem", "")
+    is_stale = standing is Standing.STALE or not (problem or grades)  # or the gradebook lost it
+    if problem or is_stale or not work:
+        notes = [problem or STALE, *late, *receipt.notes]
+        return Result(student, receipt.sender, notes[0], notes=notes, is_stale=is_stale)
     marks = [
         _mark(cell, titles.get(grade_id(cell), grade_id(cell)), grades[grade_id(cell)])
         for cell in work["cells"]
@@ -179,7 +180,7 @@ def _mark(cell: Cell, title: str, grade: Any) -> Mark:
     if score is not None:
         score += grade.extra_credit or 0
     is_check = notebook.is_check(cell)
-    check = check_result(cell) if is_check else None
+    check = result_in(cell["outputs"]) if is_check else None
     out_of = notebook.points(cell) or 0
     return Mark(grade_id(cell), title, out_of, score, grade.auto_score, check, not is_check)
 
@@ -190,4 +191,5 @@ def _is_own(cell: Cell) -> bool:
 
 
 def _own(cell: Cell) -> OwnCell:
-    return OwnCell(grade_id(cell), cell["source"][:20_000], notebook.is_code(cell), troubles(cell))
+    troubles = troubles_in(cell.get("outputs", []))
+    return OwnCell(grade_id(cell), cell["source"][:20_000], notebook.is_code(cell), troubles)

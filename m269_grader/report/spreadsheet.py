@@ -3,8 +3,8 @@
 import csv
 import io
 
-from m269_grader import files
-from m269_grader.pages import number
+from m269_grader.course import files
+from m269_grader.report.pages import number
 from m269_grader.report.results import Result
 
 

@@ -23,7 +23,7 @@ class Function:
     name: str
     students: int = 0
     passes: Counter[str] = field(default_factory=Counter)
-    found: dict[str, Group] = field(default_factory=dict)
+    found: dict[object, Group] = field(default_factory=dict)
 
     @property
     def groups(self) -> list[Group]:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from m269_grader import files
+from m269_grader.course import files
 from tests.helpers import BIN
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

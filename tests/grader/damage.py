@@ -3,7 +3,7 @@
 import copy
 import json
 
-from m269_grader import files, notebook
+from m269_grader.course import files, notebook
 from m269_grader.demo.students import saved
 from tests.helpers import code
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from m269_grader.build.compose import solved
+from m269_grader.authoring.compose import solved
 from m269_grader.demo.students import saved
 from tests.helpers import MATERIALS, ROOT, cell, run
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from m269_grader import report
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
 from m269_grader.report.diagnosis import diagnose
 from tests.helpers import MATERIALS, cell, graded, simulator, work
 from tests.solutions import right_answers

@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from m269_grader import notebook
-from m269_grader.course import Course
+from m269_grader.course import notebook
+from m269_grader.course.folder import Course
 from tests.helpers import MATERIALS, ROOT, cell
 
 

@@ -7,7 +7,7 @@ import shutil
 import nbformat
 import pytest
 
-from m269_grader import files
+from m269_grader.course import files
 from tests.helpers import ROOT, graded, m269, marks, page, totals
 
 MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")

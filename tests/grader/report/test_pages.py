@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from m269_grader.pages import _with_code
+from m269_grader.report.pages import _with_code
 from m269_grader.report.spreadsheet import as_text
 from tests.helpers import graded, m269, marks, page, simulator, words, work, zip_of
 

@@ -1,0 +1,108 @@
+"""The build step: from notebooks and their solutions to a course and its handouts."""
+
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import MissingEntry
+from nbgrader.converters import GenerateAssignment, NbGraderException
+
+from m269_grader.authoring.compose import compose
+from m269_grader.authoring.exercises import Material
+from m269_grader.authoring.verify import verify
+from m269_grader.course import files, notebook
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import CONFIG, Assignment, Course
+from m269_grader.course.notebook import Notebook
+from m269_grader.grading.runner import Runner
+from m269_grader.report import pages
+
+
+def build(root: Path, materials: Sequence[Material]) -> Course:
+    """Check every exercise, and only then create or update the course."""
+    with Runner() as runner:
+        sources = [compose(material, runner) for material in materials]
+        for material, source in zip(materials, sources):
+            verify(material, source, runner)
+    root.mkdir(parents=True, exist_ok=True)
+    course = Course(root)
+    with course.locked():
+        _configure(root)
+        assignments = [Assignment(course, material.name) for material in materials]
+        for assignment, source in zip(assignments, sources):
+            _refuse_changed_cells(assignment, source)
+        for assignment, material, source in zip(assignments, materials, sources):
+            files.write(assignment.file("source"), nbformat.writes(nbformat.from_dict(source)))
+            for file in material.files:
+                files.write(assignment.folder("source") / file.name, file.read_bytes())
+            _release(assignment)
+            _hand_out(assignment, material)
+    return Course(root)
+
+
+def _configure(root: Path) -> None:
+    """Write nbgrader's settings, keeping any that the instructor has made."""
+    path = root / CONFIG
+    existing = path.read_text(encoding="utf-8") if path.exists() else ""
+    if "m269_grader" not in existing:
+        name = "" if existing else re.sub(r"[^\w.-]", "_", root.resolve().name)
+        files.write(
+            path, existing + pages.render("nbgrader_config.py.jinja", __package__, name=name)
+        )
+
+
+def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
+    """Stop where nbgrader would, before it deletes the release as it fails."""
+    with assignment.course.gradebook() as gradebook:
+        try:
+            stored = gradebook.find_notebook(assignment.name, assignment.name)
+        except MissingEntry:
+            return
+        if not stored.num_submissions:
+            return
+        kinds = {
+            "grade_id": stored.source_cells,
+            "grade": stored.grade_cells,
+            "solution": stored.solution_cells,
+        }
+        changed: set[str] = set()
+        for kind, cells in kinds.items():
+            now = {notebook.grade_id(c) for c in source["cells"] if notebook.labels(c).get(kind)}
+            changed |= now ^ {cell.name for cell in cells}
+    if changed:
+        raise Problem(
+            f"{assignment.name} has graded work, so its labelled cells can't change: "
+            f"{', '.join(sorted(changed))}.\nUndo that, or build a new course."
+        )
+
+
+def _release(assignment: Assignment) -> None:
+    directory = assignment.course.directory
+    directory.assignment_id = assignment.name
+    log = logging.Logger("build", logging.ERROR)
+    try:
+        GenerateAssignment(directory, config=assignment.course.config, force=True, log=log).start()
+    except NbGraderException as error:
+        raise Problem(f"nbgrader could not release {assignment.file('source')}: {error}") from None
+
+
+def _hand_out(assignment: Assignment, material: Material) -> None:
+    """Zip the release, with what a student needs to start."""
+    facts = {
+        "name": assignment.name,
+        "packages": material.exercise.packages,
+        "files": [f.name for f in material.files],
+    }
+    contents = {
+        f.name: f.read_bytes()
+        for f in sorted(assignment.folder("release").iterdir())
+        if f.is_file()
+    }
+    contents["environment.yml"] = pages.render(
+        "environment.yml.jinja", __package__, **facts
+    ).encode()
+    contents["README.md"] = pages.render("handout.md.jinja", __package__, **facts).encode()
+    path = assignment.course.root / "handout" / f"{assignment.name}.zip"
+    files.write(path, files.zipped(contents))

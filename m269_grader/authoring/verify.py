@@ -1,0 +1,78 @@
+"""Trying an exercise for real before anything is handed out."""
+
+import copy
+import re
+
+from m269_grader.authoring.excerpt import excerpt
+from m269_grader.authoring.exercises import Material
+from m269_grader.checks.result import CheckResult, result_in, troubles_in
+from m269_grader.course import notebook
+from m269_grader.course.errors import Problem
+from m269_grader.course.notebook import Cell, Notebook, grade_id
+from m269_grader.grading.pipeline import mark
+from m269_grader.grading.runner import Runner
+
+
+def verify(material: Material, source: Notebook, runner: Runner) -> None:
+    """Make sure that the reference gets full marks, the stubs none, and nothing leaks."""
+    _no_leaks(material)
+    blank = copy.deepcopy(source)
+    for cell, stub in zip(blank["cells"], material.notebook["cells"]):
+        if notebook.is_answer(cell):
+            cell["source"] = stub["source"]
+    work = [(True, copy.deepcopy(source)), (False, blank)]
+    for solved, done, problem in sorted(mark(runner, work, material.files), reverse=True):
+        if problem:
+            raise Problem(f"{material.path} can't be run: {problem}.")
+        for cell in filter(notebook.runs, done["cells"]):
+            if cause := _wrong_with(cell, solved=solved):
+                raise material.problem(grade_id(cell), cause)
+
+
+def _wrong_with(cell: Cell, *, solved: bool) -> str:
+    if solved and (found := troubles_in(cell["outputs"])):
+        return f"with the reference answers, it fails. {found[0]}"
+    result = result_in(cell["outputs"])
+    if notebook.is_check(cell) and result is None:
+        return "it gives no result."
+    if result and solved and not result.right:
+        return f"the reference answer gets only {result.score:g} marks: {_why(result)}"
+    if result and not solved and result.score:
+        return f"the untouched stub gets {result.score:g} marks. It must get none."
+    return ""
+
+
+def _why(result: CheckResult) -> str:
+    if result.not_run:
+        return f"it {result.not_run.value}."
+    for verdict in result.verdicts:
+        if failure := verdict.failure:
+            actual = failure.actual or "an error"
+            return f"{failure.code[:200]!r} gives {actual}, not {failure.expected}. {failure.note}"
+    return "all hidden cases have one answer, so a constant would pass. Add a case with another."
+
+
+def _no_leaks(material: Material) -> None:
+    def squeezed(text: str) -> str:
+        return re.sub(r"\s+", "", text).replace('"', "'")
+
+    exercise = material.exercise
+    secrets = {
+        f"the answer to {c.function.__name__}": excerpt(c.function).body for c in exercise.checks
+    }
+    for name, written in exercise.written.items():
+        secrets |= {
+            f"the model answer to {name}": written.model,
+            f"the rubric for {name}": written.rubric,
+        }
+    cells = enumerate(material.notebook["cells"], start=1)
+    places = {f"{material.path}, cell {grade_id(cell) or n}": cell["source"] for n, cell in cells}
+    places |= {
+        str(file): file.read_text(encoding="utf-8", errors="replace") for file in material.files[1:]
+    }
+    for place, text in places.items():
+        for what, secret in secrets.items():
+            if squeezed(secret) and squeezed(secret) in squeezed(text):
+                raise Problem(
+                    f"{place}: it holds {what}, and students would get it. Take that out."
+                )

@@ -1,0 +1,160 @@
+"""Listing the files in a zip or a folder, within limits. Nothing is unpacked to disk."""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from m269_grader.course.errors import Unreadable
+
+MB = 1 << 20
+FILE_SIZE = 64 * MB
+STUDENT_SIZE = 256 * MB
+CLASS_SIZE = 10_000 * MB
+ENTRIES = 100_000
+NESTING = 3
+LITTER = ("__MACOSX", "__pycache__", "m269_util.py", "Thumbs.db", "desktop.ini", "site-packages")
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that hasn't been read yet. `date` is empty outside a zip."""
+
+    parts: tuple[str, ...]
+    size: int
+    date: str
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        """Its path, for messages only."""
+        return "/".join(self.parts)
+
+    @property
+    def is_litter(self) -> bool:
+        """Whether a program left it behind, or it is the student's copy of the helper."""
+        return any(part in LITTER or re.match(r"(?i)\.(?!ipynb$)\w", part) for part in self.parts)
+
+    def read(self) -> bytes:
+        """Return its content."""
+        if self.size > FILE_SIZE:
+            raise Unreadable(f"is over the limit of {FILE_SIZE // MB} MB for a file")
+        try:
+            with self.opener() as stream:
+                return stream.read(self.size + 1)
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
+            raise Unreadable("is damaged in its zip") from None
+        except OSError as error:
+            raise Unreadable(f"can't be opened ({error.strerror})") from None
+
+
+def in_folder(folder: Path) -> list[File]:
+    """List the files in `folder`. Links are left out, since they could lead anywhere."""
+
+    def walk(at: str, parts: tuple[str, ...]) -> Iterator[File]:
+        for entry in sorted(os.scandir(at), key=lambda each: each.name):
+            name = os.fsencode(entry.name).decode(errors="replace")
+            here = (*parts, unicodedata.normalize("NFC", name))
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(entry.path, here)
+            elif entry.is_file(follow_symlinks=False):
+                yield File(here, entry.stat().st_size, "", partial(io.FileIO, entry.path))
+            elif entry.is_symlink():
+                yield File(here, 0, "", partial(_refuse, "is a link, which isn't followed"))
+
+    if not folder.exists():
+        return []
+    return list(walk(str(folder), ()))
+
+
+def in_zip(stream: IO[bytes], most: int) -> list[File]:
+    """List the files in a zip that unpacks to at most `most` bytes."""
+    careful = _Careful(stream)
+    try:
+        archive = zipfile.ZipFile(careful)
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        raise Unreadable("is not a zip, or was cut short") from None
+    careful.listing = False
+    files = [
+        _entry(archive, entry) for entry in archive.infolist() if entry.filename[-1:] not in "/\\"
+    ]
+    # A file that is too large by itself is never read, and costs only its own student.
+    if sum(file.size for file in files if file.size <= FILE_SIZE) > most:
+        raise Unreadable(f"unpacks to over the limit of {most // MB:,} MB")
+    return files
+
+
+def unpacked(files: list[File]) -> Iterator[tuple[str, bytes | Unreadable]]:
+    """Yield one student's files by name, and the files of any zips among them."""
+    waiting = [(file, 0) for file in reversed(files)]
+    size = entries = 0
+    while waiting:
+        file, depth = waiting.pop()
+        if file.is_litter:
+            continue
+        size += file.size if file.size <= FILE_SIZE else 0
+        if size > STUDENT_SIZE:
+            raise Unreadable(f"the work unpacks to over the limit of {STUDENT_SIZE // MB} MB")
+        if entries > ENTRIES:
+            raise Unreadable(f"the work has over the limit of {ENTRIES:,} entries")
+        try:
+            data = file.read()
+            if not data.startswith((b"PK\3\4", b"PK\5\6")):
+                yield file.name, data
+                continue
+            if depth >= NESTING:
+                raise Unreadable(f"is a zip nested past the limit of {NESTING} deep")
+            inner = in_zip(io.BytesIO(data), STUDENT_SIZE)
+            if any(each.name == "[Content_Types].xml" for each in inner):
+                raise Unreadable("is an Office document, not a notebook")
+            if not inner:
+                raise Unreadable("is an empty zip")
+            entries += len(inner)
+            waiting += [(replace(f, parts=file.parts + f.parts), depth + 1) for f in inner[::-1]]
+        except Unreadable as cause:
+            yield file.name, cause
+
+
+def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+    name = entry.filename
+    if not entry.flag_bits & 0x800:  # many programs write UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    opener = partial(archive.open, entry)
+    if entry.flag_bits & 1:
+        opener = partial(_refuse, "needs a password")
+    elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile unpacks other kinds without a bound on memory.
+        opener = partial(_refuse, "is compressed in an unusual way; zip it again")
+    date = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time)
+    kept = tuple(part for part in parts if part not in ("", ".", "..")) or ("_",)
+    return File(kept, entry.file_size, date, opener)
+
+
+def _refuse(why: str) -> IO[bytes]:
+    raise Unreadable(why)
+
+
+class _Careful:
+    """A stream that refuses a huge list of entries before zipfile has built it."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream, self.listing = stream, True
+
+    def read(self, size: int = -1) -> bytes:
+        data = self.stream.read(min(size, FILE_SIZE) if self.listing else size)
+        if self.listing and (len(data) == FILE_SIZE or data.count(b"PK\1\2") > ENTRIES):
+            raise Unreadable(f"has over the limit of {ENTRIES:,} entries")
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)

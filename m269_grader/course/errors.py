@@ -1,0 +1,13 @@
+"""The kinds of expected error."""
+
+
+class Problem(Exception):
+    """The command can't go on. The message gives the cause and what to do."""
+
+
+class Unreadable(Exception):
+    """One submission can't be graded. The message gives the cause."""
+
+
+class Misplaced(Unreadable):
+    """The work is for another assignment."""

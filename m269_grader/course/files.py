@@ -1,0 +1,95 @@
+"""Reading text in any usual encoding, and writing files that survive a crash."""
+
+import fnmatch
+import hashlib
+import io
+import json
+import os
+import re
+import shutil
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+DRAFT = ".{name}.m269-{process}.part"
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Replace the file in one step, unless it already holds `content`."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    try:
+        if path.read_bytes() == data:
+            return
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(DRAFT.format(name=path.name, process=os.getpid()))
+    try:
+        draft.write_bytes(data)
+        with suppress(FileNotFoundError):
+            if not path.stat().st_mode & 0o200:
+                path.chmod(0o644)  # nbgrader leaves read-only files; Windows keeps them
+        draft.replace(path)
+    except BaseException as error:
+        draft.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
+
+
+def remove_drafts(folder: Path, process: str = "*") -> None:
+    """Remove what `write` left when a process was killed."""
+    for parent, _, names in os.walk(folder):
+        for name in fnmatch.filter(names, DRAFT.format(name="*", process=process)):
+            Path(parent, name).unlink(missing_ok=True)
+
+
+def remove(folder: Path) -> None:
+    """Remove a scratch folder, even if student code took away its permissions."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.chmod(0o700)
+        for parent, names, _ in os.walk(folder):
+            for path in (Path(parent, name) for name in names):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def zipped(contents: dict[str, bytes]) -> bytes:
+    """Return a zip of these files, which is the same whenever they are."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in contents.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """Return the text, with any byte-order mark, and the encoding that restores it."""
+    from bs4.dammit import UnicodeDammit  # students' processes do without it
+
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
+    mark = "\ufeff" if len(found.markup) < len(data) else ""
+    return mark + (found.unicode_markup or ""), found.original_encoding or "utf-8"
+
+
+def digest(*parts: bytes) -> str:
+    """Return a short fingerprint of `parts`."""
+    hashes = b"".join(hashlib.sha256(part).digest() for part in parts)
+    return hashlib.sha256(hashes).hexdigest()[:16]
+
+
+def one_line(text: str) -> str:
+    """Remove what could steer a terminal or break a line."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]", "?", text)
+
+
+def safe_name(name: str) -> str:
+    """Return a name for one file or folder. Different names stay different."""
+    safe = re.sub(r'[<>:"/\\|?*\[\]#%]', "_", one_line(name)).strip(". ")
+    safe = safe.encode()[-100:].decode(errors="ignore")
+    if safe and safe == name:
+        return name
+    return f"{digest(name.encode(errors='backslashreplace'))[:6]}-{safe}".rstrip("-")

@@ -1,0 +1,138 @@
+"""From one file's bytes to a plain notebook, whatever the file is called."""
+
+import codecs
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from m269_grader.course import files, notebook
+from m269_grader.course.errors import Unreadable
+from m269_grader.course.names import defined_by_text, parse
+from m269_grader.course.notebook import Cell, Notebook
+
+VALUES = 4_000_000  # in the JSON, each of which takes memory
+CELLS = 2_000
+TEXT = 1_000_000  # characters in all cells
+LINES = 50_000  # of code, where a semicolon starts one too
+LABELS = {"grade_id": str, "checksum": str, "grade": bool, "solution": bool, "locked": bool}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A notebook, and what was done to get it."""
+
+    notebook: Notebook
+    notes: list[str] = field(default_factory=list)
+    is_script: bool = False
+
+
+def read(name: str, data: bytes) -> Reading:
+    """Return the notebook in `data`. The message of Unreadable follows the file's name."""
+    text, encoding = files.decode(data)
+    notes = []
+    if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
+        spelled = "UTF-8 with a byte-order mark" if encoding == "utf-8" else encoding.upper()
+        notes.append(f"read as {spelled}")
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    start = text[:2000].lstrip().lower()
+    if not text.strip():
+        raise Unreadable("is empty")
+    if start.startswith("%pdf"):
+        raise Unreadable("is a PDF, not a notebook")
+    if start.startswith("<"):
+        raise Unreadable("is an HTML page, not a notebook")
+    if start.startswith("{"):
+        return Reading(_notebook(_cells_in(text)), notes)
+    is_code = name.lower().endswith(".py") or defined_by_text(text[:TEXT])
+    if not is_code or "\0" in text or name.lower().endswith((".md", ".rst", ".tex")):
+        raise Unreadable("is neither a notebook nor Python")
+    return Reading(_notebook(_cells_of_script(text)), notes, is_script=True)
+
+
+def _cells_in(text: str) -> list[Cell]:
+    if sum(map(text.count, ",[{")) > VALUES:
+        raise Unreadable(f"has over the limit of {VALUES:,} JSON values")
+    try:
+        found = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or not re.search(r"[]}]", text[error.pos :]):
+            raise Unreadable("was cut short") from None
+        raise Unreadable(f"is damaged at line {error.lineno}, where it isn't valid JSON") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("is damaged: it isn't a notebook's JSON") from None
+    try:
+        cells = found["cells"] if "cells" in found else found["worksheets"][0]["cells"]
+        if len(cells) > CELLS:
+            raise Unreadable(f"has over the limit of {CELLS:,} cells")
+        return [_cell(each) for each in cells]
+    except (LookupError, TypeError, AttributeError):
+        raise Unreadable("is JSON, but doesn't have a notebook's cells") from None
+
+
+def _cell(found: dict[str, Any]) -> Cell:
+    """Keep a cell's text, pictures and label. Version 3 called the text `input`."""
+    kind = found["cell_type"] if found["cell_type"] in ("code", "raw") else "markdown"
+    cell = notebook.new_cell(kind, _text(found.get("source", found.get("input"))))
+    given = _dict(_dict(found.get("metadata")).get("nbgrader"))
+    labels = {key: given[key] for key, wanted in LABELS.items() if type(given.get(key)) is wanted}
+    if type(given.get("points")) in (int, float) and abs(given["points"]) < 1e9:
+        labels["points"] = given["points"]
+    if labels:
+        cell["metadata"]["nbgrader"] = labels | {"schema_version": 3}
+    pictures = {
+        name: {mime: _text(data) for mime, data in _dict(each).items() if mime.startswith("image/")}
+        for name, each in _dict(found.get("attachments")).items()
+    }
+    return cell | {"attachments": pictures} if pictures and kind != "code" else cell
+
+
+def _dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: Any) -> str:
+    return re.sub("\r\n?", "\n", "".join(value or "").encode(errors="replace").decode())
+
+
+def _cells_of_script(text: str) -> list[Cell]:
+    """Split at an export's cell markers, and further wherever that confines a syntax error."""
+    text = _text(text)
+    _check_size([text], len(text))
+    marked = re.split(r"(?m)^(?=# ?(?:In ?\[.*\]:|%%))", text)
+    parts: list[str] = []
+    for part in marked:
+        parts += [part] if parse(part)[1] else _statements(part)
+    return [notebook.new_cell("code", part.strip("\n")) for part in parts if part.strip()]
+
+
+def _statements(text: str) -> list[str]:
+    """Split before each unindented line that follows an indented or blank one, or defines."""
+    parts, before = [""], ""
+    for line in text.splitlines(keepends=True):
+        starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
+        defines = line.startswith(("def ", "class ")) and not before.startswith("@")
+        if starts and (before[:1].isspace() or defines):
+            parts.append("")
+        parts[-1] += line
+        before = line
+    return parts
+
+
+def _check_size(code: list[str], length: int) -> None:
+    if length > TEXT:
+        raise Unreadable(f"has over the limit of {TEXT:,} characters of code and text")
+    if sum(text.count("\n") + text.count(";") for text in code) > LINES:
+        raise Unreadable(f"has over the limit of {LINES:,} lines of code for a whole submission")
+
+
+def _notebook(cells: list[Cell]) -> Notebook:
+    if len(cells) > CELLS:
+        raise Unreadable(f"has over the limit of {CELLS:,} cells")
+    # Colab puts pasted pictures into a text cell's own text.
+    texts = (
+        c["source"] if notebook.is_code(c) else re.sub(r"base64,[\w+/=]+", "", c["source"])
+        for c in cells
+    )
+    _check_size([c["source"] for c in cells if notebook.is_code(c)], sum(map(len, texts)))
+    return notebook.new_notebook(cells, {"kernelspec": notebook.KERNEL})

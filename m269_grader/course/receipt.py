@@ -1,0 +1,79 @@
+"""What is known about a submission, kept with its originals as receipt.json."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+
+RECEIPT = "receipt.json"
+CAUSE = "ungraded.txt"  # in `submitted`, in place of a notebook
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Sender:
+    """What a file's name says about who handed it in, and when.
+
+    Attributes:
+        id: The participant id, user id or username.
+        name: The student's name, if the system gives it.
+        system: "Moodle", "Canvas", "Blackboard", or empty.
+        late: Whether the system says so.
+        order: Greater, by length and then as text, for a newer attempt. Empty if unknown.
+        time: When it was handed in, if the system gives that.
+        return_as: How a file's name must start for the system to give it back.
+    """
+
+    id: str
+    name: str = ""
+    system: str = ""
+    late: bool = False
+    order: str = ""
+    time: str = ""
+    return_as: str = ""
+
+    def precedes(self, other: "Sender") -> bool:
+        """Tell whether this is known to be the earlier of two attempts."""
+        if not self.order or self.system != other.system:
+            return False
+        return (len(self.order), self.order) < (len(other.order), other.order)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How a student's files became the notebook in `submitted`.
+
+    Attributes:
+        sender: Whose it is.
+        original: The name of the folder in `originals` with the student's own files.
+        notebook: The fingerprint of the notebook made from them.
+        notes: What was done to read them.
+        repaired: Whether that was more than settling a name or an encoding.
+        problem: Why no notebook could be made.
+        earlier: The folders in `originals` whose work has been replaced.
+    """
+
+    sender: Sender
+    original: str = ""
+    notebook: str = ""
+    notes: list[str] = field(default_factory=list)
+    repaired: bool = False
+    problem: str = ""
+    earlier: list[str] = field(default_factory=list)
+
+    def save(self, folder: Path) -> None:
+        """Write it into a student's folder in `originals`."""
+        files.write(folder / RECEIPT, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
+
+
+def load(folder: Path) -> Receipt | None:
+    """Return the receipt in that folder. Work that nbgrader collected has none."""
+    try:
+        data = json.loads((folder / RECEIPT).read_bytes())
+        if data.pop("format") > FORMAT:
+            raise Problem(f"{folder / RECEIPT} was written by a newer m269. Upgrade this one.")
+        return Receipt(**data | {"sender": Sender(**data["sender"])})
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None

@@ -1,0 +1,76 @@
+"""Whether a submission's marks are current. Nothing else reads or writes what says so."""
+
+from contextlib import suppress
+from enum import Enum, auto
+from functools import cache
+from importlib.metadata import version
+
+from m269_grader.course import files, notebook
+from m269_grader.course.folder import Assignment
+from m269_grader.course.notebook import KEY, Notebook
+from m269_grader.course.submitted import Submission
+
+MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
+
+
+class Standing(Enum):
+    """How a submission stands to its autograded notebook."""
+
+    UNREADABLE = auto()  # there is nothing to run
+    STALE = auto()  # it hasn't been run since it, or the assignment, changed
+    OTHER_RELEASE = auto()  # its marks count, until this release runs it again
+    CURRENT = auto()
+
+
+def stamp(assignment: Assignment, submission: Submission) -> dict[str, str]:
+    """Return what a notebook that is marked now says about where its marks came from."""
+    work = submission.receipt.notebook
+    return {"work": work, "checks": assignment.fingerprint, "grader": _release()}
+
+
+@cache
+def _release() -> str:
+    return version("m269-notebooks")
+
+
+def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Notebook | None]:
+    """Return how the submission stands, with its autograded notebook if that counts."""
+    if submission.receipt.problem:
+        return Standing.UNREADABLE, None
+    if not (done := _autograded(assignment, submission.student)):
+        return Standing.STALE, None
+    then, now = done["metadata"].setdefault(KEY, {}), stamp(assignment, submission)
+    # 1.0.0 mixed its own version into `checks`, and stamped nothing under nbgrader.
+    known = ("work", "checks") if "grader" in then else ("work",)
+    if any(then.get(key, now[key]) != now[key] for key in known):
+        return Standing.STALE, None
+    return Standing.CURRENT if then.get("grader") == _release() else Standing.OTHER_RELEASE, done
+
+
+def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:
+    """Tell whether any marks given by hand were for other answers than these."""
+    try:
+        last = (assignment.folder("originals", student) / MARKED).read_text("utf-8")
+    except FileNotFoundError:  # at most nbgrader has graded it
+        before = _autograded(assignment, student)
+        last = _own_text(before) if before else ""
+    return bool(last) and last != _own_text(work)
+
+
+def save(assignment: Assignment, student: str, work: Notebook) -> None:
+    """Say that the work is done. Its marks must be in the gradebook already."""
+    files.write(assignment.file("autograded", student), notebook.dumps(work))
+    files.write(assignment.folder("originals", student) / MARKED, _own_text(work))
+
+
+def _autograded(assignment: Assignment, student: str) -> Notebook | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        found = notebook.read(assignment.file("autograded", student))
+        return found if "metadata" in found else None
+    return None
+
+
+def _own_text(work: Notebook) -> str:
+    own = (c for c in work["cells"] if notebook.is_written(c) or notebook.is_code(c))
+    texts = (cell["source"].strip() for cell in own if not notebook.is_fixed(cell))
+    return files.digest(*(text.encode(errors="replace") for text in texts))

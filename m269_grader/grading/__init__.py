@@ -1,0 +1,1 @@
+"""The pipeline: repair, run, judge and record. nbgrader's own commands go through it too."""

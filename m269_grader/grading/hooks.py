@@ -1,0 +1,136 @@
+"""nbgrader's hooks, through which its own commands and Formgrader do as ours do.
+
+They leave alone any assignment that `m269 build` didn't make.
+"""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader import preprocessors as stock
+from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
+from nbgrader.plugins import CsvExportPlugin
+
+from m269_grader import report
+from m269_grader.course import notebook
+from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.submitted import submission
+from m269_grader.grading.pipeline import mark
+from m269_grader.grading.repair import repaired
+from m269_grader.grading.runner import Runner
+from m269_grader.report import results, spreadsheet
+
+
+def install(config: Any, config_file: str) -> None:
+    """Add our hooks to nbgrader's `config`, for the course that holds `config_file`."""
+    config.CourseDirectory.root = str(Path(config_file).resolve().parent)
+    config.ClearMarkScheme.enforce_metadata = False  # the rubric is in a locked cell
+    config.Autograde.sanitize_preprocessors = [Repair, *Autograde.sanitize_preprocessors.default()]
+    config.Autograde.autograde_preprocessors = [
+        Mark if each is stock.Execute else each
+        for each in Autograde.autograde_preprocessors.default()
+    ]
+    clearing = [stock.ClearHiddenTests, stock.ClearMarkScheme, ClearOurOutput]
+    config.GenerateFeedback.preprocessors = [*clearing, *GenerateFeedback.preprocessors.default()]
+    config.GenerateFeedback.post_convert_hook = write_our_feedback
+    config.ExportApp.plugin_class = Export
+
+
+def _ours(config: Any, resources: Any) -> Assignment | None:
+    name, file = (resources["nbgrader"][key] for key in ("assignment", "notebook"))
+    course = Course(Path.cwd(), config)  # nbgrader's converters work in the course's folder
+    return course.assignments.get(name) if name == file else None
+
+
+class Repair(stock.NbGraderPreprocessor):
+    """The repair step."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the repaired notebook."""
+        nb.metadata.pop(notebook.KEY, None)
+        if not (assignment := _ours(self.config, resources)):
+            return nb, resources
+        handed = submission(assignment, resources["nbgrader"]["student"])
+        if handed.receipt.problem:
+            raise NbGraderException(f"the work is ungraded: {handed.receipt.problem}")
+        return from_dict(repaired(handed, assignment)), resources
+
+
+class Mark(stock.Execute):
+    """Our pipeline, on a kernel, in place of nbgrader's Execute."""
+
+    def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
+        """Return the notebook with its outputs."""
+        if not (assignment := _ours(self.config, resources)):
+            return super().preprocess(nb, resources, km)
+        with Runner("kernel", jobs=1) as runner:
+            runner.hidden += assignment.course.folders
+            [(_, done, problem)] = mark(runner, [(None, nb)], assignment.support)
+        if problem:
+            raise NbGraderException(f"the work is ungraded: {problem}")
+        return from_dict(done), resources
+
+
+class ClearOurOutput(stock.ClearOutput):
+    """Keeps outputs off nbgrader's feedback page, where they could quote a case."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        """Return the notebook without outputs."""
+        return super().preprocess(nb, resources) if notebook.KEY in nb.metadata else (nb, resources)
+
+
+def write_our_feedback(notebooks: list[str], **_: object) -> None:
+    """Replace the pages that nbgrader has just written with ours."""
+    course = Course(Path.cwd())
+    for path in map(Path, notebooks):
+        if assignment := course.assignments.get(path.stem):
+            for student in path.parts:  # the settings say which part that is
+                if assignment.file("autograded", student) == path:
+                    report.write_one_page(assignment, student)
+
+
+class Export(CsvExportPlugin):
+    """nbgrader's own columns, but ungraded work has no score and names stay text."""
+
+    def export(self, gradebook: Any) -> None:
+        """Write the file."""
+        course = Course(Path(self.config.CourseDirectory.root), self.config)
+        with Path(self.to or "grades.csv").open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(EXPORT_COLUMNS.split())
+            for assignment in gradebook.assignments:
+                if self.assignment and assignment.name not in map(str, self.assignment):
+                    continue
+                ours = course.assignments.get(assignment.name)
+                ungraded = {r.student for r in results.load(ours) if r.problem} if ours else set()
+                work = {each.student_id: each for each in assignment.submissions}
+                for student in gradebook.students:
+                    if self.student and student.id not in map(str, self.student):
+                        continue
+                    done = work.get(student.id)
+                    raw, penalty = (
+                        (done.score, done.late_submission_penalty) if done else (0.0, 0.0)
+                    )
+                    scores = (
+                        [None] * 3
+                        if student.id in ungraded
+                        else [raw, penalty, max(0.0, raw - penalty)]
+                    )
+                    who = [student.id, student.last_name, student.first_name, student.email]
+                    writer.writerow(
+                        [
+                            assignment.name,
+                            assignment.duedate,
+                            done and done.timestamp,
+                            *(spreadsheet.as_text(each or "") for each in who),
+                            *scores,
+                            assignment.max_score,
+                        ]
+                    )
+
+
+EXPORT_COLUMNS = (
+    "assignment duedate timestamp student_id last_name first_name email "
+    "raw_score late_submission_penalty score max_score"
+)

@@ -1,1 +1,0 @@
-"""What runs in the student's process. It imports neither nbgrader nor `solutions`."""

@@ -1,0 +1,93 @@
+"""Whose work each file is, told by how a system names files, or else by plain names."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import PurePath
+
+from m269_grader.course import files
+from m269_grader.course.archive import File
+from m269_grader.course.errors import Unreadable
+from m269_grader.course.receipt import Sender
+from m269_grader.lms.system import System
+from m269_grader.lms.systems import SYSTEMS
+
+ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|docx?|json|txt))+$", re.I)
+
+
+@dataclass
+class Attempt:
+    """What one student handed in at one time."""
+
+    sender: Sender
+    files: list[File] = field(default_factory=list)
+
+
+Owner = tuple[Sender, File | None] | None  # a receipt has a sender, but is no work
+
+
+def attempts_in(
+    found: list[File], assignment: str, zip_name: str
+) -> tuple[list[Attempt], list[str]]:
+    """Return every attempt, each student's oldest first, and the files that are nobody's."""
+    hidden = {file for file in found if replace(file, parts=file.parts[:1]).is_litter}
+    found = [file for file in found if file not in hidden]
+    owner, found = _recognise(found) or (_plain, _unwrapped(found, assignment, zip_name))
+    grouped: dict[tuple[str, str], Attempt] = {}
+    strays = []
+    for file in found:
+        if not (owned := owner(file)):
+            strays += [] if file.is_litter else [file.name]
+            continue
+        sender, work = owned
+        attempt = grouped.setdefault((sender.id, sender.time), Attempt(sender))
+        attempt.files += [work] if work else []
+        if not sender.precedes(attempt.sender) and (sender.order or not attempt.sender.order):
+            attempt.sender = sender
+    return [grouped[key] for key in sorted(grouped)], strays
+
+
+def _recognise(found: list[File]) -> tuple[Callable[[File], Owner], list[File]] | None:
+    """Find the system whose names most files have, looking inside any wrapping folders."""
+    while found:
+        tops = {file.parts[0] for file in found}
+        loose = {file.name for file in found if len(file.parts) == 1}
+        for system in SYSTEMS:
+            named = tops if system.has_folders else loose
+            if 2 * sum(bool(system.pattern.fullmatch(top)) for top in named) >= len(tops):
+                return partial(_owner, system(found)), found
+        if len(tops) > 1 or loose:
+            break
+        found = [replace(file, parts=file.parts[1:]) for file in found]
+    return None
+
+
+def _owner(system: System, file: File) -> Owner:
+    match = system.matches.get(file)
+    return (system.sender(match, file), system.work(match, file)) if match else None
+
+
+def _plain(file: File) -> Owner:
+    if len(file.parts) > 1:
+        return Sender(file.parts[0]), replace(file, parts=file.parts[1:])
+    ending = ENDINGS.search(file.name)
+    if not ending or file.is_litter:
+        return None
+    if ending[0].lower() in (".txt", ".json"):  # it may be the instructor's own notes
+        with suppress(Unreadable):
+            if not re.search(r'"cells"|\bdef ', files.decode(file.read())[0]):
+                return None
+    return Sender(file.name[: ending.start()]), file
+
+
+def _unwrapped(found: list[File], assignment: str, zip_name: str) -> list[File]:
+    """Leave out a zip's one outer folder, unless it looks like a student's."""
+    tops = {file.parts[0] if file.parts[1:] else "" for file in found}
+    if not zip_name or len(tops) != 1 or "" in tops:
+        return found
+    inner = [replace(file, parts=file.parts[1:]) for file in found]
+    children = {file.parts[0] for file in inner if not file.is_litter}
+    ours = any(ENDINGS.sub("", child).lower() == assignment.lower() for child in children)
+    return inner if not ours and (len(children) > 1 or tops == {PurePath(zip_name).stem}) else found

@@ -1,0 +1,72 @@
+"""A marks file's table, read by its titles, whichever system made it."""
+
+import re
+from pathlib import Path
+
+from m269_grader.course.errors import Problem
+from m269_grader.lms.columns import Column, Wanted, plain
+from m269_grader.lms.table import Table
+
+NO_MARK = ("", "Needs Grading")
+
+
+class Sheet:
+    """A table, on the guess that `header` is its row of titles."""
+
+    def __init__(self, path: Path, table: Table, header: int) -> None:
+        self.path, self.table = path, table
+        self.titles = [field.value for field in table.rows[header]]
+        self.body = [
+            row
+            for row in range(header + 1, len(table.rows))
+            if [field.value for field in table.rows[row]] != self.titles
+        ]
+
+    def find(self, title: str) -> int | None:
+        """Return the column with this title."""
+        found = [at for at, each in enumerate(self.titles) if plain(each) == plain(title)]
+        if len(found) > 1:
+            raise Problem(f'{self.path} has two columns called "{title}". Remove one.')
+        return found[0] if found else None
+
+    def choose(self, possible: list[int], whose: int, wanted: Wanted, system: str) -> int:
+        """Return the column to fill, out of those that can take marks."""
+        if not possible:
+            raise Problem(
+                f"{self.path} has no column for marks. "
+                f"Add the assignment in {system}, and download it again."
+            )
+        students = [row for row in self.body if self.table.value(row, whose)]
+        columns = []
+        for at in possible:
+            values = {self.table.value(row, at) for row in students}
+            columns.append(Column(at, self.titles[at], is_empty=values <= set(NO_MARK)))
+        return wanted.choose(columns, str(self.path))
+
+    def number(self, text: str, whose: str) -> float:
+        """Read a maximum."""
+        if re.fullmatch(r"[1-9](\.\d+)?[eE]\+?\d\d?", text):
+            return float(text)
+        match = re.fullmatch(
+            r"(\d+|\d{1,3}(?:[ ,.'’]\d{3})+(?=[.,]))(?:[.,](\d+))?", re.sub(r"\s", " ", text)
+        )
+        if match and len(match[2] or "") == 3 and len(match[1]) < 4:
+            raise Problem(
+                f'{self.path} gives the maximum "{text}", which could mean two numbers. '
+                "Write it with two decimals."
+            )
+        value = float(f"{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}") if match else 0
+        if not value:
+            raise Problem(
+                f'{self.path} gives the maximum "{text}" for {whose}. It must be a number above 0.'
+            )
+        return value
+
+    def decimal(self, maxima: list[str]) -> str:
+        """Return the decimal mark: the maximum's, or any number's, or the separator's usual one."""
+        others = (field.value for row in self.body for field in self.table.rows[row])
+        for values in (maxima, others):
+            for value in values:
+                if match := re.fullmatch(r"\d+(?:[ ,.'’]\d{3})*([.,])(\d\d?|\d{4,})", value):
+                    return match[1]
+        return "," if self.table.separator == ";" else "."

@@ -1,0 +1,163 @@
+"""A worker: starts a process for each job, watches it, and cleans up after it.
+
+It reads one JSON order a line, and answers each with one line. It never opens a job or a log,
+since each process that it forks would inherit what the earlier students wrote.
+"""
+
+import ctypes
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from m269_grader.course import files
+from m269_grader.student import limits, sandbox
+from m269_grader.student.cases import compiled
+
+START_SECONDS = 120  # by the clock
+SET_CHILD_SUBREAPER = 36
+Child = tuple[psutil.Process, int | None]  # with a pipe that closes as it ends, if there is one
+
+
+@cache
+def _warm_shell() -> Any:
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    config = Config({"HistoryManager": {"enabled": False}})  # it has a thread
+    shell = InteractiveShell.instance(config=config, xmode="Minimal")
+    shell.run_cell("pass")
+    shell.find_line_magic("run")
+    return shell
+
+
+def _fork(scratch: Path, warm: list[str]) -> Child:
+    from m269_grader.student import probe
+
+    shell = _warm_shell()
+    if warm:  # do once what every child would do
+        for code in warm:
+            compiled(code)
+        sandbox.rules()
+        gc.collect()
+        gc.freeze()  # or a child's collector would touch, and so copy, every page
+    ours, theirs = os.pipe()
+    if (pid := os.fork()) == 0:
+        try:
+            os.setsid()
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            null = os.open(os.devnull, os.O_RDWR)
+            for stream in (0, 1, 2):
+                os.dup2(null, stream)
+            probe.run(scratch, lambda: shell)
+        finally:
+            os._exit(1)
+    os.close(theirs)
+    return psutil.Process(pid), ours
+
+
+def _spawn(scratch: Path) -> Child:
+    command = [sys.executable, "-m", "m269_grader.student.kernel", str(scratch)]
+    null = subprocess.DEVNULL
+    return psutil.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True), None
+
+
+def _watch(child: Child, log: Path, seconds: float, parent: int) -> tuple[int | None, float]:
+    """Return the child's exit status, or None if it must be ended, and the seconds it used."""
+    process, pipe = child
+    start = heard = time.monotonic()
+    size, cpu, cpu_then = 0, 0.0, 0.0
+    while os.getppid() == parent:
+        is_ending = pipe is None or select.select([pipe], [], [], 0.1)[0]
+        used = max(cpu, (time.monotonic() - start) / limits.CLOCK_FACTOR)
+        with suppress(psutil.TimeoutExpired):
+            return int(process.wait(0.1 if is_ending else 0) or 0), used
+        with suppress(psutil.Error):  # on Windows, the first process only launches Python
+            cpu = sum(sum(p.cpu_times()[:2]) for p in [process, *process.children()])
+        if log.stat().st_size != size or not size:
+            size, cpu_then = log.stat().st_size, cpu
+            heard = time.monotonic() if size else start
+        patience = limits.FROZEN_SECONDS * limits.CLOCK_FACTOR if size else START_SECONDS
+        is_frozen = cpu - cpu_then > limits.FROZEN_SECONDS or time.monotonic() - heard > patience
+        if is_frozen or used > seconds:
+            return None, used
+    sys.exit()
+
+
+def _end_descendants() -> None:
+    """End the child, and what it left running. On Linux, its orphans come to us."""
+    with suppress(ChildProcessError):
+        while (sys.platform == "win32" or os.waitpid(-1, os.WNOHANG)) and (
+            found := psutil.Process().children(recursive=True)
+        ):
+            for each in found:
+                with suppress(psutil.Error):
+                    each.kill()
+
+
+def _do(order: dict[str, Any], engine: str, parent: int) -> tuple[int | None, float]:
+    scratch = Path(order["scratch"])
+    os.environ.update(sandbox.environment(scratch.parent) | {sandbox.HIDDEN: order["hidden"]})
+    scratch.mkdir()
+    scratch.with_suffix(".log").touch()
+    for file in map(Path, order["files"]):
+        (scratch / file.name).write_bytes(file.read_bytes())
+    child = _fork(scratch, order["warm"]) if engine == "fork" else _spawn(scratch)
+    try:
+        return _watch(child, scratch.with_suffix(".log"), order["seconds"], parent)
+    finally:
+        if child[1] is not None:
+            os.close(child[1])
+        if sys.platform != "win32":  # macOS gives us no orphans, but most stay in this group
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child[0].pid, signal.SIGKILL)
+        _end_descendants()
+        files.remove(scratch)
+
+
+def main(engine: str, parent: str, home: str, course: str) -> None:
+    """Follow orders until there are no more, and leave nothing behind, however `m269` ends."""
+
+    def leave(*_: object) -> None:
+        nonlocal course
+        course = ""  # `m269` is alive, and has tidied its own files
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        sys.exit()
+
+    try:
+        signal.signal(signal.SIGTERM, leave)
+        signal.signal(signal.SIGINT, lambda *_: None)  # on Windows, Ctrl-C comes here too
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        sys.path.pop(0)  # `python -m` put its folder first
+        starter = os.getppid() if sys.platform == "win32" else int(parent)
+        if engine == "fork":  # while `m269` is busy with its own start
+            importlib.import_module("m269_grader.student.probe")
+        for line in sys.stdin:
+            try:
+                reply = json.dumps(_do(json.loads(line), engine, starter))
+            except Exception as error:  # our failure, never the student's
+                reply = json.dumps(f"{type(error).__name__}: {error}")
+            os.write(1, f"{reply}\n".encode())
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        _end_descendants()
+        files.remove(Path(home))
+        if course:
+            files.remove_drafts(Path(course), parent)
+        os._exit(0)  # IPython's exit handlers would make its folders again
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
