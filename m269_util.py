@@ -172,7 +172,7 @@ class Caller:
                     changes.append((self.names, name, print))
                 elif value is time.sleep:
                     changes.append((self.names, name, lambda _: None))
-                elif name == "input" or (inspect.isroutine(value) and value == input):
+                elif name == "input" or (type(value) is type(input) and value == input):
                     changes.append((self.names, name, self.console.input))
         real = [(space, name, space.get(name)) for space, name, _ in changes]
         for space, name, fake in changes:

@@ -1,13 +1,15 @@
 """Where `m269` starts: Ctrl-C ends it quietly from the first import on."""
 
+import gc
 import os
 import signal
+import sys
 from types import FrameType
 
 
 def _interrupted(_signal: int, frame: FrameType | None) -> None:
     while frame:
-        # Imports turn KeyboardInterrupt into other errors, or lose it. None leaves work undone.
+        # Imports turn KeyboardInterrupt into other errors, or lose it. None leaves work half done.
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             os._exit(130)
         frame = frame.f_back
@@ -17,12 +19,15 @@ def _interrupted(_signal: int, frame: FrameType | None) -> None:
 def main() -> None:
     """Run the command."""
     signal.signal(signal.SIGINT, _interrupted)
+    gc.set_threshold(50_000)  # nbgrader's imports make many objects, and no garbage
     try:
         from m269_grader import cli
 
         cli.main()
     except KeyboardInterrupt:
-        raise SystemExit(130) from None
+        sys.exit(130)
+    finally:
+        gc.freeze()  # or Python would look through them all again as it ends
 
 
 if __name__ == "__main__":

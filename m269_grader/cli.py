@@ -1,20 +1,19 @@
 """The `m269` command. Each step is imported when it is needed, since nbgrader loads slowly."""
 
 import errno
+import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from m269_grader import terminal
-from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Course
+from m269_grader.course import Course, Problem, submitted
 from m269_grader.grading.runner import DEFAULT_ENGINE, Engine, Runner
+from m269_grader.lms.collect import collect
 from m269_grader.student import sandbox
-
-if TYPE_CHECKING:
-    from m269_grader.authoring.exercises import Material
+from m269_grader.terminal import listing, say
 
 app = Typer(
     help="Build, grade and export teaching notebooks, on nbgrader.",
@@ -25,48 +24,32 @@ app = Typer(
 )
 CoursePath = Annotated[Path, Argument(metavar="COURSE", help="The course's folder.")]
 Name = Annotated[str, Argument(metavar="ASSIGNMENT", help="The notebook's name, without .ipynb.")]
-FromFolder = Annotated[
-    Path | None,
-    Option(
-        "--from",
-        metavar="DIR",
-        help="Build your own exercises, in DIR's notebooks/ and solutions/.",
-    ),
-]
+Handed = Argument(metavar="[SUBMISSIONS]", help="A zip or a folder. Default: those in the course.")
+Jobs = Option(min=1, help="Notebooks at a time. Default: one a core.")
+From = Option("--from", metavar="DIR", help="Build your own, in DIR's notebooks/ and solutions/.")
+NewFolder = Argument(metavar="[DIR]", help="A new folder.")
+Pyodide = Option(metavar="DIR", help="Serve this copy of Pyodide, in place of its CDN's.")
 
 
 @app.command()
-def build(course: CoursePath, folder: FromFolder = None) -> None:
+def build(course: CoursePath, folder: Annotated[Path | None, From] = None) -> None:
     """Create or update a course, with a handout for each exercise."""
-    from m269_grader.authoring import exercises
+    from m269_grader.authoring import build, exercises
 
-    _build(course, exercises.in_folder(folder) if folder else exercises.built_in())
-
-
-def _build(root: Path, materials: "list[Material]") -> Course:
-    from m269_grader.authoring.build import build
-
-    course = build(root, materials)
+    materials = exercises.in_folder(folder) if folder else exercises.built_in()
+    build.build(course, materials)
     for each in materials:
-        terminal.say(f"Checked {each.name}. Hand out {root / 'handout' / each.name}.zip")
+        say(f"Checked {each.name}. Hand out {course / 'handout' / each.name}.zip")
         for other in each.exercise.reveals:
-            terminal.say(f"  It reveals answers to {other}: hand it out after that deadline.")
-    return course
+            say(f"  It reveals answers to {other}: hand it out after that deadline.")
 
 
 @app.command()
 def grade(
     course: CoursePath,
     assignment: Name,
-    submissions: Annotated[
-        Path | None,
-        Argument(
-            metavar="[SUBMISSIONS]", help="A zip or a folder. Without it, what is in submitted/."
-        ),
-    ] = None,
-    jobs: Annotated[
-        int | None, Option(min=1, help="Notebooks at a time. Default: one a core.")
-    ] = None,
+    submissions: Annotated[Path | None, Handed] = None,
+    jobs: Annotated[int | None, Jobs] = None,
     engine: Annotated[Engine, Option(help="What runs the students' code.")] = DEFAULT_ENGINE,
     force: Annotated[bool, Option("--force", help="Run unchanged work again too.")] = False,
 ) -> None:
@@ -78,40 +61,34 @@ def grade(
 
 def _grade(course: Course, name: str, source: Path | None, runner: Runner, *, force: bool) -> bool:
     """Tell whether every submission was graded."""
-    assignment = course.assignment(name)
-    runner.hidden += [*course.folders, *filter(None, [source])]
-
-    from m269_grader import report
-    from m269_grader.course.submitted import submissions
     from m269_grader.grading.grade import grade
-    from m269_grader.lms.collect import collect
+    from m269_grader.report import results, write
 
+    assignment = course.assignment(name)
+    runner.hide(course, source)
     with course.locked():
         if source:
             found = collect(assignment, source)
-            terminal.say(f"Collected {found.students} from {found.system or 'plain files'}.")
-            terminal.listing("Left out, because they are nobody's work", found.strays)
-            terminal.listing("Left out, because the course has a newer attempt", found.outdated)
-        if not (handed := list(submissions(assignment))):
-            raise Problem(
-                f"{course.root} has no submissions for {name}. Name a zip or a folder of them."
-            )
+            say(f"Collected {found.students} from {found.system or 'plain files'}.")
+            listing("Left out, because they are nobody's work", found.strays)
+            listing("Left out, because the course has a newer attempt", found.outdated)
+        if not (handed := list(submitted.submissions(assignment))):
+            advice = "Name a zip or a folder of them."
+            raise Problem(f"{course.root} has no submissions for {name}. {advice}")
         terminal.protections(sandbox.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
-            done = grade(assignment, handed, runner, force=force, advance=advance)
-        results = report.load(assignment, handed)
-        page = report.write(assignment, results)
-    terminal.marks(results, sum(assignment.points.values()))
-    terminal.changes(done.changes)
-    terminal.listing(
-        "Flagged in Formgrader for another look", [r.student for r in results if r.flagged]
-    )
-    graded = sum(not each.problem for each in results)
-    terminal.say(f"Graded {graded} of {len(results)}; {done.ran} had to be run.")
-    terminal.say(f"Report: {page}")
-    if waiting := sum(len(each.awaiting) for each in results):
-        terminal.formgrader(course.root, waiting)
-    return graded == len(results)
+            ran, changes = grade(assignment, handed, runner, advance, force=force)
+        page = write.write_all(assignment, marked := results.load(assignment, handed))
+    terminal.marks(marked, sum(assignment.points.values()))
+    terminal.changes(changes)
+    listing("Flagged in Formgrader for another look", [r.student for r in marked if r.flagged])
+    graded = sum(not each.problem for each in marked)
+    say(f"Graded {graded} of {len(marked)}; {ran} had to be run.")
+    say(f"Report: {page}")
+    if waiting := sum(len(each.awaiting) for each in marked):
+        say(f"{waiting} written answer(s) await a marker. Open Formgrader, then grade again:")
+        say(f"  cd {shlex.quote(str(course.root))} && jupyter lab --LabApp.default_url=/formgrader")
+    return graded == len(marked)
 
 
 @app.command()
@@ -123,47 +100,37 @@ def export(
     column: Annotated[str | None, Option(help="The title of the column to fill.")] = None,
 ) -> None:
     """Fill in the LMS's marks file, and zip the feedback pages."""
-    found = Course(course).assignment(assignment)
-
-    from m269_grader import report
     from m269_grader.lms.export import export
+    from m269_grader.report import results, write
 
+    found = Course(course).assignment(assignment)
     with found.course.locked():
-        if not (results := report.load(found)):
+        if not (marked := results.load(found)):
             raise Problem(f"{course} has no submissions for {assignment}. Run m269 grade first.")
-        report.write(found, results)  # with whatever has been marked by hand since
-        done = export(found, results, worksheet, output, column)
+        write.write_all(found, marked)  # with whatever has been marked by hand since
+        done = export(found, marked, worksheet, output, column)
     for title, students in done.lists.items():
-        terminal.listing(title, students)
-    terminal.say(
-        f'Filled {done.filled} in the column "{done.column}". Upload to {done.system}: {output}'
-    )
-    terminal.say(f"Feedback pages: {done.pages}")
+        listing(title, students)
+    say(f'Filled {done.filled} in the column "{done.column}". Upload to {done.system}: {output}')
+    say(f"Feedback pages: {done.pages}")
 
 
 @app.command()
-def demo(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path("demo"),
-) -> None:
+def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
     """Build a course, and take a simulated class from Moodle's zip to its worksheet."""
     from m269_grader import demo
-    from m269_grader.authoring import exercises
 
     demo.claim(folder)
-    materials = exercises.built_in()
-    course = _build(folder, materials)
-    for material in materials:
-        submissions, worksheet = demo.download(course, material)
-        filled = worksheet.with_stem(f"{material.name}-filled")
-        terminal.say()
-        terminal.say(f"$ m269 grade {folder} {material.name} {submissions}")
+    build(folder)
+    for name, submissions, worksheet in demo.downloads(course := Course(folder)):
+        filled = worksheet.with_stem(f"{name}-filled")
+        say()
+        say(f"$ m269 grade {folder} {name} {submissions}")
         with Runner(course=course) as runner:
-            _grade(course, material.name, submissions, runner, force=False)
-        terminal.say()
-        terminal.say(
-            f"$ m269 export {folder} {material.name} --worksheet {worksheet} --output {filled}"
-        )
-        export(folder, material.name, worksheet, filled)
+            _grade(course, name, submissions, runner, force=False)
+        say()
+        say(f"$ m269 export {folder} {name} --worksheet {worksheet} --output {filled}")
+        export(folder, name, worksheet, filled)
 
 
 @app.command()
@@ -171,16 +138,13 @@ def site(
     course: CoursePath,
     out: Annotated[Path, Argument(metavar="OUT", help="The folder for the site.")],
     assignments: Annotated[list[str], Argument(metavar="ASSIGNMENT...")],
-    pyodide: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Serve this copy of Pyodide, in place of its CDN's."),
-    ] = None,
+    pyodide: Annotated[Path | None, Pyodide] = None,
 ) -> None:
     """Build a static JupyterLite site of these handouts."""
     from m269_grader.authoring.site import build_site
 
     build_site([Course(course).assignment(name) for name in assignments], out, pyodide)
-    terminal.say(f"Put {out} on any web server. To try it: python -m http.server --directory {out}")
+    say(f"Put {out} on any web server. To try it: python -m http.server --directory {out}")
 
 
 def main() -> None:

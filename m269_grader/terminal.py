@@ -1,9 +1,8 @@
 """What the commands print. Whatever a student wrote stays plain text."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -13,15 +12,12 @@ from rich.table import Table
 from m269_grader.course import files
 from m269_grader.report.pages import number
 
-if TYPE_CHECKING:  # these load nbgrader, which `m269 --help` shouldn't wait for
+if TYPE_CHECKING:  # it loads nbgrader, which `m269 --help` shouldn't wait for
     from m269_grader.grading.record import Change
     from m269_grader.report.results import Result
 
 MOST_ROWS = 50
-
-
-def _console(*, stderr: bool = False) -> Console:
-    return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
+_console = partial(Console, markup=False, emoji=False, highlight=False)
 
 
 def say(text: str = "") -> None:
@@ -48,9 +44,8 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
     """Show a bar, and give the function that moves it on."""
     console = _console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with bar:
         task = bar.add_task(title, total=total)
         yield lambda: bar.advance(task)
 
@@ -76,15 +71,6 @@ def marks(results: "Sequence[Result]", out_of: float) -> None:
 
 def changes(changed: "Sequence[Change]") -> None:
     """List the automatic marks that a new run changed."""
-    lines = [
-        f"{each.student}: {each.grade_id} from {number(each.before) or 'no mark'} "
-        f"to {number(each.after) or 'no mark'}"
-        for each in changed
-    ]
+    said = [(who, cell, *(number(n) or "no mark" for n in marks)) for who, cell, *marks in changed]
+    lines = ["{}: {} from {} to {}".format(*each) for each in said]
     listing("Automatic marks that changed", sorted(lines))
-
-
-def formgrader(course: Path, waiting: int) -> None:
-    """Say how to mark by hand."""
-    say(f"{waiting} written answer(s) await a marker. Open Formgrader, then grade again:")
-    say(f"  cd {shlex.quote(str(course))} && jupyter lab --LabApp.default_url=/formgrader")

@@ -16,6 +16,7 @@ from m269_grader import cli
 from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files, notebook
 from m269_grader.course.folder import Course
+from m269_grader.course.gradebook import opened
 from m269_grader.demo.students import Simulator, saved
 
 ROOT = Path(__file__).parents[1]
@@ -125,7 +126,7 @@ def words(html):
 
 def mark_by_hand(course, student, grade_id, score, name="mastermind", comment=None):
     """Do to the gradebook what Formgrader does."""
-    with Course(course).gradebook() as gradebook:
+    with opened(Course(course)) as gradebook:
         grade = gradebook.find_grade(grade_id, name, name, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         if comment:
@@ -136,7 +137,7 @@ def mark_by_hand(course, student, grade_id, score, name="mastermind", comment=No
 
 def stored_scores(course, name="iocane"):
     """Return each student's scores by grade_id, as nbgrader's own models give them."""
-    with Course(course).gradebook() as gradebook:
+    with opened(Course(course)) as gradebook:
         return {
             each.student.id: {grade.name: grade.auto_score for grade in each.grades}
             for each in gradebook.notebook_submissions(name, name)

@@ -1,6 +1,7 @@
 import doctest
 import signal
 import sys
+from unittest import mock
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -23,10 +24,12 @@ def report(capsys):
     return try_table
 
 
-@pytest.fixture(params=["with an alarm", "as on Windows and in browsers"])
+@pytest.fixture(params=["with an alarm", "as on Windows", "as in browsers"])
 def any_system(request, monkeypatch):
-    if request.param != "with an alarm":
+    if request.param == "as on Windows":
         monkeypatch.delattr(signal, "setitimer", raising=False)
+    elif request.param == "as in browsers":
+        monkeypatch.setattr(sys, "platform", "emscripten")
 
 
 def test_the_example_in_the_docstring_works():
@@ -73,6 +76,32 @@ def test_a_near_miss_is_named(report, function, expected, name):
 
 def test_a_wrong_number_is_not_blamed_on_its_type(report):
     assert "type" not in report(lambda: 1, [("case", 0.25)])
+
+
+@pytest.mark.parametrize("around", [lambda x: x, lambda x: [1, (x,)], lambda x: {"a": x}])
+def test_a_float_is_allowed_a_rounding_error_and_no_more(report, around):
+    assert "1 passed" in report(lambda: around(0.1 + 0.2), [("case", around(0.3))])
+    assert "1 failed" in report(lambda: around(0.3001), [("case", around(0.3))])
+
+
+def test_a_row_is_still_compared_with_its_own_equality(report):
+    assert "1 passed" in report(lambda: [1], [("case", [mock.ANY])])
+    assert "1 failed" in report(lambda: (0.5,), [("case", [0.5])])
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "ask = input",
+        "ask = lambda: input()\ninput = print = lambda *a: 'mine'",
+        "from time import sleep\nask = lambda: sleep(9) or input()",
+    ],
+)
+def test_a_dialogue_sets_aside_what_the_grader_does(report, above):
+    exec(f"{above}\ndef echo(): print(ask())", names := {})
+    before = dict(names)
+    assert "1 passed" in report(names["echo"], [("case", Dialogue([("a", "a")]))], seconds=1)
+    assert names == before
 
 
 def divides():

@@ -21,7 +21,8 @@ from m269_grader.demo.students import Simulator, saved
 
 BIN = Path(sys.executable).parent
 ASSIGNMENT = "iocane"
-TARGET = 20
+TARGET = 30
+MOST_MEGABYTES = 500
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,13 @@ class Bench:
         steps = [f"nbgrader {step} {ASSIGNMENT}" for step in ("autograde", "generate_feedback")]
         return measure(course, *steps), marks(course)
 
-    def ours(self, engine: str, size: int) -> tuple[Cost, Path]:
-        """Run `m269 grade`, from the folder to the pages and the report."""
-        course = self.fresh(f"{engine}-{size}", size)
-        return self.again(course, engine, size), course
+    def ours(self, engine: str, size: int, runs: int = 1) -> tuple[Cost, Path]:
+        """Run `m269 grade`, from the folder to the pages and the report. Return the median run."""
+        courses = [self.fresh(f"{engine}-{size}-{run}", size) for run in range(runs)]
+        costs = sorted(
+            (self.again(each, engine, size) for each in courses), key=lambda c: c.seconds
+        )
+        return costs[runs // 2], courses[0]
 
     def again(self, course: Path, engine: str, size: int) -> Cost:
         """Run it on a course that may have been graded before."""
@@ -111,7 +115,7 @@ def row(name: str, size: int, cost: Cost, remark: str = "") -> None:
 
 
 def main() -> None:
-    """Print the table. Fail if the marks differ, or if a class of 200 misses the target."""
+    """Print the table. Fail if the marks differ, or if a class of 200 misses a target."""
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=200)
     size = parser.parse_args().size
@@ -120,8 +124,8 @@ def main() -> None:
         print("| run | submissions | time | peak memory | ratio |\n|---|---|---|---|---|")
         stock, expected = bench.stock(size)
         row("stock autograde and generate_feedback", size, stock)
-        for engine in ("kernel", "fork"):
-            cost, course = bench.ours(engine, size)
+        for engine, runs in [("kernel", 1), ("fork", 3)]:  # a short run is a noisy one
+            cost, course = bench.ours(engine, size, runs)
             row(f"{engine} engine", size, cost, f"{stock.seconds / cost.seconds:.1f} × as fast")
             if marks(course) != expected or len(expected) != size:
                 sys.exit(f"The {engine} engine's marks differ from stock nbgrader's.")
@@ -132,6 +136,8 @@ def main() -> None:
     print(f"\nAll three agree on the marks of all {size}.")
     if size >= 200 and stock.seconds / cost.seconds < TARGET:
         sys.exit(f"The fork engine is less than {TARGET} times as fast as stock.")
+    if large.seconds > 10 * cost.seconds or large.megabytes > MOST_MEGABYTES:
+        sys.exit(f"Ten times the class took over ten times as long, or {MOST_MEGABYTES} MB.")
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def main() -> None:
         tried, kept = Counter[str](), Counter[str]()
         with Runner() as runner:
             work = trials(material, compose(material, runner))
-            for mutant, done, _ in mark(runner, work, material.files):
+            for mutant, done in mark(runner, work, material.files):
                 tried[mutant.function] += 1
                 if (result := result_in(done["cells"][-1]["outputs"])) and result.right:
                     kept[mutant.function] += 1

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -12,10 +13,10 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.verify import verify
-from m269_grader.course import files, notebook
-from m269_grader.course.errors import Problem
-from m269_grader.course.folder import CONFIG, Assignment, Course
-from m269_grader.course.notebook import Notebook
+from m269_grader.course import Assignment, Course, Notebook, Problem, files, gradebook, notebook
+from m269_grader.course.choosing import FROM_HANDOUT
+from m269_grader.course.folder import CONFIG
+from m269_grader.course.notebook import grade_id
 from m269_grader.grading.runner import Runner
 from m269_grader.report import pages
 
@@ -48,34 +49,22 @@ def _configure(root: Path) -> None:
     existing = path.read_text(encoding="utf-8") if path.exists() else ""
     if "m269_grader" not in existing:
         name = "" if existing else re.sub(r"[^\w.-]", "_", root.resolve().name)
-        files.write(
-            path, existing + pages.render("nbgrader_config.py.jinja", __package__, name=name)
-        )
+        ours = pages.render("nbgrader_config.py.jinja", __package__, name=name)
+        files.write(path, existing + ours)
 
 
 def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
     """Stop where nbgrader would, before it deletes the release as it fails."""
-    with assignment.course.gradebook() as gradebook:
-        try:
-            stored = gradebook.find_notebook(assignment.name, assignment.name)
-        except MissingEntry:
-            return
-        if not stored.num_submissions:
-            return
-        kinds = {
-            "grade_id": stored.source_cells,
-            "grade": stored.grade_cells,
-            "solution": stored.solution_cells,
-        }
-        changed: set[str] = set()
-        for kind, cells in kinds.items():
-            now = {notebook.grade_id(c) for c in source["cells"] if notebook.labels(c).get(kind)}
-            changed |= now ^ {cell.name for cell in cells}
+    changed: set[str] = set()
+    with gradebook.opened(assignment.course) as opened, suppress(MissingEntry):
+        stored = opened.find_notebook(assignment.name, assignment.name)
+        kinds = stored.source_cells, stored.grade_cells, stored.solution_cells
+        for kind, cells in zip(("grade_id", "grade", "solution"), kinds):
+            now = {grade_id(c) for c in source["cells"] if notebook.labels(c).get(kind)}
+            changed |= now ^ {cell.name for cell in cells} if stored.num_submissions else set()
     if changed:
-        raise Problem(
-            f"{assignment.name} has graded work, so its labelled cells can't change: "
-            f"{', '.join(sorted(changed))}.\nUndo that, or build a new course."
-        )
+        cause = f"{assignment.name} has graded work, so its labelled cells can't change"
+        raise Problem(f"{cause}: {', '.join(sorted(changed))}.\nUndo that, or build a new course.")
 
 
 def _release(assignment: Assignment) -> None:
@@ -90,19 +79,9 @@ def _release(assignment: Assignment) -> None:
 
 def _hand_out(assignment: Assignment, material: Material) -> None:
     """Zip the release, with what a student needs to start."""
-    facts = {
-        "name": assignment.name,
-        "packages": material.exercise.packages,
-        "files": [f.name for f in material.files],
-    }
-    contents = {
-        f.name: f.read_bytes()
-        for f in sorted(assignment.folder("release").iterdir())
-        if f.is_file()
-    }
-    contents["environment.yml"] = pages.render(
-        "environment.yml.jinja", __package__, **facts
-    ).encode()
-    contents["README.md"] = pages.render("handout.md.jinja", __package__, **facts).encode()
+    found = sorted(assignment.folder("release").iterdir())
+    contents = {each.name: each.read_bytes() for each in found if each.is_file()}
+    for name in FROM_HANDOUT:
+        contents[name] = pages.render(f"{name}.jinja", __package__, material=material).encode()
     path = assignment.course.root / "handout" / f"{assignment.name}.zip"
     files.write(path, files.zipped(contents))

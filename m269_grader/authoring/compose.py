@@ -9,15 +9,14 @@ import nbformat
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 
-from m269_grader.authoring.excerpt import NotCopyable, excerpt
+from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.labelling import test_call
-from m269_grader.authoring.prepare import BadCheck, prepare
+from m269_grader.authoring.prepare import prepare
 from m269_grader.checks import spec
-from m269_grader.course import notebook
-from m269_grader.course.errors import Problem
+from m269_grader.course import BadCheck, Cell, Notebook, Problem, notebook
 from m269_grader.course.names import names_in
-from m269_grader.course.notebook import Cell, Notebook, grade_id
+from m269_grader.course.notebook import grade_id
 from m269_grader.grading.runner import Runner
 from solutions import Check
 
@@ -27,20 +26,15 @@ STUB = re.compile(r"^( +)# YOUR CODE HERE\n +raise NotImplementedError(\(\))?$",
 def compose(material: Material, runner: Runner) -> Notebook:
     """Return the notebook for nbgrader's `source` folder."""
     source = solved(material)
-    source["metadata"][notebook.KEY] = {
-        "format": notebook.FORMAT,
-        "packages": [*material.exercise.packages],
-        "reveals": [*material.exercise.reveals],
-    }
+    facts = {"packages": [*material.exercise.packages], "reveals": [*material.exercise.reveals]}
+    source["metadata"][notebook.KEY] = {"format": notebook.FORMAT, **facts}
     checks = {check.function.__name__: check for check in material.exercise.checks}
     for at, cell in enumerate(source["cells"]):
-        try:
+        with material.blaming(cell):
             if notebook.is_check(cell):
-                _add_hidden_cases(cell, checks, material, runner)
+                _add_cases(cell, checks, material, runner)
             elif notebook.is_written(cell):
                 _add_rubric(cell, source["cells"][:at], material)
-        except (BadCheck, NotCopyable) as error:
-            raise material.problem(grade_id(cell), f"{error}.") from None
     for name in checks:
         raise Problem(f"{material.path} has no check cell that ends in test({name}, ...). Add one.")
     return source
@@ -52,14 +46,11 @@ def solved(material: Material) -> Notebook:
     try:
         MetadataValidator().validate_nb(nbformat.from_dict(result))
     except (ValidationError, SchemaMismatchError) as error:
-        raise Problem(
-            f"{material.path} has labels that nbgrader refuses: {str(error).splitlines()[0]}"
-        ) from None
+        cause = str(error).splitlines()[0]
+        raise Problem(f"{material.path} has labels that nbgrader refuses: {cause}") from None
     for cell in filter(notebook.is_answer, result["cells"]):
-        try:
+        with material.blaming(cell):
             _add_answer(cell, material)
-        except (BadCheck, NotCopyable) as error:
-            raise material.problem(grade_id(cell), f"{error}.") from None
     return result
 
 
@@ -68,10 +59,8 @@ def _add_answer(cell: Cell, material: Material) -> None:
     answers = [c.function for c in material.exercise.checks if c.function.__name__ in defined]
     stubs = list(STUB.finditer(cell["source"]))
     if len(answers) != 1 or len(stubs) != 1:
-        raise BadCheck(
-            "it must hold the stub of one checked function, ending in the lines "
-            "`# YOUR CODE HERE` and `raise NotImplementedError()`"
-        )
+        ending = "the lines `# YOUR CODE HERE` and `raise NotImplementedError()`"
+        raise BadCheck(f"it must hold the stub of one checked function, ending in {ending}")
     text = excerpt(answers[0], material.provided)
     # Helpers go inside the function: nbgrader would leave a `raise` for a region outside it.
     parameters = ", ".join(inspect.signature(answers[0]).parameters)
@@ -81,9 +70,7 @@ def _add_answer(cell: Cell, material: Material) -> None:
     cell["source"] = STUB.sub(lambda stub: textwrap.indent(region, stub[1]), cell["source"])
 
 
-def _add_hidden_cases(
-    cell: Cell, checks: dict[str, Check], material: Material, runner: Runner
-) -> None:
+def _add_cases(cell: Cell, checks: dict[str, Check], material: Material, runner: Runner) -> None:
     found = test_call(cell["source"])
     if not found or found[0] not in checks:
         raise BadCheck("it must end in test(f, table), where f has a Check that no other cell uses")

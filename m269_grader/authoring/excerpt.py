@@ -7,32 +7,21 @@ import inspect
 import sys
 import textwrap
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cache
 from importlib.util import resolve_name
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-from m269_grader.course.names import binds, reads
-
-
-class NotCopyable(Exception):
-    """The function has no text that would work on its own."""
+from m269_grader.course import BadCheck
+from m269_grader.course.names import names_in, span
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    """A function's text.
+class Excerpt(NamedTuple):
+    """A function's text."""
 
-    Attributes:
-        helpers: The imports, constants and functions that it needs, by name.
-        definition: The function itself, without decorators.
-        body: Its statements after the docstring, not indented.
-    """
-
-    helpers: dict[str, str]
-    definition: str
-    body: str
+    helpers: dict[str, str]  # the imports, constants and functions that it needs, by name
+    definition: str  # the function itself, without decorators
+    body: str  # its statements after the docstring, not indented
 
     def whole(self, name: str) -> str:
         """Return the text of a cell that defines the function as `name`."""
@@ -46,11 +35,10 @@ def excerpt(function: Callable[..., Any], provided: Collection[str] = ()) -> Exc
     lines, nodes = _parsed(module)
     node = nodes.get(function.__name__)
     if not isinstance(node, ast.FunctionDef):
-        raise NotCopyable(f"{function.__name__} must be a `def` at the top level of its module")
+        raise BadCheck(f"{function.__name__} must be a `def` at the top level of its module")
     helpers: dict[str, str] = {}
-    undecorated = copy.copy(node)
-    undecorated.decorator_list = []
-    _gather(module, reads(undecorated), {*provided, node.name}, helpers)
+    definition = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+    _gather(module, names_in(definition).uses, {*provided, node.name}, helpers)
     first = node.body[bool(ast.get_docstring(node)) and len(node.body) > 1]
     start = first.lineno - 1
     while lines[start - 1].lstrip().startswith("#"):
@@ -58,20 +46,19 @@ def excerpt(function: Callable[..., Any], provided: Collection[str] = ()) -> Exc
     body = "\n".join(lines[start : node.end_lineno])
     if first.lineno == node.lineno:
         body = ast.unparse(ast.Module(node.body, []))
-    return Excerpt(
-        helpers, "\n".join(lines[node.lineno - 1 : node.end_lineno]), textwrap.dedent(body)
-    )
+    return Excerpt(helpers, definition, textwrap.dedent(body))
 
 
 @cache
 def _parsed(module: ModuleType) -> tuple[list[str], dict[str, ast.stmt]]:
     source = inspect.getsource(module)
-    return source.splitlines(), {
-        name: node for node in ast.parse(source).body for name in binds(node)
-    }
+    nodes = {name: n for n in ast.parse(source).body for name in names_in(ast.unparse(n)).needs}
+    return source.splitlines(), nodes
 
 
-def _gather(module: ModuleType, names: set[str], seen: set[str], helpers: dict[str, str]) -> None:
+def _gather(
+    module: ModuleType, names: Collection[str], seen: set[str], helpers: dict[str, str]
+) -> None:
     """Add the text of each name to `helpers`, after the text that it needs."""
     lines, nodes = _parsed(module)
     for name in [name for name in nodes if name in names]:
@@ -79,7 +66,9 @@ def _gather(module: ModuleType, names: set[str], seen: set[str], helpers: dict[s
         if name in seen:
             continue
         if isinstance(node, ast.Import | ast.ImportFrom):
-            alias = next(each for each in node.names if name in binds(ast.Import([each])))
+            alias = next(
+                each for each in node.names if name == (each.asname or each.name).split(".")[0]
+            )
             origin = _sibling(module, node)
             if origin is None:
                 alone = copy.copy(node)
@@ -88,13 +77,13 @@ def _gather(module: ModuleType, names: set[str], seen: set[str], helpers: dict[s
             elif alias.name in _parsed(origin)[1] and not alias.asname:
                 _gather(origin, {name}, seen, helpers)
             else:
-                raise NotCopyable(f"write `from .module import name` for what {name} stands for")
+                raise BadCheck(f"write `from .module import name` for what {name} stands for")
             seen.add(name)
         else:
             seen.add(name)
-            _gather(module, reads(node), seen, helpers)
-            start = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-            helpers[name] = "\n".join(lines[start - 1 : node.end_lineno])
+            text = "\n".join(lines[slice(*span(node))])
+            _gather(module, names_in(text).uses, seen, helpers)
+            helpers[name] = text
 
 
 def _sibling(module: ModuleType, node: ast.Import | ast.ImportFrom) -> ModuleType | None:

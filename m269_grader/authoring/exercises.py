@@ -3,6 +3,8 @@
 import importlib
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +14,8 @@ import nbformat
 
 import m269_util
 from m269_grader.authoring.labelling import label
-from m269_grader.course import files, notebook
-from m269_grader.course.errors import Problem
+from m269_grader.course import BadCheck, Cell, Notebook, Problem, files, notebook
 from m269_grader.course.names import names_in
-from m269_grader.course.notebook import Notebook
 from m269_grader.student.sandbox import PACKAGE
 from solutions import Exercise
 
@@ -50,14 +50,16 @@ class Material:
     @property
     def files(self) -> list[Path]:
         """The files that go beside the notebook."""
-        return [
-            Path(m269_util.__file__),
-            *(self.path.parent / name for name in self.exercise.files),
-        ]
+        return [Path(m269_util.__file__), *map(self.path.parent.joinpath, self.exercise.files)]
 
-    def problem(self, cell: str, cause: str) -> Problem:
-        """Return the error for something wrong with one cell."""
-        return Problem(f"{self.path}, cell {cell}: {cause}")
+    @contextmanager
+    def blaming(self, cell: Cell) -> Iterator[None]:
+        """Name the notebook and the cell in any BadCheck."""
+        try:
+            yield
+        except BadCheck as cause:
+            text = str(cause).rstrip(". ")
+            raise Problem(f"{self.path}, cell {notebook.grade_id(cell)}: {text}.") from None
 
 
 def built_in() -> list[Material]:
@@ -77,10 +79,8 @@ def in_folder(folder: Path) -> list[Material]:
 def _load(folder: Path, package: str) -> list[Material]:
     paths = sorted(folder.glob("*.ipynb"))
     if not paths:
-        raise Problem(
-            f"there is no notebook in {folder}. "
-            "An exercise is notebooks/NAME.ipynb with solutions/NAME/."
-        )
+        advice = "An exercise is notebooks/NAME.ipynb with solutions/NAME/."
+        raise Problem(f"there is no notebook in {folder}. {advice}")
     materials = []
     for path in paths:
         if not path.stem.isidentifier():
@@ -89,15 +89,11 @@ def _load(folder: Path, package: str) -> list[Material]:
             exercise = importlib.import_module(f"{package}.{path.stem}").EXERCISE
         except Exception as error:  # the author's own Python
             last = traceback.extract_tb(error.__traceback__)[-1]
-            where = (
-                ""
-                if "importlib" in last.filename or last.filename == __file__
-                else f" ({last.filename}, line {last.lineno})"
-            )
+            is_ours = "importlib" in last.filename or last.filename == __file__
+            where = "" if is_ours else f" ({last.filename}, line {last.lineno})"
             cause = f"{type(error).__name__}: {error}{where}".replace(package, "solutions")
-            raise Problem(
-                f"{path} needs solutions/{path.stem}, with EXERCISE = Exercise(...) in it. {cause}"
-            ) from None
+            needed = f"solutions/{path.stem}, with EXERCISE = Exercise(...) in it"
+            raise Problem(f"{path} needs {needed}. {cause}") from None
         if not isinstance(exercise, Exercise):
             raise Problem(f"EXERCISE in solutions/{path.stem} must be a solutions.Exercise.")
         materials.append(Material(path, exercise))

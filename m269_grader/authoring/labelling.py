@@ -3,9 +3,8 @@
 import ast
 from typing import Any
 
-from m269_grader.course import notebook
+from m269_grader.course import Cell, Notebook, notebook
 from m269_grader.course.names import names_in, parse
-from m269_grader.course.notebook import Cell, Notebook
 from solutions import Exercise
 
 
@@ -29,9 +28,8 @@ def label(found: Notebook, exercise: Exercise) -> Notebook:
             flags = {"grade": False, "locked": False, "solution": False, "schema_version": 3}
             clean["metadata"]["nbgrader"] = flags | _role(cell, number, exercise)
         cells.append(clean | {key: cell[key] for key in ["attachments"] if key in cell})
-    return notebook.new_notebook(
-        cells, {"kernelspec": notebook.KERNEL, "language_info": {"name": "python"}}
-    )
+    metadata = {"kernelspec": notebook.KERNEL, "language_info": {"name": "python"}}
+    return notebook.new_notebook(cells, metadata)
 
 
 def _role(cell: Cell, number: int, exercise: Exercise) -> dict[str, Any]:

@@ -3,24 +3,20 @@
 import ast
 import builtins
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
-from m269_grader.authoring.excerpt import NotCopyable, excerpt
+from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks.failure import as_judged
 from m269_grader.checks.judge import judge
-from m269_grader.checks.observation import Event, Observation, Step, steady, unpack
+from m269_grader.checks.observation import Code, Event, Observation, Step, steady, unpack
 from m269_grader.checks.result import NotRun
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
-from m269_grader.course.errors import Unreadable
+from m269_grader.course import BadCheck, Unreadable
 from m269_grader.grading.runner import Runner
-from m269_grader.student.cases import compiled
+from m269_grader.student import compiling
 from solutions import Case, Check, Exercise, Requirement
-
-
-class BadCheck(Exception):
-    """The author's check can't be used. The message gives the cause."""
 
 
 def prepare(check: Check, material: Material, points: float, runner: Runner) -> HiddenCheck:
@@ -28,43 +24,29 @@ def prepare(check: Check, material: Material, points: float, runner: Runner) -> 
     weight = sum(each.weight for each in check.requirements)
     if weight <= 0:
         raise BadCheck("it needs a requirement with some weight")
-    requirements = [
-        HiddenRequirement(
-            each.name,
-            points * each.weight / weight,
-            _judge(each.read, material.exercise),
-            _judge(each.agree, material.exercise),
-            each.side_effect,
-            each.seconds,
-            _cases(each),
-        )
-        for each in check.requirements
-    ]
+    requirements = []
+    for each in check.requirements:
+        read, agree = (_judge(function, material.exercise) for function in (each.read, each.agree))
+        facts = each.name, points * each.weight / weight, read, agree, each.side_effect
+        requirements.append(HiddenRequirement(*facts, each.seconds, _cases(each)))
     hidden = HiddenCheck(check.function.__name__, check.setup, requirements, {})
     mistakes = material.exercise.mistakes_in(check.function)
-    right, *wrong = _try(
-        [check.function, *(m.function for m in mistakes)], hidden, material, runner
-    )
-    if isinstance(right, NotRun) or not (groups := unpack(right, hidden.calls)):
-        why = right if isinstance(right, NotRun) else NotRun.NO_RESULT
-        raise BadCheck(f"the reference answer {why.value}")
-    for requirement, observations in zip(requirements, groups):
+    versions = [check.function, *(each.function for each in mistakes)]
+    right, *wrong = _try(versions, hidden, material, runner)
+    if isinstance(right, NotRun):
+        raise BadCheck(f"the reference answer {right.value}")
+    for requirement, observations in zip(requirements, unpack(right, hidden.calls) or []):
         for case, seen in zip(requirement.cases, observations):
-            case.right[:] = [
-                _literal(v, case) for v in (_expected(requirement, case, seen), *case.right)
-            ]
-    named: dict[str, tuple[str, str]] = {}
+            case.right.insert(0, _expected(requirement, case, seen))
     for mistake, observed in zip(mistakes, wrong):
         result = judge(hidden, observed)
         if result.right:
             raise BadCheck(f"the mistake {mistake.name!r} loses no marks. Add a case that shows it")
-        if result.behaviour in named:
-            twin = named[result.behaviour][0]
-            raise BadCheck(
-                f"no case tells the mistakes {mistake.name!r} and {twin!r} apart. Add one"
-            )
-        named[result.behaviour] = mistake.name, mistake.hint
-    return replace(hidden, mistakes=named)
+        if result.mistake:
+            twins = f"{mistake.name!r} and {result.mistake!r}"
+            raise BadCheck(f"no case tells the mistakes {twins} apart. Add one")
+        hidden.mistakes[result.behaviour] = mistake.name, mistake.hint
+    return hidden
 
 
 def _try(
@@ -74,7 +56,7 @@ def _try(
     steps: list[Step] = []
     for number, function in enumerate(functions):
         name = f"version_{number}" if number else check.function
-        steps += [excerpt(function).whole(name), check.calls._replace(defined_as=name)]
+        steps += [Code(excerpt(function).whole(name)), check.calls._replace(defined_as=name)]
     [(_, seen)] = runner.run([(None, steps)], material.files)
     if isinstance(seen, Unreadable):
         raise BadCheck(str(seen))
@@ -91,34 +73,30 @@ def _cases(requirement: Requirement) -> list[HiddenCase]:
     cases = [Case(each) if isinstance(each, str) else each for each in requirement.cases]
     for case in cases:
         try:
-            compiled(case.code)
+            compiling.case(case.code)
         except (SyntaxError, ValueError) as error:
             raise BadCheck(f"the case {case.code!r} isn't valid: {error}") from None
         if bool(case.keys) != bool(cases[0].keys):
             raise BadCheck(f"in {requirement.name!r}, all cases must have keys, or none")
-    return [HiddenCase(each.code, [*each.keys], [*each.also], each.visible) for each in cases]
+    also = [[_literal(value, each.code) for value in each.also] for each in cases]
+    return [HiddenCase(c.code, [*c.keys], right, c.visible) for c, right in zip(cases, also)]
 
 
 def _expected(requirement: HiddenRequirement, case: HiddenCase, seen: Observation) -> Any:
     if seen.what:
         raise BadCheck(f"the reference answer fails on {case.code[:200]!r}: {seen.what}")
     if case.keys and seen.value is None and not (requirement.read or requirement.agree):
-        raise BadCheck(
-            f"the case {case.code!r} returns nothing, so {requirement.name!r} "
-            "needs a `read` that picks out what must be printed"
-        )
-    return as_judged(seen, case.keys)
+        need = f"{requirement.name!r} needs a `read` that picks out what must be printed"
+        raise BadCheck(f"the case {case.code!r} returns nothing, so {need}")
+    return _literal(as_judged(seen, case.keys), case.code)
 
 
-def _literal(value: Any, case: HiddenCase) -> Any:
+def _literal(value: Any, code: str) -> Any:
     """Return a copy of `value` made of built-in types, which can be stored as text."""
-    try:
+    with suppress(ValueError, SyntaxError, TypeError):
         return ast.literal_eval(steady(dict(value) if isinstance(value, dict) else value))
-    except (ValueError, SyntaxError, TypeError):
-        raise BadCheck(
-            f"the case {case.code[:200]!r} gives {steady(value)[:60]}, which can't be written as "
-            "a literal. End it with an expression that gives numbers, strings or collections"
-        ) from None
+    cause = f"the case {code[:200]!r} gives {steady(value)[:60]}, which isn't a literal"
+    raise BadCheck(f"{cause}. End it with an expression that gives numbers, strings or collections")
 
 
 def _judge(function: Callable[..., Any] | None, exercise: Exercise) -> str:
@@ -131,5 +109,5 @@ def _judge(function: Callable[..., Any] | None, exercise: Exercise) -> str:
     text = excerpt(function)
     answers = {check.function.__name__ for check in exercise.checks}
     if used := answers & {*text.helpers, function.__name__}:
-        raise NotCopyable(f"the judge {function.__name__} uses the answer {min(used)}")
+        raise BadCheck(f"the judge {function.__name__} uses the answer {min(used)}")
     return text.whole("judge")

@@ -10,16 +10,12 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 
-from m269_grader.course import files, notebook
-from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
+from m269_grader.course import Assignment, Problem, files, notebook
 from m269_grader.report import pages
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-SETTINGS = {
-    "jupyter-lite-schema-version": 0,
-    "jupyter-config-data": {"disabledExtensions": ["@jupyter/nbgrader"]},  # it needs a server
-}
+DISABLED = {"disabledExtensions": ["@jupyter/nbgrader"]}  # it needs a server
+SETTINGS = {"jupyter-lite-schema-version": 0, "jupyter-config-data": DISABLED}
 
 
 def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -> None:

@@ -2,13 +2,13 @@
 
 import copy
 import re
+from itertools import product
 
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks.result import CheckResult, result_in, troubles_in
-from m269_grader.course import notebook
-from m269_grader.course.errors import Problem
-from m269_grader.course.notebook import Cell, Notebook, grade_id
+from m269_grader.course import BadCheck, Notebook, Problem, notebook
+from m269_grader.course.notebook import grade_id
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.runner import Runner
 
@@ -21,25 +21,19 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
         if notebook.is_answer(cell):
             cell["source"] = stub["source"]
     work = [(True, copy.deepcopy(source)), (False, blank)]
-    for solved, done, problem in sorted(mark(runner, work, material.files), reverse=True):
-        if problem:
+    for solved, done in sorted(mark(runner, work, material.files), reverse=True):
+        if problem := notebook.problem(done):
             raise Problem(f"{material.path} can't be run: {problem}.")
         for cell in filter(notebook.runs, done["cells"]):
-            if cause := _wrong_with(cell, solved=solved):
-                raise material.problem(grade_id(cell), cause)
-
-
-def _wrong_with(cell: Cell, *, solved: bool) -> str:
-    if solved and (found := troubles_in(cell["outputs"])):
-        return f"with the reference answers, it fails. {found[0]}"
-    result = result_in(cell["outputs"])
-    if notebook.is_check(cell) and result is None:
-        return "it gives no result."
-    if result and solved and not result.right:
-        return f"the reference answer gets only {result.score:g} marks: {_why(result)}"
-    if result and not solved and result.score:
-        return f"the untouched stub gets {result.score:g} marks. It must get none."
-    return ""
+            troubles, result = troubles_in(cell["outputs"]), result_in(cell["outputs"])
+            with material.blaming(cell):
+                if solved and troubles:
+                    raise BadCheck(f"with the reference answers, it fails. {troubles[0]}")
+                if result and solved and not result.right:
+                    cause = f"the reference answer gets only {result.score:g} marks"
+                    raise BadCheck(f"{cause}: {_why(result)}")
+                if result and not solved and result.score:
+                    raise BadCheck(f"the untouched stub gets {result.score:g} marks, not 0")
 
 
 def _why(result: CheckResult) -> str:
@@ -56,23 +50,14 @@ def _no_leaks(material: Material) -> None:
     def squeezed(text: str) -> str:
         return re.sub(r"\s+", "", text).replace('"', "'")
 
-    exercise = material.exercise
-    secrets = {
-        f"the answer to {c.function.__name__}": excerpt(c.function).body for c in exercise.checks
-    }
-    for name, written in exercise.written.items():
-        secrets |= {
-            f"the model answer to {name}": written.model,
-            f"the rubric for {name}": written.rubric,
-        }
+    answers = [check.function for check in material.exercise.checks]
+    secrets = {f"the answer to {each.__name__}": excerpt(each).body for each in answers}
+    for name, written in material.exercise.written.items():
+        secrets[f"the model answer to {name}"] = written.model
+        secrets[f"the rubric for {name}"] = written.rubric
     cells = enumerate(material.notebook["cells"], start=1)
     places = {f"{material.path}, cell {grade_id(cell) or n}": cell["source"] for n, cell in cells}
-    places |= {
-        str(file): file.read_text(encoding="utf-8", errors="replace") for file in material.files[1:]
-    }
-    for place, text in places.items():
-        for what, secret in secrets.items():
-            if squeezed(secret) and squeezed(secret) in squeezed(text):
-                raise Problem(
-                    f"{place}: it holds {what}, and students would get it. Take that out."
-                )
+    places |= {str(file): file.read_text("utf-8", "replace") for file in material.files[1:]}
+    for (place, text), (what, secret) in product(places.items(), secrets.items()):
+        if squeezed(secret) and squeezed(secret) in squeezed(text):
+            raise Problem(f"{place}: it holds {what}, and students would get it. Take that out.")

@@ -10,22 +10,18 @@ from m269_grader.checks.spec import HiddenCase
 from m269_util import Ending, contrast, near_miss
 
 WIDTH = 400  # of a value on the feedback page
+Agrees = Callable[[Any, Any], bool]
 Game = dict[str, Any]
 
 
 def as_judged(seen: Observation, keys: Sequence[str]) -> Any:
     """Return what is compared: the value or, if there were keys to type, the transcript."""
-    if not keys:
-        return seen.value
-    return {
-        "opening": seen.texts[0],
-        "turns": list(zip(keys, seen.texts[1:])),
-        "returned": seen.ending is Ending.RETURNED,
-        "result": seen.value,
-    }
+    turns, returned = list(zip(keys, seen.texts[1:])), seen.ending is Ending.RETURNED
+    game = {"opening": seen.texts[0], "turns": turns, "returned": returned, "result": seen.value}
+    return game if keys else seen.value
 
 
-def describe(case: HiddenCase, seen: Observation, agrees: Callable[[Any, Any], bool]) -> Failure:
+def describe(case: HiddenCase, seen: Observation, agrees: Agrees) -> Failure:
     """Describe a case that failed."""
     what, note, expected = seen.fault(case.keys), "", case.right[0]
     if what:
@@ -41,9 +37,7 @@ def describe(case: HiddenCase, seen: Observation, agrees: Callable[[Any, Any], b
     return Failure(case.code, [], *contrast(steady(expected), got, WIDTH), note)
 
 
-def _dialogue(
-    case: HiddenCase, game: Game, note: str, agrees: Callable[[Any, Any], bool]
-) -> Failure:
+def _dialogue(case: HiddenCase, game: Game, note: str, agrees: Agrees) -> Failure:
     def first(game: Game, keys: int) -> Game:
         return game | {"turns": game["turns"][:keys], "returned": False, "result": None}
 

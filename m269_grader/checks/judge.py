@@ -1,9 +1,10 @@
 """The judge: from what a function did on its hidden cases to its marks."""
 
-import hashlib
+import pickle
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
+from hashlib import sha256
 from time import thread_time
 from typing import Any
 
@@ -20,8 +21,8 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> CheckResult:
     """Mark a function by its observations. Equal observations always get an equal result."""
     groups = None if isinstance(observed, NotRun) else unpack(observed, check.calls)
     if groups is None or all(o.ending is Ending.UNWRITTEN for seen in groups for o in seen):
-        why = NotRun.NOT_ATTEMPTED if groups else NotRun.NO_RESULT
         nothing = [Verdict(each.name, each.marks, earned=False) for each in check.requirements]
+        why = NotRun.NOT_ATTEMPTED if groups else NotRun.NO_RESULT
         why = observed if isinstance(observed, NotRun) else why
         return CheckResult(check.function, 0.0, nothing, [], why)
     hearings = [Hearing(each, seen) for each, seen in zip(check.requirements, groups)]
@@ -35,42 +36,34 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> CheckResult:
     result = CheckResult(check.function, float(score), verdicts, [])
     if result.right:
         return result
-    behaviour = _fingerprint([gist for each in hearings for gist in each.gists])
-    as_shown = _fingerprint([gist for each in hearings for gist in each.gists_as_shown])
+    lines = [gists for each in hearings for gists in each.gists]
+    texts = ("".join(gists[way] for gists in lines).encode(errors="replace") for way in (0, 1))
+    behaviour, as_shown = (sha256(text).hexdigest()[:16] for text in texts)
     mistake, hint = check.mistakes.get(behaviour) or check.mistakes.get(as_shown, ("", ""))
     return replace(result, behaviour=behaviour, mistake=mistake, hint=hint)
 
 
-def _fingerprint(gists: list[str]) -> str:
-    return hashlib.sha256("".join(gists).encode(errors="replace")).hexdigest()[:16]
-
-
 class Hearing:
-    """How one requirement went.
-
-    Attributes:
-        failure: The first case that failed.
-        answers: Two of the different right answers that prove something, if there are two.
-        gists: A line for each failure, on which two ways of writing one mistake agree.
-        gists_as_shown: The same, but with sets and converted values as Python showed them,
-            which is how a course that 1.0.0 built knows its mistakes.
-    """
+    """How one requirement went."""
 
     def __init__(self, requirement: HiddenRequirement, observations: list[Observation]) -> None:
         self.requirement, self.caller = requirement, Caller({})
-        self.is_plain_game = bool(requirement.cases[0].keys) and not requirement.agree
-        self.read = _defined(requirement.read) or (_ending if self.is_plain_game else None)
+        is_plain_game = requirement.cases[0].keys and not requirement.agree
+        self.read = _defined(requirement.read) or (_ending if is_plain_game else None)
         self.agree = _defined(requirement.agree) or agree
-        self.failure: Failure | None = None
-        self.answers: set[str] = set()
-        self.gists: list[str] = []
-        self.gists_as_shown: list[str] = []
-        self.deadline = thread_time() + SECONDS + requirement.seconds
-        with self.caller.limited(lambda: thread_time() > self.deadline):
+        self.failure: Failure | None = None  # the first
+        self.answers: set[str] = set()  # up to two that are right, differ and prove something
+        # A line for each failure, on which two ways of writing one mistake agree. Its twin has
+        # sets and converted values as Python showed them, as a course that 1.0.0 built needs.
+        self.gists: list[tuple[str, str]] = []
+        deadline = thread_time() + SECONDS + requirement.seconds
+        with self.caller.limited(lambda: thread_time() > deadline):
             for number, (case, seen) in enumerate(zip(requirement.cases, observations)):
                 self._hear(number, case, seen)
 
     def _hear(self, number: int, case: HiddenCase, seen: Observation) -> None:
+        if isinstance(seen.value, set) and isinstance(case.right[0], set):
+            seen.value = set(seen.value)  # for a judge that looks at its type
         value = as_judged(seen, case.keys)
         has_value = seen.ending is Ending.RETURNED or (case.keys and seen.ending not in EXHAUSTED)
         if has_value and any(self._agrees(value, right) for right in case.right):
@@ -83,18 +76,16 @@ class Hearing:
             if seen.ending is Ending.RETURNED or case.keys:
                 gist = self._safely(lambda: steady(self._essence(value))[:10_000]) or "None"
             is_whole = not (self.read or case.keys or isinstance(value, dict | tuple | float))
-            self.gists.append(f"{start} {gist}\n")
-            self.gists_as_shown.append(f"{start} {(is_whole and seen.shown[:10_000]) or gist}\n")
+            as_shown = (is_whole and seen.shown[:10_000]) or gist
+            self.gists.append((f"{start} {gist}\n", f"{start} {as_shown}\n"))
 
     def _agrees(self, actual: Any, expected: Any) -> bool:
         """Tell whether `actual` is right. A value that can't be read isn't."""
         if self.read is None and self.agree is agree:
             return agree(actual, expected)
-        return bool(self._safely(partial(self._by_the_author, actual, expected)))
-
-    def _by_the_author(self, *values: Any) -> bool:
-        actual, expected = map(self.read, values) if self.read else values
-        return bool(self.agree(actual, expected))
+        values = actual, pickle.loads(pickle.dumps(expected))  # an author's judge may change it
+        read = map(self.read, values) if self.read else values
+        return bool(self._safely(lambda: bool(self.agree(*read))))
 
     def _essence(self, value: Any) -> Any:
         if self.read is _ending:

@@ -8,8 +8,10 @@ import numbers
 import re
 import zlib
 from collections import UserString
-from collections.abc import Mapping, Sequence, Set, ValuesView
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ MOST_ITEMS = 2_000_000  # in one collection
 MOST_BYTES = 64 << 20  # of one check's observations
 UNSHOWABLE = "(a value that can't be shown)"
 ATOMS = frozenset({type(None), bool, int, float, str})
+NUMBERS = numbers.Real | Decimal | complex
 EXHAUSTED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY)  # so more cases would be too
 
 
@@ -30,24 +33,23 @@ class Group(NamedTuple):
 
 
 class Calls(NamedTuple):
-    """The cases to try on one function.
+    """The cases to try on one function."""
 
-    Attributes:
-        function: Its name in the cases.
-        defined_as: Its name in the notebook.
-        setup: Python that defines the other names in the cases.
-        groups: One for each requirement.
-        helpers: The notebook's other functions that it can reach.
-    """
-
-    function: str
-    defined_as: str
-    setup: str
-    groups: list[Group]
-    helpers: Sequence[str] = ()
+    function: str  # its name in the cases
+    defined_as: str  # its name in the notebook
+    setup: str  # Python that defines the other names in the cases
+    groups: list[Group]  # one for each requirement
+    helpers: Sequence[str] = ()  # the notebook's other functions that it can reach
 
 
-Step = str | Calls  # a cell's Python, or a check's calls
+class Code(NamedTuple):
+    """A cell's Python. If it `is_given`, every student has it."""
+
+    python: str
+    is_given: bool = False
+
+
+Step = Code | Calls
 WHOLE = -1  # in place of a statement's number: reading the cell, or making a check's calls
 
 
@@ -57,15 +59,15 @@ class Job(NamedTuple):
     steps: list[Step]
     left_out: set[tuple[int, int]]
 
+    def public(self) -> tuple[list[str], list[str]]:
+        """Return the cells and the cases that a process may hold whoever's job it does."""
+        cells = [each.python for each in self.steps if isinstance(each, Code) and each.is_given]
+        groups = [group for each in self.steps if isinstance(each, Calls) for group in each.groups]
+        return cells, [code for group in groups for code, _ in group.cases]
 
-class Event(IntEnum):
-    """What a line of the process's log says. The line is: event, step, statement, text."""
 
-    BEGAN = 1
-    PRINTED = 2
-    FAILED = 3
-    OBSERVED = 4
-    FINISHED = 5
+# A line of the process's log is: event, step, statement, text.
+Event = IntEnum("Event", "BEGAN PRINTED FAILED OBSERVED FINISHED")
 
 
 @dataclass
@@ -76,14 +78,14 @@ class Observation(Outcome):
     kind: str = ""
 
 
+@dataclass(eq=False, repr=False)
 class Opaque:
     """A value that isn't data, such as a generator or a mock. It equals nothing."""
 
-    def __init__(self, text: str) -> None:
-        self.text = str(text)
+    text: str
 
     def __repr__(self) -> str:
-        return self.text
+        return str(self.text)
 
 
 class Array(list[Any]):
@@ -94,6 +96,23 @@ class Array(list[Any]):
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+
+class Ordered(set[Any]):
+    """A set that keeps the order of the student's process, whose hash seed is fixed."""
+
+    def __init__(self, items: list[Any]) -> None:
+        super().__init__(items)
+        self.items = items
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+    def __repr__(self) -> str:
+        return repr(set(self))
+
+
+KINDS = {each.__name__: each for each in (tuple, dict, frozenset, complex, Ordered, Array, Opaque)}
 
 
 def shown(value: Any) -> str:
@@ -125,16 +144,16 @@ def without_addresses(text: str) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
-def flatten(value: Any) -> tuple[str, str, str]:
-    """Return a value as JSON, then its repr and its type's name if JSON doesn't tell those."""
+def flatten(value: Any) -> tuple[int, Any, str, str]:
+    """Return a value's size and its form for JSON, then any `shown` and `kind` that it needs."""
     converted: list[type] = []
     try:
-        text = json.dumps(_plain(value, converted))
-    except Exception as error:  # it holds itself, or its own methods fail
-        if isinstance(error, MemoryError):
-            raise
-        text, converted = json.dumps({"opaque": shown(value)}), [object]
-    return (text, shown(value), type(value).__name__) if converted else (text, "", "")
+        size = len(repr(flat := _plain(value, converted)))
+    except MemoryError:
+        raise
+    except Exception:  # it holds itself, has too many digits, or its own methods fail
+        size, flat, converted = 0, {"Opaque": shown(value)}, [object]
+    return (size, flat, shown(value), type(value).__name__) if converted else (size, flat, "", "")
 
 
 def _plain(value: Any, converted: list[type]) -> Any:
@@ -143,13 +162,16 @@ def _plain(value: Any, converted: list[type]) -> Any:
         return value
     if kind not in (list, tuple, dict):
         converted.append(kind)
-        if not isinstance(value, Mapping | Sequence | Set | ValuesView | numbers.Number):
+        if not isinstance(value, Mapping | Sequence | Set | ValuesView | NUMBERS):
             if not (hasattr(kind, "__array__") and hasattr(kind, "tolist")):
-                return {"opaque": shown(value)}
-            items = _plain(value.tolist(), converted)
-            return {"array": items} if isinstance(items, list) else items
-        if isinstance(value, numbers.Number):
-            return _number(value)
+                return {"Opaque": shown(value)}
+            if isinstance(single := value.tolist(), list):
+                return {"Array": _plain([*value], converted)}
+            return _plain(single, converted)
+        if isinstance(value, numbers.Rational) and value.denominator == 1:
+            return int(value.numerator)
+        if isinstance(value, NUMBERS):
+            return {"complex": str(value)} if isinstance(value, complex) else float(value)
         if isinstance(value, str | UserString):
             return "".join(map(str, value))
         if isinstance(value, bytes | bytearray):
@@ -162,56 +184,30 @@ def _plain(value: Any, converted: list[type]) -> Any:
     if isinstance(value, tuple):
         return {"tuple": items}
     if kind is not list and isinstance(value, Set):
-        return {"frozenset" if isinstance(value, frozenset) else "set": items}
+        return {"frozenset" if isinstance(value, frozenset) else "Ordered": items}
     return items
-
-
-def _number(value: Any) -> Any:
-    if isinstance(value, numbers.Complex) and not isinstance(value, numbers.Real):
-        return {"complex": [float(value.real), float(value.imag)]}
-    is_exact = isinstance(value, numbers.Rational) and value.denominator == 1
-    return int(value) if is_exact else float(value)
 
 
 def _rebuilt(tagged: dict[str, Any]) -> Any:
     [(tag, content)] = tagged.items()
-    if tag == "complex":
-        return complex(*content)
-    if tag == "bytes":
-        return bytes([*content])
-    kinds = {"tuple": tuple, "dict": dict, "set": set, "frozenset": frozenset}
-    return (kinds | {"array": Array, "opaque": Opaque})[tag](content)
-
-
-def pack(groups: list[list[Observation]]) -> bytes:
-    """Return a check's observations, whose values are already JSON, for the way out."""
-    rows = [
-        [(o.value, o.ending.value, o.texts, o.what, o.where, o.shown, o.kind) for o in group]
-        for group in groups
-    ]
-    return zlib.compress(json.dumps(rows).encode(), 1)
+    with suppress(TypeError):  # such as a key that is no longer hashable
+        return bytes([*content]) if tag == "bytes" else KINDS[tag](content)
+    return Opaque(UNSHOWABLE)
 
 
 def unpack(packed: bytes, calls: Calls) -> list[list[Observation]] | None:
-    """Return the observations of `calls`, or None if student code has sent something else."""
-    try:
+    """Read each group's observations, or return None if student code has sent something else."""
+    with suppress(zlib.error, ValueError, TypeError, LookupError, RecursionError, OverflowError):
         text = zlib.decompressobj().decompress(packed, MOST_BYTES)
-        if text.count(b"[") + text.count(b"{") > 4 * MOST_ITEMS:
-            return None
-        groups = [[_observation(*row) for row in rows] for rows in json.loads(text)]
-        for seen, group in zip(groups, calls.groups, strict=True):
-            if len(seen) != len(group.cases) and seen[-1].ending not in EXHAUSTED:
-                return None
-    except (zlib.error, ValueError, TypeError, LookupError, RecursionError):
-        return None
-    return groups
+        if text.count(b"[") + text.count(b"{") < 4 * MOST_ITEMS:
+            rows = json.loads(text, object_hook=_rebuilt)
+            groups = [[_observation(*row) for row in group] for group in rows]
+            pairs = zip(groups, calls.groups, strict=True)
+            if all(len(seen) == len(g.cases) or seen[-1].ending in EXHAUSTED for seen, g in pairs):
+                return groups
+    return None
 
 
-def _observation(text: str, ending: int, texts: list[str], *words: str) -> Observation:
-    what, where, original, kind = map(str, words)
-    try:
-        value = json.loads(text or "null", object_hook=_rebuilt)
-    except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
-        value = Opaque(original)  # such as a key that is no longer hashable
+def _observation(value: Any, ending: str, texts: list[str], *words: str) -> Observation:
     opening, *later = map(str, texts)
-    return Observation(value, Ending(ending), [opening, *later], what, where, original, kind)
+    return Observation(value, Ending[ending], [opening, *later], *map(str, words))

@@ -26,18 +26,14 @@ class NotRun(Enum):
 
 @dataclass(frozen=True)
 class Failure:
-    """The first case of a requirement that failed.
-
-    For a dialogue, `expected` and `actual` are transcripts that end at the last
-    of `parted` keys. `note` names a near miss, or says what stopped the call.
-    """
+    """The first case of a requirement that failed."""
 
     code: str
     keys: list[str]
     expected: str
     actual: str
-    note: str
-    parted: int = 0
+    note: str  # a near miss, or what stopped the call
+    parted: int = 0  # in a dialogue, `expected` and `actual` are transcripts up to this key
 
 
 @dataclass(frozen=True)
@@ -52,27 +48,16 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """How one function did.
+    """How one function did."""
 
-    Attributes:
-        function: Its name.
-        score: The marks that it earned.
-        verdicts: One for each requirement.
-        calls: The notebook's other functions that it can reach.
-        not_run: Why no case has a verdict of its own, if none has.
-        behaviour: A fingerprint that functions share if they fail alike.
-        mistake: The known mistake with that fingerprint, if any.
-        hint: What to tell a student who made it.
-    """
-
-    function: str
-    score: float
-    verdicts: list[Verdict]
-    calls: list[str]
-    not_run: NotRun | None = None
-    behaviour: str = ""
-    mistake: str = ""
-    hint: str = ""
+    function: str  # its name
+    score: float  # the marks that it earned
+    verdicts: list[Verdict]  # one for each requirement
+    calls: list[str]  # the notebook's other functions that it can reach
+    not_run: NotRun | None = None  # why no case has a verdict of its own, if none has
+    behaviour: str = ""  # a fingerprint that functions share if they fail alike
+    mistake: str = ""  # the known mistake with that fingerprint, if any
+    hint: str = ""  # what to tell a student who made it
 
     @property
     def right(self) -> bool:

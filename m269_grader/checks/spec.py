@@ -6,16 +6,15 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from m269_grader.checks.observation import Calls, Group, steady
-from m269_grader.course.errors import Problem
+from m269_grader.course import Problem
 
 FORMAT = 1
 
 
-@dataclass(frozen=True)
-class HiddenCase:
+class HiddenCase(NamedTuple):
     """A case, with every value that counts as right. The reference's is first."""
 
     code: str
@@ -49,28 +48,18 @@ class HiddenCheck:
     @cached_property
     def calls(self) -> Calls:
         """The only part that the student's process gets."""
-        groups = [
-            Group(each.seconds, [(case.code, case.keys) for case in each.cases])
-            for each in self.requirements
-        ]
+        groups = [Group(r.seconds, [(c.code, c.keys) for c in r.cases]) for r in self.requirements]
         return Calls(self.function, self.function, self.setup, groups)
 
 
 def region(check: HiddenCheck) -> str:
     """Return the lines that store `check` in its cell, just above the call of `test`."""
-    requirements = [
-        vars(each) | {"cases": [(c.code, c.keys, c.right, c.visible) for c in each.cases]}
-        for each in check.requirements
-    ]
+    requirements = [vars(r) | {"cases": [*map(tuple, r.cases)]} for r in check.requirements]
     data = {"function": check.function, "names": [], "setup": check.setup}
     text = steady(data | {"requirements": requirements, "mistakes": check.mistakes})
     packed = base64.b64encode(zlib.compress(text.encode(), 9)).decode()
-    return (
-        "### BEGIN HIDDEN TESTS\n"
-        "from m269_grader import marker as test\n"
-        f"test = test({FORMAT}, '{packed}')\n"
-        "### END HIDDEN TESTS\n"
-    )
+    lines = f"from m269_grader import marker as test\ntest = test({FORMAT}, '{packed}')"
+    return f"### BEGIN HIDDEN TESTS\n{lines}\n### END HIDDEN TESTS\n"
 
 
 @lru_cache(maxsize=128)

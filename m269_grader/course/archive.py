@@ -70,9 +70,7 @@ def in_folder(folder: Path) -> list[File]:
             elif entry.is_symlink():
                 yield File(here, 0, "", partial(_refuse, "is a link, which isn't followed"))
 
-    if not folder.exists():
-        return []
-    return list(walk(str(folder), ()))
+    return list(walk(str(folder), ())) if folder.exists() else []
 
 
 def in_zip(stream: IO[bytes], most: int) -> list[File]:
@@ -83,9 +81,7 @@ def in_zip(stream: IO[bytes], most: int) -> list[File]:
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
         raise Unreadable("is not a zip, or was cut short") from None
     careful.listing = False
-    files = [
-        _entry(archive, entry) for entry in archive.infolist() if entry.filename[-1:] not in "/\\"
-    ]
+    files = [_entry(archive, e) for e in archive.infolist() if e.filename[-1:] not in "/\\"]
     # A file that is too large by itself is never read, and costs only its own student.
     if sum(file.size for file in files if file.size <= FILE_SIZE) > most:
         raise Unreadable(f"unpacks to over the limit of {most // MB:,} MB")

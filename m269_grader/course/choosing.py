@@ -12,6 +12,7 @@ from m269_grader.course.reading import Reading, read
 
 FROM_HANDOUT = ("README.md", "environment.yml")
 MOST_VERSIONS = 20
+Versions = tuple[dict[str, Reading], list[Unreadable], bool]
 
 
 def choose(handed: list[archive.File], assignment: Assignment, student: str) -> Reading:
@@ -40,9 +41,7 @@ def choose(handed: list[archive.File], assignment: Assignment, student: str) -> 
     return replace(chosen, notes=[files.one_line(note) for note in notes])
 
 
-def _read_all(
-    handed: list[archive.File], assignment: Assignment
-) -> tuple[dict[str, Reading], list[Unreadable], bool]:
+def _read_all(handed: list[archive.File], assignment: Assignment) -> Versions:
     """Return the different versions, why other files are none, and if one is a damaged notebook."""
     readings: dict[str, Reading] = {}
     refused: list[Unreadable] = []

@@ -11,3 +11,7 @@ class Unreadable(Exception):
 
 class Misplaced(Unreadable):
     """The work is for another assignment."""
+
+
+class BadCheck(Exception):
+    """An author's cell, or its solutions, can't be used. The message gives the cause."""

@@ -6,7 +6,6 @@ import io
 import json
 import os
 import re
-import shutil
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -43,16 +42,22 @@ def remove_drafts(folder: Path, process: str = "*") -> None:
             Path(parent, name).unlink(missing_ok=True)
 
 
-def remove(folder: Path) -> None:
-    """Remove a scratch folder, even if student code took away its permissions."""
-    shutil.rmtree(folder, ignore_errors=True)
+def empty(folder: Path) -> None:
+    """Empty a scratch folder, even if student code took away its permissions."""
     with suppress(OSError):
         folder.chmod(0o700)
-        for parent, names, _ in os.walk(folder):
-            for path in (Path(parent, name) for name in names):
-                if not path.is_symlink():
-                    path.chmod(0o700)
-        shutil.rmtree(folder, ignore_errors=True)
+        for each in folder.iterdir():
+            if each.is_dir() and not each.is_symlink():
+                remove(each)
+            else:
+                each.unlink(missing_ok=True)
+
+
+def remove(folder: Path) -> None:
+    """Remove a scratch folder, if it is there."""
+    with suppress(OSError, RecursionError):
+        empty(folder)
+        folder.rmdir()
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:

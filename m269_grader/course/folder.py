@@ -1,23 +1,21 @@
 """A course folder, which is a plain nbgrader course, and its assignments."""
 
-import glob
 import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
+from glob import escape, glob
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from m269_grader.course import files, notebook
 from m269_grader.course.errors import Problem
 from m269_grader.course.names import defined_by_text
-from m269_grader.course.notebook import Cell, Notebook
+from m269_grader.course.notebook import KEY, Cell, Notebook, grade_id
 
 CONFIG = "nbgrader_config.py"
 TIMESTAMP = "timestamp.txt"
@@ -31,7 +29,7 @@ class Course:
     """The folder that `m269 build` makes. `settings` are nbgrader's, if it has loaded them."""
 
     root: Path
-    settings: Any = field(default=None, compare=False)
+    settings: Any = None
 
     def folder(self, step: str, student: str = ".", name: str = ".") -> Path:
         """Return the folder for one of nbgrader's steps, or for one of ours."""
@@ -43,13 +41,8 @@ class Course:
     def those_in(self, step: str, student: str, name: str) -> list[str]:
         """Return the names that make a folder in place of ANY."""
         before, _, after = str(self.folder(step, student, name)).partition(ANY)
-        found = filter(os.path.isdir, glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))  # noqa: PTH207
-        return sorted(each.removeprefix(before).removesuffix(after) for each in found)
-
-    @property
-    def folders(self) -> list[Path]:
-        """The course's own, and each step's, which the settings can put elsewhere."""
-        return [self.root, *map(self.folder, STEPS)]
+        found = glob(f"{escape(before)}*{escape(after)}{os.sep}")  # noqa: PTH207
+        return sorted(each[len(before) : -len(after) - 1] for each in found)
 
     @property
     def scratch_prefix(self) -> str:
@@ -59,18 +52,21 @@ class Course:
     @cached_property
     def assignments(self) -> dict[str, "Assignment"]:
         """The assignments that `m269 build` made. A course may hold others too."""
-        found = [Assignment(self, name) for name in self.those_in("source", ".", ANY)]
-        return {each.name: each for each in found if each.is_ours()}
+        found = {}
+        for name in self.those_in("source", ".", ANY):
+            with suppress(OSError, ValueError, KeyError):
+                if KEY in (each := Assignment(self, name)).source["metadata"]:
+                    found[name] = each
+        return found
 
     def assignment(self, name: str) -> "Assignment":
         """Return the assignment called `name`."""
         if not self.assignments:
             raise Problem(f"{self.root} is not a course. Make it with: m269 build {self.root}")
         if name not in self.assignments:
-            raise Problem(
-                f"{self.root} has no assignment {name!r}. It has: {', '.join(self.assignments)}."
-            )
-        if self.assignments[name].source["metadata"][notebook.KEY]["format"] > notebook.FORMAT:
+            known = ", ".join(self.assignments)
+            raise Problem(f"{self.root} has no assignment {name!r}. It has: {known}.")
+        if self.assignments[name].source["metadata"][KEY]["format"] > notebook.FORMAT:
             raise Problem(f"{self.root} was built by a newer m269. Upgrade this one.")
         return self.assignments[name]
 
@@ -89,9 +85,8 @@ class Course:
             try:  # nbgrader's own method looks in the current folder
                 Application.load_config_file(app, file.stem, str(file.parent.resolve()))
             except Exception as error:  # the instructor's own Python
-                raise Problem(
-                    f"{file} can't be loaded: {error}.\nMend it, or delete it and build again."
-                ) from None
+                advice = "Mend it, or delete it and build again."
+                raise Problem(f"{file} can't be loaded: {error}.\n{advice}") from None
         return app.config
 
     @cached_property
@@ -100,40 +95,19 @@ class Course:
         from nbgrader.coursedir import CourseDirectory
 
         # To make a gradebook, nbgrader runs `alembic`, which is beside this Python.
-        os.environ["PATH"] = os.pathsep.join(
-            [str(Path(sys.executable).parent), os.environ.get("PATH", "")]
-        )
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.getenv('PATH', '')}"
         return CourseDirectory(config=self.config, root=str(self.root.resolve()))
-
-    @contextmanager
-    def gradebook(self) -> Iterator[Any]:
-        """Open the gradebook for a `with` block."""
-        from nbgrader.api import Gradebook
-        from sqlalchemy.exc import DatabaseError
-
-        try:
-            with Gradebook(self.directory.db_url, self.directory.course_id) as gradebook:
-                yield gradebook
-        except DatabaseError as error:
-            advice = "Mend that"
-            if "locked" in str(error.orig):
-                advice = "Wait until Formgrader or nbgrader has finished with it"
-            elif "full" in str(error.orig) or "I/O" in str(error.orig):
-                advice = "Free some space on the disk"
-            raise Problem(
-                f"the gradebook in {self.root} can't be used: {error.orig}.\n"
-                f"{advice}, and run the same command again."
-            ) from None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other m269 commands out. The system unlocks it if we are killed."""
+        from filelock import FileLock, Timeout
+
         try:
             lock = FileLock(self.root / ".m269.lock").acquire(timeout=0)
         except Timeout:
-            raise Problem(
-                f"another m269 command is using {self.root}. Try again when it has finished."
-            ) from None
+            advice = "Try again when it has finished."
+            raise Problem(f"another m269 command is using {self.root}. {advice}") from None
         with lock:
             files.remove_drafts(self.root)  # of a run that was killed with all of its workers
             for scratch in Path(gettempdir()).glob(f"{self.scratch_prefix}*"):
@@ -156,29 +130,12 @@ class Assignment:
         """Return the notebook, or the page, in that folder."""
         return self.folder(step, student) / f"{self.name}{suffix}"
 
-    def stored(self, gradebook: Any) -> Any:
-        """Return the gradebook's record of the assignment's notebook."""
-        from nbgrader.api import MissingEntry
-
-        try:
-            return gradebook.find_notebook(self.name, self.name)
-        except MissingEntry:
-            root = self.course.root
-            raise Problem(f"the gradebook has no {self.name}. Run: m269 build {root}") from None
-
     def pass_on(self, student: str, step: str) -> None:
         """Copy what nbgrader expects to travel with a submission into a later step's folder."""
         folder = self.folder("submitted", student)
         for name in EXCHANGE_FILES:
             if (folder / name).exists():
                 files.write(self.folder(step, student) / name, (folder / name).read_bytes())
-
-    def is_ours(self) -> bool:
-        """Tell whether `m269 build` made it."""
-        try:
-            return notebook.KEY in self.source["metadata"]
-        except (OSError, ValueError, KeyError):
-            return False
 
     @cached_property
     def source(self) -> Notebook:
@@ -195,13 +152,8 @@ class Assignment:
     @cached_property
     def cells(self) -> list[Cell]:
         """The cells that a submission starts from: stubs, but with the hidden parts."""
-        hidden = {
-            notebook.grade_id(c): c["source"] for c in self.source["cells"] if notebook.is_fixed(c)
-        }
-        return [
-            cell | {"source": hidden.get(notebook.grade_id(cell), cell["source"])}
-            for cell in self.release["cells"]
-        ]
+        hidden = {grade_id(c): c["source"] for c in self.source["cells"] if notebook.is_fixed(c)}
+        return [c | {"source": hidden.get(grade_id(c), c["source"])} for c in self.release["cells"]]
 
     @cached_property
     def functions(self) -> frozenset[str]:
@@ -212,7 +164,7 @@ class Assignment:
     @cached_property
     def points(self) -> dict[str, float]:
         """What each cell with marks is worth, by its grade_id."""
-        worth = {notebook.grade_id(cell): notebook.points(cell) for cell in self.source["cells"]}
+        worth = {grade_id(cell): notebook.points(cell) for cell in self.source["cells"]}
         return {name: marks for name, marks in worth.items() if marks is not None}
 
     @cached_property
@@ -224,7 +176,7 @@ class Assignment:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever a build could give the same work other marks."""
-        labelled = [cell for cell in self.cells if notebook.grade_id(cell)]
+        labelled = [cell for cell in self.cells if grade_id(cell)]
         texts = [f"{notebook.points(c)}{c['source']}".encode() for c in labelled]
         beside = [each for each in self.support if each.name != "m269_util.py"]  # we use our own
         return files.digest(*texts, *(each.read_bytes() for each in beside))

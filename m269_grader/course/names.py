@@ -4,12 +4,10 @@ import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 WRAPPER = re.compile(r"\A(\s*)%%(time|timeit|capture|prun)\b")  # it makes a cell one statement
 COMMAND = re.compile(  # typed without its `!`
@@ -22,19 +20,14 @@ MOST_TO_TRANSFORM = 5_000_000  # characters; IPython reads the whole cell again 
 
 @dataclass(frozen=True)
 class Names:
-    """What a cell does with global names.
+    """What a cell does with global names."""
 
-    Attributes:
-        python: The cell as it is run, with its magics and shell commands as calls.
-        functions: The functions and classes that it defines, or may give another name to.
-        needs: Each name that it binds in any way, with the names used to do so.
-        uses: Every global name that it reads.
-    """
-
-    python: str
+    python: str  # the cell as it is run, with its magics and shell commands as calls
+    # The functions and classes that it defines, or may give another name to.
     functions: frozenset[str]
+    # Each name that it binds in any way, with the names used to do so.
     needs: dict[str, set[str]] = field(default_factory=dict)
-    uses: frozenset[str] = frozenset()
+    uses: frozenset[str] = frozenset()  # every global name that it reads
 
 
 def parse(source: str) -> tuple[str, ast.Module | None]:
@@ -68,57 +61,39 @@ def names_in(source: str) -> Names:
     functions: set[str] = set()
     needs: dict[str, set[str]] = {}
     uses: set[str] = set()
-    for node in _top_level(tree):
-        used = reads(node)
-        uses |= used
-        for name in binds(node):
-            needs.setdefault(name, set()).update(used)
-            value = getattr(node, "value", None)
-            if isinstance(node, DEFINITIONS) or isinstance(value, ast.Lambda | ast.Name):
-                functions.add(name)
+    lines = re.split(r"\r\n?|\n", python)
+    for (start, end), node in {span(each): each for each in tree.body}.items():
+        bound, defined, read = scopes("\n".join(lines[start:end]))
+        is_alias = isinstance(getattr(node, "value", None), ast.Lambda | ast.Name)
+        functions |= bound if is_alias else defined
+        uses |= read
+        for name in bound:
+            needs.setdefault(name, set()).update(read)
     return Names(python, frozenset(functions), needs, frozenset(uses))
 
 
-def _top_level(tree: ast.AST) -> Iterator[ast.AST]:
-    """Yield the simple statements and definitions, also inside `if`, `try` and so on."""
-    waiting = [tree]
-    while waiting:
-        for child in ast.iter_child_nodes(waiting.pop()):
-            is_block = hasattr(child, "body") or isinstance(child, ast.withitem | ast.Match)
-            if is_block and not isinstance(child, (*DEFINITIONS, ast.expr)):
-                waiting.append(child)
-            else:
-                yield child
+def span(node: ast.stmt) -> tuple[int, int | None]:
+    """Return the slice of its cell's lines that a statement takes."""
+    return min(n.lineno for n in [node, *getattr(node, "decorator_list", [])]) - 1, node.end_lineno
 
 
-def binds(node: ast.AST) -> set[str]:
-    """Return the names that one top-level statement binds."""
-    if isinstance(node, DEFINITIONS):
-        return {node.name}
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return {(each.asname or each.name).partition(".")[0] for each in node.names}
-    targets = getattr(node, "targets", [getattr(node, "target", node)])
-    return {
-        each.id
-        for target in targets
-        for each in ast.walk(target)
-        if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    }
-
-
-def reads(node: ast.AST) -> set[str]:
-    """Return the global names that one top-level statement reads, at any depth."""
-    found = set()
-    with suppress(*UNREADABLE), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        scopes = [symtable.symtable(ast.unparse(node), "<cell>", "exec")]
-        for scope in scopes:
-            scopes += scope.get_children()
-            for each in scope.get_symbols():
-                is_global = scope is scopes[0] or each.is_global()
-                if each.is_declared_global() or (is_global and each.is_referenced()):
-                    found.add(each.get_name())
-    return found
+def scopes(code: str) -> tuple[set[str], set[str], set[str]]:
+    """Return the global names that `code` binds, defines as functions or classes, and reads."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = symtable.symtable(code, "<cell>", "exec")
+    except UNREADABLE:
+        return set(), set(), set()
+    top = module.get_symbols()
+    bound = {each.get_name() for each in top if each.is_assigned() or each.is_imported()}
+    read = {each.get_name() for each in top if each.is_referenced()}
+    inner = module.get_children()
+    for table in inner:
+        inner += table.get_children()
+        read.update(each.get_name() for each in table.get_symbols() if each.is_global())
+    star = {"*"} if re.search(r"\bimport\s*\*", code) else set()
+    return bound | star, {each.get_name() for each in top if each.is_namespace()}, read
 
 
 def closure(names: set[str], needs: dict[str, set[str]]) -> set[str]:

@@ -5,6 +5,7 @@ nbformat's own reader and writer validate, which costs more than grading does.
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,11 @@ def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Notebook:
     """Return a notebook of these cells, each with an id of its own."""
     cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, start=1)]
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def problem(marked: Notebook) -> str:
+    """Return why a notebook that was run has no marks, if it has none."""
+    return str(marked["metadata"].get(KEY, {}).get("problem", ""))
 
 
 def labels(cell: Cell) -> dict[str, Any]:
@@ -89,6 +95,7 @@ def runs(cell: Cell) -> bool:
     return is_code(cell) and "skip-execution" not in cell["metadata"].get("tags", ())
 
 
+@lru_cache(maxsize=512)
 def without_secrets(source: str) -> str:
     """Return a cell's text without its hidden cases or rubric."""
     return REGIONS.sub("", source) if "BEGIN " in source else source

@@ -130,9 +130,7 @@ def _notebook(cells: list[Cell]) -> Notebook:
     if len(cells) > CELLS:
         raise Unreadable(f"has over the limit of {CELLS:,} cells")
     # Colab puts pasted pictures into a text cell's own text.
-    texts = (
-        c["source"] if notebook.is_code(c) else re.sub(r"base64,[\w+/=]+", "", c["source"])
-        for c in cells
-    )
-    _check_size([c["source"] for c in cells if notebook.is_code(c)], sum(map(len, texts)))
+    code = [cell["source"] for cell in cells if notebook.is_code(cell)]
+    words = [re.sub(r"base64,[\w+/=]+", "", c["source"]) for c in cells if not notebook.is_code(c)]
+    _check_size(code, sum(map(len, code + words)))
     return notebook.new_notebook(cells, {"kernelspec": notebook.KERNEL})

@@ -14,25 +14,15 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Sender:
-    """What a file's name says about who handed it in, and when.
+    """What a file's name says about who handed it in, and when."""
 
-    Attributes:
-        id: The participant id, user id or username.
-        name: The student's name, if the system gives it.
-        system: "Moodle", "Canvas", "Blackboard", or empty.
-        late: Whether the system says so.
-        order: Greater, by length and then as text, for a newer attempt. Empty if unknown.
-        time: When it was handed in, if the system gives that.
-        return_as: How a file's name must start for the system to give it back.
-    """
-
-    id: str
-    name: str = ""
-    system: str = ""
-    late: bool = False
-    order: str = ""
-    time: str = ""
-    return_as: str = ""
+    id: str  # the participant id, user id or username
+    name: str = ""  # the student's name, if the system gives it
+    system: str = ""  # "Moodle", "Canvas", "Blackboard", or empty
+    late: bool = False  # whether the system says so
+    order: str = ""  # greater, by length and then as text, for a newer attempt. Empty if unknown
+    time: str = ""  # when it was handed in, if the system gives that
+    return_as: str = ""  # how a file's name must start for the system to give it back
 
     def precedes(self, other: "Sender") -> bool:
         """Tell whether this is known to be the earlier of two attempts."""
@@ -43,24 +33,15 @@ class Sender:
 
 @dataclass(frozen=True)
 class Receipt:
-    """How a student's files became the notebook in `submitted`.
+    """How a student's files became the notebook in `submitted`."""
 
-    Attributes:
-        sender: Whose it is.
-        original: The name of the folder in `originals` with the student's own files.
-        notebook: The fingerprint of the notebook made from them.
-        notes: What was done to read them.
-        repaired: Whether that was more than settling a name or an encoding.
-        problem: Why no notebook could be made.
-        earlier: The folders in `originals` whose work has been replaced.
-    """
-
-    sender: Sender
-    original: str = ""
-    notebook: str = ""
-    notes: list[str] = field(default_factory=list)
-    repaired: bool = False
-    problem: str = ""
+    sender: Sender  # whose it is
+    original: str = ""  # the name of the folder in `originals` with the student's own files
+    notebook: str = ""  # the fingerprint of the notebook made from them
+    notes: list[str] = field(default_factory=list)  # what was done to read them
+    repaired: bool = False  # whether that was more than settling a name or an encoding
+    problem: str = ""  # why no notebook could be made
+    # The folders in `originals` whose work has been replaced.
     earlier: list[str] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from enum import Enum, auto
-from functools import cache
 from importlib.metadata import version
 
 from m269_grader.course import files, notebook
@@ -10,6 +9,7 @@ from m269_grader.course.folder import Assignment
 from m269_grader.course.notebook import KEY, Notebook
 from m269_grader.course.submitted import Submission
 
+RELEASE = version("m269-notebooks")
 MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
 
 
@@ -25,12 +25,7 @@ class Standing(Enum):
 def stamp(assignment: Assignment, submission: Submission) -> dict[str, str]:
     """Return what a notebook that is marked now says about where its marks came from."""
     work = submission.receipt.notebook
-    return {"work": work, "checks": assignment.fingerprint, "grader": _release()}
-
-
-@cache
-def _release() -> str:
-    return version("m269-notebooks")
+    return {"work": work, "checks": assignment.fingerprint, "grader": RELEASE}
 
 
 def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Notebook | None]:
@@ -44,7 +39,7 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     known = ("work", "checks") if "grader" in then else ("work",)
     if any(then.get(key, now[key]) != now[key] for key in known):
         return Standing.STALE, None
-    return Standing.CURRENT if then.get("grader") == _release() else Standing.OTHER_RELEASE, done
+    return Standing.CURRENT if then.get("grader") == RELEASE else Standing.OTHER_RELEASE, done
 
 
 def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:
@@ -65,8 +60,7 @@ def save(assignment: Assignment, student: str, work: Notebook) -> None:
 
 def _autograded(assignment: Assignment, student: str) -> Notebook | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        found = notebook.read(assignment.file("autograded", student))
-        return found if "metadata" in found else None
+        return {"metadata": {}} | notebook.read(assignment.file("autograded", student))
     return None
 
 

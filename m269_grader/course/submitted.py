@@ -25,8 +25,7 @@ class Submission:
     def notebook(self) -> Notebook:
         """Return the work, if the receipt has no problem."""
         data = self.content.read_bytes() if isinstance(self.content, Path) else self.content
-        found: Notebook = json.loads(data)
-        return found
+        return dict(json.loads(data))
 
 
 def submissions(assignment: Assignment) -> Iterator[Submission]:

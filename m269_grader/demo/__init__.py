@@ -1,11 +1,10 @@
 """What `m269 demo` grades: a simulated class, as Moodle would deliver it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from m269_grader.authoring.exercises import Material
-from m269_grader.course import files
-from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Course
+from m269_grader.authoring.exercises import built_in
+from m269_grader.course import Course, Problem, files
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
 
@@ -20,10 +19,11 @@ def claim(root: Path) -> None:
     (root / DOWNLOADS).mkdir(parents=True, exist_ok=True)
 
 
-def download(course: Course, material: Material) -> tuple[Path, Path]:
-    """Write the zip of submissions and the grading worksheet, and return their paths."""
-    works = Simulator(material, course.assignment(material.name).release).a_class(SIZE)
-    submissions = course.root / DOWNLOADS / f"{material.name}.zip"
-    files.write(submissions, moodle.download(works, material.name))
-    files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))
-    return submissions, submissions.with_suffix(".csv")
+def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
+    """Write each exercise's zip and grading worksheet, and yield its name with their paths."""
+    for material in built_in():
+        works = Simulator(material, course.assignment(material.name).release).a_class(SIZE)
+        submissions = course.root / DOWNLOADS / f"{material.name}.zip"
+        files.write(submissions, moodle.download(works, material.name))
+        files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))
+        yield material.name, submissions, submissions.with_suffix(".csv")

@@ -1,15 +1,11 @@
 """A simulated Moodle download, with some of the damage that real ones have."""
 
-from m269_grader.course import files, notebook
-from m269_grader.course.notebook import Notebook
+from m269_grader.course import Notebook, files, notebook
 from m269_grader.demo.students import saved
 
 FIRST_ID = 1001
+NAME = "Simulated Student {:02}"
 HEADER = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments"
-
-
-def _name(number: int) -> str:
-    return f"Simulated Student {number + 1:02}"
 
 
 def _handed_in(number: int, work: Notebook, assignment: str) -> tuple[str, bytes]:
@@ -34,7 +30,8 @@ def download(works: list[Notebook], assignment: str) -> bytes:
     contents = {}
     for number, work in enumerate(works):
         name, data = _handed_in(number, work, assignment)
-        contents[f"{_name(number)}_{FIRST_ID + number}_assignsubmission_file/{name}"] = data
+        folder = f"{NAME.format(number + 1)}_{FIRST_ID + number}_assignsubmission_file"
+        contents[f"{folder}/{name}"] = data
     return files.zipped(contents)
 
 
@@ -42,7 +39,7 @@ def worksheet(size: int) -> str:
     """Return the grading worksheet, with one more student, who handed in nothing."""
     statuses = ["Submitted for grading"] * size + ["No submission"]
     rows = [
-        f"Participant {FIRST_ID + number},{_name(number)},{status},,100.00,-,"
+        f"Participant {FIRST_ID + number},{NAME.format(number + 1)},{status},,100.00,-,"
         for number, status in enumerate(statuses)
     ]
     return "\n".join([f"\ufeff{HEADER}", *rows, ""])

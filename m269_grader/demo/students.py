@@ -8,9 +8,8 @@ from random import Random
 
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.course import notebook
+from m269_grader.course import Notebook, notebook
 from m269_grader.course.names import defined_by_text
-from m269_grader.course.notebook import Notebook
 
 
 @dataclass(frozen=True)
@@ -64,16 +63,10 @@ class Simulator:
             elif number % 3 == 2:  # as in a real class, a few mistakes are common
                 function, _, text = mistakes[int(len(mistakes) * random.random() ** 3)]
                 answers[function] = text
-            work = self.work(
-                {
-                    name: f"{text}\n# simulated {number}" if name not in written else text
-                    for name, text in answers.items()
-                }
-            )
-            work["cells"].append(
-                notebook.new_cell("code", f"attempt = {number}") | {"id": "scratch"}
-            )
-            works.append(work)
+            code = {k: f"{v}\n# simulated {number}" for k, v in answers.items() if k not in written}
+            scratch = notebook.new_cell("code", f"attempt = {number}") | {"id": "scratch"}
+            works.append(self.work(answers | code))
+            works[-1]["cells"].append(scratch)
         return works
 
 

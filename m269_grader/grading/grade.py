@@ -1,16 +1,13 @@
 """Grading what is in `submitted`: repair, mark and record, and never the same work twice."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from time import monotonic
 
-from m269_grader.course import state
-from m269_grader.course.folder import Assignment
-from m269_grader.course.notebook import KEY, Notebook
+from m269_grader.course import Assignment, Notebook, gradebook, notebook, state
 from m269_grader.course.state import Standing
 from m269_grader.course.submitted import Submission
 from m269_grader.grading.pipeline import mark
-from m269_grader.grading.record import Change, Entry, Recorder
+from m269_grader.grading.record import Change, Entry, assign_late_penalties, record
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
 
@@ -18,72 +15,50 @@ BATCH = 200
 BATCH_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Graded:
-    """How many submissions were run, and which earlier marks changed."""
-
-    ran: int
-    changes: list[Change]
-
-
 def grade(
     assignment: Assignment,
     submissions: Sequence[Submission],
     runner: Runner,
+    advance: Callable[[], object],
     *,
-    force: bool = False,
-    advance: Callable[[], object] = lambda: None,
-) -> Graded:
-    """Mark each submission that has changed, and record the marks as they arrive."""
-    with assignment.course.gradebook() as gradebook:
-        batch, ran = Batch(assignment, Recorder(gradebook, assignment)), 0
+    force: bool,
+) -> tuple[int, list[Change]]:
+    """Mark the work that has changed. Return how much was run, and the marks that changed."""
+    entries: list[Entry] = []
+    notebooks: dict[str, Notebook] = {}  # those of the entries that were run
+    changes: list[Change] = []
+    ran, due = 0, monotonic() + BATCH_SECONDS
 
-        def to_run() -> Iterator[tuple[Submission, Notebook]]:
-            for each in submissions:
-                standing, before = state.standing(assignment, each)
-                if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
-                    batch.add(each, before, ran=False)
-                    advance()
-                else:
-                    yield each, repaired(each, assignment)
+    def take(each: Submission, work: Notebook | None, *, is_new: bool = False) -> None:
+        marked = None if work is None or notebook.problem(work) else work
+        entries.append(Entry(each.student, each.receipt.sender.name, marked, is_new))
+        advance()
+        if len(entries) >= BATCH or monotonic() > due:
+            save()
 
-        for submission, work, problem in mark(runner, to_run(), assignment.support):
-            if problem:
-                work["metadata"][KEY]["problem"] = str(problem)
-            batch.add(submission, work, ran=True)
-            ran += 1
-            advance()
-        batch.save()
-        batch.recorder.assign_late_penalties()
-    return Graded(ran, batch.recorder.changes)
+    def save() -> None:  # the gradebook first, since a notebook says that its work is done
+        nonlocal due
+        changes.extend(record(book, entries))
+        while entries:
+            if (entry := entries.pop()).marked:
+                assignment.pass_on(entry.student, "autograded")
+        while notebooks:
+            state.save(assignment, *notebooks.popitem())
+        due = monotonic() + BATCH_SECONDS
 
+    def to_run() -> Iterator[tuple[Submission, Notebook]]:
+        for each in submissions:
+            standing, before = state.standing(assignment, each)
+            if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
+                take(each, before)
+            else:
+                yield each, repaired(each, assignment)
 
-class Batch:
-    """Results that wait to be saved together."""
-
-    def __init__(self, assignment: Assignment, recorder: Recorder) -> None:
-        self.assignment, self.recorder = assignment, recorder
-        self.entries: list[Entry] = []
-        self.notebooks: dict[str, Notebook] = {}
-        self.saved = time.monotonic()
-
-    def add(self, submission: Submission, work: Notebook | None, *, ran: bool) -> None:
-        """Take one result, and save the batch if it is due."""
-        student, is_new = submission.student, False
-        if work and ran:
-            self.notebooks[student] = work
-            is_new = state.is_other_work(self.assignment, student, work)
-        marked = None if work is None or "problem" in work["metadata"][KEY] else work
-        self.entries.append(Entry(student, submission.receipt.sender.name, marked, is_new))
-        if len(self.entries) >= BATCH or time.monotonic() > self.saved + BATCH_SECONDS:
-            self.save()
-
-    def save(self) -> None:
-        """Write the gradebook, then the notebooks, which say that the work is done."""
-        self.recorder.record(self.entries)
-        for entry in self.entries:
-            if entry.marked:
-                self.assignment.pass_on(entry.student, "autograded")
-        for student, work in self.notebooks.items():
-            state.save(self.assignment, student, work)
-        self.entries, self.notebooks, self.saved = [], {}, time.monotonic()
+    with gradebook.opened(assignment.course) as opened:
+        book = gradebook.Book(opened, assignment)
+        for each, work in mark(runner, to_run(), assignment.support):
+            notebooks[each.student], ran = work, ran + 1
+            take(each, work, is_new=state.is_other_work(assignment, each.student, work))
+        save()
+        assign_late_penalties(book)
+    return ran, changes

@@ -3,7 +3,6 @@
 They leave alone any assignment that `m269 build` didn't make.
 """
 
-import csv
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,17 @@ from nbgrader import preprocessors as stock
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 
-from m269_grader import report
-from m269_grader.course import notebook
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course import Assignment, Course, notebook
 from m269_grader.course.submitted import submission
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
-from m269_grader.report import results, spreadsheet
+from m269_grader.report import results
+from m269_grader.report.spreadsheet import as_csv, as_text
+from m269_grader.report.write import write_one_page
+
+EXPORT_COLUMNS = """assignment duedate timestamp student_id last_name first_name email
+raw_score late_submission_penalty score max_score"""
 
 
 def install(config: Any, config_file: str) -> None:
@@ -27,10 +29,8 @@ def install(config: Any, config_file: str) -> None:
     config.CourseDirectory.root = str(Path(config_file).resolve().parent)
     config.ClearMarkScheme.enforce_metadata = False  # the rubric is in a locked cell
     config.Autograde.sanitize_preprocessors = [Repair, *Autograde.sanitize_preprocessors.default()]
-    config.Autograde.autograde_preprocessors = [
-        Mark if each is stock.Execute else each
-        for each in Autograde.autograde_preprocessors.default()
-    ]
+    steps = Autograde.autograde_preprocessors.default()
+    config.Autograde.autograde_preprocessors = [Mark if s is stock.Execute else s for s in steps]
     clearing = [stock.ClearHiddenTests, stock.ClearMarkScheme, ClearOurOutput]
     config.GenerateFeedback.preprocessors = [*clearing, *GenerateFeedback.preprocessors.default()]
     config.GenerateFeedback.post_convert_hook = write_our_feedback
@@ -65,9 +65,9 @@ class Mark(stock.Execute):
         if not (assignment := _ours(self.config, resources)):
             return super().preprocess(nb, resources, km)
         with Runner("kernel", jobs=1) as runner:
-            runner.hidden += assignment.course.folders
-            [(_, done, problem)] = mark(runner, [(None, nb)], assignment.support)
-        if problem:
+            runner.hide(assignment.course)
+            [(_, done)] = mark(runner, [(None, nb)], assignment.support)
+        if problem := notebook.problem(done):
             raise NbGraderException(f"the work is ungraded: {problem}")
         return from_dict(done), resources
 
@@ -87,7 +87,7 @@ def write_our_feedback(notebooks: list[str], **_: object) -> None:
         if assignment := course.assignments.get(path.stem):
             for student in path.parts:  # the settings say which part that is
                 if assignment.file("autograded", student) == path:
-                    report.write_one_page(assignment, student)
+                    write_one_page(assignment, student)
 
 
 class Export(CsvExportPlugin):
@@ -96,41 +96,20 @@ class Export(CsvExportPlugin):
     def export(self, gradebook: Any) -> None:
         """Write the file."""
         course = Course(Path(self.config.CourseDirectory.root), self.config)
-        with Path(self.to or "grades.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(EXPORT_COLUMNS.split())
-            for assignment in gradebook.assignments:
-                if self.assignment and assignment.name not in map(str, self.assignment):
-                    continue
-                ours = course.assignments.get(assignment.name)
-                ungraded = {r.student for r in results.load(ours) if r.problem} if ours else set()
-                work = {each.student_id: each for each in assignment.submissions}
-                for student in gradebook.students:
-                    if self.student and student.id not in map(str, self.student):
-                        continue
-                    done = work.get(student.id)
-                    raw, penalty = (
-                        (done.score, done.late_submission_penalty) if done else (0.0, 0.0)
-                    )
-                    scores = (
-                        [None] * 3
-                        if student.id in ungraded
-                        else [raw, penalty, max(0.0, raw - penalty)]
-                    )
-                    who = [student.id, student.last_name, student.first_name, student.email]
-                    writer.writerow(
-                        [
-                            assignment.name,
-                            assignment.duedate,
-                            done and done.timestamp,
-                            *(spreadsheet.as_text(each or "") for each in who),
-                            *scores,
-                            assignment.max_score,
-                        ]
-                    )
-
-
-EXPORT_COLUMNS = (
-    "assignment duedate timestamp student_id last_name first_name email "
-    "raw_score late_submission_penalty score max_score"
-)
+        students = [s for s in gradebook.students if s.id in map(str, self.student or [s.id])]
+        rows: list[list[object]] = []
+        for each in gradebook.assignments:
+            if each.name not in map(str, self.assignment or [each.name]):
+                continue
+            ours = course.assignments.get(each.name)
+            ungraded = {r.student for r in results.load(ours) if r.problem} if ours else set()
+            work = {done.student_id: done for done in each.submissions}
+            for student in students:
+                done = work.get(student.id)
+                raw, penalty = (done.score, done.late_submission_penalty) if done else (0.0, 0.0)
+                scores = [raw, penalty, max(0.0, raw - penalty)]
+                shown = [None] * 3 if student.id in ungraded else scores
+                who = [student.id, student.last_name, student.first_name, student.email]
+                when = [each.name, each.duedate, done and done.timestamp]
+                rows.append([*when, *(as_text(w or "") for w in who), *shown, each.max_score])
+        Path(self.to or "grades.csv").write_bytes(as_csv([EXPORT_COLUMNS.split(), *rows]).encode())

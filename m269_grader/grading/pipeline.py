@@ -6,13 +6,11 @@ from typing import Any
 
 from m269_grader.checks import spec
 from m269_grader.checks.judge import judge
-from m269_grader.checks.observation import Event, Step
+from m269_grader.checks.observation import Calls, Code, Event, Step
 from m269_grader.checks.result import CHECK_MIME, TROUBLE_MIME, NotRun, Output, display, stored
 from m269_grader.checks.spec import HiddenCheck
-from m269_grader.course import files, notebook
-from m269_grader.course.errors import Unreadable
+from m269_grader.course import KEY, Cell, Notebook, Unreadable, files, notebook
 from m269_grader.course.names import closure, names_in
-from m269_grader.course.notebook import Cell, Notebook
 from m269_grader.grading.runner import Key, Runner
 
 MOST_VERDICTS = 2000  # that are kept to be looked up
@@ -21,8 +19,8 @@ Plan = list[tuple[Cell, HiddenCheck | None, Step]]
 
 def mark(
     runner: Runner, work: Iterable[tuple[Key, Notebook]], beside: Sequence[Path]
-) -> Iterator[tuple[Key, Notebook, Unreadable | None]]:
-    """Fill in each notebook's outputs, and yield it with any reason why it has no marks."""
+) -> Iterator[tuple[Key, Notebook]]:
+    """Fill in each notebook's outputs, or else its `problem`, and yield it once it is done."""
     verdicts: dict[tuple[HiddenCheck, str | NotRun], dict[str, Any]] = {}
 
     def judged(check: HiddenCheck, observed: bytes | NotRun) -> dict[str, Any]:
@@ -38,13 +36,15 @@ def mark(
         for cell in filter(notebook.is_check, done["cells"]):
             _score(cell, {"text/plain": "This check gave no result, so it scores 0."}, 0.0)
         for (cell, check, step), gave in zip(plan, seen if isinstance(seen, list) else []):
-            if check and not isinstance(step, str):
+            if check and isinstance(step, Calls):
                 forms = judged(check, gave.observed)
                 data = forms[CHECK_MIME] | {"calls": step.helpers}
                 _score(cell, forms | {CHECK_MIME: data}, data["score"])
             elif not notebook.is_check(cell):
                 cell["outputs"] = [_output(*each) for each in gave.said]
-        yield key, done, seen if isinstance(seen, Unreadable) else None
+        if isinstance(seen, Unreadable):
+            done["metadata"].setdefault(KEY, {})["problem"] = str(seen)
+        yield key, done
 
 
 def _plan(work: Notebook) -> Plan:
@@ -57,7 +57,7 @@ def _plan(work: Notebook) -> Plan:
         if notebook.is_check(cell):
             source, check = notebook.REGIONS.split(source)[0], spec.find(source)
         names = names_in(source)
-        plan.append((cell, None, names.python))
+        plan.append((cell, None, Code(names.python, notebook.is_fixed(cell))))
         needs |= names.needs
         functions |= names.functions
         if check:

@@ -4,15 +4,12 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import PurePath
 
-from m269_grader.course import files
+from m269_grader.course import Unreadable, files
 from m269_grader.course.archive import File
-from m269_grader.course.errors import Unreadable
 from m269_grader.course.receipt import Sender
-from m269_grader.lms.system import System
-from m269_grader.lms.systems import SYSTEMS
+from m269_grader.lms.systems import SYSTEMS, Owner
 
 ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|docx?|json|txt))+$", re.I)
 
@@ -23,9 +20,6 @@ class Attempt:
 
     sender: Sender
     files: list[File] = field(default_factory=list)
-
-
-Owner = tuple[Sender, File | None] | None  # a receipt has a sender, but is no work
 
 
 def attempts_in(
@@ -57,16 +51,11 @@ def _recognise(found: list[File]) -> tuple[Callable[[File], Owner], list[File]] 
         for system in SYSTEMS:
             named = tops if system.has_folders else loose
             if 2 * sum(bool(system.pattern.fullmatch(top)) for top in named) >= len(tops):
-                return partial(_owner, system(found)), found
+                return system(found).owner, found
         if len(tops) > 1 or loose:
             break
         found = [replace(file, parts=file.parts[1:]) for file in found]
     return None
-
-
-def _owner(system: System, file: File) -> Owner:
-    match = system.matches.get(file)
-    return (system.sender(match, file), system.work(match, file)) if match else None
 
 
 def _plain(file: File) -> Owner:

@@ -5,36 +5,29 @@ The students' own files are kept in `originals`, in a folder for each attempt.
 
 import io
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from m269_grader.course import archive, files, receipt
+from m269_grader.course import Assignment, Problem, Unreadable, archive, files, receipt
 from m269_grader.course.choosing import choose
-from m269_grader.course.errors import Misplaced, Problem, Unreadable
-from m269_grader.course.folder import TIMESTAMP, Assignment
+from m269_grader.course.errors import Misplaced
+from m269_grader.course.folder import TIMESTAMP
 from m269_grader.course.receipt import CAUSE, Receipt, Sender
 from m269_grader.course.submitted import put_by_others, read_work
 from m269_grader.lms.attempts import Attempt, attempts_in
 
 
-@dataclass(frozen=True)
-class Collected:
-    """What a zip or folder held.
+class Collected(NamedTuple):
+    """What a zip or folder held."""
 
-    Attributes:
-        system: The LMS that made it, if one did.
-        students: How many handed something in.
-        strays: Files that are nobody's work.
-        outdated: Students whose work in the course is newer, and was kept.
-    """
-
-    system: str
-    students: int
-    strays: list[str]
-    outdated: list[str]
+    system: str  # the LMS that made it, if one did
+    students: int  # how many handed something in
+    strays: list[str]  # files that are nobody's work
+    outdated: list[str]  # students whose work in the course is newer, and was kept
 
 
 def collect(assignment: Assignment, path: Path) -> Collected:
@@ -43,10 +36,8 @@ def collect(assignment: Assignment, path: Path) -> Collected:
         found = _listed(path, assignment, stack)
         attempts, strays = attempts_in(found, assignment.name, path.name if path.is_file() else "")
         if not attempts:
-            raise Problem(
-                f"{path} holds no submissions. Give the LMS's zip, "
-                "or a folder with a <student>.ipynb for each student."
-            )
+            advice = "Give the LMS's zip, or a folder with a <student>.ipynb for each student."
+            raise Problem(f"{path} holds no submissions. {advice}")
         by_student = [[*group] for _, group in groupby(attempts, lambda each: each.sender.id)]
         _refuse_wrong_download([own[-1] for own in by_student], assignment, path)
         outdated = [own[0].sender.id for own in by_student if not _take(own, assignment)]
@@ -64,9 +55,8 @@ def _listed(path: Path, assignment: Assignment, stack: ExitStack) -> list[archiv
     try:
         return archive.in_zip(stack.enter_context(path.open("rb")), archive.CLASS_SIZE)
     except Unreadable as cause:
-        raise Problem(
-            f"{path} {cause}. Download it again, or give a folder in its place."
-        ) from None
+        advice = "Download it again, or give a folder in its place."
+        raise Problem(f"{path} {cause}. {advice}") from None
 
 
 def _refuse_wrong_download(attempts: list[Attempt], assignment: Assignment, path: Path) -> None:
@@ -79,9 +69,8 @@ def _refuse_wrong_download(attempts: list[Attempt], assignment: Assignment, path
         except Unreadable as cause:
             causes += [cause] if isinstance(cause, Misplaced) else []
     if len(causes) >= 3:  # fewer may be the students' own slips
-        raise Problem(
-            f"{path} has no work for {assignment.name}: {causes[0]}.\nNothing was changed."
-        )
+        what = f"{path} has no work for {assignment.name}: {causes[0]}"
+        raise Problem(f"{what}.\nNothing was changed.")
 
 
 def _take(attempts: list[Attempt], assignment: Assignment) -> bool:
@@ -96,7 +85,8 @@ def _take(attempts: list[Attempt], assignment: Assignment) -> bool:
         return False
     if before and not sender.system:  # a file sent again by email is still that student's
         sender = before.sender
-    if before and before.original == original and _is_there(folder):
+    is_there = any(not f.is_litter and f.name != TIMESTAMP for f in archive.in_folder(folder))
+    if before and before.original == original and is_there:
         replace(before, sender=sender).save(originals)
         return True
     _keep(put_by_others(assignment, student, before), originals)
@@ -124,10 +114,6 @@ def _is_outdated(sender: Sender, original: str, before: Receipt) -> bool:
     return sender.precedes(before.sender) or (is_replaced and not before.sender.precedes(sender))
 
 
-def _is_there(folder: Path) -> bool:
-    return any(not each.is_litter and each.name != TIMESTAMP for each in archive.in_folder(folder))
-
-
 def _keep(handed: list[archive.File], originals: Path) -> tuple[str, list[archive.File]]:
     """Copy the files, byte for byte. Return their folder's name, and the files in memory."""
     contents: list[tuple[str, bytes]] = []
@@ -140,9 +126,8 @@ def _keep(handed: list[archive.File], originals: Path) -> tuple[str, list[archiv
                 file = replace(file, opener=partial(io.BytesIO, contents[-1][1]))
         ready.append(file)
     unread = [f"{file.size}" for file in handed if file.size > archive.FILE_SIZE]
-    original = files.digest(
-        *sorted(files.digest(data).encode() for _, data in contents), *map(str.encode, unread)
-    )
+    digests = sorted(files.digest(data) for _, data in contents)
+    original = files.digest(*map(str.encode, digests + unread))
     names: set[str] = set()
     for number, (name, data) in enumerate(contents):
         name = files.safe_name(f"{number}-{name}" if name.lower() in names else name)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from m269_grader.course.errors import Problem
+from m269_grader.course import Problem
 
 ID = re.compile(r"\s*(?:\((\d+)\)|(?:\[[^][]*\]\s*)?\|(\d+))$")  # Canvas's, or Blackboard's
 CALCULATED = re.compile(r"^(Weighted )?Total\b|Pts: up to")  # Blackboard's own columns
@@ -15,8 +15,7 @@ def plain(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """A column that can take marks. `is_empty` if it has none yet."""
 
     at: int
@@ -28,8 +27,7 @@ class Column:
         return all(plain(word) in plain(self.title) for word in assignment.split("_"))
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     """The assignment, the course's others, and any title or id that the instructor gave."""
 
     assignment: str
@@ -59,10 +57,7 @@ class Wanted:
 
 
 def _called(asked: str, columns: list[Column]) -> list[Column]:
-    return (
-        [each for each in columns if plain(asked) == plain(each.title)]
-        or [each for each in columns if plain(asked) == plain(ID.sub("", each.title))]
-        or [
-            each for each in columns if (found := ID.search(each.title)) and asked in found.groups()
-        ]
-    )
+    exact = [each for each in columns if plain(asked) == plain(each.title)]
+    named = [each for each in columns if plain(asked) == plain(ID.sub("", each.title))]
+    numbered = [c for c in columns if (found := ID.search(c.title)) and asked in found.groups()]
+    return exact or named or numbered

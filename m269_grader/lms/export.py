@@ -6,13 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from m269_grader.course import files
-from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
+from m269_grader.course import Assignment, Problem, files
 from m269_grader.lms import worksheet
 from m269_grader.lms.columns import Wanted
-from m269_grader.lms.sheet import NO_MARK
-from m269_grader.lms.worksheet import Line, Worksheet
+from m269_grader.lms.worksheet import NO_MARK, Line, Worksheet
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
 
@@ -42,9 +39,8 @@ def export(
     if output.is_dir():
         raise Problem(f"{output} is a folder. Give --output the name of a file.")
     if changed := [each.student for each in results if each.is_stale]:
-        raise Problem(
-            f"some work or its checks have changed, such as {changed[0]}'s. Run m269 grade first."
-        )
+        cause = f"some work or its checks have changed, such as {changed[0]}'s"
+        raise Problem(f"{cause}. Run m269 grade first.")
     sheet = worksheet.read(given, Wanted(assignment.name, [*assignment.course.assignments], column))
     matches = _match(sheet, results, given)
     zipped = output.with_name(f"{output.stem}-feedback.zip")
@@ -69,12 +65,10 @@ def export(
         if result.student not in matched:
             done.lists[ABSENT].append(f"{result.sender.name} ({result.student})".strip())
     files.write(output, sheet.table.edited().encode(sheet.encoding, errors="xmlcharrefreplace"))
-    pages = {
-        _returned_as(each, assignment): assignment.file(
-            "feedback", each.student, ".html"
-        ).read_bytes()
-        for each in results
-    }
+    pages = {}
+    for each in results:
+        name = f"{each.sender.return_as or f'{each.student}_'}{assignment.name}-feedback.html"
+        pages[name] = assignment.file("feedback", each.student, ".html").read_bytes()
     files.write(done.pages, files.zipped(pages))
     return done
 
@@ -94,10 +88,8 @@ def _match(sheet: Worksheet, results: list[Result], path: Path) -> list[tuple[Li
     loose = {_loosely(key): each for key, each in exact.items() if key not in listed}
     matches = [(line, exact.get(line.id) or loose.get(_loosely(line.id))) for line in sheet.lines]
     if not any(result for _, result in matches):
-        raise Problem(
-            f"{path} lists none of the students who handed in work, such as {results[0].student}. "
-            "Download the marks file of this assignment."
-        )
+        cause = f"lists none of the students who handed in work, such as {results[0].student}"
+        raise Problem(f"{path} {cause}. Download the marks file of this assignment.")
     return matches
 
 
@@ -121,7 +113,3 @@ def _comment(theirs: str, result: Result, assignment: Assignment) -> str:
     ours = html.escape(" ".join([f"{parts}.", *remarks]), quote=False).replace("]", "&#93;")
     theirs = re.sub(rf"\s*\[Marks for {assignment.name}:[^]]*\]", "", theirs)
     return f"{theirs} [Marks for {assignment.name}: {ours}]".strip()
-
-
-def _returned_as(result: Result, assignment: Assignment) -> str:
-    return f"{result.sender.return_as or f'{result.student}_'}{assignment.name}-feedback.html"

@@ -3,11 +3,9 @@
 import re
 from pathlib import Path
 
-from m269_grader.course.errors import Problem
-from m269_grader.lms.columns import Column, Wanted, plain
+from m269_grader.course import Problem
+from m269_grader.lms.columns import plain
 from m269_grader.lms.table import Table
-
-NO_MARK = ("", "Needs Grading")
 
 
 class Sheet:
@@ -16,11 +14,8 @@ class Sheet:
     def __init__(self, path: Path, table: Table, header: int) -> None:
         self.path, self.table = path, table
         self.titles = [field.value for field in table.rows[header]]
-        self.body = [
-            row
-            for row in range(header + 1, len(table.rows))
-            if [field.value for field in table.rows[row]] != self.titles
-        ]
+        rest = range(header + 1, len(table.rows))
+        self.body = [row for row in rest if [f.value for f in table.rows[row]] != self.titles]
 
     def find(self, title: str) -> int | None:
         """Return the column with this title."""
@@ -29,37 +24,18 @@ class Sheet:
             raise Problem(f'{self.path} has two columns called "{title}". Remove one.')
         return found[0] if found else None
 
-    def choose(self, possible: list[int], whose: int, wanted: Wanted, system: str) -> int:
-        """Return the column to fill, out of those that can take marks."""
-        if not possible:
-            raise Problem(
-                f"{self.path} has no column for marks. "
-                f"Add the assignment in {system}, and download it again."
-            )
-        students = [row for row in self.body if self.table.value(row, whose)]
-        columns = []
-        for at in possible:
-            values = {self.table.value(row, at) for row in students}
-            columns.append(Column(at, self.titles[at], is_empty=values <= set(NO_MARK)))
-        return wanted.choose(columns, str(self.path))
-
     def number(self, text: str, whose: str) -> float:
         """Read a maximum."""
         if re.fullmatch(r"[1-9](\.\d+)?[eE]\+?\d\d?", text):
             return float(text)
-        match = re.fullmatch(
-            r"(\d+|\d{1,3}(?:[ ,.'’]\d{3})+(?=[.,]))(?:[.,](\d+))?", re.sub(r"\s", " ", text)
-        )
+        spaced = re.sub(r"\s", " ", text)
+        match = re.fullmatch(r"(\d+|\d{1,3}(?:[ ,.'’]\d{3})+(?=[.,]))(?:[.,](\d+))?", spaced)
+        given = f'{self.path} gives the maximum "{text}"'
         if match and len(match[2] or "") == 3 and len(match[1]) < 4:
-            raise Problem(
-                f'{self.path} gives the maximum "{text}", which could mean two numbers. '
-                "Write it with two decimals."
-            )
+            raise Problem(f"{given}, which could mean two numbers. Write it with two decimals.")
         value = float(f"{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}") if match else 0
         if not value:
-            raise Problem(
-                f'{self.path} gives the maximum "{text}" for {whose}. It must be a number above 0.'
-            )
+            raise Problem(f"{given} for {whose}. It must be a number above 0.")
         return value
 
     def decimal(self, maxima: list[str]) -> str:

@@ -4,13 +4,12 @@ The csv module can't do that: it forgets which cells were quoted, and how lines 
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 SEPARATORS = ",;\t|"
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """A cell's value, and where its text is."""
 
     value: str

@@ -1,29 +1,21 @@
 """What to tell a student about each check, and what they should fix first."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from m269_grader.checks.result import NotRun, Verdict
+from m269_grader.course.names import defined_by_text
 from m269_grader.report.results import Mark, Result
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    """One check, in the light of the student's other work.
+class Diagnosis(NamedTuple):
+    """One check, in the light of the student's other work."""
 
-    Attributes:
-        mark: Its marks and result.
-        waits_for: The faulty functions that it calls. If any, it is blamed for nothing.
-        not_run: Why it has no verdicts of its own, if it hasn't.
-        mistake: The known mistake that it behaves like.
-        hint: What to tell a student who made it.
-        troubles: What went wrong in the function's cell, if that left it undefined.
-    """
-
-    mark: Mark
-    waits_for: list[str]
-    not_run: NotRun | None = None
-    mistake: str = ""
-    hint: str = ""
+    mark: Mark  # its marks and result
+    waits_for: list[str]  # the faulty functions that it calls. If any, it is blamed for nothing
+    not_run: NotRun | None = None  # why it has no verdicts of its own, if it hasn't
+    mistake: str = ""  # the known mistake that it behaves like
+    hint: str = ""  # what to tell a student who made it
+    # What went wrong in the function's cell, if that left it undefined.
     troubles: tuple[str, ...] = ()
 
     @property
@@ -45,39 +37,26 @@ class Diagnosis:
     @property
     def first(self) -> Verdict | None:
         """The failed requirement with the shortest input."""
-        failed = [
-            (len(f.code) + 5 * len(f.keys), n)
-            for n, v in enumerate(self.verdicts)
-            if (f := v.failure)
-        ]
-        return self.verdicts[min(failed)[1]] if failed else None
+        failed = [(len(f.code) + 5 * len(f.keys), v) for v in self.verdicts if (f := v.failure)]
+        return min(failed, key=lambda each: each[0])[1] if failed else None
 
 
 def diagnose(result: Result) -> list[Diagnosis]:
     """Return a diagnosis for each check, in the notebook's order."""
-    faulty = {
-        mark.title: mark.check for mark in result.marks if mark.check and not mark.check.right
-    }
+    faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
     diagnoses = []
-    for mark in result.marks:
-        if mark.is_written:
-            continue
-        if not (check := mark.check):
+    for mark in (each for each in result.marks if not each.is_written):
+        name, check = mark.title, mark.check
+        if not check:
             diagnoses.append(Diagnosis(mark, [], NotRun.NO_RESULT))
             continue
-        called = [
-            name for name in faulty if name in check.calls and mark.title not in faulty[name].calls
-        ]
+        called = [f for f in faulty if f in check.calls and name not in faulty[f].calls]
         if called and not check.right:
             diagnoses.append(Diagnosis(mark, called))
             continue
-        cells = [cell for cell in result.cells if mark.title in cell.functions | {cell.grade_id}]
-        found = [
-            each for cell in cells for each in cell.troubles if check.not_run is NotRun.NOT_DEFINED
-        ]
-        diagnoses.append(
-            Diagnosis(mark, [], check.not_run, check.mistake, check.hint, tuple(found))
-        )
+        cells = [c for c in result.cells if name in {c.grade_id, *defined_by_text(c.source)}]
+        found = tuple(t for c in cells for t in c.troubles if check.not_run is NotRun.NOT_DEFINED)
+        diagnoses.append(Diagnosis(mark, [], check.not_run, check.mistake, check.hint, found))
     return diagnoses
 
 
@@ -85,7 +64,5 @@ def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     """Return the first faulty function that doesn't depend on another, attempted ones first."""
     own = [each for each in diagnoses if not each.is_right and not each.waits_for]
     needed = {name for each in diagnoses for name in each.waits_for}
-    own.sort(
-        key=lambda each: each.not_run is NotRun.NOT_ATTEMPTED and each.mark.title not in needed
-    )
-    return own[0] if own else None
+    later = [d for d in own if d.not_run is NotRun.NOT_ATTEMPTED and d.mark.title not in needed]
+    return min(own, key=later.__contains__, default=None)

@@ -1,39 +1,19 @@
 """Making a check's calls, and observing each."""
 
-import ast
 import builtins
+import json
 import random
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from time import monotonic, thread_time
-from types import CodeType
 from typing import Any
 
-from m269_grader.checks.observation import (
-    EXHAUSTED,
-    MOST_BYTES,
-    Calls,
-    Observation,
-    flatten,
-    pack,
-    without_addresses,
-)
-from m269_grader.student import limits
-from m269_util import Caller, Ending
-
-
-@cache
-def compiled(code: str) -> tuple[CodeType, CodeType]:
-    """Return a case's statements before the last line, and the expression on that line."""
-    *before, last = ast.parse(code).body
-    if not isinstance(last, ast.Expr):
-        raise SyntaxError("its last line must be an expression")
-    return (
-        compile(ast.Module(before, []), "<case>", "exec"),
-        compile(ast.Expression(last.value), "<case>", "eval"),
-    )
+from m269_grader.checks.observation import EXHAUSTED, MOST_BYTES, Calls, flatten, without_addresses
+from m269_grader.student import compiling, limits
+from m269_util import Caller
 
 
 class Observer:
@@ -73,34 +53,31 @@ class Observer:
 
     def observe(self, calls: Calls, names: dict[str, Any]) -> bytes:
         """Return what each case did, given the function and the setup's names."""
-        groups: list[list[Observation]] = []
+        groups: list[list[object]] = []
         for group in calls.groups:
             is_suspect = self.stopped & {calls.defined_as, *calls.helpers}
-            seen: list[Observation] = []
             room = MOST_BYTES // 4
+            groups.append([])
             random.seed(0)
             with self.limited(limits.SECOND_CHANCE if is_suspect else group.seconds, scripted=True):
                 for code, keys in group.cases:
-                    seen.append(self._case(code, keys, names.copy(), room))
-                    room -= len(seen[-1].value)
-                    if seen[-1].ending in EXHAUSTED:
+                    done = self.caller.call(partial(_run, code, names.copy(), room), keys)
+                    size, value, *original = done.value or (0, None, "", "")
+                    texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
+                    what = done.what and without_addresses(done.what)
+                    groups[-1].append((value, done.ending.name, texts, what, done.where, *original))
+                    room -= size
+                    if done.ending in EXHAUSTED:
                         self.stopped.add(calls.defined_as)
                         break
-            groups.append(seen)
-        return pack(groups)
+        return zlib.compress(json.dumps(groups, check_circular=False).encode(), 1)
 
-    def _case(self, code: str, keys: list[str], names: dict[str, Any], room: int) -> Observation:
-        before, last = compiled(code)
 
-        def work() -> tuple[str, str, str]:
-            exec(before, names)
-            flat = flatten(eval(last, names))
-            if len(flat[0]) > room:
-                raise MemoryError("its results are too large to keep")
-            return flat
-
-        done = self.caller.call(work, keys)
-        texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
-        if done.ending is Ending.RETURNED:
-            return Observation(done.value[0], done.ending, texts, "", "", *done.value[1:])
-        return Observation("", done.ending, texts, without_addresses(done.what), done.where)
+def _run(code: str, names: dict[str, Any], room: int) -> tuple[int, Any, str, str]:
+    before, last = compiling.case(code)
+    if before:
+        exec(before, names)
+    flat = flatten(eval(last, names))
+    if flat[0] > room:
+        raise MemoryError("its results are too large to keep")
+    return flat

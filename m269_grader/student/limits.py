@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 # Times are of the processor, so that a busy machine changes no marks.
-STATEMENT_SECONDS = 2.0
+SECONDS = 2.0  # for a statement at the top level of a cell
 IMPORT_SECONDS = 10.0
 SECOND_CHANCE = 0.25  # for code that has been stopped before
 FROZEN_SECONDS = 3.0  # with no sign of life

@@ -4,10 +4,6 @@ Each top-level statement runs by itself, within limits. One that fails or is sto
 and the next one runs.
 """
 
-import __future__
-
-import ast
-import builtins
 import inspect
 import os
 import pickle
@@ -17,16 +13,16 @@ import threading
 import time
 from base64 import b64encode
 from collections.abc import Callable
+from functools import partial
 from json import dumps
 from os import _exit, getpid, write
 from pathlib import Path
+from types import CodeType
 from typing import Any, NoReturn
-
-from IPython.utils.text import SList
 
 import m269_util
 from m269_grader.checks.observation import WHOLE, Calls, Event, Job, without_addresses
-from m269_grader.student import limits, sandbox
+from m269_grader.student import compiling, limits, sandbox
 from m269_grader.student.cases import Observer
 from m269_util import Ending
 
@@ -44,10 +40,10 @@ def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
             limits.enforce()
             _skip_what_is_not_marked(shell)
             sys.path.insert(0, str(scratch))
-            file.truncate(0)  # so the runner knows that any failure from now on isn't ours
+            file.truncate(0)  # so the worker knows that any failure from now on isn't ours
         with shell.builtin_trap:
             Probe(shell, log).run(job)
-    except Exception as error:
+    except Exception as error:  # the worker reads this only if the job is still there
         write(log, repr(error).encode())
     finally:
         _exit(0)
@@ -55,6 +51,7 @@ def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
 
 def _skip_what_is_not_marked(shell: Any) -> None:
     """Make shell commands, displays, pauses and the student's own tests do nothing."""
+    from IPython.utils.text import SList
 
     def nothing(*_args: object, **_options: object) -> None:
         pass
@@ -83,8 +80,7 @@ class Probe:
         self.shell, self.names, self.log, self.pid = shell, shell.user_ns, log, getpid()
         self.observer = Observer(self.names, beat=lambda: write(log, b"\n"))
         self.checked: dict[str, Any] = {}
-        self.step = self.stops = self.outputs = 0
-        self.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self.step = self.stops = self.outputs = self.flags = 0
 
     def run(self, job: Job) -> None:
         """Take each step. Every setup comes first, out of the reach of the student's code."""
@@ -95,7 +91,7 @@ class Probe:
             if isinstance(step, Calls):
                 self.check(step, setups[step.setup], is_wanted=not left_out)
             elif WHOLE not in left_out:
-                self.cell(step, left_out)
+                self.cell(step.python, left_out)
         self.say(Event.FINISHED)
 
     def check(self, calls: Calls, setup: dict[str, Any] | str, *, is_wanted: bool) -> None:
@@ -121,51 +117,35 @@ class Probe:
         """Run the cell's statements, if it can be parsed."""
         self.say(Event.BEGAN, source.strip()[:200])
         try:
-            if "\n" not in source.strip():  # only then is `ls` short for `%ls`
+            if re.fullmatch(r"\s*\w+( +[^\s=].*)?\s*", source):  # alone, `ls` is short for `%ls`
                 source = self.shell.transform_cell(source)
-            file = self.shell.compile.cache(source)
-            with self.observer.limited(limits.IMPORT_SECONDS):  # which takes any warnings
-                statements = ast.parse(source, file).body
+            statements, self.flags = compiling.cell(source, self.flags)
         except Exception as error:
             self.show(Event.FAILED, f"{_why_not(error)}. Nothing in this cell was run.")
             return
-        lines = re.split(r"\r\n?|\n", source)
-        for number, statement in enumerate(statements):
-            if number not in left_out:
-                self.say(Event.BEGAN, lines[statement.lineno - 1][:200], number)
-                self.statement(statement, file)
+        for number, each in enumerate(statements):
+            if number in left_out:
+                continue
+            self.say(Event.BEGAN, each.line, number)
+            if isinstance(each.code, SyntaxError):
+                self.show(Event.FAILED, _why_not(each.code))
+            elif each.code.co_flags & inspect.CO_COROUTINE:
+                self.show(Event.FAILED, "a statement with `await` outside a function isn't run")
+            elif each.imports and not (self.stops and each.is_block):
+                self.statement(each.code, limits.IMPORT_SECONDS)
+            else:
+                is_suspect = self.stops >= MOST_STOPS
+                self.statement(each.code, limits.SECOND_CHANCE if is_suspect else limits.SECONDS)
 
-    def statement(self, statement: ast.stmt, file: str) -> None:
+    def statement(self, code: CodeType, seconds: float) -> None:
         """Run one statement, and show what it printed and what went wrong."""
-
-        def work() -> bool:
-            code = compile(ast.Module([statement], []), file, "exec", self.flags, dont_inherit=True)
-            self.flags |= code.co_flags & __future__.annotations.compiler_flag
-            if code.co_flags & inspect.CO_COROUTINE:
-                return False
-            space, saved = vars(builtins), vars(builtins).copy()
-            try:
-                exec(code, self.names)
-            finally:
-                space.update(saved)
-            return True
-
-        with self.observer.limited(self._seconds_for(statement)):
-            outcome = self.observer.caller.call(work)
+        with self.observer.limited(seconds):
+            outcome = self.observer.caller.call(partial(exec, code, self.names))
         self.stops += outcome.ending is Ending.OUT_OF_TIME
         if outcome.texts[0]:
             self.show(Event.PRINTED, outcome.texts[0][: limits.MOST_PRINTED])
         if outcome.ending is not Ending.RETURNED:
             self.show(Event.FAILED, f"{without_addresses(outcome.what)}. {outcome.where}".strip())
-        elif not outcome.value:
-            self.show(Event.FAILED, "a statement with `await` outside a function isn't run")
-
-    def _seconds_for(self, statement: ast.stmt) -> float:
-        is_block = isinstance(statement, ast.If | ast.Try | ast.With | ast.For | ast.While)
-        parts = ast.walk(statement) if is_block and not self.stops else [statement]
-        if any(isinstance(each, ast.Import | ast.ImportFrom) for each in parts):
-            return limits.IMPORT_SECONDS
-        return limits.STATEMENT_SECONDS if self.stops < MOST_STOPS else limits.SECOND_CHANCE
 
     def show(self, event: Event, text: str) -> None:
         """Add an output to the cell, while there aren't too many."""

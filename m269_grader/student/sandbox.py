@@ -4,13 +4,14 @@ import errno
 import os
 import site
 import sys
-import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
+import py_landlock as landlock
+from py_landlock import AccessFs, abi, prctl
 
 from m269_grader.student import limits
 
@@ -20,6 +21,9 @@ SYSTEM = (
     "/usr /lib /lib64 /bin /nix/store /proc /sys /dev/zero /dev/random /dev/urandom "
     "/etc/ld.so.cache /etc/localtime /etc/fonts /etc/passwd /etc/mime.types"
 )
+READ = AccessFs.READ_FILE | AccessFs.EXECUTE
+WRITE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+DEVICES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK
 PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "SYSTEMROOT")
 
 
@@ -38,11 +42,10 @@ def environment(home: Path) -> dict[str, str]:
     }
 
 
-def _version() -> int:
-    try:
-        return get_abi_version()
-    except (LandlockError, OSError):
-        return 0
+def _version() -> Any:
+    with suppress(landlock.LandlockError, OSError):
+        return landlock.get_abi_version()
+    return 0
 
 
 def protections() -> dict[str, bool]:
@@ -71,42 +74,30 @@ def _places() -> tuple[set[Path], set[Path]]:
 
 
 @cache
-def rules() -> Landlock | None:
-    """Return the Landlock rules that let a process read Python and the system."""
-    if not _version():
+def rules(scratch: Path) -> landlock.RulesetFd | None:
+    """Return Landlock's rules. They take a while, so a worker's children share one scratch."""
+    if not (version := _version()):
         return None
-    roots, hidden = _places()
-    landlock = Landlock(strict=False).add_path_rule(
-        os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-    )
-    for root in roots:
-        if root.is_dir():
-            landlock.add_path_rule(root, access=AccessFs.READ_DIR)
-        landlock.add_path_rule(
-            *_without(root, hidden), access=AccessFs.READ_FILE | AccessFs.EXECUTE
-        )
-    return landlock
+    (roots, hidden), every = _places(), abi.get_supported_fs(version)
+    handled = every, abi.get_supported_net(version), abi.get_supported_scope(version)
+    ruleset = landlock.create_ruleset(landlock.RulesetAttr(*handled))
+    allowed = [(root, AccessFs.READ_DIR) for root in roots if root.is_dir()]
+    allowed += [(part, READ) for root in roots for part in _without(root, hidden)]
+    allowed += [(Path(os.devnull), WRITE), (scratch, every & ~DEVICES)]
+    for path, access in allowed:
+        place = os.open(path, os.O_PATH)
+        landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & every, place))
+        os.close(place)
+    return ruleset
 
 
 def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
     """Yield the largest parts of `path` with nothing hidden: Landlock only allows."""
-    if path in hidden or path.is_symlink():
-        return
-    if any(path in each.parents for each in hidden):
-        for child in path.iterdir():
-            yield from _without(child, hidden)
-    else:
+    if any(path in each.parents for each in hidden) and path not in hidden:
+        children = (child for child in path.iterdir() if not child.is_symlink())
+        yield from (part for child in children for part in _without(child, hidden))
+    elif path not in hidden:
         yield path
-
-
-class NoSolutions:
-    """An import hook, for systems with no Landlock and for a plainer error."""
-
-    @staticmethod
-    def find_spec(name: str, *_: object) -> None:
-        """Refuse to find `solutions`."""
-        if name.partition(".")[0] == "solutions":
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any, ...]) -> None:
@@ -119,15 +110,12 @@ def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any,
 
 def enter(scratch: Path) -> None:
     """Confine this process, for good, to `scratch`."""
-    if landlock := rules():
-        extra = AccessFs.REFER | AccessFs.MAKE_SOCK  # moving files, and a kernel's sockets
-        landlock.allow_read_write(scratch).add_path_rule(scratch, access=extra).apply()
+    if (ruleset := rules(scratch)) is not None:
+        prctl.set_no_new_privs()
+        landlock.restrict_self(ruleset, None)
+        os.close(ruleset)  # or student code could add to the rules of those that come after it
     else:
         roots, hidden = _places()
         sys.addaudithook(partial(_refuse, roots | {scratch.resolve()}, hidden))
     os.chdir(scratch)
-    variables = environment(scratch)
-    os.environ.clear()
-    os.environ.update(variables)
-    tempfile.tempdir = None
-    sys.meta_path.insert(0, NoSolutions)
+    sys.modules["solutions"] = None  # type: ignore[assignment]

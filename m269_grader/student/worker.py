@@ -6,32 +6,31 @@ since each process that it forks would inherit what the earlier students wrote.
 
 import ctypes
 import gc
-import importlib
 import json
 import os
 import select
+import shutil
 import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import psutil
 
 from m269_grader.course import files
-from m269_grader.student import limits, sandbox
-from m269_grader.student.cases import compiled
+from m269_grader.student import compiling, limits, probe, sandbox
 
 START_SECONDS = 120  # by the clock
 SET_CHILD_SUBREAPER = 36
 Child = tuple[psutil.Process, int | None]  # with a pipe that closes as it ends, if there is one
 
 
-@cache
-def _warm_shell() -> Any:
+def _warm(cells: list[str], cases: list[str]) -> None:
+    """Do once what every child would do."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
@@ -39,19 +38,18 @@ def _warm_shell() -> Any:
     shell = InteractiveShell.instance(config=config, xmode="Minimal")
     shell.run_cell("pass")
     shell.find_line_magic("run")
-    return shell
+    for code in cases:
+        compiling.case(code)
+    for source in cells:
+        with suppress(Exception):  # the child will say what is wrong with it
+            compiling.cell(source, 0)
+    gc.collect()
+    gc.set_threshold(50_000)
+    gc.freeze()  # or a child's collector would touch, and so copy, every page
 
 
-def _fork(scratch: Path, warm: list[str]) -> Child:
-    from m269_grader.student import probe
-
-    shell = _warm_shell()
-    if warm:  # do once what every child would do
-        for code in warm:
-            compiled(code)
-        sandbox.rules()
-        gc.collect()
-        gc.freeze()  # or a child's collector would touch, and so copy, every page
+def _fork(scratch: Path) -> Child:
+    sandbox.rules(scratch)
     ours, theirs = os.pipe()
     if (pid := os.fork()) == 0:
         try:
@@ -60,17 +58,11 @@ def _fork(scratch: Path, warm: list[str]) -> Child:
             null = os.open(os.devnull, os.O_RDWR)
             for stream in (0, 1, 2):
                 os.dup2(null, stream)
-            probe.run(scratch, lambda: shell)
+            probe.run(scratch, sys.modules["IPython"].get_ipython)
         finally:
             os._exit(1)
     os.close(theirs)
     return psutil.Process(pid), ours
-
-
-def _spawn(scratch: Path) -> Child:
-    command = [sys.executable, "-m", "m269_grader.student.kernel", str(scratch)]
-    null = subprocess.DEVNULL
-    return psutil.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True), None
 
 
 def _watch(child: Child, log: Path, seconds: float, parent: int) -> tuple[int | None, float]:
@@ -98,32 +90,40 @@ def _watch(child: Child, log: Path, seconds: float, parent: int) -> tuple[int | 
 def _end_descendants() -> None:
     """End the child, and what it left running. On Linux, its orphans come to us."""
     with suppress(ChildProcessError):
-        while (sys.platform == "win32" or os.waitpid(-1, os.WNOHANG)) and (
-            found := psutil.Process().children(recursive=True)
-        ):
+        while sys.platform == "win32" or os.waitpid(-1, os.WNOHANG):
+            if not (found := psutil.Process().children(recursive=True)):
+                return
             for each in found:
                 with suppress(psutil.Error):
                     each.kill()
 
 
-def _do(order: dict[str, Any], engine: str, parent: int) -> tuple[int | None, float]:
-    scratch = Path(order["scratch"])
-    os.environ.update(sandbox.environment(scratch.parent) | {sandbox.HIDDEN: order["hidden"]})
-    scratch.mkdir()
-    scratch.with_suffix(".log").touch()
-    for file in map(Path, order["files"]):
-        (scratch / file.name).write_bytes(file.read_bytes())
-    child = _fork(scratch, order["warm"]) if engine == "fork" else _spawn(scratch)
+def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
+    folder, beside, hidden, public, seconds = order
+    scratch, log = Path(folder), Path(f"{folder}.log")
+    os.environ.update(sandbox.environment(scratch) | {sandbox.HIDDEN: hidden})
+    scratch.mkdir(exist_ok=True)
+    if public and engine == "fork":
+        _warm(*public)
+    files.empty(scratch)
+    log.touch()
+    for file in map(Path, beside):
+        shutil.copyfile(file, scratch / file.name)
+    kernel = [sys.executable, "-m", "m269_grader.student.kernel", folder]
+    start = partial(psutil.Popen, kernel, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+    process, pipe = _fork(scratch) if engine == "fork" else (start(start_new_session=True), None)
     try:
-        return _watch(child, scratch.with_suffix(".log"), order["seconds"], parent)
+        ended = _watch((process, pipe), log, seconds, parent)
     finally:
-        if child[1] is not None:
-            os.close(child[1])
+        if pipe is not None:
+            os.close(pipe)
         if sys.platform != "win32":  # macOS gives us no orphans, but most stay in this group
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child[0].pid, signal.SIGKILL)
+                os.killpg(process.pid, signal.SIGKILL)
         _end_descendants()
-        files.remove(scratch)
+    if scratch.with_suffix(".job").stat().st_size:  # no student code has run
+        raise RuntimeError(f"Python did not start: {log.read_text() or ended[0]}")
+    return ended
 
 
 def main(engine: str, parent: str, home: str, course: str) -> None:
@@ -132,7 +132,6 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
     def leave(*_: object) -> None:
         nonlocal course
         course = ""  # `m269` is alive, and has tidied its own files
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         sys.exit()
 
     try:
@@ -142,8 +141,8 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
             ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         sys.path.pop(0)  # `python -m` put its folder first
         starter = os.getppid() if sys.platform == "win32" else int(parent)
-        if engine == "fork":  # while `m269` is busy with its own start
-            importlib.import_module("m269_grader.student.probe")
+        if engine == "fork":
+            import IPython  # noqa: F401
         for line in sys.stdin:
             try:
                 reply = json.dumps(_do(json.loads(line), engine, starter))

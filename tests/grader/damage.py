@@ -8,13 +8,17 @@ from m269_grader.demo.students import saved
 from tests.helpers import code
 
 
+class NoSuchCell(Exception):
+    """Earlier damage has left nothing for this kind to work on."""
+
+
 def pick(work, random, role):
     """Return the position of a cell with this role. Earlier damage may have left none."""
     found = [at for at, cell in enumerate(work["cells"]) if role(cell) and "def " in cell["source"]]
     if role is notebook.is_check:
         found = [at for at, cell in enumerate(work["cells"]) if role(cell)]
     if not found:
-        raise LookupError
+        raise NoSuchCell
     return random.choice(found)
 
 
@@ -149,13 +153,20 @@ EITHER = [answer_in_a_new_cell, answer_split, given_edited]
 
 
 def damaged(work, kinds, random):
-    work = copy.deepcopy(work)
+    """Return a damaged copy. Only earlier damage excuses a kind that finds nothing to do."""
+    whole, work = work, copy.deepcopy(work)
     for kind in kinds:
         try:
             kind(work, random)
-        except (LookupError, ValueError):
-            continue
+        except NoSuchCell:
+            assert work != whole, kind.__name__
+        assert work != whole or not applies(kind, whole), f"{kind.__name__} changed nothing"
     return work
+
+
+def applies(kind, work):
+    has_given = any(notebook.grade_id(cell).startswith("given_") for cell in work["cells"])
+    return has_given or kind is not given_edited
 
 
 def as_script(work):

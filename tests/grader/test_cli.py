@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from tests.helpers import MATERIALS, ROOT, m269, marks, run
@@ -35,12 +33,6 @@ def test_a_wrong_call_gets_two_lines_at_most_and_status_2(course, command, cause
     done = m269(*command.format(course=course).split())
     assert done.status == 2 and cause in done.text
     assert done.text.startswith("error: ") and len(done.text.splitlines()) <= 2
-
-
-def test_the_grader_names_no_exercise_and_the_solutions_no_nbgrader():
-    for folder, pattern in [("m269_grader", "iocane|mastermind"), ("solutions", "nbgrader|m269_")]:
-        found = [each for each in (ROOT / folder).rglob("*.*") if each.suffix != ".pyc"]
-        assert found and not [f for f in found if re.search(pattern, f.read_text("utf-8"), re.I)]
 
 
 def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path):

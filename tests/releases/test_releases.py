@@ -9,6 +9,8 @@ import shutil
 from html import unescape
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 from tests.helpers import MATERIALS, graded, m269, marks, page, simulator, work
@@ -66,6 +68,14 @@ def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
     graded(full, works, name)
     found = [unescape(" ".join(named(full, student, name))) for student in works]
     assert found == [title for _, title, _ in mistakes]
+
+
+def test_its_source_notebook_still_runs_beside_that_releases_helper(full):
+    source = full / "source/words/words.ipynb"
+    done = nbclient.execute(nbformat.read(source, 4), cwd=source.parent)
+    checks = [cell for cell in done.cells if cell.metadata.nbgrader.grade]
+    assert [cell.outputs[-1].data["text/plain"] for cell in checks] == ["2.0"] * 4
+    assert "lengths: 2 of 2" in checks[0].outputs[0].data["text/plain"]
 
 
 def test_a_small_course_opens_whole(tmp_path):

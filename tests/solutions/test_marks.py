@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from m269_grader import report
 from m269_grader.course.folder import Course
 from m269_grader.report.diagnosis import diagnose
+from m269_grader.report.results import load
 from tests.helpers import MATERIALS, cell, graded, simulator, work
 from tests.solutions import right_answers
 from tests.solutions.restyled import BY_HAND, restyled
@@ -15,7 +15,7 @@ from tests.solutions.restyled import BY_HAND, restyled
 def checks(course, name, works):
     """Grade the works, and return each student's results by function."""
     graded(course, works, name)
-    results = report.load(Course(course).assignment(name))
+    results = load(Course(course).assignment(name))
     return {r.student: {d.mark.title: d.mark for d in diagnose(r)} for r in results}
 
 

@@ -1,8 +1,6 @@
 """The repair step: from whatever cells a student left, the notebook that is graded."""
 
-from m269_grader.course import notebook
-from m269_grader.course.folder import Assignment
-from m269_grader.course.notebook import Notebook
+from m269_grader.course import Assignment, Notebook, notebook
 from m269_grader.course.state import stamp
 from m269_grader.course.submitted import Submission
 from m269_grader.grading.repair import answers, fixed, order, written

@@ -1,39 +1,27 @@
 """A submission's cells, while they are being repaired."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from m269_grader.course import notebook
-from m269_grader.course.folder import Assignment
+from m269_grader.course import Assignment, Cell, notebook
 from m269_grader.course.names import Names, names_in
-from m269_grader.course.notebook import Cell, grade_id, is_code
+from m269_grader.course.notebook import grade_id, is_code
 
 NO_LABELS = "nbgrader's labels were missing, so cells were recognised by what they hold"
 
 
-@lru_cache(maxsize=512)
-def _lines(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, notebook.without_secrets(text).splitlines())))
-
-
 def lines(cell: Cell) -> tuple[str, ...]:
     """Return a cell's lines, without the spacing that editors change."""
-    return _lines(cell["source"])
+    text = notebook.without_secrets(cell["source"])
+    return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
 @dataclass(eq=False)
 class Piece:
-    """A cell on its way.
+    """A cell on its way."""
 
-    Attributes:
-        cell: What it holds now.
-        role: The position of the instructor's cell that it is, if it is one.
-        was_text: Whether the student had turned this code into text.
-    """
-
-    cell: Cell
-    role: int | None = None
-    was_text: bool = False
+    cell: Cell  # what it holds now
+    role: int | None = None  # the position of the instructor's cell that it is, if it is one
+    was_text: bool = False  # whether the student had turned this code into text
 
     @property
     def names(self) -> Names:

@@ -3,9 +3,9 @@
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
-from m269_grader.course import notebook
+from m269_grader.course import Cell, notebook
 from m269_grader.course.names import names_in
-from m269_grader.course.notebook import Cell, grade_id, is_code, new_cell
+from m269_grader.course.notebook import grade_id, is_code, new_cell
 from m269_grader.grading.repair.draft import Draft, Piece, lines
 from m269_grader.grading.repair.written import NOT_FOUND
 

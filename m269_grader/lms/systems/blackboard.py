@@ -4,12 +4,11 @@ import os
 import re
 from contextlib import suppress
 
-from m269_grader.course import files
+from m269_grader.course import Unreadable, files
 from m269_grader.course.archive import File
-from m269_grader.course.errors import Unreadable
 from m269_grader.course.receipt import Sender
 from m269_grader.lms.sheet import Sheet
-from m269_grader.lms.system import System
+from m269_grader.lms.systems import System
 
 
 class Blackboard(System):
@@ -18,7 +17,7 @@ class Blackboard(System):
     pattern = re.compile(
         r"(?s)(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
     )
-    titles, vagueness = ("Username",), 1
+    titles, vagueness, has_receipts = ("Username",), 1, True
 
     def __init__(self, found: list[File]) -> None:
         super().__init__(found)
@@ -39,9 +38,6 @@ class Blackboard(System):
         user, name = self.people.get(who, (who.removeprefix(start), ""))
         time = "{}-{}-{} {}:{}:{}".format(*match["time"].split("-"))
         return Sender(user, name, "Blackboard", order=time, time=time)
-
-    def work(self, match: re.Match[str], file: File) -> File | None:
-        return super().work(match, file) if match["file"] else None
 
     @classmethod
     def maxima(cls, sheet: Sheet, marks: int) -> dict[int, str]:

@@ -2,12 +2,12 @@
 
 import re
 
+from m269_grader.course import Problem
 from m269_grader.course.archive import File
-from m269_grader.course.errors import Problem
 from m269_grader.course.receipt import Sender
 from m269_grader.lms.columns import plain
 from m269_grader.lms.sheet import Sheet
-from m269_grader.lms.system import System
+from m269_grader.lms.systems import System
 
 
 class Canvas(System):

@@ -2,12 +2,11 @@
 
 import re
 
+from m269_grader.course import Problem
 from m269_grader.course.archive import File
-from m269_grader.course.errors import Problem
 from m269_grader.course.receipt import Sender
-from m269_grader.lms.columns import Wanted
 from m269_grader.lms.sheet import Sheet
-from m269_grader.lms.system import System
+from m269_grader.lms.systems import System
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
 
@@ -16,7 +15,7 @@ class Moodle(System):
     """It translates its titles, but its first column is always like "Participant 12"."""
 
     pattern = re.compile(r"(?s)(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-    titles, comments, refuses_more = ("Identifier",), "Feedback comments", True
+    titles, marks, comments, refuses_more = ("Identifier",), "Grade", "Feedback comments", True
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
         back = f"{match['name']}_{match['id']}_assignsubmission_file_/"
@@ -34,17 +33,9 @@ class Moodle(System):
         return text if text.isdigit() else match[1] if match else ""
 
     @classmethod
-    def column(cls, sheet: Sheet, wanted: Wanted) -> int:
-        if not wanted.asked and (grade := sheet.find("Grade")) is not None:
-            return grade
-        return sheet.choose([*range(1, len(sheet.titles))], cls.whose(sheet), wanted, "Moodle")
-
-    @classmethod
     def maxima(cls, sheet: Sheet, marks: int) -> dict[int, str]:
         at = sheet.find("Maximum Grade")
         if at is None and sheet.find("Identifier") is not None:
-            raise Problem(
-                f"{sheet.path} has no Maximum Grade column. "
-                "In Moodle, grade this assignment in points."
-            )
+            advice = "In Moodle, grade this assignment in points."
+            raise Problem(f"{sheet.path} has no Maximum Grade column. {advice}")
         return {row: sheet.table.value(row, marks + 1 if at is None else at) for row in sheet.body}

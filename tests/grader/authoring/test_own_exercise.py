@@ -1,5 +1,6 @@
 """An instructor's own exercise, made by following docs/authors.md."""
 
+import os
 import re
 import shlex
 import shutil
@@ -8,7 +9,7 @@ import nbformat
 import pytest
 
 from m269_grader.course import files
-from tests.helpers import ROOT, graded, m269, marks, page, totals
+from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
 
 MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
 STUB, CHECK, SOLUTIONS = re.findall(r"(?s)```python\n(.*?)\n```", MANUAL)
@@ -84,6 +85,8 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
         ("clamp(4, 1, 3)", "clamp(4)", "test_clamp: the reference answer fails on 'clamp(4)'"),
         ("clamp(4, 1, 3)", "x = 1", "its last line must be an expression"),
         ("test(clamp, clamp_tests)", "", "has no check cell"),
+        ("REQUIREMENTS)]", "REQUIREMENTS, '1 / 0')]", "its setup raises ZeroDivisionError"),
+        ('"clamp(4, 1, 3)"', '"iter([])"', "which isn't a literal"),
         ("EXERCISE =", "EXERCISES =", "needs solutions/clamp, with EXERCISE"),
     ],
 )
@@ -117,3 +120,48 @@ def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(
     prints = write(tmp_path / "prints", cells=(stub, "test(clamp, [])"))
     files.write(prints / "solutions/clamp/__init__.py", ASKS.replace("return max", "max"))
     assert "needs a `read`" in m269("build", course, "--from", prints).text
+
+
+SETS = """
+from solutions import Check, Exercise, Requirement, mistake
+
+def clamp(text):
+    return set(text.lower().split())
+
+@mistake(clamp, "capitals are kept", "Is The another word than the?")
+def kept(text):
+    return set(text.split())
+
+@mistake(clamp, "letters, not words", "What does a loop over a string give?")
+def letters(text):
+    return {"letters": [set(text)]}
+
+def kind(value):
+    return type(value) is set
+
+CASES = [f"clamp({text!r})" for text in ["a b", "The quick brown fox jumps", "One two Three four"]]
+EXERCISE = Exercise(
+    [Check(clamp, [Requirement("the words", CASES), Requirement("a set", CASES, read=kind)])],
+    mistakes=[kept, letters],
+)
+"""
+
+
+def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(tmp_path):
+    course, stub = tmp_path / "course", f"def clamp(text):\n    {BODY}"
+    mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))
+    files.write(mine / "solutions/clamp/__init__.py", SETS)
+    assert m269("build", course, "--from", mine).status == 0
+    answers = {
+        "right.py": b"def clamp(t):\n    return {w.lower() for w in t.split()}",
+        "kept.py": b"def clamp(t):\n    return {w for w in reversed(t.split())}",
+        "letters.py": b"def clamp(t):\n    return dict(letters=[set(sorted(t))])",
+    }
+    pages = []
+    for seed in "12":
+        options = {"env": os.environ | {"PYTHONHASHSEED": seed}}
+        run("m269", "grade", course, "clamp", folder_of(course, answers), "--force", **options)
+        pages.append([page(course, student, "clamp") for student in ("kept", "letters")])
+    assert totals(course, "clamp") == {"kept": "1", "letters": "0", "right": "2"}
+    assert pages[0] == pages[1]
+    assert "capitals are kept" in pages[0][0] and "letters, not words" in pages[0][1]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from m269_grader.course import files
 from m269_grader.course.errors import Unreadable
 from m269_grader.course.reading import read
 from m269_grader.demo.students import saved
@@ -27,12 +28,25 @@ JSON = st.recursive(
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 def test_accents_survive_any_encoding(encoding):
     reading = read("work.ipynb", TEXT.encode(encoding))
     assert reading.notebook["cells"][0]["source"] == "# café €\nx = 1"
     assert bool(reading.notes) == (encoding != "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("\ufeff", f"utf-{kind}") for kind in ("8", "16-le", "16-be", "32-le", "32-be")]
+    + [("", each) for each in ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")],
+)
+@given(st.lists(st.sampled_from(["José", "Ñuñez", "Øre", "½°", "\xa0", "x"]), min_size=1))
+def test_text_is_read_exactly_and_can_be_written_back(mark, encoding, names):
+    extra = {"cp1252": "“€”", "latin-1": "\x81"}.get(encoding, "学生😀")
+    text = f"{mark}Name,Grade\n{' '.join(names)} {extra},1\n"
+    found, spelled = files.decode(text.encode(encoding))
+    assert found == text and found.encode(spelled) == text.encode(encoding)
 
 
 def test_a_version_3_notebook_is_read():

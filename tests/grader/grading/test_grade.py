@@ -1,17 +1,23 @@
 """Grading more than once: after changes, by hand, beside others, and after a crash."""
 
 import os
+import re
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
+import psutil
 import pytest
 
 from m269_grader.course.folder import Course
+from m269_grader.course.gradebook import opened
+from m269_grader.demo.students import saved
 from tests.helpers import (
     BIN,
     WRONG,
@@ -43,6 +49,26 @@ def test_only_changed_work_is_run_again(course):
     assert totals(course) == {"a": "25", "b": "15"}
 
 
+def test_grade_and_export_agree_on_what_is_current(course):
+    graded(course, {"7": work(course)})
+    (sheet := course.parent / "in.csv").write_text("Username,Iocane |1\n7,\n")
+    export = ["export", course, "iocane", "--worksheet", sheet, "--output", sheet.with_stem("out")]
+    source, submitted = (
+        course / step / "iocane/iocane.ipynb" for step in ("source", "submitted/7")
+    )
+    changes = [
+        lambda: source.write_text(source.read_text().replace("first guess", "a first guess")),
+        lambda: submitted.write_bytes(saved(work(course, play_batch=WRONG))),
+        (course / "autograded/7/iocane/iocane.ipynb").unlink,
+    ]
+    for change in changes:
+        change()
+        assert "Run m269 grade first" in m269(*export).text
+        assert "1 had to be run" in m269("grade", course, "iocane").text
+        assert m269(*export).status == 0
+        assert "0 had to be run" in m269("grade", course, "iocane").text
+
+
 def test_marks_given_by_hand_reach_every_output_and_survive_force(course):
     assert graded(course, {"s": work(course, "mastermind")}, "mastermind")["s"]["total"] == ""
     mark_by_hand(course, "s", "algorithm", 3, comment="Sort at the end.")
@@ -59,7 +85,7 @@ def test_marks_given_by_hand_reach_every_output_and_survive_force(course):
 
 
 def test_nbgraders_late_plugin_is_used(course):
-    with Course(course).gradebook() as gradebook:
+    with opened(Course(course)) as gradebook:
         gradebook.update_or_create_assignment("iocane", duedate=datetime(2026, 3, 2))
     with (course / "nbgrader_config.py").open("a") as config:
         config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
@@ -107,37 +133,92 @@ def finishes(course, command, expected):
     return (marks(course), stored_scores(course)) == expected and "Mine." in page(course, "s0")
 
 
+def started(command, scratch, *, program=(BIN / "m269",)):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(
+        [*program, *command], env=os.environ | {"TMPDIR": str(scratch)}, **options
+    )
+
+
+def wait_for(process, folder, pattern):
+    while not any(folder.glob(pattern)):
+        assert process.poll() is None, f"the run ended before {pattern} was there"
+        time.sleep(0.001)
+
+
+def leftovers(course, scratch):
+    return [*course.rglob("*.part"), *scratch.iterdir()]
+
+
 @posix
 @pytest.mark.slow
 def test_a_run_killed_at_many_moments_ends_as_one_left_alone(interrupted, tmp_path):
     course, command, expected = interrupted
     moments = [
-        ("originals/s10", signal.SIGKILL),
-        ("submitted/s25", signal.SIGINT),
-        ("submitted/s9/iocane/iocane.ipynb", signal.SIGKILL),
-        (tmp_path, signal.SIGKILL),  # a worker has started
-        ("gradebook.db-journal", signal.SIGKILL),
-        ("autograded/s10", signal.SIGKILL),
-        ("autograded/s25", signal.SIGINT),
-        ("feedback/s15", signal.SIGKILL),
+        (course, "originals/s10", signal.SIGKILL),
+        (course, "submitted/s25", signal.SIGINT),
+        (course, "submitted/s9/iocane/iocane.ipynb", signal.SIGKILL),
+        (tmp_path, "*/*.log", signal.SIGKILL),  # a student's code is running
+        (tmp_path, "*/*.log", signal.SIGINT),
+        (tmp_path, "*/*.log", signal.SIGTERM),
+        (course, "gradebook.db-journal", signal.SIGKILL),
+        (course, "autograded/s[1-2][0-9]", signal.SIGKILL),
+        (course, "feedback/s10", signal.SIGINT),
+        (course, "feedback/s25", signal.SIGKILL),
     ]
-    for sign, kill in moments:
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        process = subprocess.Popen(
-            [BIN / "m269", *command], env=os.environ | {"TMPDIR": str(tmp_path)}, **options
-        )
-        while process.poll() is None and not (
-            any(sign.iterdir()) if sign == tmp_path else (course / sign).exists()
-        ):
-            time.sleep(0.001)
+    for folder, pattern, kill in moments:
+        assert not any(folder.glob(pattern))
+        process = started(command, tmp_path)
+        wait_for(process, folder, pattern)
         process.send_signal(kill)
-        assert "Traceback" not in process.communicate()[0]
-        with Course(course).gradebook() as gradebook:
-            assert (
-                gradebook.find_grade("test_play_batch", "iocane", "iocane", "s0").manual_score == 7
-            )
+        text = process.communicate()[0]  # which waits for the workers too
+        assert process.returncode == (130 if kill == signal.SIGINT else -kill)
+        assert "Traceback" not in text and "Report:" not in text
+        assert leftovers(course, tmp_path) == []
+        with opened(Course(course)) as gradebook:
+            grade = gradebook.find_grade("test_play_batch", "iocane", "iocane", "s0")
+            assert grade.manual_score == 7
     assert finishes(course, command, expected)
-    assert list(tmp_path.iterdir()) == []
+
+
+# m269, but slow to put its second feedback page in place.
+DAWDLES = """
+import pathlib, time
+from m269_grader.__main__ import main
+real = pathlib.Path.replace
+pathlib.Path.replace = lambda a, b: time.sleep(60 * b.match("feedback/b/*/*")) or real(a, b)
+main()
+"""
+
+
+@posix
+@pytest.mark.parametrize("victims", ["interrupted", "killed", "killed with its workers"])
+def test_a_run_that_ends_while_it_writes_leaves_nothing(course, tmp_path, monkeypatch, victims):
+    command = ["grade", course, "iocane", folder_of(course, dict.fromkeys("ab", work(course)))]
+    process = started(command, tmp_path, program=(sys.executable, "-c", DAWDLES))
+    wait_for(process, course, "feedback/b/*/.*.part")
+    assert len(leftovers(course, tmp_path)) == 2
+    for worker in psutil.Process(process.pid).children() if "workers" in victims else []:
+        worker.kill()
+    process.send_signal(signal.SIGINT if victims == "interrupted" else signal.SIGKILL)
+    assert "Traceback" not in process.communicate()[0]
+    if "workers" in victims:  # nobody is left to tidy up but the next command
+        assert leftovers(course, tmp_path)
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+        assert m269(*command).status == 0
+    assert leftovers(course, tmp_path) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sees from /proc how far the start has got")
+@pytest.mark.parametrize("library", ["_ctypes", "_ssl", "sqlalchemy"])
+def test_ctrl_c_while_it_starts_is_quiet(course, tmp_path, library):
+    handed = folder_of(course, {"s": work(course)})
+    process = started(["grade", course, "iocane", handed], tmp_path)
+    while not re.search(library, Path(f"/proc/{process.pid}/maps").read_text()):
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[0], process.returncode) == ("", 130)
+    assert leftovers(course, tmp_path) == []
 
 
 @posix

@@ -11,8 +11,10 @@ import pytest
 from m269_grader.course import files
 from m269_grader.demo.students import saved
 from tests.grader import damage
+from tests.grader.student.test_forgery import FORGERIES
 from tests.helpers import (
     MATERIALS,
+    WRONG,
     graded,
     m269,
     marks,
@@ -26,6 +28,7 @@ from tests.helpers import (
 )
 
 
+@pytest.mark.slow
 def test_stock_autograde_and_both_engines_give_the_same_marks(new_course, built):
     stock = new_course()
     works = {}
@@ -41,6 +44,8 @@ def test_stock_autograde_and_both_engines_give_the_same_marks(new_course, built)
     works["iocane"]["damaged"] = damage.damaged(
         work(built, after=["play_interactive()"]), kinds, Random(0)
     )
+    works["iocane"]["crash"] = work(built, before=["import os\nos._exit(1)"])
+    works["iocane"]["forged"] = work(built, record_guess=FORGERIES["equals_anything"])
     courses = {engine: new_course() for engine in ("fork", "kernel")}
     for name, contents in works.items():
         for engine, course in courses.items():
@@ -56,10 +61,22 @@ def test_stock_autograde_and_both_engines_give_the_same_marks(new_course, built)
         )
     iocane = {student: sum(scores.values()) for student, scores in stored_scores(stock).items()}
     assert iocane.pop("wrong") < 25
-    assert iocane == {"right": 25, "damaged": 25, "blank": 0, "imports": 0}
+    assert stored_scores(stock)["forged"]["test_record_guess"] == 0 < iocane.pop("forged")
+    assert iocane == {"right": 25, "damaged": 25, "crash": 25, "blank": 0, "imports": 0}
+    assert "0 had to be run" in m269("grade", stock, "iocane").text
     mastermind = stored_scores(stock, "mastermind")
     assert mastermind["right"] == {"algorithm": None, "test_filter_candidates": 6}
     assert mastermind["blank"] == {"algorithm": 0, "test_filter_candidates": 0}
+
+
+def test_stock_autograde_marks_a_crash_and_leaves_work_past_a_limit_ungraded(course):
+    crash = work(course, before=["import os\nos._exit(1)"], play_batch=WRONG)
+    for student, each in {"crash": crash, "long": work(course, after=["x=1\n" * 60_000])}.items():
+        files.write(course / "submitted" / student / "iocane/iocane.ipynb", saved(each))
+    assert "limit of 50,000 lines" in run("nbgrader", "autograde", "iocane", cwd=course).text
+    assert sum(stored_scores(course)["crash"].values()) == 15
+    assert set(stored_scores(course)["long"].values()) == {None}
+    assert "0 had to be run" in m269("grade", course, "iocane").text
 
 
 def test_stock_feedback_and_export_work_after_the_fork_engine(course):

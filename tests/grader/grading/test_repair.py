@@ -14,6 +14,12 @@ from tests.helpers import MATERIALS, cell, code, graded, page, simulator, words,
 MODEL = MATERIALS["mastermind"].exercise.written["algorithm"].model
 
 
+@pytest.mark.parametrize("kind", [lambda work, _: work["cell"], lambda *_: None])
+def test_damage_that_fails_or_does_nothing_is_noticed(built, kind):
+    with pytest.raises((KeyError, AssertionError)):
+        damage.damaged(work(built), [kind], Random(0))
+
+
 def test_each_kind_of_damage_keeps_full_marks_and_is_said(course):
     kinds = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER]
     works = {kind.__name__: damage.damaged(work(course), [kind], Random(1)) for kind in kinds}
@@ -98,7 +104,14 @@ def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
         (1, code("# 1. my steps"), "# 1. my steps"),
         (-1, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
         (2, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
-        (1, code("x = 1"), "YOUR ANSWER HERE"),
+        (1, code("%%markdown\n1. my steps"), "%%markdown\n1. my steps"),
+        (1, code("Sort it first?"), "Sort it first?"),
+        (1, code("list the codes, and sort them"), "list the codes, and sort them"),
+        *(
+            (place, code(text), "YOUR ANSWER HERE")
+            for place in (1, 2)
+            for text in ["x = 1", "!ls", "x = !echo hi", "%%bash\necho hi", "pip install numpy"]
+        ),
     ],
 )
 def test_only_a_written_answer_that_is_surely_blank_gets_0(built, place, added, expected):

@@ -6,6 +6,7 @@ LEFT_RUNNING = ["sleep", f"900.{os.getpid()}"]  # other test processes run these
 LOOP = "while True:\n    pass"
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except:\n        pass"
 RIGHT = "def next_placement(d, p):\n    a, b = d.get(p, (0, 0))\n    return '21'[a < b]\n"
+ASYNC = "import asyncio\nasync def cups():\n    return '21'\nK = asyncio.run(cups())"
 
 
 def inside(signature, body):
@@ -46,6 +47,16 @@ QUICK = {
     "magics": scratch(
         "!pip install nothing", "%matplotlib inline", "%%time\nx = 1", "import not_there"
     ),
+    "asyncio_at_the_top": (
+        {"next_placement": f"{ASYNC}\n{RIGHT.replace(repr('21'), 'K')}"},
+        "25",
+    ),
+    "garbles_its_log": scratch(
+        "import os\nfor fd in range(3, 40):\n    try: os.write(fd, b'[1, 99]\\n\\xff\\n')\n    except OSError: pass"
+    ),
+    "returns_itself": batch("x = []\nx.append(x)\nreturn x"),
+    "returns_too_much": batch("return range(10**12)"),
+    "returns_too_many_digits": batch("return 10**5000"),
     "timed_answer": ({"next_placement": "%%time\n" + RIGHT}, "25"),
     "timed_answer_and_crash": (
         {"next_placement": f"%%time\nimport not_there\n{RIGHT}__import__('os')._exit(0)"},

@@ -7,6 +7,7 @@ import tempfile
 import psutil
 import pytest
 
+from m269_grader.student import limits
 from tests.grader.student.misbehaving import LEFT_RUNNING, QUICK, SLOW
 from tests.helpers import graded, page, simulator, words, work
 from tests.solutions import right_answers
@@ -44,6 +45,47 @@ def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch
         ("input_retried", "Called input()"),
     ]:
         assert said in words(page(course, student))
+
+
+@pytest.mark.parametrize("engine", ["fork", "kernel"])
+def test_shell_commands_do_nothing_and_asyncio_works(course, engine):
+    commands = [
+        "!touch ran",
+        "x = !touch ran\nassert x == []",
+        "%%bash\ntouch ran",
+        "%%script sh\ntouch ran",
+        "%%!\ntouch ran",
+        "%sx touch ran",
+        "pip install numpy",
+        "import os\npip install numpy\nassert not os.path.exists('ran')",
+    ]
+    mine = work(course, before=commands, **QUICK["asyncio_at_the_top"][0])
+    assert graded(course, {"s": mine}, "iocane", "--engine", engine)["s"]["total"] == "25"
+    assert "When the cell above was run" not in page(course, "s")
+
+
+def test_a_whole_submission_has_limits_that_name_themselves(course, monkeypatch):
+    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", -42.0)  # the requirements allow 43 more
+    works = {
+        "long": work(course, after=["x=1\n" * 220_000]),
+        "one_line": work(course, after=["x=1;" * 220_000]),
+        "slow": work(course, after=["for _ in range(10**6): pass"] * 500),
+        "quick": work(course),
+    }
+    rows = graded(course, works)
+    assert rows.pop("quick")["total"] == "25"
+    assert {(row["status"], row["total"]) for row in rows.values()} == {("ungraded", "")}
+    for student, limit in [
+        ("long", "50,000 lines of code"),
+        ("one_line", "50,000 lines of code"),
+        ("slow", "1 s"),
+    ]:
+        assert f"limit of {limit} for a whole submission" in rows[student]["notes"]
+
+
+def test_code_that_keeps_ending_python_is_ungraded(course):
+    row = graded(course, {"s": work(course, after=["__import__('os')._exit(0)"] * 20)})["s"]
+    assert row["total"] == "" and "limit of 20 endings or freezes" in row["notes"]
 
 
 def test_nothing_carries_over_from_one_student_to_the_next(course):

@@ -1,0 +1,41 @@
+"""Writing every page, and the table of marks."""
+
+from os.path import relpath
+from pathlib import Path
+
+from m269_grader.course import Assignment, files
+from m269_grader.course.submitted import submission
+from m269_grader.report import pages, spreadsheet, summary
+from m269_grader.report.diagnosis import diagnose, first_to_fix
+from m269_grader.report.results import Result, load
+
+
+def write_all(assignment: Assignment, results: list[Result]) -> Path:
+    """Write every page and the table of marks. Return the class report's path."""
+    for result in results:
+        _write_page(assignment, result)
+    folder = assignment.folder("reports")
+    files.write(folder / "marks.csv", spreadsheet.marks_csv(results, assignment.points))
+    paths = {each.student: assignment.file("feedback", each.student, ".html") for each in results}
+    links = {who: Path(relpath(path, folder.resolve())).as_posix() for who, path in paths.items()}
+    page = _page("report.html", assignment, results=results, addresses=links, summary=summary)
+    files.write(folder / "index.html", page)
+    return folder / "index.html"
+
+
+def write_one_page(assignment: Assignment, student: str) -> None:
+    """Write one student's feedback page."""
+    _write_page(assignment, *load(assignment, [submission(assignment, student)]))
+
+
+def _write_page(assignment: Assignment, result: Result) -> None:
+    diagnoses = diagnose(result)
+    first = first_to_fix(diagnoses)
+    page = _page("feedback.html", assignment, result=result, diagnoses=diagnoses, first=first)
+    files.write(assignment.file("feedback", result.student, ".html"), page)
+    assignment.pass_on(result.student, "feedback")
+
+
+def _page(template: str, assignment: Assignment, **facts: object) -> str:
+    out_of = sum(assignment.points.values())
+    return pages.render(template, assignment=assignment.name, out_of=out_of, **facts)

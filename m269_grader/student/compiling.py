@@ -1,0 +1,54 @@
+"""Compiling cells and cases. A worker does the instructor's once, for all of its children."""
+
+import __future__
+
+import ast
+import linecache
+import re
+import zlib
+from functools import cache
+from types import CodeType
+from typing import NamedTuple
+
+FUTURE = __future__.annotations.compiler_flag
+AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While)
+
+
+class Statement(NamedTuple):
+    """A statement at the top level of a cell."""
+
+    code: CodeType | SyntaxError
+    line: str  # its first
+    imports: bool
+    is_block: bool
+
+
+@cache
+def case(code: str) -> tuple[CodeType | None, CodeType]:
+    """Return a case's statements before the last line, and the expression on that line."""
+    *before, last = ast.parse(code).body
+    if not isinstance(last, ast.Expr):
+        raise SyntaxError("its last line must be an expression")
+    first = compile(ast.Module(before, []), "<case>", "exec") if before else None
+    return first, compile(ast.Expression(last.value), "<case>", "eval")
+
+
+@cache
+def cell(source: str, flags: int) -> tuple[list[Statement], int]:
+    """Return a cell's statements, and the `__future__` flags that hold after it."""
+    file, lines = f"<cell-{zlib.crc32(ascii(source).encode())}>", re.split(r"\r\n?|\n", source)
+    linecache.cache[file] = len(source), None, [f"{line}\n" for line in lines], file
+    statements = []
+    for node in ast.parse(source, file).body:
+        code: CodeType | SyntaxError
+        try:
+            code = compile(ast.Module([node], []), file, "exec", flags | AWAIT)
+            flags |= code.co_flags & FUTURE
+        except SyntaxError as error:  # such as a `return` outside a function
+            code = error
+        parts = ast.walk(node) if isinstance(node, BLOCKS) else [node]
+        imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in parts)
+        line = lines[node.lineno - 1][:200]
+        statements.append(Statement(code, line, imports, isinstance(node, BLOCKS)))
+    return statements, flags

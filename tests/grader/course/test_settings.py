@@ -1,0 +1,68 @@
+"""nbgrader's settings say where things are."""
+
+import re
+
+import pytest
+
+from m269_grader.course import files
+from tests.grader.authoring.test_own_exercise import write
+from tests.helpers import m269, nbgrader, totals
+
+RIGHT = b"def clamp(n, a, b):\n    return sorted([n, a, b])[1]"
+STEPS = {
+    "source": "src",
+    "release": "out",
+    "submitted": "inbox",
+    "autograded": "run",
+    "feedback": "back",
+}
+NAMES = "".join(f"c.CourseDirectory.{step}_directory = {name!r}\n" for step, name in STEPS.items())
+
+
+@pytest.mark.parametrize("where", ["course", "jupyter"])
+def test_other_names_for_the_folders_are_honoured(tmp_path, monkeypatch, where):
+    course = tmp_path / "course"
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter"))
+    files.write(tmp_path / where / "nbgrader_config.py", NAMES)
+    assert m269("build", course, "--from", write(tmp_path / "mine")).status == 0
+    files.write(course / "inbox/a/clamp/clamp.py", RIGHT)
+    files.write(tmp_path / "late/b.py", RIGHT)
+    assert m269("grade", course, "clamp").status == 0
+    assert m269("grade", course, "clamp", tmp_path / "late").status == 0
+    assert totals(course, "clamp") == {"a": "4", "b": "4"}
+    found = {each.name for each in course.iterdir()}
+    assert found >= {*STEPS.values()} and not found & STEPS.keys()
+    links = re.findall(
+        r'href="(\.\./[^"]+)"', (course / "reports/clamp/index.html").read_text("utf-8")
+    )
+    assert links and all((course / "reports/clamp" / each).exists() for each in links)
+
+
+@pytest.mark.slow
+def test_another_structure_is_honoured_by_nbgraders_commands_too(tmp_path):
+    course = tmp_path / "course"
+    structure = "{nbgrader_step}/{assignment_id}/{student_id}"
+    files.write(
+        course / "nbgrader_config.py", f"c.CourseDirectory.directory_structure = {structure!r}\n"
+    )
+    assert m269("build", course, "--from", write(tmp_path / "mine")).status == 0
+    files.write(
+        course / "submitted/clamp/a/clamp.ipynb", (course / "source/clamp/clamp.ipynb").read_bytes()
+    )
+    nbgrader(course, "autograde", "clamp")
+    nbgrader(course, "generate_feedback", "clamp")
+    assert "4 out of 4" in (course / "feedback/clamp/a/clamp.html").read_text("utf-8")
+    assert "Graded 1 of 1; 0 had to be run" in m269("grade", course, "clamp").text
+
+
+def test_the_courses_settings_win_and_a_broken_file_is_named(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    files.write(tmp_path / "nbgrader_config.py", "c.CourseDirectory.source_directory = 'src'")
+    assert "is not a course" in m269("grade", course, "iocane").text
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("c.CourseDirectory.source_directory = 'source'\n")
+    assert "has no submissions" in m269("grade", course, "iocane").text
+    files.write(tmp_path / "nbgrader_config.py", "1 / 0")
+    assert (
+        f"{tmp_path / 'nbgrader_config.py'} can't be loaded" in m269("grade", course, "iocane").text
+    )

@@ -1,0 +1,94 @@
+"""The rules in docs/contributors.md about what may import what."""
+
+import ast
+import re
+import shutil
+import sys
+
+import pytest
+
+from tests.helpers import ROOT, run, work, zip_of
+
+PACKAGE = ROOT / "m269_grader"
+DRAWN = re.findall(r"(?m)^  (\w+)/ ", (ROOT / "docs/contributors.md").read_text("utf-8"))
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{'.' * node.level}{node.module}.{each.name}" for each in node.names)
+
+
+def imported_by(folder):
+    return {name for path in folder.rglob("*.py") for name in imports(path)}
+
+
+def test_the_manual_draws_every_folder():
+    assert sorted(DRAWN) == sorted(each.parent.name for each in PACKAGE.glob("*/__init__.py"))
+
+
+@pytest.mark.parametrize("layer", DRAWN)
+def test_imports_point_down(layer):
+    ours = {
+        name.split(".")[1]
+        for name in imported_by(PACKAGE / layer)
+        if name.startswith("m269_grader.")
+    }
+    assert ours <= set(DRAWN[DRAWN.index(layer) :])
+
+
+def test_the_students_process_knows_an_observation_and_nothing_else_of_checks():
+    names = "; ".join(
+        f"import m269_grader.student.{p.stem}" for p in PACKAGE.glob("student/[!_]*.py")
+    )
+    loaded = run("python", "-c", f"{names}; import sys; print(*sys.modules)").text.split()
+    found = [each for each in loaded if re.match(r"m269_grader\.checks\.|solutions|nbgrader", each)]
+    assert found == ["m269_grader.checks.observation"]
+
+
+def test_the_helper_imports_only_the_standard_library():
+    found = {name.partition(".")[0] for name in imports(ROOT / "m269_util.py")}
+    assert found - sys.stdlib_module_names == {"m269_util"}
+
+
+def test_the_grader_uses_no_underscored_name_of_the_helper_and_no_global_statement():
+    assert not [name for name in imported_by(PACKAGE) if name.startswith("m269_util._")]
+    pattern = r"(?m)m269_util\._[a-zA-Z]|^\s*global |co_code|co_names"
+    assert not [p for p in PACKAGE.rglob("*.py") if re.search(pattern, p.read_text("utf-8"))]
+
+
+def test_the_grader_names_no_exercise_and_the_solutions_no_nbgrader():
+    for folder, pattern in [("m269_grader", "iocane|mastermind"), ("solutions", "nbgrader|m269_")]:
+        found = [each for each in (ROOT / folder).rglob("*.*") if each.suffix != ".pyc"]
+        assert found and not [f for f in found if re.search(pattern, f.read_text("utf-8"), re.I)]
+
+
+SIXTH = """
+import re
+from m269_grader.course.receipt import Sender
+from m269_grader.lms.systems import System
+
+class Sixth(System):
+    pattern, titles, marks = re.compile(r"(?P<id>\\d+)~(?P<file>.+)"), ("Learner",), "Points"
+
+    def sender(self, match, file):
+        return Sender(match["id"], system="Sixth")
+
+    @classmethod
+    def maxima(cls, sheet, marks):
+        return dict.fromkeys(sheet.body, "50")
+"""
+
+
+@pytest.mark.slow
+def test_another_system_is_one_new_file(course, tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "m269_grader")
+    (tmp_path / "m269_grader/lms/systems/sixth.py").write_text(SIXTH)
+    (tmp_path / "in.csv").write_text("Learner,Points\n7,\n")
+    handed = zip_of(course, {"7~mine.ipynb": work(course)})
+    m269 = ["python", "-m", "m269_grader"]
+    assert "from Sixth" in run(*m269, "grade", course, "iocane", handed, cwd=tmp_path).text
+    run(*m269, "export", course, "iocane", "--worksheet=in.csv", "--output=out.csv", cwd=tmp_path)
+    assert (tmp_path / "out.csv").read_text() == "Learner,Points\n7,50\n"
