@@ -192,7 +192,7 @@ class Caller:
         if error is None:
             return Outcome(value, Ending.RETURNED, texts)
         explain = partial(_explain, error, self.names.get("__name__"))
-        # An exception's own __str__ can fail or loop too.
+        # An exception's own __str__ can loop too.
         told = explain() if isinstance(error, _Stop) else _attempt(explain)[0]
         ending, what, where = told or (Ending.RAISED, type(error).__name__, "")
         return Outcome(None, ending, texts, what, where)
@@ -321,7 +321,9 @@ def _explain(error: BaseException, module: str | None) -> tuple[Ending, str, str
             MemoryError: Ending.OUT_OF_MEMORY,
         }
         ending = next((kinds[kind] for kind in kinds if isinstance(error, kind)), Ending.RAISED)
-        what = f"{type(error).__name__}: {error}".strip().removesuffix(":")[:300]
+        what = type(error).__name__
+        with suppress(Exception):
+            what = f"{what}: {error}".strip().removesuffix(":")[:300]
     frames = traceback.walk_tb(error.__traceback__)
     own = [each for each in frames if each[0].f_globals.get("__name__") == module]
     places = []
@@ -380,7 +382,7 @@ def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
         return ""
     if not isinstance(actual, type(expected)):
         got, wanted = kind or type(actual).__name__, type(expected).__name__
-        return f"Wrong type: {got} instead of {wanted}."
+        return f"Wrong type: {got} instead of {wanted}." if got != wanted else ""
     if not isinstance(expected, list | tuple | set | dict):
         return ""
     if isinstance(expected, tuple) and len(expected) == 2 and actual == expected[::-1]:

@@ -20,6 +20,7 @@ from m269_grader.course.notebook import grade_id
 from m269_grader.grading.runner import Runner
 from solutions import Check
 
+Checks = dict[str, Check]
 STUB = re.compile(r"^( +)# YOUR CODE HERE\n +raise NotImplementedError(\(\))?$", re.MULTILINE)
 
 
@@ -32,7 +33,7 @@ def compose(material: Material, runner: Runner) -> Notebook:
     for at, cell in enumerate(source["cells"]):
         with material.blaming(cell):
             if notebook.is_check(cell):
-                _add_cases(cell, checks, material, runner)
+                _add_cases(source["cells"][: at + 1], checks, material, runner)
             elif notebook.is_written(cell):
                 _add_rubric(cell, source["cells"][:at], material)
     for name in checks:
@@ -70,12 +71,12 @@ def _add_answer(cell: Cell, material: Material) -> None:
     cell["source"] = STUB.sub(lambda stub: textwrap.indent(region, stub[1]), cell["source"])
 
 
-def _add_cases(cell: Cell, checks: dict[str, Check], material: Material, runner: Runner) -> None:
-    found = test_call(cell["source"])
+def _add_cases(cells: list[Cell], checks: Checks, material: Material, runner: Runner) -> None:
+    found = test_call((cell := cells[-1])["source"])
     if not found or found[0] not in checks:
         raise BadCheck("it must end in test(f, table), where f has a Check that no other cell uses")
     name, from_the_end = found
-    check = prepare(checks.pop(name), material, notebook.points(cell) or 0, runner)
+    check = prepare(checks.pop(name), material, cells, runner)
     lines = cell["source"].splitlines(keepends=True)
     lines.insert(-from_the_end, spec.region(check))
     cell["source"] = "".join(lines)

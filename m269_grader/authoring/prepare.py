@@ -13,14 +13,16 @@ from m269_grader.checks.judge import judge
 from m269_grader.checks.observation import Code, Event, Observation, Step, steady, unpack
 from m269_grader.checks.result import NotRun
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
-from m269_grader.course import BadCheck, Unreadable
+from m269_grader.course import BadCheck, Cell, Unreadable, notebook
+from m269_grader.course.names import names_in
 from m269_grader.grading.runner import Runner
 from m269_grader.student import compiling
 from solutions import Case, Check, Exercise, Requirement
 
 
-def prepare(check: Check, material: Material, points: float, runner: Runner) -> HiddenCheck:
-    """Return `check` as the judge needs it, worth `points` in all."""
+def prepare(check: Check, material: Material, cells: list[Cell], runner: Runner) -> HiddenCheck:
+    """Return `check` as the judge needs it, given the solved notebook down to its cell."""
+    points = notebook.points(cells[-1]) or 0
     weight = sum(each.weight for each in check.requirements)
     if weight <= 0:
         raise BadCheck("it needs a requirement with some weight")
@@ -31,15 +33,23 @@ def prepare(check: Check, material: Material, points: float, runner: Runner) -> 
         requirements.append(HiddenRequirement(*facts, each.seconds, _cases(each)))
     hidden = HiddenCheck(check.function.__name__, check.setup, requirements, {})
     mistakes = material.exercise.mistakes_in(check.function)
-    versions = [check.function, *(each.function for each in mistakes)]
-    right, *wrong = _try(versions, hidden, material, runner)
-    if isinstance(right, NotRun):
-        raise BadCheck(f"the reference answer {right.value}")
-    for requirement, observations in zip(requirements, unpack(right, hidden.calls) or []):
+    code = [notebook.without_secrets(cell["source"]) for cell in cells if notebook.runs(cell)]
+    solved: list[Step] = [*(Code(names_in(each).python) for each in code), hidden.calls]
+    mistaken: list[Step] = [Code("")]  # a job needs a step
+    for number, mistake in enumerate(mistakes):  # its text, as a student would hand it in
+        text = excerpt(mistake.function).whole(name := f"mistake_{number}")
+        mistaken += [Code(text), hidden.calls._replace(defined_as=name)]
+    [(_, right), (_, wrong)] = sorted(runner.run(enumerate([solved, mistaken]), material.files))
+    if isinstance(right, Unreadable) or isinstance(wrong, Unreadable):
+        raise BadCheck(right if isinstance(right, Unreadable) else wrong)
+    if isinstance(observed := right[-1].observed, NotRun):
+        said = (text for step in right for event, text in step.said if event is Event.FAILED)
+        raise BadCheck(f"the reference answer {observed.value}. {' '.join(said)}")
+    for requirement, observations in zip(requirements, unpack(observed, hidden.calls) or []):
         for case, seen in zip(requirement.cases, observations):
             case.right.insert(0, _expected(requirement, case, seen))
-    for mistake, observed in zip(mistakes, wrong):
-        result = judge(hidden, observed)
+    for mistake, step in zip(mistakes, wrong[2::2]):
+        result = judge(hidden, step.observed)
         if result.right:
             raise BadCheck(f"the mistake {mistake.name!r} loses no marks. Add a case that shows it")
         if result.mistake:
@@ -47,23 +57,6 @@ def prepare(check: Check, material: Material, points: float, runner: Runner) -> 
             raise BadCheck(f"no case tells the mistakes {twins} apart. Add one")
         hidden.mistakes[result.behaviour] = mistake.name, mistake.hint
     return hidden
-
-
-def _try(
-    functions: list[Callable[..., Any]], check: HiddenCheck, material: Material, runner: Runner
-) -> list[bytes | NotRun]:
-    """Run the text of each function on the cases, as if a student had handed it in."""
-    steps: list[Step] = []
-    for number, function in enumerate(functions):
-        name = f"version_{number}" if number else check.function
-        steps += [Code(excerpt(function).whole(name)), check.calls._replace(defined_as=name)]
-    [(_, seen)] = runner.run([(None, steps)], material.files)
-    if isinstance(seen, Unreadable):
-        raise BadCheck(str(seen))
-    for event, text in [*seen[0].said, *seen[1].said]:
-        if event is Event.FAILED:
-            raise BadCheck(text.rstrip("."))
-    return [each.observed for each in seen[1::2]]
 
 
 def _cases(requirement: Requirement) -> list[HiddenCase]:

@@ -55,7 +55,7 @@ class Hearing:
         self.answers: set[str] = set()  # up to two that are right, differ and prove something
         # A line for each failure, on which two ways of writing one mistake agree. Its twin has
         # sets and converted values as Python showed them, as a course that 1.0.0 built needs.
-        self.gists: list[tuple[str, str]] = []
+        self.gists: list[list[str]] = []
         deadline = thread_time() + SECONDS + requirement.seconds
         with self.caller.limited(lambda: thread_time() > deadline):
             for number, (case, seen) in enumerate(zip(requirement.cases, observations)):
@@ -72,12 +72,10 @@ class Hearing:
             return
         self.failure = self.failure or describe(case, seen, self._agrees)
         if self.requirement.marks:
-            start, gist = f"{self.requirement.name} {number}", "error"
+            start, gists = f"{self.requirement.name} {number}", ("error", "error")
             if seen.ending is Ending.RETURNED or case.keys:
-                gist = self._safely(lambda: steady(self._essence(value))[:10_000]) or "None"
-            is_whole = not (self.read or case.keys or isinstance(value, dict | tuple | float))
-            as_shown = (is_whole and seen.shown[:10_000]) or gist
-            self.gists.append((f"{start} {gist}\n", f"{start} {as_shown}\n"))
+                gists = self._safely(lambda: self._gists(value, seen)) or ("None", "None")
+            self.gists.append([f"{start} {gist[:10_000]}\n" for gist in gists])
 
     def _agrees(self, actual: Any, expected: Any) -> bool:
         """Tell whether `actual` is right. A value that can't be read isn't."""
@@ -87,10 +85,14 @@ class Hearing:
         read = map(self.read, values) if self.read else values
         return bool(self._safely(lambda: bool(self.agree(*read))))
 
-    def _essence(self, value: Any) -> Any:
+    def _gists(self, value: Any, seen: Observation) -> tuple[str, str]:
         if self.read is _ending:
             value = value | {"result": _canonical(value["result"])}
-        return _canonical(self.read(value) if self.read else value)
+        essence = _canonical(self.read(value) if self.read else value)
+        is_whole = essence is seen.value and not isinstance(essence, tuple)
+        as_shown = (is_whole and seen.shown) or repr(essence)
+        is_no_list = isinstance(essence, list) and seen.kind not in ("", "list")  # a deque, say
+        return as_shown if is_no_list else steady(essence), as_shown
 
     def _safely(self, work: Callable[[], Any]) -> Any:
         outcome = self.caller.call(work)

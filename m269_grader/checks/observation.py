@@ -89,10 +89,10 @@ class Opaque:
 
 
 class Array(list[Any]):
-    """An array's items. As in NumPy, it equals a list or a tuple of them."""
+    """An array's items. As in NumPy, it equals a list or a tuple of them, or its only item."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | tuple) and list(self) == list(other)
+        return list(self) == (list(other) if isinstance(other, list | tuple) else [other])
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -109,7 +109,7 @@ class Ordered(set[Any]):
         return iter(self.items)
 
     def __repr__(self) -> str:
-        return repr(set(self))
+        return f"{{{repr(self.items)[1:-1]}}}" if self else "set()"
 
 
 KINDS = {each.__name__: each for each in (tuple, dict, frozenset, complex, Ordered, Array, Opaque)}
@@ -209,5 +209,4 @@ def unpack(packed: bytes, calls: Calls) -> list[list[Observation]] | None:
 
 
 def _observation(value: Any, ending: str, texts: list[str], *words: str) -> Observation:
-    opening, *later = map(str, texts)
-    return Observation(value, Ending[ending], [opening, *later], *map(str, words))
+    return Observation(value, Ending[ending], [*map(str, texts)] or [""], *map(str, words))

@@ -4,8 +4,10 @@ import fnmatch
 import hashlib
 import io
 import json
+import logging
 import os
 import re
+import shutil
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -42,22 +44,15 @@ def remove_drafts(folder: Path, process: str = "*") -> None:
             Path(parent, name).unlink(missing_ok=True)
 
 
-def empty(folder: Path) -> None:
-    """Empty a scratch folder, even if student code took away its permissions."""
-    with suppress(OSError):
-        folder.chmod(0o700)
-        for each in folder.iterdir():
-            if each.is_dir() and not each.is_symlink():
-                remove(each)
-            else:
-                each.unlink(missing_ok=True)
-
-
 def remove(folder: Path) -> None:
-    """Remove a scratch folder, if it is there."""
+    """Remove a scratch folder, even if student code took away its permissions."""
     with suppress(OSError, RecursionError):
-        empty(folder)
-        folder.rmdir()
+        folder.chmod(0o700)
+        for parent, names, _ in os.walk(folder):
+            for path in (Path(parent, name) for name in names):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:
@@ -75,9 +70,10 @@ def decode(data: bytes) -> tuple[str, str]:
     """Return the text, with any byte-order mark, and the encoding that restores it."""
     from bs4.dammit import UnicodeDammit  # students' processes do without it
 
+    logging.getLogger("bs4.dammit").disabled = True  # it warns of a file that is only the mark
     found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
-    mark = "\ufeff" if len(found.markup) < len(data) else ""
-    return mark + (found.unicode_markup or ""), found.original_encoding or "utf-8"
+    encoding, mark = found.original_encoding or "utf-8", data[: len(data) - len(found.markup)]
+    return mark.decode(encoding, "replace") + (found.unicode_markup or ""), encoding
 
 
 def digest(*parts: bytes) -> str:

@@ -3,10 +3,10 @@
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from glob import escape, glob
 from pathlib import Path
 from tempfile import gettempdir
@@ -174,9 +174,8 @@ class Assignment:
         return [each for each in found if each.is_file() and each.suffix != ".ipynb"]
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Changes whenever a build could give the same work other marks."""
-        labelled = [cell for cell in self.cells if grade_id(cell)]
-        texts = [f"{notebook.points(c)}{c['source']}".encode() for c in labelled]
-        beside = [each for each in self.support if each.name != "m269_util.py"]  # we use our own
-        return files.digest(*texts, *(each.read_bytes() for each in beside))
+    def fingerprint(self) -> Callable[[str], str]:
+        """For each release of ours, it changes whenever the same work could get other marks."""
+        texts = [f"{notebook.points(c)}{c['source']}".encode() for c in self.cells if grade_id(c)]
+        parts = [*texts, *(each.read_bytes() for each in self.support)]
+        return cache(lambda release: files.digest(release.encode(), *parts))

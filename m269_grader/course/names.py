@@ -15,6 +15,7 @@ COMMAND = re.compile(  # typed without its `!`
     r"|(cd|ls|mkdir) +[\w./~-]+$)"
 )
 MAGIC = re.compile(r"(?m)(^|=)[ \t]*[%!?,;/]|\?$")
+MOST_SCOPES = 300  # in one statement; symtable looks through them all for each name
 MOST_TO_TRANSFORM = 5_000_000  # characters; IPython reads the whole cell again for each magic
 
 
@@ -23,10 +24,8 @@ class Names:
     """What a cell does with global names."""
 
     python: str  # the cell as it is run, with its magics and shell commands as calls
-    # The functions and classes that it defines, or may give another name to.
-    functions: frozenset[str]
-    # Each name that it binds in any way, with the names used to do so.
-    needs: dict[str, set[str]] = field(default_factory=dict)
+    functions: frozenset[str]  # and classes, that it defines or may give another name to
+    needs: dict[str, set[str]] = field(default_factory=dict)  # the names used to bind each name
     uses: frozenset[str] = frozenset()  # every global name that it reads
 
 
@@ -79,11 +78,11 @@ def span(node: ast.stmt) -> tuple[int, int | None]:
 
 def scopes(code: str) -> tuple[set[str], set[str], set[str]]:
     """Return the global names that `code` binds, defines as functions or classes, and reads."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            module = symtable.symtable(code, "<cell>", "exec")
-    except UNREADABLE:
+    module = None
+    with suppress(*UNREADABLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        module = symtable.symtable(code, "<cell>", "exec")
+    if not module or len(re.findall(r"\b(lambda|def|class|for)\b", code)) > MOST_SCOPES:
         return set(), set(), set()
     top = module.get_symbols()
     bound = {each.get_name() for each in top if each.is_assigned() or each.is_imported()}

@@ -63,9 +63,7 @@ def _cells_in(text: str) -> list[Cell]:
         raise Unreadable("is damaged: it isn't a notebook's JSON") from None
     try:
         cells = found["cells"] if "cells" in found else found["worksheets"][0]["cells"]
-        if len(cells) > CELLS:
-            raise Unreadable(f"has over the limit of {CELLS:,} cells")
-        return [_cell(each) for each in cells]
+        return cells if len(cells) > CELLS else [*map(_cell, cells)]  # too many are refused later
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but doesn't have a notebook's cells") from None
 

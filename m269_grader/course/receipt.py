@@ -41,8 +41,7 @@ class Receipt:
     notes: list[str] = field(default_factory=list)  # what was done to read them
     repaired: bool = False  # whether that was more than settling a name or an encoding
     problem: str = ""  # why no notebook could be made
-    # The folders in `originals` whose work has been replaced.
-    earlier: list[str] = field(default_factory=list)
+    earlier: list[str] = field(default_factory=list)  # the folders whose work has been replaced
 
     def save(self, folder: Path) -> None:
         """Write it into a student's folder in `originals`."""

@@ -22,10 +22,10 @@ class Standing(Enum):
     CURRENT = auto()
 
 
-def stamp(assignment: Assignment, submission: Submission) -> dict[str, str]:
+def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE) -> dict[str, str]:
     """Return what a notebook that is marked now says about where its marks came from."""
     work = submission.receipt.notebook
-    return {"work": work, "checks": assignment.fingerprint, "grader": RELEASE}
+    return {"work": work, "checks": assignment.fingerprint(release), "grader": release}
 
 
 def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Notebook | None]:
@@ -34,12 +34,12 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
         return Standing.UNREADABLE, None
     if not (done := _autograded(assignment, submission.student)):
         return Standing.STALE, None
-    then, now = done["metadata"].setdefault(KEY, {}), stamp(assignment, submission)
-    # 1.0.0 mixed its own version into `checks`, and stamped nothing under nbgrader.
-    known = ("work", "checks") if "grader" in then else ("work",)
-    if any(then.get(key, now[key]) != now[key] for key in known):
+    then = done["metadata"].setdefault(KEY, {})
+    # 1.0.0 didn't name itself, and under nbgrader it stamped nothing.
+    now = stamp(assignment, submission, then.get("grader", "1.0.0"))
+    if any(then.get(key, value) != value for key, value in now.items()):
         return Standing.STALE, None
-    return Standing.CURRENT if then.get("grader") == RELEASE else Standing.OTHER_RELEASE, done
+    return Standing.CURRENT if now["grader"] == RELEASE else Standing.OTHER_RELEASE, done
 
 
 def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:

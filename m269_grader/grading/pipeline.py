@@ -50,18 +50,16 @@ def mark(
 def _plan(work: Notebook) -> Plan:
     """Return the steps. Of a check cell, only what is above the hidden cases is sent as code."""
     plan: Plan = []
-    needs: dict[str, set[str]] = {}
-    functions: set[str] = set()
+    needs: dict[str, set[str]] = {}  # of each function, as it was last defined
     for cell in filter(notebook.runs, work["cells"]):
         source, check = cell["source"], None
         if notebook.is_check(cell):
             source, check = notebook.REGIONS.split(source)[0], spec.find(source)
         names = names_in(source)
         plan.append((cell, None, Code(names.python, notebook.is_fixed(cell))))
-        needs |= names.needs
-        functions |= names.functions
+        needs |= {name: names.needs.get(name, set()) for name in names.functions}
         if check:
-            helpers = sorted(closure({check.function}, needs) & functions - {check.function})
+            helpers = sorted(closure({check.function}, needs) & needs.keys() - {check.function})
             plan.append((cell, check, check.calls._replace(helpers=helpers)))
     return plan
 

@@ -45,8 +45,9 @@ class Runner:
         self.hidden = [self.home]  # folders that student code must not read
         self.arguments = [*map(str, [engine, os.getpid(), self.home, root])]
         self.threads = ThreadPoolExecutor(self.jobs)
-        self.workers: list[Popen[bytes]] = []
-        self.idle: SimpleQueue[Popen[bytes]] = SimpleQueue()
+        self.workers: list[Popen[str]] = []
+        self.warm: set[Popen[str]] = set()
+        self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
         for _ in range(min(self.jobs, 2)):  # they warm up while we load nbgrader
@@ -88,30 +89,31 @@ class Runner:
     def _start_worker(self) -> None:
         command = [sys.executable, "-m", "m269_grader.student.worker", *self.arguments]
         # Students can add nothing to its folder. Its own session lets it outlive us, to tidy up.
-        how: dict[str, Any] = {"cwd": PACKAGE.parent, "env": environment(Path(gettempdir()))}
-        self.workers.append(Popen(command, stdin=PIPE, stdout=PIPE, start_new_session=True, **how))
+        how: dict[str, Any] = {"cwd": PACKAGE.parent, "start_new_session": True}
+        how |= {"stdin": PIPE, "stdout": PIPE, "env": environment(self.home.parent)}
+        self.workers.append(Popen(command, text=True, **how))
         self.idle.put(self.workers[-1])
 
     def _attempt(self, beside: list[str], job: Job, seconds: float) -> Ended:
         worker = self.idle.get()
         assert worker.stdin and worker.stdout
-        scratch = self.home / str(worker.pid)
+        scratch = self.home / secrets.token_hex(6)
         job_file, log_file = scratch.with_suffix(".job"), scratch.with_suffix(".log")
+        public = None if worker in self.warm else job.public()
+        hidden = os.pathsep.join(str(each.absolute()) for each in self.hidden)
         try:
+            self.warm.add(worker)
             job_file.write_bytes(pickle.dumps(job))
-            hidden = os.pathsep.join(str(each.absolute()) for each in self.hidden)
-            public = None if scratch.exists() else job.public()  # only with its first job
-            with suppress(OSError):
-                order = [str(scratch), beside, hidden, public, seconds]
-                worker.stdin.write(f"{json.dumps(order)}\n".encode())
-                worker.stdin.flush()
-            reply = json.loads(worker.stdout.readline() or '"a worker died"')
-            if isinstance(reply, str):  # our failure, never the student's
-                advice = "Mend that, and run the same command again."
-                raise Problem(f"notebooks can't be run: {reply}.\n{advice}")
-            with log_file.open("rb") as file:
-                return file.read(min(limits.FILE_SIZE, log_file.stat().st_size)), reply[0], reply[1]
+            with log_file.open("x+b") as log:
+                order = json.dumps([str(scratch), beside, hidden, public, seconds])
+                with suppress(OSError):
+                    print(order, file=worker.stdin, flush=True)
+                reply = json.loads(worker.stdout.readline() or '"a worker died"')
+                if isinstance(reply, str):  # our failure, never the student's
+                    advice = "Mend that, and run the same command again."
+                    raise Problem(f"notebooks can't be run: {reply}.\n{advice}")
+                return log.read(min(limits.FILE_SIZE, log_file.stat().st_size)), reply[0], reply[1]
         finally:
-            for each in (job_file, log_file):  # some file systems are slow to overwrite
-                each.unlink(missing_ok=True)
             self.idle.put(worker)
+            for each in (job_file, log_file):
+                each.unlink(missing_ok=True)

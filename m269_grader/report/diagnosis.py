@@ -15,8 +15,7 @@ class Diagnosis(NamedTuple):
     not_run: NotRun | None = None  # why it has no verdicts of its own, if it hasn't
     mistake: str = ""  # the known mistake that it behaves like
     hint: str = ""  # what to tell a student who made it
-    # What went wrong in the function's cell, if that left it undefined.
-    troubles: tuple[str, ...] = ()
+    troubles: tuple[str, ...] = ()  # what went wrong in its cell, if that left it undefined
 
     @property
     def is_right(self) -> bool:
@@ -46,15 +45,14 @@ def diagnose(result: Result) -> list[Diagnosis]:
     faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
     diagnoses = []
     for mark in (each for each in result.marks if not each.is_written):
-        name, check = mark.title, mark.check
-        if not check:
+        if not (check := mark.check):
             diagnoses.append(Diagnosis(mark, [], NotRun.NO_RESULT))
             continue
-        called = [f for f in faulty if f in check.calls and name not in faulty[f].calls]
+        called = [f for f in faulty if f in check.calls and mark.title not in faulty[f].calls]
         if called and not check.right:
             diagnoses.append(Diagnosis(mark, called))
             continue
-        cells = [c for c in result.cells if name in {c.grade_id, *defined_by_text(c.source)}]
+        cells = [c for c in result.cells if mark.title in {c.grade_id, *defined_by_text(c.source)}]
         found = tuple(t for c in cells for t in c.troubles if check.not_run is NotRun.NOT_DEFINED)
         diagnoses.append(Diagnosis(mark, [], check.not_run, check.mistake, check.hint, found))
     return diagnoses

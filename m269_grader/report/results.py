@@ -90,9 +90,7 @@ def _result(assignment: Assignment, handed: Submission, grades: Rows, comments: 
     notes = ["handed in late"] * receipt.sender.late + receipt.notes
     standing, work = state.standing(assignment, handed)
     problem = notebook.problem(work) if work else receipt.problem
-    is_stale = standing is state.Standing.STALE or not (
-        problem or grades
-    )  # or the gradebook lost it
+    is_stale = standing is state.Standing.STALE or not (problem or grades)  # or marks were lost
     if problem or is_stale or not work:
         notes.insert(0, problem or STALE)
         return Result(handed.student, receipt.sender, notes[0], notes=notes, is_stale=is_stale)

@@ -57,8 +57,7 @@ def commonest(found: list[Function], most: int = 3) -> list[Group]:
 def histogram(results: list[Result], out_of: float) -> dict[str, int]:
     """Count the graded students in bands, by each band's lowest mark. Full marks stand alone."""
     width = max(1, math.ceil(out_of / 10))
-    starts = range(0, math.ceil(out_of), width)
-    labels = [*map(str, starts), f"{out_of:g}"]
+    labels = [*map(str, range(0, math.ceil(out_of), width)), f"{out_of:g}"]
     marks = (result.so_far for result in results if not result.problem)
     counts = Counter(labels[-1 if each >= out_of else int(each // width)] for each in marks)
     return {label: counts[label] for label in labels}

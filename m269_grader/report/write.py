@@ -29,8 +29,7 @@ def write_one_page(assignment: Assignment, student: str) -> None:
 
 
 def _write_page(assignment: Assignment, result: Result) -> None:
-    diagnoses = diagnose(result)
-    first = first_to_fix(diagnoses)
+    first = first_to_fix(diagnoses := diagnose(result))
     page = _page("feedback.html", assignment, result=result, diagnoses=diagnoses, first=first)
     files.write(assignment.file("feedback", result.student, ".html"), page)
     assignment.pass_on(result.student, "feedback")

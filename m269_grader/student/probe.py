@@ -63,9 +63,8 @@ def _skip_what_is_not_marked(shell: Any) -> None:
     shell.system = shell.display_pub.publish = shell.display_pub.clear_output = nothing
     shell.getoutput = lambda *_args, split=True, **_options: SList() if split else ""
     magics = shell.magics_manager.magics
-    magics["line"] |= dict.fromkeys(
-        ["matplotlib", "pip", "conda", "mamba", "micromamba", "uv"], nothing
-    )
+    installers = ["pip", "conda", "mamba", "micromamba", "uv"]
+    magics["line"] |= dict.fromkeys(["matplotlib", *installers], nothing)
     scripts = "script sh bash perl ruby python python2 python3 pypy cmd"
     magics["cell"] |= dict.fromkeys(scripts.split(), nothing)
     os.system = lambda command: 0

@@ -4,7 +4,7 @@ import errno
 import os
 import site
 import sys
-from collections.abc import Iterator
+import tempfile
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -60,6 +60,7 @@ def protections() -> dict[str, bool]:
     }
 
 
+@cache
 def _places() -> tuple[set[Path], set[Path]]:
     """Return the folders that may be read, and those inside them that may not."""
     hidden = [Path(each) for each in os.environ.get(HIDDEN, "").split(os.pathsep) if each]
@@ -74,16 +75,19 @@ def _places() -> tuple[set[Path], set[Path]]:
 
 
 @cache
-def rules(scratch: Path) -> landlock.RulesetFd | None:
-    """Return Landlock's rules. They take a while, so a worker's children share one scratch."""
-    if not (version := _version()):
-        return None
-    (roots, hidden), every = _places(), abi.get_supported_fs(version)
+def shared_rules(home: Path) -> list[landlock.RulesetFd]:
+    """Return the rules that hide the answers. They are many, so a worker makes them once."""
+    return [_rules(home, _places()[1])] if _version() else []
+
+
+def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
+    version, roots = _version(), _places()[0]
+    every = abi.get_supported_fs(version)
     handled = every, abi.get_supported_net(version), abi.get_supported_scope(version)
     ruleset = landlock.create_ruleset(landlock.RulesetAttr(*handled))
     allowed = [(root, AccessFs.READ_DIR) for root in roots if root.is_dir()]
     allowed += [(part, READ) for root in roots for part in _without(root, hidden)]
-    allowed += [(Path(os.devnull), WRITE), (scratch, every & ~DEVICES)]
+    allowed += [(Path(os.devnull), WRITE), (writable, every & ~DEVICES)]
     for path, access in allowed:
         place = os.open(path, os.O_PATH)
         landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & every, place))
@@ -91,13 +95,12 @@ def rules(scratch: Path) -> landlock.RulesetFd | None:
     return ruleset
 
 
-def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
-    """Yield the largest parts of `path` with nothing hidden: Landlock only allows."""
-    if any(path in each.parents for each in hidden) and path not in hidden:
-        children = (child for child in path.iterdir() if not child.is_symlink())
-        yield from (part for child in children for part in _without(child, hidden))
-    elif path not in hidden:
-        yield path
+def _without(path: Path, hidden: set[Path]) -> list[Path]:
+    """Return the largest parts of `path` with nothing hidden: Landlock only allows."""
+    if path in hidden or not any(path in each.parents for each in hidden):
+        return [] if path in hidden else [path]
+    children = (child for child in path.iterdir() if not child.is_symlink())
+    return [part for child in children for part in _without(child, hidden)]
 
 
 def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any, ...]) -> None:
@@ -110,12 +113,15 @@ def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any,
 
 def enter(scratch: Path) -> None:
     """Confine this process, for good, to `scratch`."""
-    if (ruleset := rules(scratch)) is not None:
+    if shared := shared_rules(scratch.parent):
         prctl.set_no_new_privs()
-        landlock.restrict_self(ruleset, None)
-        os.close(ruleset)  # or student code could add to the rules of those that come after it
+        for ruleset in (*shared, _rules(scratch, {scratch.parent})):  # both must allow a thing
+            landlock.restrict_self(ruleset, None)
+            os.close(ruleset)  # or student code could add to the rules of those that come after it
     else:
         roots, hidden = _places()
         sys.addaudithook(partial(_refuse, roots | {scratch.resolve()}, hidden))
     os.chdir(scratch)
+    os.environ.update(environment(scratch))
+    tempfile.tempdir = None
     sys.modules["solutions"] = None  # type: ignore[assignment]

@@ -49,7 +49,7 @@ def _warm(cells: list[str], cases: list[str]) -> None:
 
 
 def _fork(scratch: Path) -> Child:
-    sandbox.rules(scratch)
+    sandbox.shared_rules(scratch.parent)
     ours, theirs = os.pipe()
     if (pid := os.fork()) == 0:
         try:
@@ -101,12 +101,10 @@ def _end_descendants() -> None:
 def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
     folder, beside, hidden, public, seconds = order
     scratch, log = Path(folder), Path(f"{folder}.log")
-    os.environ.update(sandbox.environment(scratch) | {sandbox.HIDDEN: hidden})
-    scratch.mkdir(exist_ok=True)
+    os.environ.update(sandbox.environment(scratch.parent) | {sandbox.HIDDEN: hidden})
     if public and engine == "fork":
         _warm(*public)
-    files.empty(scratch)
-    log.touch()
+    scratch.mkdir()
     for file in map(Path, beside):
         shutil.copyfile(file, scratch / file.name)
     kernel = [sys.executable, "-m", "m269_grader.student.kernel", folder]
@@ -121,6 +119,7 @@ def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
         _end_descendants()
+        files.remove(scratch)
     if scratch.with_suffix(".job").stat().st_size:  # no student code has run
         raise RuntimeError(f"Python did not start: {log.read_text() or ended[0]}")
     return ended

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from m269_grader.demo import moodle
@@ -9,6 +10,7 @@ from tests.browser.student import screenshot
 from tests.helpers import graded, m269, simulator, totals, work
 
 
+@pytest.mark.slow
 def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course, tmp_path):
     folder = {"simulated": work(course, "mastermind")}
     graded(course, folder, "mastermind")
@@ -45,6 +47,7 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
         expect(tab.locator("body")).to_contain_text(text)
 
 
+@pytest.mark.slow
 def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
     (tmp_path / "class.zip").write_bytes(moodle.download(simulator(course).a_class(40), "iocane"))
     m269("grade", course, "iocane", tmp_path / "class.zip")

@@ -25,4 +25,5 @@ SYSTEMS = {
 def environment(folder, change):
     """Return the variables under which Python runs `change` as it starts."""
     files.write(folder / "start/sitecustomize.py", change)
-    return os.environ | {"PYTHONPATH": str(folder / "start")}
+    path = [str(folder / "start"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(path)}

@@ -3,6 +3,7 @@ import pytest
 from tests.helpers import MATERIALS, ROOT, m269, marks, run
 
 
+@pytest.mark.slow
 def test_the_demo_goes_from_a_moodle_zip_to_a_filled_worksheet(tmp_path):
     done = run("m269", "demo", cwd=tmp_path)
     assert done.status == 0, done.text

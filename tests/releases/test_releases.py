@@ -13,6 +13,8 @@ import nbclient
 import nbformat
 import pytest
 
+from m269_grader.course import Course
+from m269_grader.report.results import load
 from tests.helpers import MATERIALS, graded, m269, marks, page, simulator, work
 
 HERE = Path(__file__).parent
@@ -43,6 +45,8 @@ def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
     assert {row["status"] for row, _, _ in stored.values()} == {"graded", "repaired", "ungraded"}
     assert all(len(found) == 1 for s, (_, found, _) in stored.items() if s.startswith("wrong"))
     assert stored["raises"][2]
+    opened = {each.student: each.status for each in load(Course(full).assignment(name))}
+    assert opened == {student: row["status"] for student, (row, _, _) in stored.items()}
     shutil.rmtree(full / "reports")
     shutil.rmtree(full / "feedback")
     done = m269("grade", full, name, "--force")
@@ -56,12 +60,14 @@ def test_a_full_course_can_be_built_again(full):
     stored = {name: everything(full, name) for name in NAMES}
     assert m269("build", full).status == 0
     assert m269("build", full, "--from", full.parent / "mine").status == 0
+    assert all(each.problem for each in load(Course(full).assignment("iocane")))  # until regraded
     for name in NAMES:
         assert m269("grade", full, name).status == 1
         assert everything(full, name) == stored[name]
 
 
 @pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.slow
 def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
     mistakes = simulator(full, name).mistakes()
     works = {f"s{n}": work(full, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
@@ -78,6 +84,7 @@ def test_its_source_notebook_still_runs_beside_that_releases_helper(full):
     assert "lengths: 2 of 2" in checks[0].outputs[0].data["text/plain"]
 
 
+@pytest.mark.slow
 def test_a_small_course_opens_whole(tmp_path):
     course = tmp_path / "course"
     shutil.unpack_archive(HERE / "1.0.0.zip", course)

@@ -92,6 +92,7 @@ def fewest(codes, candidates_only):
 
 
 @pytest.mark.parametrize(("candidates_only", "total"), [(False, BEST_TOTAL), (True, 1453)])
+@pytest.mark.slow
 def test_the_best_possible_total(candidates_only, total):
     # All first guesses are alike, by symmetry.
     assert 360 + sum(fewest(group, candidates_only) for group in masks()[0]) == total

@@ -9,8 +9,9 @@ from m269_grader.grading.repair.draft import Draft, Piece, lines
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
-# IPython would run these: a cell magic for text, and a question, which it takes for `help`.
-WORDS = re.compile(r"\A\s*(%%(markdown|latex|html)\b|\w+ [\w ,']+\?\s*\Z)")
+# IPython would run these: a cell magic for text, a question, which it takes for `help`, and a
+# line that it takes for a call with no brackets.
+WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|^\s*[,;/?] ?\w+ ")
 
 
 def find(draft: Draft) -> None:

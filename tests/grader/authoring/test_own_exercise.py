@@ -8,7 +8,11 @@ import shutil
 import nbformat
 import pytest
 
+from m269_grader.authoring.compose import compose
+from m269_grader.authoring.exercises import in_folder
+from m269_grader.checks import spec
 from m269_grader.course import files
+from m269_grader.grading.runner import Runner
 from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
 
 MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
@@ -122,6 +126,34 @@ def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(
     assert "needs a `read`" in m269("build", course, "--from", prints).text
 
 
+LEANS_ON_THE_NOTEBOOK = """
+from __future__ import annotations
+from functools import cache
+from solutions import Check, Exercise, Requirement
+
+START = {}
+for n in (0, 1):
+    START[n] = n
+
+@cache
+def clamp(n: NotImported):
+    return START[n] if n in START else clamp(n - 1) + clamp(n - 2)
+
+EXERCISE = Exercise([Check(clamp, [Requirement("any term", ["clamp(3)", "clamp(80)"])])])
+"""
+
+
+def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(tmp_path):
+    given = "from functools import cache\nSTART = {}\nfor n in (0, 1):\n    START[n] = n"
+    cells = given, f"@cache\ndef clamp(n):\n    {BODY}", "test(clamp, [])"
+    mine = write(tmp_path / "mine", cells=cells)
+    files.write(mine / "solutions/clamp/__init__.py", LEANS_ON_THE_NOTEBOOK)
+    material = in_folder(mine)[0]
+    with Runner() as runner:
+        check = spec.find(compose(material, runner)["cells"][-1]["source"])
+    assert [case.right for case in check.requirements[0].cases] == [[2], [23416728348467685]]
+
+
 SETS = """
 from solutions import Check, Exercise, Requirement, mistake
 
@@ -147,6 +179,7 @@ EXERCISE = Exercise(
 """
 
 
+@pytest.mark.slow
 def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(tmp_path):
     course, stub = tmp_path / "course", f"def clamp(text):\n    {BODY}"
     mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))

@@ -2,6 +2,7 @@
 
 import array
 import enum
+import hashlib
 import zlib
 from collections import (
     ChainMap,
@@ -88,6 +89,7 @@ def test_plain_data_arrives_as_it_left(value):
         (Decimal("0.25"), 0.25),
         (np.array([3, 2]), [3, 2]),
         (np.array([3, 2]), (3, 2)),
+        (np.array([1.5]), 1.5),
         (np.array([["R", "B"]]), [("R", "B")]),
         ((np.int64(1), np.float32(0.5), np.bool_(True), np.str_("a")), (1, 0.5, True, "a")),
         ({np.int8(1): np.float64(0.1) + 0.2}, {1: 0.3}),
@@ -142,6 +144,24 @@ def test_an_authors_judge_can_neither_hang_nor_change_what_is_expected(monkeypat
     )
     assert not verdict(lambda: [-1], check).earned
     assert verdict(lambda: [3], check).earned and verdict(lambda: [3], check).earned
+
+
+def test_a_fingerprint_of_1_0_0_with_a_set_inside_still_names_its_mistake():
+    check = check_for({0: {1}})
+    stored = hashlib.sha256(b"it is right 0 [('0', {8, 1})]\n").hexdigest()[:16]
+    check.mistakes[stored] = "one too many", ""
+    observed = Observer({}).observe(check.calls, {"f": lambda: {0: {8, 1}}})
+    assert judge(check, observed).mistake == "one too many"
+
+
+def test_a_deque_does_not_get_the_name_of_a_mistake_that_returns_a_list():
+    check = check_for((1, 2))
+
+    def result(value):
+        return judge(check, Observer({}).observe(check.calls, {"f": lambda: value}))
+
+    check.mistakes[result([1, 2]).behaviour] = "the result is a list", ""
+    assert result([1, 2]).mistake and not result(deque([1, 2])).mistake
 
 
 def keeps_asking():

@@ -16,6 +16,7 @@ from m269_grader.course.names import names_in
         ("%%time\ndef f(): return g", "f", "g"),
         ("x = !ls\npip install numpy\ndef f(): pass", "f", "get_ipython"),
         ("%%bash\ndef f(): pass", "", "get_ipython"),
+        pytest.param(f"x = [{'lambda: a, ' * 400}]\ndef f(): g", "f", "g", id="too many scopes"),
         ("def f(:\n    g()", "f", ""),
     ],
 )

@@ -49,6 +49,11 @@ def test_text_is_read_exactly_and_can_be_written_back(mark, encoding, names):
     assert found == text and found.encode(spelled) == text.encode(encoding)
 
 
+def test_a_file_in_two_encodings_is_written_back_as_it_was():
+    text, encoding = files.decode(data := b"\xef\xbb\xbfa,\xe9\n")
+    assert text.encode(encoding) == data
+
+
 def test_a_version_3_notebook_is_read():
     old = {"worksheets": [{"cells": [{"cell_type": "code", "input": ["x = 1"]}]}], "nbformat": 3}
     assert read("old.ipynb", json.dumps(old).encode()).notebook["cells"][0]["source"] == "x = 1"

@@ -69,6 +69,7 @@ def test_stock_autograde_and_both_engines_give_the_same_marks(new_course, built)
     assert mastermind["blank"] == {"algorithm": 0, "test_filter_candidates": 0}
 
 
+@pytest.mark.slow
 def test_stock_autograde_marks_a_crash_and_leaves_work_past_a_limit_ungraded(course):
     crash = work(course, before=["import os\nos._exit(1)"], play_batch=WRONG)
     for student, each in {"crash": crash, "long": work(course, after=["x=1\n" * 60_000])}.items():
@@ -79,6 +80,7 @@ def test_stock_autograde_marks_a_crash_and_leaves_work_past_a_limit_ungraded(cou
     assert "0 had to be run" in m269("grade", course, "iocane").text
 
 
+@pytest.mark.slow
 def test_stock_feedback_and_export_work_after_the_fork_engine(course):
     wrong = work(
         course, "mastermind", filter_candidates="def filter_candidates(*a):\n    return 1 / 0"
@@ -105,6 +107,7 @@ def test_stock_feedback_and_export_work_after_the_fork_engine(course):
         }
 
 
+@pytest.mark.slow
 def test_validate_names_the_failure_and_passes_right_work(built, tmp_path):
     shutil.copy(built / "release/mastermind/m269_util.py", tmp_path)
     wrong = work(built, "mastermind", filter_candidates="def filter_candidates(*a):\n    return []")

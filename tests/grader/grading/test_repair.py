@@ -35,6 +35,7 @@ def test_each_kind_of_damage_keeps_full_marks_and_is_said(course):
 
 
 @pytest.mark.parametrize(("name", "size"), [("iocane", 150), ("mastermind", 100)])
+@pytest.mark.slow
 def test_random_combinations_of_damage_keep_full_marks(course, name, size):
     kinds, contents, recipes = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER], {}, {}
     for seed in range(size):
@@ -105,7 +106,10 @@ def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
         (-1, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
         (2, notebook.new_cell("markdown", "1. my steps"), NOT_FOUND),
         (1, code("%%markdown\n1. my steps"), "%%markdown\n1. my steps"),
-        (1, code("Sort it first?"), "Sort it first?"),
+        *(
+            (1, code(text), text)
+            for text in ["Sort it first?", "Keep the matches, then sort. Ok?", "/ keep and sort"]
+        ),
         (1, code("list the codes, and sort them"), "list the codes, and sort them"),
         *(
             (place, code(text), "YOUR ANSWER HERE")

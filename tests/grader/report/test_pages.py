@@ -44,6 +44,15 @@ def test_a_caller_is_blamed_for_nothing(course):
     assert set(re.findall(r"(\w+) behaves like", text)) == {"next_placement"}
 
 
+def test_sharing_a_variable_with_a_faulty_function_is_not_calling_it(new_course):
+    course, slip = new_course(), "def next_placement(d, p):\n    return '21'[pattern in d]"
+    scratch = "for pattern in ['12', '21']:\n    record_guess({}, pattern, '1')"
+    mine = work(course, record_guess=DOUBLES.format("d"), next_placement=slip, after=[scratch])
+    graded(course, {"s": mine})
+    text = words(page(course, "s"))
+    assert "play_batch calls" in text and "next_placement calls" not in text
+
+
 def test_an_unknown_mistake_gets_only_what_was_seen(course):
     text = words(page(course, "doubles"))
     assert "known mistake" not in text and "Yours{'1': [2, 0]}" in text

@@ -90,6 +90,8 @@ def test_code_that_keeps_ending_python_is_ungraded(course):
 
 def test_nothing_carries_over_from_one_student_to_the_next(course):
     spoils = "import random, re, builtins\nre.search = random.seed = None\nbuiltins.left = open('left', 'w')"
+    spoils += "\nimport os\nfor n in range(40): os.symlink('x' * 300, str(n))"
+    spoils += "\nos.remove('m269_util.py')\nos.makedirs('m269_util.py/' + 'a/' * 900)"
     looks = (
         "import builtins, os\nassert not hasattr(builtins, 'left') and not os.path.exists('left')"
     )

@@ -50,6 +50,7 @@ def test_each_protection_holds_exactly_where_the_system_has_it(course, bystander
         attempts = {f"open({str(each)!r})": 0 for each in secrets} | {
             f"if subprocess.run(['cat', {source!r}]).returncode: raise PermissionError": 1,
             f"open({str(course.parent / 'written')!r}, 'w')": 1,
+            "open(os.getcwd() + '.job')": 0,
             f"socket.create_connection({server.getsockname()})": 4,
             f"os.kill({bystander.pid}, 0)": 6,
             "open('mine', 'w').write('x'); os.mkdir('a'); os.rename('mine', 'a/b')": 99,
