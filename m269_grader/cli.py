@@ -27,6 +27,10 @@ Name = Annotated[str, Argument(metavar="ASSIGNMENT", help="The notebook's name, 
 Handed = Argument(metavar="[SUBMISSIONS]", help="A zip or a folder. Default: those in the course.")
 Jobs = Option(min=1, help="Notebooks at a time. Default: one a core.")
 From = Option("--from", metavar="DIR", help="Build your own, in DIR's notebooks/ and solutions/.")
+SlipCredit = Option(
+    metavar="SHARE",
+    help="Give back this share, from 0 to 1, of what one small slip costs. It is remembered.",
+)
 NewFolder = Argument(metavar="[DIR]", help="A new folder.")
 Pyodide = Option(metavar="DIR", help="Serve this copy of Pyodide, in place of its CDN's.")
 
@@ -40,6 +44,8 @@ def build(course: CoursePath, folder: Annotated[Path | None, From] = None) -> No
     build.build(course, materials)
     for each in materials:
         say(f"Checked {each.name}. Hand out {course / 'handout' / each.name}.zip")
+        for warning in each.warnings:
+            say(f"  Warning: {warning}")
         for other in each.exercise.reveals:
             say(f"  It reveals answers to {other}: hand it out after that deadline.")
 
@@ -52,17 +58,28 @@ def grade(
     jobs: Annotated[int | None, Jobs] = None,
     engine: Annotated[Engine, Option(help="What runs the students' code.")] = DEFAULT_ENGINE,
     force: Annotated[bool, Option("--force", help="Run unchanged work again too.")] = False,
+    slip_credit: Annotated[float | None, SlipCredit] = None,
 ) -> None:
     """Collect, repair, run and record submissions, then write feedback and the report."""
+    if not 0 <= (slip_credit or 0) <= 1:
+        raise Problem(f"--slip-credit is a share from 0 to 1, such as 0.5, not {slip_credit:g}.")
     with Runner(engine, jobs, Course(course)) as runner:
-        is_whole = _grade(Course(course), assignment, submissions, runner, force=force)
+        is_whole = _grade(Course(course), assignment, submissions, runner, slip_credit, force=force)
     raise Exit(0 if is_whole else 1)
 
 
-def _grade(course: Course, name: str, source: Path | None, runner: Runner, *, force: bool) -> bool:
+def _grade(
+    course: Course,
+    name: str,
+    source: Path | None,
+    runner: Runner,
+    slip_credit: float | None = None,
+    *,
+    force: bool = False,
+) -> bool:
     """Tell whether every submission was graded."""
     from m269_grader.grading.grade import grade
-    from m269_grader.report import results, write
+    from m269_grader.report import results, summary, write
 
     assignment = course.assignment(name)
     runner.hide(course, source)
@@ -75,18 +92,24 @@ def _grade(course: Course, name: str, source: Path | None, runner: Runner, *, fo
         if not (handed := list(submitted.submissions(assignment))):
             advice = "Name a zip or a folder of them."
             raise Problem(f"{course.root} has no submissions for {name}. {advice}")
+        if slip_credit is not None:
+            assignment.set_slip_credit(slip_credit)
+        if share := assignment.slip_credit:
+            say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(sandbox.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
             ran, changes = grade(assignment, handed, runner, advance, force=force)
         page = write.write_all(assignment, marked := results.load(assignment, handed))
     terminal.marks(marked, sum(assignment.points.values()))
     terminal.changes(changes)
+    for needs, students in summary.held(marked).items():
+        listing(f"Left for you to mark, as the work needs {needs}", [*students])
     listing("Flagged in Formgrader for another look", [r.student for r in marked if r.flagged])
     graded = sum(not each.problem for each in marked)
     say(f"Graded {graded} of {len(marked)}; {ran} had to be run.")
     say(f"Report: {page}")
     if waiting := sum(len(each.awaiting) for each in marked):
-        say(f"{waiting} written answer(s) await a marker. Open Formgrader, then grade again:")
+        say(f"{waiting} answer(s) await a marker. Open Formgrader, then grade again:")
         say(f"  cd {shlex.quote(str(course.root))} && jupyter lab --LabApp.default_url=/formgrader")
     return graded == len(marked)
 
@@ -127,7 +150,7 @@ def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
         say()
         say(f"$ m269 grade {folder} {name} {submissions}")
         with Runner(course=course) as runner:
-            _grade(course, name, submissions, runner, force=False)
+            _grade(course, name, submissions, runner)
         say()
         say(f"$ m269 export {folder} {name} --worksheet {worksheet} --output {filled}")
         export(folder, name, worksheet, filled)

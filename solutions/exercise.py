@@ -43,6 +43,9 @@ class Requirement:
         agree: Compares what was read, actual then expected, in place of ==.
         side_effect: It looks at what a call leaves behind, not at its answer.
         seconds: The processor time allowed for all of its cases together.
+        cause: Gets a failing value and the expected one, before any `read`. It
+            returns a sentence for the student if the judge can't see what their
+            code really does, and otherwise nothing.
     """
 
     name: str
@@ -52,6 +55,7 @@ class Requirement:
     agree: Function | None = None
     side_effect: bool = False
     seconds: float = 2
+    cause: Function | None = None
 
 
 @dataclass(frozen=True)
@@ -77,11 +81,18 @@ class Mistake:
     name: str
     hint: str
     function: Function
+    sign: str = ""
 
 
-def mistake(answer: Function, name: str, hint: str) -> Callable[[Function], Mistake]:
-    """Declare the function below to be a known wrong version of `answer`."""
-    return lambda function: Mistake(answer, name, hint, function)
+def mistake(
+    answer: Function, name: str, hint: str, sign: str = ""
+) -> Callable[[Function], Mistake]:
+    """Declare the function below to be a known wrong version of `answer`.
+
+    Several versions may share a name. If other faults behave just like this one,
+    give a `sign`: a regular expression that the student's code must have too.
+    """
+    return lambda function: Mistake(answer, name, hint, function, sign)
 
 
 @dataclass(frozen=True)

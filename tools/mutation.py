@@ -27,6 +27,7 @@ from m269_grader.course import notebook
 from m269_grader.course.notebook import Notebook
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.runner import Runner
+from m269_grader.grading.trial import Scheme
 
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.json")
 
@@ -103,7 +104,7 @@ def main() -> None:
         tried, kept = Counter[str](), Counter[str]()
         with Runner() as runner:
             work = trials(material, compose(material, runner))
-            for mutant, done in mark(runner, work, material.files):
+            for mutant, done in mark(runner, work, Scheme(material.files)):
                 tried[mutant.function] += 1
                 if (result := result_in(done["cells"][-1]["outputs"])) and result.right:
                     kept[mutant.function] += 1

@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -26,6 +26,7 @@ class Material:
 
     path: Path
     exercise: Exercise
+    warnings: list[str] = field(default_factory=list)  # the build adds them
 
     @property
     def name(self) -> str:

@@ -1,22 +1,21 @@
-"""Working out a check's expected values, and how each known mistake behaves."""
+"""Working out a check's expected values."""
 
 import ast
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from m269_coach.cases import as_judged, compiled
+from m269_grader.authoring import known
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.checks.failure import as_judged
-from m269_grader.checks.judge import judge
 from m269_grader.checks.observation import Code, Event, Observation, Step, steady, unpack
 from m269_grader.checks.result import NotRun
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
 from m269_grader.course import BadCheck, Cell, Unreadable, notebook
 from m269_grader.course.names import names_in
 from m269_grader.grading.runner import Runner
-from m269_grader.student import compiling
 from solutions import Case, Check, Exercise, Requirement
 
 
@@ -28,35 +27,39 @@ def prepare(check: Check, material: Material, cells: list[Cell], runner: Runner)
         raise BadCheck("it needs a requirement with some weight")
     requirements = []
     for each in check.requirements:
-        read, agree = (_judge(function, material.exercise) for function in (each.read, each.agree))
+        read, agree, cause = (
+            _judge(f, material.exercise) for f in (each.read, each.agree, each.cause)
+        )
         facts = each.name, points * each.weight / weight, read, agree, each.side_effect
-        requirements.append(HiddenRequirement(*facts, each.seconds, _cases(each)))
-    hidden = HiddenCheck(check.function.__name__, check.setup, requirements, {})
-    mistakes = material.exercise.mistakes_in(check.function)
+        requirements.append(HiddenRequirement(*facts, each.seconds, _cases(each), cause))
+    hidden = HiddenCheck(check.function.__name__, check.setup, requirements)
     code = [notebook.without_secrets(cell["source"]) for cell in cells if notebook.runs(cell)]
     solved: list[Step] = [*(Code(names_in(each).python) for each in code), hidden.calls]
-    mistaken: list[Step] = [Code("")]  # a job needs a step
-    for number, mistake in enumerate(mistakes):  # its text, as a student would hand it in
-        text = excerpt(mistake.function).whole(name := f"mistake_{number}")
-        mistaken += [Code(text), hidden.calls._replace(defined_as=name)]
-    [(_, right), (_, wrong)] = sorted(runner.run(enumerate([solved, mistaken]), material.files))
-    if isinstance(right, Unreadable) or isinstance(wrong, Unreadable):
-        raise BadCheck(right if isinstance(right, Unreadable) else wrong)
+    [right] = runner.do([solved], material.files)
+    if isinstance(right, Unreadable):
+        raise BadCheck(right)
     if isinstance(observed := right[-1].observed, NotRun):
         said = (text for step in right for event, text in step.said if event is Event.FAILED)
         raise BadCheck(f"the reference answer {observed.value}. {' '.join(said)}")
     for requirement, observations in zip(requirements, unpack(observed, hidden.calls) or []):
         for case, seen in zip(requirement.cases, observations):
             case.right.insert(0, _expected(requirement, case, seen))
-    for mistake, step in zip(mistakes, wrong[2::2]):
-        result = judge(hidden, step.observed)
-        if result.right:
-            raise BadCheck(f"the mistake {mistake.name!r} loses no marks. Add a case that shows it")
-        if result.mistake:
-            twins = f"{mistake.name!r} and {result.mistake!r}"
-            raise BadCheck(f"no case tells the mistakes {twins} apart. Add one")
-        hidden.mistakes[result.behaviour] = mistake.name, mistake.hint
+    material.warnings.extend(_charged_twice(hidden))
+    known.learn(hidden, check, material, runner)
     return hidden
+
+
+def _charged_twice(check: HiddenCheck) -> Iterator[str]:
+    """Yield a warning for each set of requirements with marks that share a case."""
+    places: dict[object, dict[str, str]] = {}
+    for requirement in (each for each in check.requirements if each.marks):
+        for case in requirement.cases:
+            key = ast.dump(ast.parse(case.code)), *case.keys
+            places.setdefault(key, {})[requirement.name] = case.code
+    shared = {tuple(each): min(each.values()) for each in [*places.values()][::-1] if len(each) > 1}
+    for names, code in shared.items():
+        where = " and in ".join(map(repr, names))
+        yield f"the case {code[:200]!r} is charged twice: it is in {where}. Keep it in one."
 
 
 def _cases(requirement: Requirement) -> list[HiddenCase]:
@@ -66,7 +69,7 @@ def _cases(requirement: Requirement) -> list[HiddenCase]:
     cases = [Case(each) if isinstance(each, str) else each for each in requirement.cases]
     for case in cases:
         try:
-            compiling.case(case.code)
+            compiled(case.code)
         except (SyntaxError, ValueError) as error:
             raise BadCheck(f"the case {case.code!r} isn't valid: {error}") from None
         if bool(case.keys) != bool(cases[0].keys):

@@ -11,6 +11,7 @@ from m269_grader.course import BadCheck, Notebook, Problem, notebook
 from m269_grader.course.notebook import grade_id
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.runner import Runner
+from m269_grader.grading.trial import Scheme
 
 
 def verify(material: Material, source: Notebook, runner: Runner) -> None:
@@ -21,7 +22,7 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
         if notebook.is_answer(cell):
             cell["source"] = stub["source"]
     work = [(True, copy.deepcopy(source)), (False, blank)]
-    for solved, done in sorted(mark(runner, work, material.files), reverse=True):
+    for solved, done in sorted(mark(runner, work, Scheme(material.files)), reverse=True):
         if problem := notebook.problem(done):
             raise Problem(f"{material.path} can't be run: {problem}.")
         for cell in filter(notebook.runs, done["cells"]):

@@ -1,9 +1,11 @@
 """Saying how a case failed, for the student."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from m269_coach.cases import Game, as_judged
 from m269_grader.checks.observation import Observation, steady
 from m269_grader.checks.result import Failure
 from m269_grader.checks.spec import HiddenCase
@@ -11,30 +13,30 @@ from m269_util import Ending, contrast, near_miss
 
 WIDTH = 400  # of a value on the feedback page
 Agrees = Callable[[Any, Any], bool]
-Game = dict[str, Any]
-
-
-def as_judged(seen: Observation, keys: Sequence[str]) -> Any:
-    """Return what is compared: the value or, if there were keys to type, the transcript."""
-    turns, returned = list(zip(keys, seen.texts[1:])), seen.ending is Ending.RETURNED
-    game = {"opening": seen.texts[0], "turns": turns, "returned": returned, "result": seen.value}
-    return game if keys else seen.value
 
 
 def describe(case: HiddenCase, seen: Observation, agrees: Agrees) -> Failure:
     """Describe a case that failed."""
     what, note, expected = seen.fault(case.keys), "", case.right[0]
     if what:
-        ask = "Is there a loop that never ends? " * (seen.ending is Ending.OUT_OF_TIME)
-        note = f"{what[:1].upper()}{what[1:300]}. {ask}{seen.where[:600]}".strip()
+        # The line at which a loop is stopped is a matter of chance.
+        ask = "Is there a loop that never ends?" * (seen.ending is Ending.OUT_OF_TIME)
+        note = f"{what[:1].upper()}{what[1:300]}. {ask or seen.where[:600]}".strip()
     if case.keys:
-        return _dialogue(case, as_judged(seen, case.keys), note, agrees)
+        found = _dialogue(case, as_judged(seen, case.keys), note, agrees)
+        yours = what if found.note else repr(found.actual)
+        return replace(found, reprs=[_start(yours), _start(repr(found.expected))])
     got = ""
     if seen.ending is Ending.RETURNED:
         got = seen.shown or steady(seen.value)
         with suppress(Exception):  # items that can't be compared get no hint
             note = near_miss(seen.value, expected, seen.texts[0], seen.kind[:100])
-    return Failure(case.code, [], *contrast(steady(expected), got, WIDTH), note)
+    reprs = [_start(got or what), _start(steady(expected))]
+    return Failure(case.code, [], *contrast(steady(expected), got, WIDTH), note, reprs=reprs)
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= WIDTH else f"{text[:WIDTH]}..."
 
 
 def _dialogue(case: HiddenCase, game: Game, note: str, agrees: Agrees) -> Failure:

@@ -2,29 +2,64 @@
 
 import pickle
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from time import thread_time
 from typing import Any
 
-from m269_grader.checks.failure import as_judged, describe
+from m269_coach.cases import as_judged, defined, reader, without_wording
+from m269_grader.checks.failure import describe
 from m269_grader.checks.observation import EXHAUSTED, Observation, steady, unpack
-from m269_grader.checks.result import CheckResult, Failure, NotRun, Verdict
+from m269_grader.checks.result import UNSHOWN, CheckResult, Failure, NotRun, Verdict
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
 from m269_util import Caller, Ending, agree
 
 SECONDS = 2  # an author's judge may never end on a value that they didn't foresee
 
 
-def judge(check: HiddenCheck, observed: bytes | NotRun) -> CheckResult:
+@dataclass(frozen=True)
+class Judgement:
+    """A function's marks, and the evidence. The first three lists go by requirement."""
+
+    result: CheckResult
+    failing: list[dict[int, Ending]]  # by each case's number
+    ran: list[int]  # how many cases: those after an endless one aren't tried
+    prints: list[str]  # a fingerprint of the failures, which functions share if they fail alike
+    first_prints: list[str] = field(default_factory=list)  # of all failures, as in format 1
+    errors: list[str] = field(default_factory=list)  # some of what stopped the failing cases
+    is_proven: bool = False  # whether it gave two different right answers
+    has_printed: bool = False  # whether a failing case printed anything
+
+    @property
+    def always_raises(self) -> bool:
+        """Whether every failure is an error."""
+        return {end for each in self.failing for end in each.values()} == {Ending.RAISED}
+
+    @property
+    def only_raises(self) -> bool:
+        """Whether every case ends in an error."""
+        return self.always_raises and [*map(len, self.failing)] == self.ran
+
+    @property
+    def is_unwritten(self) -> bool:
+        """Whether every case meets a stub's error."""
+        endings = [end for each in self.failing for end in each.values()]
+        return endings.count(Ending.UNWRITTEN) == sum(self.ran) > 0
+
+    def without_values(self) -> "Judgement":
+        """Return it with nothing to show that the student's process made."""
+        verdicts = [replace(v, failure=v.failure and UNSHOWN) for v in self.result.verdicts]
+        return replace(self, result=replace(self.result, verdicts=verdicts))
+
+
+def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
     """Mark a function by its observations. Equal observations always get an equal result."""
     groups = None if isinstance(observed, NotRun) else unpack(observed, check.calls)
-    if groups is None or all(o.ending is Ending.UNWRITTEN for seen in groups for o in seen):
+    if groups is None:
         nothing = [Verdict(each.name, each.marks, earned=False) for each in check.requirements]
-        why = NotRun.NOT_ATTEMPTED if groups else NotRun.NO_RESULT
-        why = observed if isinstance(observed, NotRun) else why
-        return CheckResult(check.function, 0.0, nothing, [], why)
+        why = observed if isinstance(observed, NotRun) else NotRun.NO_RESULT
+        result, count = CheckResult(check.function, 0.0, nothing, [], why), len(nothing)
+        return Judgement(result, [{}] * count, [0] * count, [""] * count)
     hearings = [Hearing(each, seen) for each, seen in zip(check.requirements, groups)]
     # Until it gives two different right answers, it could be a constant.
     proven = len(set().union(*(each.answers for each in hearings))) > 1
@@ -33,14 +68,18 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> CheckResult:
         for each, heard in zip(check.requirements, hearings)
     ]
     score = round(sum(each.marks for each in verdicts if each.earned), 2)
-    result = CheckResult(check.function, float(score), verdicts, [])
-    if result.right:
-        return result
-    lines = [gists for each in hearings for gists in each.gists]
-    texts = ("".join(gists[way] for gists in lines).encode(errors="replace") for way in (0, 1))
-    behaviour, as_shown = (sha256(text).hexdigest()[:16] for text in texts)
-    mistake, hint = check.mistakes.get(behaviour) or check.mistakes.get(as_shown, ("", ""))
-    return replace(result, behaviour=behaviour, mistake=mistake, hint=hint)
+    prints = [_print([gists[0] for gists in each.gists]) if each.gists else "" for each in hearings]
+    ways = (1, 2) if check.mistakes else ()
+    first = [_print([gists[way] for each in hearings for gists in each.gists]) for way in ways]
+    result = CheckResult(check.function, float(score), verdicts, [], None, _print(prints))
+    failed = [groups[at][number] for at, each in enumerate(hearings) for number in each.failing]
+    errors = [*dict.fromkeys(each.what[:300] for each in failed if each.what)][:10]
+    facts = prints, first, errors, proven, any(each.texts[0] for each in failed)
+    return Judgement(result, [each.failing for each in hearings], [*map(len, groups)], *facts)
+
+
+def _print(lines: list[str]) -> str:
+    return sha256("".join(f"{x}\n" for x in lines).encode(errors="replace")).hexdigest()[:16]
 
 
 class Hearing:
@@ -48,13 +87,13 @@ class Hearing:
 
     def __init__(self, requirement: HiddenRequirement, observations: list[Observation]) -> None:
         self.requirement, self.caller = requirement, Caller({})
-        is_plain_game = requirement.cases[0].keys and not requirement.agree
-        self.read = _defined(requirement.read) or (_ending if is_plain_game else None)
-        self.agree = _defined(requirement.agree) or agree
+        self.read = reader(requirement.read, requirement.agree, requirement.cases[0].keys)
+        self.agree = defined(requirement.agree) or agree
         self.failure: Failure | None = None  # the first
+        self.failing: dict[int, Ending] = {}
         self.answers: set[str] = set()  # up to two that are right, differ and prove something
-        # A line for each failure, on which two ways of writing one mistake agree. Its twin has
-        # sets and converted values as Python showed them, as a course that 1.0.0 built needs.
+        # A line for each failure, on which two ways of writing one mistake agree. Then that line
+        # as format 1 has it, and with sets and converted values as Python showed them to 1.0.0.
         self.gists: list[list[str]] = []
         deadline = thread_time() + SECONDS + requirement.seconds
         with self.caller.limited(lambda: thread_time() > deadline):
@@ -70,23 +109,29 @@ class Hearing:
             if len(self.answers) < 2 and not (case.visible or self.requirement.side_effect):
                 self.answers.add(self._safely(lambda: steady(value)[:1000]))
             return
-        self.failure = self.failure or describe(case, seen, self._agrees)
+        self.failing[number] = seen.ending
+        if not self.failure:
+            self.failure = describe(case, seen, self._agrees)
+            if has_value and (explain := defined(self.requirement.cause)):
+                cause = self._safely(lambda: explain(value, _copy(case.right[0])))
+                self.failure = replace(self.failure, cause=str(cause or "")[:600])
         if self.requirement.marks:
             start, gists = f"{self.requirement.name} {number}", ("error", "error")
             if seen.ending is Ending.RETURNED or case.keys:
                 gists = self._safely(lambda: self._gists(value, seen)) or ("None", "None")
-            self.gists.append([f"{start} {gist[:10_000]}\n" for gist in gists])
+            fine = f"{_manner(case, seen, gists[0])} {gists[0]}"
+            self.gists.append([f"{start} {gist[:10_000]}" for gist in (fine, *gists)])
 
     def _agrees(self, actual: Any, expected: Any) -> bool:
         """Tell whether `actual` is right. A value that can't be read isn't."""
         if self.read is None and self.agree is agree:
             return agree(actual, expected)
-        values = actual, pickle.loads(pickle.dumps(expected))  # an author's judge may change it
+        values = actual, _copy(expected)
         read = map(self.read, values) if self.read else values
         return bool(self._safely(lambda: bool(self.agree(*read))))
 
     def _gists(self, value: Any, seen: Observation) -> tuple[str, str]:
-        if self.read is _ending:
+        if self.read is without_wording:
             value = value | {"result": _canonical(value["result"])}
         essence = _canonical(self.read(value) if self.read else value)
         is_whole = essence is seen.value and not isinstance(essence, tuple)
@@ -101,16 +146,18 @@ class Hearing:
         return outcome.value
 
 
-@cache
-def _defined(source: str) -> Callable[..., Any] | None:
-    names: dict[str, Any] = {"__name__": "m269_judge"}
-    exec(source, names)
-    return names.get("judge")
+def _copy(expected: Any) -> Any:
+    return pickle.loads(pickle.dumps(expected))  # an author's judge may change it
 
 
-def _ending(game: dict[str, Any]) -> tuple[int, bool, Any]:
-    """Read a transcript without its wording: the keys read, and what was returned."""
-    return len(game["turns"]), game["returned"], game["result"]
+def _manner(case: HiddenCase, seen: Observation, gist: str) -> str:
+    """Return what tells apart failures that look alike to the requirement's judge."""
+    if seen.ending is not Ending.RETURNED:
+        return seen.what.partition(":")[0] if seen.ending is Ending.RAISED else seen.ending.name
+    printed = seen.texts[0].rstrip().rstrip("'\".") if seen.value is None and not case.keys else ""
+    if printed and printed.endswith(str(case.right[0])):
+        return "printed"
+    return type(seen.value).__name__ * (gist in ("True", "False", "None"))
 
 
 def _canonical(value: Any) -> Any:

@@ -8,7 +8,7 @@ import numbers
 import re
 import zlib
 from collections import UserString
-from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set, ValuesView
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -40,6 +40,7 @@ class Calls(NamedTuple):
     setup: str  # Python that defines the other names in the cases
     groups: list[Group]  # one for each requirement
     helpers: Sequence[str] = ()  # the notebook's other functions that it can reach
+    afresh: Sequence[str] = ()  # statements to run again before each case
 
 
 class Code(NamedTuple):
@@ -47,9 +48,51 @@ class Code(NamedTuple):
 
     python: str
     is_given: bool = False
+    has_lazy_annotations: bool = False  # as from Python 3.14 on, so that none can fail
+    left_out: frozenset[int] = frozenset()  # the numbers of statements that aren't run
 
 
-Step = Code | Calls
+class Module(NamedTuple):
+    """A file of the student's, to put beside the notebook."""
+
+    path: str
+    text: str
+
+
+class StandIns(NamedTuple):
+    """Statements that define right functions, to be used whatever the cells do to these names."""
+
+    python: Sequence[str]
+    names: Sequence[str]
+
+
+class Paste(NamedTuple):
+    """A case to run as a new cell, among the notebook's own names."""
+
+    text: str
+    keys: list[str]
+    seconds: float
+    followed: Sequence[str]  # the functions to follow step by step
+
+    @property
+    def calls(self) -> Calls:
+        """The shape of what it observes."""
+        return Calls("", "", "", [Group(self.seconds, [(self.text, self.keys)])])
+
+
+@dataclass(frozen=True)
+class Restart:
+    """Forget what the cells have done."""
+
+
+class Experiment(NamedTuple):
+    """Work of ours that runs untrusted code, and returns data. An equal `key` gives the same."""
+
+    key: Hashable
+    work: Callable[[Callable[[], object]], object]  # its argument gives a sign of life
+
+
+Step = Code | Calls | Module | StandIns | Paste | Restart | Experiment
 WHOLE = -1  # in place of a statement's number: reading the cell, or making a check's calls
 
 
@@ -59,15 +102,16 @@ class Job(NamedTuple):
     steps: list[Step]
     left_out: set[tuple[int, int]]
 
-    def public(self) -> tuple[list[str], list[str]]:
+    def public(self) -> tuple[list[tuple[str, bool]], list[str]]:
         """Return the cells and the cases that a process may hold whoever's job it does."""
-        cells = [each.python for each in self.steps if isinstance(each, Code) and each.is_given]
+        given = [each for each in self.steps if isinstance(each, Code) and each.is_given]
+        cells = [(each.python, each.has_lazy_annotations) for each in given]
         groups = [group for each in self.steps if isinstance(each, Calls) for group in each.groups]
         return cells, [code for group in groups for code, _ in group.cases]
 
 
 # A line of the process's log is: event, step, statement, text.
-Event = IntEnum("Event", "BEGAN PRINTED FAILED OBSERVED FINISHED")
+Event = IntEnum("Event", "BEGAN PRINTED FAILED STOPPED OBSERVED FOUND FINISHED")
 
 
 @dataclass

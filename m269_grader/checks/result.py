@@ -2,7 +2,8 @@
 
 import html
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from difflib import unified_diff
 from enum import Enum
 from typing import Any
 
@@ -26,7 +27,7 @@ class NotRun(Enum):
 
 @dataclass(frozen=True)
 class Failure:
-    """The first case of a requirement that failed."""
+    """A case that failed. With no `code`, there is none that the student could see fail."""
 
     code: str
     keys: list[str]
@@ -34,6 +35,38 @@ class Failure:
     actual: str
     note: str  # a near miss, or what stopped the call
     parted: int = 0  # in a dialogue, `expected` and `actual` are transcripts up to this key
+    reprs: list[str] = field(default_factory=list)  # how the actual and expected values start
+    cause: str = ""  # what the requirement's author says of it
+    steps: list[Any] = field(default_factory=list)  # each a line's number, its code, its changes
+
+
+UNSHOWN = Failure("", [], "", "", "")
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A confirmed change to one definition. The student is shown only its place."""
+
+    cell: str  # the id
+    lines: list[int]  # in that cell, from 1
+    before: str
+    after: str
+    is_slip: bool  # whether it is one small edit
+    is_draft: bool = False  # whether `after` is an earlier definition of theirs
+
+    @property
+    def diff(self) -> list[str]:
+        """The lines that go and come, each after its sign, with a line of context."""
+        lines = unified_diff(self.before.split("\n"), self.after.split("\n"), n=1, lineterm="")
+        return ["…" if line[0] == "@" else line for line in [*lines][3:]]
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why a person must give the marks."""
+
+    needs: str  # what the grader lacks
+    why: str
 
 
 @dataclass(frozen=True)
@@ -53,16 +86,35 @@ class CheckResult:
     function: str  # its name
     score: float  # the marks that it earned
     verdicts: list[Verdict]  # one for each requirement
-    calls: list[str]  # the notebook's other functions that it can reach
+    calls: list[str]  # the faulty functions that it depends on. 1.0.0 listed right ones too
     not_run: NotRun | None = None  # why no case has a verdict of its own, if none has
     behaviour: str = ""  # a fingerprint that functions share if they fail alike
-    mistake: str = ""  # the known mistake with that fingerprint, if any
+    mistake: str = ""  # the known mistake that the evidence singles out, if any
     hint: str = ""  # what to tell a student who made it
+    others: list[list[str]] = field(default_factory=list)  # more names, each with its hint
+    followed: list[str] = field(default_factory=list)  # it was marked with right ones for these
+    causes: list[str] = field(default_factory=list)
+    common: str = ""  # what the failing cases share
+    mend: Mend | None = None
+    credit: float = 0  # the part of `score` that is given back for a slip
+    hold: Hold | None = None
+
+    @property
+    def mistakes(self) -> list[list[str]]:
+        """The name and the hint of each known mistake."""
+        return [[self.mistake, self.hint], *self.others] if self.mistake else []
 
     @property
     def right(self) -> bool:
         """Whether every requirement with marks is earned."""
         return all(each.earned for each in self.verdicts if each.marks)
+
+
+def smallest(verdicts: list[Verdict]) -> Verdict | None:
+    """Return the failed requirement with the shortest call to show."""
+    shown = [(v, f) for v in verdicts if v.marks and (f := v.failure) and f.code]
+    sizes = [len(failure.code) + 5 * len(failure.keys) for _, failure in shown]
+    return shown[sizes.index(min(sizes))][0] if shown else None
 
 
 def display(data: dict[str, Any]) -> Output:
@@ -74,13 +126,19 @@ def stored(result: CheckResult) -> dict[str, Any]:
     """Return the forms of a result: data for our pages, and text for a marker in Formgrader."""
     total, why = sum(each.marks for each in result.verdicts), result.not_run
     lines = [f"{result.function}: {result.score:g} of {total:g}"]
-    if result.mistake:
-        lines.append(f"Behaves like a known mistake: {result.mistake}.")
+    if result.hold:
+        lines = [f"{result.function}: yours to mark, out of {total:g}: {result.hold.why}."]
+    lines += [f"Behaves like a known mistake: {name}." for name, _ in result.mistakes]
+    if result.followed:
+        lines.append(f"Marked with a right {' and '.join(result.followed)}.")
     if why:
         lines.append(f"{result.function} {why.value}.")
     else:
         marked = (each for each in result.verdicts if each.marks)
         lines += [f"{'✓' if v.earned else '✗'} {v.name} ({v.marks:.3g})" for v in marked]
+    if result.mend:
+        credit = f" ({result.credit:g} given back for it)" if result.credit else ""
+        lines += [f"This change makes it right{credit}:", *result.mend.diff]
     text = "\n".join(lines)
     data = asdict(result) | {"not_run": why.value if why else ""}
     return {CHECK_MIME: data, "text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
@@ -95,7 +153,8 @@ def result_in(outputs: list[Output]) -> CheckResult | None:
             for v in data["verdicts"]
         ]
         why = NotRun(data["not_run"]) if data["not_run"] else None
-        return CheckResult(**data | {"verdicts": verdicts, "not_run": why})
+        parts = {k: kind(**data[k]) for k, kind in [("mend", Mend), ("hold", Hold)] if data.get(k)}
+        return CheckResult(**data | parts | {"verdicts": verdicts, "not_run": why})
     except (KeyError, TypeError, ValueError):
         return None
 

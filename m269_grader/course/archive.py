@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from m269_grader.course import tar
 from m269_grader.course.errors import Unreadable
 
 MB = 1 << 20
@@ -79,6 +80,9 @@ def in_zip(stream: IO[bytes], most: int) -> list[File]:
     try:
         archive = zipfile.ZipFile(careful)
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        stream.seek(0)
+        if tar.is_packed(stream.read(512)):
+            raise Unreadable("is a tar archive, or compressed like one, and not a zip") from None
         raise Unreadable("is not a zip, or was cut short") from None
     careful.listing = False
     files = [_entry(archive, e) for e in archive.infolist() if e.filename[-1:] not in "/\\"]
@@ -89,7 +93,7 @@ def in_zip(stream: IO[bytes], most: int) -> list[File]:
 
 
 def unpacked(files: list[File]) -> Iterator[tuple[str, bytes | Unreadable]]:
-    """Yield one student's files by name, and the files of any zips among them."""
+    """Yield one student's files by name, and the files of any archives among them."""
     waiting = [(file, 0) for file in reversed(files)]
     size = entries = 0
     while waiting:
@@ -103,12 +107,12 @@ def unpacked(files: list[File]) -> Iterator[tuple[str, bytes | Unreadable]]:
             raise Unreadable(f"the work has over the limit of {ENTRIES:,} entries")
         try:
             data = file.read()
-            if not data.startswith((b"PK\3\4", b"PK\5\6")):
+            if not (data.startswith((b"PK\3\4", b"PK\5\6")) or tar.is_packed(data)):
                 yield file.name, data
                 continue
             if depth >= NESTING:
                 raise Unreadable(f"is a zip nested past the limit of {NESTING} deep")
-            inner = in_zip(io.BytesIO(data), STUDENT_SIZE)
+            inner = _in_tar(data) if tar.is_packed(data) else in_zip(io.BytesIO(data), STUDENT_SIZE)
             if any(each.name == "[Content_Types].xml" for each in inner):
                 raise Unreadable("is an Office document, not a notebook")
             if not inner:
@@ -117,6 +121,13 @@ def unpacked(files: list[File]) -> Iterator[tuple[str, bytes | Unreadable]]:
             waiting += [(replace(f, parts=file.parts + f.parts), depth + 1) for f in inner[::-1]]
         except Unreadable as cause:
             yield file.name, cause
+
+
+def _in_tar(data: bytes) -> list[File]:
+    if not (found := tar.members(data, FILE_SIZE, ENTRIES)):
+        raise Unreadable("is a tar archive with no files")
+    parts = [tuple(p for p in name.split("/") if p not in ("", ".", "..")) for name, _ in found]
+    return [File(p, len(b), "", partial(io.BytesIO, b)) for p, (_, b) in zip(parts, found)]
 
 
 def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:

@@ -2,50 +2,67 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
-from m269_grader.course import archive, files, notebook
+from m269_grader.course import archive, files, modules, notebook
 from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.course.folder import Assignment
 from m269_grader.course.names import names_in
 from m269_grader.course.notebook import Notebook
-from m269_grader.course.reading import Reading, read
+from m269_grader.course.reading import SCRIPT, TEXT, Reading, read
 
 FROM_HANDOUT = ("README.md", "environment.yml")
 MOST_VERSIONS = 20
-Versions = tuple[dict[str, Reading], list[Unreadable], bool]
+WORK = re.compile(r"(?i)\.(ipynb(\.txt|\.json)?|zip|tar|t?gz|bz2|xz)$")
+
+
+class Versions(NamedTuple):
+    """What a student's files turned out to be."""
+
+    readings: dict[str, Reading]  # the different versions of the work
+    refused: dict[str, Unreadable]  # why other files are none
+    is_damaged: bool  # whether one of those may be the real work
+    scripts: dict[str, str]  # the text of each `.py` file
 
 
 def choose(handed: list[archive.File], assignment: Assignment, student: str) -> Reading:
     """Return the one notebook for `assignment`, or say why there isn't one."""
-    readings, causes, is_damaged = _read_all(handed, assignment)
-    refused = [*map(str, causes)]
+    readings, causes, is_damaged, scripts = _read_all(handed, assignment)
+    uses = {name: modules.imported(name, each.notebook, scripts) for name, each in readings.items()}
     blank = _texts(assignment.release)
-    worked = [name for name, each in readings.items() if _texts(each.notebook) != blank]
-    names = [name for name in worked if not readings[name].is_script]
+    used = {file for name in uses for file in uses[name].values()}
+    worked = [n for n, each in readings.items() if _texts(each.notebook) != blank and n not in used]
+    names = [name for name in worked if not readings[name].kind]
     if not is_damaged:  # or the real work may be in the notebook that can't be read
         names = names or worked or [*readings]
     if not names:
-        kind = Misplaced if any(isinstance(each, Misplaced) for each in causes) else Unreadable
-        raise kind(_some(refused, "; ") or "no notebook was handed in")
+        is_misplaced = any(isinstance(each, Misplaced) for each in causes.values())
+        cause = _some([*map(str, causes.values())], "; ") or "no notebook was handed in"
+        raise Misplaced(cause) if is_misplaced else Unreadable(cause)
     if len(names) > 1:
         raise Unreadable(f"there is more than one version of the work: {_some(names, ' and ')}")
     name, chosen = names[0], readings.pop(names[0])
-    notes = [*chosen.notes]
-    if chosen.is_script:
+    notes, own = [*chosen.notes], uses[name]
+    if chosen.kind == SCRIPT:
         notes.append(f"{name} is Python code and not a notebook, and was marked from its functions")
+    elif chosen.kind:
+        notes.append(f"{name} is {chosen.kind}, and was marked from its cells")
     elif name not in (f"{assignment.name}.ipynb", f"{student}.ipynb"):
         notes.append(f"graded from {name}")
-    refused += [f"{n} is {'Python code' if n in worked else 'untouched'}" for n in readings]
-    if refused:
+    if own:
+        notes.append(f"marked with the code that it imports from {_some([*own.values()], ', ')}")
+        texts = {path: scripts[file] for path, file in own.items()}
+        chosen = replace(chosen, notebook=modules.with_modules(chosen.notebook, texts))
+    aside = {file: str(cause) for file, cause in causes.items()}
+    aside |= {n: f"{n} is {r.kind or 'untouched'}" for n, r in readings.items()}
+    if refused := [why for file, why in aside.items() if file not in own.values()]:
         notes.append(f"left aside: {_some(refused, ', ')}")
     return replace(chosen, notes=[files.one_line(note) for note in notes])
 
 
 def _read_all(handed: list[archive.File], assignment: Assignment) -> Versions:
-    """Return the different versions, why other files are none, and if one is a damaged notebook."""
-    readings: dict[str, Reading] = {}
-    refused: list[Unreadable] = []
-    damaged: list[Unreadable] = []
+    readings, scripts = dict[str, Reading](), dict[str, str]()
+    refused, damaged = dict[str, Unreadable](), dict[str, Unreadable]()
     ours = {*FROM_HANDOUT, *(file.name for file in assignment.support)}
     for name, data in archive.unpacked(handed):
         if name.rpartition("/")[2] in ours or len(readings) > MOST_VERSIONS:
@@ -53,16 +70,17 @@ def _read_all(handed: list[archive.File], assignment: Assignment) -> Versions:
         try:
             if isinstance(data, Unreadable):
                 raise data
+            if name.endswith(".py") and len(data) + sum(map(len, scripts.values())) < TEXT:
+                scripts[name] = re.sub("\r\n?", "\n", files.decode(data)[0].lstrip("\ufeff"))
             reading = read(name, data)
         except Unreadable as cause:
-            is_work = re.search(r"(?i)\.(ipynb(\.txt|\.json)?|zip)$", name)
-            (damaged if is_work else refused).append(Unreadable(f"{name} {cause}"))
+            (damaged if WORK.search(name) else refused)[name] = Unreadable(f"{name} {cause}")
             continue
         if why := _not_for(assignment, reading.notebook, name):
-            refused.append(why)
+            refused[name] = why
         elif all(_texts(reading.notebook) != _texts(each.notebook) for each in readings.values()):
             readings[f"another {name}" if name in readings else name] = reading
-    return readings, damaged + refused, bool(damaged)
+    return Versions(readings, damaged | refused, bool(damaged), scripts)
 
 
 def _some(items: list[str], between: str) -> str:
@@ -81,7 +99,8 @@ def _not_for(assignment: Assignment, work: Notebook, file: str) -> Unreadable | 
     scores = [len(labels & (each.points.keys() | each.functions)) for each in every]
     if not any(scores):
         code = filter(notebook.is_code, work["cells"])
-        defined = {name for cell in code for name in names_in(cell["source"]).functions}
+        found = [names_in(cell["source"]) for cell in code]
+        defined = {name for each in found for name in (*each.functions, *each.needs)}
         scores = [len(defined & each.functions) for each in every]
     if not any(scores):
         return Unreadable(f"{file} defines none of {', '.join(sorted(assignment.functions))}")

@@ -1,5 +1,6 @@
 """A course folder, which is a plain nbgrader course, and its assignments."""
 
+import json
 import logging
 import os
 import sys
@@ -173,9 +174,30 @@ class Assignment:
         found = sorted(self.folder("source").iterdir())
         return [each for each in found if each.is_file() and each.suffix != ".ipynb"]
 
+    @property
+    def slip_credit(self) -> float:
+        """The share of its lost marks that a function gets back if one small edit mends it."""
+        try:
+            if 0 <= (share := float(json.loads(self._settings.read_bytes())["slip_credit"])) <= 1:
+                return share
+        except FileNotFoundError:
+            return 0
+        except (ValueError, LookupError, TypeError):
+            pass
+        raise Problem(f"{self._settings} is damaged. Set it again with m269 grade --slip-credit.")
+
+    def set_slip_credit(self, share: float) -> None:
+        """Remember the share. Building again leaves it as it is."""
+        files.write(self._settings, json.dumps({"format": 1, "slip_credit": share}) + "\n")
+
+    @property
+    def _settings(self) -> Path:
+        return self.course.folder("settings") / f"{self.name}.json"
+
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:
         """For each release of ours, it changes whenever the same work could get other marks."""
         texts = [f"{notebook.points(c)}{c['source']}".encode() for c in self.cells if grade_id(c)]
         parts = [*texts, *(each.read_bytes() for each in self.support)]
+        parts += [str(self.slip_credit).encode()] if self.slip_credit else []
         return cache(lambda release: files.digest(release.encode(), *parts))

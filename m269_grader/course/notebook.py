@@ -48,6 +48,11 @@ def problem(marked: Notebook) -> str:
     return str(marked["metadata"].get(KEY, {}).get("problem", ""))
 
 
+def held(marked: Notebook) -> list[str]:
+    """Return the grade_ids of the checks that are left for a person to mark."""
+    return list(marked["metadata"].get(KEY, {}).get("held", []))
+
+
 def labels(cell: Cell) -> dict[str, Any]:
     """Return the cell's nbgrader metadata."""
     found = cell["metadata"].get("nbgrader")

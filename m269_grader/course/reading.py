@@ -3,18 +3,23 @@
 import codecs
 import json
 import re
-from dataclasses import dataclass, field
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from m269_grader.course import files, notebook
+from m269_grader.course import files, formats, notebook
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.names import defined_by_text, parse
+from m269_grader.course.names import defined_by_text
 from m269_grader.course.notebook import Cell, Notebook
 
 VALUES = 4_000_000  # in the JSON, each of which takes memory
 CELLS = 2_000
 TEXT = 1_000_000  # characters in all cells
 LINES = 50_000  # of code, where a semicolon starts one too
+SCRIPT = "Python code"
+PROSE = (".md", ".rst", ".tex")
+CONFLICTED = "has git conflict markers, so it holds two versions of the work"
 LABELS = {"grade_id": str, "checksum": str, "grade": bool, "solution": bool, "locked": bool}
 
 
@@ -24,7 +29,8 @@ class Reading:
 
     notebook: Notebook
     notes: list[str] = field(default_factory=list)
-    is_script: bool = False
+    kind: str = ""  # what the file is, if it isn't a Jupyter notebook
+    is_repaired: bool = False
 
 
 def read(name: str, data: bytes) -> Reading:
@@ -35,6 +41,22 @@ def read(name: str, data: bytes) -> Reading:
         spelled = "UTF-8 with a byte-order mark" if encoding == "utf-8" else encoding.upper()
         notes.append(f"read as {spelled}")
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    if not (sides := formats.sides(text)):
+        return replace(_reading(name, text), notes=notes)
+    with suppress(Unreadable):
+        ours, theirs = (_reading(name, each) for each in sides)
+        if _work(ours) == _work(theirs):
+            notes.append("it has git conflict markers, but both sides hold the same work")
+            return replace(ours, notes=notes, is_repaired=True)
+    raise Unreadable(CONFLICTED)
+
+
+def _work(reading: Reading) -> list[str]:
+    lines = (line for cell in reading.notebook["cells"] for line in cell["source"].split("\n"))
+    return [line.rstrip() for line in lines if line.strip()]
+
+
+def _reading(name: str, text: str) -> Reading:
     start = text[:2000].lstrip().lower()
     if not text.strip():
         raise Unreadable("is empty")
@@ -43,14 +65,24 @@ def read(name: str, data: bytes) -> Reading:
     if start.startswith("<"):
         raise Unreadable("is an HTML page, not a notebook")
     if start.startswith("{"):
-        return Reading(_notebook(_cells_in(text)), notes)
-    is_code = name.lower().endswith(".py") or defined_by_text(text[:TEXT])
-    if not is_code or "\0" in text or name.lower().endswith((".md", ".rst", ".tex")):
+        return Reading(_notebook(*_cells_in(text)))
+    text, is_python = _text(text), name.lower().endswith(".py")
+    fence = None if is_python else formats.fences(text[:TEXT])
+    is_code = is_python or defined_by_text(text[:TEXT])
+    if "\0" in text or not (fence or (is_code and not name.lower().endswith(PROSE))):
         raise Unreadable("is neither a notebook nor Python")
-    return Reading(_notebook(_cells_of_script(text)), notes, is_script=True)
+    _check_size([text], len(text))
+    if fence:
+        cells, kind = formats.of_markdown(text, fence), "a MyST or Markdown notebook"
+    elif formats.MARIMO.search(text):
+        cells, kind = formats.of_marimo(text), "a marimo notebook"
+    else:
+        cells, kind = formats.of_script(text), SCRIPT
+    return Reading(_notebook(cells), kind=kind, is_repaired=True)
 
 
-def _cells_in(text: str) -> list[Cell]:
+def _cells_in(text: str) -> tuple[list[Cell], str]:
+    """Return the cells, and the version of Python that last ran them."""
     if sum(map(text.count, ",[{")) > VALUES:
         raise Unreadable(f"has over the limit of {VALUES:,} JSON values")
     try:
@@ -63,7 +95,9 @@ def _cells_in(text: str) -> list[Cell]:
         raise Unreadable("is damaged: it isn't a notebook's JSON") from None
     try:
         cells = found["cells"] if "cells" in found else found["worksheets"][0]["cells"]
-        return cells if len(cells) > CELLS else [*map(_cell, cells)]  # too many are refused later
+        version = _dict(_dict(found.get("metadata")).get("language_info")).get("version")
+        # Too many are refused later.
+        return cells if len(cells) > CELLS else [*map(_cell, cells)], str(version)[:20]
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but doesn't have a notebook's cells") from None
 
@@ -93,30 +127,6 @@ def _text(value: Any) -> str:
     return re.sub("\r\n?", "\n", "".join(value or "").encode(errors="replace").decode())
 
 
-def _cells_of_script(text: str) -> list[Cell]:
-    """Split at an export's cell markers, and further wherever that confines a syntax error."""
-    text = _text(text)
-    _check_size([text], len(text))
-    marked = re.split(r"(?m)^(?=# ?(?:In ?\[.*\]:|%%))", text)
-    parts: list[str] = []
-    for part in marked:
-        parts += [part] if parse(part)[1] else _statements(part)
-    return [notebook.new_cell("code", part.strip("\n")) for part in parts if part.strip()]
-
-
-def _statements(text: str) -> list[str]:
-    """Split before each unindented line that follows an indented or blank one, or defines."""
-    parts, before = [""], ""
-    for line in text.splitlines(keepends=True):
-        starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
-        defines = line.startswith(("def ", "class ")) and not before.startswith("@")
-        if starts and (before[:1].isspace() or defines):
-            parts.append("")
-        parts[-1] += line
-        before = line
-    return parts
-
-
 def _check_size(code: list[str], length: int) -> None:
     if length > TEXT:
         raise Unreadable(f"has over the limit of {TEXT:,} characters of code and text")
@@ -124,11 +134,16 @@ def _check_size(code: list[str], length: int) -> None:
         raise Unreadable(f"has over the limit of {LINES:,} lines of code for a whole submission")
 
 
-def _notebook(cells: list[Cell]) -> Notebook:
+def _notebook(cells: list[Cell], version: str = "") -> Notebook:
     if len(cells) > CELLS:
         raise Unreadable(f"has over the limit of {CELLS:,} cells")
     # Colab puts pasted pictures into a text cell's own text.
     code = [cell["source"] for cell in cells if notebook.is_code(cell)]
     words = [re.sub(r"base64,[\w+/=]+", "", c["source"]) for c in cells if not notebook.is_code(c)]
     _check_size(code, sum(map(len, code + words)))
-    return notebook.new_notebook(cells, {"kernelspec": notebook.KERNEL})
+    if any(defined_by_text(each) and formats.sides(each) for each in code):
+        raise Unreadable(CONFLICTED)
+    metadata = {"kernelspec": notebook.KERNEL}
+    if (found := re.match(r"3\.(\d+)", version)) and int(found[1]) > sys.version_info.minor:
+        metadata["language_info"] = {"name": "python", "version": found[0]}  # only then it matters
+    return notebook.new_notebook(cells, metadata)

@@ -18,7 +18,7 @@ class Standing(Enum):
 
     UNREADABLE = auto()  # there is nothing to run
     STALE = auto()  # it hasn't been run since it, or the assignment, changed
-    OTHER_RELEASE = auto()  # its marks count, until this release runs it again
+    PROVISIONAL = auto()  # its marks count, but another release gave them, or something was lacking
     CURRENT = auto()
 
 
@@ -39,7 +39,8 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     now = stamp(assignment, submission, then.get("grader", "1.0.0"))
     if any(then.get(key, value) != value for key, value in now.items()):
         return Standing.STALE, None
-    return Standing.CURRENT if now["grader"] == RELEASE else Standing.OTHER_RELEASE, done
+    is_final = now["grader"] == RELEASE and not notebook.held(done)
+    return Standing.CURRENT if is_final else Standing.PROVISIONAL, done
 
 
 def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:

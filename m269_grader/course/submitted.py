@@ -56,7 +56,7 @@ def read_work(
     except Unreadable as cause:
         return replace(start, problem=str(cause), notes=[]), b""
     text = notebook.dumps(reading.notebook).encode(errors="replace")
-    notes, repaired = start.notes + reading.notes, start.repaired or reading.is_script
+    notes, repaired = start.notes + reading.notes, start.repaired or reading.is_repaired
     return replace(start, notebook=files.digest(text), notes=notes, repaired=repaired), text
 
 

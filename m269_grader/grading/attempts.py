@@ -22,6 +22,9 @@ class Seen:
 
     said: list[tuple[Event, str]] = field(default_factory=list)
     observed: bytes | NotRun = NotRun.NO_RESULT
+    found: str = ""  # JSON: an experiment's result, or a pasted case's steps
+    failed: dict[int, str] = field(default_factory=dict)  # by statement
+    stopped: set[int] = field(default_factory=set)  # the statements that never ended by themselves
 
 
 def finish(steps: list[Step], attempt: Callable[[Job, float], Ended]) -> list[Seen] | Unreadable:
@@ -42,10 +45,17 @@ def finish(steps: list[Step], attempt: Callable[[Job, float], Ended]) -> list[Se
             elif event is Event.OBSERVED:
                 with suppress(ValueError):
                     observed[step] = b64decode(text) or NotRun.NOT_DEFINED
+            elif event is Event.FOUND:
+                seen[step].found = text
+            elif event is Event.STOPPED:
+                seen[step].stopped.add(statement)
             elif event is not Event.FINISHED:
                 seen[step].said.append((event, text[: limits.MOST_PRINTED]))
+                if event is Event.FAILED and len(seen[step].failed) < limits.MOST_OUTPUTS:
+                    seen[step].failed[statement] = text[: limits.MOST_PRINTED]
             else:
-                for (step, _), text in crashes.items():
+                for (step, statement), text in crashes.items():
+                    seen[step].stopped.add(statement)
                     seen[step].said.append((Event.FAILED, text))
                 for step, each in enumerate(seen):
                     each.said = each.said[: limits.MOST_OUTPUTS]

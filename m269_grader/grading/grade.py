@@ -6,7 +6,7 @@ from time import monotonic
 from m269_grader.course import Assignment, Notebook, gradebook, notebook, state
 from m269_grader.course.state import Standing
 from m269_grader.course.submitted import Submission
-from m269_grader.grading.pipeline import mark
+from m269_grader.grading.pipeline import mark, scheme_of
 from m269_grader.grading.record import Change, Entry, assign_late_penalties, record
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
@@ -56,7 +56,7 @@ def grade(
 
     with gradebook.opened(assignment.course) as opened:
         book = gradebook.Book(opened, assignment)
-        for each, work in mark(runner, to_run(), assignment.support):
+        for each, work in mark(runner, to_run(), scheme_of(assignment)):
             notebooks[each.student], ran = work, ran + 1
             take(each, work, is_new=state.is_other_work(assignment, each.student, work))
         save()

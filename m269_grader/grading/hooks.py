@@ -8,12 +8,13 @@ from typing import Any
 
 from nbformat import from_dict
 from nbgrader import preprocessors as stock
+from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 
 from m269_grader.course import Assignment, Course, notebook
 from m269_grader.course.submitted import submission
-from m269_grader.grading.pipeline import mark
+from m269_grader.grading.pipeline import mark, scheme_of
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
 from m269_grader.report import results
@@ -30,7 +31,9 @@ def install(config: Any, config_file: str) -> None:
     config.ClearMarkScheme.enforce_metadata = False  # the rubric is in a locked cell
     config.Autograde.sanitize_preprocessors = [Repair, *Autograde.sanitize_preprocessors.default()]
     steps = Autograde.autograde_preprocessors.default()
-    config.Autograde.autograde_preprocessors = [Mark if s is stock.Execute else s for s in steps]
+    steps = [Mark if each is stock.Execute else each for each in steps]
+    steps.insert(steps.index(stock.SaveAutoGrades) + 1, LeaveBlank)
+    config.Autograde.autograde_preprocessors = steps
     clearing = [stock.ClearHiddenTests, stock.ClearMarkScheme, ClearOurOutput]
     config.GenerateFeedback.preprocessors = [*clearing, *GenerateFeedback.preprocessors.default()]
     config.GenerateFeedback.post_convert_hook = write_our_feedback
@@ -66,10 +69,26 @@ class Mark(stock.Execute):
             return super().preprocess(nb, resources, km)
         with Runner("kernel", jobs=1) as runner:
             runner.hide(assignment.course)
-            [(_, done)] = mark(runner, [(None, nb)], assignment.support)
+            [(_, done)] = mark(runner, [(None, nb)], scheme_of(assignment))
         if problem := notebook.problem(done):
             raise NbGraderException(f"the work is ungraded: {problem}")
         return from_dict(done), resources
+
+
+class LeaveBlank(stock.NbGraderPreprocessor):
+    """Takes back the marks that a person must give. nbgrader has a number for every check."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook as it is."""
+        facts = resources["nbgrader"]
+        for name in notebook.held(nb):
+            with Gradebook(facts["db_url"]) as book:
+                grade = book.find_grade(
+                    name, facts["notebook"], facts["assignment"], facts["student"]
+                )
+                grade.auto_score, grade.needs_manual_grade = None, grade.manual_score is None
+                book.db.commit()
+        return nb, resources
 
 
 class ClearOurOutput(stock.ClearOutput):
@@ -102,7 +121,9 @@ class Export(CsvExportPlugin):
             if each.name not in map(str, self.assignment or [each.name]):
                 continue
             ours = course.assignments.get(each.name)
-            ungraded = {r.student for r in results.load(ours) if r.problem} if ours else set()
+            ungraded = (
+                {r.student for r in results.load(ours) if r.problem or r.held} if ours else ()
+            )
             work = {done.student_id: done for done in each.submissions}
             for student in students:
                 done = work.get(student.id)

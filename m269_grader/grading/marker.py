@@ -21,6 +21,6 @@ def mark_here(check: spec.HiddenCheck, names: dict[str, Any], function: Any) -> 
     observed: bytes | NotRun = NotRun.NOT_DEFINED
     if callable(function) and isinstance(setup := observer.set_up(check.setup), dict):
         observed = observer.observe(check.calls, setup | {check.function: function})
-    result = judge(check, observed)
+    result = judge(check, observed).result
     display(stored(result), raw=True)
     return result.score

@@ -1,67 +1,98 @@
-"""The one way from a repaired notebook to its marks: run its cells and cases, then judge."""
+"""The one way from a repaired notebook to its marks: run, judge, be fair, and say why."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from m269_grader.checks import spec
-from m269_grader.checks.judge import judge
-from m269_grader.checks.observation import Calls, Code, Event, Step
-from m269_grader.checks.result import CHECK_MIME, TROUBLE_MIME, NotRun, Output, display, stored
-from m269_grader.checks.spec import HiddenCheck
-from m269_grader.course import KEY, Cell, Notebook, Unreadable, files, notebook
-from m269_grader.course.names import closure, names_in
-from m269_grader.grading.runner import Key, Runner
+from m269_grader.checks.judge import Judgement
+from m269_grader.checks.observation import Event
+from m269_grader.checks.result import TROUBLE_MIME, CheckResult, NotRun, Output, display, stored
+from m269_grader.course import KEY, Assignment, Cell, Notebook, Unreadable, notebook
+from m269_grader.grading.explain import explained
+from m269_grader.grading.explain.causes import broken, definitions, is_stub
+from m269_grader.grading.fairness import Edit, fairly
+from m269_grader.grading.holds import hold
+from m269_grader.grading.program import Program
+from m269_grader.grading.runner import Inquiry, Key, Runner
+from m269_grader.grading.trial import Scheme, Trial
 
-MOST_VERDICTS = 2000  # that are kept to be looked up
-Plan = list[tuple[Cell, HiddenCheck | None, Step]]
+MARKS_ONLY = "M269_MARKS_ONLY"  # the benchmark sets it, to measure what explaining costs
+
+
+def scheme_of(assignment: Assignment) -> Scheme:
+    """Return how a course's assignment is marked."""
+    explains = not os.environ.get(MARKS_ONLY)
+    return Scheme(assignment.support, assignment.source, assignment.slip_credit, explains)
 
 
 def mark(
-    runner: Runner, work: Iterable[tuple[Key, Notebook]], beside: Sequence[Path]
+    runner: Runner, work: Iterable[tuple[Key, Notebook]], scheme: Scheme
 ) -> Iterator[tuple[Key, Notebook]]:
     """Fill in each notebook's outputs, or else its `problem`, and yield it once it is done."""
-    verdicts: dict[tuple[HiddenCheck, str | NotRun], dict[str, Any]] = {}
-
-    def judged(check: HiddenCheck, observed: bytes | NotRun) -> dict[str, Any]:
-        key = check, files.digest(observed) if isinstance(observed, bytes) else observed
-        verdicts[key] = verdicts.pop(key, {}) or stored(judge(check, observed))
-        if len(verdicts) > MOST_VERDICTS:
-            del verdicts[next(iter(verdicts))]
-        return verdicts[key]
-
-    plans = ((key, each, _plan(each)) for key, each in work)
-    jobs = ((each, [step for _, _, step in each[2]]) for each in plans)
-    for (key, done, plan), seen in runner.run(jobs, beside):
-        for cell in filter(notebook.is_check, done["cells"]):
-            _score(cell, {"text/plain": "This check gave no result, so it scores 0."}, 0.0)
-        for (cell, check, step), gave in zip(plan, seen if isinstance(seen, list) else []):
-            if check and isinstance(step, Calls):
-                forms = judged(check, gave.observed)
-                data = forms[CHECK_MIME] | {"calls": step.helpers}
-                _score(cell, forms | {CHECK_MIME: data}, data["score"])
-            elif not notebook.is_check(cell):
-                cell["outputs"] = [_output(*each) for each in gave.said]
-        if isinstance(seen, Unreadable):
-            done["metadata"].setdefault(KEY, {})["problem"] = str(seen)
-        yield key, done
+    return runner.run((_inquiry(scheme, key, each) for key, each in work), scheme.beside)
 
 
-def _plan(work: Notebook) -> Plan:
-    """Return the steps. Of a check cell, only what is above the hidden cases is sent as code."""
-    plan: Plan = []
-    needs: dict[str, set[str]] = {}  # of each function, as it was last defined
-    for cell in filter(notebook.runs, work["cells"]):
-        source, check = cell["source"], None
-        if notebook.is_check(cell):
-            source, check = notebook.REGIONS.split(source)[0], spec.find(source)
-        names = names_in(source)
-        plan.append((cell, None, Code(names.python, notebook.is_fixed(cell))))
-        needs |= {name: names.needs.get(name, set()) for name in names.functions}
+def _inquiry(scheme: Scheme, key: Key, work: Notebook) -> Inquiry[tuple[Key, Notebook]]:
+    program = Program.of(work)
+    seen = yield [each.step for each in program.parts]
+    for cell in filter(notebook.is_check, work["cells"]):
+        _score(cell, {"text/plain": "This check gave no result, so it scores 0."}, 0.0)
+    if isinstance(seen, Unreadable):
+        work["metadata"].setdefault(KEY, {})["problem"] = str(seen)
+        return key, work
+    found: dict[str, Judgement] = {}
+    for part in program.parts:
+        part.cell["outputs"] = part.cell["outputs"] if notebook.is_check(part.cell) else []
+    for (cell, _, check, _), gave in zip(program.parts, seen):
         if check:
-            helpers = sorted(closure({check.function}, needs) & needs.keys() - {check.function})
-            plan.append((cell, check, check.calls._replace(helpers=helpers)))
-    return plan
+            found[check.function] = scheme.judged(check, gave.observed)
+        elif not notebook.is_check(cell):
+            cell["outputs"] += [_output(*each) for each in gave.said]
+    results = {name: each.result for name, each in found.items()}
+    if scheme.source and any(any(each.failing) or not each.result.right for each in found.values()):
+        python = work["metadata"].get(KEY, {}).get("python", "")
+        results |= yield from _examined(scheme, program.after(seen), found, python)
+    for name, result in results.items():
+        _score(program.parts[program.places[name]].cell, stored(result), result.score)
+    if held := [name for name, each in results.items() if each.hold]:
+        cells = [program.parts[program.places[name]].cell for name in held]
+        work["metadata"].setdefault(KEY, {})["held"] = [*map(notebook.grade_id, cells)]
+    return key, work
+
+
+def _examined(
+    scheme: Scheme, program: Program, found: dict[str, Judgement], python: str
+) -> Inquiry[dict[str, CheckResult]]:
+    """Look further into each function that fails anything, helpers before their callers."""
+    results, mends = {}, dict[str, Edit]()
+    faulty = {name for name, each in found.items() if not each.result.right}
+    names = [name for name, each in found.items() if name in faulty or any(each.failing)]
+    reach = {name: program.reached_by(name) for name in names}
+    for name in sorted(names, key=lambda name: len(reach[name])):
+        check, own = program.parts[program.places[name]].check, found[name]
+        assert check
+        trial = Trial(scheme, program, check)
+        others = {each for each in faulty if name not in reach[each]}  # or each would wait
+        marked = yield from fairly(trial, own, others, mends)
+        result = marked.result
+        if not result.right and check.is_lenient:
+            result = replace(result, hold=hold(marked, own.errors, python))
+        is_blank = own.is_unwritten and all(map(is_stub, definitions(trial))) and not broken(trial)
+        if result.hold or (is_blank and not result.calls):
+            verdicts = [replace(each, failure=None) for each in result.verdicts]
+            why = None if result.hold else NotRun.NOT_ATTEMPTED
+            marked = replace(marked, result=replace(result, verdicts=verdicts, not_run=why))
+            result = marked.result
+        if scheme.explains and not result.hold:
+            result, edit = yield from explained(marked, own)
+            mends |= {name: edit} if edit else {}
+        if result.mend and result.mend.is_slip:
+            lost = sum(each.marks for each in result.verdicts) - result.score
+            credit = round(scheme.slip_credit * lost, 2)
+            result = replace(result, score=round(result.score + credit, 2), credit=credit)
+        results[name] = result
+    return results
 
 
 def _score(cell: Cell, forms: dict[str, Any], score: float) -> None:

@@ -102,7 +102,7 @@ def _judged(marked: Notebook | None) -> tuple[dict[str, float | None], dict[str,
         labels = notebook.labels(cell)
         if labels.get("grade") or labels.get("solution"):
             node = from_dict(cell | {"outputs": cell.get("outputs", [])[-1:]})
-            if labels.get("grade"):
+            if labels.get("grade") and labels["grade_id"] not in notebook.held(marked or {}):
                 scores[labels["grade_id"]] = utils.determine_grade(node)[0]
             if labels.get("solution") and labels.get("checksum") == utils.compute_checksum(node):
                 remarks[labels["grade_id"]] = NO_RESPONSE

@@ -8,8 +8,8 @@ import os
 import pickle
 import secrets
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from subprocess import PIPE, Popen
 from tempfile import gettempdir
 from typing import Any, Literal, TypeVar
 
-from m269_grader.checks.observation import Job, Step
+from m269_grader.checks.observation import Experiment, Job, Step
 from m269_grader.course import Course, Problem, Unreadable, files
 from m269_grader.course.folder import STEPS
 from m269_grader.grading.attempts import Ended, Seen, finish
@@ -26,6 +26,9 @@ from m269_grader.student import limits
 from m269_grader.student.sandbox import PACKAGE, environment
 
 Key = TypeVar("Key")
+Gave = list[Seen] | Unreadable
+Inquiry = Generator[list[Step], Gave, Key]  # it yields jobs, is sent what each gave, and concludes
+MOST_EXPERIMENTS = 2000  # that are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
 
@@ -47,6 +50,7 @@ class Runner:
         self.threads = ThreadPoolExecutor(self.jobs)
         self.workers: list[Popen[str]] = []
         self.warm: set[Popen[str]] = set()
+        self.public: object = None  # what the first job shares with everybody's
         self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
@@ -66,21 +70,46 @@ class Runner:
             worker.wait()
         files.remove(self.home)
 
-    def run(
-        self, work: Iterable[tuple[Key, list[Step]]], beside: Sequence[Path]
-    ) -> Iterator[tuple[Key, list[Seen] | Unreadable]]:
-        """Take each job's steps beside copies of these files, and yield it once it is done."""
+    def run(self, inquiries: Iterable[Inquiry[Key]], beside: Sequence[Path]) -> Iterator[Key]:
+        """Do each inquiry's jobs beside copies of these files, and yield its conclusion."""
         attempt = partial(self._attempt, [str(each.resolve()) for each in beside])
-        keys: dict[Future[list[Seen] | Unreadable], Key] = {}
-        for key, steps in work:
-            self.home.mkdir(mode=0o700, exist_ok=True)
-            if len(self.workers) < min(self.jobs, len(keys) + 1):
+        answered = SimpleQueue[tuple[Inquiry[Key], Future[Gave]]]()
+        experiments: dict[Hashable, Future[Gave]] = {}
+        unstarted, waiting = iter(inquiries), 0
+        self.home.mkdir(mode=0o700, exist_ok=True)
+        while True:
+            try:
+                if waiting < 8 * self.jobs and (inquiry := next(unstarted, None)):
+                    steps = next(inquiry)
+                elif waiting:
+                    (inquiry, future), waiting = answered.get(), waiting - 1
+                    steps = inquiry.send(future.result())
+                else:
+                    return
+            except StopIteration as end:
+                yield end.value
+                continue
+            if len(self.workers) < min(self.jobs, waiting := waiting + 1):
                 self._start_worker()
-            keys[self.threads.submit(finish, steps, attempt)] = key
-            if len(keys) >= 8 * self.jobs:
-                done = wait(keys, return_when=FIRST_COMPLETED).done
-                yield from ((keys.pop(each), each.result()) for each in done)
-        yield from ((keys[each], each.result()) for each in as_completed(keys))
+            self.public = self.public or Job(steps, set()).public()
+            if isinstance(last := steps[-1], Experiment):
+                key, steps[-1] = last.key, last._replace(key=None)
+                known = experiments.pop(key, None)
+                future = known or self.threads.submit(finish, steps, attempt)
+                experiments[key] = future
+                if len(experiments) > MOST_EXPERIMENTS:
+                    del experiments[next(iter(experiments))]
+            else:
+                future = self.threads.submit(finish, steps, attempt)
+            future.add_done_callback(partial(lambda *pair: answered.put(pair), inquiry))
+
+    def do(self, jobs: list[list[Step]], beside: Sequence[Path]) -> list[Gave]:
+        """Return what each of these jobs gave."""
+
+        def inquiry(number: int) -> Inquiry[tuple[int, Gave]]:
+            return number, (yield jobs[number])
+
+        return [gave for _, gave in sorted(self.run(map(inquiry, range(len(jobs))), beside))]
 
     def hide(self, course: Course, *others: Path | None) -> None:
         """Keep student code out of the course, wherever its settings put it, and these folders."""
@@ -99,7 +128,7 @@ class Runner:
         assert worker.stdin and worker.stdout
         scratch = self.home / secrets.token_hex(6)
         job_file, log_file = scratch.with_suffix(".job"), scratch.with_suffix(".log")
-        public = None if worker in self.warm else job.public()
+        public = None if worker in self.warm else self.public
         hidden = os.pathsep.join(str(each.absolute()) for each in self.hidden)
         try:
             self.warm.add(worker)

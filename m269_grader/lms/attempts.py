@@ -11,7 +11,7 @@ from m269_grader.course.archive import File
 from m269_grader.course.receipt import Sender
 from m269_grader.lms.systems import SYSTEMS, Owner
 
-ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|docx?|json|txt))+$", re.I)
+ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|docx?|json|txt|q?md|tar|t?gz|bz2|xz))+$", re.I)
 
 
 @dataclass
@@ -64,9 +64,10 @@ def _plain(file: File) -> Owner:
     ending = ENDINGS.search(file.name)
     if not ending or file.is_litter:
         return None
-    if ending[0].lower() in (".txt", ".json"):  # it may be the instructor's own notes
+    if ending[0].lower() in (".txt", ".json", ".md"):  # it may be the instructor's own notes
         with suppress(Unreadable):
-            if not re.search(r'"cells"|\bdef ', files.decode(file.read())[0]):
+            sign = r"\{code-cell\}|jupytext:" if ending[0].lower() == ".md" else r'"cells"|\bdef '
+            if not re.search(sign, files.decode(file.read())[0]):
                 return None
     return Sender(file.name[: ending.start()]), file
 

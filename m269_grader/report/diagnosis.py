@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from m269_grader.checks.result import NotRun, Verdict
+from m269_grader.checks.result import CheckResult, Mend, NotRun, Verdict, smallest
 from m269_grader.course.names import defined_by_text
 from m269_grader.report.results import Mark, Result
 
@@ -10,34 +10,47 @@ from m269_grader.report.results import Mark, Result
 class Diagnosis(NamedTuple):
     """One check, in the light of the student's other work."""
 
-    mark: Mark  # its marks and result
+    mark: Mark
+    check: CheckResult
     waits_for: list[str]  # the faulty functions that it calls. If any, it is blamed for nothing
-    not_run: NotRun | None = None  # why it has no verdicts of its own, if it hasn't
-    mistake: str = ""  # the known mistake that it behaves like
-    hint: str = ""  # what to tell a student who made it
-    troubles: tuple[str, ...] = ()  # what went wrong in its cell, if that left it undefined
+    troubles: tuple[str, ...] = ()  # what went wrong in its cell, if nothing else explains it
+    mended_cell: str = ""  # the text in which its mend's lines are marked
 
     @property
-    def is_right(self) -> bool:
-        """Whether it met every requirement."""
-        return bool(self.mark.check and self.mark.check.right)
+    def mistakes(self) -> list[list[str]]:
+        """The name and the hint of each known mistake that is its own."""
+        return [] if self.waits_for else self.check.mistakes
+
+    @property
+    def mend(self) -> Mend | None:
+        """The change that makes it right."""
+        return self.check.mend
+
+    @property
+    def is_faulty(self) -> bool:
+        """Whether it is known not to meet some requirement."""
+        return not (self.check.right or self.check.hold)
 
     @property
     def verdicts(self) -> list[Verdict]:
         """The verdicts that carry marks."""
-        return [each for each in self.mark.check.verdicts if each.marks] if self.mark.check else []
+        return [each for each in self.check.verdicts if each.marks and not self.check.hold]
 
     @property
     def advice(self) -> list[Verdict]:
         """The failures that cost nothing."""
-        found = self.mark.check.verdicts if self.mark.check and self.is_right else []
-        return [each for each in found if each.failure and not each.marks]
+        found = self.check.verdicts if self.check.right else []
+        return [each for each in found if each.failure and each.failure.code and not each.marks]
 
     @property
     def first(self) -> Verdict | None:
         """The failed requirement with the shortest input."""
-        failed = [(len(f.code) + 5 * len(f.keys), v) for v in self.verdicts if (f := v.failure)]
-        return min(failed, key=lambda each: each[0])[1] if failed else None
+        return smallest(self.check.verdicts)
+
+    @property
+    def at_stake(self) -> float:
+        """The marks that its fault costs, before any are given back."""
+        return self.mark.out_of - self.check.score + self.check.credit
 
 
 def diagnose(result: Result) -> list[Diagnosis]:
@@ -45,22 +58,24 @@ def diagnose(result: Result) -> list[Diagnosis]:
     faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
     diagnoses = []
     for mark in (each for each in result.marks if not each.is_written):
-        if not (check := mark.check):
-            diagnoses.append(Diagnosis(mark, [], NotRun.NO_RESULT))
-            continue
+        lost = [Verdict("", mark.out_of, earned=False)]
+        check = mark.check or CheckResult(mark.title, 0, lost, [], NotRun.NO_RESULT)
         called = [f for f in faulty if f in check.calls and mark.title not in faulty[f].calls]
-        if called and not check.right:
-            diagnoses.append(Diagnosis(mark, called))
-            continue
-        cells = [c for c in result.cells if mark.title in {c.grade_id, *defined_by_text(c.source)}]
-        found = tuple(t for c in cells for t in c.troubles if check.not_run is NotRun.NOT_DEFINED)
-        diagnoses.append(Diagnosis(mark, [], check.not_run, check.mistake, check.hint, found))
+        troubles: tuple[str, ...] = ()
+        if check.not_run is NotRun.NOT_DEFINED and not check.causes:
+            own = (
+                c for c in result.cells if mark.title in {c.grade_id, *defined_by_text(c.source)}
+            )
+            troubles = tuple(trouble for each in own for trouble in each.troubles)
+        text = "".join(c.source for c in result.cells if check.mend and c.id == check.mend.cell)
+        diagnoses.append(Diagnosis(mark, check, [] if check.right else called, troubles, text))
     return diagnoses
 
 
 def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     """Return the first faulty function that doesn't depend on another, attempted ones first."""
-    own = [each for each in diagnoses if not each.is_right and not each.waits_for]
-    needed = {name for each in diagnoses for name in each.waits_for}
-    later = [d for d in own if d.not_run is NotRun.NOT_ATTEMPTED and d.mark.title not in needed]
+    own = [each for each in diagnoses if each.is_faulty and not each.waits_for]
+    needed = {name for each in diagnoses for name in (*each.waits_for, *each.check.followed)}
+    blank = [each for each in own if each.check.not_run is NotRun.NOT_ATTEMPTED and not each.mend]
+    later = [each for each in blank if each.mark.title not in needed]
     return min(own, key=later.__contains__, default=None)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from nbgrader import api
 
 from m269_grader.checks import spec
-from m269_grader.checks.result import CheckResult, result_in, troubles_in
+from m269_grader.checks.result import CheckResult, Hold, result_in, troubles_in
 from m269_grader.course import KEY, Assignment, Cell, gradebook, notebook, state
 from m269_grader.course.notebook import grade_id
 from m269_grader.course.receipt import Sender
@@ -33,6 +33,7 @@ class Mark(NamedTuple):
 class OwnCell(NamedTuple):
     """A cell that the student wrote, and what went wrong when it ran."""
 
+    id: str
     grade_id: str
     source: str
     is_code: bool
@@ -64,6 +65,11 @@ class Result:
     def awaiting(self) -> list[Mark]:
         """The cells that nobody has marked yet."""
         return [mark for mark in self.marks if mark.score is None]
+
+    @property
+    def held(self) -> dict[str, Hold]:
+        """Why a person must mark each of those that is a function."""
+        return {m.title: m.check.hold for m in self.awaiting if m.check and m.check.hold}
 
     @property
     def so_far(self) -> float:
@@ -105,6 +111,8 @@ def _result(assignment: Assignment, handed: Submission, grades: Rows, comments: 
     marked = [name for name in assignment.points if name in grades and name in cells]
     originals = {grade_id(cell): cell for cell in assignment.cells}
     marks = [_mark(originals[n], cells[n], grades[n]) for n in marked]
+    holds = [(m.title, m.check.hold) for m in marks if m.score is None and m.check and m.check.hold]
+    notes += [f"{name} is left for a person to mark: {h.why}".replace("`", "") for name, h in holds]
     said = {name: c.manual_comment for name, c in comments.items() if c.manual_comment}
     is_repaired = receipt.repaired or bool(repairs)
     facts = is_repaired, notes, marks, [*_own(work["cells"])], said, penalty, row.flagged
@@ -125,4 +133,5 @@ def _own(cells: list[Cell]) -> Iterator[OwnCell]:
     for cell in cells:
         is_code, text = notebook.is_code(cell), cell["source"][:20_000]
         if notebook.is_written(cell) or (is_code and text.strip() and not notebook.is_fixed(cell)):
-            yield OwnCell(grade_id(cell), text, is_code, troubles_in(cell.get("outputs", [])))
+            troubles = troubles_in(cell.get("outputs", []))
+            yield OwnCell(cell.get("id", ""), grade_id(cell), text, is_code, troubles)

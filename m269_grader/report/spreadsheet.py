@@ -1,17 +1,24 @@
-"""marks.csv."""
+"""marks.csv and findings.csv."""
 
 import csv
 import io
 from collections.abc import Iterable
 
+from m269_grader.checks.result import UNSHOWN
 from m269_grader.course import files
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
+from m269_grader.report.summary import Diagnosed
+
+FINDINGS = "student,function,marks,max,call,keys,yours,expected,mistake,lines,mended"
 
 
 def as_text(text: str) -> str:
     """Return a cell that no spreadsheet will take for a formula."""
-    text = files.one_line(text)
+    return _guarded(files.one_line(text))
+
+
+def _guarded(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
@@ -30,4 +37,21 @@ def marks_csv(results: list[Result], points: dict[str, float]) -> str:
         notes = [*each.notes, *(f"{mark.title} awaits its marker" for mark in each.awaiting)]
         who = map(as_text, [each.student, each.sender.name])
         rows.append([*who, each.status, *map(number, marks), as_text("; ".join(notes))])
+    return as_csv(rows)
+
+
+def findings_csv(diagnosed: Diagnosed) -> str:
+    """Return the table of the functions that lost marks, each with its smallest failing call."""
+    rows = [FINDINGS.split(",")]
+    for result, each in diagnosed:
+        if (score := each.mark.score) is None or score >= each.mark.out_of:
+            continue
+        failure = (each.first and each.first.failure) or UNSHOWN
+        yours, expected = failure.reprs or (failure.actual, failure.expected)  # as 1.0.0 stored it
+        names = "; ".join(name for name, _ in each.mistakes)
+        lines, mended = (each.mend.lines, each.mend.after) if each.mend else ([], "")
+        row = [*map(as_text, [result.student, each.mark.title]), number(score)]
+        row += [number(each.mark.out_of), _guarded(failure.code), str(failure.keys or "")]
+        row += [*map(as_text, [yours, expected, names]), " ".join(map(str, lines))]
+        rows.append([*row, _guarded(mended)])
     return as_csv(rows)

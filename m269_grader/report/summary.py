@@ -4,14 +4,18 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from m269_grader.report.diagnosis import Diagnosis, diagnose
+from m269_grader.report import changes
+from m269_grader.report.diagnosis import Diagnosis
 from m269_grader.report.results import Result
+
+Diagnosed = list[tuple[Result, Diagnosis]]
 
 
 @dataclass
 class Group:
     """Students whose function fails in the same way. `example` is the first of them."""
 
+    title: str
     example: Diagnosis
     students: list[Result] = field(default_factory=list)
 
@@ -23,35 +27,77 @@ class Function:
     name: str
     students: int = 0
     passes: Counter[str] = field(default_factory=Counter)
-    found: dict[object, Group] = field(default_factory=dict)
+    by_mistake: dict[str, Group] = field(default_factory=dict)
+    by_behaviour: dict[str, Group] = field(default_factory=dict)  # those with no known mistake
+    by_mend: dict[str, Group] = field(default_factory=dict)
 
-    @property
-    def groups(self) -> list[Group]:
-        """The ways in which it fails, commonest first."""
-        return sorted(self.found.values(), key=lambda group: -len(group.students))
+    def add(self, each: Diagnosis, result: Result) -> None:
+        """Count one student's function."""
+        self.students += 1
+        for verdict in each.verdicts:
+            self.passes[verdict.name] += verdict.earned
+        places = [(self.by_mistake, name, name) for name, _ in each.mistakes]
+        if each.is_faulty and not places:
+            is_own = not (each.waits_for or each.check.not_run)
+            title = _behaviour(each)
+            places.append((self.by_behaviour, each.check.behaviour if is_own else title, title))
+        if each.mend:
+            places.append((self.by_mend, title := changes.in_words(each.mend), title))
+        for groups, key, title in places:
+            groups.setdefault(key, Group(title, each)).students.append(result)
 
 
-def functions(results: list[Result]) -> list[Function]:
+def _behaviour(each: Diagnosis) -> str:
+    if each.waits_for:
+        return f"waits for {' and '.join(each.waits_for)} to be fixed"
+    if each.check.not_run:
+        return f"it {each.check.not_run.value}"
+    fails = [f"fails “{verdict.name}”" for verdict in [each.first] if verdict]
+    common = each.check.common.removeprefix("In the hidden cases, ").rstrip(".")
+    return "; ".join(["no known mistake", *([common[0].lower() + common[1:]] if common else fails)])
+
+
+def largest(groups: dict[str, Group]) -> list[Group]:
+    """Return the groups, commonest first."""
+    return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def functions(diagnosed: Diagnosed) -> list[Function]:
     """Return the pass rates and the mistakes of each checked function."""
     found: dict[str, Function] = {}
-    for result in results:
-        for each in diagnose(result):
-            function = found.setdefault(each.mark.title, Function(each.mark.title))
-            function.students += 1
-            for verdict in each.verdicts:
-                function.passes[verdict.name] += verdict.earned
-            if not each.is_right:
-                behaviour = each.mark.check.behaviour if each.mark.check else ""
-                key = " ".join(each.waits_for) or each.not_run or behaviour
-                function.found.setdefault(key, Group(each)).students.append(result)
+    for result, each in diagnosed:
+        if not each.check.hold:
+            found.setdefault(each.mark.title, Function(each.mark.title)).add(each, result)
     return list(found.values())
 
 
 def commonest(found: list[Function], most: int = 3) -> list[Group]:
-    """Return the mistakes that most students made themselves, if more than one did."""
-    groups = [group for function in found for group in function.groups if len(group.students) > 1]
-    own = [group for group in groups if not (group.example.waits_for or group.example.not_run)]
-    return sorted(own, key=lambda group: -len(group.students))[:most]
+    """Return the faults that most students made themselves, if more than one did."""
+    groups = [g for each in found for g in (*each.by_mistake.values(), *each.by_mend.values())]
+    others = [group for each in found for group in each.by_behaviour.values()]
+    groups += [g for g in others if not (g.example.waits_for or g.example.check.not_run)]
+    chosen, counted = list[Group](), set[tuple[str, str]]()
+    for group in sorted(groups, key=lambda group: -len(group.students)):
+        members = {(each.student, group.example.mark.title) for each in group.students}
+        if 2 * len(members - counted) > len(members) > 1:  # or it's the same fault in other words
+            chosen.append(group)
+            counted |= members
+    return chosen[:most]
+
+
+def slips(diagnosed: Diagnosed) -> Diagnosed:
+    """Return the functions that one small edit makes right, the costliest first."""
+    found = [(result, each) for result, each in diagnosed if each.mend and each.mend.is_slip]
+    return sorted(found, key=lambda pair: -pair[1].at_stake)
+
+
+def held(results: list[Result]) -> dict[str, dict[str, Result]]:
+    """Return the students whose code a person must mark, under what the grader lacks."""
+    found: dict[str, dict[str, Result]] = {}
+    for result in results:
+        for each in result.held.values():
+            found.setdefault(each.needs, {})[result.student] = result
+    return found
 
 
 def histogram(results: list[Result], out_of: float) -> dict[str, int]:

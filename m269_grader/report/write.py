@@ -1,4 +1,4 @@
-"""Writing every page, and the table of marks."""
+"""Writing every page, and the tables."""
 
 from os.path import relpath
 from pathlib import Path
@@ -6,19 +6,20 @@ from pathlib import Path
 from m269_grader.course import Assignment, files
 from m269_grader.course.submitted import submission
 from m269_grader.report import pages, spreadsheet, summary
-from m269_grader.report.diagnosis import diagnose, first_to_fix
+from m269_grader.report.diagnosis import Diagnosis, diagnose, first_to_fix
 from m269_grader.report.results import Result, load
 
 
 def write_all(assignment: Assignment, results: list[Result]) -> Path:
-    """Write every page and the table of marks. Return the class report's path."""
-    for result in results:
-        _write_page(assignment, result)
+    """Write every page and the tables. Return the class report's path."""
+    diagnosed = [(result, each) for result in results for each in _write_page(assignment, result)]
     folder = assignment.folder("reports")
     files.write(folder / "marks.csv", spreadsheet.marks_csv(results, assignment.points))
+    files.write(folder / "findings.csv", spreadsheet.findings_csv(diagnosed))
     paths = {each.student: assignment.file("feedback", each.student, ".html") for each in results}
     links = {who: Path(relpath(path, folder.resolve())).as_posix() for who, path in paths.items()}
-    page = _page("report.html", assignment, results=results, addresses=links, summary=summary)
+    facts = {"results": results, "diagnosed": diagnosed, "share": assignment.slip_credit}
+    page = _page("report.html", assignment, addresses=links, summary=summary, **facts)
     files.write(folder / "index.html", page)
     return folder / "index.html"
 
@@ -28,11 +29,12 @@ def write_one_page(assignment: Assignment, student: str) -> None:
     _write_page(assignment, *load(assignment, [submission(assignment, student)]))
 
 
-def _write_page(assignment: Assignment, result: Result) -> None:
+def _write_page(assignment: Assignment, result: Result) -> list[Diagnosis]:
     first = first_to_fix(diagnoses := diagnose(result))
     page = _page("feedback.html", assignment, result=result, diagnoses=diagnoses, first=first)
     files.write(assignment.file("feedback", result.student, ".html"), page)
     assignment.pass_on(result.student, "feedback")
+    return diagnoses
 
 
 def _page(template: str, assignment: Assignment, **facts: object) -> str:

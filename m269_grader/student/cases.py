@@ -11,9 +11,18 @@ from functools import partial
 from time import monotonic, thread_time
 from typing import Any
 
-from m269_grader.checks.observation import EXHAUSTED, MOST_BYTES, Calls, flatten, without_addresses
+from m269_coach.cases import value_of
+from m269_coach.steps import Table
+from m269_grader.checks.observation import (
+    EXHAUSTED,
+    MOST_BYTES,
+    Calls,
+    Paste,
+    flatten,
+    without_addresses,
+)
 from m269_grader.student import compiling, limits
-from m269_util import Caller
+from m269_util import Caller, Outcome
 
 
 class Observer:
@@ -61,23 +70,43 @@ class Observer:
             random.seed(0)
             with self.limited(limits.SECOND_CHANCE if is_suspect else group.seconds, scripted=True):
                 for code, keys in group.cases:
+                    if calls.afresh:
+                        names = names | {calls.function: self._anew(calls)}
                     done = self.caller.call(partial(_run, code, names.copy(), room), keys)
-                    size, value, *original = done.value or (0, None, "", "")
-                    texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
-                    what = done.what and without_addresses(done.what)
-                    groups[-1].append((value, done.ending.name, texts, what, done.where, *original))
-                    room -= size
+                    groups[-1].append(_row(done, keys))
+                    room -= done.value[0] if done.value else 0
                     if done.ending in EXHAUSTED:
                         self.stopped.add(calls.defined_as)
                         break
-        return zlib.compress(json.dumps(groups, check_circular=False).encode(), 1)
+        return _packed(groups)
+
+    def paste(self, case: Paste) -> tuple[bytes, str]:
+        """Return what a case does as a cell of the notebook, and its steps as JSON."""
+        table, work = Table(case.followed), partial(_run, case.text, self.caller.names, MOST_BYTES)
+        with self.limited(case.seconds, scripted=True):
+            done = self.caller.call(partial(table.follow, work), case.keys)
+        return _packed([[_row(done, case.keys)]]), json.dumps(table.rows)
+
+    def _anew(self, calls: Calls) -> Any:
+        for source in calls.afresh:
+            for each in compiling.cell(source, compiling.FUTURE)[0]:
+                self.caller.call(partial(exec, each.code, self.caller.names))  # type: ignore[arg-type]
+        return self.caller.names.get(calls.defined_as)
 
 
 def _run(code: str, names: dict[str, Any], room: int) -> tuple[int, Any, str, str]:
-    before, last = compiling.case(code)
-    if before:
-        exec(before, names)
-    flat = flatten(eval(last, names))
+    flat = flatten(value_of(code, names))
     if flat[0] > room:
         raise MemoryError("its results are too large to keep")
     return flat
+
+
+def _row(done: Outcome, keys: list[str]) -> tuple[object, ...]:
+    _, value, *original = done.value or (0, None, "", "")
+    texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
+    what = done.what and without_addresses(done.what)
+    return value, done.ending.name, texts, what, done.where, *original
+
+
+def _packed(groups: list[list[object]]) -> bytes:
+    return zlib.compress(json.dumps(groups, check_circular=False).encode(), 1)

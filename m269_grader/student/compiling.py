@@ -25,16 +25,6 @@ class Statement(NamedTuple):
 
 
 @cache
-def case(code: str) -> tuple[CodeType | None, CodeType]:
-    """Return a case's statements before the last line, and the expression on that line."""
-    *before, last = ast.parse(code).body
-    if not isinstance(last, ast.Expr):
-        raise SyntaxError("its last line must be an expression")
-    first = compile(ast.Module(before, []), "<case>", "exec") if before else None
-    return first, compile(ast.Expression(last.value), "<case>", "eval")
-
-
-@cache
 def cell(source: str, flags: int) -> tuple[list[Statement], int]:
     """Return a cell's statements, and the `__future__` flags that hold after it."""
     file, lines = f"<cell-{zlib.crc32(ascii(source).encode())}>", re.split(r"\r\n?|\n", source)

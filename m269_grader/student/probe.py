@@ -4,6 +4,7 @@ Each top-level statement runs by itself, within limits. One that fails or is sto
 and the next one runs.
 """
 
+import importlib
 import inspect
 import os
 import pickle
@@ -13,6 +14,7 @@ import threading
 import time
 from base64 import b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from json import dumps
 from os import _exit, getpid, write
@@ -20,8 +22,23 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
+import m269_coach.search
+import m269_coach.traits  # noqa: F401  (a job may need them, and the sandbox hides their files)
 import m269_util
-from m269_grader.checks.observation import WHOLE, Calls, Event, Job, without_addresses
+from m269_grader.checks.observation import (
+    WHOLE,
+    Calls,
+    Code,
+    Event,
+    Experiment,
+    Job,
+    Module,
+    Paste,
+    Restart,
+    StandIns,
+    Step,
+    without_addresses,
+)
 from m269_grader.student import compiling, limits, sandbox
 from m269_grader.student.cases import Observer
 from m269_util import Ending
@@ -79,6 +96,8 @@ class Probe:
         self.shell, self.names, self.log, self.pid = shell, shell.user_ns, log, getpid()
         self.observer = Observer(self.names, beat=lambda: write(log, b"\n"))
         self.checked: dict[str, Any] = {}
+        self.stand_ins: dict[str, Any] = {}
+        self.first_names, self.modules = dict(self.names), set[str]()
         self.step = self.stops = self.outputs = self.flags = 0
 
     def run(self, job: Job) -> None:
@@ -90,8 +109,37 @@ class Probe:
             if isinstance(step, Calls):
                 self.check(step, setups[step.setup], is_wanted=not left_out)
             elif WHOLE not in left_out:
-                self.cell(step.python, left_out)
+                self.take(step, left_out)
         self.say(Event.FINISHED)
+
+    def take(self, step: Step, left_out: set[int]) -> None:
+        """Take any step but a check."""
+        self.say(Event.BEGAN, step.python.strip()[:200] if isinstance(step, Code) else "")
+        if isinstance(step, Code):
+            self.flags |= compiling.FUTURE * step.has_lazy_annotations
+            self.cell(step.python, left_out | step.left_out)
+        elif isinstance(step, Module):
+            with suppress(OSError):  # the cell that imports it will say so
+                Path(step.path).parent.mkdir(parents=True, exist_ok=True)
+                Path(step.path).write_text(step.text, "utf-8")
+            self.modules.add(step.path.removesuffix(".py").partition("/")[0])
+            importlib.invalidate_caches()
+        elif isinstance(step, StandIns):
+            names = self.observer.set_up("\n".join(step.python))
+            self.stand_ins = {n: names[n] for n in step.names} if isinstance(names, dict) else {}
+            self.names |= self.stand_ins
+        elif isinstance(step, Paste):
+            observed, steps = self.observer.paste(step)
+            self.say(Event.OBSERVED, b64encode(observed).decode())
+            self.say(Event.FOUND, steps)
+        elif isinstance(step, Restart):
+            self.names.clear()
+            self.names |= self.first_names
+            self.checked.clear()
+            for name in [each for each in sys.modules if each.partition(".")[0] in self.modules]:
+                del sys.modules[name]
+        elif isinstance(step, Experiment):
+            self.say(Event.FOUND, dumps(step.work(self.observer.beat)))
 
     def check(self, calls: Calls, setup: dict[str, Any] | str, *, is_wanted: bool) -> None:
         """Make the calls. With no such function, there is nothing to observe."""
@@ -101,7 +149,9 @@ class Probe:
         if callable(function):
             self.checked[calls.defined_as] = function
         self.names["test"] = m269_util.test
-        if not is_wanted:
+        for name in self.modules & sys.modules.keys():
+            vars(sys.modules[name]).update(self.stand_ins)
+        if not is_wanted or not calls.groups:
             return
         self.say(Event.BEGAN)
         if isinstance(setup, str):
@@ -114,7 +164,6 @@ class Probe:
 
     def cell(self, source: str, left_out: set[int]) -> None:
         """Run the cell's statements, if it can be parsed."""
-        self.say(Event.BEGAN, source.strip()[:200])
         try:
             if re.fullmatch(r"\s*\w+( +[^\s=].*)?\s*", source):  # alone, `ls` is short for `%ls`
                 source = self.shell.transform_cell(source)
@@ -131,26 +180,30 @@ class Probe:
             elif each.code.co_flags & inspect.CO_COROUTINE:
                 self.show(Event.FAILED, "a statement with `await` outside a function isn't run")
             elif each.imports and not (self.stops and each.is_block):
-                self.statement(each.code, limits.IMPORT_SECONDS)
+                self.statement(number, each.code, limits.IMPORT_SECONDS)
             else:
-                is_suspect = self.stops >= MOST_STOPS
-                self.statement(each.code, limits.SECOND_CHANCE if is_suspect else limits.SECONDS)
+                seconds = limits.SECOND_CHANCE if self.stops >= MOST_STOPS else limits.SECONDS
+                self.statement(number, each.code, seconds)
 
-    def statement(self, code: CodeType, seconds: float) -> None:
+    def statement(self, number: int, code: CodeType, seconds: float) -> None:
         """Run one statement, and show what it printed and what went wrong."""
         with self.observer.limited(seconds):
             outcome = self.observer.caller.call(partial(exec, code, self.names))
+        self.names |= self.stand_ins
         self.stops += outcome.ending is Ending.OUT_OF_TIME
+        if outcome.ending is Ending.OUT_OF_TIME:
+            self.say(Event.STOPPED, "", number)
         if outcome.texts[0]:
             self.show(Event.PRINTED, outcome.texts[0][: limits.MOST_PRINTED])
         if outcome.ending is not Ending.RETURNED:
-            self.show(Event.FAILED, f"{without_addresses(outcome.what)}. {outcome.where}".strip())
+            text = f"{without_addresses(outcome.what)}. {outcome.where}".strip()
+            self.show(Event.FAILED, text, number)
 
-    def show(self, event: Event, text: str) -> None:
+    def show(self, event: Event, text: str, statement: int = WHOLE) -> None:
         """Add an output to the cell, while there aren't too many."""
         self.outputs += 1
         if self.outputs <= limits.MOST_OUTPUTS:
-            self.say(event, text)
+            self.say(event, text, statement)
 
     def say(self, event: Event, text: str = "", statement: int = WHOLE) -> None:
         """Add a line to the log, unless the last statement has left this process unfit."""

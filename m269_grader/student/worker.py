@@ -21,6 +21,7 @@ from typing import Any
 
 import psutil
 
+from m269_coach.cases import compiled
 from m269_grader.course import files
 from m269_grader.student import compiling, limits, probe, sandbox
 
@@ -29,7 +30,7 @@ SET_CHILD_SUBREAPER = 36
 Child = tuple[psutil.Process, int | None]  # with a pipe that closes as it ends, if there is one
 
 
-def _warm(cells: list[str], cases: list[str]) -> None:
+def _warm(cells: list[list[Any]], cases: list[str]) -> None:
     """Do once what every child would do."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
@@ -39,10 +40,10 @@ def _warm(cells: list[str], cases: list[str]) -> None:
     shell.run_cell("pass")
     shell.find_line_magic("run")
     for code in cases:
-        compiling.case(code)
-    for source in cells:
+        compiled(code)
+    for source, is_lazy in cells:
         with suppress(Exception):  # the child will say what is wrong with it
-            compiling.cell(source, 0)
+            compiling.cell(source, compiling.FUTURE * is_lazy)
     gc.collect()
     gc.set_threshold(50_000)
     gc.freeze()  # or a child's collector would touch, and so copy, every page

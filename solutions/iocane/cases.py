@@ -5,6 +5,7 @@ from itertools import product
 from random import Random
 
 from solutions import Case, Check, Requirement
+from solutions.guarding import unless_error
 
 from . import judges
 from .answers import next_placement, play_batch, play_interactive, record_guess
@@ -30,11 +31,19 @@ def recording(before: dict[str, list[int]], *calls: tuple[str, str]) -> Case:
 
 COUNTS = [*product(range(4), repeat=2), (9, 10), (10, 9), (299, 300), (300, 299)]
 PATTERNS = [*runs([1, 2]), "112", "2121", "12211221"]
+SEVERAL = {"1": [1, 2], "2": [0, 0], "12": [3, 0]}
 
 RECORD_GUESS = [
     Requirement(
         "a new pattern gets an entry with its first count",
-        [recording({}, (run, guess)) for run in [*PATTERNS, "121"] for guess in "12"],
+        [recording({}, (run, guess)) for run in [*PATTERNS, "121"] for guess in "12"]
+        + [recording({}, ("1", a), ("2", b)) for a, b in product("12", repeat=2)]
+        + [
+            recording({"1": [1, 2], "12": [3, 0]}, (run, guess))
+            for run in PATTERNS
+            for guess in "12"
+            if run not in ("1", "12")
+        ],
     ),
     *(
         Requirement(
@@ -46,19 +55,21 @@ RECORD_GUESS = [
     Requirement(
         "other patterns are left as they were",
         [
-            recording({"1": [1, 2], "12": [3, 0]}, (run, guess))
-            for run in PATTERNS
+            f"counts = {SEVERAL}\nrecord_guess(counts, {run!r}, {guess!r})\n"
+            f"del counts[{run!r}]\ncounts"
+            for run in SEVERAL
             for guess in "12"
         ],
+        side_effect=True,
     ),
     Requirement(
         "counts build up over many calls",
         [
-            recording({}, *calls)
+            recording({"1": [0, 0], "2": [0, 0]}, *calls)
             for size in (2, 3)
             for calls in product(product(["1", "2"], "12"), repeat=size)
         ]
-        + [recording({}, *zip(runs([2]) * 10, seeded(1, 40)))],
+        + [recording({run: [0, 0] for run in runs([2])}, *zip(runs([2]) * 10, seeded(1, 40)))],
     ),
 ]
 
@@ -92,12 +103,15 @@ NEXT_PLACEMENT = [
         read=str,
     ),
     Requirement(
-        "the cup is a string, and asking again gives the same cup",
-        [placing({"1": counts}, run) for counts in ([0, 1], [1, 0], [1, 1]) for run in "12"]
+        "the cup is not a number, and asking again gives the same cup",
+        [placing({"2": counts}, "2") for counts in ([0, 1], [1, 0])]
+        + [unless_error(placing(counts, "2"), "2") for counts in ({"2": [1, 1]}, {}, {"1": [0, 1]})]
         + [
-            f"counts = {{'1': {counts}}}\nnext_placement(counts, '1')\nnext_placement(counts, '1')"
+            f"counts = {{'1': {counts}}}\nnext_placement(counts, '1'), next_placement(counts, '1')"
             for counts in ([0, 1], [1, 0], [1, 1])
         ],
+        read=judges.is_steady,
+        side_effect=True,
     ),
 ]
 
@@ -110,9 +124,19 @@ def batch(run: str, *length: int) -> str:
 
 PLAY_BATCH = [
     Requirement(
+        "a game shorter than the pattern is played, even an empty one",
+        [batch(run, n) for run in runs(range(4)) for n in (1, 2, 3, 4) if len(run) < n]
+        + [unless_error("play_batch(iter(''), 1)", (0, 0), tried="play_batch(iter('2'), 1)")],
+        read=judges.pair,
+    ),
+    Requirement(
         "cup 2 is poisoned until a pattern has been seen again",
-        [batch(run, n) for run in runs(range(5)) for n in (1, 2, 3, 4) if len(run) <= n + 1],
-        weight=2,
+        [
+            batch(run, n)
+            for run in runs(range(1, 5))
+            for n in (1, 2, 3, 4)
+            if 0 <= len(run) - n <= 1
+        ],
         read=judges.pair,
     ),
     Requirement(
@@ -143,7 +167,7 @@ PLAY_BATCH = [
         "the guesses can be any iterable",
         [
             f"play_batch({kind.format(run)}, 1)"
-            for run in ["", "2", "221", "12212"]
+            for run in ["2", "221", "12212"]
             for kind in ["{!r}", "tuple({!r})", "iter({!r})", "(g for g in {!r})"]
         ],
         read=judges.pair,
@@ -154,9 +178,11 @@ PLAY_BATCH = [
         read=judges.pair,
     ),
     Requirement(
-        "the result is a tuple of two numbers",
-        [batch(run, 1) for run in runs(range(3))],
-        read=judges.is_tuple,
+        "the result is a tuple, not a list",
+        [batch(run, 4) for run in ("12121", "22222")]
+        + [unless_error(batch(run, 2), (len(run), 0)) for run in ("", "2")],
+        read=judges.is_no_list,
+        side_effect=True,
     ),
 ]
 
@@ -167,9 +193,8 @@ def game(run: str, length: int | str = "", last: str = "q") -> Case:
     return Case(f"play_interactive({length})", keys=[*run, last], visible=visible)
 
 
-SHORT_GAMES = [game(run, 1) for run in runs([1, 2])]
 GAMES = [
-    *SHORT_GAMES,
+    *(game(run, 1) for run in runs([1, 2])),
     *(game(run, n) for run in runs([3, 4]) for n in (1, 2)),
     game("221221", 2),
     game("121212121", 3),
@@ -178,12 +203,19 @@ GAMES = [
 ]
 
 PLAY_INTERACTIVE = [
-    Requirement("each round gets the right verdict", GAMES, weight=2, read=judges.verdicts),
+    Requirement(
+        "each round gets the right verdict",
+        GAMES,
+        weight=2,
+        read=judges.verdicts,
+        cause=judges.hidden_verdict,
+    ),
     Requirement(
         "each round has one line with 'died' and both counts",
-        [*SHORT_GAMES, game("2211", 1), game("1" * 11 + "2" * 13, 12)],
+        [*(game(run, 3) for run in runs([1, 2])), game("2211", 3), game("1" * 11 + "2" * 13, 12)],
         read=judges.scores,
         agree=judges.same_scores,
+        cause=judges.hidden_score,
     ),
     Requirement(
         "the pattern length is 4 unless given",

@@ -52,6 +52,12 @@ def other_default(guesses: Iterable[str], pattern_length: int = 3) -> Any:
     return won.count(True), won.count(False)
 
 
+@mistake(play_batch, other_default.name, other_default.hint, sign=r"def play_batch\([^=\n]*\n")
+def no_default(guesses: Iterable[str], pattern_length: int) -> Any:
+    won = wins_per_round(guesses, pattern_length, {})
+    return won.count(True), won.count(False)
+
+
 @mistake(
     play_batch,
     "the first rounds aren't counted",

@@ -171,3 +171,66 @@ def one_round(pattern_length: int = 4) -> None:
     for won, died, drank in rounds(typed(), pattern_length):
         say(won, died, drank)
         return
+
+
+@mistake(
+    play_interactive,
+    "the guess is recorded before the cup is chosen",
+    "The computer must not see a guess before it has placed the poison. Which step is first?",
+)
+def peeks(pattern_length: int = 4) -> None:
+    counts: dict[str, list[int]] = {}
+    pattern, died, drank = "", 0, 0
+    for guess in typed():
+        if len(pattern) == pattern_length:
+            record_guess(counts, pattern, guess)
+        won = guess == next_placement(counts, pattern)
+        died, drank = died + (not won), drank + won
+        say(won, died, drank)
+        pattern = (pattern + guess)[-pattern_length:]
+
+
+@mistake(
+    play_interactive,
+    "a guess is recorded under a pattern that includes it",
+    "A guess follows its pattern. Do you update the pattern before or after recording?",
+)
+def records_too_late(pattern_length: int = 4) -> None:
+    counts: dict[str, list[int]] = {}
+    pattern, died, drank = "", 0, 0
+    for guess in typed():
+        won = guess == next_placement(counts, pattern)
+        died, drank = died + (not won), drank + won
+        say(won, died, drank)
+        pattern = (pattern + guess)[-pattern_length:]
+        if len(pattern) == pattern_length:
+            record_guess(counts, pattern, guess)
+
+
+def recording_the_last(length: int, start: int) -> None:
+    """Play by the rules, but also record what ends the game, from round `start` on."""
+
+    def guesses() -> Iterator[str]:
+        played = 0
+        while (guess := input("Which cup? ")) in ("1", "2"):
+            played += 1
+            yield guess
+        if played >= start:
+            record_guess({}, "", guess)
+
+    for won, died, drank in rounds(guesses(), length):
+        say(won, died, drank)
+
+
+@mistake(
+    play_interactive,
+    "the key that stops the game is recorded as a guess",
+    "Only 1 and 2 are guesses. Do you check what was typed before you record it, or after?",
+)
+def records_stop(pattern_length: int = 4) -> None:
+    recording_the_last(pattern_length, pattern_length)
+
+
+@mistake(play_interactive, records_stop.name, records_stop.hint)
+def always_records_stop(pattern_length: int = 4) -> None:
+    recording_the_last(pattern_length, 0)

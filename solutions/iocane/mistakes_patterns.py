@@ -67,6 +67,11 @@ def needs_entry(pattern_dict: Counts, pattern: str, guess: str) -> None:
     pattern_dict[pattern][int(guess) - 1] += 1
 
 
+@mistake(record_guess, needs_entry.name, needs_entry.hint, sign=r"\.get\(\w+\)")
+def gets_no_entry(pattern_dict: Any, pattern: str, guess: str) -> None:
+    pattern_dict.get(pattern)[int(guess) - 1] += 1
+
+
 @mistake(
     record_guess,
     "a new pattern is never stored",
@@ -90,6 +95,7 @@ def compares_with_number(pattern_dict: Counts, pattern: str, guess: str) -> None
     record_guess,
     "the caller's dictionary never changes",
     "The caller looks at the dictionary that it passed in. Do you change that one?",
+    sign=r"(?s)def record_guess\((\w+).*(\n +\1 = |\1\.copy\(|dict\(\1\)|deepcopy\()",
 )
 def changes_a_copy(pattern_dict: Counts, pattern: str, guess: str) -> None:
     pattern_dict = {key: list(counts) for key, counts in pattern_dict.items()}
@@ -145,6 +151,12 @@ def unseen_to_one(pattern_dict: Counts, pattern: str) -> Any:
 )
 def needs_pattern(pattern_dict: Counts, pattern: str) -> Any:
     ones, twos = pattern_dict[pattern]
+    return "1" if ones < twos else "2"
+
+
+@mistake(next_placement, needs_pattern.name, needs_pattern.hint, sign=r"\.get\(\w+\)")
+def gets_nothing(pattern_dict: Any, pattern: str) -> Any:
+    ones, twos = pattern_dict.get(pattern)
     return "1" if ones < twos else "2"
 
 

@@ -22,7 +22,7 @@ BEAT_POISONER = [
     ),
     Requirement(
         "the result is a string with a guess for each round",
-        [f"beat_poisoner({rounds}, {n})" for rounds, n in [(0, 1), (1, 1), (2, 5), (3, 2)]],
+        [f"beat_poisoner({rounds}, {n})" for rounds, n in [(0, 1), (1, 4), (2, 5), (3, 4)]],
     ),
 ]
 
@@ -37,12 +37,12 @@ NEW = [(run, guess, n) for run in runs(range(4)) for guess in "12" for n in rang
 RECORD_ALL = [
     Requirement(
         "each ending up to the longest is counted, the empty one too",
-        [recording({}, run, guess, n) for run, guess, n in NEW if n <= len(run)]
+        [recording({}, run, guess, n) for run, guess, n in NEW if run and n <= len(run)]
         + [recording({}, seeded(1, 12), "1", 9)],
     ),
     Requirement(
         "a short history's endings are counted once each",
-        [recording({}, run, guess, n) for run, guess, n in NEW if n > len(run)],
+        [recording({}, run, guess, n) for run, guess, n in NEW if not run or n > len(run)],
     ),
     Requirement(
         "earlier counts are kept",
@@ -83,9 +83,7 @@ FALLBACK_PLACEMENT = [
             for counts in DECIDED
             for n in (3, 5)
         ]
-        + [
-            placing({"": counts}, run, n) for counts in DECIDED for run in ("", "1") for n in (0, 2)
-        ],
+        + [placing({"": counts}, "1", n) for counts in DECIDED for n in (0, 2)],
     ),
     Requirement(
         "a tied ending falls back on a shorter one",
@@ -97,9 +95,10 @@ FALLBACK_PLACEMENT = [
         + ["fallback_placement({'': [0, 1], '1': [300, int('300')]}, '1', 1)"],
     ),
     Requirement(
-        "with nothing to go on, the cup is '2'",
+        "the history may be empty, and with nothing to go on the cup is '2'",
         [placing(counts, run, 2) for counts in ({}, {"": [1, 1]}) for run in runs(range(3))]
-        + [placing({"2": [0, 1]}, "21", 2), placing({"1": [0, 1]}, "1", 0)],
+        + [placing({"2": [0, 1]}, "21", 2), placing({"1": [0, 1]}, "1", 0)]
+        + [placing({"": counts}, "", n) for counts in DECIDED for n in (0, 2)],
     ),
 ]
 

@@ -4,6 +4,7 @@ from itertools import permutations, product
 from random import Random
 
 from solutions import Case, Check, Requirement
+from solutions.guarding import unless_error
 
 from . import judges
 from .answers import Code, colours, filter_candidates, positions
@@ -47,12 +48,12 @@ REQUIREMENTS = [
     ),
     Requirement(
         "only the given candidates are searched",
-        [call((4, 4), [])]
-        + [call(reply, GROUPS[reply][:1]) for reply in POSSIBLE]
-        + [call(reply, GROUPS[other][:1]) for reply, other in product(POSSIBLE, POSSIBLE)]
+        [call(reply, GROUPS[reply][:1]) for reply in POSSIBLE]
+        + [call(reply, GROUPS[other][:1]) for reply, other in permutations(POSSIBLE, 2)]
+        + [unless_error(call((4, 4), []), [])]
         + [call(reply, ONE_OF_EACH) for reply in POSSIBLE]
         + [call((3, 0), shuffled(n, 20), CODES[47 * n]) for n in range(7)],
-        read=judges.any_order,
+        read=judges.any_or_none,
     ),
     Requirement(
         "the result is in ascending order",
@@ -64,6 +65,7 @@ REQUIREMENTS = [
     Requirement(
         "no match gives an empty list",
         [call(reply, ONE_OF_EACH[:1]) for reply in IMPOSSIBLE]
+        + [call((4, 3), [])]
         + [call(reply, ONE_OF_EACH) for reply in IMPOSSIBLE]
         + [call((4, 3), "candidates[:]")],
         read=judges.in_order,

@@ -16,6 +16,11 @@ def any_order(result: Any) -> Any:
     return result
 
 
+def any_or_none(result: Any) -> Any:
+    """Read None as no codes too, which another requirement marks."""
+    return [] if result is None else any_order(result)
+
+
 def ascending(result: Any) -> bool:
     """Tell whether there are several codes, in ascending order."""
     codes = in_order(result)

@@ -53,9 +53,19 @@ def none_for_empty(guess: Code, col: int, pos: int, candidates: list[Code]) -> A
     filter_candidates,
     "nothing is returned",
     "What does a list's sort method return? Does your function hand its list back?",
+    sign=r"\b(for|while|filter)\b",
 )
 def returns_nothing(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
     [c for c in candidates if reply(guess, c) == (col, pos)].sort()
+
+
+@mistake(
+    filter_candidates,
+    "the result is printed, not returned",
+    "The caller needs to use the list. How does a function hand a value back?",
+)
+def prints_result(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
+    print(sorted(c for c in candidates if reply(guess, c) == (col, pos)))
 
 
 @mistake(

@@ -6,6 +6,7 @@ from random import Random
 
 from solutions import Case, Check, Requirement
 
+from . import judges
 from .answers import Code, entropy, entropy_guess, knuth_guess, play_first, reply, split
 
 SETUP = """\
@@ -40,8 +41,9 @@ REPLY = [
         [f"reply({guess}, {hidden})[0]" for guess, hidden in PAIRS],
     ),
     Requirement(
-        "the reply is the tuple (colours, positions)",
+        "the reply is a tuple of two, and its second count is the positions",
         [f"reply({guess}, {hidden})" for guess, hidden in PAIRS],
+        read=judges.second,
     ),
 ]
 
@@ -117,28 +119,36 @@ def choosing(name: str, found: Choice) -> str:
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
 ENDGAMES = [choice(seed, size, 3) for size in (1, 2) for seed in range(4)]
-KNUTH_TIES = [(each, best(each, lambda found: -max(found))) for each in [*SMALL, *LARGE]]
+OTHERS = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10, 24)]
+
+
+def ties(choices: list[Choice]) -> list[tuple[Choice, list[Code]]]:
+    """Return each choice with the guesses that are best by Knuth's rule."""
+    return [(each, best(each, lambda found: -max(found))) for each in choices]
+
+
+TIES = ties(OTHERS)
+MIXED = [(each, tied) for each, tied in TIES if len({guess in each[0] for guess in tied}) == 2]
 
 KNUTH_GUESS = [
     Requirement(
         "the largest group is as small as it can be",
-        [Case(choosing("knuth_guess", each), also=tied) for each, tied in KNUTH_TIES],
+        [Case(choosing("knuth_guess", each), also=tied) for each, tied in ties([*SMALL, *LARGE])],
         weight=3,
     ),
     Requirement(
         "ties go to a guess that is a candidate",
         [
             Case(choosing("knuth_guess", each), also=[g for g in tied if g in each[0]])
-            for each, tied in [*((each, each[0]) for each in ENDGAMES), *KNUTH_TIES]
-            if set(tied) & set(each[0]) and each[1] != CODES
+            for each, tied in [*((each, each[0]) for each in ENDGAMES), *MIXED]
         ],
     ),
     Requirement(
         "further ties go to the first in ascending order",
         [
             choosing("knuth_guess", each)
-            for each, tied in KNUTH_TIES
-            if len(tied) > 1 and len({guess in each[0] for guess in tied}) == 1
+            for each, tied in TIES
+            if len(tied) > 1 and (each, tied) not in MIXED
         ],
     ),
 ]
@@ -150,7 +160,12 @@ ENTROPY = [
     ),
     Requirement(
         "groups of different sizes",
-        [f"entropy({[*found]})" for n in (2, 3) for found in product((1, 2, 7), repeat=n)]
+        [
+            f"entropy({[*found]})"
+            for n in (2, 3)
+            for found in product((1, 2, 7), repeat=n)
+            if len({*found}) > 1
+        ]
         + [f"entropy({sizes(GUESS, CODES)})"],
     ),
 ]

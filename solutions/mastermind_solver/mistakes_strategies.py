@@ -44,6 +44,7 @@ def last_of_equals(candidates: list[Code], guesses: list[Code]) -> Any:
     knuth_guess,
     "a guess is scored by its smallest group",
     "Knuth's rule prepares for the worst reply. Which group would be worst to be left with?",
+    sign=r"\bmin\((?!\w+, key=).*(len|size)",
 )
 def best_case(candidates: list[Code], guesses: list[Code]) -> Any:
     return min(guesses, key=lambda g: (min(sizes_of(g, candidates)), g not in candidates))

@@ -9,7 +9,8 @@ from m269_grader.grading.repair.draft import Draft
 
 def repaired(submission: Submission, assignment: Assignment) -> Notebook:
     """Return the notebook to grade, with the repairs listed in its metadata."""
-    draft = Draft(submission.notebook()["cells"], assignment)
+    work = submission.notebook()
+    draft = Draft(work["cells"], assignment)
     fixed.recognise(draft)
     fixed.restore(draft)
     answers.find(draft)
@@ -17,5 +18,7 @@ def repaired(submission: Submission, assignment: Assignment) -> Notebook:
     written.find(draft)
     order.move_checks(draft)
     ours = {"format": notebook.FORMAT, "repairs": list(dict.fromkeys(draft.notes))}
+    if version := work["metadata"].get("language_info", {}).get("version"):
+        ours["python"] = version
     metadata = assignment.release["metadata"] | {notebook.KEY: ours | stamp(assignment, submission)}
     return notebook.new_notebook(draft.cells(), metadata)

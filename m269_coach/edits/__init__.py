@@ -1,0 +1,1 @@
+"""Every small edit of a definition that the search may try."""

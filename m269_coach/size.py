@@ -1,0 +1,87 @@
+"""How large a change is, and whether it is small enough to be called a mend."""
+
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+MOST_NEW_LINES = 3
+MOST_OLD_LINES = 5
+_DOCSTRING = r"^[ \t]*[rR]?(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)''')[ \t]*$"
+_TOKEN = re.compile(rf"(?m){_DOCSTRING}|#.*|('[^'\n]*'|\"[^\"\n]*\"|\w+|[-+*/<>=!%]+|\S)")
+
+
+class Hunk(NamedTuple):
+    """Lines `start` to `end` of the old text, counted from 0, and what takes their place."""
+
+    start: int
+    end: int
+    new: list[str]
+
+
+class Size(NamedTuple):
+    """A change, in lines and in tokens."""
+
+    new_lines: int
+    old_lines: int
+    added: int
+    removed: int
+    kept: int
+    characters: int  # in the added tokens
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is a few lines, and leaves most of the function as it was."""
+        is_short = self.new_lines <= MOST_NEW_LINES and self.old_lines <= MOST_OLD_LINES
+        return is_short and max(self.added, self.removed) <= self.kept and self.characters <= 200
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it is a few tokens, and well under half of the answer."""
+        return self.added <= 10 and self.characters <= 60 and 3 * self.added <= 2 * self.kept
+
+
+def tokens(text: str) -> list[str]:
+    """Return the words and signs of code that need not parse, without comments or docstrings."""
+    return [token for token in _TOKEN.findall(text) if token]
+
+
+def hunks(old: str, new: str) -> list[Hunk]:
+    """Return the lines that differ."""
+    before, after = old.split("\n"), new.split("\n")
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return [Hunk(a, b, after[c:d]) for step, a, b, c, d in steps if step != "equal"]
+
+
+def with_hunks(old: str, changes: list[Hunk]) -> str:
+    """Return the text with these changes."""
+    lines = old.split("\n")
+    for start, end, new in sorted(changes, reverse=True):
+        lines[start:end] = new
+    return "\n".join(lines)
+
+
+def measure(old: str, new: str) -> Size:
+    """Return the size of the change from one text of a definition to another."""
+    changes, before, after = hunks(old, new), tokens(old), tokens(new)
+    added, removed = Counter(after) - Counter(before), Counter(before) - Counter(after)  # not moved
+    header = after.index(")") + 2 if ")" in after else 0  # the student was given that
+    lines = sum(len(each.new) for each in changes), sum(each.end - each.start for each in changes)
+    kept, characters = len(before) - removed.total() - header, len("".join(added.elements()))
+    return Size(*lines, added.total(), removed.total(), kept, characters)
+
+
+def places(old: str, new: str) -> list[int]:
+    """Return the old lines, from 1, that change. For a new line, it is the one next to it."""
+    lines, found = old.split("\n"), set[int]()
+    code = [number for number, line in enumerate(lines) if tokens(line)]
+    for start, end, added in hunks(old, new):
+        above, below = [n for n in code if n < start][-1:], [n for n in code if n >= end][:1]
+        is_level = added and below and _indent(lines[below[0]]) >= _indent(added[0])
+        changed = [number for number in range(start, end) if lines[number].strip()]
+        found.update(changed or (below if is_level else above or below))
+    return [number + 1 for number in sorted(found)]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,135 @@
+"""What the failing cases have in common, and the passing ones mostly lack."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, Sized
+from contextlib import suppress
+from functools import partial
+from itertools import islice, permutations
+from typing import Any
+
+from m269_coach.cases import Case, value_of
+from m269_util import Caller
+
+Fact = tuple[int, str, bool]  # how hard it is to take in, its words, and whether it holds
+Traits = Mapping[str, Sequence[int]]  # the cases that each fact holds for, the plainest fact first
+BOUNDS = (2, 3, 4, 5, 10, 100)
+KINDS = {str: "a string", list: "a list", tuple: "a tuple", float: "a float", set: "a set"}
+
+
+def survey(
+    header: str, setup: str, cases: Sequence[Case], beat: Callable[[], object] = lambda: None
+) -> Traits:
+    """Find out what each case gives to a function with this header, such as `f(a, b=1)`."""
+    names: dict[str, Any] = {}
+    lazily = "from __future__ import annotations"
+    exec(f"{lazily}\ndef {header}: return locals()", names)
+    function = header.partition("(")[0]
+    bind, caller = names[function], Caller({})
+    calls: list[tuple[dict[str, Any], set[str]]] = []
+
+    def spy(*args: Any, **options: Any) -> None:
+        bound = bind(*args, **options)
+        calls.append((bound, {*bind.__code__.co_varnames[len(args) :]} & bound.keys() - {*options}))
+
+    holders = defaultdict[Fact, list[int]](list)
+    with caller.limited(lambda: False, scripted=True):
+        caller.call(partial(exec, setup, names))
+        for number, case in enumerate(cases):
+            beat()
+            calls.clear()
+            caller.call(partial(value_of, case.code, names | {function: spy}))
+            for fact in {*_of_calls(calls), *_of_case(case)}:
+                holders[fact].append(number)
+    return {fact[1]: holders[fact] for fact in sorted(holders) if fact[2]}
+
+
+def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
+    """Return one or two facts that hold for every failing case, if they set those apart."""
+    true = {words: {*cases} for words, cases in traits.items() if failing <= {*cases}}
+    chosen, left = list[str](), {*passing}
+    while true and len(chosen) < 2:
+        words = min(true, key=lambda words: len(left & true[words]))
+        if 3 * len(left - true[words]) < max(len(left), 4):
+            break
+        chosen.append(words)
+        left &= true[words]
+    return " and ".join(chosen) if 2 * len(left) <= len(passing) else ""
+
+
+def _of_case(case: Case) -> Iterator[Fact]:
+    if case.keys:
+        last = case.keys[-1]
+        yield 1, f"the last thing typed is {f'`{last}`' if last else 'an empty line'}", True
+        yield 1, "only one thing is typed", len(case.keys) == 1
+        yield from ((5, f"{n} or more things are typed", len(case.keys) >= n) for n in BOUNDS)
+    elif case.right and len(case.right) == 1 and len(text := repr(case.right[0])) <= 6:
+        yield 4, f"the right result is `{text}`", True
+
+
+def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
+    """Return what holds for every call, apart from what an earlier call may have changed."""
+    facts, seen = [], set[int]()
+    for arguments, left_out in calls:
+        changing = {n for n, v in arguments.items() if isinstance(v, list | dict | set)}
+        known = {n: v for n, v in arguments.items() if not (n in changing and id(v) in seen)}
+        seen |= {id(arguments[name]) for name in changing}
+        facts.append({*_of_arguments(known), *((1, f"`{n}` is left out", True) for n in left_out)})
+    again = 1, "the function is called more than once", len(calls) > 1
+    return {again, *set.intersection(*facts or [set()])}
+
+
+def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
+    for name, value in arguments.items():
+        if isinstance(value, Iterator):
+            yield 2, f"`{name}` is an iterator, such as a generator", True
+            arguments[name] = value = [*islice(value, 10_000)]
+        elif type(value) in KINDS:
+            yield 2, f"`{name}` is {KINDS[type(value)]}", True
+        with suppress(Exception):  # its items can't be compared
+            yield from _of_value(name, value)
+    for (first, one), (second, other) in permutations(arguments.items(), 2):
+        with suppress(Exception):
+            yield from _of_pair(f"`{first}`", one, f"`{second}`", other)
+
+
+def _of_value(name: str, value: Any) -> Iterator[Fact]:
+    it = f"`{name}`"
+    if isinstance(value, int | float | str | None) and len(repr(value)) < 12:
+        yield 1, f"{it} is {value!r}", True
+    if isinstance(value, int | float):
+        yield 3, f"{it} is negative", value < 0
+        yield from ((5, f"{it} is {n} or more", value >= n) for n in (1, *BOUNDS))
+        yield from ((5, f"{it} is less than {n}", value < n) for n in (1, *BOUNDS))
+    if isinstance(value, str):
+        tests = {"a capital letter": str.isupper, "a space": str.isspace}
+        yield from ((3, f"{it} has {what}", any(map(test, value))) for what, test in tests.items())
+    if isinstance(value, Sized):
+        size, unit = len(value), "character" if isinstance(value, str) else "item"
+        empty = f"there are no {name.replace('_', ' ')}" if name[-1] == "s" else f"{it} is empty"
+        yield 0, empty, size == 0
+        yield 3, f"{it} isn't empty", size > 0
+        yield 1, f"{it} has one {unit}", size == 1
+        yield from ((5, f"{it} has {n} or more {unit}s", size >= n) for n in BOUNDS)
+        yield from ((5, f"{it} has fewer than {n} {unit}s", size < n) for n in BOUNDS)
+    if isinstance(value, list | tuple | str) and value:
+        kinds = len({*map(repr, value)})
+        yield 3, f"{it} has a repeated {unit}", kinds < size
+        yield 3, f"all of {it} is the same {unit}", kinds == 1 < size
+        yield 3, f"{it} isn't in ascending order", [*value] != sorted(value)
+        yield 3, f"{it} has a negative number", min(map(float, value)) < 0
+
+
+def _of_pair(first: str, one: Any, second: str, other: Any) -> Iterator[Fact]:
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        yield 3, f"{first} is less than {second}", one < other
+        yield 3, f"{first} equals {second}", one == other
+    elif isinstance(one, Sized) and type(other) is int:
+        yield 3, f"{first} is shorter than {second} says", len(one) < other
+        yield 3, f"{first} is longer than {second} says", len(one) > other
+    elif isinstance(other, list | tuple | set | dict):
+        yield 3, f"{first} {'is' if one in other else 'is not'} in {second}", True
+        if isinstance(other, dict):
+            yield 3, f"the entry for {first} has equal items", len({*other[one]}) == 1
+        else:
+            yield 3, f"{first} is more than all of {second}", all(one > x for x in other)
+            yield 3, f"{first} is less than all of {second}", all(one < x for x in other)

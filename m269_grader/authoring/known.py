@@ -1,0 +1,104 @@
+"""How each known mistake behaves, and how answers do that don't even try."""
+
+import ast
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from m269_grader.authoring.excerpt import excerpt
+from m269_grader.authoring.exercises import Material
+from m269_grader.checks import naming
+from m269_grader.checks.judge import Judgement, judge
+from m269_grader.checks.observation import Code, Step, steady
+from m269_grader.checks.spec import HiddenCheck, Known
+from m269_grader.course import BadCheck, Unreadable
+from m269_grader.course.statements import statements
+from m269_grader.grading.runner import Runner
+from solutions import Check, Mistake
+
+DEFAULTS = range(1, 11)  # that a student might put in place of the stub's
+
+
+class Version(NamedTuple):
+    """A wrong answer, as a student would hand it in. One that `is_declared` is the author's own."""
+
+    text: str
+    mistake: Mistake | None = None
+    sign: str = ""
+    is_declared: bool = False
+    is_afresh: bool = False
+
+
+def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner) -> None:
+    """Fill in what `hidden` knows."""
+    if not (mistakes := material.exercise.mistakes_in(check.function)):
+        return
+    versions = [*_crowd(hidden, check), *(v for each in mistakes for v in _versions(each, check))]
+    versions.sort(key=lambda each: bool(each.mistake) and not each.is_declared)
+    jobs: list[list[Step]] = []
+    for each in versions:
+        calls = hidden.calls._replace(afresh=[each.text] * each.is_afresh)
+        jobs.append([Code(each.text), calls])
+    for version, seen in zip(versions, runner.do(jobs, material.files)):
+        if isinstance(seen, Unreadable):
+            raise BadCheck(seen)
+        _add(hidden, version, judge(hidden, seen[-1].observed), material)
+
+
+def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Material) -> None:
+    if not (mistake := version.mistake):
+        hidden.known.append(Known("", "", "", found.prints))
+        return
+    twins = [
+        k for k in hidden.known if k.prints == found.prints and k.name not in ("", mistake.name)
+    ]
+    if version.is_declared and found.result.right:
+        raise BadCheck(f"the mistake {mistake.name!r} loses no marks. Add a case that shows it")
+    if version.is_declared and twins:
+        both = f"{mistake.name!r} and {twins[0].name!r}"
+        raise BadCheck(f"no case tells the mistakes {both} apart. Add one")
+    sign, code = version.sign, ast.parse(version.text).body
+    if version.is_declared and not re.search(sign, naming.plain(code)):
+        raise BadCheck(f"the code of the mistake {mistake.name!r} doesn't have its own sign")
+    if not sign and naming.is_common(hidden, found):
+        sign = re.escape(naming.outline(code))
+        like = f"the mistake {mistake.name!r} fails just like code that doesn't try"
+        advice = "so only a copy of it is named. Give it a sign."
+        material.warnings.extend([f"{like}, {advice}"] * version.is_declared)
+    if any(found.prints) and (version.sign or not twins):
+        hidden.known.append(Known(mistake.name, mistake.hint, sign, found.prints))
+
+
+def _crowd(hidden: HiddenCheck, check: Check) -> list[Version]:
+    """Return answers that give nothing, a constant, an argument, or one end of an argument."""
+    signature = inspect.signature(check.function)
+    values = Counter(steady(c.right[0]) for group in hidden.cases for c in group if not c.keys)
+    results = ["None", "[]", "0", "False", "True", *(text for text, _ in values.most_common(3))]
+    results += [f"args[{n}]{end}" for n in range(len(signature.parameters)) for end in ("", "[0]")]
+    results = results if values else results[:1]
+    return [Version(f"def {hidden.function}(*args): return {x}") for x in dict.fromkeys(results)]
+
+
+def _versions(mistake: Mistake, check: Check) -> Iterator[Version]:
+    """Yield the mistake. If it changes a default number, yield it with every other too."""
+    name = check.function.__name__
+    text = excerpt(mistake.function).whole(name)
+    try:
+        re.compile(mistake.sign)
+    except re.error as error:
+        raise BadCheck(
+            f"the sign of the mistake {mistake.name!r} isn't a pattern: {error}"
+        ) from None
+    yield Version(text, mistake, mistake.sign, is_declared=True)
+    if any(each.may_keep_state for each in statements(text)):
+        yield Version(text, mistake, mistake.sign, is_afresh=True)
+    theirs, ours = (each.__defaults__ or () for each in (mistake.function, check.function))
+    for at, (wrong, right) in enumerate(zip(theirs[::-1], ours[::-1]), start=1):
+        for value in DEFAULTS if type(wrong) is type(right) is int and wrong != right else ():
+            *above, function = ast.parse(text).body
+            assert isinstance(function, ast.FunctionDef)
+            function.args.defaults[-at] = ast.Constant(value)
+            other = ast.unparse(ast.Module([*above, function], []))
+            yield Version(other, mistake, rf"def {name}\(.*=\s*{value}\b")

@@ -1,0 +1,86 @@
+"""Which known mistakes the evidence singles out."""
+
+import ast
+import copy
+import re
+from collections.abc import Sequence
+
+from m269_grader.checks.judge import Judgement
+from m269_grader.checks.spec import HiddenCheck, Known
+
+SLIPS = ("NameError", "UnboundLocalError", "AttributeError")
+WORK = (ast.Call, ast.BinOp, ast.Compare, ast.IfExp, ast.comprehension, ast.Assign, ast.AugAssign)
+
+
+def named(
+    check: HiddenCheck, found: Judgement, code: Sequence[ast.stmt], *, alone: bool = False
+) -> list[Known]:
+    """Return the mistakes in this code. If `alone`, only one that explains every failure."""
+    if found.result.right or found.result.not_run:
+        return []
+    if not check.is_lenient:
+        return _by_first_format(check, found, code)
+    text = f"{plain(code)}\n{outline(code)}"
+    possible = [k for k in check.known if k.name and re.search(k.sign, text)]
+    if exact := [each for each in possible if each.prints == found.prints]:
+        return exact[:1] if exact[0].sign or not is_common(check, found) else []
+    if alone or not found.is_proven:
+        return []
+    chosen, taken = list[Known](), set[int]()
+    for each in sorted(possible, key=lambda each: -len(_same(each, found))):
+        same, lost = _same(each, found), {at for at, gist in enumerate(each.prints) if gist}
+        is_mostly = 2 * len(same) > len(lost) and all(found.prints[at] for at in lost)
+        if is_mostly and not same & taken and (each.sign or _is_telling(check, each, same)):
+            chosen.append(each)
+            taken |= same
+    return [*{each.name: each for each in chosen}.values()]
+
+
+def is_common(check: HiddenCheck, found: Judgement) -> bool:
+    """Tell whether code that doesn't even try would fail in just this way."""
+    return found.only_raises or any(k.prints == found.prints for k in check.known if not k.name)
+
+
+def _same(known: Known, found: Judgement) -> set[int]:
+    """Return the requirements that both fail, on the same cases and with the same results."""
+    return {at for at, gist in enumerate(known.prints) if gist and gist == found.prints[at]}
+
+
+def _is_telling(check: HiddenCheck, known: Known, requirements: set[int]) -> bool:
+    others = [each for each in check.known if each.name != known.name]
+    return any(all(k.prints[at] != known.prints[at] for k in others) for at in requirements)
+
+
+def _by_first_format(check: HiddenCheck, found: Judgement, code: Sequence[ast.stmt]) -> list[Known]:
+    """Those fingerprints tell no error from another, nor printing from doing nothing."""
+    works = any(isinstance(node, WORK) for each in code for node in ast.walk(each))
+    if not works or any(error.startswith(SLIPS) for error in found.errors):
+        return []
+    known = [Known(*check.mistakes[p], "", []) for p in found.first_prints if p in check.mistakes]
+    return [each for each in known[:1] if found.has_printed or "printed" not in each.name]
+
+
+def plain(code: Sequence[ast.stmt]) -> str:
+    """Return the code as Python itself writes it, without comments or docstrings."""
+    return ast.unparse(_stripped(code))
+
+
+def outline(code: Sequence[ast.stmt]) -> str:
+    """Return the last function's body, with its variables numbered, on one line."""
+    functions = [each for each in _stripped(code).body if isinstance(each, ast.FunctionDef)]
+    if not functions:
+        return ""
+    names = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.Name)]
+    stored = [each.id for each in names if isinstance(each.ctx, ast.Store)]
+    variables = [*(each.arg for each in functions[-1].args.args), *stored]
+    for each in names:
+        each.id = f"v{variables.index(each.id)}" if each.id in variables else each.id
+    return repr(ast.unparse(ast.Module(functions[-1].body, [])))
+
+
+def _stripped(code: Sequence[ast.stmt]) -> ast.Module:
+    tree = ast.Module(copy.deepcopy([*code]), [])
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
+            node.body = node.body[1:] or [ast.Pass()]
+    return tree

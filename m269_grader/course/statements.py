@@ -1,0 +1,106 @@
+"""A cell's statements, and those of them that a name needs."""
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+from m269_grader.course.names import closure, defined_by_text, parse, scopes, span
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """Lines at the top level of a cell. With no `node`, it is a whole cell that doesn't parse."""
+
+    text: str
+    start: int  # its first line, from 0
+    numbers: list[int]  # its places among the cell's statements; several can share a line
+    node: ast.stmt | None
+    binds: set[str]
+    reads: set[str]
+    changes: set[str]  # the names whose value it may change in place
+
+    @property
+    def defines(self) -> str:
+        """The function or class that it defines, if it does."""
+        return self.node.name if isinstance(self.node, DEFINITIONS) else ""
+
+    @property
+    def end(self) -> int:
+        """The line after its last."""
+        return self.start + self.text.count("\n") + 1
+
+    @property
+    def may_keep_state(self) -> bool:
+        """Whether one call could leave something here for the next."""
+        if not isinstance(node := self.node, ast.FunctionDef):
+            is_constant = isinstance(getattr(node, "value", None), ast.Constant)
+            return bool(node) and not (is_constant or isinstance(node, IMPORTS))
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        stores = any(
+            isinstance(each, ast.Global)
+            or (isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store))
+            for each in ast.walk(node)
+        )
+        is_plain = all(isinstance(each, ast.Constant) for each in defaults)
+        return stores or not is_plain or bool(node.decorator_list)
+
+
+Some = TypeVar("Some", bound=Statement)
+
+
+@lru_cache(maxsize=256)
+def statements(python: str) -> list[Statement]:
+    """Return the statements of a cell."""
+    if (tree := parse(python)[1]) is None:
+        words = set(re.findall(r"\w+", python))
+        return [Statement(python, 0, [], None, set(defined_by_text(python)), words, set())]
+    lines, found = python.split("\n"), list[Statement]()
+    for number, node in enumerate(tree.body):
+        start, end = span(node)
+        if found and (start, end) == (found[-1].start, found[-1].end):
+            found[-1].numbers.append(number)
+            continue
+        binds, _, reads = scopes(text := "\n".join(lines[start:end]))
+        parts = () if isinstance(node, DEFINITIONS) else ast.walk(node)
+        owners = (each.value for each in parts if isinstance(each, ast.Attribute | ast.Subscript))
+        changes = {each.id for each in owners if isinstance(each, ast.Name)}
+        found.append(Statement(text, start, [number], node, binds, reads, changes))
+    return found
+
+
+def needed(found: Sequence[Some], names: set[str], known: Collection[str] = ()) -> list[Some]:
+    """Return the statements that give these names their values. Those `known` need none."""
+    last = {each.defines: at for at, each in enumerate(found)}
+    modules = {name for each in found if isinstance(each.node, ast.Import) for name in each.binds}
+    sets, needs = {}, dict[str, set[str]]()
+    for at, each in enumerate(found):
+        own = (each.binds | each.changes - modules).difference(known)
+        sets[each] = {name for name in own if at >= last.get(name, 0)}
+        for name in sets[each]:
+            needs.setdefault(name, set()).update(each.reads)
+    reached = closure({"*", *names}, needs)
+    return [each for each in found if sets[each] & reached]
+
+
+def pieces(text: str) -> list[str]:
+    """Split code that doesn't parse wherever a statement seems to start at its top level."""
+    parts, before, body = [""], "", 0
+    for line in text.splitlines(keepends=True):
+        indent = len(line) - len(line.lstrip(" "))
+        starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
+        defines = line[indent:].startswith(("def ", "class ")) and not before.startswith("@")
+        is_adrift = defines and indent > 0 and (indent < body or (not body and before[:1] != " "))
+        if (starts and (before[:1].isspace() or defines)) or (is_adrift and indent < 4):
+            parts.append("")
+            body = 0
+        elif line.strip():
+            body = body or indent
+        parts[-1] += line
+        before = line
+    return parts

@@ -1,0 +1,46 @@
+"""What the cases that a function fails have in common."""
+
+import ast
+import builtins
+import json
+from functools import partial
+
+from m269_coach import traits
+from m269_grader.checks.judge import Judgement
+from m269_grader.checks.observation import Experiment
+from m269_grader.course import Unreadable
+from m269_grader.grading.runner import Inquiry
+from m269_grader.grading.trial import Trial
+
+
+def of(trial: Trial, found: Judgement) -> Inquiry[str]:
+    """Say what the failing cases share. One that never ran may be failing too."""
+    check, passing, failing, number = trial.check, set[int](), set[int](), 0
+    for requirement, wrong, ran in zip(check.requirements, found.failing, found.ran):
+        for at in range(len(requirement.cases) if requirement.marks else 0):
+            (failing if at in wrong or at >= ran else passing).add(number)
+            number += 1
+    if not any(found.failing):
+        return ""
+    words = ""
+    if passing:
+        cases = [case for group in check.cases for case in group]
+        answer = trial.scheme.answers.needed_by(trial.function)
+        header = _header([each.node for each in answer if each.defines == trial.function][-1])
+        task = partial(traits.survey, header, check.setup, cases)
+        seen = yield [Experiment((check, header), task)]
+        if not isinstance(seen, Unreadable) and seen[0].found:
+            words = traits.shared(json.loads(seen[0].found), failing, passing)
+    kinds = {each.partition(":")[0] for each in found.errors}
+    [kind] = kinds if len(kinds) == 1 and found.always_raises else [""]
+    how = f", always with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
+    if words:
+        return f"In the hidden cases, it fails only when {words}{how}."
+    if sum(map(len, found.failing)) < len(failing):
+        return ""
+    return f"It fails {len(failing) if passing else 'all'} of the {number} hidden cases{how}."
+
+
+def _header(node: ast.stmt | None) -> str:
+    assert isinstance(node, ast.FunctionDef)
+    return f"{node.name}({ast.unparse(node.args)})"

@@ -1,0 +1,43 @@
+"""A mend in a few words, which are the same for students whose variables have other names."""
+
+import builtins
+import keyword
+from collections import Counter
+from difflib import SequenceMatcher
+
+from m269_coach.size import tokens
+from m269_grader.checks.result import Mend
+
+MOST_TOKENS = 8
+KEPT = {*keyword.kwlist, *vars(builtins)}
+
+
+def in_words(mend: Mend) -> str:
+    """Say what changes."""
+    if mend.is_draft:
+        return "an earlier definition was right"
+    old, new = _general(mend.before), _general(mend.after)
+    if tokens(mend.before) == tokens(mend.after):
+        return "the indentation or a line break changes"
+    if Counter(tokens(mend.before)) == Counter(tokens(mend.after)):
+        return "the same code goes in another order"
+    phrases = []
+    for step, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        lost, gained = _quoted(old[a:b]), _quoted(new[c:d])
+        words = {"insert": f"{gained} is added", "delete": f"{lost} is removed"}
+        phrases += [] if step == "equal" else [words.get(step, f"{lost} becomes {gained}")]
+    return ", ".join(dict.fromkeys(phrases)) or "another name is used"
+
+
+def _general(text: str) -> list[str]:
+    """Return the tokens, with … for each of the student's own names."""
+    found = tokens(text)
+    return [
+        "…" if each.isidentifier() and each not in KEPT and before != "." else each
+        for before, each in zip(["", *found], found)
+    ]
+
+
+def _quoted(found: list[str]) -> str:
+    more = " etc." * (len(found) > MOST_TOKENS)
+    return "a name" if found == ["…"] else f"`{' '.join(found[:MOST_TOKENS])}`{more}"
