@@ -6,6 +6,7 @@ It tries every single edit, likeliest first. It then edits again the versions th
 import ast
 import heapq
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from m269_coach.cases import Case
 from m269_coach.edits import borrowing, expressions, statements
 from m269_coach.edits.definition import LIKELY, UNLIKELY, Definition
+from m269_coach.edits.smells import smells
 from m269_coach.size import hunks, measure
 from m269_coach.trial import PASSED, Bench, Result, Statement
 from m269_util import Caller
@@ -24,6 +26,7 @@ MOST_EDITS = 3
 MOST_MENDS = 3
 FAILING, PASSING = 5, 6  # how many cases of each kind a version is first tried on
 FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
+SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
 STUCK_SECONDS = 2  # for a loop in C, which takes no steps
 
 
@@ -61,6 +64,7 @@ class Version:
     start: int
     texts: list[str]  # as it started, then after each edit
     cost: int = 0  # how unlikely the edits were
+    smells: int = 0
     results: dict[int, Result] = field(default_factory=dict)
     edits: list[list[str]] | None = None  # by tier, once they are known
 
@@ -98,9 +102,10 @@ class Search:
         self.screen: list[int] = []  # the cases that every version meets first
         self.benches: dict[Sequence[Statement], Bench] = {}
         self.tried: set[tuple[int, str]] = set()
-        self.behaviours: dict[tuple[str, ...], int] = {}
+        self.behaviours: dict[object, int] = {}
         self.queue: list[tuple[float, int, int, Version]] = []
         self.order = count()
+        self.spent = Counter[str]()  # on each first edit
 
     @property
     def work(self) -> int:
@@ -115,28 +120,53 @@ class Search:
 
     def mends(self) -> list[Found]:
         """Search until there is a mend, or the work is used up."""
+        self._put_heavy_cases_last()
         starts = enumerate(self.task.starts)
         roots = [Version(number, [each.statements[each.at].text]) for number, each in starts]
         for root in roots:
             if self._passes_all(root, more=FAILING):
                 return [Found(root.start, [])]
+            root.smells = self._smells(root)
             self._push(root, LIKELY)
         while self.queue and self.work < self.task.work:
-            _, _, tier, version = heapq.heappop(self.queue)
+            rank, _, tier, version = heapq.heappop(self.queue)
+            if self._rank(version, tier) > rank:
+                self._push(version, tier)
+                continue
+            self.spent.update(version.texts[1:2])
             if found := self._smallest([*self._promising(version, tier)]):
                 return found
             if tier < UNLIKELY:
                 self._push(version, tier + 1)
         return []
 
-    def _push(self, version: Version, tier: int) -> None:
-        """Queue a tier of a version's edits: single edits first, then what comes closest."""
+    def _put_heavy_cases_last(self) -> None:
+        if not (answer := self.task.answer):
+            return
+        bench = self.bench(answer)
+        bench.load(answer.at, answer.statements[answer.at].text)
+        steps = [bench.run(case, LIGHT).steps for case in self.cases[:SIZED]]
+        steps += [LIGHT] * (len(self.cases) - len(steps))
+        order = sorted(range(len(steps)), key=lambda n: (steps[n] > LIGHT, steps[n] > LIGHT // 5))
+        self.cases = [self.cases[n] for n in order]
+        self.limits = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
+
+    def _rank(self, version: Version, tier: int) -> float:
+        """Return a place in the queue: single edits first, then what comes closest."""
+        if len(version.texts) == 1 and version.start < 2:
+            return tier - 10 if tier < UNLIKELY or self.task.work >= WORK else -0.4
         results = [self._result(version, number) for number in self.screen]
         closeness = sum(each.closeness for each in results) / len(results)
-        rank = 0.12 * tier + 0.04 * version.cost - closeness
-        if len(version.texts) == 1 and version.start < 2:
-            rank = tier - 10
-        heapq.heappush(self.queue, (rank, next(self.order), tier, version))
+        spent = self.spent[version.texts[1]] if version.texts[1:] else 0  # or one would take it all
+        return 0.12 * tier + 0.04 * (version.cost + spent) + 0.15 * version.smells - closeness
+
+    def _push(self, version: Version, tier: int) -> None:
+        heapq.heappush(self.queue, (self._rank(version, tier), next(self.order), tier, version))
+
+    def _smells(self, version: Version) -> int:
+        bench = self.bench(self.task.starts[version.start])
+        bench.work += len(version.texts[-1])
+        return smells(version.texts[-1], bench.names)
 
     def _load(self, version: Version) -> Bench | None:
         start = self.task.starts[version.start]
@@ -191,28 +221,38 @@ class Search:
                 continue
             self.tried.add((parent.start, text))
             child = Version(parent.start, [*parent.texts, text], parent.cost + tier + 1)
-            if not self._does_better(child, parent, failing, passing):
+            if not (bench := self._load(child)):
+                continue
+            is_better = self._does_better(bench, child, parent, failing, passing)
+            if not (is_better or (tier == LIKELY and self._is_cleaner(child, parent))):
                 continue
             if not measure(self.task.starts[child.start].typed, text).is_small:
                 continue
-            if child.failing:
+            if child.failing or not is_better:
                 self._keep(child)
             else:
                 yield child
 
     def _keep(self, version: Version) -> None:
         """Queue a version, unless it can't be edited again or others behave just like it."""
-        behaviour = tuple(self._result(version, number).gist for number in self.screen)
+        version.smells, results = (
+            self._smells(version),
+            [self._result(version, n) for n in self.screen],
+        )
+        behaviour = version.smells, *((each.gist, each.steps) for each in results)
         self.behaviours[behaviour] = alike = self.behaviours.get(behaviour, 0) + 1
         if len(version.texts) <= self.task.most_edits and alike <= 3:
             version.cost += 2 * (alike - 1)
             self._push(version, LIKELY)
 
+    def _is_cleaner(self, child: Version, parent: Version) -> bool:
+        is_shorter = child.texts[-1].count("\n") < parent.texts[-1].count("\n")
+        can_go_on = len(child.texts) <= self.task.most_edits and not is_shorter
+        return bool(parent.smells and can_go_on and self._smells(child) < parent.smells)
+
     def _does_better(
-        self, child: Version, parent: Version, failing: list[int], passing: list[int]
+        self, bench: Bench, child: Version, parent: Version, failing: list[int], passing: list[int]
     ) -> bool:
-        if not (bench := self._load(child)):
-            return False
         is_last = len(child.texts) > self.task.most_edits
         gains = losses = passes = 0
         for number in [*failing, *passing]:

@@ -33,7 +33,10 @@ class Size(NamedTuple):
     def is_small(self) -> bool:
         """Whether it is a few lines, and leaves most of the function as it was."""
         is_short = self.new_lines <= MOST_NEW_LINES and self.old_lines <= MOST_OLD_LINES
-        return is_short and max(self.added, self.removed) <= self.kept and self.characters <= 200
+        room = self.kept * (2 if self.kept > 5 else 1)  # a bare `return` and a word are no attempt
+        return (
+            is_short and self.removed <= self.kept and self.added <= room and self.characters <= 200
+        )
 
     @property
     def is_slight(self) -> bool:

@@ -1,7 +1,7 @@
 """What the failing cases have in common, and the passing ones mostly lack."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Iterator, Sequence, Set, Sized
 from contextlib import suppress
 from functools import partial
 from itertools import islice, permutations
@@ -11,7 +11,10 @@ from m269_coach.cases import Case, value_of
 from m269_util import Caller
 
 Fact = tuple[int, str, bool]  # how hard it is to take in, its words, and whether it holds
-Traits = Mapping[str, Sequence[int]]  # the cases that each fact holds for, the plainest fact first
+Traits = Sequence[tuple[int, str, Sequence[int]]]  # each fact, with the cases that it holds for
+EDGE, PLAIN, BOUND, CHANCY = range(4)
+# A fact is told only if so many of its cases fail. Any few cases share some value by chance.
+SHARES = {EDGE: 0, PLAIN: 0.3, BOUND: 0.3, CHANCY: 0.9}
 BOUNDS = (2, 3, 4, 5, 10, 100)
 KINDS = {str: "a string", list: "a list", tuple: "a tuple", float: "a float", set: "a set"}
 
@@ -40,30 +43,48 @@ def survey(
             caller.call(partial(value_of, case.code, names | {function: spy}))
             for fact in {*_of_calls(calls), *_of_case(case)}:
                 holders[fact].append(number)
-    return {fact[1]: holders[fact] for fact in sorted(holders) if fact[2]}
+    return [(*fact[:2], holders[fact]) for fact in sorted(holders) if fact[2]]
 
 
 def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
     """Return one or two facts that hold for every failing case, if they set those apart."""
-    true = {words: {*cases} for words, cases in traits.items() if failing <= {*cases}}
+    true = [
+        (rank, words, passing & {*cases}) for rank, words, cases in traits if failing <= {*cases}
+    ]
     chosen, left = list[str](), {*passing}
-    while true and len(chosen) < 2:
-        words = min(true, key=lambda words: len(left & true[words]))
-        if 3 * len(left - true[words]) < max(len(left), 4):
-            break
-        chosen.append(words)
-        left &= true[words]
+    for ranks in (SHARES, (EDGE, PLAIN)):
+        useful = [
+            (len(left & spared), rank, words, spared)
+            for rank, words, spared in true
+            if rank in ranks
+            and len(failing)
+            >= max(SHARES[rank] * len(failing | left & spared), 4 * (rank == CHANCY))
+            and 3 * len(left - spared) >= max(len(left), 4)
+        ]
+        if useful:
+            *_, words, spared = min(useful, key=lambda each: each[:2])
+            chosen.append(words)
+            left &= spared
     return " and ".join(chosen) if 2 * len(left) <= len(passing) else ""
 
 
 def _of_case(case: Case) -> Iterator[Fact]:
     if case.keys:
         last = case.keys[-1]
-        yield 1, f"the last thing typed is {f'`{last}`' if last else 'an empty line'}", True
-        yield 1, "only one thing is typed", len(case.keys) == 1
-        yield from ((5, f"{n} or more things are typed", len(case.keys) >= n) for n in BOUNDS)
+        yield (
+            PLAIN if last else EDGE,
+            f"the last thing typed is {f'`{last}`' if last else 'an empty line'}",
+            True,
+        )
+        yield PLAIN, "the last thing typed isn't a whole number", not last.lstrip("-").isdigit()
+        yield EDGE, "only one thing is typed", len(case.keys) == 1
+        yield from ((BOUND, f"{n} or more things are typed", len(case.keys) >= n) for n in BOUNDS)
     elif case.right and len(case.right) == 1 and len(text := repr(case.right[0])) <= 6:
-        yield 4, f"the right result is `{text}`", True
+        yield (
+            BOUND if len(text) > 3 and text.isalpha() else CHANCY,
+            f"the right result is `{text}`",
+            True,
+        )
 
 
 def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
@@ -73,18 +94,20 @@ def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
         changing = {n for n, v in arguments.items() if isinstance(v, list | dict | set)}
         known = {n: v for n, v in arguments.items() if not (n in changing and id(v) in seen)}
         seen |= {id(arguments[name]) for name in changing}
-        facts.append({*_of_arguments(known), *((1, f"`{n}` is left out", True) for n in left_out)})
-    again = 1, "the function is called more than once", len(calls) > 1
+        facts.append(
+            {*_of_arguments(known), *((EDGE, f"`{n}` is left out", True) for n in left_out)}
+        )
+    again = PLAIN, "the function is called more than once", len(calls) > 1
     return {again, *set.intersection(*facts or [set()])}
 
 
 def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
     for name, value in arguments.items():
         if isinstance(value, Iterator):
-            yield 2, f"`{name}` is an iterator, such as a generator", True
+            yield PLAIN, f"`{name}` is an iterator, such as a generator", True
             arguments[name] = value = [*islice(value, 10_000)]
         elif type(value) in KINDS:
-            yield 2, f"`{name}` is {KINDS[type(value)]}", True
+            yield PLAIN, f"`{name}` is {KINDS[type(value)]}", True
         with suppress(Exception):  # its items can't be compared
             yield from _of_value(name, value)
     for (first, one), (second, other) in permutations(arguments.items(), 2):
@@ -95,41 +118,49 @@ def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
 def _of_value(name: str, value: Any) -> Iterator[Fact]:
     it = f"`{name}`"
     if isinstance(value, int | float | str | None) and len(repr(value)) < 12:
-        yield 1, f"{it} is {value!r}", True
+        yield EDGE if value in (0, 1, -1, None) else CHANCY, f"{it} is {value!r}", value != ""
     if isinstance(value, int | float):
-        yield 3, f"{it} is negative", value < 0
-        yield from ((5, f"{it} is {n} or more", value >= n) for n in (1, *BOUNDS))
-        yield from ((5, f"{it} is less than {n}", value < n) for n in (1, *BOUNDS))
+        yield PLAIN, f"{it} is negative", value < 0
+        yield from ((BOUND, f"{it} is {n} or more", value >= n) for n in (1, *BOUNDS))
+        yield from ((BOUND, f"{it} is less than {n}", value < n) for n in (1, *BOUNDS))
     if isinstance(value, str):
         tests = {"a capital letter": str.isupper, "a space": str.isspace}
-        yield from ((3, f"{it} has {what}", any(map(test, value))) for what, test in tests.items())
+        yield from (
+            (PLAIN, f"{it} has {what}", any(map(test, value))) for what, test in tests.items()
+        )
     if isinstance(value, Sized):
         size, unit = len(value), "character" if isinstance(value, str) else "item"
         empty = f"there are no {name.replace('_', ' ')}" if name[-1] == "s" else f"{it} is empty"
-        yield 0, empty, size == 0
-        yield 3, f"{it} isn't empty", size > 0
-        yield 1, f"{it} has one {unit}", size == 1
-        yield from ((5, f"{it} has {n} or more {unit}s", size >= n) for n in BOUNDS)
-        yield from ((5, f"{it} has fewer than {n} {unit}s", size < n) for n in BOUNDS)
+        yield EDGE, empty, size == 0
+        yield PLAIN, f"{it} isn't empty", size > 0
+        yield EDGE, f"{it} has one {unit}", size == 1
+        yield from ((BOUND, f"{it} has {n} or more {unit}s", size >= n) for n in BOUNDS)
+        yield from ((BOUND, f"{it} has fewer than {n} {unit}s", size < n) for n in BOUNDS)
+    if isinstance(value, dict):
+        yield (
+            PLAIN,
+            f"{it} has an empty entry",
+            any(each in ([], (), "") for each in value.values()),
+        )
     if isinstance(value, list | tuple | str) and value:
         kinds = len({*map(repr, value)})
-        yield 3, f"{it} has a repeated {unit}", kinds < size
-        yield 3, f"all of {it} is the same {unit}", kinds == 1 < size
-        yield 3, f"{it} isn't in ascending order", [*value] != sorted(value)
-        yield 3, f"{it} has a negative number", min(map(float, value)) < 0
+        yield PLAIN, f"{it} has a repeated {unit}", kinds < size
+        yield PLAIN, f"all of {it} is the same {unit}", kinds == 1 < size
+        yield CHANCY, f"{it} isn't in ascending order", [*value] != sorted(value)
+        yield PLAIN, f"{it} has a negative number", min(map(float, value)) < 0
 
 
 def _of_pair(first: str, one: Any, second: str, other: Any) -> Iterator[Fact]:
     if isinstance(one, int | float) and isinstance(other, int | float):
-        yield 3, f"{first} is less than {second}", one < other
-        yield 3, f"{first} equals {second}", one == other
+        yield PLAIN, f"{first} is less than {second}", one < other
+        yield PLAIN, f"{first} equals {second}", one == other
     elif isinstance(one, Sized) and type(other) is int:
-        yield 3, f"{first} is shorter than {second} says", len(one) < other
-        yield 3, f"{first} is longer than {second} says", len(one) > other
+        yield PLAIN, f"{first} is shorter than {second} says", len(one) < other
+        yield PLAIN, f"{first} is longer than {second} says", len(one) > other
     elif isinstance(other, list | tuple | set | dict):
-        yield 3, f"{first} {'is' if one in other else 'is not'} in {second}", True
+        yield PLAIN, f"{first} {'is' if one in other else 'is not'} in {second}", True
         if isinstance(other, dict):
-            yield 3, f"the entry for {first} has equal items", len({*other[one]}) == 1
+            yield PLAIN, f"the entry for {first} has equal items", len({*other[one]}) == 1
         else:
-            yield 3, f"{first} is more than all of {second}", all(one > x for x in other)
-            yield 3, f"{first} is less than all of {second}", all(one < x for x in other)
+            yield PLAIN, f"{first} is more than all of {second}", all(one > x for x in other)
+            yield PLAIN, f"{first} is less than all of {second}", all(one < x for x in other)

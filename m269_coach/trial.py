@@ -24,6 +24,7 @@ from m269_util import Caller, Ending, agree
 FILE = "<mend>"
 LARGEST = 50_000  # items or bits in a variable; a few more steps of doubling would never end
 CASE_WORK = 100  # what starting a case costs, in steps
+STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped
 PASSED = 1.0
 Watcher = Callable[[FrameType, str], None]
 _PURE = (
@@ -101,7 +102,7 @@ class Bench:
         seen, error, steps = self._counted(
             lambda: value_of(case.code, names), case.keys, limit, watcher
         )
-        self.work += CASE_WORK
+        self.work += STUCK_WORK if seen.ending is Ending.OUT_OF_TIME else CASE_WORK
         if steps > limit or seen.ending is Ending.OUT_OF_TIME:
             return Result(0, "overrun", steps)
         if seen.ending is not Ending.RETURNED and not case.keys:
@@ -150,7 +151,9 @@ class Bench:
             steps += 1
             if watcher and frame.f_code.co_filename == FILE:
                 watcher(frame, event)
-            if steps > limit or (not steps % 16 and any(map(_is_huge, frame.f_locals.values()))):
+            if not steps % 16 and (size := max(map(_size, frame.f_locals.values()), default=0)):
+                steps += limit if size > LARGEST else size // 1000 * 16  # those steps are slow
+            if steps > limit:
                 raise Overrun
             return step
 
@@ -217,10 +220,10 @@ def _is_pure(node: ast.expr) -> bool:
     return is_plain and not isinstance(node, ast.Constant | ast.Slice)
 
 
-def _is_huge(value: Any) -> bool:
+def _size(value: Any) -> int:
     if type(value) is int:
-        return value.bit_length() > LARGEST
-    return type(value) in (str, list, tuple) and len(value) > LARGEST
+        return value.bit_length()
+    return len(value) if type(value) in (str, list, tuple) else 0
 
 
 def _copier(names: dict[str, Any]) -> Callable[[], None]:

@@ -83,7 +83,9 @@ def main() -> None:
             wrong = [each for each in every if each.exercise == material.name]
             for explains in seconds:
                 start = time.perf_counter()
-                done = [*marked(course.assignment(material.name), material, wrong, explains=explains)]
+                done = [
+                    *marked(course.assignment(material.name), material, wrong, explains=explains)
+                ]
                 seconds[explains] += time.perf_counter() - start
                 found += done if explains else []
     names = {each.name for each in theirs}

@@ -3,12 +3,13 @@
 import ast
 import builtins
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import combinations, pairwise
 
 from m269_coach.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition, Edit
+from m269_coach.size import tokens
 
 Variants = Iterator[tuple[int, str]]  # a tier, and text to put in a node's place
 SEQUENCES = (list, tuple, str, range)
@@ -46,7 +47,14 @@ METHODS = [
 WRAPS = {
     (int, float): ["-{atom}", "str({})", "[{}]", "int({})", "abs({})"],
     (str,): ["int({})", "int({}) - 1", "[{}]", "{atom}.lower()", "{atom}.split()"],
-    (list, tuple, set): ["sorted({}, reverse=True)", "''.join({})", "[{}]", "({},)", "max({})"],
+    (list, tuple, set): [
+        "sorted({}, reverse=True)",
+        "''.join({})",
+        "[{}]",
+        "({},)",
+        "max({})",
+        "dict({})",
+    ],
     SEQUENCES: [
         "{atom}[0]",
         "{atom}[1]",
@@ -62,19 +70,25 @@ WRAPS = {
 
 def edits(code: Definition, constants: Sequence[str]) -> Iterator[Edit]:
     """Yield the edits of each expression that ran. `constants` are worth trying anywhere."""
-    alike: dict[tuple[str, str], list[ast.AST]] = defaultdict(list)
+    alike: dict[tuple[str, ...], list[tuple[ast.expr | ast.stmt, str]]] = defaultdict(list)
     for node in code.nodes:
         if not isinstance(node, ast.expr | ast.AugAssign):
             continue
         is_crash, has_run = node.lineno in code.crashes, code.has_run(node)
         for tier, new in _variants(code, node, constants):
-            alike[code.of(node), new].append(node)
+            alike[code.of(node), new].append((node, new))
+            if isinstance(call := code.parent[node], ast.Call) and node in call.args:
+                alike["argument", code.of(node), new].append((node, new))
+            if isinstance(node, ast.Compare) and new.startswith(code.of(node.left)):
+                signs = Counter(tokens(new)) - Counter(tokens(code.of(node)))
+                alike["sign", " ".join(signs)].append((node, new))
             if has_run:
                 yield Edit(max(tier - is_crash, LIKELY), code.put(node, new))
-    for (_, new), nodes in alike.items():  # a slip that was made every time
-        if len(nodes) > 1 and any(map(code.has_run, nodes)):
-            is_crash = any(vars(node)["lineno"] in code.crashes for node in nodes)
-            yield Edit(UNLIKELY - is_crash, code.put_all((node, new) for node in nodes))
+    for key, pairs in alike.items():  # a slip that was made every time
+        nodes = [node for node, _ in pairs]
+        if len({*nodes}) == len(nodes) > 1 and any(map(code.has_run, nodes)):
+            is_likelier = key[0] == "sign" or any(node.lineno in code.crashes for node in nodes)
+            yield Edit(UNLIKELY - is_likelier, code.put_all(pairs))
     yield from _everywhere(code)
 
 
@@ -123,6 +137,10 @@ def _variants(code: Definition, node: ast.expr | ast.AugAssign, pool: Sequence[s
         yield from ((LIKELY, text) for text in _swaps(code, node, node.elts))
     elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
         yield POSSIBLE, f"[{code.of(node)[1:-1]}]"
+    if isinstance(node, ast.ListComp | ast.DictComp | ast.GeneratorExp):  # it keeps too much
+        parts = [each for each in ast.walk(node) if isinstance(each, ast.Name | ast.Subscript)]
+        text = code.of(node)
+        yield from ((UNLIKELY, f"{text[:-1]} if {code.of(each)}{text[-1]}") for each in parts)
     if code.of(node) in EMPTY and isinstance(code.parent[node], ast.Assign | ast.Return):
         yield from ((POSSIBLE, each) for each in EMPTY)
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
@@ -320,6 +338,11 @@ def _wrapped(code: Definition, node: ast.expr) -> Variants:
         return
     if getattr(above, "test", None) is node or node in getattr(above, "ifs", ()):
         yield LIKELY, f"not {atom}"
+        for part in ast.walk(node) if node.lineno in code.crashes else ():  # look before you leap
+            if isinstance(part, ast.Subscript) and not isinstance(part.slice, ast.Slice):
+                owner, index = code.of(part.value), code.of(part.slice)
+                tests = (f"{index} < len({owner})", f"{index} in {owner}", owner)
+                yield from ((LIKELY, f"{test} and {text}") for test in tests)
     if isinstance(node, ast.Compare | ast.BoolOp):
         return
     if getattr(above, "iter", None) is node:

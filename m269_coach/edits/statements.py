@@ -24,8 +24,7 @@ IMPORTS = {
     "itertools": "permutations combinations product groupby",
     "random": "Random",
     "copy": "deepcopy",
-    "re": "",
-    "string": "",
+    **dict.fromkeys(["re", "string", "heapq", "bisect", "operator", "functools", "statistics"], ""),
 }
 
 
@@ -154,6 +153,15 @@ def _added(code: Definition, slot: Slot, results: Sequence[str]) -> Variants:
     if loops and slot.index in (0, len(slot.block)):
         flags = [name for name in code.variables if bool in code.types.get(name, ())]
         yield from ((POSSIBLE, f"{name} = {value}") for name in flags for value in (True, False))
+    if loops and slot.owner is loops[0]:
+        yield from _kept_up(code, slot, loops[0])
+    before = slot.block[slot.index - 1] if slot.index else None
+    if isinstance(before, ast.If) and not before.orelse:  # its other branch
+        resets = [code.of(each) for each in _first_values(code)] if loops else []
+        for each in [*resets, *["break"] * bool(loops), *(f"return {x}" for x in results)]:
+            yield POSSIBLE, f"else:\n{code.indent(before.body[0]).removeprefix(slot.indent)}{each}"
+    if isinstance(slot.owner, ast.FunctionDef) and not is_top and not slot.index:
+        yield from ((POSSIBLE, f"nonlocal {name}") for name in code.variables)
     if not is_top:
         return
     is_first = slot is next(each for each in code.slots if each.owner is code.tree)
@@ -162,6 +170,23 @@ def _added(code: Definition, slot: Slot, results: Sequence[str]) -> Variants:
         yield LIKELY, f"if not {name}:\n{slot.indent}return {result}"
     if is_first:
         yield from _openings(code)
+
+
+def _first_values(code: Definition) -> list[ast.Assign]:
+    return [each for each in ast.iter_child_nodes(code.tree) if isinstance(each, ast.Assign)]
+
+
+def _kept_up(code: Definition, slot: Slot, loop: ast.AST) -> Variants:
+    """Yield updates of a variable that the loop never changes, and skips of an empty item."""
+    names = [each for each in ast.walk(loop) if isinstance(each, ast.Name)]
+    stored = [*dict.fromkeys(each.id for each in names if isinstance(each.ctx, ast.Store))]
+    if slot.is_last:
+        stale = [code.of(each.targets[0]) for each in _first_values(code)]
+        for name, new in product((each for each in stale if each not in stored), stored):
+            yield from ((POSSIBLE, f"{name} {sign} {new}") for sign in ("=", "+="))
+    elif slot.index < 2:
+        sized = [each for each in stored if each in code.of_type(*SEQUENCES)]
+        yield from ((UNLIKELY, f"if not {each}: continue") for each in sized)
 
 
 def _before(code: Definition, slot: Slot) -> str:

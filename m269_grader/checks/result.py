@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from difflib import unified_diff
 from enum import Enum
 from typing import Any
@@ -140,7 +140,9 @@ def stored(result: CheckResult) -> dict[str, Any]:
         credit = f" ({result.credit:g} given back for it)" if result.credit else ""
         lines += [f"This change makes it right{credit}:", *result.mend.diff]
     text = "\n".join(lines)
-    data = asdict(result) | {"not_run": why.value if why else ""}
+    verdicts = [vars(v) | {"failure": v.failure and vars(v.failure)} for v in result.verdicts]
+    parts = {"mend": result.mend and vars(result.mend), "hold": result.hold and vars(result.hold)}
+    data = vars(result) | parts | {"verdicts": verdicts, "not_run": why.value if why else ""}
     return {CHECK_MIME: data, "text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
 
 

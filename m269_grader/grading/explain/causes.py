@@ -46,7 +46,7 @@ def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
         lines = trial.program.python(at).split("\n")[(error.lineno or 1) - 1 :]
         quoted = "".join(f": `{line.strip()[:200]}`" for line in lines[:1] if line.strip())
         place = f"The cell of {whose} has an error in line {error.lineno}{quoted}"
-        yield f"{place}. {type(error).__name__}: {error.msg[:200]}."
+        yield f"{place}. {type(error).__name__}: {error.msg[:200]}{'.' * (error.msg[-1] != '?')}"
         if found and found[-1].part < at and trial.function in binds:
             yield f"That cell doesn't run, so an earlier definition of {name} counted."
     drafts = [each for each in found[:-1] if not is_stub(each) and each.text != found[-1].text]

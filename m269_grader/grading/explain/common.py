@@ -14,13 +14,21 @@ from m269_grader.grading.trial import Trial
 
 
 def of(trial: Trial, found: Judgement) -> Inquiry[str]:
-    """Say what the failing cases share. One that never ran may be failing too."""
+    """Say what the failing cases share. One that never ran may be failing too.
+
+    They are set against the passing cases whose judge could have seen the same fault.
+    """
     check, passing, failing, number = trial.check, set[int](), set[int](), 0
-    for requirement, wrong, ran in zip(check.requirements, found.failing, found.ran):
-        for at in range(len(requirement.cases) if requirement.marks else 0):
-            (failing if at in wrong or at >= ran else passing).add(number)
+    marked = [each for each in zip(check.requirements, found.failing, found.ran) if each[0].marks]
+    judges = {(r.read, r.agree, r.side_effect) for r, wrong, _ in marked if wrong}
+    for requirement, wrong, ran in marked:
+        for at in range(len(requirement.cases)):
+            if at in wrong or at >= ran:
+                failing.add(number)
+            elif (requirement.read, requirement.agree, requirement.side_effect) in judges:
+                passing.add(number)
             number += 1
-    if not any(found.failing):
+    if not failing:
         return ""
     words = ""
     if passing:
@@ -36,9 +44,9 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
     how = f", always with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
     if words:
         return f"In the hidden cases, it fails only when {words}{how}."
-    if sum(map(len, found.failing)) < len(failing):
+    if sum(len(wrong) for _, wrong, _ in marked) < len(failing):
         return ""
-    return f"It fails {len(failing) if passing else 'all'} of the {number} hidden cases{how}."
+    return f"It fails {len(failing) if len(failing) < number else 'all'} of the {number} hidden cases{how}."
 
 
 def _header(node: ast.stmt | None) -> str:

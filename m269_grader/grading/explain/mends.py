@@ -15,7 +15,7 @@ from m269_coach.trial import Statement as Text
 from m269_grader.checks.observation import Experiment
 from m269_grader.checks.result import Mend
 from m269_grader.course import Unreadable, notebook
-from m269_grader.course.statements import statements
+from m269_grader.course.statements import needed, statements
 from m269_grader.grading.explain.causes import broken, definitions, is_stub
 from m269_grader.grading.fairness import Edit
 from m269_grader.grading.program import Statement
@@ -25,7 +25,7 @@ from m269_grader.grading.trial import Trial
 MOST_DRAFTS = 3
 MOST_HELPERS = 3
 MOST_CHARACTERS = 6000  # in a definition
-WORK_IF_NAMED = search.WORK // 20  # the student has a hint already
+WORK_IF_NAMED = search.WORK // 10  # the student has a hint already
 
 
 class Mended(NamedTuple):
@@ -95,16 +95,26 @@ def _places(trial: Trial) -> Iterator[Place]:
         chains = [*_misnamed(trial)]
     for at, chain in chains:
         now = trial if at is None else trial.edited(at, chain[-1])
-        needed = [each for each in now.statements if each.node]
+        reach = [each for each in _within_reach(now) if each.node]
         texts = [Text(each, is_given=True) for each in now.reference]
-        texts += [Text(each.text, each.is_given) for each in needed]
+        texts += [Text(each.text, each.is_given) for each in reach]
         own = [s for s in now.own if s.defines and at in (None, s.part)]
         for each in sorted(own, key=lambda s: s.defines != trial.function)[: 1 + MOST_HELPERS]:
             if len(each.text) <= MOST_CHARACTERS and not is_stub(each):
                 whole = [program.python(each.part), *chain]
                 typed = _as_typed(whole[0], whole[-1], each.start, each.end)
-                start = search.Start(tuple(texts), len(now.reference) + needed.index(each), typed)
+                start = search.Start(tuple(texts), len(now.reference) + reach.index(each), typed)
                 yield Place(whole, each, start)
+
+
+def _within_reach(trial: Trial) -> list[Statement]:
+    """Return what the function needs, and the functions that it may have meant to call."""
+    before = trial.program.before(trial.function)
+    defined = sorted({each.defines for each in before} - {""})
+    names = {name for each in trial.scheme.answers.needed_by(trial.function) for name in each.reads}
+    for name in {name for each in trial.own for name in each.reads}.difference(defined):
+        names.update(get_close_matches(name, defined, 1))
+    return needed(before, {trial.function, *names.intersection(defined)}, trial.stand_ins)
 
 
 def _misnamed(trial: Trial) -> Iterator[tuple[int, list[str]]]:
@@ -128,7 +138,7 @@ def _search(
     answer = search.Start(tuple(Text(s.text, n != at) for n, s in enumerate(right)), at, "")
     own = tuple(each.start for each in starts)
     task = search.Task(check.function, check.setup, check.cases, own, answer)
-    task = task._replace(most_edits=1, work=WORK_IF_NAMED) if is_named else task
+    task = task._replace(most_edits=2, work=WORK_IF_NAMED) if is_named else task
     modules, key = trial.program.modules, (check, own, is_named, *trial.program.modules)
     seen = yield [*modules, Experiment(key, partial(search.search, task))]
     with suppress(ValueError, TypeError, LookupError, RecursionError):  # it ran their code

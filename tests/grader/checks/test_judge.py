@@ -51,7 +51,7 @@ def check_for(expected, read="", keys=()):
         HiddenRequirement("it is right", 1, read, "", False, 1, [case]),
         HiddenRequirement("it varies", 0, "", "", False, 1, others),
     ]
-    return HiddenCheck("f", "", requirements, {})
+    return HiddenCheck("f", "", requirements)
 
 
 def verdict(function, check):
