@@ -88,7 +88,7 @@ def _of_case(case: Case) -> Iterator[Fact]:
 
 
 def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
-    """Return what holds for every call, apart from what an earlier call may have changed."""
+    """Return what holds for any call, apart from what an earlier call may have changed."""
     facts, seen = [], set[int]()
     for arguments, left_out in calls:
         changing = {n for n, v in arguments.items() if isinstance(v, list | dict | set)}
@@ -98,7 +98,7 @@ def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
             {*_of_arguments(known), *((EDGE, f"`{n}` is left out", True) for n in left_out)}
         )
     again = PLAIN, "the function is called more than once", len(calls) > 1
-    return {again, *set.intersection(*facts or [set()])}
+    return {again, *(fact for each in facts for fact in each)}
 
 
 def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:

@@ -5,6 +5,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from m269_grader.grading.explain import mends
+from m269_grader.grading.pipeline import MARKS_ONLY
 from tests.helpers import m269
 
 settings.register_profile(
@@ -30,7 +32,7 @@ def built(tmp_path_factory, worker_id):
     with FileLock(f"{root}.lock"):
         if not root.exists():
             done = m269("build", root)
-            assert done.status == 0, done.text
+            assert done.status == 0 and "Warning" not in done.text, done.text
     return root
 
 
@@ -42,3 +44,15 @@ def new_course(built, tmp_path_factory):
 @pytest.fixture
 def course(new_course):
     return new_course()
+
+
+@pytest.fixture
+def marks_only(monkeypatch):
+    """For tests of much wrong work that don't read why it is wrong."""
+    monkeypatch.setenv(MARKS_ONLY, "1")
+
+
+@pytest.fixture
+def no_search(monkeypatch):
+    """For tests of much wrong work that read everything but its mends."""
+    monkeypatch.setattr(mends, "MOST_CHARACTERS", 0)

@@ -104,6 +104,24 @@ def marks(course, name="iocane"):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
+def findings(course, name="iocane"):
+    with (course / "reports" / name / "findings.csv").open(encoding="utf-8", newline="") as file:
+        return {(row["student"], row["function"]): row for row in csv.DictReader(file)}
+
+
+def report(course, name="iocane"):
+    return (course / "reports" / name / "index.html").read_text(encoding="utf-8")
+
+
+def edited(course, function, *changes, name="iocane"):
+    """Return the reference answer, with each old text replaced by the one after it."""
+    text = simulator(course, name).right()[function]
+    for old, new in zip(changes[::2], changes[1::2]):
+        assert old in text, old
+        text = text.replace(old, new, 1)
+    return text
+
+
 def totals(course, name="iocane"):
     return {student: row["total"] for student, row in marks(course, name).items()}
 

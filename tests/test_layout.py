@@ -53,6 +53,11 @@ def test_the_helper_imports_only_the_standard_library():
     assert found - sys.stdlib_module_names == {"m269_util"}
 
 
+def test_the_coach_needs_only_the_standard_library_and_the_helper():
+    found = {name.partition(".")[0] for name in imported_by(ROOT / "m269_coach")}
+    assert found - sys.stdlib_module_names == {"m269_coach", "m269_util"}
+
+
 def test_the_grader_uses_no_underscored_name_of_the_helper_and_no_global_statement():
     assert not [name for name in imported_by(PACKAGE) if name.startswith("m269_util._")]
     pattern = r"(?m)m269_util\._[a-zA-Z]|^\s*global |co_code|co_names"
@@ -60,7 +65,11 @@ def test_the_grader_uses_no_underscored_name_of_the_helper_and_no_global_stateme
 
 
 def test_the_grader_names_no_exercise_and_the_solutions_no_nbgrader():
-    for folder, pattern in [("m269_grader", "iocane|mastermind"), ("solutions", "nbgrader|m269_")]:
+    for folder, pattern in [
+        ("m269_grader", "iocane|mastermind"),
+        ("m269_coach", "iocane|mastermind"),
+        ("solutions", "nbgrader|m269_"),
+    ]:
         found = [each for each in (ROOT / folder).rglob("*.*") if each.suffix != ".pyc"]
         assert found and not [f for f in found if re.search(pattern, f.read_text("utf-8"), re.I)]
 

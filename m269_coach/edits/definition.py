@@ -61,7 +61,9 @@ class Definition:
         while waiting:
             found.append(node := waiting.pop())
             notes = [getattr(node, field, None) for field in ("annotation", "returns")]
-            children = [c for c in ast.iter_child_nodes(node) if c not in notes and not _is_text(c)]
+            children = [
+                c for c in ast.iter_child_nodes(node) if c not in [*notes, _docstring(node)]
+            ]
             if isinstance(node, ast.JoinedStr):  # before Python 3.12, positions in it are unsure
                 children = [n for n in ast.walk(node) if getattr(n, "id", None) == self.of(n)]
             waiting += children[::-1]
@@ -95,7 +97,7 @@ class Definition:
                 if not isinstance(block, list) or not block or not self.has_own_lines(block[0]):
                     continue
                 indent = self.indent(block[0])
-                if not _is_text(block[0]):
+                if block[0] is not _docstring(owner):
                     found.append(Slot(owner, block, 0, self.rows(block[0]).start, indent))
                 for index, each in enumerate(block, start=1):
                     if not leaves(each):
@@ -207,8 +209,10 @@ def leaves(node: ast.AST) -> bool:
     return isinstance(node, ast.Return | ast.Break | ast.Continue | ast.Raise)
 
 
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+def _docstring(node: ast.AST) -> ast.stmt | None:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
+        return node.body[0]
+    return None
 
 
 @lru_cache(maxsize=4096)

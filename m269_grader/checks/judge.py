@@ -14,6 +14,7 @@ from m269_grader.checks.result import UNSHOWN, CheckResult, Failure, NotRun, Ver
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
 from m269_util import Caller, Ending, agree
 
+SLIPS = ("NameError", "UnboundLocalError", "AttributeError")  # no idea causes these
 SECONDS = 2  # an author's judge may never end on a value that they didn't foresee
 
 
@@ -152,9 +153,12 @@ def _copy(expected: Any) -> Any:
 
 def _manner(case: HiddenCase, seen: Observation, gist: str) -> str:
     """Return what tells apart failures that look alike to the requirement's judge."""
+    error = seen.what.partition(":")[0] if seen.ending is Ending.RAISED else seen.ending.name
+    if case.keys:  # one fault ends games in many ways, and the transcript says enough
+        return error * (error in SLIPS)
     if seen.ending is not Ending.RETURNED:
-        return seen.what.partition(":")[0] if seen.ending is Ending.RAISED else seen.ending.name
-    printed = seen.texts[0].rstrip().rstrip("'\".") if seen.value is None and not case.keys else ""
+        return error
+    printed = seen.texts[0].rstrip().rstrip("'\".") if seen.value is None else ""
     if printed and printed.endswith(str(case.right[0])):
         return "printed"
     return type(seen.value).__name__ * (gist in ("True", "False", "None"))

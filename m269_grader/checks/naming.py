@@ -5,10 +5,9 @@ import copy
 import re
 from collections.abc import Sequence
 
-from m269_grader.checks.judge import Judgement
+from m269_grader.checks.judge import SLIPS, Judgement
 from m269_grader.checks.spec import HiddenCheck, Known
 
-SLIPS = ("NameError", "UnboundLocalError", "AttributeError")
 WORK = (ast.Call, ast.BinOp, ast.Compare, ast.IfExp, ast.comprehension, ast.Assign, ast.AugAssign)
 
 
@@ -33,7 +32,15 @@ def named(
         if is_mostly and not same & taken and (each.sign or _is_telling(check, each, same)):
             chosen.append(each)
             taken |= same
-    return [*{each.name: each for each in chosen}.values()]
+    is_all = all(at in taken for at, gist in enumerate(found.prints) if gist)
+    return chosen if is_all or _uses_its_parameters(check.function, code) else []
+
+
+def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
+    """Tell a whole attempt, which may hold one known mistake among others, from a fragment."""
+    nodes = [n for each in code if getattr(each, "name", "") == function for n in ast.walk(each)]
+    read = {each.id for each in nodes if isinstance(each, ast.Name)}
+    return all(each.arg in read for each in nodes if isinstance(each, ast.arg))
 
 
 def is_common(check: HiddenCheck, found: Judgement) -> bool:

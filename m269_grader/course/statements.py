@@ -31,6 +31,12 @@ class Statement:
         return self.node.name if isinstance(self.node, DEFINITIONS) else ""
 
     @property
+    def is_code(self) -> bool:
+        """Whether what it binds may be a function, as far as its form tells."""
+        is_alias = isinstance(getattr(self.node, "value", None), ast.Lambda | ast.Name)
+        return is_alias or not self.node or isinstance(self.node, (*DEFINITIONS, *IMPORTS))
+
+    @property
     def end(self) -> int:
         """The line after its last."""
         return self.start + self.text.count("\n") + 1
@@ -94,12 +100,12 @@ def pieces(text: str) -> list[str]:
     for line in text.splitlines(keepends=True):
         indent = len(line) - len(line.lstrip(" "))
         starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
-        defines = line[indent:].startswith(("def ", "class ")) and not before.startswith("@")
-        is_adrift = defines and indent > 0 and (indent < body or (not body and before[:1] != " "))
-        if (starts and (before[:1].isspace() or defines)) or (is_adrift and indent < 4):
+        defines = re.match(r" *(def |class |import |from |@)", line) and before.strip()[:1] != "@"
+        is_adrift = defines and 0 < indent < (body or 2)  # too little to be inside the one above
+        if (starts and (before[:1].isspace() or defines)) or is_adrift:
             parts.append("")
             body = 0
-        elif line.strip():
+        elif line.strip() and not line.lstrip().startswith("#"):
             body = body or indent
         parts[-1] += line
         before = line

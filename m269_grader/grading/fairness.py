@@ -53,7 +53,7 @@ def fairly(
 
 def _waits(trial: Trial, faulty: set[str]) -> list[str]:
     """Return the faulty functions that this trial still depends on."""
-    reached = trial.program.reached_by(trial.function, trial.stand_ins)
+    reached = trial.program.called_by(trial.function, trial.stand_ins)
     return [name for name in reached if name in faulty - {*trial.stand_ins, *trial.mended}]
 
 

@@ -68,7 +68,7 @@ def _examined(
     results, mends = {}, dict[str, Edit]()
     faulty = {name for name, each in found.items() if not each.result.right}
     names = [name for name, each in found.items() if name in faulty or any(each.failing)]
-    reach = {name: program.reached_by(name) for name in names}
+    reach = {name: program.called_by(name) for name in names}
     for name in sorted(names, key=lambda name: len(reach[name])):
         check, own = program.parts[program.places[name]].check, found[name]
         assert check

@@ -113,9 +113,17 @@ class Program:
         """Return the statements that `function` rests on, if the `known` names are supplied."""
         return statements.needed(self.before(function), {function}, known)
 
-    def reached_by(self, function: str, known: Collection[str] = ()) -> list[str]:
-        """Return the other checked functions that `function` may call."""
-        reads = {name for each in self.needed_by(function, known) for name in each.reads}
+    def reached_by(self, function: str) -> list[str]:
+        """Return the other checked functions that `function` calls, or whose results it uses."""
+        return self._others(function, self.needed_by(function))
+
+    def called_by(self, function: str, known: Collection[str] = ()) -> list[str]:
+        """Return only those that it may call. Sharing a variable with one isn't calling it."""
+        code = [each for each in self.before(function) if each.is_code]
+        return self._others(function, statements.needed(code, {function}, known))
+
+    def _others(self, function: str, found: list[Statement]) -> list[str]:
+        reads = {name for each in found for name in each.reads}
         return [name for name in self.places if name in reads and name != function]
 
     def may_keep_state(self, function: str, known: Collection[str] = ()) -> bool:

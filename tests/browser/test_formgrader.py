@@ -9,6 +9,16 @@ from m269_grader.demo import moodle
 from tests.browser.student import screenshot
 from tests.helpers import graded, m269, simulator, totals, work
 
+SLIP = """\
+def record_guess(pattern_dict, pattern, guess):
+    if pattern not in pattern_dict:
+        pattern_dict[pattern] = [0, 0]
+    if guess == '1':
+        pattern_dict[pattern][0] += 1
+    else:
+        pattern_dict[pattern][1] =+ 1
+"""
+
 
 @pytest.mark.slow
 def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course, tmp_path):
@@ -49,7 +59,9 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
 
 @pytest.mark.slow
 def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
-    (tmp_path / "class.zip").write_bytes(moodle.download(simulator(course).a_class(40), "iocane"))
+    works = simulator(course).a_class(40)
+    works[8] = work(course, record_guess=SLIP)
+    (tmp_path / "class.zip").write_bytes(moodle.download(works, "iocane"))
     m269("grade", course, "iocane", tmp_path / "class.zip")
     report = course / "reports/iocane/index.html"
     tab.set_viewport_size({"width": 360, "height": 740})
@@ -58,7 +70,7 @@ def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
         tab.goto(page.as_uri())
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, page
     assert len(pages) == 41
-    tab.set_viewport_size({"width": 800, "height": 720})
+    tab.set_viewport_size({"width": 800, "height": 860})
     for name, page in [
         ("report", report),
         ("feedback", course / "feedback/1009/iocane/iocane.html"),

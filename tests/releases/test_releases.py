@@ -13,9 +13,21 @@ import nbclient
 import nbformat
 import pytest
 
+from m269_grader.checks import spec
 from m269_grader.course import Course
 from m269_grader.report.results import load
-from tests.helpers import MATERIALS, graded, m269, marks, page, simulator, work
+from tests.helpers import (
+    MATERIALS,
+    edited,
+    findings,
+    graded,
+    m269,
+    marks,
+    page,
+    simulator,
+    words,
+    work,
+)
 
 HERE = Path(__file__).parent
 NAMES = [*MATERIALS, "words"]
@@ -40,6 +52,7 @@ def everything(course, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.usefixtures("no_search")
 def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
     stored = everything(full, name)
     assert {row["status"] for row, _, _ in stored.values()} == {"graded", "repaired", "ungraded"}
@@ -62,14 +75,37 @@ def test_a_full_course_can_be_built_again(full):
     assert m269("build", full, "--from", full.parent / "mine").status == 0
     assert all(each.problem for each in load(Course(full).assignment("iocane")))  # until regraded
     for name in NAMES:
-        assert m269("grade", full, name).status == 1
-        assert everything(full, name) == stored[name]
+        done, now = m269("grade", full, name), everything(full, name)
+        assert done.status == 1 and now.keys() == stored[name].keys()
+        for student, (before, mistakes, comment) in stored[name].items():
+            row = now[student][0]
+            assert (row["status"], *now[student][1:]) == (before["status"], mistakes, comment)
+            for cell in (each for each in row if each.startswith("test_")):
+                change = f"{student}: {cell} from {before[cell]} to {row[cell]}"
+                assert (change in done.text) == (before[cell] != row[cell])
+        assert name != "iocane" or "test_play_batch from 0 to 10" in done.text
+
+
+def test_until_it_is_built_again_a_slip_costs_what_it_did_but_no_name_is_false(full):
+    works = {
+        "slip": work(full, record_guess=edited(full, "record_guess", "+= 1", "= 1")),
+        "pass": work(full, next_placement="def next_placement(d, p):\n    pass"),
+        "error": work(full, record_guess=edited(full, "record_guess", "setdefault", "set")),
+    }
+    assert float(graded(full, works)["slip"]["test_play_batch"]) < 10
+    assert "play_batch calls record_guess" in words(page(full, "slip"))
+    assert "+= 1" in findings(full)["slip", "record_guess"]["mended"]
+    assert named(full, "pass", "iocane") == named(full, "error", "iocane") == set()
 
 
 @pytest.mark.parametrize("name", MATERIALS)
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_search")
 def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
-    mistakes = simulator(full, name).mistakes()
+    checks = filter(None, (spec.find(c["source"]) for c in Course(full).assignment(name).cells))
+    known = {(each.function, title) for each in checks for title, _ in each.mistakes.values()}
+    first = {each[:2]: each for each in reversed(simulator(full, name).mistakes())}
+    mistakes = [first[each] for each in sorted(known)]
     works = {f"s{n}": work(full, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
     graded(full, works, name)
     found = [unescape(" ".join(named(full, student, name))) for student in works]

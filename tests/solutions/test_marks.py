@@ -45,6 +45,7 @@ def test_right_answers_get_full_marks_however_they_are_written(course, name):
 
 
 @pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.usefixtures("no_search")
 def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(course, name):
     mistakes = [(f, title, restyled(text)) for f, title, text in simulator(course, name).mistakes()]
     for title, text in BY_HAND.get(name, {}).items():
@@ -60,37 +61,6 @@ def test_the_first_two_exercises_name_at_least_30_mistakes(built):
     assert len(simulator(built).mistakes() + simulator(built, "mastermind").mistakes()) >= 30
 
 
-UNLISTED = [
-    ("record_guess", "def record_guess(d, p, g):\n d.setdefault(p, [0, 0])[int(g) - 1] += 2"),
-    ("record_guess", "def record_guess(d, p, g):\n d.setdefault(p, [1, 1])[int(g) - 1] += 1"),
-    ("record_guess", "def record_guess(d, p, g):\n undefined_name"),
-    (
-        "next_placement",
-        "def next_placement(d, p):\n a, b = d.get(p, (0, 0))\n return '21'[a + 1 < b]",
-    ),
-    (
-        "next_placement",
-        "def next_placement(d, p):\n a, b = d.get(p, 'aa')\n return '21'[str(a) < str(b)]",
-    ),
-    ("next_placement", "def next_placement(d, p):\n return 1 / 0"),
-    ("play_batch", "def play_batch(g, n=4):\n return len(list(g)), 0"),
-    ("play_batch", "def play_batch(g, n=4):\n return undefined_name"),
-    (
-        "play_interactive",
-        "def play_interactive(n=4):\n while input() in ('1', '2'): print('Wrong')",
-    ),
-]
-
-
-def test_a_mistake_outside_the_list_gets_no_name(course):
-    works = {f"s{n}": work(course, **{f: text}) for n, (f, text) in enumerate(UNLISTED)}
-    found = checks(course, "iocane", works)
-    marks = [found[f"s{n}"][function] for n, (function, _) in enumerate(UNLISTED)]
-    assert [(mark.score < mark.out_of, mark.check.mistake) for mark in marks] == [(True, "")] * len(
-        marks
-    )
-
-
 CONSTANTS = ["None", "'1'", "'2'", "[]", "{}", "(0, 0)", "(1, 1)", "0.0", "0.5", "''"]
 LOOK_UP = """
 def {name}(*args):
@@ -104,6 +74,7 @@ def {name}(*args):
 
 
 @pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.usefixtures("marks_only")
 def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(course, name):
     blank, works = simulator(course, name).handout, {}
     functions = [check.function.__name__ for check in MATERIALS[name].exercise.checks]

@@ -46,7 +46,8 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
         return f"In the hidden cases, it fails only when {words}{how}."
     if sum(len(wrong) for _, wrong, _ in marked) < len(failing):
         return ""
-    return f"It fails {len(failing) if len(failing) < number else 'all'} of the {number} hidden cases{how}."
+    count = len(failing) if len(failing) < number else "all"
+    return f"It fails {count} of the {number} hidden cases{how}."
 
 
 def _header(node: ast.stmt | None) -> str:

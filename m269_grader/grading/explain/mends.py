@@ -25,6 +25,10 @@ from m269_grader.grading.trial import Trial
 MOST_DRAFTS = 3
 MOST_HELPERS = 3
 MOST_CHARACTERS = 6000  # in a definition
+# Where there is no sandbox, a changed version of such code could harm the instructor's files.
+REACHES_OUT = re.compile(
+    r"\b(shutil|subprocess|ctypes|pathlib|socket)\b|\bos\.(?!system\b)|from os "
+)
 WORK_IF_NAMED = search.WORK // 10  # the student has a hint already
 
 
@@ -53,6 +57,8 @@ def find(trial: Trial, *, is_named: bool) -> Inquiry[Mended | None]:
     """Return the smallest mend that makes the function right, if one is found."""
     if mended := (yield from _earlier_draft(trial)):
         return mended
+    if any(REACHES_OUT.search(each.text) for each in trial.own):
+        return None
     if not (starts := [*_places(trial)]):
         return None
     best = None

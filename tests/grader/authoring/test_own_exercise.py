@@ -198,3 +198,28 @@ def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
     assert totals(course, "clamp") == {"kept": "1", "letters": "0", "right": "2"}
     assert pages[0] == pages[1]
     assert "capitals are kept" in pages[0][0] and "letters, not words" in pages[0][1]
+
+
+def test_the_build_warns_of_a_case_that_is_charged_twice_and_goes_on(tmp_path):
+    mine = write(tmp_path / "mine", '"clamp(0, -9, -2)"', '"clamp(0, -9, -2)", "clamp(1,1,3)"')
+    done = m269("build", tmp_path / "course", "--from", mine)
+    assert done.status == 0 and (tmp_path / "course/handout/clamp.zip").exists()
+    assert re.search(r"Warning: .*clamp\(1, 1, 3\).* twice.*in range.*a high number", done.text)
+
+
+def test_a_mistake_that_fails_like_no_attempt_is_named_only_in_a_copy(tmp_path):
+    mine, course = (
+        write(tmp_path / "mine", "return min(number, high)", "return number"),
+        tmp_path / "c",
+    )
+    assert "Give it a sign" in m269("build", course, "--from", mine).text
+    bodies = {"copy": b"return n", "other": b"return sorted([n])[0]"}
+    graded(course, {f"{s}.py": b"def clamp(n, a, b):\n " + x for s, x in bodies.items()}, "clamp")
+    assert ["known mistake" in page(course, each, "clamp") for each in bodies] == [True, False]
+
+
+@pytest.mark.parametrize(("sign", "cause"), [("(", "isn't a pattern"), ("max", "its own sign")])
+def test_a_bad_sign_is_refused(tmp_path, sign, cause):
+    mine = write(tmp_path / "mine", 'give?")', f'give?", sign={sign!r})')
+    done = m269("build", tmp_path / "course", "--from", mine)
+    assert done.status == 2 and cause in done.text

@@ -55,7 +55,7 @@ def check_for(expected, read="", keys=()):
 
 
 def verdict(function, check):
-    return judge(check, Observer({}).observe(check.calls, {"f": function})).verdicts[0]
+    return judge(check, Observer({}).observe(check.calls, {"f": function})).result.verdicts[0]
 
 
 @given(DATA)
@@ -133,7 +133,7 @@ def test_a_wrong_value_is_shown_as_python_shows_it(value, yours, note):
 )
 def test_anything_but_an_observation_for_each_case_is_no_result(sent):
     for packed in (sent, zlib.compress(sent)):
-        result = judge(check_for(1), packed)
+        result = judge(check_for(1), packed).result
         assert (result.score, result.not_run) == (0, NotRun.NO_RESULT)
 
 
@@ -151,7 +151,7 @@ def test_a_fingerprint_of_1_0_0_with_a_set_inside_still_names_its_mistake():
     stored = hashlib.sha256(b"it is right 0 [('0', {8, 1})]\n").hexdigest()[:16]
     check.mistakes[stored] = "one too many", ""
     observed = Observer({}).observe(check.calls, {"f": lambda: {0: {8, 1}}})
-    assert judge(check, observed).mistake == "one too many"
+    assert stored in judge(check, observed).first_prints
 
 
 def test_a_deque_does_not_get_the_name_of_a_mistake_that_returns_a_list():
@@ -160,8 +160,7 @@ def test_a_deque_does_not_get_the_name_of_a_mistake_that_returns_a_list():
     def result(value):
         return judge(check, Observer({}).observe(check.calls, {"f": lambda: value}))
 
-    check.mistakes[result([1, 2]).behaviour] = "the result is a list", ""
-    assert result([1, 2]).mistake and not result(deque([1, 2])).mistake
+    assert result([1, 2]).prints == result([1, 2]).prints != result(deque([1, 2])).prints
 
 
 def keeps_asking():

@@ -34,13 +34,14 @@ def test_the_page_opens_with_the_mark_and_the_smallest_failing_call(course):
     assert re.match(
         r".* for ties \d+ out of 25 Fix this first: next_placement .*ties go to cup 1\. Read the rule"
         r".* next_placement\(\{'1': \[1, 1\]\}, '1'\) Expected'2' Yours'1'",
-        words(page(course, "ties"))[:500],
+        words(page(course, "ties"))[:900],
     )
 
 
 def test_a_caller_is_blamed_for_nothing(course):
     text = words(page(course, "ties"))
-    assert "play_batch calls next_placement, which isn't right yet" in text
+    assert "play_batch: 10 out of 10 A fault costs marks only once" in text
+    assert "marked with a right next_placement in place of yours" in text
     assert set(re.findall(r"(\w+) behaves like", text)) == {"next_placement"}
 
 
@@ -50,7 +51,7 @@ def test_sharing_a_variable_with_a_faulty_function_is_not_calling_it(new_course)
     mine = work(course, record_guess=DOUBLES.format("d"), next_placement=slip, after=[scratch])
     graded(course, {"s": mine})
     text = words(page(course, "s"))
-    assert "play_batch calls" in text and "next_placement calls" not in text
+    assert "play_batch marked with a right" in text and "next_placement marked with" not in text
 
 
 def test_an_unknown_mistake_gets_only_what_was_seen(course):

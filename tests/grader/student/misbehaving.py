@@ -28,7 +28,7 @@ SLOW = {
     "stubborn_loop": batch(STUBBORN),
     "loop_in_c": scratch("sum(range(10**15))"),
     "endless_printing": scratch("while True:\n    print('x' * 1000)"),
-    "loop_in_a_callee": (inside("next_placement(d, p)", LOOP), "5"),
+    "loop_in_a_callee": (inside("next_placement(d, p)", LOOP), "20"),
     "loop_below_the_answer": ({"next_placement": RIGHT + LOOP}, "25"),
 }
 

@@ -65,7 +65,7 @@ def test_shell_commands_do_nothing_and_asyncio_works(course, engine):
 
 
 def test_a_whole_submission_has_limits_that_name_themselves(course, monkeypatch):
-    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", -42.0)  # the requirements allow 43 more
+    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", -44.0)  # the requirements allow 45 more
     works = {
         "long": work(course, after=["x=1\n" * 220_000]),
         "one_line": work(course, after=["x=1;" * 220_000]),
@@ -101,6 +101,7 @@ def test_nothing_carries_over_from_one_student_to_the_next(course):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("marks_only")
 @pytest.mark.parametrize("name", ["iocane", "mastermind", "iocane_rematch", "mastermind_solver"])
 def test_the_engines_agree_on_every_right_and_wrong_answer(new_course, built, name):
     ways = getattr(right_answers, name.upper(), {})

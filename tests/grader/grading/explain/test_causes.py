@@ -1,0 +1,87 @@
+"""What a page says of a function for which no mend is found."""
+
+import re
+
+import pytest
+
+from m269_grader.grading.explain import mends
+from tests.helpers import cell, edited, graded, marks, page, report, words, work
+
+START = '    pattern = ""\n'
+GOOD, WRONG = "Good guess! Ack! I drank the poison!", "Wrong! Ha!"
+
+
+@pytest.fixture(scope="module")
+def course(new_course):
+    course = new_course()
+
+    def changed(function, *changes, **cells):
+        return work(course, **{function: edited(course, function, *changes)}, **cells)
+
+    def batch(line):
+        return changed("play_batch", START, f"{START}    {line}\n")
+
+    helper = "next_placement", "pattern_dict.get(", "look_up(pattern_dict, "
+    works = {
+        "empty": batch("guesses = [*guesses]; guesses[0]"),
+        "one": batch("pattern_length += pattern_length == 1"),
+        "generator": batch("[*guesses]"),
+        "syntax": changed("record_guess", "[0, 0])", "[0, 0]"),
+        "helper": changed(*helper),
+        "helper_syntax": changed(*helper, before=["def look_up(d, k, x)\n    return d.get(k, x)"]),
+        "replaced": changed(
+            "record_guess", "+= 1", "+= 1\nrecord_guess = record_guess({}, '', '1')"
+        ),
+        "leftover": changed("record_guess", "+= 1", "+= 1\n    raise NotImplementedError()"),
+        "twice": work(course, after=["def record_guess(d, p, g):\n    d[p] = g"]),
+        "own_words": changed("play_interactive", GOOD, "Correct!", WRONG, "No!"),
+        "both_words": changed("play_interactive", WRONG, "Good try, but wrong!"),
+        "own_score": changed("play_interactive", "You died", "You lost"),
+        "missing": work(course),
+    }
+    cell(works["missing"], "record_guess")["source"] = ""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mends, "MOST_CHARACTERS", 0)
+        graded(course, works)
+    return course
+
+
+SAID = {
+    "empty": "play_batch .*fails only when there are no guesses, always with IndexError",
+    "one": "play_batch .*fails only when pattern_length is 1",
+    "generator": "play_batch .*fails only when guesses is an iterator",
+    "syntax": r"record_guess The cell of .* line 3: counts = .*SyntaxError: '\(' was never closed",
+    "helper": "next_placement next_placement needs look_up, which isn't defined",
+    "helper_syntax": "next_placement The cell of look_up, which .* line 1.*expected ':'",
+    "replaced": "record_guess This line gives its name to something else: record_guess = ",
+    "leftover": r"record_guess Line 5 is a leftover raise NotImplementedError\(\)",
+    "twice": "record_guess record_guess is defined twice. The last definition counted",
+    "own_words": "play_interactive Your own wording hides your verdicts",
+    "both_words": 'play_interactive Your own wording hides a verdict: "good" comes before "wrong"',
+    "own_score": "play_interactive Your own wording hides the score",
+    "missing": "record_guess record_guess is not defined",
+}
+
+
+def test_the_first_thing_to_fix_is_the_cause_that_the_student_would_see(course):
+    for student, said in SAID.items():
+        text = words(page(course, student))
+        assert re.search(f"Fix this first: {said}", text[:700]), (student, text[:700])
+        assert not re.search("not callable|not attempted|known mistake", text), student
+
+
+def test_failing_only_on_no_guesses_costs_one_mark(course):
+    assert marks(course)["empty"]["total"] == "24"
+
+
+def test_the_smallest_call_is_followed_step_by_step(course):
+    table = words(
+        re.search(
+            r'(?s)<details id="steps-test_play_batch" open.*?</details>', page(course, "empty")
+        )[0]
+    )
+    assert re.search(r"guesses = \[\]pattern_length = 1 .*pattern = '' .*raises IndexError$", table)
+
+
+def test_the_report_groups_by_behaviour(course):
+    assert "no known mistake; it fails only when there are no guesses" in words(report(course))
