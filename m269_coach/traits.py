@@ -1,6 +1,6 @@
 """What the failing cases have in common, and the passing ones mostly lack."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set, Sized
 from contextlib import suppress
 from functools import partial
@@ -43,7 +43,10 @@ def survey(
             caller.call(partial(value_of, case.code, names | {function: spy}))
             for fact in {*_of_calls(calls), *_of_case(case)}:
                 holders[fact].append(number)
-    return [(*fact[:2], holders[fact]) for fact in sorted(holders) if fact[2]]
+    found = [(*fact[:2], holders[fact]) for fact in holders if fact[2]]
+    texts = Counter(words.partition(" is '")[0] for _, words, _ in found if " is '" in words)
+    few = tuple(f"{name} is '" for name, count in texts.items() if count <= 3)  # so no chance
+    return sorted((PLAIN if words.startswith(few) else rank, words, x) for rank, words, x in found)
 
 
 def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
