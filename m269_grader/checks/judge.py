@@ -32,20 +32,13 @@ class Judgement:
     has_printed: bool = False  # whether a failing case printed anything
 
     @property
-    def always_raises(self) -> bool:
-        """Whether every failure is an error."""
-        return {end for each in self.failing for end in each.values()} == {Ending.RAISED}
+    def endings(self) -> set[Ending]:
+        """How the failing cases ended."""
+        return {end for each in self.failing for end in each.values()}
 
-    @property
-    def only_raises(self) -> bool:
-        """Whether every case ends in an error."""
-        return self.always_raises and [*map(len, self.failing)] == self.ran
-
-    @property
-    def is_unwritten(self) -> bool:
-        """Whether every case meets a stub's error."""
-        endings = [end for each in self.failing for end in each.values()]
-        return endings.count(Ending.UNWRITTEN) == sum(self.ran) > 0
+    def only(self, ending: Ending) -> bool:
+        """Tell whether it does little else. A case that catches errors may still pass."""
+        return self.endings == {ending} and not self.is_proven
 
     def without_values(self) -> "Judgement":
         """Return it with nothing to show that the student's process made."""

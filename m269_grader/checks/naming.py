@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from m269_grader.checks.judge import SLIPS, Judgement
 from m269_grader.checks.spec import HiddenCheck, Known
+from m269_util import Ending
 
 WORK = (ast.Call, ast.BinOp, ast.Compare, ast.IfExp, ast.comprehension, ast.Assign, ast.AugAssign)
 
@@ -45,7 +46,8 @@ def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
 
 def is_common(check: HiddenCheck, found: Judgement) -> bool:
     """Tell whether code that doesn't even try would fail in just this way."""
-    return found.only_raises or any(k.prints == found.prints for k in check.known if not k.name)
+    crowd = [each.prints for each in check.known if not each.name]
+    return found.only(Ending.RAISED) or found.prints in crowd
 
 
 def _same(known: Known, found: Judgement) -> set[int]:

@@ -16,6 +16,7 @@ from m269_grader.grading.holds import hold
 from m269_grader.grading.program import Program
 from m269_grader.grading.runner import Inquiry, Key, Runner
 from m269_grader.grading.trial import Scheme, Trial
+from m269_util import Ending
 
 MARKS_ONLY = "M269_MARKS_ONLY"  # the benchmark sets it, to measure what explaining costs
 
@@ -78,7 +79,8 @@ def _examined(
         result = marked.result
         if not result.right and check.is_lenient:
             result = replace(result, hold=hold(marked, own.errors, python))
-        is_blank = own.is_unwritten and all(map(is_stub, definitions(trial))) and not broken(trial)
+        is_untouched = all(map(is_stub, definitions(trial)[-1:])) and not broken(trial)
+        is_blank = is_untouched and own.only(Ending.UNWRITTEN)
         if result.hold or (is_blank and not result.calls):
             verdicts = [replace(each, failure=None) for each in result.verdicts]
             why = None if result.hold else NotRun.NOT_ATTEMPTED

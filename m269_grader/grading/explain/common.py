@@ -11,6 +11,7 @@ from m269_grader.checks.observation import Experiment
 from m269_grader.course import Unreadable
 from m269_grader.grading.runner import Inquiry
 from m269_grader.grading.trial import Trial
+from m269_util import Ending
 
 
 def of(trial: Trial, found: Judgement) -> Inquiry[str]:
@@ -40,7 +41,7 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
         if not isinstance(seen, Unreadable) and seen[0].found:
             words = traits.shared(json.loads(seen[0].found), failing, passing)
     kinds = {each.partition(":")[0] for each in found.errors}
-    [kind] = kinds if len(kinds) == 1 and found.always_raises else [""]
+    [kind] = kinds if len(kinds) == 1 and found.endings == {Ending.RAISED} else [""]
     how = f", always with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
     if words:
         return f"In the hidden cases, it fails only when {words}{how}."

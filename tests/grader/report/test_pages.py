@@ -79,7 +79,8 @@ def test_a_syntax_error_is_the_first_thing_to_fix(course):
 
 def test_a_page_shows_no_answer_and_one_input_for_each_requirement(course):
     text = page(course, "blank")
-    assert "not attempted yet" in text and "setdefault(" not in text and "HIDDEN" not in text
+    assert len(set(re.findall(r"(\w+) is not attempted yet", words(text)))) == 4
+    assert "Run this" not in text and "setdefault(" not in text and "HIDDEN" not in text
     assert page(course, "doubles").count("Run this in a new cell") <= 1 + 5 + 7 + 4
 
 
