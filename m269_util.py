@@ -42,6 +42,7 @@ from types import FrameType
 from typing import Any
 
 __all__ = ["Dialogue", "Fresh", "InPlace", "test"]
+SWAPPED = "The two values are right but swapped. Which comes first?"
 
 
 @dataclass(frozen=True)
@@ -386,7 +387,7 @@ def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
     if not isinstance(expected, list | tuple | set | dict):
         return ""
     if isinstance(expected, tuple) and len(expected) == 2 and actual == expected[::-1]:
-        return "The two values are right but swapped. Which comes first?"
+        return SWAPPED
     missing, extra = list(expected), []
     for item in list(actual)[:2000]:
         if item in missing:

@@ -299,6 +299,11 @@ class Search:
             self.bench(start).work += 30 * sum(map(len, version.edits))
         return version.edits
 
+    def _oddness(self, version: Version) -> tuple[int, int]:
+        """Of mends of one size, prefer one with nothing idle, then one with no new words."""
+        typed = self.task.starts[version.start].typed
+        return self._smells(version), measure(typed, version.texts[-1]).added
+
     def _smallest(self, versions: list[Version]) -> list[Found]:
         """Return those that pass every case with the smallest change, one for each place."""
 
@@ -307,7 +312,7 @@ class Search:
             return max(found.new_lines, found.old_lines), max(found.added, found.removed, 1)
 
         found: dict[tuple[int, ...], Version] = {}
-        for version in sorted(versions, key=size):
+        for version in sorted(versions, key=lambda each: (size(each), self._oddness(each))):
             place = tuple(each.start for each in hunks(version.texts[0], version.texts[-1]))
             is_larger = found and size(version) > size(next(iter(found.values())))
             if is_larger or len(found) == MOST_MENDS or self.work > 1.5 * self.task.work:

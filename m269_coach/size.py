@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 MOST_NEW_LINES = 3
@@ -52,8 +54,15 @@ def tokens(text: str) -> list[str]:
 def hunks(old: str, new: str) -> list[Hunk]:
     """Return the lines that differ."""
     before, after = old.split("\n"), new.split("\n")
-    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    return [Hunk(a, b, after[c:d]) for step, a, b, c, d in steps if step != "equal"]
+    same = _shared(before, after)  # difflib is slow on many equal lines
+    end = _shared(before[same:][::-1], after[same:][::-1])
+    before, after = before[same : len(before) - end], after[same : len(after) - end]
+    steps = SequenceMatcher(None, before, after, autojunk=len(before) > 300).get_opcodes()
+    return [Hunk(same + a, same + b, after[c:d]) for step, a, b, c, d in steps if step != "equal"]
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, first, second)))
 
 
 def with_hunks(old: str, changes: list[Hunk]) -> str:

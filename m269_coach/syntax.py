@@ -11,7 +11,7 @@ from m269_coach.size import MOST_NEW_LINES, hunks
 
 MOST_TRIES = 1500
 MOST_REPAIRS = 6
-MOST_CHARACTERS = 20_000
+MOST_CHARACTERS, LONGEST_LINE = 20_000, 300
 _TOKEN = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"|#.*|\w+|[-+*/<>=!%&|]+|\S")
 _HEADER = re.compile(r"\s*(def|if|elif|else|for|while|try|except|finally|with|class)\b")
 _HABITS = [  # from other languages, word processors and mathematics
@@ -55,15 +55,18 @@ def error_in(cell: str) -> SyntaxError | None:
     return None
 
 
-def repairs(cell: str) -> list[list[str]]:
-    """Return ways to make the cell compile, likeliest first. Each is its text after every edit."""
+def repairs(cell: str, *, usual: bool = False) -> list[list[str]]:
+    """Return ways to make the cell compile, likeliest first. Each is its text after every edit.
+
+    If `usual`, only well-known slips are mended, and no stray word is dropped.
+    """
     found: list[list[str]] = []
     error, seen = error_in(cell), {cell}
     waiting: list[tuple[list[str], SyntaxError]] = [([], error)] if error else []
     while waiting and not found and len(cell) <= MOST_CHARACTERS:
         further = []
         for chain, error in waiting[:4]:
-            for text in _edits(chain[-1] if chain else cell, error):
+            for text in _edits(chain[-1] if chain else cell, error, usual=usual):
                 if text in seen or len(seen) > MOST_TRIES:
                     continue
                 seen.add(text)
@@ -85,12 +88,13 @@ def _is_progress(before: SyntaxError, after: SyntaxError) -> bool:
     return (after.lineno or 0) > (before.lineno or 0) or bool(is_early and after.msg != before.msg)
 
 
-def _edits(cell: str, error: SyntaxError) -> Iterator[str]:
+def _edits(cell: str, error: SyntaxError, *, usual: bool) -> Iterator[str]:
     lines = cell.split("\n")
     code = [n for n, line in enumerate(lines) if line.strip() and not line.strip().startswith("#")]
     named = [int(number) - 1 for number in re.findall(r"on line (\d+)", error.msg)]
     upto = [n for n in code if n < (error.lineno or 1)]
     near = [*dict.fromkeys([*upto[-1:], *named, *upto[-2:-1]])]
+    near = [at for at in near if at < len(lines) and len(lines[at]) <= LONGEST_LINE]
 
     def swapped(start: int, end: int, *new: str) -> str:
         return "\n".join([*lines[:start], *new, *lines[end:]])
@@ -103,6 +107,8 @@ def _edits(cell: str, error: SyntaxError) -> Iterator[str]:
         if at + 1 < len(lines):  # a line broken in two
             first, second = lines[at].rstrip().rstrip("\\"), lines[at + 1].strip()
             yield from (swapped(at, at + 2, first + gap + second) for gap in (" ", ""))
+    if usual:
+        return
     for at in near:
         yield from (swapped(at, at + 1, line) for line in _tokens(lines[at]))
     for at in near:

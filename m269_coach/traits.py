@@ -60,6 +60,7 @@ def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
             (len(left & spared), rank, words, spared)
             for rank, words, spared in true
             if rank in ranks
+            and (len(failing) > 1 or (rank == EDGE and not spared))
             and len(failing)
             >= max(SHARES[rank] * len(failing | left & spared), 4 * (rank == CHANCY))
             and 3 * len(left - spared) >= max(len(left), 4)
@@ -81,7 +82,8 @@ def _of_case(case: Case) -> Iterator[Fact]:
         )
         yield PLAIN, "the last thing typed isn't a whole number", not last.lstrip("-").isdigit()
         yield EDGE, "only one thing is typed", len(case.keys) == 1
-        yield from ((BOUND, f"{n} or more things are typed", len(case.keys) >= n) for n in BOUNDS)
+        for n in (1, *BOUNDS):
+            yield BOUND, f"{n} or more things are typed before the last", len(case.keys) > n
     elif case.right and len(case.right) == 1 and len(text := repr(case.right[0])) <= 6:
         yield (
             BOUND if len(text) > 3 and text.isalpha() else CHANCY,

@@ -247,7 +247,11 @@ def _constant(code: Definition, node: ast.Constant, pool: Sequence[str]) -> Vari
             yield from ((POSSIBLE, f"{each}[0]") for each in sequences)
     elif isinstance(value, str):
         texts = [each for each in pool if each[0] in "'\"" and (len(each) < 5) == (len(value) < 3)]
-        yield from ((LIKELY if len(value) < 3 else POSSIBLE, each) for each in texts)
+        if not code.of(above).startswith("input("):  # a prompt says nothing of the last answer
+            yield from ((LIKELY if len(value) < 3 else POSSIBLE, each) for each in texts)
+            firsts = [found[0] for each in texts if (found := re.search("[A-Za-z]{3,}", each))]
+            worded = (re.sub("[A-Za-z]{2,}", word, code.of(node), count=1) for word in firsts)
+            yield from ((LIKELY, each) for each in worded if " " in value)
         if value in code.variables:
             yield LIKELY, value
         if "{" in value:

@@ -18,6 +18,8 @@ from m269_grader.course.statements import statements
 from m269_grader.grading.runner import Runner
 from solutions import Check, Mistake
 
+WRONG = "wrong_answer"  # under a name of its own, a mistake can call the right one
+FEW_CASES = 100  # on so few, even more answers that don't try can match a mistake by chance
 DEFAULTS = range(1, 11)  # that a student might put in place of the stub's
 
 
@@ -39,7 +41,7 @@ def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner)
     versions.sort(key=lambda each: bool(each.mistake) and not each.is_declared)
     jobs: list[list[Step]] = []
     for each in versions:
-        calls = hidden.calls._replace(afresh=[each.text] * each.is_afresh)
+        calls = hidden.calls._replace(defined_as=WRONG, afresh=[each.text] * each.is_afresh)
         jobs.append([Code(each.text), calls])
     for version, seen in zip(versions, runner.do(jobs, material.files)):
         if isinstance(seen, Unreadable):
@@ -59,7 +61,7 @@ def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Mate
     if version.is_declared and twins:
         both = f"{mistake.name!r} and {twins[0].name!r}"
         raise BadCheck(f"no case tells the mistakes {both} apart. Add one")
-    sign, code = version.sign, ast.parse(version.text).body
+    sign, code = version.sign, ast.parse(version.text.replace(WRONG, hidden.function)).body
     if version.is_declared and not re.search(sign, naming.plain(code)):
         raise BadCheck(f"the code of the mistake {mistake.name!r} doesn't have its own sign")
     if not sign and naming.is_common(hidden, found):
@@ -76,15 +78,18 @@ def _crowd(hidden: HiddenCheck, check: Check) -> list[Version]:
     signature = inspect.signature(check.function)
     values = Counter(steady(c.right[0]) for group in hidden.cases for c in group if not c.keys)
     results = ["None", "[]", "0", "False", "True", *(text for text, _ in values.most_common(3))]
-    results += [f"args[{n}]{end}" for n in range(len(signature.parameters)) for end in ("", "[0]")]
+    shapes = ["{}", "{}[0]", *["{}[-1]", "min({})", "max({})"] * (values.total() < FEW_CASES)]
+    results += [
+        each.format(f"args[{n}]") for n in range(len(signature.parameters)) for each in shapes
+    ]
     results = results if values else results[:1]
-    return [Version(f"def {hidden.function}(*args): return {x}") for x in dict.fromkeys(results)]
+    return [Version(f"def {WRONG}(*args): return {x}") for x in dict.fromkeys(results)]
 
 
 def _versions(mistake: Mistake, check: Check) -> Iterator[Version]:
     """Yield the mistake. If it changes a default number, yield it with every other too."""
     name = check.function.__name__
-    text = excerpt(mistake.function).whole(name)
+    text = excerpt(mistake.function).whole(WRONG)
     try:
         re.compile(mistake.sign)
     except re.error as error:
@@ -94,7 +99,9 @@ def _versions(mistake: Mistake, check: Check) -> Iterator[Version]:
     yield Version(text, mistake, mistake.sign, is_declared=True)
     if any(each.may_keep_state for each in statements(text)):
         yield Version(text, mistake, mistake.sign, is_afresh=True)
-    theirs, ours = (each.__defaults__ or () for each in (mistake.function, check.function))
+    theirs, ours = (
+        inspect.unwrap(each).__defaults__ or () for each in (mistake.function, check.function)
+    )
     for at, (wrong, right) in enumerate(zip(theirs[::-1], ours[::-1]), start=1):
         for value in DEFAULTS if type(wrong) is type(right) is int and wrong != right else ():
             *above, function = ast.parse(text).body

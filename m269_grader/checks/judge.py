@@ -30,6 +30,7 @@ class Judgement:
     errors: list[str] = field(default_factory=list)  # some of what stopped the failing cases
     is_proven: bool = False  # whether it gave two different right answers
     has_printed: bool = False  # whether a failing case printed anything
+    only_swaps: bool = False  # whether every wrong pair is the right one reversed
 
     @property
     def endings(self) -> set[Ending]:
@@ -69,7 +70,8 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
     failed = [groups[at][number] for at, each in enumerate(hearings) for number in each.failing]
     errors = [*dict.fromkeys(each.what[:300] for each in failed if each.what)][:10]
     facts = prints, first, errors, proven, any(each.texts[0] for each in failed)
-    return Judgement(result, [each.failing for each in hearings], [*map(len, groups)], *facts)
+    failing, swaps = [each.failing for each in hearings], all(h.only_swaps for h in hearings)
+    return Judgement(result, failing, [*map(len, groups)], *facts, swaps)
 
 
 def _print(lines: list[str]) -> str:
@@ -85,6 +87,7 @@ class Hearing:
         self.agree = defined(requirement.agree) or agree
         self.failure: Failure | None = None  # the first
         self.failing: dict[int, Ending] = {}
+        self.only_swaps = True
         self.answers: set[str] = set()  # up to two that are right, differ and prove something
         # A line for each failure, on which two ways of writing one mistake agree. Then that line
         # as format 1 has it, and with sets and converted values as Python showed them to 1.0.0.
@@ -104,6 +107,8 @@ class Hearing:
                 self.answers.add(self._safely(lambda: steady(value)[:1000]))
             return
         self.failing[number] = seen.ending
+        if isinstance(seen.value, tuple) and isinstance(case.right[0], tuple):
+            self.only_swaps &= seen.value == case.right[0][::-1]
         if not self.failure:
             self.failure = describe(case, seen, self._agrees)
             if has_value and (explain := defined(self.requirement.cause)):
@@ -114,6 +119,8 @@ class Hearing:
             if seen.ending is Ending.RETURNED or case.keys:
                 gists = self._safely(lambda: self._gists(value, seen)) or ("None", "None")
             fine = f"{_manner(case, seen, gists[0])} {gists[0]}"
+            if gists[0] in ("True", "False") and not self.requirement.side_effect:
+                fine += steady(seen.value)  # or all wrong orders, say, would be one mistake
             self.gists.append([f"{start} {gist[:10_000]}" for gist in (fine, *gists)])
 
     def _agrees(self, actual: Any, expected: Any) -> bool:

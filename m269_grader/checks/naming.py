@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from m269_grader.checks.judge import SLIPS, Judgement
 from m269_grader.checks.spec import HiddenCheck, Known
@@ -20,7 +21,9 @@ def named(
         return []
     if not check.is_lenient:
         return _by_first_format(check, found, code)
-    text = f"{plain(code)}\n{outline(code)}"
+    text = ""
+    with suppress(RecursionError, ValueError):  # Python can't write out all that it can read
+        text = f"{plain(code)}\n{outline(code)}"
     possible = [k for k in check.known if k.name and re.search(k.sign, text)]
     if exact := [each for each in possible if each.prints == found.prints]:
         return exact[:1] if exact[0].sign or not is_common(check, found) else []
@@ -82,8 +85,9 @@ def outline(code: Sequence[ast.stmt]) -> str:
     names = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.Name)]
     stored = [each.id for each in names if isinstance(each.ctx, ast.Store)]
     variables = [*(each.arg for each in functions[-1].args.args), *stored]
+    numbered = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(variables))}
     for each in names:
-        each.id = f"v{variables.index(each.id)}" if each.id in variables else each.id
+        each.id = numbered.get(each.id, each.id)
     return repr(ast.unparse(ast.Module(functions[-1].body, [])))
 
 

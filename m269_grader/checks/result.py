@@ -53,6 +53,7 @@ class Mend:
     after: str
     is_slip: bool  # whether it is one small edit
     is_draft: bool = False  # whether `after` is an earlier definition of theirs
+    choices: list[list[int]] = field(default_factory=list)  # parts of `lines`, if each would do
 
     @property
     def diff(self) -> list[str]:
@@ -111,10 +112,13 @@ class CheckResult:
 
 
 def smallest(verdicts: list[Verdict]) -> Verdict | None:
-    """Return the failed requirement with the shortest call to show."""
+    """Return the failed requirement with the shortest call to show, near enough.
+
+    A later one, such as "from any iterable", often fails only for an earlier one's reason.
+    """
     shown = [(v, f) for v in verdicts if v.marks and (f := v.failure) and f.code]
     sizes = [len(failure.code) + 5 * len(failure.keys) for _, failure in shown]
-    return shown[sizes.index(min(sizes))][0] if shown else None
+    return next((v for (v, _), size in zip(shown, sizes) if size <= 1.6 * min(sizes)), None)
 
 
 def display(data: dict[str, Any]) -> Output:

@@ -9,12 +9,13 @@ from m269_grader.course.names import parse
 from m269_grader.course.notebook import Cell, new_cell
 from m269_grader.course.statements import pieces
 
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 MARIMO = re.compile(r"(?m)^\w+ *= *marimo\.App\(")
 FENCE = r"(?ms)^(`{3,}|:{3,}) *%s[^\n]*\n(.*?)^\1[ \t]*$"
 MYST = re.compile(FENCE % r"\{(?:code-cell|python)\}")
 JUPYTEXT = re.compile(FENCE % "i?python")
 OPTIONS = re.compile(r"\A(?:---\n(?s:.*?)\n---\n|(?::[\w-]+:.*\n)+)")
-CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}\r?\n(.*?)^>{7} [^\n]*$\n?")
+MARKER = re.compile(r"(<{7}|>{7}|\|{7})( .*)?|={7}")
 
 
 def of_script(text: str) -> list[Cell]:
@@ -31,13 +32,13 @@ def of_marimo(text: str) -> list[Cell]:
         raise Unreadable("is a marimo notebook that isn't valid Python")
     lines, cells = text.split("\n"), []
     for node in tree.body:
-        marks = [ast.unparse(each) for each in getattr(node, "decorator_list", [])]
-        is_cell = any(re.match(r"\w+\.cell\b", each) for each in marks)
-        if isinstance(node, ast.With) or (is_cell and isinstance(node, ast.FunctionDef)):
+        marks = [lines[each.lineno - 1] for each in getattr(node, "decorator_list", [])]
+        is_cell = any(re.match(r"@\w+\.cell\b", each) for each in marks)
+        if isinstance(node, ast.With) or (is_cell and isinstance(node, FUNCTIONS)):
             body = node.body[:-1] if isinstance(node.body[-1], ast.Return) else node.body
             rows = lines[_first_line(body[0]) - 1 : body[-1].end_lineno] if body else []
             cells.append(_marimo_cell("\n".join(r.removeprefix("    ") for r in rows), body))
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef) and marks:
+        elif isinstance(node, (*FUNCTIONS, ast.ClassDef)) and marks:
             start = node.decorator_list[0].end_lineno
             cells.append(new_cell("code", "\n".join(lines[start : node.end_lineno])))
         elif isinstance(node, ast.Expr) and "_unparsable_cell" in lines[node.lineno - 1]:
@@ -80,7 +81,16 @@ def of_markdown(text: str, fence: re.Pattern[str]) -> list[Cell]:
 
 def sides(text: str) -> tuple[str, str] | None:
     """Return the two versions of a file that git left with conflict markers."""
-    if not 0 < text.count("<<<<<<< ") <= text.count(">>>>>>> ") <= text.count("======="):
+    if "<<<<<<< " not in text:
         return None
-    ours, theirs = CONFLICT.sub(r"\1", text), CONFLICT.sub(r"\2", text)
-    return (ours, theirs) if ours != text else None
+    ours, theirs, side, conflicts = list[str](), list[str](), ">", 0
+    for line in text.splitlines(keepends=True):
+        if (
+            MARKER.fullmatch(line.rstrip())
+            and line[0] in {">": "<", "<": "|=", "|": "=", "=": ">"}[side]
+        ):
+            side, conflicts = line[0], conflicts + (line[0] == ">")
+        else:
+            ours += [line] * (side in "><")
+            theirs += [line] * (side in ">=")
+    return ("".join(ours), "".join(theirs)) if conflicts else None

@@ -20,6 +20,17 @@ UNPACKERS: dict[bytes, Callable[[], Any]] = {
 DAMAGED = "is a compressed or tar archive that is damaged or was cut short"
 
 
+class _Entry(tarfile.TarInfo):
+    """Refuses a long extended header, which tarfile reads in quadratic time."""
+
+    @classmethod
+    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
+        entry = super().frombuf(buf, encoding, errors)
+        if entry.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, b"X") and entry.size > 4096:
+            raise ValueError
+        return entry
+
+
 def is_packed(data: bytes) -> bool:
     """Tell whether a file that starts like this is a tar archive, or compressed like one."""
     return data.startswith(tuple(UNPACKERS)) or data[257:262] == b"ustar"
@@ -36,12 +47,20 @@ def members(data: bytes, most_bytes: int, most_entries: int) -> list[tuple[str, 
                 raise Unreadable(DAMAGED)
         if data[257:262] != b"ustar":
             return [("", data)]
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:", tarinfo=_Entry) as archive:
             if len(entries := [*islice(archive, most_entries + 1)]) > most_entries:
                 raise Unreadable(f"has over the limit of {most_entries:,} entries")
             if sum(each.size for each in entries) > most_bytes:
                 raise too_large
             streams = [(each.name, archive.extractfile(each)) for each in entries if each.isfile()]
             return [(name, stream.read()) for name, stream in streams if stream]
-    except (tarfile.TarError, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError):
+    except (
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        OSError,
+        EOFError,
+        ValueError,
+        RecursionError,
+    ):
         raise Unreadable(DAMAGED) from None

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from m269_coach.syntax import error_in
+from m269_coach.syntax import error_in, repairs
 from m269_grader.checks.result import Hold, NotRun
 from m269_grader.grading.fairness import Marked
 
@@ -30,7 +30,9 @@ LIBRARY = {
     "heapq.heappush_max heapq.heappop_max heapq.heapreplace_max heapq.heappushpop_max",
 }
 KEYWORDS = {"3.13": {"batched": "strict", "replace": "count"}, "3.14": {"map": "strict"}}
-IN_ANY_VERSION = r"indent|expected ':'|never closed|unmatched|does not match|outside|invalid char"
+IN_ANY_VERSION = (
+    r"indent|expected ':'|never closed|unmatched|does not match|outside|character|unterminated"
+)
 MISSING = [
     r"module '(?P<owner>[\w.]+)' has no attribute '(?P<name>\w+)'",
     r"cannot import name '(?P<name>\w+)' from '(?P<owner>[\w.]+)'",
@@ -60,15 +62,15 @@ def _needs(version: str, what: str) -> Hold:
 
 
 def _syntax(cells: list[str], newer: str) -> Iterator[Hold]:
-    for cell in cells:
+    for cell, error in ((cell, error) for cell in cells if (error := error_in(cell))):
+        near = cell.split("\n")[max((error.lineno or 1) - 3, 0) :][:6]
+        text = "\n".join(line[:300] for line in near if not line.lstrip().startswith("#"))
         for version, what, pattern in SYNTAX:
-            if version > HERE and re.search(pattern, re.sub(r"(?m)^\s*#.*", "", cell)):
+            if version > HERE and re.search(pattern, text):
                 number = "{}.{}".format(*version)
                 yield _needs(number, f"it uses {what}, which came in Python {number}")
-        if newer and (error := error_in(cell)) and not re.search(IN_ANY_VERSION, error.msg):
-            yield _needs(
-                newer, f"its line {error.lineno} may be valid in Python {newer}, as used for it"
-            )
+        if newer and not (re.search(IN_ANY_VERSION, error.msg) or repairs(cell, usual=True)):
+            yield _needs(newer, f"its line {error.lineno} may be valid in its own Python {newer}")
 
 
 def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterator[Hold]:
@@ -89,5 +91,5 @@ def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterat
                 yield _needs(version, f"`{name}` has had `{keyword}` only since Python {version}")
     for owner, name in found if newer else []:
         is_standard = owner in sys.stdlib_module_names and {owner, name} <= words
-        if is_standard and not get_close_matches(name, dir(sys.modules.get(owner)), cutoff=0.8):
-            yield _needs(newer, f"`{owner}.{name}` may exist in Python {newer}, as used for it")
+        if is_standard and not get_close_matches(name, dir(sys.modules.get(owner)), cutoff=0.75):
+            yield _needs(newer, f"`{owner}.{name}` may exist in its own Python {newer}")

@@ -5,7 +5,8 @@ import keyword
 from collections import Counter
 from difflib import SequenceMatcher
 
-from m269_coach.size import tokens
+from m269_coach.size import hunks, tokens
+from m269_coach.syntax import error_in
 from m269_grader.checks.result import Mend
 
 MOST_TOKENS = 8
@@ -17,16 +18,23 @@ def in_words(mend: Mend) -> str:
     if mend.is_draft:
         return "an earlier definition was right"
     old, new = _general(mend.before), _general(mend.after)
-    if tokens(mend.before) == tokens(mend.after):
-        return "the indentation or a line break changes"
-    if Counter(tokens(mend.before)) == Counter(tokens(mend.after)):
-        return "the same code goes in another order"
+    kind = "a syntax slip: " if error_in(mend.before) else ""
+    lines = [line for each in hunks(mend.before, mend.after) for line in each.new if line.strip()]
+    if lines and Counter(tokens(mend.before)) == Counter(tokens(mend.after)):
+        how = (
+            "is laid out otherwise"
+            if tokens(mend.before) == tokens(mend.after)
+            else "comes in another order"
+        )
+        return f"{kind}{_quoted(_general(lines[0]))} {how}"
     phrases = []
     for step, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         lost, gained = _quoted(old[a:b]), _quoted(new[c:d])
         words = {"insert": f"{gained} is added", "delete": f"{lost} is removed"}
         phrases += [] if step == "equal" else [words.get(step, f"{lost} becomes {gained}")]
-    return ", ".join(dict.fromkeys(phrases)) or "another name is used"
+    if len(phrases := [*dict.fromkeys(phrases)]) > 2 and lines:
+        return f"{kind}a line becomes `{lines[0].strip()[:80]}`"
+    return kind + (", ".join(phrases) or "another name is used")
 
 
 def _general(text: str) -> list[str]:

@@ -5,10 +5,13 @@ import __future__
 import ast
 import linecache
 import re
+import sys
 import zlib
 from functools import cache
+from importlib.machinery import FileFinder, SourceFileLoader
+from pathlib import Path
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FUTURE = __future__.annotations.compiler_flag
 AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -42,3 +45,14 @@ def cell(source: str, flags: int) -> tuple[list[Statement], int]:
         line = lines[node.lineno - 1][:200]
         statements.append(Statement(code, line, imports, isinstance(node, BLOCKS)))
     return statements, flags
+
+
+class _Lazy(SourceFileLoader):
+    def source_to_code(self, data: Any, path: Any, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+        return compile(data, path, "exec", FUTURE)
+
+
+def import_lazily(folder: Path) -> None:
+    """Have the modules that are now in `folder` found, and their annotations left unevaluated."""
+    place = str(folder.resolve())
+    sys.path_importer_cache[place] = FileFinder(place, (_Lazy, [".py"]))

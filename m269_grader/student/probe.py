@@ -4,7 +4,6 @@ Each top-level statement runs by itself, within limits. One that fails or is sto
 and the next one runs.
 """
 
-import importlib
 import inspect
 import os
 import pickle
@@ -123,7 +122,7 @@ class Probe:
                 Path(step.path).parent.mkdir(parents=True, exist_ok=True)
                 Path(step.path).write_text(step.text, "utf-8")
             self.modules.add(step.path.removesuffix(".py").partition("/")[0])
-            importlib.invalidate_caches()
+            compiling.import_lazily(Path(step.path).parent)
         elif isinstance(step, StandIns):
             names = self.observer.set_up("\n".join(step.python))
             self.stand_ins = {n: names[n] for n in step.names} if isinstance(names, dict) else {}

@@ -159,12 +159,12 @@ PLAY_BATCH = [
         seconds=5,
     ),
     Requirement(
-        "the pattern length is 4 unless given",
+        "games are played right with the default pattern length of 4",
         [batch(run) for run in ["22222", "222221", "222222", "2222221", seeded(0, 60)]],
         read=judges.pair,
     ),
     Requirement(
-        "the guesses can be any iterable",
+        "games are played right from any iterable",
         [
             f"play_batch({kind.format(run)}, 1)"
             for run in ["2", "221", "12212"]
@@ -173,7 +173,7 @@ PLAY_BATCH = [
         read=judges.pair,
     ),
     Requirement(
-        "each game starts with nothing learned",
+        "a second game is played right, with nothing learned from the first",
         [f"{batch(run, 1)}\n{batch(run, 1)}" for run in runs([2, 3])],
         read=judges.pair,
     ),
@@ -218,7 +218,7 @@ PLAY_INTERACTIVE = [
         cause=judges.hidden_score,
     ),
     Requirement(
-        "the pattern length is 4 unless given",
+        "games are played right with the default pattern length of 4",
         [game(run) for run in ["222221", "2222221", seeded(0, 30)]],
         read=judges.verdicts,
     ),

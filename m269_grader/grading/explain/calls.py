@@ -13,11 +13,12 @@ from m269_grader.checks.spec import HiddenCase
 from m269_grader.course import Unreadable
 from m269_grader.course.names import defined_by_text
 from m269_grader.grading.attempts import Seen
+from m269_grader.grading.explain.causes import failure_above, shadows
 from m269_grader.grading.explain.pasteable import Paster
 from m269_grader.grading.fairness import Marked
 from m269_grader.grading.runner import Inquiry
 from m269_grader.grading.trial import Trial
-from m269_util import Ending
+from m269_util import SWAPPED, Ending
 
 TRIES = 4  # cases for one requirement
 AFTER_OTHERS = "These cases fail only after other calls, because something is kept between calls."
@@ -47,11 +48,16 @@ def confirmed(marked: Marked, own: Judgement) -> Inquiry[list[Verdict]]:
             numbers = sorted(failing, key=lambda number: number not in own.failing[at])[:TRIES]
             tries[at] = [Try(at, requirement.cases[n], failing[n]) for n in numbers]
     endless = [at for at, each in tries.items() if each and each[0].ending in EXHAUSTED]
-    shown = dict[int, Failure]()
+    shown, is_there = dict[int, Failure](), any(own.ran) and not failure_above(trial)
+    is_there &= not any({"input", "print"} & each.binds for each in shadows(trial))
     for choose in (_first, _others, _in_pairs)[: 2 + trial.may_keep_state]:
         left = [each for at, each in tries.items() if at not in {*shown, *endless[1:]}]
-        if (chosen := [one for each in left for one in choose(each, trial)]) and any(own.ran):
+        if (chosen := [one for each in left for one in choose(each, trial)]) and is_there:
             shown |= yield from _pasted(trial, chosen)
+    if not marked.found.only_swaps or marked.result.followed:  # one swapped pair is chance
+        shown = {
+            at: replace(f, note=f.note.replace(SWAPPED, "").strip()) for at, f in shown.items()
+        }
     results = []
     for at, verdict in enumerate(verdicts):
         is_slow = at in endless and tries[at][0].ending is Ending.OUT_OF_TIME

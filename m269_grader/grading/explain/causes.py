@@ -1,23 +1,34 @@
 """Causes that the student would meet in their own notebook, before any case is compared."""
 
 import ast
+import builtins
 import re
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
 
 from m269_coach.syntax import error_in
 from m269_grader.checks.result import NotRun, Verdict
+from m269_grader.course.statements import IMPORTS
 from m269_grader.grading.fairness import Marked
 from m269_grader.grading.program import Statement
 from m269_grader.grading.trial import Trial
 
-STUB = re.compile(r"raise NotImplementedError(\(.*\))?")
+# In the student's own kernel, such a statement may do no harm.
+HARMLESS = re.compile(r"called input|stopped, |ModuleNotFoundError: No module named '(\w+)")
 
 
 def is_stub(statement: Statement) -> bool:
     """Tell whether it defines a function that does nothing but say that it isn't written."""
     body = statement.node.body if isinstance(statement.node, ast.FunctionDef) else []
-    lines = [ast.unparse(each) for each in body if not _is_idle(each)]
-    return bool(lines) and all(map(STUB.fullmatch, lines))
+    lines = [each for each in body if not _is_idle(each)]
+    return bool(lines) and all(map(_is_stubs_raise, lines))
+
+
+def _is_stubs_raise(node: ast.AST) -> bool:
+    error = node.exc if isinstance(node, ast.Raise) else None
+    return getattr(getattr(error, "func", error), "id", "") == "NotImplementedError"
 
 
 def _is_idle(node: ast.stmt) -> bool:
@@ -36,6 +47,28 @@ def broken(trial: Trial) -> dict[int, SyntaxError]:
     return {at: error for at in parts if (error := error_in(trial.program.python(at)))}
 
 
+def failure_above(trial: Trial) -> str:
+    """Return an error that ends a cell above code that the function needs. Only marking goes on."""
+    needed = {each.part: each.numbers[0] for each in trial.statements if each.numbers}
+    for (part, number), text in trial.program.failed.items():
+        if 0 <= number < needed.get(part, 0):
+            found = HARMLESS.match(text)
+            if not found or get_close_matches(found[1] or "", sys.stdlib_module_names, cutoff=0.85):
+                return text[:1].upper() + text[1:600]
+    return ""
+
+
+def shadows(trial: Trial) -> list[Statement]:
+    """Return the student's statements that replace a built-in or given function that it uses."""
+    given = {each.defines for each in trial.program.statements if each.is_given}
+    used = {name for each in trial.statements if each.defines for name in each.reads}
+    names = used & {*given, *vars(builtins)}
+    own = [each for each in trial.program.statements if each.node and not each.is_given]
+    originals = {each.text for each in trial.program.statements if each.is_given}
+    own = [each for each in own if not (isinstance(each.node, IMPORTS) or each.text in originals)]
+    return [replace(each, binds=each.binds & names) for each in own if each.binds & names]
+
+
 def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
     """Yield each cause, as a sentence."""
     trial = marked.as_handed_in
@@ -43,19 +76,24 @@ def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
     for at, error in errors.items():
         binds = {n for each in trial.own if each.part == at for n in each.binds}
         whose = name if trial.function in binds else f"`{min(binds)}`, which {name} needs,"
-        lines = trial.program.python(at).split("\n")[(error.lineno or 1) - 1 :]
-        quoted = "".join(f": `{line.strip()[:200]}`" for line in lines[:1] if line.strip())
-        place = f"The cell of {whose} has an error in line {error.lineno}{quoted}"
-        yield f"{place}. {type(error).__name__}: {error.msg[:200]}{'.' * (error.msg[-1] != '?')}"
+        lines = trial.program.python(at).split("\n")[error.lineno - 1 :] if error.lineno else []
+        quoted = "".join(f" in line {error.lineno}: `{line.strip()[:200]}`" for line in lines[:1])
+        what = f"{type(error).__name__}: {error.msg[:200] or 'it is too complex'}"
+        yield f"The cell of {whose} has an error{quoted}. {what}{'.' * (what[-1] != '?')}"
         if found and found[-1].part < at and trial.function in binds:
             yield f"That cell doesn't run, so an earlier definition of {name} counted."
+    if failure := failure_above(trial):
+        yield f"In your notebook, a cell stops before it defines what {name} needs. {failure}"
+    for each in shadows(trial)[:2]:
+        line = each.text.partition("\n")[0][:200]
+        yield f"{name} uses `{min(each.binds)}`, which this line of yours replaces: `{line}`."
     drafts = [each for each in found[:-1] if not is_stub(each) and each.text != found[-1].text]
     if drafts:
         times = "twice" if len(found) == 2 else f"{len(found)} times"
         stub = ", which is still the stub," if is_stub(found[-1]) else ""
         yield f"{name} is defined {times}. The last definition{stub} counted, as with Run All."
     yield from _leftovers(marked, found[-1:])
-    if not errors:
+    if not (errors or failure):
         yield from _undefined(marked, verdicts)
     if marked.keeps_state:
         yield f"{name} keeps something from one call to the next, which changes its results."
@@ -66,7 +104,7 @@ def _leftovers(marked: Marked, definitions: list[Statement]) -> Iterator[str]:
     if any(each.startswith("NotImplementedError") for each in marked.found.errors):
         for each in (one for one in definitions if one.node and not is_stub(one)):
             raises = [n for n in ast.walk(each.node or ast.Pass()) if isinstance(n, ast.Raise)]
-            for node in [n for n in raises if STUB.fullmatch(ast.unparse(n))][:1]:
+            for node in [*filter(_is_stubs_raise, raises)][:1]:
                 line = f"Line {node.lineno} is a leftover `raise NotImplementedError()`"
                 yield f"{line} from the stub. It raises that error whenever it is reached."
 

@@ -40,7 +40,8 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
         seen = yield [Experiment((check, header), task)]
         if not isinstance(seen, Unreadable) and seen[0].found:
             words = traits.shared(json.loads(seen[0].found), failing, passing)
-    kinds = {each.partition(":")[0] for each in found.errors}
+    is_own = not (trial.stand_ins or trial.mended)  # or the student would meet another error
+    kinds = {each.partition(":")[0] for each in found.errors if is_own}
     [kind] = kinds if len(kinds) == 1 and found.endings == {Ending.RAISED} else [""]
     how = f", always with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
     if words:

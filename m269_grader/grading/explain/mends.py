@@ -24,6 +24,7 @@ from m269_grader.grading.trial import Trial
 
 MOST_DRAFTS = 3
 MOST_HELPERS = 3
+MOST_NAMES = 100  # to compare with each other
 MOST_CHARACTERS = 6000  # in a definition
 # Where there is no sandbox, a changed version of such code could harm the instructor's files.
 REACHES_OUT = re.compile(
@@ -72,8 +73,10 @@ def find(trial: Trial, *, is_named: bool) -> Inquiry[Mended | None]:
                 continue
         if (yield from trial.edited(part, chain[-1]).run()).result.right:
             faults = [trial.edited(part, each) for each in _apart(chain, len(place.chain))]
-            first = Mended(mend, (part, chain[-1]), faults)
-            best = best._replace(mend=replace(best.mend, lines=lines)) if best else first
+            if best:
+                choices = [*(best.mend.choices or [best.mend.lines]), mend.lines]
+                best = best._replace(mend=replace(best.mend, lines=lines, choices=choices))
+            best = best or Mended(mend, (part, chain[-1]), faults)
     return best
 
 
@@ -97,7 +100,7 @@ def _places(trial: Trial) -> Iterator[Place]:
     chains: list[tuple[int | None, list[str]]] = [(None, [])] if not errors else []
     for part in errors if len(errors) == 1 else []:
         chains += [(part, each) for each in syntax.repairs(program.python(part))]
-    if not errors and all(map(is_stub, definitions(trial))):
+    if not errors and all(is_stub(each) for each in trial.own if trial.function in each.binds):
         chains = [*_misnamed(trial)]
     for at, chain in chains:
         now = trial if at is None else trial.edited(at, chain[-1])
@@ -118,8 +121,9 @@ def _within_reach(trial: Trial) -> list[Statement]:
     before = trial.program.before(trial.function)
     defined = sorted({each.defines for each in before} - {""})
     names = {name for each in trial.scheme.answers.needed_by(trial.function) for name in each.reads}
-    for name in {name for each in trial.own for name in each.reads}.difference(defined):
-        names.update(get_close_matches(name, defined, 1))
+    unknown = {name for each in trial.own for name in each.reads}.difference(defined)
+    for name in sorted(unknown)[:MOST_NAMES]:
+        names.update(get_close_matches(name, defined[:MOST_NAMES], 1))
     return needed(before, {trial.function, *names.intersection(defined)}, trial.stand_ins)
 
 

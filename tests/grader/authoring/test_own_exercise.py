@@ -223,3 +223,13 @@ def test_a_bad_sign_is_refused(tmp_path, sign, cause):
     mine = write(tmp_path / "mine", 'give?")', f'give?", sign={sign!r})')
     done = m269("build", tmp_path / "course", "--from", mine)
     assert done.status == 2 and cause in done.text
+
+
+def test_a_mistake_may_call_the_answer_and_the_answer_may_be_cached(tmp_path):
+    mine, course = write(tmp_path / "mine"), tmp_path / "course"
+    text = SOLUTIONS.replace("return min(number, high)", "return clamp(number, -99, high)")
+    text = text.replace("def clamp", "from functools import cache\n@cache\ndef clamp")
+    files.write(mine / "solutions/clamp/__init__.py", text)
+    assert m269("build", course, "--from", mine).status == 0
+    graded(course, {"s.py": b"def clamp(n, a, b):\n return min(n, b)"}, "clamp")
+    assert "the lower limit is ignored" in page(course, "s", "clamp")

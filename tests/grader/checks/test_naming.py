@@ -35,10 +35,18 @@ UNLISTED = {
         "a, b = d.get(p, (0, 0))\n cup = '21'[a < b]",
         "return '1'",
     ],
+    "filter_candidates": [
+        "return list({c for c in d if (colours(g, c), positions(g, c)) == (a, b)})"
+    ],
     "play_batch": ["return len(list(g)), 0"],
     "play_interactive": ["while input() in ('1', '2'): print('Wrong')"],
 }
-HEADS = {"record_guess": "d, p, g", "next_placement": "d, p", "play_batch": "g, n=4"}
+HEADS = {
+    "filter_candidates": "g, a, b, d",
+    "record_guess": "d, p, g",
+    "next_placement": "d, p",
+    "play_batch": "g, n=4",
+}
 
 
 def names(course, works, name="iocane"):

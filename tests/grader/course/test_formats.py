@@ -33,7 +33,7 @@ def conflict(text, old, new):
 def test_other_forms_are_marked_where_the_intent_is_clear(course):
     right, good = [*simulator(course).right().values()], saved(work(course))
     cells = "".join(
-        f"@app.cell\ndef _():\n{indent(each, '    ')}\n    return\n\n" for each in right[1:]
+        f"@app.cell\nasync def _():\n{indent(each, '    ')}\n    return\n\n" for each in right[1:]
     )
     marimo = f"import marimo\napp = marimo.App()\n\n@app.function\n{right[0]}\n\n{cells}"
     fenced = "".join(
@@ -88,12 +88,14 @@ def test_a_tar_archive_is_unpacked_only_within_its_limits():
         tar.members(tarred({"a": bytes(2 << 20)}), 1 << 20, 10)
     with pytest.raises(Unreadable, match="limit of 2 entries"):
         tar.members(tarred(dict.fromkeys("abc", b"")), 1 << 20, 2)
+    with pytest.raises(Unreadable, match="damaged"):
+        tar.members(tarred({"1" * 5000: b""}), 1 << 20, 2)
 
 
 def test_a_students_own_module_is_used_but_no_copy_of_ours(course):
     right = simulator(course).right()
     mine = work(course, record_guess="from cups import record_guess")
-    cups = f"import parts.one\n{right['record_guess']}".encode()
+    cups = f"import parts.one\n{right['record_guess']}".replace("dict[str", "Dict[str").encode()
     others = "\n\n".join(text for name, text in right.items() if name != "record_guess")
     works = {
         "a/iocane.ipynb": mine,

@@ -53,6 +53,8 @@ def test_a_named_version_holds_only_what_that_version_might_accept(course):
         "future_library": batch(course, "import math; math.tetrate", "3.99.0"),
         "unnamed": batch(course, "lazy import json"),
         "colon": batch(course, "if guesses\n        pass", "3.99.0"),
+        "equals": batch(course, "if guesses = []: pass", "3.99.0"),
+        "keyword": batch(course, "retrun 0, 0", "3.99.0"),
         "misspelt": batch(course, "import math; math.sqrtt", "3.99.0"),
         "unclosed_field": batch(course, 'print(f"{pattern", "a")'),
     }

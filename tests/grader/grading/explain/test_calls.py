@@ -110,7 +110,10 @@ def test_state_is_charged_once_and_shown_in_two_calls(course):
     assert (batch["marks"], batch["call"].count("play_batch("), game["marks"]) == ("9", 2, "4")
     assert (game["call"].count("play_interactive("), game["keys"].count("'q'")) == (2, 2)
     text = words(page(course, "default"))
-    assert "✓ the guesses can be any iterable" in text and "keeps something from one call" in text
+    assert (
+        "✓ games are played right from any iterable" in text
+        and "keeps something from one call" in text
+    )
 
 
 def test_names_that_the_student_uses_too_break_no_call(course):

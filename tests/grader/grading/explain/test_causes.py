@@ -38,6 +38,9 @@ def course(new_course):
         "both_words": changed("play_interactive", WRONG, "Good try, but wrong!"),
         "own_score": changed("play_interactive", "You died", "You lost"),
         "missing": work(course),
+        "above": changed("record_guess", "def ", "record_guess({}, '', '1')\ndef ", "+=", "-="),
+        "shadow": work(course, before=["int = 3"]),
+        "stuck": changed("play_batch", "[-pattern_length:]", "[:pattern_length]"),
     }
     cell(works["missing"], "record_guess")["source"] = ""
     with pytest.MonkeyPatch.context() as patch:
@@ -59,6 +62,8 @@ SAID = {
     "own_words": "play_interactive Your own wording hides your verdicts",
     "both_words": 'play_interactive Your own wording hides a verdict: "good" comes before "wrong"',
     "own_score": "play_interactive Your own wording hides the score",
+    "above": "record_guess In your notebook, a cell stops before .* NameError: (?!.*Run this)",
+    "shadow": "record_guess record_guess uses int, which this line of yours replaces: int = 3",
     "missing": "record_guess record_guess is not defined",
 }
 
@@ -67,7 +72,9 @@ def test_the_first_thing_to_fix_is_the_cause_that_the_student_would_see(course):
     for student, said in SAID.items():
         text = words(page(course, student))
         assert re.search(f"Fix this first: {said}", text[:700]), (student, text[:700])
-        assert not re.search("not callable|not attempted|known mistake", text), student
+        assert not re.search(
+            "NoneType. object is not callable|not attempted|known mistake", text
+        ), student
 
 
 def test_failing_only_on_no_guesses_costs_one_mark(course):
@@ -85,3 +92,23 @@ def test_the_smallest_call_is_followed_step_by_step(course):
 
 def test_the_report_groups_by_behaviour(course):
     assert "no known mistake; it fails only when there are no guesses" in words(report(course))
+
+
+def test_a_pair_is_called_swapped_only_if_every_wrong_pair_is(course):
+    assert "Expected" in page(course, "stuck") and "but swapped" not in page(course, "stuck")
+
+
+def test_no_odd_code_stops_the_run(new_course):
+    course, head = new_course(), "def next_placement(d, p):\n    "
+    bodies = [
+        "return f\"{'\xa0' if d else 2}\"",
+        "if d: pass\n" + "    elif p: pass\n" * 300,
+        "return 0x" + "f" * 5000,
+        "return " + "-" * 7000 + "1",
+        "return '\0'",
+        "print(f'{" + "'a', " * 3000,
+        "if" + " " * 9000 + "d\n" + "\n" * 9000,
+    ]
+    works = {f"s{n}": work(course, next_placement=head + each) for n, each in enumerate(bodies)}
+    assert [row["total"] for row in graded(course, works).values()] == ["20"] * len(bodies)
+    assert "None" not in words(page(course, "s4"))[:300]

@@ -58,6 +58,7 @@ SLIPS = {
         {3, 4},
     ),
     "default": (BATCH, ["=4):\n    seen = {}", "=4, seen={}):"], {1, 2}),
+    "swapped": (BATCH, ["return wins, losses", "return losses, wins"], {10, 15}),
     "helper": (HELPER, [], {2, 7, 8}),
     "two_edits": (PLACE, ["seen[run]", "seen['run']", "return '1'", "return 1"], {4, 6}),
     "colon_and_operator": (PLACE, ["< twos:", "> twos"], {5}),
@@ -106,6 +107,9 @@ def test_each_slip_is_mended_at_its_line_and_the_rest_stays_as_typed(course):
         assert lines and lines <= SLIPS[kind][2], kind
         difference = ndiff(wrong(kind).split("\n"), row["mended"].split("\n"))
         assert sum(line[0] == "+" for line in difference) <= 3, kind
+    assert rows["swapped"]["mended"] == BATCH and "at line 15 or at line 10" in page(
+        course, "swapped"
+    )
     assert rows["colon"]["mended"] == rows["operator"]["mended"] == PLACE
 
 
