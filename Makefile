@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint bench mends mutation versions pyodide screenshots
+.PHONY: demo lab test lint bench coach mends mutation versions pyodide screenshots
 
 demo: .venv/ready
 	$(BIN)/m269 demo
@@ -22,6 +22,9 @@ lint: .venv/dev-ready
 
 bench: .venv/ready
 	$(BIN)/python -m tools.bench $(ARGS)
+
+coach: .venv/ready
+	$(BIN)/python -m tools.coach $(ARGS)
 
 mends: .venv/ready
 	$(BIN)/python -m tools.mends $(ARGS)

@@ -9,6 +9,9 @@ Tests finished: 2 passed (100%), 0 failed.
 The public names are `test`, `Fresh`, `InPlace` and `Dialogue`. The grader makes
 and compares its calls with `Caller` and `agree`, and words its failures with
 `contrast` and `near_miss`, just as `test` does.
+
+If the folder `m269_coach` lies beside this file, it adds practice cases and help
+to the `Report` on an exercise's own check.
 """
 
 if __name__ == "__main__":
@@ -30,6 +33,7 @@ import os
 import re
 import signal
 import sys
+import textwrap
 import threading
 import time
 import traceback
@@ -38,11 +42,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import partial
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 __all__ = ["Dialogue", "Fresh", "InPlace", "test"]
 SWAPPED = "The two values are right but swapped. Which comes first?"
+_HAS_COACH = Path(__file__).with_name("m269_coach").joinpath("practice_cases").is_dir()
 
 
 @dataclass(frozen=True)
@@ -68,10 +74,12 @@ class Dialogue:
 
     `judge(printed, wanted)` compares the two texts; None wants nothing special.
     The function must return once everything has been typed, and no sooner.
+    `typed` is what messages call the thing that is typed.
     """
 
     turns: Sequence[tuple[str, str | None]]
     judge: Callable[[str, str], object] = operator.contains
+    typed: str = "input"
 
 
 def test(  # type: ignore[no-redef]
@@ -89,15 +97,24 @@ def test(  # type: ignore[no-redef]
     __tracebackhide__ = True
     name = getattr(function, "__name__", "the function")
     table, errors = _usable_rows(function, name, test_table)
-    rows: list[_Row] = []
+    report = Report(function, name, table, sys._getframe(1).f_globals, errors)
     for case in table:
-        stops = sum(row.stopped for row in rows)  # many endless rows must end soon too
-        rows.append(_run_row(function, name, case, seconds / (stops + 1) ** 2))
-    text = _show(name, rows, errors)
+        stops = sum(row.stopped for row in report.rows)  # many endless rows must end soon too
+        report.rows.append(_run_row(function, case, seconds / (stops + 1) ** 2))
+        report.rows[-1].call = _call(report, case, test_table, report.rows[-1])
+    if _HAS_COACH and table:
+        from m269_coach.notebook import review
+
+        review(report)
+    text = _show(report)
     strict = strict or os.environ.get("M269_STRICT") == "1"
-    failed = errors or any(row.failure for row in rows)
+    failed = errors or report.faults or any(row.failure for row in report.rows)
     if failed and (strict or os.environ.get("NBGRADER_EXECUTION")):
-        raise AssertionError(text)
+        error = AssertionError(text)
+        first, *rest = text.splitlines()[1:]
+        lines = [*textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  "), *rest]
+        vars(error)["_render_traceback_"] = lambda: lines  # what IPython, and so Validate, shows
+        raise error
 
 
 test.__test__ = False  # or pytest would collect it
@@ -375,7 +392,8 @@ def contrast(got: str, wanted: str, width: int = 70) -> tuple[str, str]:
 def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
     """Name the way in which `actual`, whose type is called `kind`, is nearly `expected`."""
     if actual is None:
-        shown = rf"(?<!\w){re.escape(str(expected))}(?!\w)"
+        parts = expected if isinstance(expected, tuple) and expected else [expected]
+        shown = ".*".join(rf"(?<!\w){re.escape(str(each))}(?!\w)" for each in parts[:4])
         if printed and re.search(shown, printed):
             return "The result was printed instead of returned. Use return."
         return "Nothing was returned. Does every path return a value other than None?"
@@ -413,15 +431,54 @@ def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
 
 # One row, and the table.
 
+_CHANGED = "Note: the function changed its input."
+
 
 @dataclass
-class _Row:
+class Row:
+    """How one case went.
+
+    Attributes:
+        name: The case's.
+        call: Python that the student can paste.
+        failure: What went wrong, if anything.
+        notes: More about that.
+        stopped: Whether it ran for too long.
+        stub: The unwritten function that the call ran into.
+        inputs: The arguments, if the case is one call.
+        results: The actual and the expected one, if the call returned.
+        screens: A dialogue as it looked, under each heading.
+        help: The title and the HTML of each step that the student can unfold.
+    """
+
     name: str
-    call: str
+    call: str = ""
     failure: str = ""
     notes: list[str] = field(default_factory=list)
     stopped: bool = False
-    stub: str = ""  # the unwritten function that the call ran into
+    stub: str = ""
+    inputs: list[Any] | None = None
+    results: tuple[Any, Any] | None = None
+    screens: dict[str, str] = field(default_factory=dict)
+    help: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Report:
+    """How a table went. `errors` are the table's, and `faults` lie outside this function."""
+
+    function: Callable[..., Any]
+    name: str
+    table: list[Any]
+    names: dict[str, Any]  # the notebook's
+    errors: list[str]
+    rows: list[Row] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
+
+    def passes(self, other: Callable[..., Any]) -> bool:
+        """Tell whether another function passes every row, and soon."""
+        return not any(_run_row(other, each, 0.5).failure for each in self.table)
 
 
 def _usable_rows(function: Any, name: str, table: Any) -> tuple[list[Any], list[str]]:
@@ -462,11 +519,30 @@ def _copy(value: Any) -> Any:
     return value
 
 
-def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _Row:
+def _call(report: Report, case: Sequence[Any], table: Sequence[Any], row: Row) -> str:
+    """Return the row's call. A long input goes by the notebook's name for it."""
+
+    def names_for(value: Any) -> list[str]:
+        return [name for name, each in report.names.items() if each is value and name[0] != "_"]
+
+    shown, at = [], [each is case for each in table].index(True)
+    for place, value in enumerate(case[1:-1], start=1):
+        text = value.__name__ if inspect.isroutine(value) else repr(value)
+        if len(text) > 70 or text.startswith("<"):
+            spares = "[:]" * (isinstance(value, list) and _CHANGED in row.notes)
+            written = [text] if len(text) < 300 and "<" not in text else []
+            in_table = [f"{name}[{at}][{place}]" for name in names_for(table)]
+            text = [*names_for(value), *written, *in_table, _cut(text, "", 2000)][0] + spares
+        shown.append(text)
+    if isinstance(case[-1], Dialogue) and row.failure:
+        row.notes.insert(0, f"Type {', '.join(repr(key) for key, _ in case[-1].turns)}.")
+    return f"{report.name}({', '.join(shown)})"
+
+
+def _run_row(function: Any, case: Sequence[Any], seconds: float) -> Row:
     """Call `function` on a copy of the case's inputs, and judge what it does."""
     title, *inputs, expected = case
-    shown = [each.__name__ if inspect.isroutine(each) else _cut(repr(each)) for each in inputs]
-    row = _Row(title, f"{name}({', '.join(shown)})")
+    row = Row(title, inputs=inputs)
     keys = [key for key, _ in expected.turns] if isinstance(expected, Dialogue) else []
     caller = Caller(getattr(inspect.unwrap(function), "__globals__", {}))
     copies = _copy(inputs)
@@ -479,12 +555,13 @@ def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _
             raise
         texts, wanted = caller.console.seen(), expected
         if isinstance(expected, Dialogue):
-            row.failure = _wrong_turn(expected, texts[1:])
+            _judge_dialogue(row, expected, texts)
             return
         if isinstance(expected, InPlace):
             actual, wanted = copies[0], expected.value
         elif not all(x is y or _same(x, y) for x, y in zip(copies, inputs)):
-            row.notes.append("Note: the function changed its input.")
+            row.notes.append(_CHANGED)
+        row.results = None if isinstance(expected, InPlace) else (actual, wanted)
         if not agree(actual, wanted):
             row.failure = " instead of ".join(contrast(repr(actual), repr(wanted)))
             if isinstance(expected, InPlace) and _same(actual, inputs[0]):
@@ -502,7 +579,8 @@ def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _
     row.stopped = outcome.ending is Ending.OUT_OF_TIME
     row.notes += [outcome.where, "Is there a loop that never ends?" if row.stopped else ""]
     if keys:
-        row.call += f", typing {', '.join(map(repr, keys))}"
+        if row.failure and not row.screens:
+            row.screens["On the screen"] = _screen(keys, outcome.texts)
     elif lines := outcome.texts[0].splitlines():
         more = ["..."] if len(lines) > 10 else []
         row.notes += [f"printed: {_cut(line, '', 200)}" for line in lines[:10] + more]
@@ -510,23 +588,42 @@ def _run_row(function: Any, name: str, case: Sequence[Any], seconds: float) -> _
     return row
 
 
-def _wrong_turn(dialogue: Dialogue, texts: list[str]) -> str:
-    """Return the first thing that is wrong with the text printed after each key."""
-    for number, ((key, wanted), text) in enumerate(zip(dialogue.turns, texts), start=1):
-        if wanted is not None and not dialogue.judge(text, wanted):
-            got = _cut(repr(text.strip()), "", 200)
-            return f"after input number {number}, {key!r}: {got} instead of {wanted!r}"
-    return ""
+def _judge_dialogue(row: Row, dialogue: Dialogue, texts: list[str]) -> None:
+    """Find the first thing that is wrong with a function that has returned."""
+    keys, read = [key for key, _ in dialogue.turns], len(texts) - 1
+    for number, ((key, wanted), text) in enumerate(zip(dialogue.turns, texts[1:]), start=1):
+        is_wrong = wanted is not None and not dialogue.judge(text, wanted)
+        if is_wrong and (number < read or read == len(keys)):
+            got = "" if "\n" in text.strip() else f"{_cut(repr(text.strip()), '', 200)} instead of "
+            after = f"after {dialogue.typed} number {number}, {key!r}"
+            row.failure = f"{after}: {got or 'it should print '}{wanted!r}"
+            row.screens["On the screen"] = _screen(keys, texts[: number + 1])
+            return
+    if 0 < read < len(keys):
+        which = f"the first {dialogue.typed}" if read == 1 else f"{dialogue.typed} number {read}"
+        row.failure = f"returned after {which}"
+        row.notes.append(f"It returned without reading input number {read + 1}, {keys[read]!r}.")
 
 
-def _show(name: str, rows: list[_Row], errors: list[str]) -> str:
+def _screen(keys: Sequence[str], texts: list[str]) -> str:
+    """Return the last lines of a dialogue, with the keys where they were typed."""
+    lines = "".join([texts[0], *(f"{key}⏎\n{text}" for key, text in zip(keys, texts[1:]))])
+    *earlier, shown = [_cut(line, "", 200) for line in lines.rstrip().split("\n")]
+    return "\n".join([*(["..."] if len(earlier) > 14 else []), *earlier[-14:], shown])
+
+
+def _show(report: Report) -> str:
     """Show the report, as a table in a notebook, and return it as text."""
+    rows, closing = report.rows, report.closing
     failed = sum(bool(row.failure) for row in rows)
     passed = len(rows) - failed
     share = 100 * passed // max(len(rows), 1)
-    top = [f"Testing {name}...", *(f"Error in the test: {e}." for e in errors)]
+    errors = [f"Error in the test: {each}." for each in report.errors]
+    top = [f"Testing {report.name}...", *report.faults, *errors]
     end = f"Tests finished: {passed} passed ({share}%), {failed} failed."
-    if rows and all(row.stub for row in rows):
+    if report.faults and not failed:  # those rows tried an earlier version
+        rows, end = [], "Tests finished: mend that cell and run it, then this one."
+    elif rows and all(row.stub for row in rows):
         top.append(
             f"{rows[0].stub} is not attempted yet. Replace "
             "`raise NotImplementedError()` with your code, and run that cell again."
@@ -535,32 +632,51 @@ def _show(name: str, rows: list[_Row], errors: list[str]) -> str:
     if errors:
         end += " Mend the test: not all of it could be run."
     lines = list(top)
-    for row in rows:
+    for row in sorted(rows, key=lambda row: not row.failure):
         if row.failure or row.notes:
-            verdict = f"FAILED: {row.failure}" if row.failure else "passed"
-            lines.append(f"{row.name} {verdict}")
-            lines += [f"  {line}" for line in [row.call, *row.notes]]
-    text = "\n".join([*lines, end])
+            lines.append(
+                f"{row.name} FAILED: {row.failure}" if row.failure else f"{row.name} passed"
+            )
+            screens = [f"{title}:\n{textwrap.indent(x, '  ')}" for title, x in row.screens.items()]
+            lines += [textwrap.indent(each, "  ") for each in [row.call, *row.notes, *screens]]
+    text = "\n".join([*lines, *closing, end])
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
-        page = "".join(f"<p>{html.escape(line)}</p>" for line in top)
-        page += f"<table>{''.join(map(_html_row, rows))}</table><p><b>{end}</b></p>"
+        page = "".join(f"<p>{as_html(line)}</p>" for line in top)
+        page += f"<table>{''.join(map(_html_row, rows))}</table>"
+        page += "".join(f"<p>{line}</p>" for line in [*closing, f"<b>{end}</b>"])
         ipython.display.display({"text/plain": text, "text/html": page}, raw=True)
     else:
         print(text)
     return text
 
 
-def _html_row(row: _Row) -> str:
+def as_html(text: str) -> str:
+    """Return a message as HTML, with its line breaks, and its `code` as code."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
+
+
+def _html_row(row: Row) -> str:
     # Inline, translucent colours suit both themes and survive reopening.
     tint, verdict = ("220,50,50", "✗ FAILED") if row.failure else ("40,160,70", "✓ passed")
     cell = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap">'
-    details = [f"<b>{html.escape(row.failure)}</b>"] if row.failure else []
-    details.append(f'<span style="font-family:monospace">{html.escape(row.call)}</span>')
-    details += map(html.escape, row.notes)
-    cells = [verdict.replace(" ", "&nbsp;"), html.escape(row.name), "<br>".join(details)]
+    code = '<div style="font-family:monospace;background:rgba(128,128,128,{})">{}</div>'
+    details = [f"<div><b>{html.escape(row.failure)}</b></div>"] if row.failure else []
+    details.append(code.format(0, html.escape(row.call)))
+    details += [f"<div>{as_html(note)}</div>" for note in row.notes]
+    details += [f"{x}:{code.format(0.15, html.escape(text))}" for x, text in row.screens.items()]
+    for number, (title, body) in enumerate(row.help, start=1):
+        summary = f'<summary style="cursor:pointer"><b>Help {number}: {title}</b></summary>'
+        details.append(f'<details style="margin-top:0.4em">{summary}{body}</details>')
+    cells = [verdict.replace(" ", "&nbsp;"), html.escape(row.name), "".join(details)]
     return (
         f'<tr style="background:rgba({tint},0.14)">'
         + "".join(f"{cell}{each}</td>" for each in cells)
         + "</tr>"
     )
+
+
+if _HAS_COACH:
+    from m269_coach.history import watch
+
+    watch()

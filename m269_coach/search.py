@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
-from time import thread_time
-from typing import NamedTuple
+from math import inf
+from time import monotonic, process_time
+from typing import Any, NamedTuple
 
 from m269_coach.cases import Case
 from m269_coach.edits import borrowing, expressions, statements
@@ -48,6 +49,8 @@ class Task(NamedTuple):
     answer: Start | None = None  # a right one, to borrow pieces from
     most_edits: int = MOST_EDITS
     work: int = WORK
+    seconds: float = inf  # by the clock, where the result needn't be the same each time
+    fill: Callable[[dict[str, Any]], None] | None = None  # gives the statements other names
 
 
 class Found(NamedTuple):
@@ -76,15 +79,15 @@ class Version:
 
 def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]:
     """Return the smallest mends that were found, each at other lines. `beat` is a sign of life."""
-    caller, progress, since = Caller({}), 0, thread_time()
+    caller, progress, since = Caller({}), 0, process_time()
     found = Search(task, caller)
 
     def is_stuck() -> bool:
         nonlocal progress, since
         if progress != found.work:
-            progress, since = found.work, thread_time()
+            progress, since = found.work, process_time()
         beat()
-        return thread_time() - since > STUCK_SECONDS
+        return process_time() - since > STUCK_SECONDS
 
     with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
         warnings.simplefilter("ignore")
@@ -95,7 +98,7 @@ class Search:
     """One search, and what it has learned about the cases."""
 
     def __init__(self, task: Task, caller: Caller) -> None:
-        self.task, self.caller = task, caller
+        self.task, self.caller, self.deadline = task, caller, monotonic() + task.seconds
         mixed = [case for row in zip_longest(*task.cases) for case in row if case]
         self.cases = sorted(mixed, key=lambda case: len(case.code) + 8 * len(case.keys) > 250)
         self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
@@ -109,13 +112,16 @@ class Search:
 
     @property
     def work(self) -> int:
-        """The steps taken so far."""
+        """The steps taken so far. Past the deadline, all of them."""
+        if monotonic() > self.deadline:
+            return self.task.work + 1
         return sum(each.work for each in self.benches.values())
 
     def bench(self, start: Start) -> Bench:
         """Return the bench for a start's statements."""
         if (key := tuple(start.statements)) not in self.benches:
-            self.benches[key] = Bench(self.caller, self.task.function, self.task.setup, key)
+            task = self.task
+            self.benches[key] = Bench(self.caller, task.function, task.setup, key, task.fill)
         return self.benches[key]
 
     def mends(self) -> list[Found]:

@@ -68,11 +68,20 @@ def _compiled(text: str, file: str) -> CodeType:
 class Bench:
     """The names among which versions of one statement are tried. Use it within `caller.limited`."""
 
-    def __init__(self, caller: Caller, function: str, setup: str, statements: Sequence[Statement]):
+    def __init__(
+        self,
+        caller: Caller,
+        function: str,
+        setup: str,
+        statements: Sequence[Statement],
+        fill: Callable[[dict[str, Any]], None] | None = None,
+    ) -> None:
         self.caller, self.function, self.statements = caller, function, statements
         self.names: dict[str, Any] = {"__name__": "__main__"}
         self.setup: dict[str, Any] = {}
-        self.work = 0
+        self.work, self.fill = 0, fill
+        if fill:
+            fill(self.names)
         caller.call(lambda: exec(setup, self.setup))
         for each in statements:
             if each.is_given:
@@ -108,6 +117,8 @@ class Bench:
         if seen.ending is not Ending.RETURNED and not case.keys:
             return Result(0, error, steps)
         judged = self.caller.call(lambda: self._judge(case, as_judged(seen, case.keys), seen.texts))
+        if judged.ending is Ending.INTERRUPTED:
+            raise KeyboardInterrupt
         closeness, gist = judged.value or (0.1, "unreadable")
         return Result(
             closeness if closeness == PASSED or not error else closeness / 2, gist + error, steps
@@ -171,6 +182,8 @@ class Bench:
             return None
 
         seen = self.caller.call(traced, keys)
+        if seen.ending is Ending.INTERRUPTED and self.fill:  # by a student who is waiting
+            raise KeyboardInterrupt
         if error:
             seen.ending = Ending.RAISED
         self.work += steps

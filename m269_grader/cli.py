@@ -3,8 +3,9 @@
 import errno
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
@@ -31,17 +32,25 @@ SlipCredit = Option(
     metavar="SHARE",
     help="Give back this share, from 0 to 1, of what one small slip costs. It is remembered.",
 )
+Coach = Literal["full", "hints", "off"]
+CoachHelp = Option(
+    help="The help in the handouts. hints leaves out the search, and off everything."
+)
 NewFolder = Argument(metavar="[DIR]", help="A new folder.")
 Pyodide = Option(metavar="DIR", help="Serve this copy of Pyodide, in place of its CDN's.")
 
 
 @app.command()
-def build(course: CoursePath, folder: Annotated[Path | None, From] = None) -> None:
+def build(
+    course: CoursePath,
+    folder: Annotated[Path | None, From] = None,
+    coach: Annotated[Coach, CoachHelp] = "full",
+) -> None:
     """Create or update a course, with a handout for each exercise."""
     from m269_grader.authoring import build, exercises
 
     materials = exercises.in_folder(folder) if folder else exercises.built_in()
-    build.build(course, materials)
+    build.build(course, materials := [replace(each, coach=coach) for each in materials])
     for each in materials:
         say(f"Checked {each.name}. Hand out {course / 'handout' / each.name}.zip")
         for warning in each.warnings:

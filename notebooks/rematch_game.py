@@ -1,11 +1,13 @@
 """The plots and the game of the Iocane rematch. You needn't read or change this."""
 
 import html
+import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
 from io import BytesIO
 from itertools import accumulate, cycle
 from random import Random
+from typing import Any, TypeVar
 
 import ipywidgets as widgets
 from IPython.display import Image, display
@@ -13,14 +15,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Counts = dict[str, list[int]]
 Player = Callable[[Random], str]
 Tournament = Callable[[Player, list[int], int, int], Mapping[int, float]]
 
 
+def _now(function: Function) -> Function:
+    """Return a function as the notebook has it now, since it may have been mended."""
+    name = getattr(function, "__name__", "")
+    latest: Function = getattr(function, "__globals__", {}).get(name, function)
+    return latest if callable(latest) else function
+
+
 def _why(error: Exception) -> str:
     if isinstance(error, NotImplementedError):
-        return "it needs a function that is not attempted yet."
+        stub = traceback.extract_tb(error.__traceback__)[-1].name
+        return f"{stub} is not attempted yet. Write it, run its cell, and try again."
     return f"{type(error).__name__}: {error}. Do all the checks above pass?"
 
 
@@ -85,8 +96,8 @@ class _Game:
         return "Which cup is poisoned?"
 
     def guess(self, guess: str) -> str:
-        cup = self.place(self.counts, self.history, self.longest)
-        self.record(self.counts, self.history, guess, self.longest)
+        cup = _now(self.place)(self.counts, self.history, self.longest)
+        _now(self.record)(self.counts, self.history, guess, self.longest)
         self.history += guess
         self.won.append(guess == cup)
         verdict = "✓ Good guess!" if guess == cup else "✗ Wrong!"
@@ -122,4 +133,5 @@ def show_game(
     place: Callable[[Counts, str, int], str], record: Callable[..., object], longest: int
 ) -> None:
     """Show the game. None of your code runs until you click."""
+    print("No game below, or no answer to a click? Choose Run > Run All Cells.")
     display(_Game(place, record, longest).view)

@@ -5,16 +5,19 @@ All that it knows about replies and candidates comes from your own `split`.
 
 import html
 import random
+import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from io import BytesIO
 from itertools import permutations
+from typing import Any, TypeVar
 
 import ipywidgets as widgets
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Code = tuple[str, ...]
 Split = Callable[[Code, list[Code]], Mapping[tuple[int, int], list[Code]]]
 Strategy = Callable[[list[Code], list[Code]], Code]
@@ -35,6 +38,7 @@ MOST_GUESSES = 10
 def guesses_needed(strategy: Strategy, split: Split) -> Counter[int]:
     """Count the codes that take 1 guess, 2 guesses and so on, visiting each position once."""
     needed: Counter[int] = Counter()
+    strategy, split = _now(strategy), _now(split)
     positions = [(CODES, 1)]
     while positions:
         candidates, number = positions.pop()
@@ -51,9 +55,17 @@ def guesses_needed(strategy: Strategy, split: Split) -> Counter[int]:
     return needed
 
 
+def _now(function: Function) -> Function:
+    """Return a function as the notebook has it now, since it may have been mended."""
+    name = getattr(function, "__name__", "")
+    latest: Function = getattr(function, "__globals__", {}).get(name, function)
+    return latest if callable(latest) else function
+
+
 def _why(error: Exception) -> str:
     if isinstance(error, NotImplementedError):
-        return "it needs a function that is not attempted yet."
+        stub = traceback.extract_tb(error.__traceback__)[-1].name
+        return f"{stub} is not attempted yet. Write it, run its cell, and try again."
     return f"{type(error).__name__}: {error}. Do all the checks above pass?"
 
 
@@ -145,10 +157,10 @@ class _Board:
 
     def solver_guesses(self) -> None:
         if not self.found:
-            self.guess(self.strategy.value(self.candidates[:], CODES[:]))
+            self.guess(_now(self.strategy.value)(self.candidates[:], CODES[:]))
 
     def guess(self, code: Code) -> None:
-        for (col, pos), group in self.split(code, self.candidates).items():
+        for (col, pos), group in _now(self.split)(code, self.candidates).items():
             if self.hidden in group:
                 self.candidates, self.found = group, code == self.hidden
                 left = "found!" if self.found else f"{len(group)} left"
@@ -183,4 +195,5 @@ class _Board:
 
 def show_board(strategies: Mapping[str, Strategy], split: Split) -> None:
     """Show the board. None of your code runs until you click."""
+    print("No board below, or no answer to a click? Choose Run > Run All Cells.")
     display(_Board(strategies, split).view)

@@ -66,11 +66,15 @@ class Check:
         function: The reference answer.
         requirements: What its marks are shared among.
         setup: Python that runs before the cases, to define names that they use.
+        explain: Says in the notebook why a result is wrong, in the exercise's own
+            terms. It gets that result, the expected one, then the arguments. It is
+            in the handout, so any other answer that it calls is the student's own.
     """
 
     function: Function
     requirements: Sequence[Requirement]
     setup: str = ""
+    explain: Function | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,11 @@ import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 
+from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import built_in
+from m269_grader.authoring.practice import coach_files
+from m269_grader.course import files
+from m269_grader.grading.runner import Runner
 
 
 def main() -> None:
@@ -14,15 +18,20 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="also those that reveal answers")
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
-    for each in built_in():
+    for each in (materials := built_in()):
         if each.exercise.reveals and not options.all:
             revealed = ", ".join(each.exercise.reveals)
             print(f"Left out {each.name}, which reveals {revealed}. Add it with: make lab ALL=1")
-            continue
-        if not (options.folder / each.path.name).exists():
-            shutil.copy(each.path, options.folder)
-        for file in each.files:
-            shutil.copy(file, options.folder)
+    with Runner() as runner:
+        for each in materials:
+            if options.all or not each.exercise.reveals:
+                compose(each, runner)  # which chooses the practice cases
+                if not (options.folder / each.path.name).exists():
+                    shutil.copy(each.path, options.folder)
+                for file in each.files:
+                    shutil.copy(file, options.folder)
+                for path, content in coach_files(each).items():
+                    files.write(options.folder / path, content)
 
 
 if __name__ == "__main__":

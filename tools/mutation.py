@@ -8,27 +8,29 @@ import copy
 import json
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import ndiff
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from cosmic_ray import plugins
 from cosmic_ray.mutating import mutate_code
 
-from m269_grader.authoring.compose import compose
+from m269_grader.authoring.build import build
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material, built_in
 from m269_grader.checks import spec
 from m269_grader.checks.result import result_in
-from m269_grader.course import notebook
+from m269_grader.course import Assignment, notebook
 from m269_grader.course.notebook import Notebook
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.runner import Runner
 from m269_grader.grading.trial import Scheme
+from tools import handout
 
+TARGET = 0.9  # of the mutants that lose marks must fail in the notebook
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.json")
 
 
@@ -94,29 +96,49 @@ def _change(original: str, code: str) -> str:
     return f"{before} (dropped)" if after == "pass" else after
 
 
+def tried(material: Material, assignment: Assignment) -> list[tuple[Mutant, bool, bool]]:
+    """Return each mutant, whether it keeps full marks, and whether its notebook's check fails.
+
+    One that the grader had to kill isn't run again without limits, and counts as not failing.
+    """
+    found, jobs = [], {}
+    with Runner() as runner:
+        for mutant, done in mark(
+            runner, trials(material, assignment.source), Scheme(material.files)
+        ):
+            result = result_in(done["cells"][-1]["outputs"])
+            found.append((mutant, bool(result and result.right)))
+            if result and not (result.right or result.not_run or "Memory" in str(result)):
+                jobs[len(found) - 1] = [cell["source"] for cell in done["cells"]]
+    failing = {
+        n for n, shown in zip(jobs, handout.run(assignment, [*jobs.values()])) if shown.has_failed
+    }
+    return [(*each, number in failing) for number, each in enumerate(found)]
+
+
 def main() -> None:
     """Print the table. Fail if a survivor has no reason, or a reason has no survivor."""
     reasons = json.loads(EQUIVALENT.read_text(encoding="utf-8"))
-    survivors = set()
-    print("| exercise | function | cases | named mistakes | mutants | lose marks | survive |")
-    print("|---" * 7 + "|")
-    for material in built_in():
-        tried, kept = Counter[str](), Counter[str]()
-        with Runner() as runner:
-            work = trials(material, compose(material, runner))
-            for mutant, done in mark(runner, work, Scheme(material.files)):
-                tried[mutant.function] += 1
-                if (result := result_in(done["cells"][-1]["outputs"])) and result.right:
-                    kept[mutant.function] += 1
-                    survivors.add((mutant.function, mutant.change))
+    every = []
+    titles = "exercise, function, cases, practice cases, named mistakes, mutants, lose marks"
+    print(f"| {titles.replace(',', ' |')} | fail in the notebook |\n{'|---' * 8}|")
+    for material in (replace(each, coach="hints") for each in built_in()):
+        with TemporaryDirectory() as home:
+            every += tried(material, build(Path(home), [material]).assignment(material.name))
         for check in material.exercise.checks:
             name, cases = check.function.__name__, sum(len(r.cases) for r in check.requirements)
-            mistakes = len(material.exercise.mistakes_in(check.function))
-            figures = [cases, mistakes, tried[name], tried[name] - kept[name], kept[name]]
+            own = [each for each in every if each[0].function == name]
+            mistakes = len({each.name for each in material.exercise.mistakes_in(check.function)})
+            figures = [cases, len(material.practice[name].cases), mistakes, len(own)]
+            figures += [sum(not kept for _, kept, _ in own), sum(fails for *_, fails in own)]
             print(f"| {material.name} | `{name}` | {' | '.join(map(str, figures))} |", flush=True)
+    survivors = {(mutant.function, mutant.change) for mutant, kept, _ in every if kept}
+    share = sum(fails for *_, fails in every) / sum(not kept for _, kept, _ in every)
+    print(f"\nOf the mutants that lose marks, {share:.1%} fail in the notebook.")
     listed = {(name, change) for name, changes in reasons.items() for change in changes}
     errors = [f"Add a case for {name}, or a reason: {x}" for name, x in sorted(survivors - listed)]
     errors += [f"No longer a survivor in {name}: {x}" for name, x in sorted(listed - survivors)]
+    errors += [f"That is less than {TARGET:.0%}."] * (share < TARGET)
     sys.exit("\n".join(errors) or None)
 
 

@@ -12,6 +12,8 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 
 from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import Material
+from m269_grader.authoring.practice import PACKAGE as COACH
+from m269_grader.authoring.practice import coach_files
 from m269_grader.authoring.verify import verify
 from m269_grader.course import Assignment, Course, Notebook, Problem, files, gradebook, notebook
 from m269_grader.course.choosing import FROM_HANDOUT
@@ -38,6 +40,9 @@ def build(root: Path, materials: Sequence[Material]) -> Course:
             files.write(assignment.file("source"), nbformat.writes(nbformat.from_dict(source)))
             for file in material.files:
                 files.write(assignment.folder("source") / file.name, file.read_bytes())
+            files.remove(assignment.folder("source") / COACH.name)
+            for path, content in coach_files(material).items():
+                files.write(assignment.folder("source") / path, content)
             _release(assignment)
             _hand_out(assignment, material)
     return Course(root)
@@ -79,8 +84,7 @@ def _release(assignment: Assignment) -> None:
 
 def _hand_out(assignment: Assignment, material: Material) -> None:
     """Zip the release, with what a student needs to start."""
-    found = sorted(assignment.folder("release").iterdir())
-    contents = {each.name: each.read_bytes() for each in found if each.is_file()}
+    contents = assignment.released()
     for name in FROM_HANDOUT:
         contents[name] = pages.render(f"{name}.jinja", __package__, material=material).encode()
     path = assignment.course.root / "handout" / f"{assignment.name}.zip"

@@ -11,11 +11,10 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError
 
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.authoring.labelling import test_call
 from m269_grader.authoring.prepare import prepare
 from m269_grader.checks import spec
 from m269_grader.course import BadCheck, Cell, Notebook, Problem, notebook
-from m269_grader.course.names import names_in
+from m269_grader.course.names import names_in, test_call
 from m269_grader.course.notebook import grade_id
 from m269_grader.grading.runner import Runner
 from solutions import Check
@@ -75,7 +74,7 @@ def _add_cases(cells: list[Cell], checks: Checks, material: Material, runner: Ru
     found = test_call((cell := cells[-1])["source"])
     if not found or found[0] not in checks:
         raise BadCheck("it must end in test(f, table), where f has a Check that no other cell uses")
-    name, from_the_end = found
+    name, from_the_end, _ = found
     check = prepare(checks.pop(name), material, cells, runner)
     lines = cell["source"].splitlines(keepends=True)
     lines.insert(-from_the_end, spec.region(check))

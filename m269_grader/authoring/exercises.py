@@ -13,6 +13,7 @@ from types import ModuleType
 import nbformat
 
 import m269_util
+from m269_coach.practice import Practice
 from m269_grader.authoring.labelling import label
 from m269_grader.course import BadCheck, Cell, Notebook, Problem, files, notebook
 from m269_grader.course.names import names_in
@@ -26,6 +27,8 @@ class Material:
 
     path: Path
     exercise: Exercise
+    coach: str = "full"  # or "hints", or "off"
+    practice: dict[str, Practice] = field(default_factory=dict)  # the build adds it, by function
     warnings: list[str] = field(default_factory=list)  # the build adds them
 
     @property

@@ -16,6 +16,7 @@ from m269_grader.checks.spec import HiddenCheck, Known
 from m269_grader.course import BadCheck, Unreadable
 from m269_grader.course.statements import statements
 from m269_grader.grading.runner import Runner
+from m269_util import Ending
 from solutions import Check, Mistake
 
 WRONG = "wrong_answer"  # under a name of its own, a mistake can call the right one
@@ -33,20 +34,34 @@ class Version(NamedTuple):
     is_afresh: bool = False
 
 
-def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner) -> None:
+class Taught(NamedTuple):
+    """A wrong answer that a check has learned, and the cases that it fails, by requirement."""
+
+    text: str
+    known: Known
+    failing: list[dict[int, Ending]]
+    is_signed_by_copy: bool  # its sign is its own code
+
+
+def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner) -> list[Taught]:
     """Fill in what `hidden` knows."""
     if not (mistakes := material.exercise.mistakes_in(check.function)):
-        return
+        return []
     versions = [*_crowd(hidden, check), *(v for each in mistakes for v in _versions(each, check))]
     versions.sort(key=lambda each: bool(each.mistake) and not each.is_declared)
     jobs: list[list[Step]] = []
     for each in versions:
         calls = hidden.calls._replace(defined_as=WRONG, afresh=[each.text] * each.is_afresh)
         jobs.append([Code(each.text), calls])
+    taught = []
     for version, seen in zip(versions, runner.do(jobs, material.files)):
         if isinstance(seen, Unreadable):
             raise BadCheck(seen)
-        _add(hidden, version, judge(hidden, seen[-1].observed), material)
+        count, found = len(hidden.known), judge(hidden, seen[-1].observed)
+        _add(hidden, version, found, material)
+        for known in hidden.known[count:]:
+            taught.append(Taught(version.text, known, found.failing, known.sign != version.sign))
+    return taught
 
 
 def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Material) -> None:

@@ -1,20 +1,10 @@
 """Giving nbgrader's labels to the cells of a notebook whose author left them out."""
 
-import ast
 from typing import Any
 
 from m269_grader.course import Cell, Notebook, notebook
-from m269_grader.course.names import names_in, parse
+from m269_grader.course.names import names_in, test_call
 from solutions import Exercise
-
-
-def test_call(source: str) -> tuple[str, int] | None:
-    """Return `f` and how many lines from the end it starts, if the cell ends in `test(f, ...)`."""
-    python, tree = parse(source)
-    match tree.body[-1] if tree and tree.body else None:
-        case ast.Expr(ast.Call(ast.Name("test"), [ast.Name(name), *_]) as call):
-            return name, len(python.splitlines()) - call.lineno + 1
-    return None
 
 
 def label(found: Notebook, exercise: Exercise) -> Notebook:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from m269_coach.cases import as_judged, compiled
-from m269_grader.authoring import known
+from m269_grader.authoring import known, practice
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks.observation import Code, Event, Observation, Step, steady, unpack
@@ -45,7 +45,9 @@ def prepare(check: Check, material: Material, cells: list[Cell], runner: Runner)
         for case, seen in zip(requirement.cases, observations):
             case.right.insert(0, _expected(requirement, case, seen))
     material.warnings.extend(_charged_twice(hidden))
-    known.learn(hidden, check, material, runner)
+    taught = known.learn(hidden, check, material, runner)
+    if material.coach != "off":
+        practice.add(hidden, check, material, cells, taught, runner)
     return hidden
 
 

@@ -24,8 +24,8 @@ def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | Non
     with TemporaryDirectory(prefix="m269-") as scratch:
         contents, built = Path(scratch, "files"), Path(scratch, "site")
         for each in assignments:
-            for file in each.support:
-                files.write(contents / file.name, file.read_bytes())
+            for path, content in each.released().items():
+                files.write(contents / path, content)
             files.write(contents / f"{each.name}.ipynb", notebook.dumps(_for_browser(each)))
         files.write(contents / "README.md", pages.render("site.md.jinja", __package__))
         files.write(Path(scratch, "jupyter-lite.json"), json.dumps(SETTINGS))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from m269_coach import dialogue
 from m269_coach.cases import Game, as_judged
 from m269_grader.checks.observation import Observation, steady
 from m269_grader.checks.result import Failure
@@ -40,25 +41,8 @@ def _start(text: str) -> str:
 
 
 def _dialogue(case: HiddenCase, game: Game, note: str, agrees: Agrees) -> Failure:
-    def first(game: Game, keys: int) -> Game:
-        return game | {"turns": game["turns"][:keys], "returned": False, "result": None}
-
     expected, count = case.right[0], len(case.keys)
-    differ = (n for n in range(1, count) if not agrees(first(game, n), first(expected, n)))
-    parted = next(differ, count)
-    if parted < min(count, len(game["turns"]) + game["returned"]):
-        note = ""  # that came later, and isn't what is wrong here
-    wanted, got = _transcript(expected, parted), _transcript(game, parted)
+    parted = dialogue.parting(game, expected, count, agrees)
+    note = "" if dialogue.is_fault_later(game, parted, count) else note
+    wanted, got = (dialogue.transcript(each, parted, steady) for each in (expected, game))
     return Failure(case.code, case.keys, wanted, got, note, parted)
-
-
-def _transcript(game: Game, keys: int) -> str:
-    """Return what the screen shows around the last of the first `keys` keys."""
-    texts = [game["opening"], *(text for _, text in game["turns"])]
-    start = max(0, min(keys, len(texts) - 1) - 2)
-    lead: str = texts[start].rpartition("\n")[2] if start else texts[0]
-    turns = [f"{key}⏎\n{contrast(text, '', 600)[0]}" for key, text in game["turns"][start:keys]]
-    if game["returned"] and keys >= len(game["turns"]):
-        result = "" if game["result"] is None else f" {steady(game['result'])[:WIDTH]}"
-        turns.append(f"(the function returns{result})")
-    return ("...\n" if start else "") + lead[-600:] + "".join(turns)

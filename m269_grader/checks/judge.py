@@ -56,8 +56,7 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
         result, count = CheckResult(check.function, 0.0, nothing, [], why), len(nothing)
         return Judgement(result, [{}] * count, [0] * count, [""] * count)
     hearings = [Hearing(each, seen) for each, seen in zip(check.requirements, groups)]
-    # Until it gives two different right answers, it could be a constant.
-    proven = len(set().union(*(each.answers for each in hearings))) > 1
+    proven = _is_proven(hearings)
     verdicts = [
         Verdict(each.name, each.marks, proven and not heard.failure, heard.failure)
         for each, heard in zip(check.requirements, hearings)
@@ -72,6 +71,18 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
     facts = prints, first, errors, proven, any(each.texts[0] for each in failed)
     failing, swaps = [each.failing for each in hearings], all(h.only_swaps for h in hearings)
     return Judgement(result, failing, [*map(len, groups)], *facts, swaps)
+
+
+def _is_proven(hearings: list["Hearing"]) -> bool:
+    """Tell whether it gave two different right answers, and so is no constant and no look-up.
+
+    A look-up passes the practice cases. They count only for a function that fails at least as many
+    as it gains by, so that shipping them costs an honest answer nothing.
+    """
+    hidden = set[str]().union(*(each.answers for each in hearings))
+    practised = [answer for each in hearings for answer in each.practised if answer not in hidden]
+    failed = sum(each.requirement.cases[n].is_practice for each in hearings for n in each.failing)
+    return len(hidden) > 1 or (len({*hidden, *practised}) > 1 and failed >= len(practised))
 
 
 def _print(lines: list[str]) -> str:
@@ -89,6 +100,7 @@ class Hearing:
         self.failing: dict[int, Ending] = {}
         self.only_swaps = True
         self.answers: set[str] = set()  # up to two that are right, differ and prove something
+        self.practised: list[str] = []  # the right answers to practice cases
         # A line for each failure, on which two ways of writing one mistake agree. Then that line
         # as format 1 has it, and with sets and converted values as Python showed them to 1.0.0.
         self.gists: list[list[str]] = []
@@ -104,7 +116,8 @@ class Hearing:
         has_value = seen.ending is Ending.RETURNED or (case.keys and seen.ending not in EXHAUSTED)
         if has_value and any(self._agrees(value, right) for right in case.right):
             if len(self.answers) < 2 and not (case.visible or self.requirement.side_effect):
-                self.answers.add(self._safely(lambda: steady(value)[:1000]))
+                answer = self._safely(lambda: steady(value)[:1000])
+                (self.practised.append if case.is_practice else self.answers.add)(answer)
             return
         self.failing[number] = seen.ending
         if isinstance(seen.value, tuple) and isinstance(case.right[0], tuple):

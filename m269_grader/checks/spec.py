@@ -22,6 +22,7 @@ class HiddenCase(NamedTuple):
     keys: list[str]
     right: list[Any]
     visible: bool
+    is_practice: bool = False  # the handout's coach gives it away
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,15 @@ STUDENT_SIZE = 256 * MB
 CLASS_SIZE = 10_000 * MB
 ENTRIES = 100_000
 NESTING = 3
-LITTER = ("__MACOSX", "__pycache__", "m269_util.py", "Thumbs.db", "desktop.ini", "site-packages")
+LITTER = (
+    "__MACOSX",
+    "__pycache__",
+    "m269_util.py",
+    "m269_coach",
+    "Thumbs.db",
+    "desktop.ini",
+    "site-packages",
+)
 
 
 @dataclass(frozen=True)

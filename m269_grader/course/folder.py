@@ -150,11 +150,27 @@ class Assignment:
             raise Problem(f"{self.file('release')} is missing. Run: m269 build {self.course.root}")
         return notebook.read(self.file("release"))
 
+    def released(self) -> dict[str, bytes]:
+        """Return the files that students get, by their paths."""
+        found = [each for each in sorted(self.folder("release").rglob("*")) if each.is_file()]
+        paths = {each.relative_to(self.folder("release")).as_posix(): each for each in found}
+        return {
+            name: each.read_bytes() for name, each in paths.items() if "__pycache__" not in name
+        }
+
     @cached_property
     def cells(self) -> list[Cell]:
         """The cells that a submission starts from: stubs, but with the hidden parts."""
-        hidden = {grade_id(c): c["source"] for c in self.source["cells"] if notebook.is_fixed(c)}
-        return [c | {"source": hidden.get(grade_id(c), c["source"])} for c in self.release["cells"]]
+        fixed = {grade_id(c): c for c in self.source["cells"] if notebook.is_fixed(c)}
+        cells = []
+        for cell in self.release["cells"]:
+            original = fixed.get(grade_id(cell), cell)
+            if notebook.is_check(cell) and not notebook.is_check(original):  # only for Validate
+                labels = notebook.labels(original) | {"cell_type": "code", "locked": True}
+                cell = cell | {"metadata": original["metadata"] | {"nbgrader": labels}}
+                labels["checksum"] = _checksum(cell)
+            cells.append(cell | {"source": original["source"]})
+        return cells
 
     @cached_property
     def functions(self) -> frozenset[str]:
@@ -201,3 +217,10 @@ class Assignment:
         parts = [*texts, *(each.read_bytes() for each in self.support)]
         parts += [str(self.slip_credit).encode()] if self.slip_credit else []
         return cache(lambda release: files.digest(release.encode(), *parts))
+
+
+def _checksum(cell: Cell) -> str:
+    from nbformat import from_dict
+    from nbgrader.utils import compute_checksum
+
+    return str(compute_checksum(from_dict(cell)))

@@ -7,6 +7,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 WRAPPER = re.compile(r"\A(\s*)%%(time|timeit|capture|prun)\b")  # it makes a cell one statement
@@ -69,6 +70,23 @@ def names_in(source: str) -> Names:
         for name in bound:
             needs.setdefault(name, set()).update(read)
     return Names(python, frozenset(functions), needs, frozenset(uses))
+
+
+class TestCall(NamedTuple):
+    """A cell's last statement, `test(function, ...)`, which starts so many lines from the end."""
+
+    function: str
+    from_the_end: int
+    node: ast.Call
+
+
+def test_call(source: str) -> TestCall | None:
+    """Return the call of `test` in which a cell ends, if it does."""
+    python, tree = parse(source)
+    match tree.body[-1] if tree and tree.body else None:
+        case ast.Expr(ast.Call(ast.Name("test"), [ast.Name(name), *_]) as call):
+            return TestCall(name, len(python.splitlines()) - call.lineno + 1, call)
+    return None
 
 
 def span(node: ast.stmt) -> tuple[int, int | None]:

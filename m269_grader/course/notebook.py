@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from m269_grader.course.names import test_call
+
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
 
@@ -88,6 +90,13 @@ def is_written(cell: Cell) -> bool:
 def is_check(cell: Cell) -> bool:
     """Tell whether this cell gives marks by running."""
     return is_code(cell) and bool(labels(cell).get("grade")) and not is_answer(cell)
+
+
+def is_unmarked_check(cell: Cell) -> bool:
+    """Tell whether this given cell ends in a call of `test`, though it has no marks."""
+    return (
+        is_code(cell) and is_fixed(cell) and not is_check(cell) and bool(test_call(cell["source"]))
+    )
 
 
 def is_fixed(cell: Cell) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import from_dict
 from nbgrader import preprocessors as stock
 from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 
 from m269_grader.course import Assignment, Course, notebook
@@ -34,6 +34,9 @@ def install(config: Any, config_file: str) -> None:
     steps = [Mark if each is stock.Execute else each for each in steps]
     steps.insert(steps.index(stock.SaveAutoGrades) + 1, LeaveBlank)
     config.Autograde.autograde_preprocessors = steps
+    steps = [*GenerateAssignment.preprocessors.default()]
+    steps.insert(steps.index(stock.SaveCells) + 1, ListInValidate)
+    config.GenerateAssignment.preprocessors = steps
     clearing = [stock.ClearHiddenTests, stock.ClearMarkScheme, ClearOurOutput]
     config.GenerateFeedback.preprocessors = [*clearing, *GenerateFeedback.preprocessors.default()]
     config.GenerateFeedback.post_convert_hook = write_our_feedback
@@ -44,6 +47,24 @@ def _ours(config: Any, resources: Any) -> Assignment | None:
     name, file = (resources["nbgrader"][key] for key in ("assignment", "notebook"))
     course = Course(Path.cwd(), config)  # nbgrader's converters work in the course's folder
     return course.assignments.get(name) if name == file else None
+
+
+class ListInValidate(stock.NbGraderPreprocessor):
+    """Validate lists only graded cells, so in the release an unmarked check is one, worth 0.
+
+    The gradebook doesn't hear of it, since nbgrader lets no graded assignment gain a graded cell.
+    """
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the release."""
+        for cell in filter(
+            notebook.is_unmarked_check, nb.cells if notebook.KEY in nb.metadata else []
+        ):
+            cell.metadata.nbgrader.update(grade=True, points=0)
+            cell.metadata.tags = [
+                each for each in cell.metadata.get("tags", []) if each != "skip-execution"
+            ]
+        return nb, resources
 
 
 class Repair(stock.NbGraderPreprocessor):

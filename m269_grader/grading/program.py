@@ -1,11 +1,14 @@
 """A notebook as the steps of a job, and the part of it that one function needs."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from m269_coach import trial
+from m269_coach.search import Start
 from m269_grader.checks import spec
 from m269_grader.checks.observation import Calls, Code, Module, Step
 from m269_grader.checks.spec import HiddenCheck
@@ -112,6 +115,18 @@ class Program:
     def needed_by(self, function: str, known: Collection[str] = ()) -> list[Statement]:
         """Return the statements that `function` rests on, if the `known` names are supplied."""
         return statements.needed(self.before(function), {function}, known)
+
+    def start_of(self, function: str) -> Start:
+        """Return a right function as the search takes it, with all that it needs as given."""
+        found = self.needed_by(function)
+        at = max(n for n, each in enumerate(found) if each.defines == function)
+        return Start(tuple(trial.Statement(s.text, n != at) for n, s in enumerate(found)), at, "")
+
+    def header_of(self, function: str) -> str:
+        """Return its name and parameters, such as `f(a, b=1)`."""
+        node = [each.node for each in self.needed_by(function) if each.defines == function][-1]
+        assert isinstance(node, ast.FunctionDef)
+        return f"{function}({ast.unparse(node.args)})"
 
     def reached_by(self, function: str) -> list[str]:
         """Return the other checked functions that `function` calls, or whose results it uses."""

@@ -21,6 +21,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
+import m269_coach.practice
 import m269_coach.search
 import m269_coach.traits  # noqa: F401  (a job may need them, and the sandbox hides their files)
 import m269_util

@@ -167,7 +167,7 @@ PLAY_BATCH = [
         "games are played right from any iterable",
         [
             f"play_batch({kind.format(run)}, 1)"
-            for run in ["2", "221", "12212"]
+            for run in ["12", "221", "2211", "1122", "12212"]
             for kind in ["{!r}", "tuple({!r})", "iter({!r})", "(g for g in {!r})"]
         ],
         read=judges.pair,

@@ -6,7 +6,7 @@ from random import Random
 
 from solutions import Case, Check, Requirement
 
-from . import judges
+from . import explanations, judges
 from .answers import Code, entropy, entropy_guess, knuth_guess, play_first, reply, split
 
 SETUP = """\
@@ -186,7 +186,7 @@ CHECKS = [
     Check(reply, REPLY),
     Check(play_first, PLAY_FIRST, SETUP),
     Check(split, SPLIT, SETUP),
-    Check(knuth_guess, KNUTH_GUESS, SETUP),
+    Check(knuth_guess, KNUTH_GUESS, SETUP, explanations.by_knuth),
     Check(entropy, ENTROPY),
-    Check(entropy_guess, ENTROPY_GUESS, SETUP),
+    Check(entropy_guess, ENTROPY_GUESS, SETUP, explanations.by_entropy),
 ]

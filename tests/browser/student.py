@@ -7,7 +7,15 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-FOR_DOCS = ("failure-light", "feedback", "report", "formgrader", "solver-light", "rematch-light")
+FOR_DOCS = ("coach-light", "feedback", "report", "formgrader", "solver-light", "rematch-light")
+
+UNSORTED = """\
+def filter_candidates(guess, col, pos, candidates):
+    kept = []
+    for code in candidates:
+        if colours(guess, code) == col and positions(guess, code) == pos:
+            kept.append(code)
+    return kept"""
 
 
 def screenshot(target, name, folder):
@@ -75,6 +83,18 @@ class Student:
         text = dialog.inner_text()
         dialog.get_by_role("button", name="OK").click()
         return text
+
+    def unfold(self, check):
+        """Open each step of a failed check's help, which must be folded, and return their texts."""
+        texts = []
+        expect(check.locator("details").first).to_be_visible()
+        for step in check.locator("details").all():
+            title = step.inner_text()
+            assert title.startswith("Help ") and "\n" not in title.strip()
+            step.locator("summary").click()
+            expect(step).to_have_attribute("open", "")
+            texts.append(step.inner_text().removeprefix(title.strip()))
+        return texts
 
     def in_both_themes(self, target, name, folder):
         for theme in ("dark", "light"):

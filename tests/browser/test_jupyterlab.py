@@ -1,9 +1,11 @@
 """A student works the handouts in JupyterLab."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.student import Student, unzip_handout
+from tests.browser.student import UNSORTED, Student, screenshot, unzip_handout
 from tests.helpers import graded, simulator
 
 TIES = """def next_placement(pattern_dict, pattern):
@@ -42,7 +44,6 @@ def test_iocane_from_the_first_run_to_the_marks(start, tab, course, tmp_path):
     failure = student.output("placement_tests = ")
     expect(failure).to_contain_text("KeyError: '121'")
     expect(failure).to_contain_text("'1' instead of '2'")
-    student.in_both_themes(failure, "failure", tmp_path)
     assert "tie FAILED: '1' instead of '2'" in student.validate()
 
     student.answer(right)
@@ -65,15 +66,38 @@ def test_iocane_from_the_first_run_to_the_marks(start, tab, course, tmp_path):
 
 
 @pytest.mark.slow
-def test_mastermind_from_the_first_run_to_the_marks(start, course, tmp_path):
+def test_mastermind_from_the_coachs_help_to_the_marks(start, tab, course, tmp_path):
     student = start("mastermind")
-    right = "%run -i m269_util\n" + simulator(course, "mastermind").right()["filter_candidates"]
+    tab.set_viewport_size({"width": 1280, "height": 1500})
+    right = UNSORTED.replace("return kept", "return sorted(kept)")
     student.write("YOUR ANSWER HERE", "1. keep each *candidate* that fits, then sort")
-    student.answer({"filter_candidates": right.replace("== pos", ">= pos")})
+    student.answer({"filter_candidates": UNSORTED})
     student.run_all()
     failure = student.output("test(filter_candidates")
-    expect(failure).to_contain_text("8 extra item(s)")
-    student.in_both_themes(failure, "filter", tmp_path)
+    expect(failure).to_contain_text("Required: the result is in ascending order")
+    helps = student.unfold(failure)
+    for said, text in zip(
+        ["fails only when", "isn't sorted", "kept = [", "line 6"], helps, strict=True
+    ):
+        assert said in text
+    student.in_both_themes(failure, "coach", tmp_path)
+    assert "filter_candidates: practice case FAILED" in student.validate()
+
+    # A copy from elsewhere isn't trusted, so Jupyter cleans its outputs.
+    saved = (tmp_path / "work/mastermind.ipynb").read_text("utf-8")
+    (tmp_path / "work/copy.ipynb").write_text(saved.replace("# Mastermind", "# Copy"), "utf-8")
+    student = Student(tab, re.sub(r"/lab.*", "/lab/tree/copy.ipynb?reset", tab.url))
+    failure = student.output("test(filter_candidates")
+    expect(tab.locator("[title*='cells trusted']")).not_to_have_attribute(
+        "title", re.compile("^Notebook trusted")
+    )
+    assert student.unfold(failure) == helps
+    expect(failure.locator("details span")).to_have_css(
+        "background-color", "rgba(255, 200, 0, 0.35)"
+    )
+    screenshot(failure, "untrusted", tmp_path)
+
+    student = Student(tab, re.sub(r"/lab.*", "/lab/tree/mastermind.ipynb?reset", tab.url))
     student.answer({"filter_candidates": right})
     student.run_all()
     assert "Success" in student.validate()
@@ -112,7 +136,15 @@ def test_the_solver_finds_a_code_set_by_clicking(start, course, tmp_path):
 @pytest.mark.slow
 def test_the_rematch_is_played_by_clicking(start, course, tmp_path):
     student = start("iocane_rematch")
-    student.answer(simulator(course, "iocane_rematch").right())
+    game = student.output("show_game(")
+    game.get_by_role("button", name="Cup 1").click()
+    expect(game).to_contain_text("fallback_placement is not attempted yet")
+    for function, text in simulator(course, "iocane_rematch").right().items():
+        student.answer({function: text})
+        student.tab.keyboard.press("Control+Enter")
+    game.get_by_role("button", name="Cup 2").click()
+    expect(game).to_contain_text("You have won 1 of 1")
+    expect(game).to_contain_text("No game below")
     student.run_all()
     expect(student.notebook.get_by_text("(100%), 0 failed")).to_have_count(5)
     student.in_both_themes(student.output("plot_tournament("), "tournament", tmp_path)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.student import Student, screenshot
-from tests.helpers import graded, m269, simulator
+from tests.helpers import edited, graded, m269, simulator
 
 PYODIDE = Path(sys.prefix, "pyodide")
 
@@ -21,6 +21,10 @@ def test_a_notebook_worked_in_jupyterlite_gets_its_marks(tab, web_server, course
     student.answer({"record_guess": "def record_guess(d, p, g):\n    while True:\n        pass"})
     student.run_all()
     expect(student.output("record_tests = ")).to_contain_text("ran for too long")
+    student.answer({"record_guess": edited(course, "record_guess", "+= 1", "= 1")})
+    student.run_all()
+    helps = student.unfold(student.output("record_tests = "))
+    assert "set to 1, not raised" in helps[1] and "A small change at line 4" in helps[3]
     student.answer(simulator(course).right())
     student.run_all()
     expect(student.notebook.get_by_text("(100%), 0 failed")).to_have_count(4)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
+from m269_coach.nothing import why_none
 from m269_coach.syntax import error_in
 from m269_grader.checks.result import NotRun, Verdict
 from m269_grader.course.statements import IMPORTS
@@ -93,6 +94,8 @@ def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
         stub = ", which is still the stub," if is_stub(found[-1]) else ""
         yield f"{name} is defined {times}. The last definition{stub} counted, as with Run All."
     yield from _leftovers(marked, found[-1:])
+    if any(each.failure and each.failure.actual == "None" for each in verdicts):
+        yield from filter(None, (why_none(each.node) for each in found[-1:] if each.node))
     if not (errors or failure):
         yield from _undefined(marked, verdicts)
     if marked.keeps_state:

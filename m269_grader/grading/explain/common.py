@@ -1,6 +1,5 @@
 """What the cases that a function fails have in common."""
 
-import ast
 import builtins
 import json
 from functools import partial
@@ -34,8 +33,7 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
     words = ""
     if passing:
         cases = [case for group in check.cases for case in group]
-        answer = trial.scheme.answers.needed_by(trial.function)
-        header = _header([each.node for each in answer if each.defines == trial.function][-1])
+        header = trial.scheme.answers.header_of(trial.function)
         task = partial(traits.survey, header, check.setup, cases)
         seen = yield [Experiment((check, header), task)]
         if not isinstance(seen, Unreadable) and seen[0].found:
@@ -50,8 +48,3 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
         return ""
     count = len(failing) if len(failing) < number else "all"
     return f"It fails {count} of the {number} hidden cases{how}."
-
-
-def _header(node: ast.stmt | None) -> str:
-    assert isinstance(node, ast.FunctionDef)
-    return f"{node.name}({ast.unparse(node.args)})"

@@ -143,9 +143,7 @@ def _misnamed(trial: Trial) -> Iterator[tuple[int, list[str]]]:
 def _search(
     trial: Trial, starts: list[Place], *, is_named: bool
 ) -> Inquiry[list[tuple[Place, list[str]]]]:
-    check, right = trial.check, trial.scheme.answers.needed_by(trial.function)
-    at = max(n for n, each in enumerate(right) if each.defines == trial.function)
-    answer = search.Start(tuple(Text(s.text, n != at) for n, s in enumerate(right)), at, "")
+    check, answer = trial.check, trial.scheme.answers.start_of(trial.function)
     own = tuple(each.start for each in starts)
     task = search.Task(check.function, check.setup, check.cases, own, answer)
     task = task._replace(most_edits=2, work=WORK_IF_NAMED) if is_named else task

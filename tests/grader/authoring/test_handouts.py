@@ -1,11 +1,13 @@
+import ast
 import json
+import re
 import zipfile
 
 import pytest
 
 from m269_grader.course import notebook
 from m269_grader.course.folder import Course
-from tests.helpers import MATERIALS, ROOT, cell
+from tests.helpers import MATERIALS, ROOT, cell, simulator
 
 
 @pytest.mark.parametrize("name", MATERIALS)
@@ -13,7 +15,8 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
     with zipfile.ZipFile(built / "handout" / f"{name}.zip") as handout:
         contents = {each: handout.read(each).decode() for each in handout.namelist()}
     extra = MATERIALS[name].exercise.files
-    assert contents.keys() == {
+    assert f"m269_coach/practice_cases/{name}.txt" in contents
+    assert {each for each in contents if not each.startswith("m269_coach/")} == {
         f"{name}.ipynb",
         "m269_util.py",
         "environment.yml",
@@ -21,11 +24,17 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
         *extra,
     }
     assert contents["m269_util.py"] == (ROOT / "m269_util.py").read_bytes().decode()
-    assert "How to hand in" in contents["README.md"]
+    assert all(each in contents["README.md"] for each in ("How to hand in", "Colab", "VS Code"))
     texts = ["".join(each["source"]) for each in json.loads(contents[f"{name}.ipynb"])["cells"]]
     assert texts == [each["source"] for each in notebook.read(MATERIALS[name].path)["cells"]]
     for secret in ("m269_grader", "solutions", "BEGIN ", "Rubric"):
         assert secret not in "".join(contents.values())
+    everything = re.sub(r"\s|\\n", "", "".join(contents.values())).replace('"', "'")
+    student = simulator(built, name)
+    for text in [*student.right().values(), *(text for _, _, text in student.mistakes())]:
+        body = ast.parse(text).body[-1].body
+        body = "".join(ast.get_source_segment(text, each) for each in body[len(body) > 1 :])
+        assert re.sub(r"\s", "", body).replace('"', "'") not in everything, text
 
 
 def test_the_marker_gets_the_rubric_in_the_question(built):

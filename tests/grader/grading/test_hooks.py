@@ -107,16 +107,6 @@ def test_stock_feedback_and_export_work_after_the_fork_engine(course):
         }
 
 
-@pytest.mark.slow
-def test_validate_names_the_failure_and_passes_right_work(built, tmp_path):
-    shutil.copy(built / "release/mastermind/m269_util.py", tmp_path)
-    wrong = work(built, "mastermind", filter_candidates="def filter_candidates(*a):\n    return []")
-    files.write(tmp_path / "wrong.ipynb", saved(wrong))
-    files.write(tmp_path / "right.ipynb", saved(work(built, "mastermind")))
-    text = run("nbgrader", "validate", "wrong.ipynb", "right.ipynb", cwd=tmp_path).text
-    assert "random guess FAILED" in text and text.count("Success!") == 1
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange doesn't run on Windows")
 @pytest.mark.slow
 def test_work_goes_out_and_feedback_comes_back_through_the_exchange(course, tmp_path):

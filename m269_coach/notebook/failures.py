@@ -1,0 +1,87 @@
+"""A practice case that failed, as a row of the table, and the author's word on a row."""
+
+import ast
+import inspect
+from contextlib import suppress
+from functools import partial
+from textwrap import dedent
+from typing import Any
+
+from m269_coach import dialogue
+from m269_coach.cases import Case, as_judged
+from m269_coach.nothing import why_none
+from m269_coach.practice import Attempt, Tries, agrees
+from m269_util import Ending, Row, contrast, near_miss
+
+SECONDS = 0.3
+
+
+def row_of(attempt: Attempt, tries: Tries) -> Row:
+    """Return the row: the requirement in words, and a call that can be pasted."""
+    case, seen = attempt.case, attempt.outcome
+    row = Row("practice case", _pasteable(case, tries))
+    is_endless = seen.ending is Ending.OUT_OF_TIME
+    notes = [seen.where, "Is there a loop that never ends?" * is_endless]
+    what = seen.fault(case.keys)
+    if case.keys:
+        game, count = as_judged(seen, case.keys), len(case.keys)
+        parted = dialogue.parting(game, case.right[0], count, partial(agrees, case))
+        if dialogue.is_fault_later(game, parted, count):
+            what, notes = "", []
+        what = what or f"the game goes wrong after input number {parted}"
+        notes.insert(0, f"Type {', '.join(map(repr, case.keys[:parted]))}.")
+        row.screens["On the screen"] = dialogue.transcript(game, parted)
+        row.screens["Expected, in these or your own words"] = dialogue.transcript(
+            case.right[0], parted
+        )
+    elif not what:
+        with tries.limited(SECONDS):  # showing and comparing can run the student's code
+            shown = tries.call(lambda: repr(seen.value)).value or "?"
+            notes.append(
+                tries.call(lambda: near_miss(seen.value, case.right[0], seen.texts[0])).value
+            )
+        what = " instead of ".join(contrast(shown, repr(case.right[0]), 200))
+        row.results, row.inputs = (seen.value, case.right[0]), _inputs(case, tries)
+    row.failure = what
+    row.notes = [f"Required: {attempt.requirement}.", *filter(None, notes)]
+    return row
+
+
+def _pasteable(case: Case, tries: Tries) -> str:
+    """Put the setup above the case, unless the notebook has the names that it uses."""
+
+    def is_there(name: str) -> bool:
+        ours, theirs = tries.setup[name], tries.reach.notebook.get(name)
+        if inspect.isfunction(ours):
+            return getattr(theirs, "__name__", None) == ours.__name__
+        return type(ours) is type(theirs) and bool(ours == theirs)
+
+    names = {each.id for each in ast.walk(ast.parse(case.code)) if isinstance(each, ast.Name)}
+    is_whole = all(map(is_there, names & tries.setup.keys()))
+    return case.code if is_whole else f"{tries.practice.setup.strip()}\n{case.code}"
+
+
+def _inputs(case: Case, tries: Tries) -> list[Any] | None:
+    """Return the arguments of a case that is just one call."""
+    match ast.parse(case.code).body:
+        case [ast.Expr(ast.Call(ast.Name(name), keywords=[]))] if name == tries.practice.function:
+            return [*eval(case.code, tries.setup | {name: lambda *inputs: inputs})]
+    return None
+
+
+def explain(row: Row, tries: Tries) -> None:
+    """Add the real cause of a None, or what the exercise's author says of a wrong result."""
+    if not (row.failure and row.results):
+        return
+    cause = ""
+    if row.results[0] is None:
+        with suppress(OSError, TypeError, SyntaxError):  # it has no text
+            cause = why_none(ast.parse(dedent(inspect.getsource(tries.reach.function))))
+        row.notes = [n for n in row.notes if not (cause and n.startswith("Nothing was returned"))]
+    elif tries.practice.explain and row.inputs is not None:
+        names = dict(tries.names)  # it uses the student's other functions, which have passed
+        exec(tries.practice.explain, names)
+        with tries.limited(SECONDS):
+            cause = tries.call(partial(names["explain"], *row.results, *row.inputs)).value
+        row.notes = [n for n in row.notes if not (cause and " item" in n)]
+    row.notes += [str(cause)] if cause else []

@@ -1,0 +1,78 @@
+"""Help in steps, each of which says a little more. They are shown folded."""
+
+import ast
+import html
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from textwrap import dedent
+
+from m269_coach import traits
+from m269_coach.practice import Attempt, Practice, Tries, fingerprint
+from m269_coach.steps import Table
+from m269_util import Report, as_html
+
+SECONDS = 0.3
+CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-family:monospace">'
+
+
+def steps_of(
+    report: Report, tries: Tries, attempts: list[Attempt], shown: Attempt, others: list[Practice]
+) -> Iterator[tuple[str, str]]:
+    """Yield each step's title and its HTML."""
+    checked = {each.function for each in others}
+    own = [each for each in tries.reach.functions if each.__name__ not in checked]
+    table = Table({each.__name__ for each in own})
+    with tries.limited(SECONDS):
+        tries.run(shown.case, table.follow)
+        kept = tries.call(lambda: _kept(tries)).value
+    yield "What do the failing cases share?", as_html(f"{_shared(tries, attempts)}{kept or ''}")
+    if hint := _hint(tries, attempts):
+        yield "A hint", as_html(hint)
+    if table.rows:
+        rows = [("line", "code", "what changed")]
+        rows += [(str(r.line or "..."), r.code, "\n".join(r.changes)) for r in table.rows]
+        body = ("".join(f"{CELL}{html.escape(each)}</td>" for each in row) for row in rows)
+        yield "That call, step by step", f"<table><tr>{'</tr><tr>'.join(body)}</tr></table>"
+    if tries.practice.searches and tries.reach.is_pure:
+        from m269_coach.notebook.mending import marked_lines  # not every handout has it
+
+        if found := marked_lines(report, tries, own):
+            yield "Where is a small change enough?", found
+
+
+def _shared(tries: Tries, attempts: list[Attempt]) -> str:
+    practice = tries.practice
+    failed = [each for each in attempts if not each.has_passed]
+    judges = {(each.case.read, each.case.agree) for each in failed}
+    passed = {n: each.case for n, each in enumerate(attempts) if each.has_passed}
+    passing = {n for n, case in passed.items() if (case.read, case.agree) in judges}
+    facts = traits.survey(practice.header, practice.setup, [case for _, case in practice.cases])
+    words = traits.shared(facts, set(range(len(practice.cases))) - passed.keys(), passing)
+    only = f" Among them, it fails only when {words}." if words else ""
+    unmet = "".join(f"\n• {name}" for name in dict.fromkeys(each.requirement for each in failed))
+    count = f"It fails {len(failed)} of the {len(attempts)} practice cases that were tried."
+    return f"{count}{only} They ask for this:{unmet}"
+
+
+def _kept(tries: Tries) -> str:
+    """Say what the last call changed outside itself."""
+    before = tries.reach.names.items()
+    changed = [n for n, old in before if not callable(old) and tries.names.get(n) != old]
+    what = f"the global `{changed[0]}`" if changed else ""
+    defaults = (getattr(each, "__defaults__", 0) for each in (tries.function, tries.reach.function))
+    what = what or "a default value in its `def` line" * (next(defaults) != next(defaults))
+    return what and f"\nA call changes {what}, so the next call starts from there."
+
+
+def _hint(tries: Tries, attempts: list[Attempt]) -> str:
+    texts = []
+    for each in tries.reach.functions:
+        with suppress(OSError, SyntaxError):
+            tree = ast.parse(dedent(inspect.getsource(each)))
+            texts.append(re.sub(r'(?s)""".*?"""', "", ast.unparse(tree)))
+    for name, hint, sign, known in tries.practice.mistakes:
+        if known == fingerprint(attempts) and re.search(sign, "\n".join(texts)):
+            return f"It behaves like a known mistake: {name}. {hint}"
+    return ""

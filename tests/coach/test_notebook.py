@@ -1,0 +1,197 @@
+"""What a student sees below a check, with only the handout."""
+
+import re
+
+import pytest
+
+from m269_grader.course import Course
+from tests.helpers import MATERIALS, edited, simulator, words, work
+from tests.solutions import right_answers
+from tools import handout
+
+
+def shown(course, *jobs, name="iocane"):
+    return handout.run(Course(course).assignment(name), jobs)
+
+
+def check(course, function, *changes, name="iocane", **answers):
+    """Return the cells down to a function's check, with these changes to the right answer."""
+    answers = {function: edited(course, function, *changes, name=name)} | answers
+    return handout.up_to_check(work(course, name, **answers), function)
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_right_answers_pass_with_one_quiet_line(built, name):
+    student, jobs = simulator(built, name), []
+    ways = getattr(right_answers, name.upper(), {}).values()
+    for answers in [student.right(), student.right(alternative=True), *ways]:
+        mine = work(built, name, **answers)
+        jobs += [handout.up_to_check(mine, each) for each in student.right() if each in answers]
+    for job, each in zip(jobs, shown(built, *jobs, name=name)):
+        assert "practice case FAILED" not in each.text, job[-2]
+    assert re.search(
+        r"It passes \d+ more practice cases\.\nTests finished",
+        shown(built, jobs[0], name=name)[0].text,
+    )
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
+    mistakes = simulator(built, name).mistakes()
+    quick = "import m269_coach.notebook.mending as m; m.SECONDS = 0"
+    jobs = [[quick, *check(built, f, name=name, **{f: text})] for f, _, text in mistakes]
+    found, hinted, pasted = shown(built, *jobs, name=name), 0, []
+    for job, (_, title, _), each in zip(jobs, mistakes, found):
+        row = re.search(r"(?s)practice case FAILED: (.*?)\n(  .*?)\n  Required: ", each.text)
+        assert row, title
+        hint = words(each.help.get("A hint", ""))
+        assert not hint or title in hint
+        hinted += bool(hint)
+        if " instead of " in row[1]:
+            pasted.append(
+                (row[1].partition(" instead of ")[0], [*job, re.sub(r"(?m)^  ", "", row[2])])
+            )
+    assert hinted >= 0.9 * len(mistakes)
+    for (yours, _), each in zip(pasted, shown(built, *(job for _, job in pasted), name=name)):
+        assert yours == "None" or re.sub(r"\s", "", yours.strip(".")) in re.sub(
+            r"\s", "", each.text
+        )
+
+
+def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
+    [each] = shown(built, check(built, "next_placement", "ones < twos", "ones <= twos and twos"))
+    shared, hint, steps, lines = map(words, each.help.values())
+    assert (
+        "only when the entry for pattern has equal items" in shared or "ties go to cup 2" in shared
+    )
+    assert "Help" not in each.text and " open" not in each.html
+    assert "known mistake" in hint or not hint
+    assert "ones = 1" in steps and "line 4 of the cell of next_placement is enough" in lines
+    assert each.mend[3].splitlines()[-1].strip() not in words(each.html)
+
+
+def test_a_students_own_table_is_tested_as_it_always_was(built):
+    cells = check(built, "next_placement", "<", ">")
+    [each] = shown(built, [*cells, "test(next_placement, [('mine', {}, '1', '2')])"])
+    assert each.text == "Testing next_placement...\nTests finished: 1 passed (100%), 0 failed."
+
+
+KEEPS = """\
+import random
+calls, random_state = [], random.getstate()
+def next_placement(d, p, seen=[]):
+    print('tried'), calls.append(p), seen.append(p)
+    return '1' if p in d and d[p][0] <= d[p][1] else '2'"""
+
+
+def test_it_leaves_variables_alone_and_prints_nothing_twice(built):
+    cells = check(built, "next_placement", next_placement=KEEPS)
+    after = (
+        "print(len(calls), len(next_placement.__defaults__[0]), random.getstate() == random_state)"
+    )
+    each, state = shown(built, cells, [*cells, after])
+    assert each.mend and each.text.count("tried") == 8 and state.text == "8 8 True\n"
+
+
+@pytest.mark.parametrize("line", ["open", "import os", "__import__('os')", "save()", "log.write"])
+def test_code_that_could_reach_outside_python_is_not_searched(built, line):
+    above = "import io\nlog = io.StringIO()\ndef save():\n    return open\ndef "
+    [each] = shown(
+        built,
+        check(
+            built, "next_placement", "def ", above, "    ones,", f"    {line}\n    ones,", "<", ">"
+        ),
+    )
+    assert each.has_failed and not each.mend and "That call, step by step" in each.help
+
+
+def test_it_can_be_interrupted(built):
+    interrupts = "if len(pattern) == 1: raise KeyboardInterrupt\n    ones,"
+    [each] = shown(built, check(built, "next_placement", "ones,", interrupts))
+    assert "KeyboardInterrupt" in each.text and "Tests finished" not in each.text
+
+
+def test_it_works_with_no_alarm_clock_as_on_windows(built):
+    cells = check(built, "play_batch", "    wins =", "    while guesses == []: pass\n    wins =")
+    [each] = shown(built, ["import signal; del signal.setitimer", *cells])
+    assert "practice case FAILED: stopped" in each.text and each.mend
+
+
+def test_the_function_that_is_called_is_blamed_first(built):
+    name, short = "iocane_rematch", ("len(history)), -1", "len(history)) - 1, -1")
+    wrong = edited(built, "fallback_placement", *short, name=name)
+    jobs = [
+        check(built, f, name=name, fallback_placement=wrong)
+        for f in ("fallback_placement", "win_rate")
+    ]
+    own, caller = shown(built, *jobs, name=name)
+    assert own.has_failed and not caller.help
+    assert caller.text.splitlines()[1].startswith("Mend `fallback_placement` first")
+
+
+REMOVES = """\
+def filter_candidates(guess, col, pos, candidates):
+    for code in candidates[:]:
+        if (colours(guess, code), positions(guess, code)) != (col, pos):
+            candidates.remove(code)
+    return sorted(candidates)"""
+
+
+def test_the_faults_that_a_new_student_meets_in_mastermind(built):
+    name, function = "mastermind", "filter_candidates"
+    removes, right = (check(built, function, name=name, **x) for x in ({function: REMOVES}, {}))
+    own_call = "filter_candidates(tuple('RBOG'), 3, 2, candidates)"
+    changed = [*removes, own_call, *right[-3:]]
+    wrong = check(built, function, "== pos", ">= pos", name=name)
+    jobs = [removes, changed, [*changed, *right], wrong]
+    jobs.append(check(built, function, "sorted(filtered)", "filtered.sort()", name=name))
+    removed, shrunk, restored, long, none = shown(built, *jobs, name=name)
+    assert "Required: the caller's list keeps its items" in removed.text
+    assert "the table's input was changed: `candidates`" in shrunk.text and not shrunk.has_failed
+    assert restored.has_passed
+    assert "filter_candidates(('R', 'B', 'O', 'G'), 3, 2, candidates)" in long.text
+    assert (
+        "`filtered.sort()` changes `filtered` in place" in none.text
+        and "every path" not in none.text
+    )
+
+
+def test_the_faults_that_a_new_student_meets_in_iocane(built):
+    game, right = "play_interactive", check(built, "record_guess")
+    broken = right[-2].replace("None:", "None")
+    three, early, stale, stopped, printed = shown(
+        built,
+        check(built, game, "    died =", "    pattern_length = 3\n    died ="),
+        check(built, game, "        if guess == cup", "        return\n        if guess == cup"),
+        [*right, broken, right[-1]],
+        [*right, "1 / 0\n" + right[-2].replace("+=", "-="), right[-1]],
+        check(built, "play_batch", "return wins, losses", "print(wins, losses)"),
+    )
+    assert (
+        "practice case FAILED: the game goes wrong" in three.text and "On the screen" in three.text
+    )
+    assert "sample game FAILED: returned after the first guess" in early.text
+    assert "\\n" not in early.text + three.text and "(2)? 1⏎" in early.text
+    for each in (stale, stopped):
+        assert (
+            "latest version of `record_guess` didn't run" in each.text and "100%" not in each.text
+        )
+    assert "SyntaxError in line 1" in stale.text
+    assert "printed instead of returned" in printed.text and "every path" not in printed.text
+    [call] = re.findall(r"habit, length 2 FAILED.*\n  (.*)", printed.text)
+    assert shown(built, [*check(built, "play_batch"), f"print({call})"])[0].text == "(398, 202)\n"
+
+
+def test_an_author_explains_a_failure_in_the_exercises_own_terms(built):
+    name = "mastermind_solver"
+    worst, tie, bits = shown(
+        built,
+        check(built, "knuth_guess", "guess in guesses", "guess in candidates", name=name),
+        check(built, "knuth_guess", "guess not in candidates", "0", name=name),
+        check(built, "entropy_guess", "-round", "round", name=name),
+        name=name,
+    )
+    assert "Your guess can leave 2 codes; OBGR leaves at most 1." in worst.text
+    assert "break the tie wrongly: only OBYG is a candidate" in tie.text
+    assert re.search(r"Your guess tells 0\.918 bits on average; OBGR tells 1\.585", bits.text)
+    assert "knuth_guess([('O', 'B', 'Y', 'G')], CODES)" in tie.text

@@ -1,0 +1,108 @@
+"""What shipping practice cases may and may not change."""
+
+import ast
+import zipfile
+
+import pytest
+
+from m269_grader.authoring.build import build
+from m269_grader.authoring.exercises import Material
+from m269_grader.course import Course
+from tests.grader.authoring.test_own_exercise import write
+from tests.helpers import MATERIALS, graded, m269, simulator, totals, work
+from tools import handout
+
+pytestmark = pytest.mark.usefixtures("marks_only")
+# It notes what a right function does in each call that a check makes.
+SPY = """
+import copy, functools, json
+def key(args):
+    return repr([a.__name__ if callable(a) else a for a in args])
+def spying(function, notes={{}}):
+    @functools.wraps(function)
+    def spy(*args):
+        args = [list(a) if hasattr(a, '__next__') else a for a in args]
+        before = key(args)
+        result = function(*args)
+        with open('{name}.notes', 'a') as file:
+            print(repr((before, result, args[0] if result is None else None)), file=file)
+        return result
+    return spy
+{name} = spying({name})
+"""
+LOOK_UP = """
+def {name}(*args, notes={notes}):
+    args = [list(a) if hasattr(a, '__next__') else a for a in args]
+    result, after = notes.get(repr([a.__name__ if callable(a) else a for a in args]), ({otherwise}, None))
+    if after is not None:
+        args[0].update(after)
+    return result
+"""
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_looking_up_every_shipped_case_earns_a_fifth_at_most(course, name):
+    mine, functions = work(course, name), {*simulator(course, name).right()} - {"play_interactive"}
+    jobs = []
+    for each in sorted(functions):
+        *above, check = handout.up_to_check(mine, each)
+        jobs.append([*above, SPY.format(name=each), check, f"print(open('{each}.notes').read())"])
+    notes = {
+        function: {
+            key: rest for key, *rest in map(ast.literal_eval, shown.text.strip().splitlines())
+        }
+        for function, shown in zip(
+            sorted(functions), handout.run(Course(course).assignment(name), jobs)
+        )
+    }
+    assert min(map(len, notes.values())) > 8
+    works = {}
+    for n, value in enumerate(["None", "'1'", "'2'", "[]", "(1, 1)", "0.5"]):
+        answers = {f: LOOK_UP.format(name=f, notes=notes[f], otherwise=value) for f in functions}
+        works[f"s{n}"] = work(course, name, **answers)
+    points = Course(course).assignment(name).points
+    for row in graded(course, works, name).values():
+        assert [f for f in functions if float(row[f"test_{f}"]) > points[f"test_{f}"] / 5] == []
+
+
+@pytest.mark.parametrize("name", [pytest.param("iocane", marks=pytest.mark.slow), "mastermind"])
+def test_honest_answers_get_the_marks_that_they_get_with_no_coach(course, tmp_path, name):
+    off = build(tmp_path / "off", [Material(MATERIALS[name].path, MATERIALS[name].exercise, "off")])
+    answers = [(f, text) for f, _, text in simulator(course, name).mistakes()]
+    if name == "iocane":  # it is right on one case that isn't '2', which is a practice case
+        answers.append(
+            ("next_placement", "def next_placement(d, p):\n return '21'[d == {'1': [0, 1]}]")
+        )
+    works = {f"s{n}": work(course, name, **{f: text}) for n, (f, text) in enumerate(answers)}
+    assert graded(course, works, name) == graded(off.root, works, name)
+
+
+def test_each_kind_of_coach_and_an_exercise_with_too_few_cases(tmp_path):
+    mine, course, names = write(tmp_path / "mine"), tmp_path / "course", {}
+    for coach in ("full", "hints", "off"):
+        done = m269("build", course, "--from", mine, "--coach", coach)
+        assert done.status == 0 and ("too few would stay hidden" in done.text) == (coach != "off")
+        with zipfile.ZipFile(course / "handout/clamp.zip") as zipped:
+            names[coach] = " ".join(zipped.namelist())
+        cells = [c["source"] for c in Course(course).assignment("clamp").release["cells"]]
+        [shown] = handout.run(
+            Course(course).assignment("clamp"),
+            [["def clamp(n, a, b): return min(n + (n == 1), b)", cells[1]]],
+        )
+        assert (shown.has_failed, bool(shown.mend)) == (coach != "off", coach == "full")
+        graded(course, {"s.py": b"def clamp(n, a, b):\n return n + 0"}, "clamp")
+        assert totals(course, "clamp") == {"s": "1"}
+    assert "search.py" in names["full"] and "m269_coach/notebook" in names["hints"]
+    assert (
+        "search" not in names["hints"]
+        and "edits" not in names["hints"]
+        and "coach" not in names["off"]
+    )
+
+
+def test_a_whole_folder_handed_in_is_graded_from_its_notebook(course):
+    files = {
+        f"s/{path}": data for path, data in Course(course).assignment("iocane").released().items()
+    }
+    row = graded(course, files | {"s/iocane.ipynb": work(course)})["s"]
+    assert (row["total"], row["notes"]) == ("25", "")
