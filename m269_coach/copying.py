@@ -92,7 +92,8 @@ class Reach:
             for part in ("__defaults__", "__kwdefaults__", "__dict__"):
                 setattr(memo[id(old)], part, _copied(getattr(old, part), memo))
         for name, value in self.names.items():
-            if id(value) in memo or not callable(value) or name not in space:
+            is_data = not callable(value) and name not in ("input", "print")  # a Caller's own
+            if id(value) in memo or is_data or name not in space:
                 space[name] = _copied(value, memo)
         found: Callable[..., Any] = memo.get(id(self.function), self.function)
         return found

@@ -4,17 +4,19 @@ import ast
 import html
 import inspect
 import random
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 from types import FunctionType
 from typing import Any, NamedTuple
 
 from m269_coach import search
+from m269_coach.cases import Case
 from m269_coach.copying import Reach
 from m269_coach.practice import Tries
 from m269_coach.size import places
 from m269_coach.trial import Statement
-from m269_util import Report
+from m269_util import InPlace, Report
 
 SECONDS = 1.7  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
@@ -50,6 +52,7 @@ def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
     statements = tuple(Statement(each.before) for each in definitions)
     starts = [search.Start(statements, at, each.before) for at, each in enumerate(definitions)]
     groups = [[c for _, c in group] for _, group in groupby(tries.practice.cases, lambda x: x[0])]
+    groups.append([*_rows(report, name)])
     task = search.Task(name, tries.practice.setup, groups, starts, seconds=SECONDS, fill=fill)
     state = random.getstate()
     try:
@@ -63,6 +66,16 @@ def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
     finally:
         random.setstate(state)
     return None
+
+
+def _rows(report: Report, name: str) -> Iterator[Case]:
+    """Yield the table's small rows as cases. Any others only confirm a mend."""
+    for _, *inputs, expected in report.table:
+        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):  # it isn't plain data
+            wanted = expected.value if isinstance(expected, InPlace) else expected
+            if len(text := repr([inputs, wanted])) < 500 and ast.literal_eval(text):
+                last = f"{name}(*inputs)" + "\ninputs[0]" * isinstance(expected, InPlace)
+                yield Case(f"inputs = {inputs!r}\n{last}", (), [wanted])
 
 
 def marked_lines(report: Report, tries: Tries, own: list[FunctionType]) -> str:

@@ -59,15 +59,14 @@ def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(bui
 
 
 def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
-    [each] = shown(built, check(built, "next_placement", "ones < twos", "ones <= twos and twos"))
+    text = "def next_placement(d, p):\n    a = d.get(p, [1, 0])\n    return '21'[a[0] <= a[1]]"
+    [each] = shown(built, check(built, "next_placement", next_placement=text))
     shared, hint, steps, lines = map(words, each.help.values())
-    assert (
-        "only when the entry for pattern has equal items" in shared or "ties go to cup 2" in shared
-    )
+    assert "only when the entry for pattern has equal items" in shared
     assert "Help" not in each.text and " open" not in each.html
-    assert "known mistake" in hint or not hint
-    assert "ones = 1" in steps and "line 4 of the cell of next_placement is enough" in lines
-    assert each.mend[3].splitlines()[-1].strip() not in words(each.html)
+    assert "known mistake: ties go to cup 1" in hint and "a = [1, 1]" in steps
+    assert "line 3 of the cell of next_placement is enough" in lines
+    assert "a[0] < a[1]" in each.mend[3] and "a[0] < a[1]" not in words(each.html)
 
 
 def test_a_students_own_table_is_tested_as_it_always_was(built):
