@@ -27,15 +27,16 @@ class Table:
     def __init__(self, functions: Collection[str]) -> None:
         self.functions = functions
         self.followed: list[Row] = []
+        self.outer: Any = None  # in a browser, a tracer is what stops an endless loop
 
     def follow(self, work: Callable[[], Any]) -> Any:
         """Return the result of `work()`."""
-        before = sys.gettrace()
+        self.outer = sys.gettrace()
         sys.settrace(self._called)
         try:
             return work()
         finally:
-            sys.settrace(before)
+            sys.settrace(self.outer)
 
     @property
     def rows(self) -> list[Row]:
@@ -48,7 +49,7 @@ class Table:
 
     def _called(self, frame: FrameType, *_: object) -> Any:
         if frame.f_code.co_name not in self.functions or len(self.followed) >= MOST_FOLLOWED:
-            return None
+            return self.outer
         row, held, has_raised = self._row(frame), dict[str, str](), False
 
         def step(frame: FrameType, event: str, value: Any) -> Any:
@@ -58,8 +59,9 @@ class Table:
                     row.changes.append(f"{name} = {contrast(text, held.get(name, ''), 60)[0]}")
                     held[name] = text
             if len(self.followed) >= MOST_FOLLOWED:
-                sys.settrace(None)
-            elif event == "line":
+                sys.settrace(self.outer)
+                return self.outer
+            if event == "line":
                 row, has_raised = self._row(frame), False
             elif event == "exception" and value[0] is not StopIteration:
                 has_raised = True

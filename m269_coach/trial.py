@@ -170,7 +170,8 @@ class Bench:
 
         def traced() -> Any:
             nonlocal error, steps
-            sys.settrace(lambda frame, *_: step if frame.f_globals is names else None)
+            outer = sys.gettrace()  # in a browser, it stops what isn't counted here
+            sys.settrace(lambda frame, *_: step if frame.f_globals is names else outer)
             try:
                 return work()
             except Overrun:

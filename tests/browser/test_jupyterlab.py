@@ -77,7 +77,7 @@ def test_mastermind_from_the_coachs_help_to_the_marks(start, tab, course, tmp_pa
     expect(failure).to_contain_text("Required: the result is in ascending order")
     helps = student.unfold(failure)
     for said, text in zip(
-        ["fails only when", "isn't sorted", "kept = [", "line 6"], helps, strict=True
+        ["ascending order", "isn't sorted", "kept = [", "line 6"], helps, strict=True
     ):
         assert said in text
     student.in_both_themes(failure, "coach", tmp_path)

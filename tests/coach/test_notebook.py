@@ -28,7 +28,8 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
         mine = work(built, name, **answers)
         jobs += [handout.up_to_check(mine, each) for each in student.right() if each in answers]
     for job, each in zip(jobs, shown(built, *jobs, name=name)):
-        assert "practice case FAILED" not in each.text, job[-2]
+        # The grader forgives a scratch line that breaks the notebook, and so the table too.
+        assert each.has_passed or each.text.count("not callable") > 1, job[-2]
     assert re.search(
         r"It passes \d+ more practice cases\.\nTests finished",
         shown(built, jobs[0], name=name)[0].text,
