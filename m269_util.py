@@ -96,16 +96,22 @@ def test(  # type: ignore[no-redef]
     """
     __tracebackhide__ = True
     name = getattr(function, "__name__", "the function")
+    names = sys._getframe(1).f_globals
+    if names.get(name) is not function:  # it is a lambda, say
+        name = next((n for n, each in names.items() if each is function and n[0] != "_"), name)
     table, errors = _usable_rows(function, name, test_table)
-    report = Report(function, name, table, sys._getframe(1).f_globals, errors)
+    report = Report(function, name, table, names, errors)
     for case in table:
         stops = sum(row.stopped for row in report.rows)  # many endless rows must end soon too
         report.rows.append(_run_row(function, case, seconds / (stops + 1) ** 2))
         report.rows[-1].call = _call(report, case, test_table, report.rows[-1])
     if _HAS_COACH and table:
-        from m269_coach.notebook import review
+        try:
+            from m269_coach.notebook import review
 
-        review(report)
+            review(report)
+        except Exception as trouble:  # the coach's fault, so the table still counts
+            report.closing.append(f"The coach couldn't finish ({type(trouble).__name__}).")
     text = _show(report)
     strict = strict or os.environ.get("M269_STRICT") == "1"
     failed = errors or report.faults or any(row.failure for row in report.rows)
@@ -532,7 +538,8 @@ def _call(report: Report, case: Sequence[Any], table: Sequence[Any], row: Row) -
             spares = "[:]" * (isinstance(value, list) and _CHANGED in row.notes)
             written = [text] if len(text) < 300 and "<" not in text else []
             in_table = [f"{name}[{at}][{place}]" for name in names_for(table)]
-            text = [*names_for(value), *written, *in_table, _cut(text, "", 2000)][0] + spares
+            named, in_table = ([x + spares for x in each] for each in (names_for(value), in_table))
+            text = [*named, *written, *in_table, _cut(text, "", 2000)][0]
         shown.append(text)
     if isinstance(case[-1], Dialogue) and row.failure:
         row.notes.insert(0, f"Type {', '.join(repr(key) for key, _ in case[-1].turns)}.")

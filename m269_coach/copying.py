@@ -5,11 +5,14 @@ import dis
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from types import CodeType, FunctionType, ModuleType
+from functools import partial
+from itertools import islice
+from types import BuiltinMethodType, CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 Names = dict[str, Any]
-MOST_ITEMS = 20_000  # a larger collection is shared, and not copied
+MOST_ITEMS = 5000  # a collection with more, however deep, is shared and not copied
+COLLECTIONS = (dict, list, tuple, set, frozenset)
 PURE_MODULES = {
     *("math", "random", "itertools", "functools", "collections", "heapq", "bisect", "copy", "re"),
     *("string", "statistics", "fractions", "decimal", "operator", "typing", "dataclasses", "enum"),
@@ -44,6 +47,7 @@ class Reach:
         self.globals: set[str] = set()  # those of them that are global, defined or not
         self.functions: list[FunctionType] = []  # the notebook's
         self.modules: set[str] = set()  # that it imports, or has anything from
+        self.shared: dict[int, Any] = {}  # what a copy has in common with the notebook
         waiting, seen = [function], set[int]()
         while waiting:
             if id(value := waiting.pop()) not in seen:
@@ -60,49 +64,84 @@ class Reach:
                     self.words.add(step.argval)
                     self.globals.update([step.argval] if "GLOBAL" in step.opname else [])
             self.names = {n: self.notebook[n] for n in sorted(self.globals) if n in self.notebook}
-            closed = inspect.getclosurevars(value).nonlocals.values() if value.__closure__ else ()
-            return [*self.names.values(), *(value.__defaults__ or ()), *closed]
-        if isinstance(value, dict | list | tuple | set):
-            items = value.values() if isinstance(value, dict) else value
-            return [each for each in items if type(each) not in (int, str, float)]
-        owner = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
-        module = value.__name__ if isinstance(value, ModuleType) else owner.__module__ or "builtins"
-        if hasattr(value, "__wrapped__"):
-            return [value.__wrapped__]
-        if module == self.notebook.get("__name__"):  # a class of theirs, or one of its objects
-            parts = {
-                name: v for name, v in getattr(value, "__dict__", {}).items() if name[0] != "_"
-            }
-            return [owner, *parts.values(), *filter(inspect.isfunction, vars(owner).values())]
+            defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+            closed = [each for cell in value.__closure__ or () for each in _contents(cell)]
+            return [*self.names.values(), *defaults, *closed]
+        if isinstance(value, COLLECTIONS):
+            if len([*islice(_items(value), MOST_ITEMS + 1)]) <= MOST_ITEMS:
+                return [
+                    each for each in _items(value) if not isinstance(each, (*COLLECTIONS, int, str))
+                ]
+            self.shared[id(value)] = value
+            return []
+        if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS):
+            return [value.__self__]
+        kind = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
+        module = value.__name__ if isinstance(value, ModuleType) else kind.__module__
+        module = module or type(getattr(value, "__self__", None)).__module__
+        parts = {**getattr(value, "__dict__", {})} if not isinstance(value, ModuleType) else {}
+        if (
+            isinstance(value, partial)
+            or "__wrapped__" in parts
+            or module == self.notebook.get("__name__")
+        ):
+            self.shared[id(value)] = value  # its code would still use the notebook's own names
+            inner = [parts.get("__wrapped__"), value.func if isinstance(value, partial) else None]
+            return [*inner, *(each for each in vars(kind).values() if type(each) is FunctionType)]
         self.modules.add(module.partition(".")[0].lstrip("_"))
-        self.words.add(getattr(value, "__name__", ""))
+        self.words.add(getattr(kind, "__name__", ""))
         return []
 
     @property
     def is_pure(self) -> bool:
-        """Whether no version of it could touch a file, or anything else outside Python."""
-        return self.modules <= PURE_MODULES and not self.words & OPENINGS
+        """Whether no version of a copy could touch the notebook, or anything outside Python."""
+        return self.modules <= PURE_MODULES and not (self.words & OPENINGS or self.shared)
 
     def copy_into(self, space: Names) -> Callable[..., Any]:
         """Give `space` its own functions and data, and return the copy of the function."""
-        memo: dict[int, Any] = {}
+        cells = {id(c): (c, CellType()) for old in self.functions for c in old.__closure__ or ()}
+        copies: dict[int, Any] = {
+            k: v for k, v in self.shared.items() if isinstance(v, COLLECTIONS)
+        }
         for old in self.functions:
-            memo[id(old)] = FunctionType(old.__code__, space, old.__name__, None, old.__closure__)
+            closure = tuple(cells[id(each)][1] for each in old.__closure__ or ())
+            copies[id(old)] = FunctionType(old.__code__, space, old.__name__, None, closure)
+        for cell, new in cells.values():
+            for each in _contents(cell):
+                new.cell_contents = _copied(each, copies)
         for old in self.functions:
             for part in ("__defaults__", "__kwdefaults__", "__dict__"):
-                setattr(memo[id(old)], part, _copied(getattr(old, part), memo))
+                setattr(copies[id(old)], part, _copied(getattr(old, part), copies))
         for name, value in self.names.items():
-            is_data = not callable(value) and name not in ("input", "print")  # a Caller's own
-            if id(value) in memo or is_data or name not in space:
-                space[name] = _copied(value, memo)
-        found: Callable[..., Any] = memo.get(id(self.function), self.function)
+            fresh = _copied(value, copies)
+            is_callers = name in ("input", "print") and name in space  # a Caller has set it aside
+            if (fresh is not value or not callable(value) or name not in space) and not is_callers:
+                space[name] = fresh
+        found: Callable[..., Any] = copies.get(id(self.function), self.function)
         return found
 
 
+def _items(value: Any) -> Iterator[Any]:
+    """Yield all that a collection holds, however deep. It may hold itself."""
+    waiting = [value]
+    while waiting:
+        each = waiting.pop()
+        for item in each.values() if isinstance(each, dict) else each:
+            yield item
+            waiting += [item] if isinstance(item, COLLECTIONS) else []
+
+
+def _contents(cell: CellType) -> list[Any]:
+    with suppress(ValueError):  # it is empty
+        return [cell.cell_contents]
+    return []
+
+
 def _copied(value: Any, memo: dict[int, Any]) -> Any:
-    if id(value) in memo:
-        return memo[id(value)]
+    if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS):
+        return getattr(_copied(value.__self__, memo), value.__name__)
+    if id(value) in memo or inspect.ismethod(value):
+        return memo.get(id(value), value)
     with suppress(Exception):  # a module or a file can't be copied
-        if not (isinstance(value, list | dict | set) and len(value) > MOST_ITEMS):
-            return copy.deepcopy(value, memo)
+        return copy.deepcopy(value, memo)
     return value

@@ -13,8 +13,10 @@ from typing import Any
 def unrun(name: str, names: Mapping[str, Any]) -> str:
     """Return why the latest cell that defines `name` isn't in force, if it isn't."""
     history = names.get("_ih") or []
-    cells = [each for each in history if re.search(rf"(?m)^ ?def +{re.escape(name)}\b", each)]
-    if not cells:
+    word = re.escape(name)
+    binds = rf"(?m)^(?: ?def +{word}\b|{word} *=|del .*\b{word}\b|from .* import .*(\b{word}\b|\*))"
+    cells = [each for each in history if re.search(binds, each)]
+    if not cells or "def" not in [*re.finditer(binds, cells[-1])][-1][0].split()[:1]:
         return ""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

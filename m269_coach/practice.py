@@ -31,6 +31,7 @@ class Practice(NamedTuple):
     mistakes: Sequence[tuple[str, str, str, str]] = ()  # a name, hint, sign and fingerprint
     explain: str = ""  # Python that binds `explain`
     searches: bool = False
+    given: Sequence[str] = ()  # the functions that the notebook supplies
 
 
 class Attempt(NamedTuple):
@@ -56,7 +57,7 @@ def exercises() -> list[list[Practice]]:
 def rows_of(table: Sequence[Sequence[Any]]) -> dict[str, str]:
     """Return each row's name, and a digest of those inputs that a call could change."""
     found = {}
-    for name, *inputs, _ in table:
+    for name, *inputs, _ in reversed(table):  # of rows with one name, the first is the author's
         found[name] = ""
         with suppress(TypeError, ValueError, RecursionError):  # it has no steady text
             changeable = [each for each in inputs if isinstance(each, list | dict)]
@@ -81,6 +82,7 @@ class Tries:
         self.names = dict(self.reach.notebook)
         self.caller, self.function = Caller(self.names), function
         self.setup: dict[str, Any] = {"__name__": "m269_setup"}
+        self.kept = ""  # what a call has changed outside itself
         exec(practice.setup, self.setup)
 
     def all(self, seconds: float = SECONDS) -> list[Attempt]:
@@ -91,9 +93,22 @@ class Tries:
                 outcome = self.run(case)
                 judged = self.call(partial(_judged, case, outcome)).value or (False, "unreadable")
                 attempts.append(Attempt(requirement, case, outcome, *judged))
+                self.kept = self.kept or self.call(self._changed).value or ""
                 if outcome.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY):
                     break
         return attempts
+
+    def _changed(self) -> str:
+        for name, old in self.reach.names.items():
+            if (
+                isinstance(old, list | dict | set | int | float | str)
+                and self.names.get(name) != old
+            ):
+                return f"the global `{name}`"
+        now, then = (
+            getattr(each, "__defaults__", 0) for each in (self.function, self.reach.function)
+        )
+        return "a default value in its `def` line" * (now != then)
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[None]:

@@ -112,9 +112,9 @@ class Search:
 
     @property
     def work(self) -> int:
-        """The steps taken so far. Past the deadline, all of them."""
-        if monotonic() > self.deadline:
-            return self.task.work + 1
+        """The steps taken so far. Past the deadline, all of them, and soon any to spare."""
+        if (late := monotonic() - self.deadline) > 0:
+            return self.task.work + 1 if late < 0.2 else 2 * self.task.work
         return sum(each.work for each in self.benches.values())
 
     def bench(self, start: Start) -> Bench:
@@ -315,7 +315,7 @@ class Search:
 
         def size(version: Version) -> tuple[int, int]:
             found = measure(self.task.starts[version.start].typed, version.texts[-1])
-            return max(found.new_lines, found.old_lines), max(found.added, found.removed, 1)
+            return max(found.new_lines, found.old_lines), max(found.words, 1)
 
         found: dict[tuple[int, ...], Version] = {}
         for version in sorted(versions, key=lambda each: (size(each), self._oddness(each))):

@@ -30,6 +30,7 @@ class Size(NamedTuple):
     removed: int
     kept: int
     characters: int  # in the added tokens
+    words: int  # that come or that go, whichever are more, without round brackets
 
     @property
     def is_small(self) -> bool:
@@ -80,7 +81,8 @@ def measure(old: str, new: str) -> Size:
     header = after.index(")") + 2 if ")" in after else 0  # the student was given that
     lines = sum(len(each.new) for each in changes), sum(each.end - each.start for each in changes)
     kept, characters = len(before) - removed.total() - header, len("".join(added.elements()))
-    return Size(*lines, added.total(), removed.total(), kept, characters)
+    words = max(each.total() - each["("] - each[")"] for each in (added, removed))
+    return Size(*lines, added.total(), removed.total(), kept, characters, words)
 
 
 def places(old: str, new: str) -> list[int]:

@@ -1,5 +1,6 @@
 """What the failing cases have in common, and the passing ones mostly lack."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set, Sized
 from contextlib import suppress
@@ -16,6 +17,8 @@ EDGE, PLAIN, BOUND, CHANCY = range(4)
 # A fact is told only if so many of its cases fail. Any few cases share some value by chance.
 SHARES = {EDGE: 0, PLAIN: 0.3, BOUND: 0.3, CHANCY: 0.9}
 BOUNDS = (2, 3, 4, 5, 10, 100)
+# Only a parameter with such a name is compared with a collection's length, or with its items.
+A_LENGTH, A_VALUE = re.compile("length|size|longest|`[kn]`"), re.compile("target|value|item|key")
 KINDS = {str: "a string", list: "a list", tuple: "a tuple", float: "a float", set: "a set"}
 
 
@@ -159,13 +162,13 @@ def _of_pair(first: str, one: Any, second: str, other: Any) -> Iterator[Fact]:
     if isinstance(one, int | float) and isinstance(other, int | float):
         yield PLAIN, f"{first} is less than {second}", one < other
         yield PLAIN, f"{first} equals {second}", one == other
-    elif isinstance(one, Sized) and type(other) is int:
+    elif isinstance(one, Sized) and type(other) is int and A_LENGTH.search(second):
         yield PLAIN, f"{first} is shorter than {second} says", len(one) < other
         yield PLAIN, f"{first} is longer than {second} says", len(one) > other
     elif isinstance(other, list | tuple | set | dict):
         yield PLAIN, f"{first} {'is' if one in other else 'is not'} in {second}", True
         if isinstance(other, dict):
             yield PLAIN, f"the entry for {first} has equal items", len({*other[one]}) == 1
-        else:
+        elif len(first) < 4 or A_VALUE.search(first):
             yield PLAIN, f"{first} is more than all of {second}", all(one > x for x in other)
             yield PLAIN, f"{first} is less than all of {second}", all(one < x for x in other)

@@ -1,5 +1,6 @@
 """What `test` adds, after the rows of one of the exercise's own checks."""
 
+import builtins
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -22,7 +23,6 @@ def review(report: Report) -> None:
     report.faults += filter(
         None, (history.unrun(name, report.names) for name in dict.fromkeys(names))
     )
-    report.errors += _changed_inputs(report, practice)
     if report.faults or report.errors or all(row.stub for row in report.rows):
         return
     seconds = SECOND_CHANCE if any(row.stopped for row in report.rows) else SECONDS
@@ -30,19 +30,18 @@ def review(report: Report) -> None:
     attempts = tries.all(seconds)
     failed = [each for each in attempts if not each.has_passed]
     if not failed and attempts:
+        report.errors += _changed_inputs(report, practice)
         report.closing.append(f"It passes {len(attempts)} more practice cases.")
     if not failed and not any(row.failure for row in report.rows):
         return
-    report.faults += _blame(reach, practice, others, seconds)
+    smallest = _smallest(failed, tries) if failed else None
+    report.rows += [failures.row_of(smallest, tries)] if smallest else []
+    report.faults += [*_overwritten(report, reach)] or _blame(reach, practice, others, seconds)
     if not report.faults:
         for row in report.rows:
             failures.explain(row, tries)
-    if failed:
-        smallest = min(_firsts(failed), key=lambda a: len(a.case.code) + 5 * len(a.case.keys))
-        report.rows.append(row := failures.row_of(smallest, tries))
-        if not report.faults:
-            failures.explain(row, tries)
-            row.help = [*helping.steps_of(report, tries, attempts, smallest, others)]
+        last = next(row for row in reversed(report.rows) if row.failure)
+        last.help = [*helping.steps_of(report, tries, attempts, smallest, others)]
     pairs = [(a.outcome.value, a.case.right[0]) for a in failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         for row in report.rows:  # one swapped pair is chance
@@ -61,28 +60,45 @@ def _own_check(report: Report) -> tuple[Practice, list[Practice]] | None:
     return None
 
 
-def _firsts(failed: list[Attempt]) -> list[Attempt]:
-    """Return the first failure of each requirement."""
-    return [*{each.requirement: each for each in reversed(failed)}.values()][::-1]
+def _smallest(failed: list[Attempt], tries: Tries) -> Attempt:
+    """Return the shortest failure, near enough: a later requirement often fails for an earlier one.
+
+    If something is kept between calls, a case that makes two shows it whatever ran before.
+    """
+    twice = [each for each in failed if each.case.code.count(f"{tries.practice.function}(") == 2]
+    failed = [a for a in twice if tries.kept and "try:" not in a.case.code] or failed
+    firsts = [*{each.requirement: each for each in reversed(failed)}.values()][::-1]
+    sizes = [len(each.case.code) + 5 * len(each.case.keys) for each in firsts]
+    return firsts[[size <= 1.6 * min(sizes) for size in sizes].index(True)]
+
+
+def _overwritten(report: Report, reach: Reach) -> Iterator[str]:
+    """Say so if a function that it calls has been given another value."""
+    cells = "\n".join(report.names.get("_ih") or [])
+    for name, value in reach.names.items():
+        was_function = hasattr(builtins, name) or f"def {name}(" in cells
+        error = f"'{type(value).__name__}' object is not callable"
+        if was_function and any(error in row.failure for row in report.rows):
+            yield (
+                f"`{name}` is no longer a function, because a cell gave that name another value. "
+                "Rename that variable, then choose Kernel > Restart Kernel and Run All Cells."
+            )
 
 
 def _changed_inputs(report: Report, practice: Practice) -> Iterator[str]:
-    """Say so if a list that the table shares is no longer what it was."""
-    now = rows_of(report.table)
-    for row in report.table:
-        if practice.rows.get(row[0]) and now[row[0]] != practice.rows[row[0]]:
-            shared = [n for n, v in report.names.items() if n[0] != "_" and _is_input(v, row[1:-1])]
-            what = f"`{shared[0]}`" if shared else f"the row {row[0]!r}"
-            restore = (
-                f"the cell that makes {what} again, then the table's" if shared else "its cell"
-            )
-            yield (
-                f"the table's input was changed: {what} is not what it was. A call of yours may "
-                f"have done that. To restore it, run {restore}, or choose Kernel > Restart Kernel "
-                "and Run All Cells"
-            )
-            report.rows.clear()  # their results say nothing of the function
-            return
+    """Say so if rows fail because a list that they share with the notebook isn't what it was."""
+    now, said = rows_of(report.table), set[str]()
+    for case, row in [*zip(report.table, report.rows)]:
+        shared = [n for n, v in report.names.items() if n[0] != "_" and _is_input(v, case[1:-1])]
+        if row.failure and shared and practice.rows.get(row.name) not in (None, "", now[row.name]):
+            report.rows.remove(row)  # its result says nothing of the function
+            said.add(shared[0])
+    for name in sorted(said):
+        yield (
+            f"the table's input was changed: `{name}` is not what it was. A call of yours may have "
+            f"done that. To restore it, run the cell that makes `{name}` again, then the table's, "
+            "or choose Kernel > Restart Kernel and Run All Cells"
+        )
 
 
 def _is_input(value: object, inputs: object) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from contextlib import suppress
 from functools import partial
 from textwrap import dedent
@@ -42,6 +43,10 @@ def row_of(attempt: Attempt, tries: Tries) -> Row:
             )
         what = " instead of ".join(contrast(shown, repr(case.right[0]), 200))
         row.results, row.inputs = (seen.value, case.right[0]), _inputs(case, tries)
+    if tries.kept:
+        notes.append(
+            f"A call changes {tries.kept}, so each call starts from what earlier ones left."
+        )
     row.failure = what
     row.notes = [f"Required: {attempt.requirement}.", *filter(None, notes)]
     return row
@@ -71,6 +76,10 @@ def _inputs(case: Case, tries: Tries) -> list[Any] | None:
 
 def explain(row: Row, tries: Tries) -> None:
     """Add the real cause of a None, or what the exercise's author says of a wrong result."""
+    if found := re.match(r"NameError: name '(\w+)'", row.failure):
+        row.notes.append(
+            f"If a cell above defines `{found[1]}`, run it. If not, check the spelling."
+        )
     if not (row.failure and row.results):
         return
     cause = ""

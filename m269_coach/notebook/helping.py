@@ -4,11 +4,13 @@ import ast
 import html
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from textwrap import dedent
+from typing import Any
 
 from m269_coach import traits
+from m269_coach.cases import Case
 from m269_coach.practice import Attempt, Practice, Tries, fingerprint
 from m269_coach.steps import Table
 from m269_util import Report, as_html
@@ -18,16 +20,20 @@ CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-
 
 
 def steps_of(
-    report: Report, tries: Tries, attempts: list[Attempt], shown: Attempt, others: list[Practice]
+    report: Report,
+    tries: Tries,
+    attempts: list[Attempt],
+    shown: Attempt | None,
+    others: list[Practice],
 ) -> Iterator[tuple[str, str]]:
-    """Yield each step's title and its HTML."""
-    checked = {each.function for each in others}
+    """Yield each step's title and its HTML. With no case `shown`, only the table has failed."""
+    checked = {*tries.practice.given, *(each.function for each in others)}
     own = [each for each in tries.reach.functions if each.__name__ not in checked]
     table = Table({each.__name__ for each in own})
-    with tries.limited(SECONDS):
-        tries.run(shown.case, table.follow)
-        kept = tries.call(lambda: _kept(tries)).value
-    yield "What do the failing cases share?", as_html(f"{_shared(tries, attempts)}{kept or ''}")
+    if shown:
+        with tries.limited(SECONDS):
+            tries.run(shown.case, table.follow)
+        yield "What do the failing cases share?", as_html(_shared(report, tries, attempts))
     if hint := _hint(tries, attempts):
         yield "A hint", as_html(hint)
     if table.rows:
@@ -42,28 +48,32 @@ def steps_of(
             yield "Where is a small change enough?", found
 
 
-def _shared(tries: Tries, attempts: list[Attempt]) -> str:
+def _shared(report: Report, tries: Tries, attempts: list[Attempt]) -> str:
     practice = tries.practice
     failed = [each for each in attempts if not each.has_passed]
     judges = {(each.case.read, each.case.agree) for each in failed}
     passed = {n: each.case for n, each in enumerate(attempts) if each.has_passed}
     passing = {n for n, case in passed.items() if (case.read, case.agree) in judges}
-    facts = traits.survey(practice.header, practice.setup, [case for _, case in practice.cases])
-    words = traits.shared(facts, set(range(len(practice.cases))) - passed.keys(), passing)
-    only = f" Among them, it fails only when {words}." if words else ""
+    cases = [case for _, case in practice.cases]
+    cases += [
+        _as_case(practice.function, row)
+        for row, seen in zip(report.table, report.rows)
+        if seen.failure
+    ]
+    facts = traits.survey(practice.header, practice.setup, cases)
+    words = (
+        "" if tries.kept else traits.shared(facts, set(range(len(cases))) - passed.keys(), passing)
+    )
+    only = f" Here and in the table, it fails only when {words}." if words else ""
     unmet = "".join(f"\n• {name}" for name in dict.fromkeys(each.requirement for each in failed))
     count = f"It fails {len(failed)} of the {len(attempts)} practice cases that were tried."
     return f"{count}{only} They ask for this:{unmet}"
 
 
-def _kept(tries: Tries) -> str:
-    """Say what the last call changed outside itself."""
-    before = tries.reach.names.items()
-    changed = [n for n, old in before if not callable(old) and tries.names.get(n) != old]
-    what = f"the global `{changed[0]}`" if changed else ""
-    defaults = (getattr(each, "__defaults__", 0) for each in (tries.function, tries.reach.function))
-    what = what or "a default value in its `def` line" * (next(defaults) != next(defaults))
-    return what and f"\nA call changes {what}, so the next call starts from there."
+def _as_case(function: str, row: Sequence[Any]) -> Case:
+    """Return a row's call. One that can't be written out has no traits, so none is claimed."""
+    keys = [key for key, _ in getattr(row[-1], "turns", ())]
+    return Case(f"{function}(*{[*row[1:-1]]!r})", keys, [] if keys else [row[-1]])
 
 
 def _hint(tries: Tries, attempts: list[Attempt]) -> str:

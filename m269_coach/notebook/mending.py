@@ -42,7 +42,9 @@ def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
             if isinstance(ast.parse(text).body[0], ast.FunctionDef) and len(text) < 6000:
                 definitions.append(Mend(each.__name__, first, text, ""))
     notebook = tries.reach.notebook
-    functions = [f for f in [*notebook.values()] if getattr(f, "__globals__", None) is notebook]
+    functions = [
+        f for f in [*notebook.values()] if type(f) is FunctionType and f.__globals__ is notebook
+    ]
     reaches = [tries.reach, *(each for each in map(Reach, functions) if each.is_pure)]
 
     def fill(space: dict[str, Any]) -> None:  # with the functions that it may have meant, too

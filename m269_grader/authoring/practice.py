@@ -65,6 +65,7 @@ def add(
         cases=[cases[each] for each in chosen],
         mistakes=_mistakes(taught, prints),
         explain=_explain(check, material),
+        given=sorted({each.defines for each in program.statements if each.is_given} - {""}),
         searches=material.coach == "full",
     )
     lacking = [
@@ -79,7 +80,13 @@ def add(
 def _table(cell: Cell) -> str:
     call = test_call(cell["source"])
     assert call
-    return ast.unparse([*call.node.args[1:], *(each.value for each in call.node.keywords)][0])
+    return ast.unparse(
+        [
+            *call.node.args[1:],
+            *(each.value for each in call.node.keywords if each.arg == "test_table"),
+            call.node,
+        ][0]
+    )
 
 
 def _failing(hidden: HiddenCheck, taught: Taught) -> list[int]:

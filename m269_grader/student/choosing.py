@@ -14,7 +14,8 @@ from m269_coach.search import Start
 from m269_coach.trial import PASSED, Bench
 from m269_util import Caller
 
-MOST_CASES = 45
+MOST_CASES = 60
+EVIDENCE = 3  # failing cases, for each known mistake
 MOST_STEPS, ALL_STEPS = 30_000, 200_000  # of the reference, for one case and for all
 MOST_MUTANTS, WORK = 150, 1_500_000
 
@@ -38,8 +39,9 @@ def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int]
         chooser = Chooser(pool, caller)
         chooser.spread()
         for _, failing in pool.wrong:
-            if chooser.chosen.isdisjoint(failing):
-                any(map(chooser.add, failing))
+            for order in (failing, failing[len(failing) // 2 :], failing[::-1]):
+                if len(chooser.chosen.intersection(failing)) < EVIDENCE:
+                    any(chooser.add(each) for each in order[:30] if each not in chooser.chosen)
         for (_, one), (_, other) in combinations(pool.wrong, 2):  # tell them apart too
             if chooser.chosen.isdisjoint(differing := sorted({*one} ^ {*other})):
                 any(map(chooser.add, differing[:20]))
@@ -51,7 +53,8 @@ def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int]
         exec(text, names := {"__name__": "__main__"})
         function: Any = names[pool.wrong_name]
         attempts = Tries(practice, function).all(seconds=1)
-        prints.append("" if all(each.has_passed for each in attempts) else fingerprint(attempts))
+        is_telling = sum(not each.has_passed for each in attempts) > 1  # one is too often chance
+        prints.append(fingerprint(attempts) * is_telling)
     return chosen, sorted(chooser.given_away(chooser.chosen)), prints
 
 

@@ -137,14 +137,14 @@ KNUTH_GUESS = [
         weight=3,
     ),
     Requirement(
-        "ties go to a guess that is a candidate",
+        "a best guess is chosen, and ties go to one that is a candidate",
         [
             Case(choosing("knuth_guess", each), also=[g for g in tied if g in each[0]])
             for each, tied in [*((each, each[0]) for each in ENDGAMES), *MIXED]
         ],
     ),
     Requirement(
-        "further ties go to the first in ascending order",
+        "a best guess is chosen, and further ties go to the first in ascending order",
         [
             choosing("knuth_guess", each)
             for each, tied in TIES

@@ -29,7 +29,10 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
         jobs += [handout.up_to_check(mine, each) for each in student.right() if each in answers]
     for job, each in zip(jobs, shown(built, *jobs, name=name)):
         # The grader forgives a scratch line that breaks the notebook, and so the table too.
-        assert each.has_passed or each.text.count("not callable") > 1, job[-2]
+        assert each.has_passed or re.search("input was changed|no longer a function", each.text), (
+            each.text
+        )
+        assert "practice case FAILED" not in each.text or "no longer a function" in each.text
     assert re.search(
         r"It passes \d+ more practice cases\.\nTests finished",
         shown(built, jobs[0], name=name)[0].text,
@@ -93,9 +96,11 @@ def test_it_leaves_variables_alone_and_prints_nothing_twice(built):
     assert each.mend and each.text.count("tried") == 8 and state.text == "8 8 True\n"
 
 
-@pytest.mark.parametrize("line", ["open", "import os", "__import__('os')", "save()", "log.write"])
+@pytest.mark.parametrize(
+    "line", ["open", "import os", "__import__('os')", "save()", "log.write", "later()"]
+)
 def test_code_that_could_reach_outside_python_is_not_searched(built, line):
-    above = "import io\nlog = io.StringIO()\ndef save():\n    return open\ndef "
+    above = "import io\nlog = io.StringIO()\ndef save():\n    return open\nlater = __import__('functools').partial(save)\ndef "
     [each] = shown(
         built,
         check(
@@ -180,6 +185,46 @@ def test_the_faults_that_a_new_student_meets_in_iocane(built):
     assert "printed instead of returned" in printed.text and "every path" not in printed.text
     [call] = re.findall(r"habit, length 2 FAILED.*\n  (.*)", printed.text)
     assert shown(built, [*check(built, "play_batch"), f"print({call})"])[0].text == "(398, 202)\n"
+
+
+UNUSUAL = {
+    "table": ("TABLE = {n: [*range(500)] for n in range(500)}", "TABLE", ""),
+    "empty_cell": ("def make():\n    def f(): x\n    return f\n    x = 1\nf = make()", "f", ""),
+    "abandoned": ("def helper()\n    pass", "helper", "helper = lambda: 1"),
+    "method": ("log = []\nadd = log.append", "add(1)", ""),
+    "odd_object": ("class B(dict): __getattr__ = dict.__getitem__\nb = B()", "pass", ""),
+}
+
+
+def test_unusual_notebooks_pass_when_right_and_get_help_when_wrong(built):
+    jobs = []
+    for above, line, below in UNUSUAL.values():
+        for sign in "<>":
+            *cells, last = check(built, "next_placement", "ones,", f"{line}\n    ones,", "<", sign)
+            jobs.append([above, *cells, below, last])
+    *found, log = shown(built, *jobs, [*jobs[7], "print(len(log))"])
+    assert [(each.has_passed, bool(each.help)) for each in found] == [
+        (True, False),
+        (False, True),
+    ] * 5
+    assert log.text == "8\n" and not any("couldn't finish" in each.text for each in found)
+
+
+def test_a_row_that_the_student_adds_under_a_name_in_use_is_just_a_row(built):
+    *cells, last = check(built, "filter_candidates", name="mastermind")
+    added = "filter_tests.append(('close guess', tuple('OBYR'), 3, 3, [], []))"
+    assert shown(built, [*cells, added, last], name="mastermind")[0].has_passed
+
+
+def test_state_and_overwritten_names_are_said(built):
+    start = "    pattern_dict: dict[str, list[int]] = {}\n"
+    kept = check(built, "play_batch", start, "", "def ", "pattern_dict = {}\ndef ")
+    *above, last = check(built, "play_batch")
+    state, overwritten = shown(built, kept, [*above, "len = 5", last])
+    assert (
+        "A call changes the global `pattern_dict`" in state.text and "a second game" in state.text
+    )
+    assert overwritten.text.splitlines()[1].startswith("`len` is no longer a function")
 
 
 def test_an_author_explains_a_failure_in_the_exercises_own_terms(built):
