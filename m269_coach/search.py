@@ -5,6 +5,7 @@ It tries every single edit, likeliest first. It then edits again the versions th
 
 import ast
 import heapq
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -91,6 +92,7 @@ def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]
 
     with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
         warnings.simplefilter("ignore")
+        sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
         return found.mends()
 
 

@@ -24,7 +24,7 @@ from m269_util import Caller, Ending, agree
 FILE = "<mend>"
 LARGEST = 50_000  # items or bits in a variable; a few more steps of doubling would never end
 CASE_WORK = 100  # what starting a case costs, in steps
-STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped
+STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped, or filling the memory
 PASSED = 1.0
 Watcher = Callable[[FrameType, str], None]
 _PURE = (
@@ -111,7 +111,8 @@ class Bench:
         seen, error, steps = self._counted(
             lambda: value_of(case.code, names), case.keys, limit, watcher
         )
-        self.work += STUCK_WORK if seen.ending is Ending.OUT_OF_TIME else CASE_WORK
+        is_stuck = seen.ending is Ending.OUT_OF_TIME or error.startswith("MemoryError")
+        self.work += STUCK_WORK if is_stuck else CASE_WORK
         if steps > limit or seen.ending is Ending.OUT_OF_TIME:
             return Result(0, "overrun", steps)
         if seen.ending is not Ending.RETURNED and not case.keys:
@@ -170,8 +171,7 @@ class Bench:
 
         def traced() -> Any:
             nonlocal error, steps
-            outer = sys.gettrace()  # in a browser, it stops what isn't counted here
-            sys.settrace(lambda frame, *_: step if frame.f_globals is names else outer)
+            sys.settrace(lambda frame, *_: step if frame.f_globals is names else None)
             try:
                 return work()
             except Overrun:

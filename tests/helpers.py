@@ -12,6 +12,8 @@ from pathlib import Path
 from re import sub
 from textwrap import dedent
 
+import pytest
+
 from m269_grader import cli
 from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files, notebook
@@ -22,6 +24,7 @@ from m269_grader.demo.students import Simulator, saved
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 MATERIALS = {each.name: each for each in built_in()}
+FOLLOW_ONS_SLOW = [pytest.param(n, marks=[pytest.mark.slow] * ("_" in n)) for n in MATERIALS]
 WRONG = "def play_batch(g, n=4):\n    return 0, 0"  # costs 10 marks
 
 

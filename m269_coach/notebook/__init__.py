@@ -67,7 +67,7 @@ def _smallest(failed: list[Attempt], tries: Tries) -> Attempt:
     """
     twice = [each for each in failed if each.case.code.count(f"{tries.practice.function}(") == 2]
     failed = [a for a in twice if tries.kept and "try:" not in a.case.code] or failed
-    firsts = [*{each.requirement: each for each in reversed(failed)}.values()][::-1]
+    firsts: list[Attempt] = [*{each.requirement: each for each in reversed(failed)}.values()][::-1]
     sizes = [len(each.case.code) + 5 * len(each.case.keys) for each in firsts]
     return firsts[[size <= 1.6 * min(sizes) for size in sizes].index(True)]
 

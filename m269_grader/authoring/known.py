@@ -11,7 +11,7 @@ from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks import naming
 from m269_grader.checks.judge import Judgement, judge
-from m269_grader.checks.observation import Code, Step, steady
+from m269_grader.checks.observation import Code, Restart, Step, steady
 from m269_grader.checks.spec import HiddenCheck, Known
 from m269_grader.course import BadCheck, Unreadable
 from m269_grader.course.statements import statements
@@ -49,15 +49,15 @@ def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner)
         return []
     versions = [*_crowd(hidden, check), *(v for each in mistakes for v in _versions(each, check))]
     versions.sort(key=lambda each: bool(each.mistake) and not each.is_declared)
-    jobs: list[list[Step]] = []
+    steps: list[Step] = []  # one job, since a kernel is slow to start
     for each in versions:
         calls = hidden.calls._replace(defined_as=WRONG, afresh=[each.text] * each.is_afresh)
-        jobs.append([Code(each.text), calls])
-    taught = []
-    for version, seen in zip(versions, runner.do(jobs, material.files)):
-        if isinstance(seen, Unreadable):
-            raise BadCheck(seen)
-        count, found = len(hidden.known), judge(hidden, seen[-1].observed)
+        steps += [Restart(), Code(each.text), calls]
+    [seen], taught = runner.do([steps], material.files), []
+    if isinstance(seen, Unreadable):
+        raise BadCheck(seen)
+    for version, gave in zip(versions, seen[2::3]):
+        count, found = len(hidden.known), judge(hidden, gave.observed)
         _add(hidden, version, found, material)
         for known in hidden.known[count:]:
             taught.append(Taught(version.text, known, found.failing, known.sign != version.sign))

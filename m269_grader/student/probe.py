@@ -136,6 +136,7 @@ class Probe:
             self.names.clear()
             self.names |= self.first_names
             self.checked.clear()
+            self.observer.stopped.clear()
             for name in [each for each in sys.modules if each.partition(".")[0] in self.modules]:
                 del sys.modules[name]
         elif isinstance(step, Experiment):

@@ -89,8 +89,9 @@ class Student:
         texts = []
         expect(check.locator("details").first).to_be_visible()
         for step in check.locator("details").all():
+            step.scroll_into_view_if_needed()
+            expect(step).to_have_text(re.compile(r"^Help \d: .*\s*$"), use_inner_text=True)
             title = step.inner_text()
-            assert title.startswith("Help ") and "\n" not in title.strip()
             step.locator("summary").click()
             expect(step).to_have_attribute("open", "")
             texts.append(step.inner_text().removeprefix(title.strip()))

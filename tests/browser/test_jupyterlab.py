@@ -37,6 +37,7 @@ def handed_in(student, course, name, tmp_path):
     return graded(course, {"s": (tmp_path / "work" / f"{name}.ipynb").read_bytes()}, name)["s"]
 
 
+@pytest.mark.slow
 def test_iocane_from_the_first_run_to_the_marks(start, tab, course, tmp_path):
     student, right = start("iocane"), simulator(course).right()
     student.answer({"next_placement": TIES})

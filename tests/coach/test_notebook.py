@@ -5,7 +5,7 @@ import re
 import pytest
 
 from m269_grader.course import Course
-from tests.helpers import MATERIALS, edited, simulator, words, work
+from tests.helpers import FOLLOW_ONS_SLOW, MATERIALS, edited, simulator, words, work
 from tests.solutions import right_answers
 from tools import handout
 
@@ -27,7 +27,7 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
     for answers in [student.right(), student.right(alternative=True), *ways]:
         mine = work(built, name, **answers)
         jobs += [handout.up_to_check(mine, each) for each in student.right() if each in answers]
-    for job, each in zip(jobs, shown(built, *jobs, name=name)):
+    for each in shown(built, *jobs, name=name):
         # The grader forgives a scratch line that breaks the notebook, and so the table too.
         assert each.has_passed or re.search("input was changed|no longer a function", each.text), (
             each.text
@@ -39,7 +39,7 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
     )
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
 def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
     mistakes = simulator(built, name).mistakes()
     quick = "import m269_coach.notebook.mending as m; m.SECONDS = 0"

@@ -36,6 +36,7 @@ def test_a_wrong_call_gets_two_lines_at_most_and_status_2(course, command, cause
     assert done.text.startswith("error: ") and len(done.text.splitlines()) <= 2
 
 
+@pytest.mark.slow
 def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path):
     (tmp_path / "iocane.ipynb").write_text("mine")
     assert "Left out iocane_rematch" in run("python", "-m", "tools.lab", tmp_path, cwd=ROOT).text

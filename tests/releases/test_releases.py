@@ -73,7 +73,8 @@ def test_a_full_course_can_be_built_again(full):
     stored = {name: everything(full, name) for name in NAMES}
     assert m269("build", full).status == 0
     assert m269("build", full, "--from", full.parent / "mine").status == 0
-    assert all(each.problem for each in load(Course(full).assignment("iocane")))  # until regraded
+    current = [each for each in load(Course(full).assignment("iocane")) if not each.problem]
+    assert [each.student for each in current] == ["stock"]  # nbgrader's copy has no stamp
     for name in NAMES:
         done, now = m269("grade", full, name), everything(full, name)
         assert done.status == 1 and now.keys() == stored[name].keys()

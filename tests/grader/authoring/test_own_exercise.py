@@ -111,6 +111,7 @@ EXERCISE = Exercise([Check(clamp, [Requirement("it is in range", CASES)])])
 """
 
 
+@pytest.mark.slow
 def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(tmp_path):
     course, stub = tmp_path / "course", f"def clamp(low, high):\n    {BODY}"
     mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))
@@ -207,6 +208,7 @@ def test_the_build_warns_of_a_case_that_is_charged_twice_and_goes_on(tmp_path):
     assert re.search(r"Warning: .*clamp\(1, 1, 3\).* twice.*in range.*a high number", done.text)
 
 
+@pytest.mark.slow
 def test_a_mistake_that_fails_like_no_attempt_is_named_only_in_a_copy(tmp_path):
     mine, course = (
         write(tmp_path / "mine", "return min(number, high)", "return number"),
@@ -225,6 +227,7 @@ def test_a_bad_sign_is_refused(tmp_path, sign, cause):
     assert done.status == 2 and cause in done.text
 
 
+@pytest.mark.slow
 def test_a_mistake_may_call_the_answer_and_the_answer_may_be_cached(tmp_path):
     mine, course = write(tmp_path / "mine"), tmp_path / "course"
     text = SOLUTIONS.replace("return min(number, high)", "return clamp(number, -99, high)")

@@ -65,7 +65,8 @@ def test_looking_up_every_shipped_case_earns_a_fifth_at_most(course, name):
         assert [f for f in functions if float(row[f"test_{f}"]) > points[f"test_{f}"] / 5] == []
 
 
-@pytest.mark.parametrize("name", [pytest.param("iocane", marks=pytest.mark.slow), "mastermind"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["iocane", "mastermind"])
 def test_honest_answers_get_the_marks_that_they_get_with_no_coach(course, tmp_path, name):
     off = build(tmp_path / "off", [Material(MATERIALS[name].path, MATERIALS[name].exercise, "off")])
     answers = [(f, text) for f, _, text in simulator(course, name).mistakes()]
@@ -77,6 +78,7 @@ def test_honest_answers_get_the_marks_that_they_get_with_no_coach(course, tmp_pa
     assert graded(course, works, name) == graded(off.root, works, name)
 
 
+@pytest.mark.slow
 def test_each_kind_of_coach_and_an_exercise_with_too_few_cases(tmp_path):
     mine, course, names = write(tmp_path / "mine"), tmp_path / "course", {}
     for coach in ("full", "hints", "off"):

@@ -13,8 +13,11 @@ def test_a_site_holds_only_the_handouts_named(built, tmp_path):
     (tmp_path / "files/earlier.ipynb").touch()
     (tmp_path / "jupyter-lite.json").touch()
     assert m269("site", built, tmp_path, "mastermind_solver").status == 0
-    found = {each.name: each.read_text("utf-8") for each in (tmp_path / "files").iterdir()}
-    assert found.keys() == {
+    paths = [each for each in (tmp_path / "files").rglob("*") if each.is_file()]
+    found = {each.name: each.read_text("utf-8") for each in paths}
+    assert [each for each in found if each.endswith(".txt")] == ["mastermind_solver.txt"]
+    assert {each.name for each in (tmp_path / "files").iterdir()} == {
+        "m269_coach",
         "mastermind_solver.ipynb",
         "solver_board.py",
         "m269_util.py",

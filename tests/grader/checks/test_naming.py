@@ -4,7 +4,7 @@ import inspect
 
 import pytest
 
-from tests.helpers import MATERIALS, edited, findings, graded, work
+from tests.helpers import FOLLOW_ONS_SLOW, MATERIALS, edited, findings, graded, work
 
 BODIES = [
     "pass",
@@ -55,7 +55,7 @@ def names(course, works, name="iocane"):
 
 
 @pytest.mark.usefixtures("no_search")
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
 def test_a_crowd_of_unrelated_answers_gets_no_name(course, name):
     works = {}
     for check in MATERIALS[name].exercise.checks:

@@ -20,6 +20,7 @@ NAMES = "".join(f"c.CourseDirectory.{step}_directory = {name!r}\n" for step, nam
 
 
 @pytest.mark.parametrize("where", ["course", "jupyter"])
+@pytest.mark.slow
 def test_other_names_for_the_folders_are_honoured(tmp_path, monkeypatch, where):
     course = tmp_path / "course"
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter"))

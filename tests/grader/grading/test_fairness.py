@@ -56,6 +56,7 @@ def play_batch(guesses, n=4):
 
 
 @pytest.mark.usefixtures("no_search")
+@pytest.mark.slow
 def test_a_right_helper_is_never_shown_and_never_stands_for_the_answer(course):
     games = {
         "play_batch": "def play_batch(g, n=4):\n    return play_interactive(n)",

@@ -103,6 +103,7 @@ def test_a_second_run_on_one_course_stops_with_a_message(course):
     assert done.status == 2 and "another m269 command is using" in done.text
 
 
+@pytest.mark.slow
 def test_a_gradebook_that_is_in_use_stops_the_run_with_a_message(course):
     handed = folder_of(course, {"s": work(course)})
     with closing(sqlite3.connect(course / "gradebook.db")) as other:

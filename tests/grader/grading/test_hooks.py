@@ -123,6 +123,7 @@ def test_work_goes_out_and_feedback_comes_back_through_the_exchange(course, tmp_
     nbgrader(home, "fetch_assignment", "iocane", **student)
     assert sorted(each.name for each in (home / "iocane").iterdir()) == [
         "iocane.ipynb",
+        "m269_coach",
         "m269_util.py",
     ]
     files.write(home / "iocane/iocane.ipynb", saved(work(course)))

@@ -7,6 +7,7 @@ import tempfile
 import psutil
 import pytest
 
+from m269_grader.grading.pipeline import MARKS_ONLY
 from m269_grader.student import limits
 from tests.grader.student.misbehaving import LEFT_RUNNING, QUICK, SLOW
 from tests.helpers import graded, page, simulator, words, work
@@ -21,6 +22,7 @@ CASES = SLOW | QUICK
 )
 def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch, engine, jobs):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv(MARKS_ONLY, "1" * (engine == "fork"))  # explaining these takes long
     works = {name: work(course, **changes) for name, (changes, _) in CASES.items()}
     children = psutil.Process().children()
     busy = (

@@ -13,7 +13,17 @@ import pytest
 from m269_grader.course import Course, notebook
 from m269_grader.report.diagnosis import diagnose
 from m269_grader.report.results import load
-from tests.helpers import MATERIALS, edited, findings, graded, page, simulator, words, work
+from tests.helpers import (
+    FOLLOW_ONS_SLOW,
+    MATERIALS,
+    edited,
+    findings,
+    graded,
+    page,
+    simulator,
+    words,
+    work,
+)
 
 pytestmark = pytest.mark.usefixtures("no_search")
 # It shares no code with the grader. Each call gets the notebook's cells in new names.
@@ -71,7 +81,7 @@ def untrue(course, name, works):
     return len(shown), false
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
 def test_the_calls_of_every_mistake_can_be_pasted(course, name):
     mistakes = simulator(course, name).mistakes()
     works = {f"s{n}": work(course, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}

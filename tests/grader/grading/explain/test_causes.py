@@ -98,6 +98,7 @@ def test_a_pair_is_called_swapped_only_if_every_wrong_pair_is(course):
     assert "Expected" in page(course, "stuck") and "but swapped" not in page(course, "stuck")
 
 
+@pytest.mark.slow
 def test_no_odd_code_stops_the_run(new_course):
     course, head = new_course(), "def next_placement(d, p):\n    "
     bodies = [
