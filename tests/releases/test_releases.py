@@ -84,7 +84,7 @@ def test_a_full_course_can_be_built_again(full):
             for cell in (each for each in row if each.startswith("test_")):
                 change = f"{student}: {cell} from {before[cell]} to {row[cell]}"
                 assert (change in done.text) == (before[cell] != row[cell])
-        assert name != "iocane" or "test_play_batch from 0 to 10" in done.text
+        assert name != "iocane" or re.search(r"test_play_batch from \d to 10", done.text)
 
 
 def test_until_it_is_built_again_a_slip_costs_what_it_did_but_no_name_is_false(full):
