@@ -9,6 +9,7 @@ import time
 from argparse import ArgumentParser
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -78,6 +79,7 @@ class Bench:
         [material] = [each for each in built_in() if each.name == ASSIGNMENT]
         self.home, self.course = home, build(home / "built", [material])
         self.simulator = Simulator(material, self.course.assignment(ASSIGNMENT).release)
+        self.numbers = count()
 
     def fresh(self, name: str, size: int) -> Path:
         """Return a new course. The class is beside it, in a folder named by its size."""
@@ -96,13 +98,14 @@ class Bench:
         steps = [f"nbgrader {step} {ASSIGNMENT}" for step in ("autograde", "generate_feedback")]
         return measure(course, *steps, explains=False), marks(course)
 
-    def ours(
-        self, engine: str, size: int, runs: int = 1, *, explains: bool = True
-    ) -> tuple[Cost, Path]:
-        """Run `m269 grade`, from the folder to the pages and the report. Return the median run."""
-        courses = [self.fresh(f"{engine}-{size}-{explains}-{run}", size) for run in range(runs)]
-        costs = [self.again(each, engine, size, explains=explains) for each in courses]
-        return sorted(costs, key=lambda cost: cost.seconds)[runs // 2], courses[0]
+    def ours(self, engine: str, size: int, *, explains: bool = True) -> tuple[Cost, Path]:
+        """Run `m269 grade`, from the folder to the pages and the report."""
+        course = self.fresh(f"{engine}-{next(self.numbers)}", size)
+        return self.again(course, engine, size, explains=explains), course
+
+    def forks(self, size: int) -> dict[bool, tuple[Cost, Path]]:
+        """Run the fork engine without explanations, and with."""
+        return {each: self.ours("fork", size, explains=each) for each in (False, True)}
 
     def again(self, course: Path, engine: str, size: int, *, explains: bool = True) -> Cost:
         """Run it on a course that may have been graded before."""
@@ -126,17 +129,20 @@ def main() -> None:
     with TemporaryDirectory() as home:
         bench = Bench(Path(home))
         print("| run | submissions | time | peak memory | ratio |\n|---|---|---|---|---|")
+        rounds = [bench.forks(size)]  # a machine's speed drifts, so the short runs are spread out
         stock, expected = bench.stock(size)
         row("stock autograde and generate_feedback", size, stock)
+        rounds.append(bench.forks(size))
+        runs = {"kernel engine": bench.ours("kernel", size)}
+        rounds.append(bench.forks(size))
         fork: dict[bool, Cost] = {}
-        # A short run is a noisy one.
-        for engine, runs, explains in [("kernel", 1, True), ("fork", 3, False), ("fork", 3, True)]:
-            cost, course = bench.ours(engine, size, runs, explains=explains)
-            name = f"{engine} engine{'' if explains else ', marks only'}"
+        for explains, name in {False: "fork engine, marks only", True: "fork engine"}.items():
+            runs[name] = sorted((each[explains] for each in rounds), key=lambda r: r[0].seconds)[1]
+            fork[explains] = runs[name][0]
+        for name, (cost, course) in runs.items():
             row(name, size, cost, f"{stock.seconds / cost.seconds:.1f} × as fast")
-            fork[explains] = cost
             if marks(course) != expected or len(expected) != size:
-                sys.exit(f"The {engine} engine's marks differ from stock nbgrader's.")
+                sys.exit(f"{name}: the marks differ from stock nbgrader's.")
         large, course = bench.ours("fork", 10 * size)
         row("fork engine", 10 * size, large, f"{large.seconds / cost.seconds:.1f} × the time")
         repeat = bench.again(course, "fork", 10 * size)

@@ -252,5 +252,7 @@ def unpack(packed: bytes, calls: Calls) -> list[list[Observation]] | None:
     return None
 
 
-def _observation(value: Any, ending: str, texts: list[str], *words: str) -> Observation:
+def _observation(
+    value: Any, ending: str = "RETURNED", texts: Sequence[str] = (), *words: str
+) -> Observation:
     return Observation(value, Ending[ending], [*map(str, texts)] or [""], *map(str, words))

@@ -94,6 +94,7 @@ def span(node: ast.stmt) -> tuple[int, int | None]:
     return min(n.lineno for n in [node, *getattr(node, "decorator_list", [])]) - 1, node.end_lineno
 
 
+@lru_cache(maxsize=1024)  # cells differ more often than their statements do
 def scopes(code: str) -> tuple[set[str], set[str], set[str]]:
     """Return the global names that `code` binds, defines as functions or classes, and reads."""
     module = None

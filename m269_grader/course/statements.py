@@ -11,6 +11,7 @@ from m269_grader.course.names import closure, defined_by_text, parse, scopes, sp
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+UNCHANGING = (ast.Constant, ast.Name, ast.Tuple, ast.Subscript, ast.Load)  # they make no container
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,10 @@ class Statement:
     def may_keep_state(self) -> bool:
         """Whether one call could leave something here for the next."""
         if not isinstance(node := self.node, ast.FunctionDef):
-            is_constant = isinstance(getattr(node, "value", None), ast.Constant)
-            return bool(node) and not (is_constant or isinstance(node, IMPORTS))
+            if node and (value := getattr(node, "value", None)):
+                is_unpacked = any(isinstance(each, ast.Starred) for each in ast.walk(node))
+                return is_unpacked or not all(isinstance(n, UNCHANGING) for n in ast.walk(value))
+            return bool(node) and not isinstance(node, IMPORTS)
         defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         stores = any(
             isinstance(each, ast.Global)

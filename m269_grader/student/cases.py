@@ -22,7 +22,7 @@ from m269_grader.checks.observation import (
     without_addresses,
 )
 from m269_grader.student import compiling, limits
-from m269_util import Caller, Outcome
+from m269_util import Caller, Ending, Outcome
 
 
 class Observer:
@@ -104,6 +104,8 @@ def _run(code: str, names: dict[str, Any], room: int) -> tuple[int, Any, str, st
 def _row(done: Outcome, keys: list[str]) -> tuple[object, ...]:
     _, value, *original = done.value or (0, None, "", "")
     texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
+    if done.ending is Ending.RETURNED and texts == [""] and not any(original):
+        return (value,)  # as most are
     what = done.what and without_addresses(done.what)
     return value, done.ending.name, texts, what, done.where, *original
 

@@ -44,6 +44,7 @@ from m269_grader.student.cases import Observer
 from m269_util import Ending
 
 MOST_STOPS = 3  # after these, statements get only a second chance
+BARE_MAGIC = re.compile(r"\s*\w+( +[^\s=].*)?\s*")  # alone, `ls` is short for `%ls`
 
 
 def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
@@ -166,7 +167,7 @@ class Probe:
     def cell(self, source: str, left_out: set[int]) -> None:
         """Run the cell's statements, if it can be parsed."""
         try:
-            if re.fullmatch(r"\s*\w+( +[^\s=].*)?\s*", source):  # alone, `ls` is short for `%ls`
+            if BARE_MAGIC.fullmatch(source):
                 source = self.shell.transform_cell(source)
             statements, self.flags = compiling.cell(source, self.flags)
         except Exception as error:

@@ -30,7 +30,7 @@ MOST_CHARACTERS = 6000  # in a definition
 REACHES_OUT = re.compile(
     r"\b(shutil|subprocess|ctypes|pathlib|socket)\b|\bos\.(?!system\b)|from os "
 )
-WORK_IF_NAMED = search.WORK // 10  # the student has a hint already
+WORK_IF_NAMED = search.WORK // 20  # the student has a hint already
 
 
 class Mended(NamedTuple):
