@@ -16,7 +16,8 @@ py_landlock.get_abi_version = version
 SYSTEMS = {
     "macOS": LANDLOCK.format(0) + "import os\ndel os.waitid",
     "Windows": LANDLOCK.format(0)
-    + "import os, psutil, signal, sys\n"
+    + "import pexpect, psutil\n"  # on Linux they need `resource`, and older IPythons load pexpect
+    + "import os, signal, sys\n"
     + "del os.fork, os.waitid, signal.setitimer, signal.SIGALRM\n"
     + "sys.modules['resource'] = None",
 }
