@@ -23,12 +23,10 @@ DAMAGED = "is a compressed or tar archive that is damaged or was cut short"
 class _Entry(tarfile.TarInfo):
     """Refuses a long extended header, which tarfile reads in quadratic time."""
 
-    @classmethod
-    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
-        entry = super().frombuf(buf, encoding, errors)
-        if entry.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, b"X") and entry.size > 4096:
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:  # tarfile's hook for subclasses
+        if self.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, b"X") and self.size > 4096:
             raise ValueError
-        return entry
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def is_packed(data: bytes) -> bool:
