@@ -24,7 +24,7 @@ from m269_grader.grading.pipeline import MARKS_ONLY
 
 BIN = Path(sys.executable).parent
 ASSIGNMENT = "iocane"
-TARGETS = {True: 20, False: 30}  # times stock's speed, with explanations and without
+TARGET, MARKS_ONLY_TARGET = 20, 30  # times stock's speed
 MOST_MEGABYTES = 500
 
 
@@ -103,9 +103,9 @@ class Bench:
         course = self.fresh(f"{engine}-{next(self.numbers)}", size)
         return self.again(course, engine, size, explains=explains), course
 
-    def forks(self, size: int) -> dict[bool, tuple[Cost, Path]]:
+    def forks(self, size: int) -> list[tuple[Cost, Path]]:
         """Run the fork engine without explanations, and with."""
-        return {each: self.ours("fork", size, explains=each) for each in (False, True)}
+        return [self.ours("fork", size, explains=each) for each in (False, True)]
 
     def again(self, course: Path, engine: str, size: int, *, explains: bool = True) -> Cost:
         """Run it on a course that may have been graded before."""
@@ -133,29 +133,26 @@ def main() -> None:
         stock, expected = bench.stock(size)
         row("stock autograde and generate_feedback", size, stock)
         rounds.append(bench.forks(size))
-        runs = {"kernel engine": bench.ours("kernel", size)}
+        kernel = bench.ours("kernel", size)
         rounds.append(bench.forks(size))
-        fork: dict[bool, Cost] = {}
-        for explains, name in {False: "fork engine, marks only", True: "fork engine"}.items():
-            runs[name] = sorted((each[explains] for each in rounds), key=lambda r: r[0].seconds)[1]
-            fork[explains] = runs[name][0]
+        bare, full = (sorted(each, key=lambda run: run[0].seconds)[1] for each in zip(*rounds))
+        runs = {"kernel engine": kernel, "fork engine, marks only": bare, "fork engine": full}
         for name, (cost, course) in runs.items():
             row(name, size, cost, f"{stock.seconds / cost.seconds:.1f} × as fast")
             if marks(course) != expected or len(expected) != size:
                 sys.exit(f"{name}: the marks differ from stock nbgrader's.")
+        marking, whole = bare[0].seconds, full[0].seconds
         large, course = bench.ours("fork", 10 * size)
-        row("fork engine", 10 * size, large, f"{large.seconds / cost.seconds:.1f} × the time")
+        row("fork engine", 10 * size, large, f"{large.seconds / whole:.1f} × the time")
         repeat = bench.again(course, "fork", 10 * size)
         row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
-    extra = fork[True].seconds - fork[False].seconds
+    extra = whole - marking
     print(f"\nAll agree on the marks of all {size}.")
-    print(
-        f"The search and the other explanations cost {extra:.1f} s, or {extra / cost.seconds:.0%}."
-    )
-    for explains, target in TARGETS.items():
-        if size >= 200 and stock.seconds / fork[explains].seconds < target:
+    print(f"The search and the other explanations cost {extra:.1f} s, or {extra / whole:.0%}.")
+    for seconds, target in ((whole, TARGET), (marking, MARKS_ONLY_TARGET)):
+        if size >= 200 and stock.seconds / seconds < target:
             sys.exit(f"The fork engine is less than {target} times as fast as stock.")
-    if large.seconds > 10 * cost.seconds or large.megabytes > MOST_MEGABYTES:
+    if large.seconds > 10 * whole or large.megabytes > MOST_MEGABYTES:
         sys.exit(f"Ten times the class took over ten times as long, or {MOST_MEGABYTES} MB.")
 
 

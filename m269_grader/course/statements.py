@@ -11,7 +11,7 @@ from m269_grader.course.names import closure, defined_by_text, parse, scopes, sp
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
-UNCHANGING = (ast.Constant, ast.Name, ast.Tuple, ast.Subscript, ast.Load)  # they make no container
+UNCHANGING = (ast.Constant, ast.Name, ast.Tuple, ast.Subscript, ast.Load)  # make nothing mutable
 
 
 @dataclass(frozen=True, eq=False)
