@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --editable
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint bench coach mends mutation versions pyodide screenshots
+.PHONY: demo lab test lint bench marking coach mends mutation versions pyodide screenshots
 
 demo: .venv/ready
-	$(BIN)/m269 demo
+	@$(BIN)/m269 demo
 
 # `make lab ALL=1` adds the exercises that give away another's answers.
 lab: .venv/ready
@@ -22,6 +23,9 @@ lint: .venv/dev-ready
 
 bench: .venv/ready
 	$(BIN)/python -m tools.bench $(ARGS)
+
+marking: .venv/ready
+	$(BIN)/python -m tools.marking
 
 coach: .venv/ready
 	$(BIN)/python -m tools.coach $(ARGS)
@@ -45,10 +49,11 @@ screenshots: pyodide
 	M269_FULL=1 M269_SCREENSHOTS=docs/images $(BIN)/pytest tests/browser
 
 .venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[test]'
-	touch $@
+	@echo "Installing into .venv..."
+	@$(PYTHON) -m venv .venv
+	@$(PIP) '.[test]'
+	@touch $@
 
 .venv/dev-ready: .venv/ready
-	$(BIN)/python -m pip install --quiet --editable '.[test,site,dev]'
-	touch $@
+	@$(PIP) '.[test,site,dev]'
+	@touch $@

@@ -6,9 +6,9 @@ Each row has the case's name, the arguments and the expected result:
 Testing abs...
 Tests finished: 2 passed (100%), 0 failed.
 
-The public names are `test`, `Fresh`, `InPlace` and `Dialogue`. The grader makes
-and compares its calls with `Caller` and `agree`, and words its failures with
-`contrast` and `near_miss`, just as `test` does.
+The public names are those in `__all__`. The grader makes and compares its calls
+with `Caller` and `agree`, and words its failures with `contrast` and
+`near_miss`, just as `test` does.
 
 If the folder `m269_coach` lies beside this file, it adds practice cases and help
 to the `Report` on an exercise's own check.
@@ -21,8 +21,10 @@ if __name__ == "__main__":
     raise SystemExit
 
 import _thread
+import ast
 import builtins
 import copy
+import dis
 import html
 import inspect
 import io
@@ -41,12 +43,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
-__all__ = ["Dialogue", "Fresh", "InPlace", "test"]
+__all__ = ["Dialogue", "Fresh", "InPlace", "Raises", "Script", "Valid", "check_tests", "test"]
 SWAPPED = "The two values are right but swapped. Which comes first?"
 _HAS_COACH = Path(__file__).with_name("m269_coach").joinpath("practice_cases").is_dir()
 
@@ -59,6 +61,39 @@ class Fresh:
 
     def __repr__(self) -> str:
         return f"{getattr(self.make, '__name__', 'make')}()"
+
+
+@dataclass(frozen=True)
+class Script:
+    """In place of the inputs: statements to run. The last one's value is the result."""
+
+    code: str
+
+    def __post_init__(self) -> None:
+        if isinstance(self.code, str):  # its lines may be indented to suit the table
+            vars(self)["code"] = textwrap.dedent(self.code).strip("\n")
+
+
+@dataclass(frozen=True)
+class Raises:
+    """In place of the result: the kind of error that the call, or last statement, must raise."""
+
+    kind: type[BaseException] | tuple[type[BaseException], ...]
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the kinds. Each of their subclasses will do too."""
+        return [each.__name__ for each in _each(self.kind)]
+
+
+@dataclass(frozen=True)
+class Valid:
+    """In place of the result, if several are right: `validator(result, *inputs)`.
+
+    It returns a sentence that says what is wrong, or None if nothing is.
+    """
+
+    validator: Callable[..., object]
 
 
 @dataclass(frozen=True)
@@ -85,12 +120,15 @@ class Dialogue:
 def test(  # type: ignore[no-redef]
     function: Callable[..., Any],
     test_table: Sequence[Sequence[Any]],
+    min: int = 1,
+    max: int = 0,
     *,
     strict: bool = False,
     seconds: float = 3,
 ) -> None:
     """Call `function` on each row of `test_table`, and report how it went.
 
+    The table needs at least `min` rows, and at most `max` unless that is 0.
     A row that takes over `seconds` is stopped. A failure raises AssertionError
     only if `strict` is true, M269_STRICT is 1 or nbgrader is running the notebook.
     """
@@ -99,11 +137,11 @@ def test(  # type: ignore[no-redef]
     names = sys._getframe(1).f_globals
     if names.get(name) is not function:  # it is a lambda, say
         name = next((n for n, each in names.items() if each is function and n[0] != "_"), name)
-    table, errors = _usable_rows(function, name, test_table)
+    table, errors = _usable_rows(function, name, test_table, min, max)
     report = Report(function, name, table, names, errors)
     for case in table:
         stops = sum(row.stopped for row in report.rows)  # many endless rows must end soon too
-        report.rows.append(_run_row(function, case, seconds / (stops + 1) ** 2))
+        report.rows.append(_run_row(report, function, case, seconds / (stops + 1) ** 2))
         report.rows[-1].call = _call(report, case, test_table, report.rows[-1])
     if _HAS_COACH and table:
         try:
@@ -113,17 +151,56 @@ def test(  # type: ignore[no-redef]
         except Exception as trouble:  # the coach's fault, so the table still counts
             report.closing.append(f"The coach couldn't finish ({type(trouble).__name__}).")
     text = _show(report)
-    strict = strict or os.environ.get("M269_STRICT") == "1"
-    failed = errors or report.faults or any(row.failure for row in report.rows)
-    if failed and (strict or os.environ.get("NBGRADER_EXECUTION")):
-        error = AssertionError(text)
+    if errors or report.faults or any(row.failure for row in report.rows):
         first, *rest = text.splitlines()[1:]
-        lines = [*textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  "), *rest]
-        vars(error)["_render_traceback_"] = lambda: lines  # what IPython, and so Validate, shows
-        raise error
+        _fail(text, [*textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  "), *rest], strict)
 
 
 test.__test__ = False  # or pytest would collect it
+
+
+def check_tests(
+    test_table: Sequence[Sequence[Any]], types: Sequence[Any] = (), min: int = 1, max: int = 0
+) -> None:
+    """Say whether a table is well formed, without running it.
+
+    `types` are those of each input and then the result. `min` and `max` are as for `test`.
+    """
+    __tracebackhide__ = True
+    rows, errors = _well_formed(test_table, min, max)
+    for number, (name, *values) in rows.items():
+        start = f"row {number} ({name})"
+        if not types or isinstance(values[0], Script):
+            continue
+        if len(values) != len(types):
+            errors.append(f"{start} has {len(values) - 1} input(s), and needs {len(types) - 1}")
+            continue
+        for value, kind in zip(values, types):
+            kinds = tuple(each if _is_class(each) else each.__origin__ for each in _each(kind))
+            if not isinstance(value, (*kinds, Fresh, InPlace, Dialogue, Raises, Valid)):
+                wanted = " or ".join(getattr(each, "__name__", str(each)) for each in kinds)
+                errors.append(f"in {start}, {_cut(repr(value))} must be of type {wanted}")
+    lines = [f"Error in the test: {each}." for each in errors]
+    print("\n".join(lines) or f"OK: the table's {len(rows)} row(s) are well formed.")
+    if errors:
+        _fail("\n".join(lines), lines)
+
+
+def _each(kinds: Any) -> tuple[Any, ...]:
+    return kinds if isinstance(kinds, tuple) else (kinds,)
+
+
+def _is_class(kind: Any) -> bool:
+    return not hasattr(kind, "__origin__")  # as list[int] has, which isinstance refuses
+
+
+def _fail(text: str, lines: list[str], strict: bool = False) -> None:
+    """Raise AssertionError if a program, and not a person, is reading the results."""
+    __tracebackhide__ = True
+    if strict or os.environ.get("M269_STRICT") == "1" or os.environ.get("NBGRADER_EXECUTION"):
+        error = AssertionError(text)
+        vars(error)["_render_traceback_"] = lambda: lines  # what IPython, and so Validate, shows
+        raise error
 
 
 # Running code that may loop, print without end, exit or wait for the keyboard.
@@ -151,6 +228,7 @@ class Outcome:
         texts: What it printed before the first key, then after each key that it read.
         what: What stopped it, in words.
         where: The outermost and the innermost of its lines at that moment.
+        raised: The kinds of that error, as `kinds_of` gives them.
     """
 
     value: Any
@@ -158,6 +236,11 @@ class Outcome:
     texts: list[str]
     what: str = ""
     where: str = ""
+    raised: str = ""
+
+    def has_raised(self, names: Sequence[str]) -> bool:
+        """Tell whether its last statement raised one of these kinds of error."""
+        return self.ending is Ending.RAISED and not {*names}.isdisjoint(self.raised.split())
 
     def fault(self, keys: Sequence[str]) -> str:
         """Say how it failed to read all of `keys` and then return, if it did."""
@@ -219,7 +302,31 @@ class Caller:
         # An exception's own __str__ can loop too.
         told = explain() if isinstance(error, _Stop) else _attempt(explain)[0]
         ending, what, where = told or (Ending.RAISED, type(error).__name__, "")
-        return Outcome(None, ending, texts, what, where)
+        return Outcome(None, ending, texts, what, where, kinds_of(error))
+
+
+@cache
+def compiled(code: str) -> tuple[CodeType | None, CodeType]:
+    """Return a script's statements before the last, and the last."""
+    *before, last = ast.parse(code).body or [ast.Pass(lineno=1, col_offset=0)]
+    first = compile(ast.Module(before, []), "<lead-up>", "exec") if before else None
+    if isinstance(last, ast.Expr):
+        return first, compile(ast.Expression(last.value), "<case>", "eval")
+    return first, compile(ast.Module([last], []), "<case>", "exec")
+
+
+def value_of(code: str, names: dict[str, Any]) -> Any:
+    """Run a script among these names, and return the value of its last statement."""
+    before, last = compiled(code)
+    if before:
+        exec(before, names)
+    return eval(last, names)
+
+
+def kinds_of(error: BaseException) -> str:
+    """Return the names of an error's classes, unless it came before a script's last statement."""
+    files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return "" if "<lead-up>" in files else " ".join(each.__name__ for each in type(error).__mro__)
 
 
 class _Stop(BaseException):
@@ -348,8 +455,12 @@ def _explain(error: BaseException, module: str | None) -> tuple[Ending, str, str
         what = type(error).__name__
         with suppress(Exception):
             what = f"{what}: {error}".strip().removesuffix(":")[:300]
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [each for each in frames if each[0].f_globals.get("__name__") == module]
+    own = [
+        (frame, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == module
+        and frame.f_code.co_filename not in ("<lead-up>", "<case>")
+    ]
     places = []
     for frame, number in own[:1] + own[-1:]:
         code = frame.f_code
@@ -374,6 +485,19 @@ def agree(actual: Any, expected: Any) -> bool:
     return False
 
 
+def complaint(validator: Callable[..., object], result: Any, inputs: Sequence[Any]) -> str:
+    """Return what a validator finds wrong with a result, if anything."""
+    try:
+        said = validator(result, *_copy([*inputs]))
+    except AssertionError as error:
+        said = str(error) or False
+    except Exception:
+        said = "it isn't the kind of value that is asked for"
+    if isinstance(said, str):
+        return said
+    return "" if said is None or said is True else "it isn't one of the right results"
+
+
 def _same(first: Any, second: Any) -> bool:
     """Compare with ==, allowing for arrays, which compare item by item."""
     with suppress(Exception):
@@ -393,6 +517,16 @@ def _cut(text: str, other: str = "", width: int = 70) -> str:
 def contrast(got: str, wanted: str, width: int = 70) -> tuple[str, str]:
     """Shorten both texts to the part around their first difference."""
     return _cut(got, wanted, width), _cut(wanted, got, width)
+
+
+def not_raised(seen: Outcome, names: Sequence[str], shown: str) -> str:
+    """Say why a call that should have raised one of these errors didn't. `shown` is its value."""
+    wanted = " or ".join(names)
+    if seen.ending is Ending.RETURNED and shown.startswith((*names, "<class")):
+        return "The error was returned instead of raised. Use raise."
+    if seen.ending is Ending.RAISED and not seen.raised:
+        return f"That came too early: only the last statement should raise {wanted}."
+    return f"It should raise {wanted}{' instead' * (seen.ending is Ending.RAISED)}."
 
 
 def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
@@ -482,34 +616,75 @@ class Report:
     faults: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)
 
+    @property
+    def is_unattempted(self) -> bool:
+        """Whether the function is still a stub."""
+        if not any(row.failure for row in self.rows):
+            return False
+        return all(row.stub for row in self.rows) or _does_nothing(self.function)
+
     def passes(self, other: Callable[..., Any]) -> bool:
         """Tell whether another function passes every row, and soon."""
-        return not any(_run_row(other, each, 0.5).failure for each in self.table)
+        return not any(_run_row(self, other, each, 0.5).failure for each in self.table)
 
 
-def _usable_rows(function: Any, name: str, table: Any) -> tuple[list[Any], list[str]]:
+def _well_formed(table: Any, fewest: int, most: int) -> tuple[dict[int, Any], list[str]]:
+    """Return the rows that have a row's form, by number, and what is wrong with the table."""
+    if min(fewest, most) < 0 or 0 < most < fewest:
+        raise ValueError("min and max can't be negative, and max must be 0 or at least min")
+    if not isinstance(table, list | tuple) or (fewest == 1 and not table):
+        return {}, ["the table must be a list or tuple with at least one row"]
+    rows, errors = {}, []
+    for number, row in enumerate(table, start=1):
+        if error := row_error(row):
+            errors.append(f"row {number} {error}")
+        else:
+            rows[number] = row
+    if len(table) < fewest or len(table) > most > 0:
+        limit = f"at least {fewest}" if len(table) < fewest else f"at most {most}"
+        errors.append(f"the table must have {limit} rows, and has {len(table)}")
+    return rows, errors
+
+
+def row_error(row: Any) -> str:
+    """Say what is wrong with a row's form, if anything is."""
+    if not isinstance(row, list | tuple) or len(row) < 2:
+        return "must be a list or tuple: name, inputs, result"
+    if not isinstance(row[0], str):
+        return "must start with its name, a string"
+    if isinstance(row[-1], Raises) and not all(
+        isinstance(each, type) and issubclass(each, BaseException) for each in _each(row[-1].kind)
+    ):
+        return "must give Raises a kind of error, without brackets or quotes: Raises(IndexError)"
+    if any(isinstance(each, Script) for each in row):
+        if len(row) != 3 or not isinstance(row[1], Script) or isinstance(row[2], InPlace):
+            return "must have its name, one Script and the result"
+        try:
+            compiled(row[1].code)
+        except (SyntaxError, ValueError, TypeError) as error:
+            return f"has a Script that isn't valid Python: {getattr(error, 'msg', error)}"
+    return ""
+
+
+def _usable_rows(
+    function: Any, name: str, table: Any, fewest: int, most: int
+) -> tuple[list[Any], list[str]]:
     """Return the rows that can be run, and what is wrong with the others."""
     if not callable(function):
         return [], ["the first argument must be a function's name, without brackets"]
-    if not isinstance(table, list | tuple) or not table:
-        return [], ["the table must be a list or tuple with at least one row"]
-    rows, errors = [], []
-    for number, row in enumerate(table, start=1):
-        if not isinstance(row, list | tuple) or len(row) < 2:
-            errors.append(f"row {number} must be a list or tuple: name, inputs, result")
-        elif not isinstance(row[0], str):
-            errors.append(f"row {number} must start with its name, a string")
-        else:
-            try:
-                with suppress(ValueError):  # some built-in functions have no signature
+    rows, errors = _well_formed(table, fewest, most)
+    for number, row in [*rows.items()]:
+        try:
+            with suppress(ValueError):  # some built-in functions have no signature
+                if not isinstance(row[1], Script):
                     inspect.signature(function).bind(*row[1:-1])
-                rows.append(row)
-            except TypeError:
-                errors.append(
-                    f"row {number} ({row[0]}) has {len(row) - 2} input(s), "
-                    f"which doesn't fit {name}{inspect.signature(function)}"
-                )
-    return rows, errors
+        except TypeError:
+            del rows[number]
+            errors.append(
+                f"row {number} ({row[0]}) has {len(row) - 2} input(s), "
+                f"which doesn't fit {name}{inspect.signature(function)}"
+            )
+    return [*rows.values()], errors
 
 
 def _copy(value: Any) -> Any:
@@ -531,6 +706,8 @@ def _call(report: Report, case: Sequence[Any], table: Sequence[Any], row: Row) -
     def names_for(value: Any) -> list[str]:
         return [name for name, each in report.names.items() if each is value and name[0] != "_"]
 
+    if isinstance(case[1], Script):
+        return case[1].code
     shown, at = [], [each is case for each in table].index(True)
     for place, value in enumerate(case[1:-1], start=1):
         text = value.__name__ if inspect.isroutine(value) else repr(value)
@@ -546,17 +723,25 @@ def _call(report: Report, case: Sequence[Any], table: Sequence[Any], row: Row) -
     return f"{report.name}({', '.join(shown)})"
 
 
-def _run_row(function: Any, case: Sequence[Any], seconds: float) -> Row:
+def _run_row(report: Report, function: Any, case: Sequence[Any], seconds: float) -> Row:
     """Call `function` on a copy of the case's inputs, and judge what it does."""
     title, *inputs, expected = case
-    row = Row(title, inputs=inputs)
+    script = case[1] if isinstance(case[1], Script) else None
+    inputs = [] if script else inputs
+    row = Row(title, inputs=None if script else inputs)
     keys = [key for key, _ in expected.turns] if isinstance(expected, Dialogue) else []
-    caller = Caller(getattr(inspect.unwrap(function), "__globals__", {}))
+    around = report.names if script or isinstance(function, type) else {}
+    caller = Caller(getattr(inspect.unwrap(function), "__globals__", around))
     copies = _copy(inputs)
 
     def call_and_judge() -> None:  # comparing can run the student's code too
         try:
-            actual = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
+            if script:
+                words = report.names.keys() & re.findall(r"\w+", script.code)
+                own = {name: _copy(report.names[name]) for name in words}
+                actual = value_of(script.code, report.names | own | {report.name: function})
+            else:
+                actual = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
         except NotImplementedError as error:
             row.stub = traceback.extract_tb(error.__traceback__)[-1].name
             raise
@@ -564,10 +749,17 @@ def _run_row(function: Any, case: Sequence[Any], seconds: float) -> Row:
         if isinstance(expected, Dialogue):
             _judge_dialogue(row, expected, texts)
             return
+        if isinstance(expected, Raises):
+            row.failure = _cut(repr(actual))
+            return
         if isinstance(expected, InPlace):
             actual, wanted = copies[0], expected.value
         elif not all(x is y or _same(x, y) for x, y in zip(copies, inputs)):
             row.notes.append(_CHANGED)
+        if isinstance(expected, Valid):
+            if said := complaint(expected.validator, actual, inputs):
+                row.failure = f"{_cut(repr(actual))} is wrong: {said}"
+            return
         row.results = None if isinstance(expected, InPlace) else (actual, wanted)
         if not agree(actual, wanted):
             row.failure = " instead of ".join(contrast(repr(actual), repr(wanted)))
@@ -582,7 +774,15 @@ def _run_row(function: Any, case: Sequence[Any], seconds: float) -> Row:
         outcome = caller.call(call_and_judge, keys)
     if outcome.ending is Ending.INTERRUPTED:
         raise KeyboardInterrupt
+    if isinstance(expected, Raises):
+        if outcome.has_raised(expected.names):
+            return row
+        row.notes.append(not_raised(outcome, expected.names, row.failure))
+        row.failure += f" instead of {' or '.join(expected.names)}"
     row.failure = outcome.what or row.failure or outcome.fault(keys)
+    if row.stub and isinstance(function, type):
+        row.stub = f"{report.name}.{row.stub}" if hasattr(function, row.stub) else row.stub
+        row.failure = f"{row.stub} is not attempted yet"
     row.stopped = outcome.ending is Ending.OUT_OF_TIME
     row.notes += [outcome.where, "Is there a loop that never ends?" if row.stopped else ""]
     if keys:
@@ -593,6 +793,15 @@ def _run_row(function: Any, case: Sequence[Any], seconds: float) -> Row:
         row.notes += [f"printed: {_cut(line, '', 200)}" for line in lines[:10] + more]
     row.notes = [note for note in row.notes if note]
     return row
+
+
+def _does_nothing(function: Any) -> bool:
+    """Tell whether its code is only `pass`, or that of all its methods is."""
+    parts = vars(function).values() if isinstance(function, type) else [function]
+    codes = [each.__code__ for each in parts if inspect.isfunction(each)]
+    codes = [code for code in codes if code.co_name not in ("__annotate__", "<lambda>")]
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    return bool(steps) and all(s.argval is None or s.opname == "RESUME" for s in steps)
 
 
 def _judge_dialogue(row: Row, dialogue: Dialogue, texts: list[str]) -> None:
@@ -636,6 +845,8 @@ def _show(report: Report) -> str:
             "`raise NotImplementedError()` with your code, and run that cell again."
         )
         rows, end = [], "Tests finished: nothing to test so far."
+    elif report.is_unattempted:
+        closing = [f"{report.name} is not attempted yet: so far, it does nothing.", *closing]
     if errors:
         end += " Mend the test: not all of it could be run."
     lines = list(top)

@@ -1,42 +1,57 @@
 """A case: Python whose last line is judged, and perhaps some keys to type."""
 
-import ast
 from collections.abc import Callable, Sequence
 from functools import cache
-from types import CodeType
 from typing import Any, NamedTuple
 
-from m269_util import Ending, Outcome
+from m269_coach.watching.growth import Series
+from m269_util import Ending, Outcome, complaint
 
 Game = dict[str, Any]
 
 
 class Case(NamedTuple):
-    """A case, and how it is judged. `read` and `agree` are Python that binds `judge`, or empty."""
+    """A case, and how it is judged. Each judge is Python that binds `judge`, or is empty.
+
+    With a `series`, it has a list of right values and a list of inputs: an item for each size.
+    """
 
     code: str
     keys: Sequence[str]
     right: Sequence[Any]  # every value that counts as right
     read: str = ""
     agree: str = ""
+    validator: str = ""
+    inputs: Sequence[Any] = ()  # what the validator gets after the result
+    raises: Sequence[str] = ()  # the kinds of error of which it must raise one
+    series: Series | None = None
+
+    def at(self, number: int) -> "Case":
+        """Return the ordinary case for one of its sizes."""
+        assert self.series
+        lines = [f"n = {self.series.sizes[number]}", self.series.setup.strip(), self.code]
+        inputs = self.inputs[number] if self.inputs else ()
+        code, right = "\n".join(filter(None, lines)), [self.right[0][number]]
+        return self._replace(code=code, right=right, inputs=inputs, series=None)
+
+    def complaint(self, value: Any) -> str:
+        """Return what its validator finds wrong with a value."""
+        validator = defined(self.validator)
+        return complaint(validator, value, self.inputs)[:600] if validator else ""
+
+    def stored(self) -> tuple[Any, ...]:
+        """Return it as a literal."""
+        return *self[:-1], self.series and tuple(self.series)
+
+    @classmethod
+    def restored(cls, stored: Sequence[Any]) -> "Case":
+        """Undo `stored`."""
+        return cls(*stored[:-1])._replace(series=stored[-1] and Series(*stored[-1]))
 
 
-@cache
-def compiled(code: str) -> tuple[CodeType | None, CodeType]:
-    """Return a case's statements before the last line, and the expression on that line."""
-    *before, last = ast.parse(code).body
-    if not isinstance(last, ast.Expr):
-        raise SyntaxError("its last line must be an expression")
-    first = compile(ast.Module(before, []), "<case>", "exec") if before else None
-    return first, compile(ast.Expression(last.value), "<case>", "eval")
-
-
-def value_of(code: str, names: dict[str, Any]) -> Any:
-    """Run a case among these names, and return the value of its last line."""
-    before, last = compiled(code)
-    if before:
-        exec(before, names)
-    return eval(last, names)
+def ordinary(cases: Sequence[Case], sizes: int = 3) -> list[Case]:
+    """Return the cases, with each series as a few of its smallest sizes."""
+    return [one for c in cases for one in (map(c.at, range(sizes)) if c.series else [c])]
 
 
 def as_judged(seen: Outcome, keys: Sequence[str]) -> Any:

@@ -3,20 +3,30 @@
 import copy
 import dis
 import inspect
-from collections.abc import Callable, Iterator
+import sys
+from abc import ABCMeta
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from types import BuiltinMethodType, CellType, CodeType, FunctionType, ModuleType
+from types import (
+    BuiltinMethodType,
+    CellType,
+    CodeType,
+    FunctionType,
+    MemberDescriptorType,
+    ModuleType,
+)
 from typing import Any
 
 Names = dict[str, Any]
 MOST_ITEMS = 5000  # a collection with more, however deep, is shared and not copied
+MOST_OBJECTS = 100  # of the notebook's own classes. Copying a longer chain would recurse too deeply
 COLLECTIONS = (dict, list, tuple, set, frozenset)
 PURE_MODULES = {
     *("math", "random", "itertools", "functools", "collections", "heapq", "bisect", "copy", "re"),
     *("string", "statistics", "fractions", "decimal", "operator", "typing", "dataclasses", "enum"),
-    *("time", "builtins"),
+    *("time", "builtins", "abc"),
 }
 OPENINGS = {  # ways out of Python, or round this list
     *("open", "exec", "eval", "compile", "getattr", "setattr", "globals", "vars", "breakpoint"),
@@ -25,9 +35,29 @@ OPENINGS = {  # ways out of Python, or round this list
 
 
 def names_of(function: Callable[..., Any]) -> Names:
-    """Return the global names of a function, or of the one that it wraps."""
+    """Return the global names of a function, of the one that it wraps, or of a class's methods."""
+    if isinstance(function, type):
+        methods = (each for kind in function.__mro__ for each in _members(kind))
+        found = [each.__globals__ for each in methods if type(each) is FunctionType]
+        own = [each for each in found if each.get("__name__") == function.__module__]
+        return own[0] if own else getattr(sys.modules.get(function.__module__), "__dict__", {})
     names: Names = getattr(inspect.unwrap(function), "__globals__", {})
     return names
+
+
+def _members(kind: type) -> Iterator[Any]:
+    """Yield a class's functions and data, but not what Python keeps about it."""
+    for name, value in vars(kind).items():
+        if isinstance(value, property):
+            yield from (value.fget, value.fset, value.fdel)
+        elif isinstance(value, staticmethod | classmethod):
+            yield value.__func__
+        elif not _is_special(name) or (type(value) is FunctionType and not vars(value)):
+            yield value
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith(("__", "_abc_")) and name.endswith(("__", "_impl"))
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -38,17 +68,19 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 class Reach:
-    """The notebook's names that a function may use, and everything inside their values."""
+    """The notebook's names that a function or class may use, and everything inside their values."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], also: Sequence[str] = ()) -> None:
         self.function, self.notebook = function, names_of(function)
-        self.names: Names = {}
+        self.names: Names = {name: self.notebook[name] for name in also if name in self.notebook}
         self.words: set[str] = set()  # every name in the code, even after a dot
-        self.globals: set[str] = set()  # those of them that are global, defined or not
+        self.globals: set[str] = {*also}  # those of them that are global, defined or not
         self.functions: list[FunctionType] = []  # the notebook's
+        self.classes: list[type] = []
+        self.objects = 0  # of those classes
         self.modules: set[str] = set()  # that it imports, or has anything from
         self.shared: dict[int, Any] = {}  # what a copy has in common with the notebook
-        waiting, seen = [function], set[int]()
+        waiting, seen = [*self.names.values(), function], set[int]()
         while waiting:
             if id(value := waiting.pop()) not in seen:
                 seen.add(id(value))
@@ -76,21 +108,36 @@ class Reach:
             return []
         if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS):
             return [value.__self__]
+        if self._is_own_class(value):
+            self.classes.append(value)
+            return [*value.__bases__, *_members(value)]
+        if self._is_own_class(type(value)) and self.objects < MOST_OBJECTS:
+            self.objects += 1
+            slots = [
+                n
+                for n, each in inspect.getmembers(type(value))
+                if type(each) is MemberDescriptorType
+            ]
+            parts = [*getattr(value, "__dict__", {}).values()]
+            return [type(value), *parts, *(getattr(value, name, None) for name in slots)]
         kind = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
         module = value.__name__ if isinstance(value, ModuleType) else kind.__module__
         module = module or type(getattr(value, "__self__", None)).__module__
-        parts = {**getattr(value, "__dict__", {})} if not isinstance(value, ModuleType) else {}
+        held = {**getattr(value, "__dict__", {})} if not isinstance(value, ModuleType) else {}
         if (
             isinstance(value, partial)
-            or "__wrapped__" in parts
+            or "__wrapped__" in held
             or module == self.notebook.get("__name__")
         ):
             self.shared[id(value)] = value  # its code would still use the notebook's own names
-            inner = [parts.get("__wrapped__"), value.func if isinstance(value, partial) else None]
+            inner = [held.get("__wrapped__"), value.func if isinstance(value, partial) else None]
             return [*inner, *(each for each in vars(kind).values() if type(each) is FunctionType)]
         self.modules.add(module.partition(".")[0].lstrip("_"))
         self.words.add(getattr(kind, "__name__", ""))
         return []
+
+    def _is_own_class(self, value: Any) -> bool:
+        return type(value) in (type, ABCMeta) and value.__module__ == self.notebook.get("__name__")
 
     @property
     def is_pure(self) -> bool:
@@ -106,6 +153,12 @@ class Reach:
         for old in self.functions:
             closure = tuple(cells[id(each)][1] for each in old.__closure__ or ())
             copies[id(old)] = FunctionType(old.__code__, space, old.__name__, None, closure)
+        for kind in sorted(self.classes, key=lambda each: len(each.__mro__)):
+            copies[id(kind)] = _copied_class(kind, copies)
+        for kind in self.classes:  # their data may be objects of any of them
+            for name, value in vars(kind).items():
+                if not (_is_special(name) or hasattr(type(value), "__get__")):
+                    setattr(copies[id(kind)], name, _copied(value, copies))
         for cell, new in cells.values():
             for each in _contents(cell):
                 new.cell_contents = _copied(each, copies)
@@ -119,6 +172,21 @@ class Reach:
                 space[name] = fresh
         found: Callable[..., Any] = copies.get(id(self.function), self.function)
         return found
+
+
+def _copied_class(kind: type, copies: dict[int, Any]) -> Any:
+    def new(old: Any) -> Any:
+        return copies.get(id(old), old)
+
+    members: dict[str, Any] = {}
+    for name, value in vars(kind).items():
+        if isinstance(value, property):
+            members[name] = property(new(value.fget), new(value.fset), new(value.fdel))
+        elif isinstance(value, staticmethod | classmethod):
+            members[name] = type(value)(new(value.__func__))
+        elif name not in ("__dict__", "__weakref__") and type(value) is not MemberDescriptorType:
+            members[name] = new(value)
+    return type(kind)(kind.__name__, tuple(map(new, kind.__bases__)), members)
 
 
 def _items(value: Any) -> Iterator[Any]:

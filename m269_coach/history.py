@@ -14,9 +14,10 @@ def unrun(name: str, names: Mapping[str, Any]) -> str:
     """Return why the latest cell that defines `name` isn't in force, if it isn't."""
     history = names.get("_ih") or []
     word = re.escape(name)
-    binds = rf"(?m)^(?: ?def +{word}\b|{word} *=|del .*\b{word}\b|from .* import .*(\b{word}\b|\*))"
+    others = rf"{word} *=|del .*\b{word}\b|from .* import .*(\b{word}\b|\*)"
+    binds = rf"(?m)^(?: ?(?:def|class) +{word}\b|{others})"
     cells = [each for each in history if re.search(binds, each)]
-    if not cells or "def" not in [*re.finditer(binds, cells[-1])][-1][0].split()[:1]:
+    if not cells or [*re.finditer(binds, cells[-1])][-1][0].split()[0] not in ("def", "class"):
         return ""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -29,7 +30,8 @@ def unrun(name: str, names: Mapping[str, Any]) -> str:
     latest = [each for each in tree.body if getattr(each, "name", "") == name][-1:]
     with suppress(OSError, TypeError, SyntaxError):  # it has no text to compare
         if name in names and (
-            getattr(names[name], "__name__", "") != name
+            isinstance(names[name], type)
+            or getattr(names[name], "__name__", "") != name
             or ast.dump(ast.parse(inspect.getsource(names[name])).body[0]) in map(ast.dump, latest)
         ):
             return ""

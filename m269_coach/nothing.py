@@ -1,12 +1,20 @@
 """Why a function gives None, where its text shows that."""
 
 import ast
+import re
 
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "clear"}
 
 
-def why_none(definition: ast.AST) -> str:
-    """Return a sentence if the function returns the result of a call that has none."""
+def why_none(definition: ast.AST, case: str = "") -> str:
+    """Return a sentence if the function returns the result of a call that has none.
+
+    Of a class, it is the method in which the `case` ends.
+    """
+    if isinstance(definition, ast.ClassDef):
+        final = re.findall(r"\.(\w+)\([^.]*$", case)
+        methods = [each for each in definition.body if [getattr(each, "name", "")] == final]
+        return why_none(methods[-1]) if methods else ""
     nodes = [*ast.walk(definition)]
     returned = [each.value for each in nodes if isinstance(each, ast.Return) and each.value]
     names = {each.id for each in returned if isinstance(each, ast.Name)}

@@ -5,6 +5,7 @@ It tries every single edit, likeliest first. It then edits again the versions th
 
 import ast
 import heapq
+import re
 import sys
 import warnings
 from collections import Counter
@@ -16,10 +17,10 @@ from time import monotonic, process_time
 from typing import Any, NamedTuple
 
 from m269_coach.cases import Case
-from m269_coach.edits import borrowing, expressions, statements
-from m269_coach.edits.definition import LIKELY, UNLIKELY, Definition
+from m269_coach.edits import borrowing, expressions, members, raising, statements
+from m269_coach.edits.definition import LIKELY, UNLIKELY, Definition, Edit
 from m269_coach.edits.smells import smells
-from m269_coach.size import hunks, measure
+from m269_coach.size import hunks, measure, tokens
 from m269_coach.trial import PASSED, Bench, Result, Statement
 from m269_util import Caller
 
@@ -52,6 +53,8 @@ class Task(NamedTuple):
     work: int = WORK
     seconds: float = inf  # by the clock, where the result needn't be the same each time
     fill: Callable[[dict[str, Any]], None] | None = None  # gives the statements other names
+    uses: Sequence[str] = ()  # the other definitions that the cases name
+    forbid: Sequence[str] = ()  # the names that no edit may bring in
 
 
 class Found(NamedTuple):
@@ -123,7 +126,9 @@ class Search:
         """Return the bench for a start's statements."""
         if (key := tuple(start.statements)) not in self.benches:
             task = self.task
-            self.benches[key] = Bench(self.caller, task.function, task.setup, key, task.fill)
+            self.benches[key] = Bench(
+                self.caller, task.function, task.setup, key, task.fill, task.uses
+            )
         return self.benches[key]
 
     def mends(self) -> list[Found]:
@@ -291,21 +296,35 @@ class Search:
             )
             cases = [(self.cases[number], self.limits[number]) for number in failing[:FAILING]]
             code = self.bench(start).inspect(start.at, version.texts[-1], cases)
-            results = [repr(case.right[0]) for case, _ in cases if not case.keys]
-            results = [*dict.fromkeys(each for each in results if len(each) <= 6)]
             sources = [code]
-            edits = [*statements.edits(code, results)]
             if answer := self.task.answer:
                 generous = [(case, MOST_STEPS // 20) for case, _ in cases]
                 text = answer.statements[answer.at].text
                 sources.append(self.bench(answer).inspect(answer.at, text, generous))
-                edits += (
-                    borrowing.edits(code, sources[1]) if code.name == self.task.function else []
-                )
-            for tier, text in [*expressions.edits(code, _constants(sources)), *edits]:
-                version.edits[tier].append(text)
+            new = {each.rpartition(".")[2] for each in self.task.forbid} - {*tokens(code.text)}
+            for tier, text in self._every_edit(sources, [case for case, _ in cases]):
+                if not (new and new.intersection(tokens(text))):
+                    version.edits[tier].append(text)
             self.bench(start).work += 30 * sum(map(len, version.edits))
         return version.edits
+
+    def _every_edit(self, sources: list[Definition], failing: list[Case]) -> Iterator[Edit]:
+        """Yield the edits of the first source. Any second is the answer."""
+        whole, constants = sources[0], _constants(sources)
+        results = [repr(case.right[0]) for case in failing if not (case.keys or case.raises)]
+        results = [*dict.fromkeys(each for each in results if len(each) <= 6)]
+        errors = [*dict.fromkeys(case.raises[0] for case in failing if case.raises)]
+        answers = [part for each in sources[1:] if each.name == whole.name for part in each.parts()]
+        if isinstance(whole.tree, ast.ClassDef):
+            called = {name for case in self.cases for name in re.findall(r"\.(\w+)", case.code)}
+            yield from members.edits(whole, called)
+        for code in whole.parts():
+            if code is whole or any(map(code.has_run, code.statements)):
+                yield from expressions.edits(code, constants)
+                yield from statements.edits(code, results)
+                yield from raising.edits(code, errors)
+                for answer in (each for each in answers if each.name == code.name):
+                    yield from borrowing.edits(code, answer)
 
     def _oddness(self, version: Version) -> tuple[int, int]:
         """Of mends of one size, prefer one with nothing idle, then one with no new words."""

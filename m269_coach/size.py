@@ -12,6 +12,8 @@ MOST_OLD_LINES = 5
 _DOCSTRING = r"^[ \t]*[rR]?(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)''')[ \t]*$"
 _TOKEN = re.compile(rf"(?m){_DOCSTRING}|#.*|('[^'\n]*'|\"[^\"\n]*\"|\w+|[-+*/<>=!%]+|\S)")
 
+_CLASS, _METHOD = re.compile(r"(@.*\n)*class "), re.compile(r"(?m)^(?=[ \t]+def )")
+
 
 class Hunk(NamedTuple):
     """Lines `start` to `end` of the old text, counted from 0, and what takes their place."""
@@ -37,9 +39,8 @@ class Size(NamedTuple):
         """Whether it is a few lines, and leaves most of the function as it was."""
         is_short = self.new_lines <= MOST_NEW_LINES and self.old_lines <= MOST_OLD_LINES
         room = self.kept * (2 if self.kept > 5 else 1)  # a bare `return` and a word are no attempt
-        return (
-            is_short and self.removed <= self.kept and self.added <= room and self.characters <= 200
-        )
+        is_part = self.removed <= self.kept and self.added <= room and self.characters <= 200
+        return is_short and is_part
 
     @property
     def is_slight(self) -> bool:
@@ -77,6 +78,10 @@ def with_hunks(old: str, changes: list[Hunk]) -> str:
 def measure(old: str, new: str) -> Size:
     """Return the size of the change from one text of a definition to another."""
     changes, before, after = hunks(old, new), tokens(old), tokens(new)
+    if _CLASS.match(old):  # a method that is new isn't small because the others are as they were
+        ours, theirs = _METHOD.split(old), _METHOD.split(new)
+        before = tokens("".join(each for each in ours if each not in theirs))
+        after = tokens("".join(each for each in theirs if each not in ours))
     added, removed = Counter(after) - Counter(before), Counter(before) - Counter(after)  # not moved
     header = after.index(")") + 2 if ")" in after else 0  # the student was given that
     lines = sum(len(each.new) for each in changes), sum(each.end - each.start for each in changes)
@@ -95,6 +100,18 @@ def places(old: str, new: str) -> list[int]:
         changed = [number for number in range(start, end) if lines[number].strip()]
         found.update(changed or (below if is_level else above or below))
     return [number + 1 for number in sorted(found)]
+
+
+def methods_at(text: str, lines: list[int]) -> list[str]:
+    """Return the methods that hold these lines of a cell, which are counted from 1."""
+    found, method, level = [], "", -1  # the level of a class's methods; 0 until it is known
+    for number, line in enumerate(text.split("\n"), start=1):
+        if re.match(r"[a-z]", line):
+            method, level = "", 0 if line.startswith("class ") else -1
+        elif (named := re.match(r"(\s+)def +(\w+)", line)) and level in (0, len(named[1])):
+            method, level = named[2], len(named[1])
+        found += [method] if method and number in lines else []
+    return [*dict.fromkeys(found)]
 
 
 def _indent(line: str) -> int:

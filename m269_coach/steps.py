@@ -3,7 +3,7 @@
 import linecache
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -54,7 +54,7 @@ class Table:
 
         def step(frame: FrameType, event: str, value: Any) -> Any:
             nonlocal row, has_raised
-            for name, each in [*frame.f_locals.items()]:
+            for name, each in [*_variables(frame)]:
                 if (text := _shown(each)) != held.get(name):
                     row.changes.append(f"{name} = {contrast(text, held.get(name, ''), 60)[0]}")
                     held[name] = text
@@ -81,8 +81,20 @@ class Table:
         return self.followed[-1]
 
 
-def _shown(value: Any) -> str:
+def _variables(frame: FrameType) -> Iterator[tuple[str, Any]]:
+    for name, value in [*frame.f_locals.items()]:
+        if name == "self" and hasattr(value, "__dict__"):
+            yield from ((f"self.{key}", each) for key, each in vars(value).items())
+        elif name != "__class__":
+            yield name, value
+
+
+def _shown(value: Any, depth: int = 0) -> str:
     try:
+        shows: object = type(value).__repr__
+        if shows is object.__repr__ and hasattr(value, "__dict__"):  # a node, say
+            parts = (f"{name}={_shown(each, depth + 1)}" for name, each in vars(value).items())
+            return f"{type(value).__name__}({', '.join(parts) if depth < 3 else '...'})"
         if isinstance(value, list | tuple | set | dict | str) and len(value) > 2000:
             return f"({len(value):,} items)"
         return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))

@@ -1,5 +1,6 @@
 """What the failing cases have in common, and the passing ones mostly lack."""
 
+import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set, Sized
@@ -8,8 +9,8 @@ from functools import partial
 from itertools import islice, permutations
 from typing import Any
 
-from m269_coach.cases import Case, value_of
-from m269_util import Caller
+from m269_coach.cases import Case
+from m269_util import Caller, value_of
 
 Fact = tuple[int, str, bool]  # how hard it is to take in, its words, and whether it holds
 Traits = Sequence[tuple[int, str, Sequence[int]]]  # each fact, with the cases that it holds for
@@ -25,7 +26,16 @@ KINDS = {str: "a string", list: "a list", tuple: "a tuple", float: "a float", se
 def survey(
     header: str, setup: str, cases: Sequence[Case], beat: Callable[[], object] = lambda: None
 ) -> Traits:
-    """Find out what each case gives to a function with this header, such as `f(a, b=1)`."""
+    """Find out what each case gives to a function with this header, such as `f(a, b=1)`.
+
+    A class has only its name for a header, and its cases are known by the methods that they call.
+    """
+    if "(" not in header:
+        callers = defaultdict[tuple[int, str], list[int]](list)
+        for number, case in enumerate(cases):
+            for each in {*_of_script(case)}:
+                callers[each].append(number)
+        return sorted((*each, numbers) for each, numbers in callers.items())
     names: dict[str, Any] = {}
     lazily = "from __future__ import annotations"
     exec(f"{lazily}\ndef {header}: return locals()", names)
@@ -75,8 +85,22 @@ def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
     return " and ".join(chosen) if 2 * len(left) <= len(passing) else ""
 
 
+def _of_script(case: Case) -> Iterator[tuple[int, str]]:
+    calls = [each for each in ast.walk(ast.parse(case.code)) if isinstance(each, ast.Call)]
+    calls.sort(key=lambda each: (each.end_lineno, each.end_col_offset))
+    names = [getattr(each.func, "attr", None) or getattr(each.func, "id", "") for each in calls]
+    names = [name for name, c in zip(names, calls) if hasattr(c.func, "attr") or name == "len"]
+    yield from ((EDGE, f"`{name}` is called") for name in names)
+    for at, name in enumerate(names):
+        yield from ((PLAIN, f"`{name}` is called after `{x}`") for x in names[:at] if x != name)
+        yield from [(PLAIN, f"`{name}` is called more than once")] * (name in names[:at])
+    yield from [(EDGE, "an error must be raised")] * bool(case.raises)
+
+
 def _of_case(case: Case) -> Iterator[Fact]:
-    if case.keys:
+    if case.raises:
+        yield EDGE, "an error must be raised", True
+    elif case.keys:
         last = case.keys[-1]
         yield (
             PLAIN if last else EDGE,
@@ -87,7 +111,7 @@ def _of_case(case: Case) -> Iterator[Fact]:
         yield EDGE, "only one thing is typed", len(case.keys) == 1
         for n in (1, *BOUNDS):
             yield BOUND, f"{n} or more things are typed before the last", len(case.keys) > n
-    elif case.right and len(case.right) == 1 and len(text := repr(case.right[0])) <= 6:
+    elif len(case.right) == 1 and not case.validator and len(text := repr(case.right[0])) <= 6:
         yield (
             BOUND if len(text) > 3 and text.isalpha() else CHANCY,
             f"the right result is `{text}`",

@@ -17,9 +17,9 @@ from os.path import commonprefix
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from m269_coach.cases import Case, as_judged, defined, reader, value_of
+from m269_coach.cases import Case, as_judged, defined, reader
 from m269_coach.edits.definition import Definition
-from m269_util import Caller, Ending, agree
+from m269_util import Caller, Ending, agree, kinds_of, value_of
 
 FILE = "<mend>"
 LARGEST = 50_000  # items or bits in a variable; a few more steps of doubling would never end
@@ -75,11 +75,12 @@ class Bench:
         setup: str,
         statements: Sequence[Statement],
         fill: Callable[[dict[str, Any]], None] | None = None,
+        uses: Sequence[str] = (),
     ) -> None:
         self.caller, self.function, self.statements = caller, function, statements
         self.names: dict[str, Any] = {"__name__": "__main__"}
         self.setup: dict[str, Any] = {}
-        self.work, self.fill = 0, fill
+        self.work, self.fill, self.uses = 0, fill, uses
         if fill:
             fill(self.names)
         caller.call(lambda: exec(setup, self.setup))
@@ -107,7 +108,8 @@ class Bench:
 
     def run(self, case: Case, limit: int, watcher: Watcher | None = None) -> Result:
         """Try what was loaded on one case."""
-        names = self.setup | {self.function: self.names.get(self.function)}
+        self.setup.update((name, self.names.get(name)) for name in (self.function, *self.uses))
+        names = dict(self.setup)
         seen, error, steps = self._counted(
             lambda: value_of(case.code, names), case.keys, limit, watcher
         )
@@ -115,6 +117,10 @@ class Bench:
         self.work += STUCK_WORK if is_stuck else CASE_WORK
         if steps > limit or seen.ending is Ending.OUT_OF_TIME:
             return Result(0, "overrun", steps)
+        if case.raises and seen.has_raised(case.raises):
+            return Result(PASSED, "", steps)
+        if case.raises:
+            return Result(0.2 if seen.raised or not error else 0, error or "no error", steps)
         if seen.ending is not Ending.RETURNED and not case.keys:
             return Result(0, error, steps)
         judged = self.caller.call(lambda: self._judge(case, as_judged(seen, case.keys), seen.texts))
@@ -132,22 +138,23 @@ class Bench:
         rights, actual = self._expected[id(case)], read(value)
         compare = defined(case.agree)
         with suppress(Exception):
-            if any(
+            alike = (
                 compare(actual, copy.deepcopy(r)) if compare else agree(actual, r) for r in rights
-            ):
+            )
+            if not case.complaint(value) if case.validator else any(alike):
                 return PASSED, ""
         got, wanted = repr(actual)[:300], repr(rights[0])[:300]
         if value is None:
             return 0.4 if str(case.right[0]) in texts[0] else 0.1, got
         ours, theirs = (re.findall(r"[\w.-]+", each) for each in (got, wanted))
         longest = max(len(ours), len(theirs), 1)
-        alike = [
+        shares = [
             type(value) is type(case.right[0]),
             sorted(ours) == sorted(theirs),
             len(commonprefix([ours, theirs])) / longest,
             min(len(ours), len(theirs)) / longest,
         ]
-        return 0.15 + 0.1 * sum(alike), re.sub(r" at 0x\w+", "", got)
+        return 0.15 + 0.1 * sum(shares), re.sub(r" at 0x\w+", "", got)
 
     def _counted(
         self,
@@ -156,7 +163,7 @@ class Bench:
         limit: int,
         watcher: Watcher | None = None,
     ) -> tuple[Any, str, int]:
-        steps, error, names = 0, "", self.names
+        steps, error, kinds, names = 0, "", "", self.names
 
         def step(frame: FrameType, event: str, _value: object) -> Any:
             nonlocal steps
@@ -170,13 +177,14 @@ class Bench:
             return step
 
         def traced() -> Any:
-            nonlocal error, steps
+            nonlocal error, kinds, steps
             sys.settrace(lambda frame, *_: step if frame.f_globals is names else None)
             try:
                 return work()
             except Overrun:
                 steps = limit + 1
             except (Exception, SystemExit) as raised:
+                kinds = "" if isinstance(raised, NotImplementedError) else kinds_of(raised)
                 error = (
                     f"{type(raised).__name__}: {re.sub(r'(?<![a-z_])[0-9]+', '', str(raised)[:80])}"
                 )
@@ -186,7 +194,7 @@ class Bench:
         if seen.ending is Ending.INTERRUPTED and self.fill:  # by a student who is waiting
             raise KeyboardInterrupt
         if error:
-            seen.ending = Ending.RAISED
+            seen.ending, seen.raised = Ending.RAISED, kinds
         self.work += steps
         return seen, error, steps
 
@@ -211,6 +219,8 @@ class Bench:
             self.work += 50
             values = {name: value for name, value in frame.f_locals.items() if name[0] != "."}
             scope = self.names | values
+            held = getattr(values.get("self"), "__dict__", {})
+            values |= {f"self.{name}": value for name, value in held.items()}
             for said, expression in pure.get(line, {}).items():
                 with suppress(Exception):
                     values[said] = eval(expression, scope)

@@ -19,7 +19,7 @@ def configure(config: object, config_file: str) -> None:
     hooks.install(config, config_file)
 
 
-def marker(version: int, packed: str) -> Callable[..., float]:
+def marker(version: int, packed: str) -> Callable[..., float | None]:
     """Return a `test` that marks its function on the packed cases, in the caller's own kernel."""
     # The helper beside a notebook may be an earlier release's, and the grader needs its own.
     theirs, path = sys.modules.pop("m269_util", None), sys.path

@@ -1,7 +1,6 @@
 """The `m269` command. Each step is imported when it is needed, since nbgrader loads slowly."""
 
 import errno
-import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +9,8 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 from m269_grader import terminal
-from m269_grader.course import Course, Problem, submitted
+from m269_grader.course import Course, Problem
 from m269_grader.grading.runner import DEFAULT_ENGINE, Engine, Runner
-from m269_grader.lms.collect import collect
-from m269_grader.student import sandbox
 from m269_grader.terminal import listing, say
 
 app = Typer(
@@ -24,7 +21,7 @@ app = Typer(
     rich_markup_mode=None,
 )
 CoursePath = Annotated[Path, Argument(metavar="COURSE", help="The course's folder.")]
-Name = Annotated[str, Argument(metavar="ASSIGNMENT", help="The notebook's name, without .ipynb.")]
+Name = Annotated[str, Argument(metavar="ASSIGNMENT", help="Its folder's name in source/.")]
 Handed = Argument(metavar="[SUBMISSIONS]", help="A zip or a folder. Default: those in the course.")
 Jobs = Option(min=1, help="Notebooks at a time. Default: one a core.")
 From = Option("--from", metavar="DIR", help="Build your own, in DIR's notebooks/ and solutions/.")
@@ -36,6 +33,15 @@ Coach = Literal["full", "hints", "off"]
 CoachHelp = Option(
     help="The help in the handouts. hints leaves out the search, and off everything."
 )
+Split = Option(
+    metavar="N|FILE",
+    help="Write a page for each of N tutors, or by a file of students and tutors, or Moodle's.",
+)
+Merge = Option("--from", metavar="FILE...", help="Take in tutors' files, or typed marks.")
+Marks = Option(metavar="IN", help="The marks file from the LMS. ILIAS has none.")
+Groups = Option(metavar="FILE", help="Who is in which group, so that every member gets its mark.")
+Student = Annotated[str, Argument(metavar="STUDENT", help="Their id in marks.csv.")]
+Days = Option(metavar="N", help="Days after the due date. It replaces any earlier; 0 removes it.")
 NewFolder = Argument(metavar="[DIR]", help="A new folder.")
 Pyodide = Option(metavar="DIR", help="Serve this copy of Pyodide, in place of its CDN's.")
 
@@ -50,7 +56,9 @@ def build(
     from m269_grader.authoring import build, exercises
 
     materials = exercises.in_folder(folder) if folder else exercises.built_in()
+    added = build.additions(course, materials)
     build.build(course, materials := [replace(each, coach=coach) for each in materials])
+    listing(f"{course} has assignments of its own, which are as they were. Added to it", added)
     for each in materials:
         say(f"Checked {each.name}. Hand out {course / 'handout' / each.name}.zip")
         for warning in each.warnings:
@@ -73,96 +81,93 @@ def grade(
     if not 0 <= (slip_credit or 0) <= 1:
         raise Problem(f"--slip-credit is a share from 0 to 1, such as 0.5, not {slip_credit:g}.")
     with Runner(engine, jobs, Course(course)) as runner:
-        is_whole = _grade(Course(course), assignment, submissions, runner, slip_credit, force=force)
-    raise Exit(0 if is_whole else 1)
+        from m269_grader.cli_grade import run  # while the workers start
+
+        marked = run(Course(course), assignment, submissions, runner, slip_credit, force=force)
+    raise Exit(1 if any(each.problem for each in marked) else 0)
 
 
-def _grade(
-    course: Course,
-    name: str,
-    source: Path | None,
-    runner: Runner,
-    slip_credit: float | None = None,
-    *,
-    force: bool = False,
-) -> bool:
-    """Tell whether every submission was graded."""
-    from m269_grader.grading.grade import grade
-    from m269_grader.report import results, summary, write
+@app.command()
+def mark(
+    course: CoursePath,
+    assignment: Name,
+    more: Annotated[list[Path] | None, Argument(metavar="[FILE...]", hidden=True)] = None,
+    split: Annotated[str | None, Split] = None,
+    output: Annotated[Path | None, Option(metavar="DIR", help="Where --split writes.")] = None,
+    merge: Annotated[list[Path] | None, Merge] = None,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Mark by hand, a question at a time, or share that among tutors."""
+    from m269_grader import cli_mark
 
-    assignment = course.assignment(name)
-    runner.hide(course, source)
-    with course.locked():
-        if source:
-            found = collect(assignment, source)
-            say(f"Collected {found.students} from {found.system or 'plain files'}.")
-            listing("Left out, because they are nobody's work", found.strays)
-            listing("Left out, because the course has a newer attempt", found.outdated)
-        if not (handed := list(submitted.submissions(assignment))):
-            advice = "Name a zip or a folder of them."
-            raise Problem(f"{course.root} has no submissions for {name}. {advice}")
-        if slip_credit is not None:
-            assignment.set_slip_credit(slip_credit)
-        if share := assignment.slip_credit:
-            say(f"A slip gets back {share:.0%} of the marks that it costs.")
-        terminal.protections(sandbox.protections())
-        with terminal.progress(f"Grading {name}", len(handed)) as advance:
-            ran, changes = grade(assignment, handed, runner, advance, force=force)
-        page = write.write_all(assignment, marked := results.load(assignment, handed))
-    terminal.marks(marked, sum(assignment.points.values()))
-    terminal.changes(changes)
-    for needs, students in summary.held(marked).items():
-        listing(f"Left for you to mark, as the work needs {needs}", [*students])
-    listing("Flagged in Formgrader for another look", [r.student for r in marked if r.flagged])
-    graded = sum(not each.problem for each in marked)
-    say(f"Graded {graded} of {len(marked)}; {ran} had to be run.")
-    say(f"Report: {page}")
-    if waiting := sum(len(each.awaiting) for each in marked):
-        say(f"{waiting} answer(s) await a marker. Open Formgrader, then grade again:")
-        say(f"  cd {shlex.quote(str(course.root))} && jupyter lab --LabApp.default_url=/formgrader")
-    return graded == len(marked)
+    if (more and not merge) or (merge and split) or bool(split) != bool(output):
+        raise Problem("give --split with --output DIR, or --from with files, or neither.")
+    found = Course(course).assignment(assignment)
+    if merge:
+        raise Exit(0 if cli_mark.merge(found, [*merge, *(more or [])]) else 1)
+    if split and output:
+        cli_mark.split(found, split, output)
+    else:
+        cli_mark.serve(found, browser=browser)
 
 
 @app.command()
 def export(
     course: CoursePath,
     assignment: Name,
-    worksheet: Annotated[Path, Option(metavar="IN", help="The marks file from the LMS.")],
     output: Annotated[Path, Option(metavar="OUT", help="Where to write the filled copy.")],
+    worksheet: Annotated[Path | None, Marks] = None,
     column: Annotated[str | None, Option(help="The title of the column to fill.")] = None,
+    groups: Annotated[Path | None, Groups] = None,
 ) -> None:
     """Fill in the LMS's marks file, and zip the feedback pages."""
-    from m269_grader.lms.export import export
-    from m269_grader.report import results, write
+    from m269_grader import cli_export
+    from m269_grader.lms.filling import Given
 
-    found = Course(course).assignment(assignment)
-    with found.course.locked():
-        if not (marked := results.load(found)):
-            raise Problem(f"{course} has no submissions for {assignment}. Run m269 grade first.")
-        write.write_all(found, marked)  # with whatever has been marked by hand since
-        done = export(found, marked, worksheet, output, column)
-    for title, students in done.lists.items():
-        listing(title, students)
-    say(f'Filled {done.filled} in the column "{done.column}". Upload to {done.system}: {output}')
-    say(f"Feedback pages: {done.pages}")
+    cli_export.run(Course(course).assignment(assignment), Given(worksheet, column, groups), output)
+
+
+@app.command()
+def extend(
+    course: CoursePath, assignment: Name, student: Student, days: Annotated[float, Days]
+) -> None:
+    """Give a student more time than the due date does."""
+    from m269_grader import cli_student
+
+    cli_student.extend(Course(course).assignment(assignment), student, days)
+
+
+@app.command()
+def attempt(
+    course: CoursePath,
+    assignment: Name,
+    student: Student,
+    number: Annotated[int | None, Argument(metavar="[N]", help="The one that is to count.")] = None,
+) -> None:
+    """List a student's attempts with their marks, or choose the one that counts."""
+    with Runner(course=Course(course)) as runner:
+        from m269_grader import cli_student
+
+        cli_student.attempt(Course(course).assignment(assignment), student, number, runner)
 
 
 @app.command()
 def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
     """Build a course, and take a simulated class from Moodle's zip to its worksheet."""
-    from m269_grader import demo
+    from m269_grader import cli_grade, demo
 
     demo.claim(folder)
-    build(folder)
-    for name, submissions, worksheet in demo.downloads(course := Course(folder)):
-        filled = worksheet.with_stem(f"{name}-filled")
-        say()
-        say(f"$ m269 grade {folder} {name} {submissions}")
-        with Runner(course=course) as runner:
-            _grade(course, name, submissions, runner)
-        say()
-        say(f"$ m269 export {folder} {name} --worksheet {worksheet} --output {filled}")
-        export(folder, name, worksheet, filled)
+    say(f"Building {folder}, and grading a simulated class of {demo.SIZE} on each exercise...")
+    done = []
+    with terminal.quiet():
+        build(folder)
+        for name, submissions, worksheet in demo.downloads(course := Course(folder)):
+            with Runner(course=course) as runner:
+                marked = cli_grade.run(course, name, submissions, runner)
+            export(folder, name, worksheet=worksheet, output=demo.filled(worksheet))
+            done.append((course.assignment(name), worksheet, marked))
+    for line in demo.tour(done, terminal.command):
+        say(line)
 
 
 @app.command()

@@ -1,15 +1,21 @@
 """What the commands print. Whatever a student wrote stays plain text."""
 
+import io
+import re
+import shlex
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from m269_grader.course import files
+from m269_grader.course import Assignment, files, times
+from m269_grader.course.folder import CONFIG
 from m269_grader.report.pages import number
 
 if TYPE_CHECKING:  # it loads nbgrader, which `m269 --help` shouldn't wait for
@@ -37,6 +43,37 @@ def listing(title: str, items: Sequence[str]) -> None:
         say(f"{title} ({len(items)}):")
     for item in items:
         say(f"  {item}")
+
+
+def command(*arguments: object) -> str:
+    """Return one of our commands, as it is typed on this system."""
+    return " ".join(map(_quoted, ["m269", *map(str, arguments)]))
+
+
+def formgrader(course: Path) -> list[str]:
+    """Return the commands that open Formgrader. Windows PowerShell has no `&&`."""
+    go = "pushd" if sys.platform == "win32" else "cd"  # cmd.exe's cd stays on its drive
+    return [f"{go} {_quoted(str(course))}", "jupyter lab --LabApp.default_url=/formgrader"]
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":  # double quotes are all that cmd.exe and PowerShell share
+        return word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"'
+    return shlex.quote(word)
+
+
+def typed(kept: Sequence[Path], course: Path, name: str) -> None:
+    """Say what to do about tables of marks that someone has changed."""
+    for path in kept:
+        say(f"marks{path.suffix} had been changed, so it is kept. To make its marks count:")
+        say(f"  {command('mark', course, name, '--from', path)}")
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Print only errors and progress."""
+    with redirect_stdout(io.StringIO()):
+        yield
 
 
 @contextmanager
@@ -67,6 +104,31 @@ def marks(results: "Sequence[Result]", out_of: float) -> None:
             table.add_row(*map(files.one_line, [each.student, each.sender.name, each.status, mark]))
         _console().print(table)
     listing("Ungraded", [f"{each.student}: {each.problem}" for each in results if each.problem])
+
+
+def lateness(assignment: Assignment, results: "Sequence[Result]") -> None:
+    """List the late work, with the due date, so that a wrong one shows."""
+    lines = [
+        f"{each.student}: {times.span(each.seconds_late)} after {each.due}, "
+        + (f"which costs {number(each.penalty)}" if each.penalty else "with no penalty")
+        for each in results
+        if each.seconds_late
+    ]
+    listing("Late", lines)
+    if unsure := [each.student for each in results if each.seconds_late is None]:
+        listing("Perhaps late, but with no penalty, as the time zone is unknown", unsure)
+        say(f"  Give the LMS's zone in {assignment.course.root / CONFIG}: {times.SETTING}")
+
+
+def fallen(assignment: Assignment, results: "Sequence[Result]") -> None:
+    """List those whose newest attempt isn't their best."""
+    found = [(each, each.better) for each in results if each.better]
+    listing("An earlier attempt scores higher", [f"{one.student}: {one.fall}" for one, _ in found])
+    for each, better in found[:1]:
+        choice = command(
+            "attempt", assignment.course.root, assignment.name, each.student, better.number
+        )
+        say(f"  The newest counts. To choose another: {choice}")
 
 
 def changes(changed: "Sequence[Change]") -> None:

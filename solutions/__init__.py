@@ -8,10 +8,24 @@ from solutions.exercise import (
     Case,
     Check,
     Exercise,
+    Growth,
+    Item,
     Mistake,
+    OwnTable,
     Requirement,
     Written,
     mistake,
 )
 
-__all__ = ["Case", "Check", "Exercise", "Mistake", "Requirement", "Written", "mistake"]
+__all__ = [
+    "Case",
+    "Check",
+    "Exercise",
+    "Growth",
+    "Item",
+    "Mistake",
+    "OwnTable",
+    "Requirement",
+    "Written",
+    "mistake",
+]

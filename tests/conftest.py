@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from m269_grader.grading.explain import mends
 from m269_grader.grading.pipeline import MARKS_ONLY
+from tests.grader.plain import courses
 from tests.helpers import m269
 
 settings.register_profile(
@@ -25,15 +26,33 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory, worker_id):
-    """A course that no test changes, built once for all workers."""
+def shared(tmp_path_factory, worker_id):
+    """Return a function that makes a folder once for all workers. No test may change it."""
     home = tmp_path_factory.getbasetemp()
-    root = (home if worker_id == "master" else home.parent) / "built"
-    with FileLock(f"{root}.lock"):
-        if not root.exists():
-            done = m269("build", root)
-            assert done.status == 0 and "Warning" not in done.text, done.text
-    return root
+
+    def once(name, make):
+        root = (home if worker_id == "master" else home.parent) / name
+        with FileLock(f"{root}.lock"):
+            if not root.exists():
+                make(root)
+        return root
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def built(shared):
+    def build(root):
+        done = m269("build", root)
+        assert done.status == 0 and "Warning" not in done.text, done.text
+
+    return shared("built", build)
+
+
+@pytest.fixture(scope="session")
+def stock(shared):
+    """A course of two notebooks that nbgrader alone made."""
+    return shared("stock", lambda root: courses.make(root, "c.Execute.timeout = 2"))
 
 
 @pytest.fixture(scope="session")

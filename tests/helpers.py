@@ -24,8 +24,12 @@ from m269_grader.demo.students import Simulator, saved
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 MATERIALS = {each.name: each for each in built_in()}
-FOLLOW_ONS_SLOW = [pytest.param(n, marks=[pytest.mark.slow] * ("_" in n)) for n in MATERIALS]
 WRONG = "def play_batch(g, n=4):\n    return 0, 0"  # costs 10 marks
+
+
+def first_quick(values):
+    """Return parameters, of which all but the first are slow."""
+    return [pytest.param(v, marks=[pytest.mark.slow] * (at > 0)) for at, v in enumerate(values)]
 
 
 @dataclass
@@ -58,6 +62,8 @@ def run(program, *arguments, **options):
 
 def nbgrader(course, *arguments, **options):
     done = run("nbgrader", *arguments, cwd=course, **options)
+    if "Address already in use" in done.text:  # stock's kernel lost its port to another test
+        done = run("nbgrader", *arguments, cwd=course, **options)
     assert done.status == 0, done.text
     return done
 
@@ -134,6 +140,15 @@ def graded(course, contents, name="iocane", *options):
     done = m269("grade", course, name, folder_of(course, contents), *options)
     assert done.status in (0, 1), done.text
     return marks(course, name)
+
+
+def exported(course, text, *options, name="iocane", encoding="utf-8"):
+    """Fill in this marks file, and return what was said and the filled text."""
+    given, output = course.parent / "in.csv", course.parent / "out.csv"
+    given.write_bytes(text.encode(encoding))
+    output.unlink(missing_ok=True)
+    done = m269("export", course, name, "--worksheet", given, "--output", output, *options)
+    return done, output.read_bytes().decode(encoding) if output.exists() else None
 
 
 def page(course, student, name="iocane"):

@@ -1,5 +1,7 @@
 """pytest passes over some folders, such as `build`, without a word."""
 
+import pytest
+
 from tests.helpers import ROOT, run
 
 
@@ -15,6 +17,7 @@ def not_collected(root):
     return sorted(set(with_tests) - collected)
 
 
+@pytest.mark.slow
 def test_every_file_with_tests_is_collected():
     assert not_collected(ROOT) == []
 

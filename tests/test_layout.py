@@ -78,16 +78,19 @@ SIXTH = """
 import re
 from m269_grader.course.receipt import Sender
 from m269_grader.lms.systems import System
+from m269_grader.lms.worksheet import Worksheet
+
+class Marks(Worksheet):
+    titles, usual = ("Learner",), "Points"
+
+    def maxima(self):
+        return dict.fromkeys(self.keys, "50")
 
 class Sixth(System):
-    pattern, titles, marks = re.compile(r"(?P<id>\\d+)~(?P<file>.+)"), ("Learner",), "Points"
+    pattern, worksheet = re.compile(r"(?P<id>\\d+)~(?P<file>.+)"), Marks
 
     def sender(self, match, file):
         return Sender(match["id"], system="Sixth")
-
-    @classmethod
-    def maxima(cls, sheet, marks):
-        return dict.fromkeys(sheet.body, "50")
 """
 
 

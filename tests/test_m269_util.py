@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 import m269_util
-from m269_util import Dialogue, Fresh, InPlace, test
+from m269_util import Dialogue, Fresh, InPlace, Raises, Script, Valid, check_tests, test
 from tests.helpers import ROOT, run
 
 
@@ -259,3 +259,50 @@ def test_the_helper_needs_only_the_standard_library():
         "python", "-S", "-c", "from m269_util import test; test(abs, [('a', -1, 1)])", cwd=ROOT
     )
     assert "1 passed" in done.text
+
+
+class Pile(list):
+    push = list.append
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ((Script("p = Pile(); p.push(1); p.pop()"), 1), "1 passed"),
+        ((Script("p = Pile()\np.push(1)\np.pop()"), 2), "row FAILED: 1 instead of 2"),
+        ((Script("Pile().pop()"), Raises(LookupError)), "1 passed"),
+        ((Script("p = Pile(); del p[0]"), Raises(IndexError)), "1 passed"),
+        ((Script("Pile().pop()"), Raises(ValueError)), "It should raise ValueError instead"),
+        ((Script("Pile().pop(); Pile()"), Raises(IndexError)), "row FAILED: IndexError"),
+        ((Script("Pile()"), Raises(IndexError)), "row FAILED: [] instead of IndexError"),
+        ((Script("Pile("), 1), "has a Script that isn't valid Python"),
+        ((Script("Pile()"), Raises("IndexError")), "without brackets or quotes"),
+        (([2], Valid(lambda got, items: got == items)), "1 passed"),
+        (([2], Valid(lambda got, items: "it is even")), "[2] is wrong: it is even"),
+    ],
+)
+def test_a_script_an_error_or_a_validator(report, row, said):
+    assert said in report(Pile, [("row", *row)])
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [({"min": 3}, "at least 3 rows"), ({"max": 1}, "at most 1 rows"), ({"min": 2, "max": 2}, "")],
+)
+def test_a_table_may_have_limits_as_in_algoesup(report, capsys, limits, said):
+    table = [("one", -1, 1), ("two", 2, 2)]
+    text = report(abs, table, **limits)
+    check_tests(table, [int, int], **limits)
+    for each in (text, capsys.readouterr().out):
+        assert said in each and ("Error" in each) == bool(said)
+
+
+def test_a_tables_types_are_checked_without_running_it(capsys):
+    check_tests(
+        [("a", [1], 1), ("b", "x", 1), ("c", 1), ("d", [], Raises(IndexError))],
+        [list[int], (int, float)],
+    )
+    assert capsys.readouterr().out.splitlines() == [
+        "Error in the test: in row 2 (b), 'x' must be of type list.",
+        "Error in the test: row 3 (c) has 0 input(s), and needs 1.",
+    ]

@@ -21,10 +21,11 @@ from m269_grader.course import files
 from m269_grader.course.folder import CONFIG, Course
 from m269_grader.demo.students import Simulator, saved
 from m269_grader.grading.pipeline import MARKS_ONLY
+from tools import quickstart
 
 BIN = Path(sys.executable).parent
 ASSIGNMENT = "iocane"
-TARGET, MARKS_ONLY_TARGET = 20, 30  # times stock's speed
+TARGET, MARKS_ONLY_TARGET, PLAIN_TARGET = 20, 30, 15  # times stock's speed
 MOST_MEGABYTES = 500
 
 
@@ -64,12 +65,12 @@ def _memory(process: psutil.Process) -> int:
     return int(getattr(found, "pss", found.rss))
 
 
-def marks(course: Path) -> dict[str, str]:
+def marks(course: Path, name: str = ASSIGNMENT) -> dict[str, str]:
     """Return every student's marks, as nbgrader exports them."""
     measure(course, "nbgrader export")
     with (course / "grades.csv").open() as file:
         rows = csv.DictReader(file)
-        return {row["student_id"]: row["score"] for row in rows if row["assignment"] == ASSIGNMENT}
+        return {row["student_id"]: row["score"] for row in rows if row["assignment"] == name}
 
 
 class Bench:
@@ -121,6 +122,24 @@ def row(name: str, size: int, cost: Cost, remark: str = "") -> None:
     )
 
 
+def plain(home: Path, size: int) -> float:
+    """Print the rows for a course that nbgrader alone made, and return the ratio."""
+    name, theirs = quickstart.ASSIGNMENT, home / "quickstart"
+    measure(home, f"nbgrader quickstart {theirs.name}")
+    measure(theirs, f"nbgrader generate_assignment {name}")
+    ours = shutil.copytree(theirs, home / "quickstart-ours")
+    for folder in (theirs / "submitted", home / "handed"):
+        quickstart.write_class(theirs, folder, size)
+    stock = measure(theirs, f"nbgrader autograde {name}", f"nbgrader generate_feedback {name}")
+    row("a plain course: stock", size, stock)
+    cost = measure(ours, f"m269 grade . {name} ../handed")
+    ratio = stock.seconds / cost.seconds
+    row("a plain course: fork engine", size, cost, f"{ratio:.1f} × as fast")
+    if marks(ours, name) != (expected := marks(theirs, name)) or len(expected) != size:
+        sys.exit("In the plain course, the marks differ from stock nbgrader's.")
+    return ratio
+
+
 def main() -> None:
     """Print the table. Fail if the marks differ, or if a class of 200 misses a target."""
     parser = ArgumentParser(description=__doc__)
@@ -146,9 +165,12 @@ def main() -> None:
         row("fork engine", 10 * size, large, f"{large.seconds / whole:.1f} × the time")
         repeat = bench.again(course, "fork", 10 * size)
         row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
+        plain_ratio = plain(Path(home), size // 4)
     extra = whole - marking
     print(f"\nAll agree on the marks of all {size}.")
     print(f"The search and the other explanations cost {extra:.1f} s, or {extra / whole:.0%}.")
+    if size >= 200 and plain_ratio < PLAIN_TARGET:
+        sys.exit(f"A plain course is graded less than {PLAIN_TARGET} times as fast as by stock.")
     for seconds, target in ((whole, TARGET), (marking, MARKS_ONLY_TARGET)):
         if size >= 200 and stock.seconds / seconds < target:
             sys.exit(f"The fork engine is less than {target} times as fast as stock.")

@@ -28,8 +28,8 @@ def main() -> None:
                 compose(each, runner)  # which chooses the practice cases
                 if not (options.folder / each.path.name).exists():
                     shutil.copy(each.path, options.folder)
-                for file in each.files:
-                    shutil.copy(file, options.folder)
+                for path, file in each.files.items():
+                    files.write(options.folder / path, file.read_bytes())
                 for path, content in coach_files(each).items():
                     files.write(options.folder / path, content)
 

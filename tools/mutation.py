@@ -43,11 +43,13 @@ class Mutant:
 
 
 def plain(definition: str) -> str:
-    """Return a function without the docstring and annotations, which can't affect it."""
+    """Return a definition without docstrings and annotations, which can't affect it."""
     tree = ast.parse(definition)
     for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            node.body = node.body[bool(ast.get_docstring(node)) :]
         if isinstance(node, ast.FunctionDef):
-            node.returns, node.body = None, node.body[bool(ast.get_docstring(node)) :]
+            node.returns = None
         elif isinstance(node, ast.arg):
             node.annotation = None
         elif isinstance(node, ast.AnnAssign):
@@ -104,7 +106,7 @@ def tried(material: Material, assignment: Assignment) -> list[tuple[Mutant, bool
     found, jobs = [], {}
     with Runner() as runner:
         for mutant, done in mark(
-            runner, trials(material, assignment.source), Scheme(material.files)
+            runner, trials(material, assignment.source), Scheme(material.beside)
         ):
             result = result_in(done["cells"][-1]["outputs"])
             found.append((mutant, bool(result and result.right)))
@@ -117,12 +119,16 @@ def tried(material: Material, assignment: Assignment) -> list[tuple[Mutant, bool
 
 
 def main() -> None:
-    """Print the table. Fail if a survivor has no reason, or a reason has no survivor."""
+    """Print the table, for any exercises that are named or else all.
+
+    Fail if a survivor has no reason, or a reason has no survivor.
+    """
     reasons = json.loads(EQUIVALENT.read_text(encoding="utf-8"))
     every = []
     titles = "exercise, function, cases, practice cases, named mistakes, mutants, lose marks"
     print(f"| {titles.replace(',', ' |')} | fail in the notebook |\n{'|---' * 8}|")
-    for material in (replace(each, coach="hints") for each in built_in()):
+    chosen = [each for each in built_in() if each.name in (sys.argv[1:] or [each.name])]
+    for material in (replace(each, coach="hints") for each in chosen):
         with TemporaryDirectory() as home:
             every += tried(material, build(Path(home), [material]).assignment(material.name))
         for check in material.exercise.checks:
@@ -135,7 +141,8 @@ def main() -> None:
     survivors = {(mutant.function, mutant.change) for mutant, kept, _ in every if kept}
     share = sum(fails for *_, fails in every) / sum(not kept for _, kept, _ in every)
     print(f"\nOf the mutants that lose marks, {share:.1%} fail in the notebook.")
-    listed = {(name, change) for name, changes in reasons.items() for change in changes}
+    names = reasons.keys() & {mutant.function for mutant, *_ in every}
+    listed = {(name, change) for name in names for change in reasons[name]}
     errors = [f"Add a case for {name}, or a reason: {x}" for name, x in sorted(survivors - listed)]
     errors += [f"No longer a survivor in {name}: {x}" for name, x in sorted(listed - survivors)]
     errors += [f"That is less than {TARGET:.0%}."] * (share < TARGET)

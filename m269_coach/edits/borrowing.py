@@ -1,6 +1,7 @@
 """Edits that take one piece of a right answer, and say it in the student's own variables."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, product
@@ -105,6 +106,8 @@ class Translator:
             said = answer.of(each := waiting.pop())
             if isinstance(each, ast.Name) and said in answer.variables and said not in private:
                 choices[said] = self._variable(said, depth)
+            elif re.fullmatch(r"self\.\w+", said) and said in answer.values:
+                choices[said] = self._attributes(said)
             elif isinstance(each, ast.Subscript) and each is not node and self.matches(said, 0.6):
                 choices[said] = self.matches(said, 0.6)
             else:
@@ -120,6 +123,11 @@ class Translator:
                 whole = answer.put_all(pairs)
                 found.append(whole[start : end + len(whole) - len(answer.text)])
         return found[:MOST_WORDINGS] if text else []
+
+    def _attributes(self, text: str) -> list[str]:
+        wanted, own = self.answer.values[text], sorted(self.code.values)
+        own = [each for each in own if re.fullmatch(r"self\.\w+", each)]
+        return sorted(own, key=lambda each: -len(wanted & self.code.values[each]))[:2]
 
     def _variable(self, name: str, depth: int) -> list[str]:
         if name in self.answer.parameters:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -38,13 +39,14 @@ class Slot(NamedTuple):
 
 
 class Definition:
-    """One function, with what was seen while it failed."""
+    """One function or class, with what was seen while it failed."""
 
     def __init__(self, text: str) -> None:
         self.text, self.lines = text, text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        self.tree = ast.parse(text).body[0]
-        assert isinstance(self.tree, ast.FunctionDef | ast.ClassDef)
+        tree = ast.parse(text).body[0]
+        assert isinstance(tree, ast.FunctionDef | ast.ClassDef)
+        self.tree = tree
         self.parent = {c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)}
         self.name = self.tree.name
         self.ran: set[int] = set()  # the lines that failing cases ran
@@ -52,6 +54,18 @@ class Definition:
         self.types: dict[str, set[type]] = defaultdict(set)  # of each simple expression, by text
         self.values: dict[str, set[str]] = defaultdict(set)
         self.outside: set[str] = set()  # the global names
+
+    def parts(self) -> list["Definition"]:
+        """Return what is edited as a function: itself, or else each method, in the same text."""
+        if isinstance(self.tree, ast.FunctionDef):
+            return [self]
+        found = []
+        for node in (each for each in self.tree.body if isinstance(each, ast.FunctionDef)):
+            found.append(part := copy.copy(self))
+            for name in ("nodes", "parameters", "variables", "statements", "slots"):
+                vars(part).pop(name, None)
+            part.tree, part.name = node, node.name
+        return found
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -79,7 +93,9 @@ class Definition:
     def variables(self) -> list[str]:
         """The parameters, then every name that it assigns."""
         stored = [n for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-        inner = [each.arg for each in self.nodes if isinstance(each, ast.arg)]
+        inner = [
+            each.arg for each in self.nodes if isinstance(each, ast.arg) and each.arg != "self"
+        ]
         return [*dict.fromkeys([*inner, *(each.id for each in stored)])]
 
     @cached_property
@@ -106,7 +122,7 @@ class Definition:
 
     def is_defined(self, name: str) -> bool:
         """Tell whether anything binds the name."""
-        inner = [getattr(each, "name", None) for each in self.nodes]
+        inner = [vars(each).get("name") or vars(each).get("arg") for each in self.nodes]
         return name in {*self.variables, *self.outside, *inner} or hasattr(builtins, name)
 
     def of_type(self, *wanted: type) -> list[str]:

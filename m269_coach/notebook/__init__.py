@@ -8,7 +8,7 @@ from m269_coach import history
 from m269_coach.copying import Reach
 from m269_coach.notebook import failures, helping
 from m269_coach.practice import SECONDS, Attempt, Practice, Tries, exercises, rows_of
-from m269_util import SWAPPED, Ending, Report
+from m269_util import SWAPPED, Ending, Report, Row
 
 SECOND_CHANCE = 0.3  # for a function that has been stopped in the table
 
@@ -18,29 +18,33 @@ def review(report: Report) -> None:
     if not (found := _own_check(report)):
         return
     practice, others = found
-    reach = Reach(report.function)
+    reach = Reach(report.function, practice.uses)
     names = [practice.function, *sorted(reach.globals)]
     report.faults += filter(
         None, (history.unrun(name, report.names) for name in dict.fromkeys(names))
     )
-    if report.faults or report.errors or all(row.stub for row in report.rows):
+    if report.faults or report.errors or report.is_unattempted:
         return
     seconds = SECOND_CHANCE if any(row.stopped for row in report.rows) else SECONDS
     tries = Tries(practice, report.function)
-    attempts = tries.all(seconds)
+    attempts = tries.all(seconds, lambda: seconds == SECONDS and report.passes(report.function))
+    if tries.breach:
+        first = [f"mend {name} first" for name in _breakers(reach, others)]
+        report.rows.append(Row("the rule", failure=[*first, "this check would earn no marks"][0]))
+        report.rows[-1].notes.append(tries.breach)
     failed = [each for each in attempts if not each.has_passed]
     if not failed and attempts:
         report.errors += _changed_inputs(report, practice)
         report.closing.append(f"It passes {len(attempts)} more practice cases.")
-    if not failed and not any(row.failure for row in report.rows):
+    if not failed and not any(row.failure and row.call for row in report.rows):
         return
     smallest = _smallest(failed, tries) if failed else None
     report.rows += [failures.row_of(smallest, tries)] if smallest else []
     report.faults += [*_overwritten(report, reach)] or _blame(reach, practice, others, seconds)
-    if not report.faults:
+    if not (report.faults or (smallest and smallest.run)):  # that row says all that we know
         for row in report.rows:
             failures.explain(row, tries)
-        last = next(row for row in reversed(report.rows) if row.failure)
+        last = next(row for row in reversed(report.rows) if row.failure and row.call)
         last.help = [*helping.steps_of(report, tries, attempts, smallest, others)]
     pairs = [(a.outcome.value, a.case.right[0]) for a in failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
@@ -106,9 +110,17 @@ def _is_input(value: object, inputs: object) -> bool:
     return isinstance(value, list | dict) and any(value is each for each in inputs)
 
 
+def _breakers(reach: Reach, others: list[Practice]) -> Iterator[str]:
+    """Yield the other tasks that this one calls, if they break their own rules."""
+    for each in others:
+        if each.rules and callable(function := reach.names.get(each.function)):
+            (tries := Tries(each, function)).all()
+            yield from [each.function] * bool(tries.breach)
+
+
 def _blame(reach: Reach, own: Practice, others: list[Practice], seconds: float) -> Iterator[str]:
     """Name the first function that this one calls, if it fails its own practice cases."""
-    called = {each.__name__: each for each in reach.functions} | reach.names
+    called = {each.__qualname__: each for each in reach.functions} | reach.names
     for each in others:
         if callable(function := called.get(each.function)) and each.cases:
             with suppress(StopIteration):

@@ -12,7 +12,7 @@ from m269_coach import dialogue
 from m269_coach.cases import Case, as_judged
 from m269_coach.nothing import why_none
 from m269_coach.practice import Attempt, Tries, agrees
-from m269_util import Ending, Row, contrast, near_miss
+from m269_util import Ending, Row, contrast, near_miss, not_raised
 
 SECONDS = 0.3
 
@@ -20,6 +20,8 @@ SECONDS = 0.3
 def row_of(attempt: Attempt, tries: Tries) -> Row:
     """Return the row: the requirement in words, and a call that can be pasted."""
     case, seen = attempt.case, attempt.outcome
+    if attempt.run:
+        return _too_slow(attempt)
     row = Row("practice case", _pasteable(case, tries))
     is_endless = seen.ending is Ending.OUT_OF_TIME
     notes = [seen.where, "Is there a loop that never ends?" * is_endless]
@@ -35,6 +37,16 @@ def row_of(attempt: Attempt, tries: Tries) -> Row:
         row.screens["Expected, in these or your own words"] = dialogue.transcript(
             case.right[0], parted
         )
+    elif case.raises or (case.validator and not what):
+        with tries.limited(SECONDS):
+            shown = contrast(tries.call(lambda: repr(seen.value)).value or "?", "", 200)[0]
+            said = tries.call(partial(case.complaint, seen.value)).value
+        notes += [not_raised(seen, case.raises, shown)] if case.raises else []
+        what = what or (
+            f"{shown} instead of {' or '.join(case.raises)}"
+            if case.raises
+            else f"{shown} is wrong: {said}"
+        )
     elif not what:
         with tries.limited(SECONDS):  # showing and comparing can run the student's code
             shown = tries.call(lambda: repr(seen.value)).value or "?"
@@ -43,12 +55,29 @@ def row_of(attempt: Attempt, tries: Tries) -> Row:
             )
         what = " instead of ".join(contrast(shown, repr(case.right[0]), 200))
         row.results, row.inputs = (seen.value, case.right[0]), _inputs(case, tries)
+    if seen.ending is Ending.UNWRITTEN and isinstance(tries.function, type):
+        what = "a method is not attempted yet"
     if tries.kept:
         notes.append(
             f"A call changes {tries.kept}, so each call starts from what earlier ones left."
         )
     row.failure = what
     row.notes = [f"Required: {attempt.requirement}.", *filter(None, notes)]
+    return row
+
+
+def _too_slow(attempt: Attempt) -> Row:
+    series, run = attempt.case.series, attempt.run
+    assert series and run
+    call = "\n".join(filter(None, [series.setup.strip(), attempt.case.code]))
+    row = Row("practice case", call, "its steps grow too fast with n")
+    row.notes = [f"Required: {attempt.requirement}.", run.told(series)]
+    points = run.plot(series)
+    longest = max((steps for _, steps, _ in points), default=1)
+    lines = [f"{'n':>5} {'allowed':>8} {'yours':>9}"]
+    lines += [f"{n:>5} {a:>8,} {s:>9,} {'█' * round(24 * s / longest)}" for n, s, a in points]
+    lines[-1] += " or more" * run.is_cut
+    row.screens = {"Steps, once the input is made": "\n".join(lines)} if points else {}
     return row
 
 
@@ -62,6 +91,7 @@ def _pasteable(case: Case, tries: Tries) -> str:
         return type(ours) is type(theirs) and bool(ours == theirs)
 
     names = {each.id for each in ast.walk(ast.parse(case.code)) if isinstance(each, ast.Name)}
+    names -= {tries.practice.function, *tries.practice.uses}
     is_whole = all(map(is_there, names & tries.setup.keys()))
     return case.code if is_whole else f"{tries.practice.setup.strip()}\n{case.code}"
 

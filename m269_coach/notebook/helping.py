@@ -13,7 +13,7 @@ from m269_coach import traits
 from m269_coach.cases import Case
 from m269_coach.practice import Attempt, Practice, Tries, fingerprint
 from m269_coach.steps import Table
-from m269_util import Report, as_html
+from m269_util import Report, Script, as_html
 
 SECONDS = 0.3
 CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-family:monospace">'
@@ -28,7 +28,7 @@ def steps_of(
 ) -> Iterator[tuple[str, str]]:
     """Yield each step's title and its HTML. With no case `shown`, only the table has failed."""
     checked = {*tries.practice.given, *(each.function for each in others)}
-    own = [each for each in tries.reach.functions if each.__name__ not in checked]
+    own = [each for each in tries.reach.functions if each.__qualname__.split(".")[0] not in checked]
     table = Table({each.__name__ for each in own})
     if shown:
         with tries.limited(SECONDS):
@@ -54,7 +54,8 @@ def _shared(report: Report, tries: Tries, attempts: list[Attempt]) -> str:
     judges = {(each.case.read, each.case.agree) for each in failed}
     passed = {n: each.case for n, each in enumerate(attempts) if each.has_passed}
     passing = {n for n, case in passed.items() if (case.read, case.agree) in judges}
-    cases = [case for _, case in practice.cases]
+    cases = [each.case for each in attempts]
+    cases += [case for _, case in practice.cases if not case.series][len(attempts) :]
     cases += [
         _as_case(practice.function, row)
         for row, seen in zip(report.table, report.rows)
@@ -72,6 +73,8 @@ def _shared(report: Report, tries: Tries, attempts: list[Attempt]) -> str:
 
 def _as_case(function: str, row: Sequence[Any]) -> Case:
     """Return a row's call. One that can't be written out has no traits, so none is claimed."""
+    if isinstance(row[1], Script):
+        return Case(row[1].code, [], [])
     keys = [key for key, _ in getattr(row[-1], "turns", ())]
     return Case(f"{function}(*{[*row[1:-1]]!r})", keys, [] if keys else [row[-1]])
 

@@ -1,8 +1,9 @@
 """The search for a mend, in a live kernel. It has only the table and the practice cases."""
 
 import ast
+import builtins
 import html
-import inspect
+import linecache
 import random
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,12 +12,12 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from m269_coach import search
-from m269_coach.cases import Case
+from m269_coach.cases import Case, ordinary
 from m269_coach.copying import Reach
 from m269_coach.practice import Tries
-from m269_coach.size import places
+from m269_coach.size import methods_at, places
 from m269_coach.trial import Statement
-from m269_util import InPlace, Report
+from m269_util import InPlace, Raises, Report, Script
 
 SECONDS = 1.7  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
@@ -34,13 +35,8 @@ class Mend(NamedTuple):
 
 def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
     """Return a small change to one of these functions that passes the cases and the rows."""
-    definitions, name = [], tries.practice.function
-    for each in own[:MOST_DEFINITIONS]:
-        with suppress(OSError, SyntaxError):
-            lines, first = inspect.getsourcelines(each)
-            text = "".join(lines).rstrip()
-            if isinstance(ast.parse(text).body[0], ast.FunctionDef) and len(text) < 6000:
-                definitions.append(Mend(each.__name__, first, text, ""))
+    practice, name = tries.practice, tries.practice.function
+    definitions = [*dict.fromkeys(one for each in own for one in _around(each))][:MOST_DEFINITIONS]
     notebook = tries.reach.notebook
     functions = [
         f for f in [*notebook.values()] if type(f) is FunctionType and f.__globals__ is notebook
@@ -53,9 +49,10 @@ def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
 
     statements = tuple(Statement(each.before) for each in definitions)
     starts = [search.Start(statements, at, each.before) for at, each in enumerate(definitions)]
-    groups = [[c for _, c in group] for _, group in groupby(tries.practice.cases, lambda x: x[0])]
+    groups = [ordinary([c for _, c in x]) for _, x in groupby(practice.cases, lambda x: x[0])]
     groups.append([*_rows(report, name)])
-    task = search.Task(name, tries.practice.setup, groups, starts, seconds=SECONDS, fill=fill)
+    task = search.Task(name, practice.setup, groups, starts, seconds=SECONDS, fill=fill)
+    task = task._replace(uses=practice.uses, forbid=practice.rules.forbid if practice.rules else ())
     state = random.getstate()
     try:
         for start, texts in search.search(task) if starts else []:
@@ -70,14 +67,35 @@ def find(report: Report, tries: Tries, own: list[FunctionType]) -> Mend | None:
     return None
 
 
+def _around(function: FunctionType) -> Iterator[Mend]:
+    """Yield the function or class, at the top level of its cell, that holds a function."""
+    lines, line = (
+        linecache.getlines(function.__code__.co_filename),
+        function.__code__.co_firstlineno,
+    )
+    with suppress(SyntaxError):
+        for node in ast.parse("".join(lines)).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                first = min(each.lineno for each in [node, *node.decorator_list])
+                text = "".join(lines[first - 1 : node.end_lineno]).rstrip()
+                if first <= line <= (node.end_lineno or 0) and len(text) < 6000:
+                    yield Mend(node.name, first, text, "")
+
+
 def _rows(report: Report, name: str) -> Iterator[Case]:
     """Yield the table's small rows as cases. Any others only confirm a mend."""
     for _, *inputs, expected in report.table:
         with suppress(ValueError, SyntaxError, MemoryError, RecursionError):  # it isn't plain data
             wanted = expected.value if isinstance(expected, InPlace) else expected
+            wanted, raises = (None, wanted.names) if isinstance(wanted, Raises) else (wanted, [])
+            script = inputs.pop().code if inputs and isinstance(inputs[0], Script) else ""
             if len(text := repr([inputs, wanted])) < 500 and ast.literal_eval(text):
                 last = f"{name}(*inputs)" + "\ninputs[0]" * isinstance(expected, InPlace)
-                yield Case(f"inputs = {inputs!r}\n{last}", (), [wanted])
+                code = script or f"inputs = {inputs!r}\n{last}"
+                names = [each for each in ast.walk(ast.parse(code)) if isinstance(each, ast.Name)]
+                known = {name, *vars(builtins), *(n.id for n in names if type(n.ctx) is ast.Store)}
+                if all(each.id in known for each in names):
+                    yield Case(code, (), [wanted], raises=raises)
 
 
 def marked_lines(report: Report, tries: Tries, own: list[FunctionType]) -> str:
@@ -91,6 +109,8 @@ def marked_lines(report: Report, tries: Tries, own: list[FunctionType]) -> str:
             lines.append(f"{MARKED}{text}</span>" if at in marked else text)
     numbers = ", ".join(str(each + mend.line - 1) for each in marked)
     where = f"line{'s' * (len(marked) > 1)} {numbers} of the cell of <code>{mend.name}</code>"
+    if methods := methods_at(mend.before, marked):
+        where += f", in <code>{'</code> and <code>'.join(methods)}</code>,"
     missing = " Something is missing there." * (mend.after.count("\n") > mend.before.count("\n"))
     code = "\n".join(lines)
     return f"A small change at {where} is enough to pass these cases.{missing}<pre>{code}</pre>"

@@ -1,19 +1,24 @@
 """Finding exercises: each is a notebook and the solutions of the same name."""
 
 import importlib
+import os
+import re
+import shutil
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 
 import nbformat
 
 import m269_util
 from m269_coach.practice import Practice
+from m269_grader.authoring import forms
 from m269_grader.authoring.labelling import label
 from m269_grader.course import BadCheck, Cell, Notebook, Problem, files, notebook
 from m269_grader.course.names import names_in
@@ -51,10 +56,38 @@ class Material:
         cells = [c for c in self.notebook["cells"] if notebook.runs(c) and not notebook.is_check(c)]
         return frozenset(name for cell in cells for name in names_in(cell["source"]).needs)
 
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The files that go beside the notebook in the handout, by their paths there."""
+        return {"m269_util.py": Path(m269_util.__file__)} | self._placed(self.exercise.files)
+
+    @cached_property
+    def hidden_files(self) -> dict[str, Path]:
+        """Those that are beside it only while it is marked."""
+        return self._placed(self.exercise.hidden_files)
+
     @property
-    def files(self) -> list[Path]:
-        """The files that go beside the notebook."""
-        return [Path(m269_util.__file__), *map(self.path.parent.joinpath, self.exercise.files)]
+    def beside(self) -> dict[str, Path]:
+        """Both kinds."""
+        return self.files | self.hidden_files
+
+    def _placed(self, names: Sequence[str]) -> dict[str, Path]:
+        """A file keeps its folder only if the exercise names that: 1.0.0 kept none."""
+        checks = [repr([each.setup, each.requirements]) for each in self.exercise.checks]
+        text = "\n".join([*(cell["source"] for cell in self.notebook["cells"]), *checks])
+        found: dict[str, Path] = {}
+        for name in map(Path, names):
+            if (file := self.path.parent / name).is_dir():
+                found |= {f"{name.name}/{k}": v for k, v in files.within(file).items()}
+            elif file.is_file():
+                top = name.parts[0]
+                is_named = top.isidentifier() and re.search(
+                    rf"\b{top}[/.\"']|(from|import) {top}\b", text
+                )
+                found[name.as_posix() if is_named else name.name] = file
+            else:
+                raise Problem(f"{file} is missing, and solutions/{self.name} lists it as a file.")
+        return found
 
     @contextmanager
     def blaming(self, cell: Cell) -> Iterator[None]:
@@ -90,7 +123,8 @@ def _load(folder: Path, package: str) -> list[Material]:
         if not path.stem.isidentifier():
             raise Problem(f"{path} needs a name of letters, digits and _ only. Rename it.")
         try:
-            exercise = importlib.import_module(f"{package}.{path.stem}").EXERCISE
+            with _beside_copies(folder):
+                exercise = importlib.import_module(f"{package}.{path.stem}").EXERCISE
         except Exception as error:  # the author's own Python
             last = traceback.extract_tb(error.__traceback__)[-1]
             is_ours = "importlib" in last.filename or last.filename == __file__
@@ -100,8 +134,29 @@ def _load(folder: Path, package: str) -> list[Material]:
             raise Problem(f"{path} needs {needed}. {cause}") from None
         if not isinstance(exercise, Exercise):
             raise Problem(f"EXERCISE in solutions/{path.stem} must be a solutions.Exercise.")
-        materials.append(Material(path, exercise))
-        for file in materials[-1].files:
-            if not file.is_file():
-                raise Problem(f"{file} is missing, and solutions/{path.stem} lists it in `files`.")
+        try:
+            materials.append(Material(path, forms.checked(exercise)))
+        except BadCheck as cause:
+            raise Problem(f"solutions/{path.stem}: {cause}.") from None
+        if both := materials[-1].files.keys() & materials[-1].hidden_files:
+            raise Problem(f"solutions/{path.stem} has {min(both)} in `files` and `hidden_files`.")
     return materials
+
+
+@contextmanager
+def _beside_copies(folder: Path) -> Iterator[None]:
+    """Let solutions read and import the files beside the notebooks, and leave nothing behind."""
+    here, path, loaded, writes = Path.cwd(), sys.path, {*sys.modules}, sys.dont_write_bytecode
+    with TemporaryDirectory(prefix="m269-") as scratch:
+        skipped = shutil.ignore_patterns(".*", "*.ipynb", "__pycache__", "m269_*")
+        shutil.copytree(folder, scratch, ignore=skipped, dirs_exist_ok=True)
+        os.chdir(scratch)
+        sys.path, sys.dont_write_bytecode = [scratch, *(str(here / each) for each in path)], True
+        try:
+            yield
+        finally:
+            os.chdir(here)
+            sys.path, sys.dont_write_bytecode = path, writes
+            for name in sys.modules.keys() - loaded:  # another course may have its own
+                if str(getattr(sys.modules[name], "__file__", "")).startswith(scratch):
+                    del sys.modules[name]

@@ -14,7 +14,8 @@ from m269_grader.checks.judge import Judgement, judge
 from m269_grader.checks.observation import Code, Restart, Step, steady
 from m269_grader.checks.spec import HiddenCheck, Known
 from m269_grader.course import BadCheck, Unreadable
-from m269_grader.course.statements import statements
+from m269_grader.course.statements import needed, statements
+from m269_grader.grading.program import Program
 from m269_grader.grading.runner import Runner
 from m269_util import Ending
 from solutions import Check, Mistake
@@ -43,24 +44,29 @@ class Taught(NamedTuple):
     is_signed_by_copy: bool  # its sign is its own code
 
 
-def learn(hidden: HiddenCheck, check: Check, material: Material, runner: Runner) -> list[Taught]:
+def learn(
+    hidden: HiddenCheck, check: Check, material: Material, program: Program, runner: Runner
+) -> list[Taught]:
     """Fill in what `hidden` knows."""
     if not (mistakes := material.exercise.mistakes_in(check.function)):
         return []
     versions = [*_crowd(hidden, check), *(v for each in mistakes for v in _versions(each, check))]
     versions.sort(key=lambda each: bool(each.mistake) and not each.is_declared)
     steps: list[Step] = []  # one job, since a kernel is slow to start
+    used = needed(program.before(hidden.function), {*hidden.uses}) if hidden.uses else []
+    lead = "\n".join(each.text for each in used)
     for each in versions:
         calls = hidden.calls._replace(defined_as=WRONG, afresh=[each.text] * each.is_afresh)
-        steps += [Restart(), Code(each.text), calls]
-    [seen], taught = runner.do([steps], material.files), []
+        steps += [Restart(), Code(lead, is_given=True), Code(each.text), calls]
+    [seen], taught = runner.do([steps], material.beside), []
     if isinstance(seen, Unreadable):
         raise BadCheck(seen)
-    for version, gave in zip(versions, seen[2::3]):
+    for version, gave in zip(versions, seen[3::4]):
         count, found = len(hidden.known), judge(hidden, gave.observed)
         _add(hidden, version, found, material)
         for known in hidden.known[count:]:
-            taught.append(Taught(version.text, known, found.failing, known.sign != version.sign))
+            text = f"{lead}\n{version.text}"
+            taught.append(Taught(text, known, found.failing, known.sign != version.sign))
     return taught
 
 
@@ -73,7 +79,7 @@ def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Mate
     ]
     if version.is_declared and found.result.right:
         raise BadCheck(f"the mistake {mistake.name!r} loses no marks. Add a case that shows it")
-    if version.is_declared and twins:
+    if version.is_declared and any(not (version.sign and each.sign) for each in twins):
         both = f"{mistake.name!r} and {twins[0].name!r}"
         raise BadCheck(f"no case tells the mistakes {both} apart. Add one")
     sign, code = version.sign, ast.parse(version.text.replace(WRONG, hidden.function)).body
@@ -81,7 +87,8 @@ def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Mate
         raise BadCheck(f"the code of the mistake {mistake.name!r} doesn't have its own sign")
     if not sign and naming.is_common(hidden, found):
         sign = re.escape(naming.outline(code))
-        like = f"the mistake {mistake.name!r} fails just like code that doesn't try"
+        others = "is too slow in any way" if found.is_only_slow else "doesn't try"
+        like = f"the mistake {mistake.name!r} fails just like code that {others}"
         advice = "so only a copy of it is named. Give it a sign."
         material.warnings.extend([f"{like}, {advice}"] * version.is_declared)
     if any(found.prints) and (version.sign or not twins):
@@ -90,8 +97,18 @@ def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Mate
 
 def _crowd(hidden: HiddenCheck, check: Check) -> list[Version]:
     """Return answers that give nothing, a constant, an argument, or one end of an argument."""
+    if isinstance(check.function, type):
+        codes = "\n".join(case.code for group in hidden.cases for case in group)
+        names = sorted({"__init__", *re.findall(r"\.(\w+)\(", codes)})
+        idle = "".join(
+            f"\n def {name}(*args): return {'None' if name == '__init__' else '%s'}"
+            for name in names
+        )
+        return [Version(f"class {WRONG}:{idle.replace('%s', x)}") for x in ("None", "0", "[]")]
     signature = inspect.signature(check.function)
-    values = Counter(steady(c.right[0]) for group in hidden.cases for c in group if not c.keys)
+    values = Counter(
+        steady(c.right[0]) for group in hidden.cases for c in group if not (c.keys or c.series)
+    )
     results = ["None", "[]", "0", "False", "True", *(text for text, _ in values.most_common(3))]
     shapes = ["{}", "{}[0]", *["{}[-1]", "min({})", "max({})"] * (values.total() < FEW_CASES)]
     results += [
@@ -104,7 +121,7 @@ def _crowd(hidden: HiddenCheck, check: Check) -> list[Version]:
 def _versions(mistake: Mistake, check: Check) -> Iterator[Version]:
     """Yield the mistake. If it changes a default number, yield it with every other too."""
     name = check.function.__name__
-    text = excerpt(mistake.function).whole(WRONG)
+    text = excerpt(mistake.function, (), check.function).whole(WRONG)
     try:
         re.compile(mistake.sign)
     except re.error as error:
@@ -115,7 +132,8 @@ def _versions(mistake: Mistake, check: Check) -> Iterator[Version]:
     if any(each.may_keep_state for each in statements(text)):
         yield Version(text, mistake, mistake.sign, is_afresh=True)
     theirs, ours = (
-        inspect.unwrap(each).__defaults__ or () for each in (mistake.function, check.function)
+        getattr(inspect.unwrap(each), "__defaults__", ()) or ()
+        for each in (mistake.function, check.function)
     )
     for at, (wrong, right) in enumerate(zip(theirs[::-1], ours[::-1]), start=1):
         for value in DEFAULTS if type(wrong) is type(right) is int and wrong != right else ():

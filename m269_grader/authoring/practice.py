@@ -2,20 +2,22 @@
 
 import ast
 import json
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import m269_coach
+from m269_coach.cases import Case
 from m269_coach.practice import FOLDER, Practice
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.known import WRONG, Taught
-from m269_grader.checks import spec
 from m269_grader.checks.observation import Experiment, Paste, steady, unpack
 from m269_grader.checks.spec import HiddenCheck, HiddenRequirement
 from m269_grader.course import BadCheck, Cell, Unreadable, notebook
 from m269_grader.course.names import names_in, test_call
+from m269_grader.course.statements import needed, statements
 from m269_grader.grading.program import Program
 from m269_grader.grading.runner import Runner
 from m269_grader.student.choosing import Pool, choose
@@ -30,7 +32,7 @@ def add(
     hidden: HiddenCheck,
     check: Check,
     material: Material,
-    cells: list[Cell],
+    program: Program,
     taught: list[Taught],
     runner: Runner,
 ) -> None:
@@ -38,10 +40,10 @@ def add(
     marked = [each for each in hidden.requirements if each.marks]
     cases = [(r.name, case) for r, group in zip(marked, hidden.cases) for case in group]
     places = [(r, at) for r in marked for at in range(len(r.cases))]
-    last = cells[-1] | {"source": cells[-1]["source"] + f"\n{spec.region(hidden)}"}
-    program = Program.of({"cells": [*cells[:-1], last]})
     answer, header = program.start_of(hidden.function), program.header_of(hidden.function)
-    practice = Practice(hidden.function, {}, header, hidden.setup, cases)
+    setup, secret = _without_hidden_files(hidden, [case for _, case in cases])
+    counted = {number for number, (_, case) in enumerate(cases) if case.series}
+    practice = Practice(hidden.function, {}, header, setup, cases, uses=hidden.uses)
     wrong = [(each.text, _failing(hidden, each)) for each in taught]
     groups = [
         ([n for n, (r, _) in enumerate(places) if r is each], _spare(each, marked))
@@ -49,15 +51,18 @@ def add(
     ]
     kept = {n for numbers, _ in groups for n in _proofs(numbers, places)}
     visible = {n for n, (requirement, at) in enumerate(places) if requirement.cases[at].visible}
-    work = partial(choose, Pool(practice, answer, groups, kept, visible, wrong, WRONG))
-    table = f"__import__('m269_coach.practice').practice.rows_of({_table(cells[-1])})"
+    pool = Pool(practice, answer, groups, kept, visible, wrong, WRONG, secret | counted)
+    call = test_call(notebook.without_secrets(program.parts[-1].cell["source"]))
+    assert call
+    table = f"__import__('m269_coach.practice').practice.rows_of({call.table})"
     steps = [*program.again(hidden.function), paste := Paste(table, [], 10, [])]
-    [seen] = runner.do([[*steps, Experiment(hidden, work)]], material.files)
+    [seen] = runner.do([[*steps, Experiment(hidden, partial(choose, pool))]], material.beside)
     rows = isinstance(seen, list) and isinstance(seen[-2].observed, bytes) and seen[-2].observed
     if isinstance(seen, Unreadable) or not seen[-1].found or not rows:
         material.warnings.append(f"{hidden.function} has no practice cases: choosing them failed.")
         return
     chosen, given_away, prints = json.loads(seen[-1].found)
+    chosen += sorted(counted - secret)
     for requirement, at in map(places.__getitem__, given_away):
         requirement.cases[at] = requirement.cases[at]._replace(is_practice=True)
     material.practice[hidden.function] = practice._replace(
@@ -67,26 +72,34 @@ def add(
         explain=_explain(check, material),
         given=sorted({each.defines for each in program.statements if each.is_given} - {""}),
         searches=material.coach == "full",
+        rule_fields=tuple(hidden.rules or ()),
     )
     lacking = [
-        repr(r.name) for r, (numbers, _) in zip(marked, groups) if not {*numbers} & {*chosen}
+        repr(r.name)
+        for r, (numbers, _) in zip(marked, groups)
+        if {*numbers} - secret and not {*numbers} & {*chosen}
     ]
     if lacking:
         cause = "since too few would stay hidden, or they are too slow"
         what = f"{hidden.function} has no practice case for {' or '.join(lacking)}"
-        material.warnings.append(f"{what}, {cause}. Add some small cases.")
+        material.warnings.append(f"{what}, {cause}. Add small cases with new inputs.")
 
 
-def _table(cell: Cell) -> str:
-    call = test_call(cell["source"])
-    assert call
-    return ast.unparse(
-        [
-            *call.node.args[1:],
-            *(each.value for each in call.node.keywords if each.arg == "test_table"),
-            call.node,
-        ][0]
-    )
+def _without_hidden_files(hidden: HiddenCheck, cases: list[Case]) -> tuple[str, set[int]]:
+    """Return the setup that a student can run, and the numbers of the cases that they can't."""
+    if not hidden.hidden_files:
+        return hidden.setup, set()
+    setup = statements(hidden.setup)
+    modules = [each.removesuffix(".py") for each in hidden.hidden_files if each.endswith(".py")]
+    names = [*(each.rpartition("/")[2] for each in hidden.hidden_files), *modules]
+
+    def is_secret(code: str) -> bool:
+        text = "\n".join([*(each.text for each in needed(setup, {*names_in(code).uses})), code])
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
+
+    codes = [case.at(0).code if case.series else case.code for case in cases]
+    public = "\n".join(each.text for each in setup if not is_secret(each.text))
+    return public, {number for number, code in enumerate(codes) if is_secret(code)}
 
 
 def _failing(hidden: HiddenCheck, taught: Taught) -> list[int]:
@@ -102,7 +115,8 @@ def _spare(requirement: HiddenRequirement, marked: list[HiddenRequirement]) -> i
     one. In a small check, every case may be some honest answer's only proof.
     """
     hidden = sum(not case.visible for case in requirement.cases)
-    answers = [{steady(c.right[0]) for c in each.cases} for each in marked if not each.side_effect]
+    plain = [[c for c in each.cases if not c.series] for each in marked if not each.side_effect]
+    answers = [{steady(case.right[0]) for case in each} for each in plain if each]
     is_proof = min(map(len, answers), default=2) < 2 and not requirement.side_effect
     return 0 if is_proof and hidden < FEWEST else hidden // 2
 
@@ -110,7 +124,9 @@ def _spare(requirement: HiddenRequirement, marked: list[HiddenRequirement]) -> i
 def _proofs(numbers: list[int], places: list[tuple[HiddenRequirement, int]]) -> list[int]:
     """Return the last two hidden cases with different values, which prove whoever passes them."""
     cases = [(n, r.cases[at]) for n in numbers for r, at in [places[n]] if not r.side_effect]
-    last = {steady(case.right[0]): number for number, case in cases if not case.visible}
+    last = {
+        steady(case.right[0]): number for number, case in cases if not (case.visible or case.series)
+    }
     return sorted(last.values())[-2:]
 
 
@@ -146,7 +162,7 @@ def coach_files(material: Material) -> dict[str, bytes]:
     paths = [each for each in paths if material.coach == "full" or not {*each.parts} & {*SEARCH}]
     checks: list[dict[str, Any]] = []
     for each in material.practice.values():
-        cases = [(name, tuple(case)) for name, case in each.cases]
+        cases = [(name, case.stored()) for name, case in each.cases]
         checks.append(each._asdict() | {"cases": cases})
     for cell in filter(notebook.is_unmarked_check, material.notebook["cells"]):
         checks += [

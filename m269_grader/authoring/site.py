@@ -42,6 +42,8 @@ def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | Non
 
 
 def _check(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -> None:
+    for each in (one for one in assignments if one.is_plain):
+        raise Problem(f"a site holds only what m269 build made, and it didn't make {each.name}.")
     if not find_spec("jupyterlite_pyodide_kernel"):
         raise Problem("m269 site needs JupyterLite. Install this package with its [site] extra.")
     if out.exists() and any(out.iterdir()) and not (out / "jupyter-lite.json").exists():

@@ -1,17 +1,22 @@
 """Trying an exercise for real before anything is handed out."""
 
 import copy
+import json
 import re
+from functools import partial
 from itertools import product
 
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
+from m269_grader.authoring.practice import coach_files
+from m269_grader.checks.observation import Data, Experiment, Step
 from m269_grader.checks.result import CheckResult, result_in, troubles_in
-from m269_grader.course import BadCheck, Notebook, Problem, notebook
+from m269_grader.course import BadCheck, Notebook, Problem, Unreadable, notebook
 from m269_grader.course.notebook import grade_id
 from m269_grader.grading.pipeline import mark
 from m269_grader.grading.runner import Runner
 from m269_grader.grading.trial import Scheme
+from m269_grader.student import handout
 
 
 def verify(material: Material, source: Notebook, runner: Runner) -> None:
@@ -22,7 +27,7 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
         if notebook.is_answer(cell):
             cell["source"] = stub["source"]
     work = [(True, copy.deepcopy(source)), (False, blank)]
-    for solved, done in sorted(mark(runner, work, Scheme(material.files)), reverse=True):
+    for solved, done in sorted(mark(runner, work, Scheme(material.beside)), reverse=True):
         if problem := notebook.problem(done):
             raise Problem(f"{material.path} can't be run: {problem}.")
         for cell in filter(notebook.runs, done["cells"]):
@@ -35,11 +40,32 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
                     raise BadCheck(f"{cause}: {_why(result)}")
                 if result and not solved and result.score:
                     raise BadCheck(f"the untouched stub gets {result.score:g} marks, not 0")
+    _run_handout(material, source, runner)
+
+
+def _run_handout(material: Material, source: Notebook, runner: Runner) -> None:
+    """Run it as a student would who had the reference answers: with its tables and its coach."""
+    cells = [*filter(notebook.runs, source["cells"])]
+    work = partial(handout.run, [notebook.without_secrets(cell["source"]) for cell in cells])
+    steps: list[Step] = [Data(*each) for each in coach_files(material).items()]
+    [seen] = runner.do([[*steps, Experiment(None, work)]], material.files)
+    if isinstance(seen, Unreadable) or not seen[-1].found:
+        raise Problem(f"{material.path} doesn't run to its end with the reference answers.")
+    for cell, error in zip(cells, json.loads(seen[-1].found)):
+        if "the table must be a list or tuple with at least one row" in error:
+            material.warnings.append(
+                f"the table in {grade_id(cell)} is empty, so students see an error."
+            )
+        elif error:
+            with material.blaming(cell):
+                raise BadCheck(f"in the handout, with the reference answers, it fails.\n{error}")
 
 
 def _why(result: CheckResult) -> str:
     if result.not_run:
         return f"it {result.not_run.value}."
+    if result.breach or result.causes:
+        return " ".join([result.breach, *result.causes]).strip().replace("`", "")
     for verdict in result.verdicts:
         if failure := verdict.failure:
             actual = failure.actual or "an error"
@@ -55,10 +81,13 @@ def _no_leaks(material: Material) -> None:
     secrets = {f"the answer to {each.__name__}": excerpt(each).body for each in answers}
     for name, written in material.exercise.written.items():
         secrets[f"the model answer to {name}"] = written.model
-        secrets[f"the rubric for {name}"] = written.rubric
+        secrets[f"the rubric for {name}"] = written.scheme
+    secrets |= {f"the model rows of {each.name}": each.model for each in material.exercise.tables}
     cells = enumerate(material.notebook["cells"], start=1)
     places = {f"{material.path}, cell {grade_id(cell) or n}": cell["source"] for n, cell in cells}
-    places |= {str(file): file.read_text("utf-8", "replace") for file in material.files[1:]}
+    places |= {
+        str(file): file.read_text("utf-8", "replace") for file in [*material.files.values()][1:]
+    }
     for (place, text), (what, secret) in product(places.items(), secrets.items()):
         if squeezed(secret) and squeezed(secret) in squeezed(text):
             raise Problem(f"{place}: it holds {what}, and students would get it. Take that out.")

@@ -8,7 +8,9 @@ from time import thread_time
 from typing import Any
 
 from m269_coach.cases import as_judged, defined, reader, without_wording
-from m269_grader.checks.failure import describe
+from m269_coach.watching.growth import Run
+from m269_coach.watching.rules import Seen
+from m269_grader.checks.failure import describe, too_slow
 from m269_grader.checks.observation import EXHAUSTED, Observation, steady, unpack
 from m269_grader.checks.result import UNSHOWN, CheckResult, Failure, NotRun, Verdict
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
@@ -31,6 +33,8 @@ class Judgement:
     is_proven: bool = False  # whether it gave two different right answers
     has_printed: bool = False  # whether a failing case printed anything
     only_swaps: bool = False  # whether every wrong pair is the right one reversed
+    sizes: list[dict[int, int]] = field(default_factory=list)  # as each Hearing has them
+    is_only_slow: bool = False  # whether it fails, but only by how its steps grow
 
     @property
     def endings(self) -> set[Ending]:
@@ -44,7 +48,8 @@ class Judgement:
     def without_values(self) -> "Judgement":
         """Return it with nothing to show that the student's process made."""
         verdicts = [replace(v, failure=v.failure and UNSHOWN) for v in self.result.verdicts]
-        return replace(self, result=replace(self.result, verdicts=verdicts))
+        breach = f"`{self.result.function}` breaks this task's rule." * bool(self.result.breach)
+        return replace(self, result=replace(self.result, verdicts=verdicts, breach=breach))
 
 
 def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
@@ -56,9 +61,15 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
         result, count = CheckResult(check.function, 0.0, nothing, [], why), len(nothing)
         return Judgement(result, [{}] * count, [0] * count, [""] * count)
     hearings = [Hearing(each, seen) for each, seen in zip(check.requirements, groups)]
-    proven = _is_proven(hearings)
+    proven, breach = _is_proven(hearings), ""
+    if check.rules:
+        called = Seen.of(groups.pop()[0].value)
+        is_wrong = any(len(each.failing) > each.slow for each in hearings)
+        # A fault may have stopped it before it called itself.
+        called.is_recursive |= not proven or (is_wrong and called.names_itself)
+        breach = called.breach(check.rules, check.function)
     verdicts = [
-        Verdict(each.name, each.marks, proven and not heard.failure, heard.failure)
+        Verdict(each.name, each.marks, proven and not (heard.failure or breach), heard.failure)
         for each, heard in zip(check.requirements, hearings)
     ]
     score = round(sum(each.marks for each in verdicts if each.earned), 2)
@@ -66,11 +77,16 @@ def judge(check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
     ways = (1, 2) if check.mistakes else ()
     first = [_print([gists[way] for each in hearings for gists in each.gists]) for way in ways]
     result = CheckResult(check.function, float(score), verdicts, [], None, _print(prints))
+    result = replace(result, breach=breach)
     failed = [groups[at][number] for at, each in enumerate(hearings) for number in each.failing]
-    errors = [*dict.fromkeys(each.what[:300] for each in failed if each.what)][:10]
+    said = [each.what[:300] for each in failed if each.what]
+    kinds = {each.partition(":")[0]: each for each in reversed(said)}  # so that none is left out
+    errors = [*dict.fromkeys([*said[:1], *kinds.values(), *said])][:10]
     facts = prints, first, errors, proven, any(each.texts[0] for each in failed)
     failing, swaps = [each.failing for each in hearings], all(h.only_swaps for h in hearings)
-    return Judgement(result, failing, [*map(len, groups)], *facts, swaps)
+    sizes = [each.sizes for each in hearings]
+    is_only_slow = sum(each.slow for each in hearings) == len(failed) > 0
+    return Judgement(result, failing, [*map(len, groups)], *facts, swaps, sizes, is_only_slow)
 
 
 def _is_proven(hearings: list["Hearing"]) -> bool:
@@ -99,6 +115,8 @@ class Hearing:
         self.failure: Failure | None = None  # the first
         self.failing: dict[int, Ending] = {}
         self.only_swaps = True
+        self.sizes: dict[int, int] = {}  # for a case with a series, the first that is wrong
+        self.slow = 0  # how many cases fail only by how their steps grow
         self.answers: set[str] = set()  # up to two that are right, differ and prove something
         self.practised: list[str] = []  # the right answers to practice cases
         # A line for each failure, on which two ways of writing one mistake agree. Then that line
@@ -107,23 +125,51 @@ class Hearing:
         deadline = thread_time() + SECONDS + requirement.seconds
         with self.caller.limited(lambda: thread_time() > deadline):
             for number, (case, seen) in enumerate(zip(requirement.cases, observations)):
-                self._hear(number, case, seen)
+                (self._hear_series if case.series else self._hear)(number, case, seen)
+
+    def _hear_series(self, number: int, case: HiddenCase, seen: Observation) -> None:
+        """Hear each size, up to the first that is wrong. None proves anything: all are shipped."""
+        assert case.series
+        run, shipped = Run.of(seen.value, case.series), case._replace(visible=True)
+        sizes = [Observation(value, Ending.RETURNED, [""]) for value in run.values]
+        sizes += [replace(seen, value=None)] * (seen.ending is not Ending.RETURNED)
+        for at, each in enumerate(sizes[: len(case.series.sizes)]):
+            self._hear(number, shipped.at(at), each)
+            if number in self.failing:
+                self.sizes[number] = at
+                return
+        if not run.is_within(case.series):
+            self.failing[number], self.slow = Ending.RETURNED, self.slow + 1
+            self.failure = self.failure or too_slow(case, run)
+            gist = f"{self.requirement.name} {number} slow"
+            self.gists += [[gist] * 3] * bool(self.requirement.marks)
 
     def _hear(self, number: int, case: HiddenCase, seen: Observation) -> None:
         if isinstance(seen.value, set) and isinstance(case.right[0], set):
             seen.value = set(seen.value)  # for a judge that looks at its type
         value = as_judged(seen, case.keys)
         has_value = seen.ending is Ending.RETURNED or (case.keys and seen.ending not in EXHAUSTED)
-        if has_value and any(self._agrees(value, right) for right in case.right):
+        judged, complaint = self.requirement.judged(case), ""
+        if case.raises:
+            has_passed = seen.has_raised(case.raises)
+        elif judged.validator and has_value:
+            complaint = self._safely(lambda: judged.complaint(value) or False)
+            complaint = "it couldn't be checked in time" if complaint is None else complaint or ""
+            has_passed = not complaint
+        else:
+            has_passed = bool(has_value) and any(self._agrees(value, each) for each in case.right)
+        if has_passed:
             if len(self.answers) < 2 and not (case.visible or self.requirement.side_effect):
-                answer = self._safely(lambda: steady(value)[:1000])
+                answer = "raises" if case.raises else self._safely(lambda: steady(value)[:1000])
                 (self.practised.append if case.is_practice else self.answers.add)(answer)
             return
         self.failing[number] = seen.ending
         if isinstance(seen.value, tuple) and isinstance(case.right[0], tuple):
             self.only_swaps &= seen.value == case.right[0][::-1]
         if not self.failure:
-            self.failure = describe(case, seen, self._agrees)
+            several = bool(judged.validator or case.right[1:])
+            found = describe(case, seen, self._agrees, complaint)
+            self.failure = replace(found, is_one_of_several=several)
             if has_value and (explain := defined(self.requirement.cause)):
                 cause = self._safely(lambda: explain(value, _copy(case.right[0])))
                 self.failure = replace(self.failure, cause=str(cause or "")[:600])

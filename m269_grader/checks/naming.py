@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from m269_grader.checks.judge import SLIPS, Judgement
 from m269_grader.checks.spec import HiddenCheck, Known
+from m269_grader.course.statements import DEFINITIONS
 from m269_util import Ending
 
 WORK = (ast.Call, ast.BinOp, ast.Compare, ast.IfExp, ast.comprehension, ast.Assign, ast.AugAssign)
@@ -17,7 +18,7 @@ def named(
     check: HiddenCheck, found: Judgement, code: Sequence[ast.stmt], *, alone: bool = False
 ) -> list[Known]:
     """Return the mistakes in this code. If `alone`, only one that explains every failure."""
-    if found.result.right or found.result.not_run:
+    if found.result.right or found.result.not_run or not any(found.failing):
         return []
     if not check.is_lenient:
         return _by_first_format(check, found, code)
@@ -48,9 +49,9 @@ def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
 
 
 def is_common(check: HiddenCheck, found: Judgement) -> bool:
-    """Tell whether code that doesn't even try would fail in just this way."""
+    """Tell whether code that doesn't even try, or any that is slow, would fail in just this way."""
     crowd = [each.prints for each in check.known if not each.name]
-    return found.only(Ending.RAISED) or found.prints in crowd
+    return found.only(Ending.RAISED) or found.is_only_slow or found.prints in crowd
 
 
 def _same(known: Known, found: Judgement) -> set[int]:
@@ -78,14 +79,17 @@ def plain(code: Sequence[ast.stmt]) -> str:
 
 
 def outline(code: Sequence[ast.stmt]) -> str:
-    """Return the last function's body, with its variables numbered, on one line."""
-    functions = [each for each in _stripped(code).body if isinstance(each, ast.FunctionDef)]
+    """Return the last definition's body, with its variables numbered, on one line."""
+    functions = [each for each in _stripped(code).body if isinstance(each, DEFINITIONS)]
     if not functions:
         return ""
     names = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.Name)]
     stored = [each.id for each in names if isinstance(each.ctx, ast.Store)]
-    variables = [*(each.arg for each in functions[-1].args.args), *stored]
+    parameters = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.arg)]
+    variables = [*(each.arg for each in parameters), *stored]
     numbered = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(variables))}
+    for parameter in parameters:
+        parameter.arg, parameter.annotation = numbered[parameter.arg], None
     for each in names:
         each.id = numbered.get(each.id, each.id)
     return repr(ast.unparse(ast.Module(functions[-1].body, [])))
@@ -94,6 +98,6 @@ def outline(code: Sequence[ast.stmt]) -> str:
 def _stripped(code: Sequence[ast.stmt]) -> ast.Module:
     tree = ast.Module(copy.deepcopy([*code]), [])
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
+        if isinstance(node, DEFINITIONS) and ast.get_docstring(node) is not None:
             node.body = node.body[1:] or [ast.Pass()]
     return tree

@@ -15,6 +15,8 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from m269_coach.watching.growth import Series
+from m269_coach.watching.rules import Rules
 from m269_util import Ending, Outcome
 
 MOST_ITEMS = 2_000_000  # in one collection
@@ -30,6 +32,7 @@ class Group(NamedTuple):
 
     seconds: float
     cases: list[tuple[str, list[str]]]
+    series: Mapping[int, Series] = {}  # of those that are tried at several sizes, by number
 
 
 class Calls(NamedTuple):
@@ -41,6 +44,23 @@ class Calls(NamedTuple):
     groups: list[Group]  # one for each requirement
     helpers: Sequence[str] = ()  # the notebook's other functions that it can reach
     afresh: Sequence[str] = ()  # statements to run again before each case
+    uses: Sequence[str] = ()  # the notebook's other definitions that the cases name
+    rules: Rules | None = None  # with them, a last group of observations says what was called
+
+
+class Rows(NamedTuple):
+    """A student's own test table for a function, to be turned into cases."""
+
+    table: str
+    function: str
+
+
+class Whole(NamedTuple):
+    """A cell to run just as a kernel does, with all of its outputs."""
+
+    source: str
+    seconds: float
+    is_test: bool = False
 
 
 class Code(NamedTuple):
@@ -57,6 +77,13 @@ class Module(NamedTuple):
 
     path: str
     text: str
+
+
+class Data(NamedTuple):
+    """Any other file to put there."""
+
+    path: str
+    content: bytes
 
 
 class StandIns(NamedTuple):
@@ -85,6 +112,11 @@ class Restart:
     """Forget what the cells have done."""
 
 
+@dataclass(frozen=True)
+class Leftovers:
+    """Give the files that the cells have written, for the next notebook."""
+
+
 class Experiment(NamedTuple):
     """Work of ours that runs untrusted code, and returns data. An equal `key` gives the same."""
 
@@ -92,7 +124,19 @@ class Experiment(NamedTuple):
     work: Callable[[Callable[[], object]], object]  # its argument gives a sign of life
 
 
-Step = Code | Calls | Module | StandIns | Paste | Restart | Experiment
+Step = (
+    Code
+    | Calls
+    | Rows
+    | Whole
+    | Module
+    | Data
+    | StandIns
+    | Paste
+    | Restart
+    | Leftovers
+    | Experiment
+)
 WHOLE = -1  # in place of a statement's number: reading the cell, or making a check's calls
 
 
@@ -101,6 +145,11 @@ class Job(NamedTuple):
 
     steps: list[Step]
     left_out: set[tuple[int, int]]
+
+    @property
+    def longest_cell(self) -> float:
+        """The most seconds that any whole cell may take, or 0 if it has none."""
+        return max((each.seconds for each in self.steps if isinstance(each, Whole)), default=0)
 
     def public(self) -> tuple[list[tuple[str, bool]], list[str]]:
         """Return the cells and the cases that a process may hold whoever's job it does."""
@@ -246,7 +295,8 @@ def unpack(packed: bytes, calls: Calls) -> list[list[Observation]] | None:
         if text.count(b"[") + text.count(b"{") < 4 * MOST_ITEMS:
             rows = json.loads(text, object_hook=_rebuilt)
             groups = [[_observation(*row) for row in group] for group in rows]
-            pairs = zip(groups, calls.groups, strict=True)
+            asked = [*calls.groups, *[Group(0, [("", [])])] * bool(calls.rules)]
+            pairs = zip(groups, asked, strict=True)
             if all(len(seen) == len(g.cases) or seen[-1].ending in EXHAUSTED for seen, g in pairs):
                 return groups
     return None

@@ -18,6 +18,7 @@ class NotRun(Enum):
 
     NOT_ATTEMPTED = "is not attempted yet"
     NOT_DEFINED = "is not defined as a function when the notebook is run from the top"
+    MISSING = "is in a notebook that wasn't handed in"
     NO_RESULT = "could not be checked, because its check gave no result"
     FROZE = "ran for too long, and Python had to be ended"
     OUT_OF_MEMORY = "used up all of its memory"
@@ -38,6 +39,8 @@ class Failure:
     reprs: list[str] = field(default_factory=list)  # how the actual and expected values start
     cause: str = ""  # what the requirement's author says of it
     steps: list[Any] = field(default_factory=list)  # each a line's number, its code, its changes
+    is_one_of_several: bool = False  # whether other results are as right as `expected`
+    plot: list[list[int]] = field(default_factory=list)  # each an n, its steps, and those allowed
 
 
 UNSHOWN = Failure("", [], "", "", "")
@@ -54,6 +57,7 @@ class Mend:
     is_slip: bool  # whether it is one small edit
     is_draft: bool = False  # whether `after` is an earlier definition of theirs
     choices: list[list[int]] = field(default_factory=list)  # parts of `lines`, if each would do
+    methods: list[str] = field(default_factory=list)  # those that hold the lines, in a class
 
     @property
     def diff(self) -> list[str]:
@@ -99,6 +103,7 @@ class CheckResult:
     mend: Mend | None = None
     credit: float = 0  # the part of `score` that is given back for a slip
     hold: Hold | None = None
+    breach: str = ""  # how it breaks a rule about the method, and so earns nothing
 
     @property
     def mistakes(self) -> list[list[str]]:
@@ -126,6 +131,11 @@ def display(data: dict[str, Any]) -> Output:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
+def trouble(text: str) -> Output:
+    """Return the output that tells a student what went wrong in their cell."""
+    return display({"text/plain": text, TROUBLE_MIME: {"text": text}})
+
+
 def stored(result: CheckResult) -> dict[str, Any]:
     """Return the forms of a result: data for our pages, and text for a marker in Formgrader."""
     total, why = sum(each.marks for each in result.verdicts), result.not_run
@@ -135,6 +145,7 @@ def stored(result: CheckResult) -> dict[str, Any]:
     lines += [f"Behaves like a known mistake: {name}." for name, _ in result.mistakes]
     if result.followed:
         lines.append(f"Marked with a right {' and '.join(result.followed)}.")
+    lines += [result.breach.replace("`", "")] * bool(result.breach)
     if why:
         lines.append(f"{result.function} {why.value}.")
     else:
@@ -167,9 +178,9 @@ def result_in(outputs: list[Output]) -> CheckResult | None:
 
 def troubles_in(outputs: list[Output]) -> list[str]:
     """Return what went wrong while a cell's own statements ran."""
-    found = []
+    found, is_told = [], any(TROUBLE_MIME in each.get("data", {}) for each in outputs)
     for output in outputs:
-        if output.get("output_type") == "error":  # as 1.0.0 stored a syntax error
+        if output.get("output_type") == "error" and not is_told:  # as 1.0.0 stored a syntax error
             text = re.sub(r"\(\S+, (line \d+)\)$", r"(\1)", str(output.get("evalue")))
             found.append(f"{output.get('ename')}: {text[:300]}. Nothing in this cell was run.")
         elif TROUBLE_MIME in output.get("data", {}):

@@ -4,15 +4,20 @@ import ast
 import base64
 import re
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from m269_coach.cases import Case
+from m269_coach.watching import growth
+from m269_coach.watching.growth import Series
+from m269_coach.watching.rules import Rules
 from m269_grader.checks.observation import Calls, Group, steady
 from m269_grader.course import Problem
 
 FORMAT = 2
+WATCHED = 10  # code may take so many times as long while a rule is looked out for
 
 
 class HiddenCase(NamedTuple):
@@ -23,6 +28,19 @@ class HiddenCase(NamedTuple):
     right: list[Any]
     visible: bool
     is_practice: bool = False  # the handout's coach gives it away
+    raises: Sequence[str] = ()
+    inputs: Sequence[Any] = ()
+    series: Series | None = None
+
+    def at(self, number: int) -> "HiddenCase":
+        """Return the ordinary case for one of its sizes."""
+        one = Case(self.code, [], self.right, inputs=self.inputs, series=self.series).at(number)
+        return self._replace(code=one.code, right=[*one.right], inputs=one.inputs, series=None)
+
+    def stored(self) -> tuple[Any, ...]:
+        """Return it as a literal, with no fields that most cases leave empty."""
+        is_plain = not (self.raises or self.inputs or self.series)
+        return self[:5] if is_plain else (*self[:-1], self.series and tuple(self.series))
 
 
 @dataclass(frozen=True)
@@ -37,6 +55,22 @@ class HiddenRequirement:
     seconds: float
     cases: list[HiddenCase]
     cause: str = ""
+    validator: str = ""
+
+    def judged(self, case: HiddenCase) -> Case:
+        """Return one of its cases, with its judges."""
+        judges = self.read, self.agree, self.validator * (not case.raises)
+        return Case(
+            case.code, case.keys, case.right, *judges, case.inputs, case.raises, case.series
+        )
+
+
+class OwnTable(NamedTuple):
+    """What a student's own table is tried on. Its check has a requirement for each version."""
+
+    function: str
+    versions: list[str]  # Python that defines `defined_as`: the answer, then each mistake
+    defined_as: str
 
 
 class Known(NamedTuple):
@@ -50,7 +84,7 @@ class Known(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HiddenCheck:
-    """All that marks one function."""
+    """All that marks one function or class, or else the `table` of that name."""
 
     function: str
     setup: str
@@ -58,6 +92,10 @@ class HiddenCheck:
     known: list[Known] = field(default_factory=list)
     format: int = FORMAT
     mistakes: dict[str, tuple[str, str]] = field(default_factory=dict)  # what format 1 knows
+    uses: list[str] = field(default_factory=list)  # the notebook's definitions that the cases name
+    rules: Rules | None = None
+    table: OwnTable | None = None
+    hidden_files: list[str] = field(default_factory=list)
 
     @property
     def is_lenient(self) -> bool:
@@ -67,21 +105,30 @@ class HiddenCheck:
     @cached_property
     def cases(self) -> list[list[Case]]:
         """Those of each requirement with marks, with their judges."""
-        marked = (each for each in self.requirements if each.marks)
-        return [[Case(c.code, c.keys, c.right, r.read, r.agree) for c in r.cases] for r in marked]
+        return [[*map(each.judged, each.cases)] for each in self.requirements if each.marks]
 
     @cached_property
     def calls(self) -> Calls:
         """The only part that the student's process gets."""
-        groups = [Group(r.seconds, [(c.code, c.keys) for c in r.cases]) for r in self.requirements]
-        return Calls(self.function, self.function, self.setup, groups)
+        groups = []
+        for each in self.requirements:
+            series = {n: case.series for n, case in enumerate(each.cases) if case.series}
+            seconds = each.seconds * (WATCHED if self.rules else 1) + growth.SECONDS * len(series)
+            groups.append(Group(seconds, [(case.code, case.keys) for case in each.cases], series))
+        name = self.function
+        return Calls(name, name, self.setup, groups, uses=self.uses, rules=self.rules)
 
 
 def region(check: HiddenCheck) -> str:
     """Return the lines that store `check` in its cell, just above the call of `test`."""
-    requirements = [vars(r) | {"cases": [*map(tuple, r.cases)]} for r in check.requirements]
+    requirements = [vars(r) | {"cases": [c.stored() for c in r.cases]} for r in check.requirements]
     data = {"function": check.function, "setup": check.setup, "requirements": requirements}
-    text = steady(data | {"known": [*map(tuple, check.known)]})
+    parts = {
+        "rules": check.rules and tuple(check.rules),
+        "table": check.table and tuple(check.table),
+    }
+    lists = {"known": [*map(tuple, check.known)], "uses": check.uses, "files": check.hidden_files}
+    text = steady(data | parts | lists)
     packed = base64.b64encode(zlib.compress(text.encode(), 9)).decode()
     lines = f"from m269_grader import marker as test\ntest = test({FORMAT}, '{packed}')"
     return f"### BEGIN HIDDEN TESTS\n{lines}\n### END HIDDEN TESTS\n"
@@ -94,11 +141,20 @@ def unpack(version: int, packed: str) -> HiddenCheck:
         raise Problem("this course was built by a newer m269. Upgrade this one.")
     data = ast.literal_eval(zlib.decompress(base64.b64decode(packed)).decode())
     requirements = [
-        HiddenRequirement(**each | {"cases": [HiddenCase(*c) for c in each["cases"]]})
+        HiddenRequirement(**each | {"cases": [*map(_case, each["cases"])]})
         for each in data["requirements"]
     ]
     known, mistakes = [Known(*each) for each in data.get("known", [])], data.get("mistakes", {})
-    return HiddenCheck(data["function"], data["setup"], requirements, known, version, mistakes)
+    rules = Rules(*data["rules"]) if data.get("rules") else None
+    table = OwnTable(*data["table"]) if data.get("table") else None
+    more = data.get("uses", []), rules, table, data.get("files", [])
+    facts = data["function"], data["setup"], requirements, known, version, mistakes
+    return HiddenCheck(*facts, *more)
+
+
+def _case(stored: Sequence[Any]) -> HiddenCase:
+    case = HiddenCase(*stored)
+    return case._replace(series=Series(*case.series)) if case.series else case
 
 
 @lru_cache(maxsize=128)

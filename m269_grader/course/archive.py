@@ -41,6 +41,7 @@ class File:
     size: int
     date: str
     opener: Callable[[], IO[bytes]]
+    climbs: int = 0  # how often its name in a zip has `..`, which `parts` leaves out
 
     @property
     def name(self) -> str:
@@ -152,7 +153,7 @@ def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
         opener = partial(_refuse, "is compressed in an unusual way; zip it again")
     date = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time)
     kept = tuple(part for part in parts if part not in ("", ".", "..")) or ("_",)
-    return File(kept, entry.file_size, date, opener)
+    return File(kept, entry.file_size, date, opener, parts.count(".."))
 
 
 def _refuse(why: str) -> IO[bytes]:

@@ -29,18 +29,18 @@ def choose(handed: list[archive.File], assignment: Assignment, student: str) -> 
     """Return the one notebook for `assignment`, or say why there isn't one."""
     readings, causes, is_damaged, scripts = _read_all(handed, assignment)
     uses = {name: modules.imported(name, each.notebook, scripts) for name, each in readings.items()}
-    blank = _texts(assignment.release)
+    blank = texts(assignment.release)
     used = {file for name in uses for file in uses[name].values()}
-    worked = [n for n, each in readings.items() if _texts(each.notebook) != blank and n not in used]
+    worked = [n for n, each in readings.items() if texts(each.notebook) != blank and n not in used]
     names = [name for name in worked if not readings[name].kind]
     if not is_damaged:  # or the real work may be in the notebook that can't be read
         names = names or worked or [*readings]
     if not names:
         is_misplaced = any(isinstance(each, Misplaced) for each in causes.values())
-        cause = _some([*map(str, causes.values())], "; ") or "no notebook was handed in"
+        cause = some([*map(str, causes.values())], "; ") or "no notebook was handed in"
         raise Misplaced(cause) if is_misplaced else Unreadable(cause)
     if len(names) > 1:
-        raise Unreadable(f"there is more than one version of the work: {_some(names, ' and ')}")
+        raise Unreadable(f"there is more than one version of the work: {some(names, ' and ')}")
     name, chosen = names[0], readings.pop(names[0])
     notes, own = [*chosen.notes], uses[name]
     if chosen.kind == SCRIPT:
@@ -50,20 +50,20 @@ def choose(handed: list[archive.File], assignment: Assignment, student: str) -> 
     elif name not in (f"{assignment.name}.ipynb", f"{student}.ipynb"):
         notes.append(f"graded from {name}")
     if own:
-        notes.append(f"marked with the code that it imports from {_some([*own.values()], ', ')}")
-        texts = {path: scripts[file] for path, file in own.items()}
-        chosen = replace(chosen, notebook=modules.with_modules(chosen.notebook, texts))
+        notes.append(f"marked with the code that it imports from {some([*own.values()], ', ')}")
+        code = {path: scripts[file] for path, file in own.items()}
+        chosen = replace(chosen, notebook=modules.with_modules(chosen.notebook, code))
     aside = {file: str(cause) for file, cause in causes.items()}
     aside |= {n: f"{n} is {r.kind or 'untouched'}" for n, r in readings.items()}
     if refused := [why for file, why in aside.items() if file not in own.values()]:
-        notes.append(f"left aside: {_some(refused, ', ')}")
+        notes.append(f"left aside: {some(refused, ', ')}")
     return replace(chosen, notes=[files.one_line(note) for note in notes])
 
 
 def _read_all(handed: list[archive.File], assignment: Assignment) -> Versions:
     readings, scripts = dict[str, Reading](), dict[str, str]()
     refused, damaged = dict[str, Unreadable](), dict[str, Unreadable]()
-    ours = {*FROM_HANDOUT, *(file.name for file in assignment.support)}
+    ours = {*FROM_HANDOUT, *(file.name for file in assignment.support.values())}
     for name, data in archive.unpacked(handed):
         if name.rpartition("/")[2] in ours or len(readings) > MOST_VERSIONS:
             continue
@@ -78,17 +78,19 @@ def _read_all(handed: list[archive.File], assignment: Assignment) -> Versions:
             continue
         if why := _not_for(assignment, reading.notebook, name):
             refused[name] = why
-        elif all(_texts(reading.notebook) != _texts(each.notebook) for each in readings.values()):
+        elif all(texts(reading.notebook) != texts(each.notebook) for each in readings.values()):
             readings[f"another {name}" if name in readings else name] = reading
     return Versions(readings, damaged | refused, bool(damaged), scripts)
 
 
-def _some(items: list[str], between: str) -> str:
+def some(items: list[str], between: str) -> str:
+    """Return the first few items on one line."""
     more = [f"{len(items) - 3} more"] if len(items) > 3 else []
     return files.one_line(between.join([item[-200:] for item in items[:3]] + more))
 
 
-def _texts(work: Notebook) -> list[str]:
+def texts(work: Notebook) -> list[str]:
+    """Return what its cells hold, by which two files are the same work."""
     return [text for cell in work["cells"] if (text := cell["source"].strip())]
 
 

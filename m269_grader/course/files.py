@@ -55,6 +55,15 @@ def remove(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def within(folder: Path) -> dict[str, Path]:
+    """Return the files in a folder, by their paths from it, but not those that tools leave."""
+    found = {each.relative_to(folder).as_posix(): each for each in sorted(folder.rglob("*"))}
+    litter = re.compile(r"(^|/)(__pycache__|\.ipynb_checkpoints|\.git)/")
+    return {
+        name: each for name, each in found.items() if each.is_file() and not litter.search(name)
+    }
+
+
 def zipped(contents: dict[str, bytes]) -> bytes:
     """Return a zip of these files, which is the same whenever they are."""
     packed = io.BytesIO()

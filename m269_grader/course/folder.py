@@ -1,8 +1,10 @@
 """A course folder, which is a plain nbgrader course, and its assignments."""
 
+import io
 import json
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,12 +13,12 @@ from functools import cache, cached_property
 from glob import escape, glob
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
+from typing import Any, ClassVar
 
 from m269_grader.course import files, notebook
 from m269_grader.course.errors import Problem
-from m269_grader.course.names import defined_by_text
-from m269_grader.course.notebook import KEY, Cell, Notebook, grade_id
+from m269_grader.course.names import names_in
+from m269_grader.course.notebook import KEY, Cell, Notebook, Work, grade_id
 
 CONFIG = "nbgrader_config.py"
 TIMESTAMP = "timestamp.txt"
@@ -27,7 +29,7 @@ ANY = "\0"  # in place of a name
 
 @dataclass(frozen=True)
 class Course:
-    """The folder that `m269 build` makes. `settings` are nbgrader's, if it has loaded them."""
+    """An nbgrader course. `settings` are nbgrader's, if it has loaded them."""
 
     root: Path
     settings: Any = None
@@ -60,13 +62,27 @@ class Course:
                     found[name] = each
         return found
 
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of all its assignments, whoever made them."""
+        found = self.those_in("source", ".", ANY)
+        return [name for name in found if any(self.folder("source", ".", name).glob("*.ipynb"))]
+
     def assignment(self, name: str) -> "Assignment":
         """Return the assignment called `name`."""
-        if not self.assignments:
-            raise Problem(f"{self.root} is not a course. Make it with: m269 build {self.root}")
+        from m269_grader.course.plain import Plain
+
+        if not self.names:
+            cause = f"{self.root} is not a course: {self.folder('source')} has no assignment in it"
+            raise Problem(
+                f"{cause}.\nName an nbgrader course's folder, or make one with m269 build."
+            )
+        if name not in self.names:
+            raise Problem(
+                f"{self.root} has no assignment {name!r}. It has: {', '.join(self.names)}."
+            )
         if name not in self.assignments:
-            known = ", ".join(self.assignments)
-            raise Problem(f"{self.root} has no assignment {name!r}. It has: {known}.")
+            return Plain(self, name)
         if self.assignments[name].source["metadata"][KEY]["format"] > notebook.FORMAT:
             raise Problem(f"{self.root} was built by a newer m269. Upgrade this one.")
         return self.assignments[name]
@@ -82,13 +98,28 @@ class Course:
         app = NbGrader(raise_config_file_errors=True, log=logging.Logger("config", logging.ERROR))
         places = [Path(each) for each in reversed(app.config_file_paths)]
         found = [place / name for name in ("jupyter_config.py", CONFIG) for place in places]
+        here = Path.cwd()
         for file in (*found, self.root / CONFIG):
-            try:  # nbgrader's own method looks in the current folder
-                Application.load_config_file(app, file.stem, str(file.parent.resolve()))
+            folder = str(file.parent.resolve())
+            try:  # its code may expect to be where nbgrader would run it
+                with self.importable():
+                    os.chdir(self.root if self.root.is_dir() else here)
+                    Application.load_config_file(app, file.stem, folder)
             except Exception as error:  # the instructor's own Python
-                advice = "Mend it, or delete it and build again."
+                advice = "Mend it. If it has no settings of yours, delete it and build again."
                 raise Problem(f"{file} can't be loaded: {error}.\n{advice}") from None
+            finally:
+                os.chdir(here)
         return app.config
+
+    @contextmanager
+    def importable(self) -> Iterator[None]:
+        """Let its settings name a module in its folder, as they can under nbgrader."""
+        sys.path.append(folder := str(self.root.resolve()))
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
 
     @cached_property
     def directory(self) -> Any:
@@ -118,18 +149,33 @@ class Course:
 
 @dataclass(frozen=True)
 class Assignment:
-    """One exercise in a course."""
+    """An assignment that `m269 build` made. It has one notebook, of the same name."""
 
     course: Course
     name: str
+    is_plain: ClassVar[bool] = False
 
     def folder(self, step: str, student: str = ".") -> Path:
         """Return the folder for one of nbgrader's steps, such as "submitted"."""
         return self.course.folder(step, student, self.name)
 
-    def file(self, step: str, student: str = ".", suffix: str = ".ipynb") -> Path:
-        """Return the notebook, or the page, in that folder."""
-        return self.folder(step, student) / f"{self.name}{suffix}"
+    def file(self, step: str, student: str = ".", suffix: str = ".ipynb", stem: str = "") -> Path:
+        """Return a notebook, or a page, in that folder."""
+        return self.folder(step, student) / f"{stem or self.name}{suffix}"
+
+    def generate(self) -> None:
+        """Have nbgrader make the release, and put the cells into the gradebook."""
+        from nbgrader.converters import GenerateAssignment, NbGraderException
+
+        directory, said = self.course.directory, io.StringIO()
+        directory.assignment_id = self.name
+        (log := logging.Logger("generate", logging.ERROR)).addHandler(logging.StreamHandler(said))
+        try:
+            GenerateAssignment(directory, config=self.course.config, force=True, log=log).start()
+        except NbGraderException as error:
+            causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception): .*", said.getvalue())
+            cause = causes[-1] if causes else error
+            raise Problem(f"nbgrader could not release {self.folder('source')}: {cause}") from None
 
     def pass_on(self, student: str, step: str) -> None:
         """Copy what nbgrader expects to travel with a submission into a later step's folder."""
@@ -152,11 +198,7 @@ class Assignment:
 
     def released(self) -> dict[str, bytes]:
         """Return the files that students get, by their paths."""
-        found = [each for each in sorted(self.folder("release").rglob("*")) if each.is_file()]
-        paths = {each.relative_to(self.folder("release")).as_posix(): each for each in found}
-        return {
-            name: each.read_bytes() for name, each in paths.items() if "__pycache__" not in name
-        }
+        return {name: f.read_bytes() for name, f in files.within(self.folder("release")).items()}
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -173,22 +215,36 @@ class Assignment:
         return cells
 
     @cached_property
+    def templates(self) -> Work:
+        """Each of its notebooks with those cells, by name."""
+        return {self.name: {"cells": self.cells, "metadata": self.release["metadata"]}}
+
+    @property
+    def stems(self) -> list[str]:
+        """The names of its notebooks."""
+        return [self.name]
+
+    def column(self, stem: str, name: str) -> str:
+        """Return a cell's name in tables: its grade_id, after its notebook's if that is shared."""
+        return name
+
+    @cached_property
     def functions(self) -> frozenset[str]:
-        """The functions that students write."""
+        """The functions and classes that students write."""
         stubs = filter(notebook.is_answer, self.release["cells"])
-        return frozenset().union(*(defined_by_text(cell["source"]) for cell in stubs))
+        return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
 
     @cached_property
     def points(self) -> dict[str, float]:
-        """What each cell with marks is worth, by its grade_id."""
+        """What each cell with marks is worth, by its column."""
         worth = {grade_id(cell): notebook.points(cell) for cell in self.source["cells"]}
         return {name: marks for name, marks in worth.items() if marks is not None}
 
     @cached_property
-    def support(self) -> list[Path]:
-        """The files that the notebook needs beside it."""
-        found = sorted(self.folder("source").iterdir())
-        return [each for each in found if each.is_file() and each.suffix != ".ipynb"]
+    def support(self) -> dict[str, Path]:
+        """The files that are beside the notebook while it is marked, by their paths from it."""
+        found = files.within(self.folder("source")) | files.within(self.folder("hidden"))
+        return {k: v for k, v in found.items() if not re.match(r"m269_coach/|.*\.ipynb$", k)}
 
     @property
     def slip_credit(self) -> float:
@@ -210,11 +266,17 @@ class Assignment:
     def _settings(self) -> Path:
         return self.course.folder("settings") / f"{self.name}.json"
 
+    @property
+    def _terms(self) -> list[bytes]:
+        """Any other settings that marks depend on."""
+        return []
+
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:
         """For each release of ours, it changes whenever the same work could get other marks."""
-        texts = [f"{notebook.points(c)}{c['source']}".encode() for c in self.cells if grade_id(c)]
-        parts = [*texts, *(each.read_bytes() for each in self.support)]
+        cells = [cell for each in self.templates.values() for cell in each["cells"]]
+        texts = [f"{notebook.points(c)}{c['source']}".encode() for c in cells if grade_id(c)]
+        parts = [*texts, *(each.read_bytes() for each in self.support.values()), *self._terms]
         parts += [str(self.slip_credit).encode()] if self.slip_credit else []
         return cache(lambda release: files.digest(release.encode(), *parts))
 

@@ -34,24 +34,26 @@ class Book:
     def __init__(self, gradebook: Any, assignment: Assignment) -> None:
         self.db, self.assignment = gradebook.db, assignment
         try:
-            self.stored = gradebook.find_notebook(assignment.name, assignment.name)
+            self.stored = {s: gradebook.find_notebook(s, assignment.name) for s in assignment.stems}
         except api.MissingEntry:
             advice = f"Run: m269 build {assignment.course.root}"
             raise Problem(f"the gradebook has no {assignment.name}. {advice}") from None
 
     def rows(self, model: Any, students: list[str] | None = None) -> dict[str, dict[str, Any]]:
-        """Return the grades or the comments, of these students or all, by student and grade_id."""
+        """Return the grades or the comments, of these students or all, by student and column."""
         work, handed = api.SubmittedNotebook, api.SubmittedAssignment
+        stems = {each.id: stem for stem, each in self.stored.items()}
         query = (
             select(model.__table__, api.BaseCell.name, handed.student_id, handed.timestamp)
             .add_columns(work.assignment_id, work.flagged, work.late_submission_penalty)
+            .add_columns(work.notebook_id.label("source_id"))
             .join(work, work.id == model.notebook_id)
             .join(handed, handed.id == work.assignment_id)
             .join(api.BaseCell, api.BaseCell.id == model.cell_id)
-            .where(work.notebook_id == self.stored.id)
+            .where(work.notebook_id.in_(stems))
             .where(true() if students is None else handed.student_id.in_(students))
         )
         rows: dict[str, dict[str, Any]] = defaultdict(dict)
         for row in self.db.execute(query):
-            rows[row.student_id][row.name] = row
+            rows[row.student_id][self.assignment.column(stems[row.source_id], row.name)] = row
         return rows

@@ -16,6 +16,8 @@ COMMAND = re.compile(  # typed without its `!`
     r"|(cd|ls|mkdir) +[\w./~-]+$)"
 )
 MAGIC = re.compile(r"(?m)(^|=)[ \t]*[%!?,;/]|\?$")
+DEFINED = re.compile(r"(?m)^[ \t]*(?:def(?=[ \t])|class(?=[ \t]+\w+ *(?:[(:]|$)))[ \t]+(\w+)")
+CLASS = re.compile(r"(?m)^(class .*)(?:\n(?:[ \t#].*)?$)*")
 MOST_SCOPES = 300  # in one statement; symtable looks through them all for each name
 MOST_TO_TRANSFORM = 5_000_000  # characters; IPython reads the whole cell again for each magic
 
@@ -48,8 +50,8 @@ def parse(source: str) -> tuple[str, ast.Module | None]:
 
 
 def defined_by_text(source: str) -> frozenset[str]:
-    """Return the names that follow `def` at the start of a line: quick, but rough."""
-    return frozenset(re.findall(r"(?m)^[ \t]*def[ \t]+(\w+)", source))
+    """Return the names that follow `def` or `class`, but for methods: quick, but rough."""
+    return frozenset(DEFINED.findall(CLASS.sub(r"\1", source) if "class" in source else source))
 
 
 @lru_cache(maxsize=512)  # most cells are the instructor's, in every submission
@@ -78,6 +80,12 @@ class TestCall(NamedTuple):
     function: str
     from_the_end: int
     node: ast.Call
+
+    @property
+    def table(self) -> str:
+        """The text of its table."""
+        named = [each.value for each in self.node.keywords if each.arg == "test_table"]
+        return ast.unparse([*self.node.args[1:], *named, self.node][0])
 
 
 def test_call(source: str) -> TestCall | None:

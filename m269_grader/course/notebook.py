@@ -13,6 +13,7 @@ from m269_grader.course.names import test_call
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
+Work = dict[str, Notebook]  # one student's notebooks for an assignment, by their names
 
 KEY = "m269"  # in a notebook's metadata
 FORMAT = 1
@@ -55,6 +56,11 @@ def held(marked: Notebook) -> list[str]:
     return list(marked["metadata"].get(KEY, {}).get("held", []))
 
 
+def is_missing(marked: Notebook) -> bool:
+    """Tell whether this stands for a notebook that wasn't handed in."""
+    return bool(marked["metadata"].get(KEY, {}).get("missing"))
+
+
 def labels(cell: Cell) -> dict[str, Any]:
     """Return the cell's nbgrader metadata."""
     found = cell["metadata"].get("nbgrader")
@@ -85,6 +91,11 @@ def is_answer(cell: Cell) -> bool:
 def is_written(cell: Cell) -> bool:
     """Tell whether students write here, for a person to mark."""
     return not is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def is_by_hand(cell: Cell) -> bool:
+    """Tell whether students put text or code here, for a person to mark."""
+    return is_written(cell) or (is_answer(cell) and bool(labels(cell).get("grade")))
 
 
 def is_check(cell: Cell) -> bool:

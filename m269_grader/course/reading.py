@@ -83,7 +83,7 @@ def _reading(name: str, text: str) -> Reading:
 
 def _cells_in(text: str) -> tuple[list[Cell], str]:
     """Return the cells, and the version of Python that last ran them."""
-    if sum(map(text.count, ",[{")) > VALUES:
+    if _has_too_many_values(text):
         raise Unreadable(f"has over the limit of {VALUES:,} JSON values")
     try:
         found = json.loads(text, strict=False)
@@ -100,6 +100,16 @@ def _cells_in(text: str) -> tuple[list[Cell], str]:
         return cells if len(cells) > CELLS else [*map(_cell, cells)], str(version)[:20]
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but doesn't have a notebook's cells") from None
+
+
+def _has_too_many_values(text: str) -> bool:
+    """Count without parsing, which is what would take the memory."""
+    if sum(map(text.count, ",[{")) <= VALUES:
+        return False
+    text = text.replace("\\\\", "").replace('\\"', "")  # now every quote starts or ends a string
+    if text.count('"') > 4 * VALUES:  # a value has one string, and one more for its key
+        return True
+    return sum(map(re.sub('"[^"]*"?', "", text).count, ",[{")) > VALUES
 
 
 def _cell(found: dict[str, Any]) -> Cell:

@@ -1,7 +1,7 @@
 """What is known about a submission, kept with its originals as receipt.json."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from m269_grader.course import files
@@ -9,7 +9,7 @@ from m269_grader.course.errors import Problem
 
 RECEIPT = "receipt.json"
 CAUSE = "ungraded.txt"  # in `submitted`, in place of a notebook
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,29 @@ class Sender:
 
     id: str  # the participant id, user id or username
     name: str = ""  # the student's name, if the system gives it
-    system: str = ""  # "Moodle", "Canvas", "Blackboard", or empty
+    system: str = ""  # the name of its class in `lms.systems`, or empty
     late: bool = False  # whether the system says so
     order: str = ""  # greater, by length and then as text, for a newer attempt. Empty if unknown
     time: str = ""  # when it was handed in, if the system gives that
     return_as: str = ""  # how a file's name must start for the system to give it back
+    file: str = ""  # the name under which the system shows what is given back, if it fixes one
 
     def precedes(self, other: "Sender") -> bool:
         """Tell whether this is known to be the earlier of two attempts."""
         if not self.order or self.system != other.system:
             return False
         return (len(self.order), self.order) < (len(other.order), other.order)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A student's files, as one download or folder had them."""
+
+    original: str  # the name of their folder in `originals`
+    sender: Sender
+    names: dict[str, str] = field(default_factory=dict)  # each one's name there, and as handed in
+    is_copy: bool = False  # whether the instructor gave them, in place of the student's own
+    is_chosen: bool = False  # whether the instructor has said that they count
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class Receipt:
     notes: list[str] = field(default_factory=list)  # what was done to read them
     repaired: bool = False  # whether that was more than settling a name or an encoding
     problem: str = ""  # why no notebook could be made
-    earlier: list[str] = field(default_factory=list)  # the folders whose work has been replaced
+    history: list[Sighting] = field(default_factory=list)  # oldest first
 
     def save(self, folder: Path) -> None:
         """Write it into a student's folder in `originals`."""
@@ -52,8 +64,15 @@ def load(folder: Path) -> Receipt | None:
     """Return the receipt in that folder. Work that nbgrader collected has none."""
     try:
         data = json.loads((folder / RECEIPT).read_bytes())
-        if data.pop("format") > FORMAT:
+        if (version := data.pop("format")) > FORMAT:
             raise Problem(f"{folder / RECEIPT} was written by a newer m269. Upgrade this one.")
-        return Receipt(**data | {"sender": Sender(**data["sender"])})
+        sender = Sender(**data["sender"])
+        if version == 1:  # it names the work that was replaced, in no order
+            undated = replace(sender, late=False, order="", time="")
+            history = [Sighting(each, undated) for each in data.pop("earlier", [])]
+            history.append(Sighting(data["original"], sender))
+        else:
+            history = [Sighting(**s | {"sender": Sender(**s["sender"])}) for s in data["history"]]
+        return Receipt(**data | {"sender": sender, "history": history})
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

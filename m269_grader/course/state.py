@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from m269_grader.course import files, notebook
 from m269_grader.course.folder import Assignment
-from m269_grader.course.notebook import KEY, Notebook
+from m269_grader.course.notebook import KEY, Work
 from m269_grader.course.submitted import Submission
 
 RELEASE = version("m269-notebooks")
@@ -28,22 +28,24 @@ def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE
     return {"work": work, "checks": assignment.fingerprint(release), "grader": release}
 
 
-def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Notebook | None]:
-    """Return how the submission stands, with its autograded notebook if that counts."""
+def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Work | None]:
+    """Return how the submission stands, with its autograded notebooks if those count."""
     if submission.receipt.problem:
         return Standing.UNREADABLE, None
     if not (done := _autograded(assignment, submission.student)):
         return Standing.STALE, None
-    then = done["metadata"].setdefault(KEY, {})
-    # 1.0.0 didn't name itself, and under nbgrader it stamped nothing.
-    now = stamp(assignment, submission, then.get("grader", "1.0.0"))
-    if any(then.get(key, value) != value for key, value in now.items()):
-        return Standing.STALE, None
-    is_final = now["grader"] == RELEASE and not notebook.held(done)
+    is_final = True
+    for each in done.values():
+        then = each["metadata"].setdefault(KEY, {})
+        # 1.0.0 didn't name itself, and under nbgrader it stamped nothing.
+        now = stamp(assignment, submission, then.get("grader", "1.0.0"))
+        if any(then.get(k, v) != v for k, v in now.items()) or (assignment.is_plain and not then):
+            return Standing.STALE, None
+        is_final &= now["grader"] == RELEASE and not notebook.held(each)
     return Standing.CURRENT if is_final else Standing.PROVISIONAL, done
 
 
-def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:
+def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
     """Tell whether any marks given by hand were for other answers than these."""
     try:
         last = (assignment.folder("originals", student) / MARKED).read_text("utf-8")
@@ -53,19 +55,28 @@ def is_other_work(assignment: Assignment, student: str, work: Notebook) -> bool:
     return bool(last) and last != _own_text(work)
 
 
-def save(assignment: Assignment, student: str, work: Notebook) -> None:
+def save(assignment: Assignment, student: str, work: Work) -> None:
     """Say that the work is done. Its marks must be in the gradebook already."""
-    files.write(assignment.file("autograded", student), notebook.dumps(work))
+    for stem, each in work.items():
+        files.write(assignment.file("autograded", student, stem=stem), notebook.dumps(each))
+    remember(assignment, student, work)
+
+
+def remember(assignment: Assignment, student: str, work: Work) -> None:
+    """Say that any marks given by hand from now on are for this work."""
     files.write(assignment.folder("originals", student) / MARKED, _own_text(work))
 
 
-def _autograded(assignment: Assignment, student: str) -> Notebook | None:
+def _autograded(assignment: Assignment, student: str) -> Work | None:
+    paths = {stem: assignment.file("autograded", student, stem=stem) for stem in assignment.stems}
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return {"metadata": {}} | notebook.read(assignment.file("autograded", student))
+        return {stem: {"metadata": {}} | notebook.read(path) for stem, path in paths.items()}
     return None
 
 
-def _own_text(work: Notebook) -> str:
-    own = (c for c in work["cells"] if notebook.is_written(c) or notebook.is_code(c))
+def _own_text(work: Work) -> str:
+    cells = [cell for each in work.values() for cell in each["cells"]]
+    has_task = any(notebook.labels(cell).get("task") for cell in cells)  # any cell may answer it
+    own = (c for c in cells if has_task or notebook.is_written(c) or notebook.is_code(c))
     texts = (cell["source"].strip() for cell in own if not notebook.is_fixed(cell))
     return files.digest(*(text.encode(errors="replace") for text in texts))

@@ -45,19 +45,35 @@ class Statement:
     @property
     def may_keep_state(self) -> bool:
         """Whether one call could leave something here for the next."""
-        if not isinstance(node := self.node, ast.FunctionDef):
-            if node and (value := getattr(node, "value", None)):
-                is_unpacked = any(isinstance(each, ast.Starred) for each in ast.walk(node))
-                return is_unpacked or not all(isinstance(n, UNCHANGING) for n in ast.walk(value))
-            return bool(node) and not isinstance(node, IMPORTS)
-        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        stores = any(
-            isinstance(each, ast.Global)
-            or (isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store))
-            for each in ast.walk(node)
+        return bool(self.node and _may_keep_state(self.node))
+
+
+def _may_keep_state(node: ast.stmt, *, is_member: bool = False) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return bool(node.decorator_list) or any(
+            _may_keep_state(n, is_member=True) for n in node.body
         )
-        is_plain = all(isinstance(each, ast.Constant) for each in defaults)
-        return stores or not is_plain or bool(node.decorator_list)
+    if not isinstance(node, ast.FunctionDef):
+        if value := getattr(node, "value", None):
+            is_unpacked = any(isinstance(each, ast.Starred) for each in ast.walk(node))
+            return is_unpacked or not all(isinstance(n, UNCHANGING) for n in ast.walk(value))
+        return not isinstance(node, (*IMPORTS, ast.Pass))
+    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    stores = any(
+        isinstance(each, ast.Global)
+        or (
+            isinstance(each, ast.Attribute)
+            and isinstance(each.ctx, ast.Store)
+            and not (
+                is_member
+                and ast.unparse(each).startswith("self.")
+                and "__" not in ast.unparse(each)
+            )
+        )
+        for each in ast.walk(node)
+    )
+    is_plain = all(isinstance(each, ast.Constant) for each in defaults)
+    return stores or not is_plain or bool(node.decorator_list)
 
 
 Some = TypeVar("Some", bound=Statement)
@@ -68,7 +84,8 @@ def statements(python: str) -> list[Statement]:
     """Return the statements of a cell."""
     if (tree := parse(python)[1]) is None:
         words = set(re.findall(r"\w+", python))
-        return [Statement(python, 0, [], None, set(defined_by_text(python)), words, set())]
+        binds = {*defined_by_text(python), *re.findall(r"(?m)^(\w+) *= *\[", python)}
+        return [Statement(python, 0, [], None, binds, words, set())]
     lines, found = python.split("\n"), list[Statement]()
     for number, node in enumerate(tree.body):
         start, end = span(node)

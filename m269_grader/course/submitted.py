@@ -1,31 +1,39 @@
 """What is in `submitted`, whether we, nbgrader or the instructor put it there."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from m269_grader.course import archive, files, notebook, receipt
 from m269_grader.course.choosing import choose
 from m269_grader.course.errors import Unreadable
 from m269_grader.course.folder import ANY, EXCHANGE_FILES, Assignment
+from m269_grader.course.matching import Matched, match
 from m269_grader.course.notebook import Notebook
 from m269_grader.course.receipt import CAUSE, Receipt, Sender
+
+NOT_WORK = (CAUSE, *EXCHANGE_FILES)
 
 
 @dataclass(frozen=True)
 class Submission:
-    """One student's work. `content` is the notebook's file, or its text if it needed reading."""
+    """One student's work. `contents` has each file, or its text if it needed reading, by path."""
 
     student: str
     receipt: Receipt
-    content: Path | bytes = b""
+    contents: Mapping[str, Path | bytes] = field(default_factory=dict)
 
-    def notebook(self) -> Notebook:
-        """Return the work, if the receipt has no problem."""
-        data = self.content.read_bytes() if isinstance(self.content, Path) else self.content
-        return dict(json.loads(data))
+    def read(self, path: str) -> bytes:
+        """Return one of its files."""
+        content = self.contents[path]
+        return content.read_bytes() if isinstance(content, Path) else content
+
+    def notebook(self, stem: str) -> Notebook | None:
+        """Return the notebook of that name, if it was handed in."""
+        path = f"{stem}.ipynb"
+        return dict(json.loads(self.read(path))) if path in self.contents else None
 
 
 def submissions(assignment: Assignment) -> Iterator[Submission]:
@@ -36,36 +44,58 @@ def submissions(assignment: Assignment) -> Iterator[Submission]:
 
 def submission(assignment: Assignment, student: str) -> Submission:
     """Return one student's submission, without changing any file."""
-    path = assignment.file("submitted", student)
     known = receipt.load(assignment.folder("originals", student))
-    handed = put_by_others(assignment, student, known)
-    if known and not any(file.name.lower().endswith((".ipynb", ".py")) for file in handed):
-        missing = "" if path.exists() else "its notebook is missing: grade the zip or folder again"
-        return Submission(student, replace(known, problem=known.problem or missing), path)
+    ours, others = sorted_out(assignment, student, known)
+    if known and not any(file.name.lower().endswith((".ipynb", ".py")) for file in others):
+        missing = "" if ours else "its notebook is missing: grade the zip or folder again"
+        return Submission(student, replace(known, problem=known.problem or missing), ours)
     notes = ["graded from a copy that replaced the file handed in"] if known else []
     start = Receipt(known.sender if known else Sender(student), notes=notes, repaired=bool(known))
-    return Submission(student, *read_work(handed, assignment, start))
+    return Submission(student, *read_work(others, assignment, start, by_name=True))
+
+
+def readable(
+    handed: list[archive.File], assignment: Assignment, student: str, by_name: bool = False
+) -> Matched:
+    """Return the work among a student's files, or say why there is none."""
+    if assignment.is_plain:
+        return match(handed, assignment, student, by_name)
+    found = choose(handed, assignment, student)
+    return Matched({assignment.name: found.notebook}, {}, found.notes, found.is_repaired)
 
 
 def read_work(
-    handed: list[archive.File], assignment: Assignment, start: Receipt
-) -> tuple[Receipt, bytes]:
-    """Return the completed receipt, and the text of the notebook if one can be made."""
+    handed: list[archive.File], assignment: Assignment, start: Receipt, by_name: bool = False
+) -> tuple[Receipt, dict[str, bytes]]:
+    """Return the completed receipt, and the files for `submitted` if they can be made."""
     try:
-        reading = choose(handed, assignment, start.sender.id)
+        found = readable(handed, assignment, start.sender.id, by_name)
     except Unreadable as cause:
-        return replace(start, problem=str(cause), notes=[]), b""
-    text = notebook.dumps(reading.notebook).encode(errors="replace")
-    notes, repaired = start.notes + reading.notes, start.repaired or reading.is_repaired
-    return replace(start, notebook=files.digest(text), notes=notes, repaired=repaired), text
+        return replace(start, problem=str(cause), notes=[]), {}
+    texts = {
+        f"{k}.ipynb": notebook.dumps(v).encode(errors="replace") for k, v in found.work.items()
+    }
+    contents = found.others | texts
+    notes, repaired = start.notes + found.notes, start.repaired or found.is_repaired
+    digest = _digest(contents, assignment)
+    return replace(start, notebook=digest, notes=notes, repaired=repaired), contents
 
 
-def put_by_others(
+def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
+    names = sorted(contents)
+    return files.digest(
+        *map(contents.__getitem__, names), *map(str.encode, names * assignment.is_plain)
+    )
+
+
+def sorted_out(
     assignment: Assignment, student: str, known: Receipt | None
-) -> list[archive.File]:
-    """Return the student's files in `submitted` that `collect` didn't make."""
-    path, ours = assignment.file("submitted", student), [CAUSE, *EXCHANGE_FILES]
-    with suppress(OSError):
-        if known and files.digest(path.read_bytes()) == known.notebook:
-            ours.append(path.name)
-    return [f for f in archive.in_folder(path.parent) if f.name not in ours and not f.is_litter]
+) -> tuple[dict[str, Path], list[archive.File]]:
+    """Return the student's files in `submitted` that `collect` made, and those that it didn't."""
+    folder = assignment.folder("submitted", student)
+    found = [f for f in archive.in_folder(folder) if f.name not in NOT_WORK and not f.is_litter]
+    made = [f for f in found if assignment.is_plain or f.name == f"{assignment.name}.ipynb"]
+    with suppress(Unreadable):
+        if known and _digest({f.name: f.read() for f in made}, assignment) == known.notebook:
+            return {f.name: folder / f.name for f in made}, [f for f in found if f not in made]
+    return {}, found

@@ -1,12 +1,13 @@
 """What `m269 demo` grades: a simulated class, as Moodle would deliver it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from m269_grader.authoring.exercises import built_in
-from m269_grader.course import Course, Problem, files
+from m269_grader.course import Assignment, Course, Problem, files
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
+from m269_grader.report.results import Result
 
 SIZE = 12
 DOWNLOADS = "simulated-moodle"
@@ -27,3 +28,24 @@ def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
         files.write(submissions, moodle.download(works, material.name))
         files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))
         yield material.name, submissions, submissions.with_suffix(".csv")
+
+
+def filled(worksheet: Path) -> Path:
+    """Return where the worksheet's filled copy goes."""
+    return worksheet.with_stem(f"{worksheet.stem}-filled")
+
+
+def tour(
+    done: list[tuple[Assignment, Path, list[Result]]], command: Callable[..., str]
+) -> Iterator[str]:
+    """Yield the lines that say what to open."""
+    first, worksheet, marked = done[0]
+    weakest = min((each for each in marked if each.so_far), key=lambda each: each.so_far)
+    page = first.folder("feedback", weakest.student).relative_to(first.course.root.resolve())
+    yield f"Graded {len(done)} exercises. Open these:"
+    yield f"  the class report    {first.folder('reports') / 'index.html'}"
+    yield f"  a student's page    {first.course.root / page / first.name}.html"
+    yield f"  Moodle's worksheet  {filled(worksheet)}"
+    yield f"  a handout           {first.course.root / 'handout' / first.name}.zip"
+    waiting, *_ = max(done, key=lambda each: sum(len(one.awaiting) for one in each[2]))
+    yield f"To mark the written answers: {command('mark', waiting.course.root, waiting.name)}"

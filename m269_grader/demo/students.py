@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
@@ -9,7 +10,7 @@ from random import Random
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.course import Notebook, notebook
-from m269_grader.course.names import defined_by_text
+from m269_grader.course.names import names_in
 
 
 @dataclass(frozen=True)
@@ -20,19 +21,25 @@ class Simulator:
     handout: Notebook
 
     def right(self, *, alternative: bool = False) -> dict[str, str]:
-        """Return the text of a right answer for each function."""
+        """Return the text of a right answer for each function, class and table."""
         exercise, answers = self.material.exercise, {}
         for check in exercise.checks:
             name = check.function.__name__
             other = getattr(exercise.alternatives, name, None) if alternative else None
             answers[name] = excerpt(other or check.function, self.material.provided).whole(name)
+        for table in exercise.tables:
+            answers[table.name] = f"{table.name} = [{table.model}]"
         return answers
 
     def mistakes(self) -> list[tuple[str, str, str]]:
         """Return each known mistake's function, name and text."""
         exercise = self.material.exercise
         return [
-            (name, each.name, excerpt(each.function, self.material.provided).whole(name))
+            (
+                name,
+                each.name,
+                excerpt(each.function, self.material.provided, each.answer).whole(name),
+            )
             for check in exercise.checks
             for each in exercise.mistakes_in(check.function)
             if (name := check.function.__name__)
@@ -42,11 +49,12 @@ class Simulator:
         """Return the handout with these texts, by function or by a written answer's grade_id."""
         filled = copy.deepcopy(self.handout)
         for cell in filled["cells"]:
-            if notebook.is_written(cell):
+            if notebook.is_by_hand(cell):
                 cell["source"] = answers.get(notebook.grade_id(cell), cell["source"])
             elif notebook.is_answer(cell):
-                for name in defined_by_text(cell["source"]) & answers.keys():
-                    cell["source"] = cell["source"].partition(f"def {name}(")[0] + answers[name]
+                for name in names_in(cell["source"]).needs.keys() & answers.keys():
+                    above = re.split(rf"(?m)^(?:def |class )?{name}\b", cell["source"])[0]
+                    cell["source"] = above + answers[name]
         return filled
 
     def a_class(self, size: int, seed: int = 0) -> list[Notebook]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from m269_grader.checks.observation import WHOLE, Calls, Event, Job, Step
+from m269_grader.checks.observation import WHOLE, Calls, Event, Job, Step, Whole
 from m269_grader.checks.result import NotRun
 from m269_grader.course import Unreadable
 from m269_grader.student import limits
@@ -22,7 +22,7 @@ class Seen:
 
     said: list[tuple[Event, str]] = field(default_factory=list)
     observed: bytes | NotRun = NotRun.NO_RESULT
-    found: str = ""  # JSON: an experiment's result, or a pasted case's steps
+    found: str = ""  # JSON: an experiment's result, a pasted case's steps, rows or outputs
     failed: dict[int, str] = field(default_factory=dict)  # by statement
     stopped: set[int] = field(default_factory=set)  # the statements that never ended by themselves
 
@@ -31,6 +31,7 @@ def finish(steps: list[Step], attempt: Callable[[Job, float], Ended]) -> list[Se
     """Return what each step gave, or else the limit that the whole job ran into."""
     checks = {number: step for number, step in enumerate(steps) if isinstance(step, Calls)}
     allowed = sum(group.seconds for each in checks.values() for group in each.groups)
+    allowed += sum(step.seconds for step in steps if isinstance(step, Whole))
     left = whole = limits.SUBMISSION_SECONDS + allowed
     observed: dict[int, bytes | NotRun] = {}
     crashes: dict[tuple[int, int], str] = {}

@@ -29,6 +29,8 @@ def fairly(
     """Return the best of the ways to mark a function that isn't right as it was handed in."""
     best, found, likes = trial, own, [] if _waits(trial, faulty) else [own]
     for other in _followed(trial, faulty, mends) if trial.check.is_lenient else []:
+        if own.result.breach and not faulty.issuperset(other.stand_ins):
+            continue  # a helper that has kept its own marks mustn't hide the breach
         seen = yield from other.run()
         gain = seen.result.score - found.result.score
         if gain > 0 or (gain == 0 and _waits(best, faulty) and not _waits(other, faulty)):
@@ -38,7 +40,7 @@ def fairly(
         if found.result.right:
             break
     result, keeps_state = found.result, False
-    if not result.right and not result.not_run and best.may_keep_state:
+    if not (result.right or result.not_run or result.breach) and best.may_keep_state:
         fresh = yield from best.run(afresh=True)
         if keeps_state := fresh.result.score > result.score:
             likes = [fresh, *likes] if likes else []
@@ -47,7 +49,8 @@ def fairly(
                 found = found if fresh.result.right else fresh
     helpers = [*best.stand_ins, *best.mended]
     followed = [name for name in helpers if name in faulty] or helpers
-    result = replace(result, calls=_waits(best, faulty), followed=followed)
+    breach = result.breach and (own.result.breach or result.breach)  # only that has their line
+    result = replace(result, calls=_waits(best, faulty), followed=followed, breach=breach)
     return Marked(best, found, result, likes, trial, keeps_state)
 
 

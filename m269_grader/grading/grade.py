@@ -1,18 +1,21 @@
 """Grading what is in `submitted`: repair, mark and record, and never the same work twice."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 
-from m269_grader.course import Assignment, Notebook, gradebook, notebook, state
+from m269_grader.course import Assignment, Work, files, gradebook, notebook, state
+from m269_grader.course.plain import Plain
 from m269_grader.course.state import Standing
 from m269_grader.course.submitted import Submission
-from m269_grader.grading.pipeline import mark, scheme_of
-from m269_grader.grading.record import Change, Entry, assign_late_penalties, record
+from m269_grader.grading import pipeline, plain
+from m269_grader.grading.record import Change, Entry, record
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
 
 BATCH = 200
 BATCH_SECONDS = 2
+PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp)$")
 
 
 def grade(
@@ -25,12 +28,12 @@ def grade(
 ) -> tuple[int, list[Change]]:
     """Mark the work that has changed. Return how much was run, and the marks that changed."""
     entries: list[Entry] = []
-    notebooks: dict[str, Notebook] = {}  # those of the entries that were run
+    notebooks: dict[str, Work] = {}  # those of the entries that were run
     changes: list[Change] = []
     ran, due = 0, monotonic() + BATCH_SECONDS
 
-    def take(each: Submission, work: Notebook | None, *, is_new: bool = False) -> None:
-        marked = None if work is None or notebook.problem(work) else work
+    def take(each: Submission, work: Work | None, *, is_new: bool = False) -> None:
+        marked = None if work is None or any(map(notebook.problem, work.values())) else work
         entries.append(Entry(each.student, each.receipt.sender.name, marked, is_new))
         advance()
         if len(entries) >= BATCH or monotonic() > due:
@@ -46,19 +49,38 @@ def grade(
             state.save(assignment, *notebooks.popitem())
         due = monotonic() + BATCH_SECONDS
 
-    def to_run() -> Iterator[tuple[Submission, Notebook]]:
+    def to_run() -> Iterator[tuple[Submission, Work]]:
         for each in submissions:
             standing, before = state.standing(assignment, each)
             if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
                 take(each, before)
             else:
-                yield each, repaired(each, assignment)
+                yield each, {stem: repaired(each, assignment, stem) for stem in assignment.stems}
 
     with gradebook.opened(assignment.course) as opened:
         book = gradebook.Book(opened, assignment)
-        for each, work in mark(runner, to_run(), scheme_of(assignment)):
+        for each, work in _marked(runner, to_run(), assignment):
             notebooks[each.student], ran = work, ran + 1
             take(each, work, is_new=state.is_other_work(assignment, each.student, work))
         save()
-        assign_late_penalties(book)
     return ran, changes
+
+
+def _marked(
+    runner: Runner, handed: Iterator[tuple[Submission, Work]], assignment: Assignment
+) -> Iterator[tuple[Submission, Work]]:
+    if not isinstance(assignment, Plain):
+        single = ((each, work[assignment.name]) for each, work in handed)
+        for each, done in pipeline.mark(runner, single, pipeline.scheme_of(assignment)):
+            yield each, {assignment.name: done}
+        return
+    for each, work in plain.mark(runner, handed, assignment):
+        folder = assignment.folder("autograded", each.student)  # Formgrader shows pictures from it
+        for path in [*each.contents, *assignment.support]:
+            if PICTURE.search(path):
+                is_own = path in each.contents
+                files.write(
+                    folder / path,
+                    each.read(path) if is_own else assignment.support[path].read_bytes(),
+                )
+        yield each, work

@@ -50,9 +50,16 @@ def hold(marked: Marked, errors: Sequence[str], named: str) -> Hold | None:
     texts = [*(s.text for s in trial.own), *(each.text for each in trial.program.modules)]
     unparsed = [each.text for each in trial.statements if not each.node]
     unparsed += [each.text for each in trial.program.modules if error_in(each.text)]
+    ours = {"solutions", *(re.split("[./]", each)[0] for each in trial.scheme.beside)}
+    return lacking(errors, "\n".join(texts), unparsed, named, ours)
+
+
+def lacking(
+    errors: list[str], code: str, unparsed: list[str], named: str, ours: set[str]
+) -> Hold | None:
+    """Return the package or the newer Python that some code needs. The modules in `ours` exist."""
     newer = named if tuple(map(int, re.findall(r"\d+", named))) > HERE else ""
-    ours = {"solutions", *(each.stem for each in trial.scheme.beside)}
-    holds = [*_syntax(unparsed, newer), *_library(errors, "\n".join(texts), newer, ours)]
+    holds = [*_syntax(unparsed, newer), *_library(errors, code, newer, ours)]
     return holds[0] if holds else None
 
 

@@ -3,6 +3,8 @@
 They leave alone any assignment that `m269 build` didn't make.
 """
 
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +13,14 @@ from nbgrader import preprocessors as stock
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.plugins import CsvExportPlugin
+from traitlets.config.loader import LazyConfigValue
+from traitlets.utils.importstring import import_item
 
-from m269_grader.course import Assignment, Course, notebook
+from m269_grader.course import Assignment, Course, gradebook, notebook, state
 from m269_grader.course.submitted import submission
+from m269_grader.grading import formgrader
 from m269_grader.grading.pipeline import mark, scheme_of
+from m269_grader.grading.record import flag_if_marked
 from m269_grader.grading.repair import repaired
 from m269_grader.grading.runner import Runner
 from m269_grader.report import results
@@ -25,28 +31,115 @@ EXPORT_COLUMNS = """assignment duedate timestamp student_id last_name first_name
 raw_score late_submission_penalty score max_score"""
 
 
+# A course's own settings could leave our answers or hidden cases in a release.
+OUR_WAY: dict[Any, dict[str, Any]] = {
+    stock.ClearSolutions: {
+        "begin_solution_delimeter": "BEGIN SOLUTION",
+        "end_solution_delimeter": "END SOLUTION",
+        "code_stub": {"python": "# YOUR CODE HERE\nraise NotImplementedError()"},
+    },
+    stock.ClearHiddenTests: {
+        "begin_test_delimeter": "BEGIN HIDDEN TESTS",
+        "end_test_delimeter": "END HIDDEN TESTS",
+    },
+    stock.ClearMarkScheme: {
+        "begin_mark_scheme_delimeter": "BEGIN MARK SCHEME",
+        "end_mark_scheme_delimeter": "END MARK SCHEME",
+        "enforce_metadata": False,  # the rubric is in a locked cell
+    },
+}
+
+
 def install(config: Any, config_file: str) -> None:
-    """Add our hooks to nbgrader's `config`, for the course that holds `config_file`."""
-    config.CourseDirectory.root = str(Path(config_file).resolve().parent)
-    config.ClearMarkScheme.enforce_metadata = False  # the rubric is in a locked cell
-    config.Autograde.sanitize_preprocessors = [Repair, *Autograde.sanitize_preprocessors.default()]
-    steps = Autograde.autograde_preprocessors.default()
-    steps = [Mark if each is stock.Execute else each for each in steps]
-    steps.insert(steps.index(stock.SaveAutoGrades) + 1, LeaveBlank)
-    config.Autograde.autograde_preprocessors = steps
-    steps = [*GenerateAssignment.preprocessors.default()]
-    steps.insert(steps.index(stock.SaveCells) + 1, ListInValidate)
-    config.GenerateAssignment.preprocessors = steps
-    clearing = [stock.ClearHiddenTests, stock.ClearMarkScheme, ClearOurOutput]
-    config.GenerateFeedback.preprocessors = [*clearing, *GenerateFeedback.preprocessors.default()]
-    config.GenerateFeedback.post_convert_hook = write_our_feedback
-    config.ExportApp.plugin_class = Export
+    """Add our hooks to what `config` has already, for the course that holds `config_file`."""
+    config.CourseDirectory.setdefault("root", str(Path(config_file).resolve().parent))
+    config.Autograde.sanitize_preprocessors = [
+        Repair,
+        *_steps(config, Autograde, "sanitize_preprocessors"),
+    ]
+    steps = _steps(config, Autograde, "autograde_preprocessors")
+    steps = [_unless_ours(each) if _is(each, stock.Execute) else each for each in steps]
+    config.Autograde.autograde_preprocessors = [
+        Mark,
+        *_after(stock.SaveAutoGrades, LeaveBlank, steps),
+    ]
+    config.GenerateAssignment.preprocessors = [
+        *map(_unless_ours, _steps(config, GenerateAssignment, "preprocessors")),
+        Release,
+    ]
+    config.GenerateFeedback.preprocessors = [
+        Hide,
+        *_steps(config, GenerateFeedback, "preprocessors"),
+    ]
+    theirs = config.GenerateFeedback.get("post_convert_hook")
+    config.GenerateFeedback.post_convert_hook = partial(write_our_feedback, theirs)
+    config.ExportApp.setdefault("plugin_class", Export)
+    theirs = config.Autograde.get("pre_convert_hook")
+    config.Autograde.pre_convert_hook = partial(notice_unreadable, theirs)
+    config.ExchangeFactory.setdefault("release_feedback", formgrader.ReleaseFeedback)
+    formgrader.install()
+
+
+def _steps(config: Any, converter: Any, name: str) -> list[Any]:
+    """Return a converter's preprocessors, as the settings have them so far."""
+    usual = [*getattr(converter, name).default()]
+    found = config[converter.__name__].get(name, usual)
+    steps = found.get_value(usual) if isinstance(found, LazyConfigValue) else found
+    return [import_item(each) if isinstance(each, str) else each for each in steps]
+
+
+def _is(step: Any, kind: type) -> bool:
+    return isinstance(step, type) and issubclass(step, kind)
+
+
+def _after(kind: type, new: type, steps: list[Any]) -> list[Any]:
+    return [one for each in steps for one in [each, *[new] * _is(each, kind)]]
+
+
+def _unless_ours(step: Any) -> Any:
+    """Return a preprocessor that does as `step` does, but leaves our own notebooks alone."""
+    if not isinstance(step, type):
+        return step
+    usual = getattr(step, "preprocess")  # noqa: B009
+
+    def preprocess(self: Any, nb: Any, resources: Any, *more: Any) -> Any:
+        is_ours = _ours(self.config, resources)
+        return (nb, resources) if is_ours else usual(self, nb, resources, *more)
+
+    return type(step.__name__, (step,), {"preprocess": preprocess})
 
 
 def _ours(config: Any, resources: Any) -> Assignment | None:
     name, file = (resources["nbgrader"][key] for key in ("assignment", "notebook"))
     course = Course(Path.cwd(), config)  # nbgrader's converters work in the course's folder
     return course.assignments.get(name) if name == file else None
+
+
+class Release(stock.NbGraderPreprocessor):
+    """Releases one of our notebooks with nbgrader's usual steps, and two of our own."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the release."""
+        steps = _after(
+            stock.ClearSolutions, PutStubsBack, [*GenerateAssignment.preprocessors.default()]
+        )
+        for step in (
+            _after(stock.SaveCells, ListInValidate, steps) if _ours(self.config, resources) else []
+        ):
+            if step is not getattr(stock, "InstantiateTests", None):
+                nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
+        return nb, resources
+
+
+class PutStubsBack(stock.NbGraderPreprocessor):
+    """nbgrader has one stub for every answer. Ours are as their author wrote them."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook with those stubs."""
+        stubs = nb.metadata[notebook.KEY].pop("stubs", {})
+        for cell in filter(notebook.is_answer, nb.cells):
+            cell.source = stubs.get(notebook.grade_id(cell), cell.source)
+        return nb, resources
 
 
 class ListInValidate(stock.NbGraderPreprocessor):
@@ -57,9 +150,7 @@ class ListInValidate(stock.NbGraderPreprocessor):
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         """Return the release."""
-        for cell in filter(
-            notebook.is_unmarked_check, nb.cells if notebook.KEY in nb.metadata else []
-        ):
+        for cell in filter(notebook.is_unmarked_check, nb.cells):
             cell.metadata.nbgrader.update(grade=True, points=0)
             cell.metadata.tags = [
                 each for each in cell.metadata.get("tags", []) if each != "skip-execution"
@@ -77,22 +168,29 @@ class Repair(stock.NbGraderPreprocessor):
             return nb, resources
         handed = submission(assignment, resources["nbgrader"]["student"])
         if handed.receipt.problem:
-            raise NbGraderException(f"the work is ungraded: {handed.receipt.problem}")
-        return from_dict(repaired(handed, assignment)), resources
+            raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
+        work = {assignment.name: repaired(handed, assignment)}
+        if state.is_other_work(assignment, handed.student, work):
+            with gradebook.opened(assignment.course) as opened:
+                flag_if_marked(gradebook.Book(opened, assignment), [handed.student])
+        state.remember(assignment, handed.student, work)
+        return from_dict(work[assignment.name]), resources
 
 
-class Mark(stock.Execute):
+class Mark(stock.NbGraderPreprocessor):
     """Our pipeline, on a kernel, in place of nbgrader's Execute."""
 
-    def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         """Return the notebook with its outputs."""
         if not (assignment := _ours(self.config, resources)):
-            return super().preprocess(nb, resources, km)
+            return nb, resources
         with Runner("kernel", jobs=1) as runner:
             runner.hide(assignment.course)
             [(_, done)] = mark(runner, [(None, nb)], scheme_of(assignment))
+        student = resources["nbgrader"]["student"]
         if problem := notebook.problem(done):
-            raise NbGraderException(f"the work is ungraded: {problem}")
+            formgrader.take_back_marks(assignment, student)
+            raise NbGraderException(f"{formgrader.UNGRADED}: {problem}")
         return from_dict(done), resources
 
 
@@ -112,22 +210,42 @@ class LeaveBlank(stock.NbGraderPreprocessor):
         return nb, resources
 
 
-class ClearOurOutput(stock.ClearOutput):
-    """Keeps outputs off nbgrader's feedback page, where they could quote a case."""
+class Hide(stock.NbGraderPreprocessor):
+    """Keeps our rubrics and cases, and outputs that could quote them, off nbgrader's page."""
 
-    def preprocess(self, nb: Any, resources: Any) -> Any:
-        """Return the notebook without outputs."""
-        return super().preprocess(nb, resources) if notebook.KEY in nb.metadata else (nb, resources)
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook without them."""
+        steps = [stock.ClearHiddenTests, stock.ClearMarkScheme, stock.ClearOutput]
+        for step in steps if _ours(self.config, resources) else []:
+            nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
+        return nb, resources
 
 
-def write_our_feedback(notebooks: list[str], **_: object) -> None:
-    """Replace the pages that nbgrader has just written with ours."""
+def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> None:
+    """Take back the marks of work whose new file nbgrader is about to fail on."""
+    course = Course(Path.cwd())
+    for folder in {Path(each).parent for each in notebooks}:
+        for assignment, student in product(course.assignments.values(), folder.parts):
+            is_theirs = assignment.folder("submitted", student) == folder
+            if is_theirs and submission(assignment, student).receipt.problem:
+                formgrader.take_back_marks(assignment, student)
+    _call(theirs, notebooks=notebooks, **facts)
+
+
+def _call(hook: Any, **facts: object) -> None:
+    if hook:
+        (import_item(hook) if isinstance(hook, str) else hook)(**facts)
+
+
+def write_our_feedback(theirs: Any, notebooks: list[str], **facts: object) -> None:
+    """Replace the pages that nbgrader has just written with ours, then call the course's hook."""
     course = Course(Path.cwd())
     for path in map(Path, notebooks):
         if assignment := course.assignments.get(path.stem):
             for student in path.parts:  # the settings say which part that is
                 if assignment.file("autograded", student) == path:
                     write_one_page(assignment, student)
+    _call(theirs, notebooks=notebooks, **facts)
 
 
 class Export(CsvExportPlugin):

@@ -7,8 +7,9 @@ from typing import Any
 
 from m269_grader.checks.judge import Judgement
 from m269_grader.checks.observation import Event
-from m269_grader.checks.result import TROUBLE_MIME, CheckResult, NotRun, Output, display, stored
+from m269_grader.checks.result import CheckResult, NotRun, Output, display, stored, trouble
 from m269_grader.course import KEY, Assignment, Cell, Notebook, Unreadable, notebook
+from m269_grader.grading import tables
 from m269_grader.grading.explain import explained
 from m269_grader.grading.explain.causes import broken, definitions, is_stub
 from m269_grader.grading.fairness import Edit, fairly
@@ -43,14 +44,18 @@ def _inquiry(scheme: Scheme, key: Key, work: Notebook) -> Inquiry[tuple[Key, Not
         work["metadata"].setdefault(KEY, {})["problem"] = str(seen)
         return key, work
     found: dict[str, Judgement] = {}
+    results: dict[str, CheckResult] = {}
     for part in program.parts:
         part.cell["outputs"] = part.cell["outputs"] if notebook.is_check(part.cell) else []
     for (cell, _, check, _), gave in zip(program.parts, seen):
-        if check:
+        if check and check.table:
+            asked = program.after(seen), check, gave.found, scheme
+            results[check.function] = yield from tables.marked(*asked)
+        elif check:
             found[check.function] = scheme.judged(check, gave.observed)
         elif not notebook.is_check(cell):
             cell["outputs"] += [_output(*each) for each in gave.said]
-    results = {name: each.result for name, each in found.items()}
+    results |= {name: each.result for name, each in found.items()}
     if scheme.source and any(any(each.failing) or not each.result.right for each in found.values()):
         python = work["metadata"].get(KEY, {}).get("python", "")
         results |= yield from _examined(scheme, program.after(seen), found, python)
@@ -79,8 +84,10 @@ def _examined(
         result = marked.result
         if not result.right and check.is_lenient:
             result = replace(result, hold=hold(marked, own.errors, python))
-        is_untouched = all(map(is_stub, definitions(trial)[-1:])) and not broken(trial)
-        is_blank = is_untouched and own.only(Ending.UNWRITTEN)
+        last = definitions(trial)[-1:]
+        is_untouched = all(map(is_stub, last)) and not broken(trial)
+        is_idle = bool(last and check.is_lenient and not (own.is_proven or own.result.not_run))
+        is_blank = is_untouched and (is_idle or own.only(Ending.UNWRITTEN))
         if result.hold or (is_blank and not result.calls):
             verdicts = [replace(each, failure=None) for each in result.verdicts]
             why = None if result.hold else NotRun.NOT_ATTEMPTED
@@ -106,5 +113,4 @@ def _score(cell: Cell, forms: dict[str, Any], score: float) -> None:
 
 
 def _output(event: Event, text: str) -> Output:
-    trouble: dict[str, Any] = {TROUBLE_MIME: {"text": text}} if event is Event.FAILED else {}
-    return display({"text/plain": text} | trouble)
+    return trouble(text) if event is Event.FAILED else display({"text/plain": text})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from m269_coach import trial
 from m269_coach.search import Start
 from m269_grader.checks import spec
-from m269_grader.checks.observation import Calls, Code, Module, Step
+from m269_grader.checks.observation import Calls, Code, Module, Rows, Step
 from m269_grader.checks.spec import HiddenCheck
 from m269_grader.course import Cell, Notebook, notebook, statements
 from m269_grader.course.names import closure, defined_by_text, names_in, parse
@@ -56,8 +56,11 @@ class Program:
             parts += _parts(cell, source, functions)
             names = names_in(source)
             needs |= {name: names.needs.get(name, set()) for name in names.functions}
-            if check:
-                helpers = sorted(closure({check.function}, needs) & needs.keys() - {check.function})
+            if check and check.table:
+                parts.append(Part(cell, Rows(check.function, check.table.function), check))
+            elif check:
+                reached = closure({check.function, *check.uses}, needs)
+                helpers = sorted(reached & needs.keys() - {check.function})
                 parts.append(Part(cell, check.calls._replace(helpers=helpers), check))
         return cls(parts)
 
@@ -114,7 +117,12 @@ class Program:
 
     def needed_by(self, function: str, known: Collection[str] = ()) -> list[Statement]:
         """Return the statements that `function` rests on, if the `known` names are supplied."""
-        return statements.needed(self.before(function), {function}, known)
+        return statements.needed(self.before(function), self._named(function), known)
+
+    def _named(self, function: str) -> set[str]:
+        """Return the notebook's names that the cases of `function` use."""
+        check = self.parts[self.places[function]].check
+        return {function, *(check.uses if check else ())}
 
     def start_of(self, function: str) -> Start:
         """Return a right function as the search takes it, with all that it needs as given."""
@@ -123,10 +131,10 @@ class Program:
         return Start(tuple(trial.Statement(s.text, n != at) for n, s in enumerate(found)), at, "")
 
     def header_of(self, function: str) -> str:
-        """Return its name and parameters, such as `f(a, b=1)`."""
+        """Return its name and parameters, such as `f(a, b=1)`, or only the name of a class."""
         node = [each.node for each in self.needed_by(function) if each.defines == function][-1]
-        assert isinstance(node, ast.FunctionDef)
-        return f"{function}({ast.unparse(node.args)})"
+        is_function = isinstance(node, ast.FunctionDef)
+        return f"{function}({ast.unparse(vars(node)['args'])})" if is_function else function
 
     def reached_by(self, function: str) -> list[str]:
         """Return the other checked functions that `function` calls, or whose results it uses."""
@@ -135,10 +143,10 @@ class Program:
     def called_by(self, function: str, known: Collection[str] = ()) -> list[str]:
         """Return only those that it may call. Sharing a variable with one isn't calling it."""
         code = [each for each in self.before(function) if each.is_code]
-        return self._others(function, statements.needed(code, {function}, known))
+        return self._others(function, statements.needed(code, self._named(function), known))
 
     def _others(self, function: str, found: list[Statement]) -> list[str]:
-        reads = {name for each in found for name in each.reads}
+        reads = self._named(function).union(*(each.reads for each in found))
         return [name for name in self.places if name in reads and name != function]
 
     def may_keep_state(self, function: str, known: Collection[str] = ()) -> bool:
@@ -157,6 +165,8 @@ class Program:
         for at, (_, step, _, _) in enumerate(self.parts[:end]):
             if isinstance(step, Calls):
                 step = step._replace(setup="", groups=[])
+            elif isinstance(step, Rows):
+                step = Code("")
             elif isinstance(step, Code):
                 step = step._replace(left_out=step.left_out | idle.get(at, set()))
             steps.append(step)

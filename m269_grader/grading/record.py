@@ -3,24 +3,20 @@
 It writes only what stock autograde would. Marks and comments given by hand are never touched.
 """
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nbformat import from_dict
 from nbgrader import api, utils
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import insert, select, update
 
-from m269_grader.course import Notebook, notebook
-from m269_grader.course.folder import TIMESTAMP
+from m269_grader.course import Assignment, Work, notebook
 from m269_grader.course.gradebook import Book
 
 NO_RESPONSE = "No response."  # nbgrader's own words
-Change = tuple[str, str, float | None, float | None]  # student, grade_id, before, after
+Change = tuple[str, str, float | None, float | None]  # student, column, before, after
 
 
 class Entry(NamedTuple):
@@ -28,7 +24,7 @@ class Entry(NamedTuple):
 
     student: str
     name: str
-    marked: Notebook | None  # None if it is ungraded
+    marked: Work | None  # None if it is ungraded
     is_new: bool = False  # whether it replaces other work
 
 
@@ -38,72 +34,103 @@ def record(book: Book, entries: Sequence[Entry]) -> list[Change]:
     added = _add_blank(book, entries)
     grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
     updates, changes = defaultdict[Any, list[dict[str, Any]]](list), []
+    overruled = []  # a person changed an automatic mark that is now another
     for entry in entries:
-        scores, remarks = _judged(entry.marked)
+        scores, remarks = judged(book.assignment, entry.marked or {})
         for name, row in grades[entry.student].items():
             if (score := scores.get(name)) != row.auto_score:
                 waits = {"needs_manual_grade": score is None and row.manual_score is None}
                 updates[api.Grade] += [{"id": row.id, "auto_score": score, **waits}]
+                if row.manual_score is not None and None not in (score, row.auto_score):
+                    overruled.append(entry.student)
                 changes.append((entry.student, name, row.auto_score, score))
-            if entry.is_new and (row.manual_score is not None or row.extra_credit):
-                updates[api.SubmittedNotebook] += [{"id": row.notebook_id, "flagged": True}]
         for name, row in comments[entry.student].items():
             if remarks.get(name) != row.auto_comment:
                 updates[api.Comment] += [{"id": row.id, "auto_comment": remarks.get(name)}]
-        with suppress(OSError, ValueError, OverflowError, StopIteration):
-            row = next(iter(grades[entry.student].values()))
-            file = book.assignment.folder("submitted", entry.student) / TIMESTAMP
-            if (time := utils.parse_utc(file.read_text("utf-8").strip())) != row.timestamp:
-                updates[api.SubmittedAssignment] += [{"id": row.assignment_id, "timestamp": time}]
     for model, rows in updates.items():
         book.db.execute(update(model), rows)
-    book.db.commit()
+    flag_if_marked(book, [each.student for each in entries if each.is_new] + overruled)
     return [each for each in changes if each[0] not in added]
 
 
+def flag_if_marked(book: Book, students: list[str]) -> None:
+    """Flag the notebooks of theirs that have a mark or a comment given by hand, and commit."""
+    for model in (api.Grade, api.Comment) if students else ():
+        rows = [row for each in book.rows(model, students).values() for row in each.values()]
+        for row in rows:
+            if row.manual_comment if model is api.Comment else _is_by_hand(row):
+                flag = [{"id": row.notebook_id, "flagged": True}]
+                book.db.execute(update(api.SubmittedNotebook), flag)
+    book.db.commit()
+
+
+def _is_by_hand(grade: Any) -> bool:
+    return grade.manual_score is not None or bool(grade.extra_credit)
+
+
 def _add_blank(book: Book, entries: Sequence[Entry]) -> set[str]:
-    """Add the students who are new, and rows with no marks for new work. Return whose that is."""
-    ids, stored = [each.student for each in entries], book.stored
+    """Add the students who are new, and any rows that marked work lacks. Return whose is new."""
+    ids, column = [each.student for each in entries], book.assignment.column
     enrolled = set(book.db.scalars(select(api.Student.id).where(api.Student.id.in_(ids))))
-    added = {each.student for each in entries if each.marked} - book.rows(api.Grade, ids).keys()
-    models = api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment
-    tables: list[list[dict[str, Any]]] = [[] for _ in models]
-    students, handed, notebooks, grades, comments = tables
-    for student, name, _, _ in entries:
+    outer, inner = api.SubmittedAssignment, api.SubmittedNotebook
+    assignment_id = next(iter(book.stored.values())).assignment_id
+    theirs = outer.assignment_id == assignment_id, outer.student_id.in_(ids)
+    handed = dict(book.db.execute(select(outer.student_id, outer.id).where(*theirs)).all())
+    query = select(inner.assignment_id, inner.notebook_id, inner.id).join(outer).where(*theirs)
+    notebooks = {(whole, source): own for whole, source, own in book.db.execute(query)}
+    had = {model: book.rows(model, ids) for model in (api.Grade, api.Comment)}
+    added = {each.student for each in entries if each.marked} - had[api.Grade].keys()
+    tables: dict[Any, list[dict[str, Any]]] = {
+        model: [] for model in (api.Student, outer, inner, *had)
+    }
+    for student, name, marked, _ in entries:
         if student not in enrolled:  # Formgrader shows names as HTML
-            students += [{"id": student, "last_name": re.sub("[<>]", "", name) or None}]
-        if student in added:
-            outer, inner = api.new_uuid(), api.new_uuid()
-            handed += [{"id": outer, "assignment_id": stored.assignment_id, "student_id": student}]
-            notebooks += [{"id": inner, "assignment_id": outer, "notebook_id": stored.id}]
-            grades += [{"notebook_id": inner, "cell_id": cell.id} for cell in stored.grade_cells]
-            comments += [{"notebook_id": inner, "cell_id": c.id} for c in stored.solution_cells]
-    for model, rows in zip(models, tables):
+            last = re.sub("[<>]", "", name) or None  # and a missing first name as "None"
+            tables[api.Student] += [{"id": student, "last_name": last, "first_name": last and ""}]
+        if marked and student not in handed:
+            handed[student] = api.new_uuid()
+            tables[outer] += [
+                {"id": handed[student], "assignment_id": assignment_id, "student_id": student}
+            ]
+        for stem, stored in book.stored.items() if marked else []:
+            if not (own := notebooks.get((handed[student], stored.id))):
+                own = api.new_uuid()
+                tables[inner] += [
+                    {"id": own, "assignment_id": handed[student], "notebook_id": stored.id}
+                ]
+            for model, cells in zip(had, (stored.grade_cells, stored.solution_cells)):
+                new = [
+                    c
+                    for c in (*cells, *stored.task_cells)
+                    if column(stem, c.name) not in had[model][student]
+                ]
+                tables[model] += [{"notebook_id": own, "cell_id": cell.id} for cell in new]
+    nameless = api.Student.first_name.is_(None), api.Student.last_name.is_not(None)
+    book.db.execute(
+        update(api.Student).where(api.Student.id.in_(ids), *nameless).values(first_name="")
+    )
+    for model, rows in tables.items():
         if rows:
             book.db.execute(insert(model.__table__), rows)
     return added
 
 
-def assign_late_penalties(book: Book) -> None:
-    """Ask nbgrader's late plugin about work that came after the assignment's due date."""
-    course, name = book.assignment.course, book.assignment.name
-    step = AssignLatePenalties(config=course.config, log=logging.Logger("late", logging.ERROR))
-    facts = {"notebook": name, "assignment": name, "db_url": course.directory.db_url}
-    for each in book.stored.submissions if book.stored.assignment.duedate else []:
-        if each.assignment.total_seconds_late or each.late_submission_penalty:
-            resources = {"nbgrader": facts | {"student": each.student.id}}
-            step.preprocess(from_dict({"cells": []}), resources)
-
-
-def _judged(marked: Notebook | None) -> tuple[dict[str, float | None], dict[str, str]]:
+def judged(assignment: Assignment, work: Work) -> tuple[dict[str, float | None], dict[str, str]]:
     """Return nbgrader's score for each cell with marks, and its remark on each blank answer."""
-    scores, remarks = {}, {}
-    for cell in marked["cells"] if marked else []:
-        labels = notebook.labels(cell)
-        if labels.get("grade") or labels.get("solution"):
-            node = from_dict(cell | {"outputs": cell.get("outputs", [])[-1:]})
-            if labels.get("grade") and labels["grade_id"] not in notebook.held(marked or {}):
-                scores[labels["grade_id"]] = utils.determine_grade(node)[0]
-            if labels.get("solution") and labels.get("checksum") == utils.compute_checksum(node):
-                remarks[labels["grade_id"]] = NO_RESPONSE
+    scores, remarks = dict[str, float | None](), dict[str, str]()
+    for stem, marked in work.items():
+        for cell in marked["cells"]:
+            labels = notebook.labels(cell)
+            name = assignment.column(stem, notebook.grade_id(cell))
+            if notebook.is_missing(marked):
+                scores[name] = 0.0
+            elif labels.get("grade") or labels.get("solution"):
+                outputs = [o for o in cell.get("outputs", []) if o["output_type"] != "display_data"]
+                node = from_dict(cell | {"outputs": outputs})
+                if labels.get("grade") and labels["grade_id"] not in notebook.held(marked):
+                    scores[name] = utils.determine_grade(node)[0]
+                if labels.get("solution") and labels.get("checksum") == utils.compute_checksum(
+                    node
+                ):
+                    remarks[name] = NO_RESPONSE
     return scores, remarks

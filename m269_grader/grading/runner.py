@@ -8,7 +8,7 @@ import os
 import pickle
 import secrets
 import sys
-from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -28,6 +28,7 @@ from m269_grader.student.sandbox import PACKAGE, environment
 Key = TypeVar("Key")
 Gave = list[Seen] | Unreadable
 Inquiry = Generator[list[Step], Gave, Key]  # it yields jobs, is sent what each gave, and concludes
+Beside = Mapping[str, Path]  # the files that a notebook needs, by their paths from it
 MOST_EXPERIMENTS = 2000  # that are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
@@ -50,7 +51,8 @@ class Runner:
         self.threads = ThreadPoolExecutor(self.jobs)
         self.workers: list[Popen[str]] = []
         self.warm: set[Popen[str]] = set()
-        self.public: object = None  # what the first job shares with everybody's
+        self.public: tuple[object, ...] = ()  # what the first job shares with everybody's
+        self.modules: Sequence[str] = ()  # those to import once, before any job
         self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
@@ -70,9 +72,11 @@ class Runner:
             worker.wait()
         files.remove(self.home)
 
-    def run(self, inquiries: Iterable[Inquiry[Key]], beside: Sequence[Path]) -> Iterator[Key]:
+    def run(self, inquiries: Iterable[Inquiry[Key]], beside: Beside) -> Iterator[Key]:
         """Do each inquiry's jobs beside copies of these files, and yield its conclusion."""
-        attempt = partial(self._attempt, [str(each.resolve()) for each in beside])
+        attempt = partial(
+            self._attempt, {path: str(each.resolve()) for path, each in beside.items()}
+        )
         answered = SimpleQueue[tuple[Inquiry[Key], Future[Gave]]]()
         experiments: dict[Hashable, Future[Gave]] = {}
         unstarted, waiting = iter(inquiries), 0
@@ -103,7 +107,7 @@ class Runner:
                 future = self.threads.submit(finish, steps, attempt)
             future.add_done_callback(partial(lambda *pair: answered.put(pair), inquiry))
 
-    def do(self, jobs: list[list[Step]], beside: Sequence[Path]) -> list[Gave]:
+    def do(self, jobs: list[list[Step]], beside: Beside) -> list[Gave]:
         """Return what each of these jobs gave."""
 
         def inquiry(number: int) -> Inquiry[tuple[int, Gave]]:
@@ -123,18 +127,19 @@ class Runner:
         self.workers.append(Popen(command, text=True, **how))
         self.idle.put(self.workers[-1])
 
-    def _attempt(self, beside: list[str], job: Job, seconds: float) -> Ended:
+    def _attempt(self, beside: dict[str, str], job: Job, seconds: float) -> Ended:
         worker = self.idle.get()
         assert worker.stdin and worker.stdout
         scratch = self.home / secrets.token_hex(6)
         job_file, log_file = scratch.with_suffix(".job"), scratch.with_suffix(".log")
-        public = None if worker in self.warm else self.public
+        public = None if worker in self.warm else (*self.public, self.modules)
+        frozen = limits.FROZEN_SECONDS + job.longest_cell
         hidden = os.pathsep.join(str(each.absolute()) for each in self.hidden)
         try:
             self.warm.add(worker)
             job_file.write_bytes(pickle.dumps(job))
             with log_file.open("x+b") as log:
-                order = json.dumps([str(scratch), beside, hidden, public, seconds])
+                order = json.dumps([str(scratch), beside, hidden, public, seconds, frozen])
                 with suppress(OSError):
                     print(order, file=worker.stdin, flush=True)
                 reply = json.loads(worker.stdout.readline() or '"a worker died"')

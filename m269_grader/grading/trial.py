@@ -1,17 +1,16 @@
 """One way to try one function again: with right helpers, from a fresh state, or edited."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from m269_grader.checks.judge import Judgement, judge
 from m269_grader.checks.observation import Calls, StandIns, Step
 from m269_grader.checks.result import NotRun
 from m269_grader.checks.spec import HiddenCheck
-from m269_grader.course import Notebook, Unreadable, files
+from m269_grader.course import KEY, Notebook, Unreadable, files
+from m269_grader.course.statements import statements
 from m269_grader.grading.program import Program, Statement
-from m269_grader.grading.runner import Inquiry
+from m269_grader.grading.runner import Beside, Inquiry
 
 MOST_JUDGEMENTS = 2000  # that are kept to be looked up
 
@@ -20,7 +19,7 @@ MOST_JUDGEMENTS = 2000  # that are kept to be looked up
 class Scheme:
     """How an assignment is marked."""
 
-    beside: Sequence[Path]  # the files that its notebook needs
+    beside: Beside
     source: Notebook | None = None  # with the answers. Without it, each notebook is only run once
     slip_credit: float = 0
     explains: bool = True
@@ -30,6 +29,12 @@ class Scheme:
     def answers(self) -> Program:
         """The reference answers."""
         return Program.of(self.source or {"cells": []})
+
+    @cached_property
+    def stubs(self) -> set[str]:
+        """The statements of the handout's answer cells."""
+        cells = self.source["metadata"][KEY].get("stubs", {}) if self.source else {}
+        return {each.text for text in cells.values() for each in statements(text)}
 
     def judged(self, check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
         """Judge these observations, unless equal ones have been."""

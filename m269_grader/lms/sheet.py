@@ -1,6 +1,7 @@
 """A marks file's table, read by its titles, whichever system made it."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 
 from m269_grader.course import Problem
@@ -14,8 +15,23 @@ class Sheet:
     def __init__(self, path: Path, table: Table, header: int) -> None:
         self.path, self.table = path, table
         self.titles = [field.value for field in table.rows[header]]
-        rest = range(header + 1, len(table.rows))
-        self.body = [row for row in rest if [f.value for f in table.rows[row]] != self.titles]
+        self.header = header
+
+    @cached_property
+    def body(self) -> list[int]:
+        """The rows below the titles, but not any that repeat them."""
+        rows, rest = self.table.rows, range(self.header + 1, len(self.table.rows))
+        alike = [row for row in rest if rows[row][0].value == self.titles[0]]
+        again = {row for row in alike if [field.value for field in rows[row]] == self.titles}
+        return [row for row in rest if row not in again]
+
+    def has(self, *titles: str) -> bool:
+        """Tell whether it has all of these titles."""
+        return set(map(plain, self.titles)).issuperset(map(plain, titles))
+
+    def column(self, at: int) -> list[str]:
+        """Return a column's cells."""
+        return [self.table.value(row, at) for row in self.body]
 
     def find(self, title: str) -> int | None:
         """Return the column with this title."""

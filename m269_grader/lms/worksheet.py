@@ -1,81 +1,99 @@
 """An LMS's marks file: whose each row is, which column to fill, and out of what."""
 
-from pathlib import Path
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import ClassVar
 
-from m269_grader.course import Problem, files
-from m269_grader.lms.columns import ID, Column, Wanted, plain
+from m269_grader.course import Problem
+from m269_grader.lms.columns import ID, Column, Wanted
+from m269_grader.lms.pairing import Line, Pairs, Senders, by_id
 from m269_grader.lms.sheet import Sheet
-from m269_grader.lms.systems import SYSTEMS, System
-from m269_grader.lms.table import SEPARATORS, Table
 
-MOST_BYTES = 64 << 20
-HEADER_ROWS = 30  # a title and notes may come before the header
-NO_MARK = ("", "Needs Grading")
+NO_MARK = ("", "-", "Needs Grading")
 NAMES = ("Full name", "Student", "First Name", "Last Name")
 
 
-class Line(NamedTuple):
-    """A student's row. `out_of` is None where the file gives no maximum."""
-
-    row: int
-    id: str
-    name: str
-    out_of: float | None
-
-
 class Worksheet:
-    """A marks file, with the columns for marks and for comments."""
+    """What all marks files share. Each system's module has a subclass."""
 
-    def __init__(self, sheet: Sheet, system: type[System], encoding: str, wanted: Wanted) -> None:
-        self.table, self.system, self.encoding = sheet.table, system, encoding
-        self.ids = sheet.find(system.titles[-1]) or 0
-        self.marks = self._column(sheet, wanted)
-        self.title, maxima = sheet.titles[self.marks], system.maxima(sheet, self.marks)
-        self.comments = sheet.find(system.comments) if system.comments else None
+    titles: ClassVar[tuple[str, ...]]  # by which it is known; the last is the ids'
+    usual = ""  # the title of the column to fill, unless each assignment has its own
+    refuses_more = False  # whether the system refuses a mark above the maximum
+
+    def __init__(self, sheet: Sheet, wanted: Wanted, senders: Senders) -> None:
+        self.sheet, self.table, self.wanted, self.senders = sheet, sheet.table, wanted, senders
+        self.notes: list[str] = []  # what the instructor should know before uploading
+        self.lists: dict[str, list[str]] = defaultdict(list)  # and about whom
+        self.has_groups = False  # whether the instructor gave a file of them
+        self.ids = self.find_ids()
+        self.keys = {row: key for row in sheet.body if (key := self.key(row))}
+        self.marks = self.find_marks()
+        self.title = sheet.titles[self.marks]
+        maxima = self.maxima()
+        self.comments = self.find_comments()
         # A maximum in a title isn't written as the spreadsheet writes its numbers.
         self.decimal = sheet.decimal([each for each in maxima.values() if each not in self.title])
-        names = [at for title in NAMES if (at := sheet.find(title)) is not None]
+        self.names = self.find_names()
         self.lines: list[Line] = []
-        for row in sheet.body:
-            if key := system.student(self.table.value(row, self.ids)):
-                name = " ".join(self.table.value(row, at) for at in names)
-                out_of = sheet.number(maxima[row], key) if maxima else None
-                self.lines.append(Line(row, key, name, out_of))
+        for row, key in self.keys.items():
+            name = " ".join(self.table.value(row, at) for at in self.names).strip()
+            out_of = sheet.number(maxima[row], key) if maxima else None
+            self.lines.append(Line(row, key, name, out_of))
 
-    def _column(self, sheet: Sheet, wanted: Wanted) -> int:
-        usual = self.system.marks
-        if usual and not wanted.asked and (found := sheet.find(usual)) is not None:
-            return found
-        students = [row for row in sheet.body if self.table.value(row, self.ids)]
-        columns = [
-            Column(at, title, all(self.table.value(row, at) in NO_MARK for row in students))
-            for at, title in enumerate(sheet.titles)
-            if (at if usual else ID.search(title))
-        ]
-        if not columns:
-            advice = f"Add the assignment in {self.system.__name__}, and download it again."
-            raise Problem(f"{sheet.path} has no column for marks. {advice}")
-        return wanted.choose(columns, str(sheet.path))
+    @classmethod
+    def sureness(cls, sheet: Sheet) -> int:
+        """Return 0 if the sheet isn't this system's, and more for more titles or a rarer shape."""
+        return 1 + len(cls.titles) if sheet.has(*cls.titles) else 0
+
+    def cells(self, at: int) -> list[str]:
+        """Return a column's cells in the students' rows."""
+        return [self.table.value(row, at) for row in self.keys]
+
+    def find_ids(self) -> int:
+        """Return the column of the ids."""
+        return self.sheet.find(self.titles[-1]) or 0
+
+    def key(self, row: int) -> str:
+        """Return a row's id, or nothing if the row is nobody's."""
+        return self.table.value(row, self.ids)
+
+    def find_names(self) -> list[int]:
+        """Return the columns of the students' names."""
+        return [at for title in NAMES if (at := self.sheet.find(title)) is not None]
+
+    def find_marks(self) -> int:
+        """Return the column to fill."""
+        titles = self.sheet.titles
+        if not self.usual:
+            return self.choose([at for at, title in enumerate(titles) if ID.search(title)])
+        found = None if self.wanted.asked else self.sheet.find(self.usual)
+        return self.choose(range(1, len(titles))) if found is None else found
+
+    def choose(self, places: Sequence[int]) -> int:
+        """Return the one of these columns that is the assignment's."""
+        if not places:
+            advice = "Add the assignment in the LMS, and download it again."
+            raise Problem(f"{self.sheet.path} has no column for marks. {advice}")
+        titles, blank = self.sheet.titles, set(NO_MARK)
+        columns = [Column(at, titles[at], blank.issuperset(self.cells(at))) for at in places]
+        return self.wanted.choose(columns, str(self.sheet.path))
+
+    def find_comments(self) -> int | None:
+        """Return the column for feedback, if there is one."""
+        return None
+
+    def maxima(self) -> dict[int, str]:
+        """Return the text of each row's maximum, if the file gives them."""
+        raise NotImplementedError
+
+    def pair(self) -> Pairs:
+        """Return whose work each row gets."""
+        return by_id(self.lines, self.senders)
+
+    def review(self, pairs: Pairs) -> None:
+        """Add to `notes` and `lists`, once it is settled whose each row is."""
 
 
-def read(path: Path, wanted: Wanted) -> Worksheet:
-    """Read the file, and find the column for the assignment."""
-    if path.stat().st_size > MOST_BYTES:
-        raise Problem(f"{path} is over the limit of {MOST_BYTES >> 20} MB for a marks file.")
-    data = path.read_bytes()
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise Problem(f"{path} is a workbook or a zip. Give the CSV file that the LMS makes.")
-    text, encoding = files.decode(data)
-    for separator in SEPARATORS:
-        table = Table(text, separator)
-        for header in range(min(HEADER_ROWS, len(table.rows))):
-            sheet = Sheet(path, table, header)
-            titles = set(map(plain, sheet.titles))
-            found = [each for each in SYSTEMS if titles.issuperset(map(plain, each.titles))]
-            found.sort(key=lambda each: -len(each.titles))  # the more titles, the surer
-            for system in found or [each for each in SYSTEMS if each.may_have_made(sheet)]:
-                return Worksheet(sheet, system, encoding, wanted)
-    known = " or ".join(f"{each.__name__} ({', '.join(each.titles)})" for each in SYSTEMS)
-    advice = "Download the marks file from the LMS."
-    raise Problem(f"{path} has no header row with the columns of {known}. {advice}")
+def who(line: Line) -> str:
+    """Name a row in a list."""
+    return f"{line.name} ({line.id})".strip()

@@ -73,8 +73,12 @@ def diagnose(result: Result) -> list[Diagnosis]:
 
 
 def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
-    """Return the first faulty function that doesn't depend on another, attempted ones first."""
+    """Return the first faulty function that doesn't depend on another, attempted ones first.
+
+    One that a marker has raised to full marks needs no fixing.
+    """
     own = [each for each in diagnoses if each.is_faulty and not each.waits_for]
+    own = [each for each in own if not each.mark.automatic != each.mark.score == each.mark.out_of]
     needed = {name for each in diagnoses for name in (*each.waits_for, *each.check.followed)}
     blank = [each for each in own if each.check.not_run is NotRun.NOT_ATTEMPTED and not each.mend]
     later = [each for each in blank if each.mark.title not in needed]

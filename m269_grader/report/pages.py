@@ -3,8 +3,10 @@
 import re
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup, escape
+
+from m269_grader.report.markdown import markdown, picture
 
 
 def number(value: float | None) -> str:
@@ -19,7 +21,7 @@ def _with_code(text: str) -> Markup:
 @cache
 def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -28,6 +30,7 @@ def _environment(package: str) -> Environment:
         auto_reload=False,
     )
     environment.filters |= {"number": number, "with_code": _with_code}
+    environment.filters |= {"markdown": markdown, "picture": picture}
     return environment
 
 

@@ -1,33 +1,50 @@
 """Each student's marks and their reasons, from the gradebook and the autograded notebooks."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from nbgrader import api
-
 from m269_grader.checks import spec
-from m269_grader.checks.result import CheckResult, Hold, result_in, troubles_in
-from m269_grader.course import KEY, Assignment, Cell, gradebook, notebook, state
+from m269_grader.checks.result import CheckResult, Hold, NotRun, Verdict, result_in, troubles_in
+from m269_grader.course import (
+    KEY,
+    Assignment,
+    Cell,
+    Notebook,
+    history,
+    notebook,
+    scores,
+    state,
+    times,
+)
+from m269_grader.course.hand import Hand
 from m269_grader.course.notebook import grade_id
+from m269_grader.course.questions import Question
 from m269_grader.course.receipt import Sender
+from m269_grader.course.rubric import Item
 from m269_grader.course.submitted import Submission, submissions
 from m269_grader.report.pages import number
 
-Rows = dict[str, Any]  # of the gradebook, by grade_id
 STALE = "it hasn't been run since it arrived, or since the assignment changed"
+
+ZONELESS = "it may be late, but the course has no time zone"
 
 
 class Mark(NamedTuple):
     """One cell's marks."""
 
-    grade_id: str  # the cell's
+    grade_id: str  # the cell's column
     title: str  # the function that it checks, or else its grade_id
     out_of: float  # what it is worth
     score: float | None  # what counts. None if nobody has given marks yet
     automatic: float | None  # what the grader gave
     check: CheckResult | None  # the reasons, if it is a check with a result
     is_written: bool  # whether a person marks it
+    kind: str = ""  # what it is, if a person does
+    ticked: Sequence[Item] = ()
+    comment: str = ""
+    by: str = ""  # who marked it, unless that was in Formgrader
 
 
 class OwnCell(NamedTuple):
@@ -38,6 +55,7 @@ class OwnCell(NamedTuple):
     source: str
     is_code: bool
     troubles: list[str]
+    pictures: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -48,13 +66,36 @@ class Result:
     sender: Sender
     problem: str = ""
     repaired: bool = False
-    notes: list[str] = field(default_factory=list)
+    own_notes: list[str] = field(default_factory=list)  # those that the student may read
     marks: list[Mark] = field(default_factory=list)
     cells: list[OwnCell] = field(default_factory=list)
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
     flagged: bool = False
     is_stale: bool = False
+    work: str = ""  # a fingerprint of what was handed in
+    is_another_attempt: bool = False
+    seconds_late: float | None = 0  # None if that depends on a time zone that isn't known
+    due: str = ""  # given if it may be late
+    better: scores.Better | None = None
+
+    @property
+    def fall(self) -> str:
+        """What the newest attempt loses to an earlier, if it does."""
+        if not self.better:
+            return ""
+        then, now = self.better.marks, self.better.newest
+        newest = "is ungraded" if now is None else f"has {number(now)}"
+        earlier = f"attempt {self.better.number} has {number(then)} automatic marks"
+        return f"{earlier}, and the newest {newest}"
+
+    @property
+    def notes(self) -> list[str]:
+        """The student's notes, and then those for the staff."""
+        flag = ["the marks given by hand are flagged for another look"] * self.flagged
+        holds = [f"{k} is left for a person to mark: {v.why}" for k, v in self.held.items()]
+        flag += [ZONELESS] * (self.seconds_late is None) + [self.fall] * bool(self.better)
+        return [*self.own_notes, *flag, *(each.replace("`", "") for each in holds)]
 
     @property
     def status(self) -> str:
@@ -72,6 +113,11 @@ class Result:
         return {m.title: m.check.hold for m in self.awaiting if m.check and m.check.hold}
 
     @property
+    def automatic(self) -> scores.Scores:
+        """What the grader gave, in the columns where it did."""
+        return {each.grade_id: each.automatic for each in self.marks if each.automatic is not None}
+
+    @property
     def so_far(self) -> float:
         """The marks given until now, less any late penalty."""
         return max(0, sum(mark.score or 0 for mark in self.marks) - self.penalty)
@@ -82,56 +128,92 @@ class Result:
         return None if self.problem or self.awaiting else self.so_far
 
 
-def load(assignment: Assignment, handed: Iterable[Submission] | None = None) -> list[Result]:
+def load(
+    assignment: Assignment, handed: Iterable[Submission] | None = None, hand: Hand | None = None
+) -> list[Result]:
     """Return the results of these submissions, or else of all."""
-    with gradebook.opened(assignment.course) as opened:
-        book = gradebook.Book(opened, assignment)
-        grades, comments = book.rows(api.Grade), book.rows(api.Comment)
-    handed = submissions(assignment) if handed is None else handed
-    return [_result(assignment, s, grades[s.student], comments[s.student]) for s in handed]
+    with (hand := hand or Hand(assignment)).opened():
+        pass
+    return [_result(hand, each) for each in (submissions(assignment) if handed is None else handed)]
 
 
-def _result(assignment: Assignment, handed: Submission, grades: Rows, comments: Rows) -> Result:
-    receipt = handed.receipt
-    notes = ["handed in late"] * receipt.sender.late + receipt.notes
+def _result(hand: Hand, handed: Submission) -> Result:
+    assignment, receipt, student = hand.assignment, handed.receipt, handed.student
+    grades, seconds = hand.grades[student], hand.deadline.late.get(student, 0)
+    notes = [*receipt.notes]
+    if seconds or receipt.sender.late:
+        notes.insert(0, f"handed in {times.span(seconds)} late" if seconds else "handed in late")
     standing, work = state.standing(assignment, handed)
-    problem = notebook.problem(work) if work else receipt.problem
-    is_stale = standing is state.Standing.STALE or not (problem or grades)  # or marks were lost
+    problem = "".join(map(notebook.problem, work.values())) if work else receipt.problem
+    is_lost = not (problem or grades) and bool(assignment.points)
+    is_stale = standing is state.Standing.STALE or is_lost
     if problem or is_stale or not work:
         notes.insert(0, problem or STALE)
-        return Result(handed.student, receipt.sender, notes[0], notes=notes, is_stale=is_stale)
-    cells = {grade_id(cell): cell for cell in work["cells"]}
-    row = next(iter(grades.values()))
-    penalty, repairs = row.late_submission_penalty or 0, work["metadata"][KEY].get("repairs", [])
+        found = Result(student, receipt.sender, notes[0], own_notes=notes, is_stale=is_stale)
+        return (
+            found
+            if is_stale
+            else replace(found, better=scores.better(hand, student, receipt, None))
+        )
+    rows = {row.notebook_id: row for row in grades.values()}.values()
+    penalty = sum(each.late_submission_penalty or 0 for each in rows)
+    repairs = [note for each in work.values() for note in each["metadata"][KEY].get("repairs", [])]
     notes += repairs
     if penalty:
         notes.append(f"a late penalty of {number(penalty)} is taken off the total")
-    if row.flagged:
-        notes.append("the marks given by hand are flagged for another look")
-    marked = [name for name in assignment.points if name in grades and name in cells]
-    originals = {grade_id(cell): cell for cell in assignment.cells}
-    marks = [_mark(originals[n], cells[n], grades[n]) for n in marked]
-    holds = [(m.title, m.check.hold) for m in marks if m.score is None and m.check and m.check.hold]
-    notes += [f"{name} is left for a person to mark: {h.why}".replace("`", "") for name, h in holds]
-    said = {name: c.manual_comment for name, c in comments.items() if c.manual_comment}
-    is_repaired = receipt.repaired or bool(repairs)
-    facts = is_repaired, notes, marks, [*_own(work["cells"])], said, penalty, row.flagged
-    return Result(handed.student, receipt.sender, "", *facts)
+    marks = [one for q in hand.questions.values() for one in _mark(hand, q, student, work[q.stem])]
+    own = [
+        cell
+        for stem, each in work.items()
+        if not notebook.is_missing(each)
+        for cell in _own(
+            each["cells"], partial(assignment.column, stem), assignment.templates[stem]["cells"]
+        )
+    ]
+    columns = dict.fromkeys(
+        [*hand.comments[student], *(q.comment for q in hand.questions.values())]
+    )
+    said = {name: text for name in columns if (text := hand.comment(name, student))}
+    facts = receipt.repaired or bool(repairs), notes, marks, own, said, penalty
+    found = Result(student, receipt.sender, "", *facts, hand.is_flagged(student))
+    is_another = len(history.attempts(receipt.history)) > 1
+    better = scores.better(hand, student, receipt, found.automatic)
+    found = replace(found, work=receipt.notebook, is_another_attempt=is_another, better=better)
+    due = hand.deadline.in_words(student) if seconds != 0 else ""
+    return replace(found, seconds_late=seconds, due=due)
 
 
-def _mark(original: Cell, cell: Cell, grade: Any) -> Mark:
-    score = grade.auto_score if grade.manual_score is None else grade.manual_score
-    if score is not None:
+def _mark(hand: Hand, question: Question, student: str, work: Notebook) -> Iterator[Mark]:
+    """Yield a cell's marks. A gradebook that 1.0.0 filled has no grade for a task."""
+    name, grade = question.column, hand.grades[student].get(question.column)
+    automatic = grade and grade.auto_score
+    score = automatic if not grade or grade.manual_score is None else grade.manual_score
+    if grade and score is not None:
         score += grade.extra_credit or 0
-    hidden, is_check = spec.find(original["source"]), notebook.is_check(cell)
-    title = hidden.function if hidden else grade_id(cell)
-    check, out_of = result_in(cell.get("outputs", [])), notebook.points(cell) or 0
-    return Mark(grade_id(cell), title, out_of, score, grade.auto_score, check, not is_check)
+    hidden = spec.find(question.cell["source"])
+    title = hidden.function if hidden else name
+    for cell in [each for each in work["cells"] if grade_id(each) == grade_id(question.cell)][-1:]:
+        check, out_of = result_in(cell.get("outputs", [])), notebook.points(cell) or 0
+        if notebook.is_missing(work) and question.is_check:
+            lost = [Verdict("its notebook is handed in", out_of, False)]
+            check = CheckResult(title, 0, lost, [], NotRun.MISSING)
+        is_by_hand = not question.is_check
+        kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
+        by = hand.event(("mark", name, student)).get("by", "")
+        reasons = hand.ticked(name, student), hand.comment(question.comment, student), by
+        yield Mark(name, title, out_of, score, automatic, check, is_by_hand, kind, *reasons)
 
 
-def _own(cells: list[Cell]) -> Iterator[OwnCell]:
+def _own(cells: list[Cell], column: Callable[[str], str], given: list[Cell]) -> Iterator[OwnCell]:
+    untouched = {cell["source"] for cell in given if not grade_id(cell)}
+    task = ""  # its answer is the cells from there to the next question
     for cell in cells:
         is_code, text = notebook.is_code(cell), cell["source"][:20_000]
-        if notebook.is_written(cell) or (is_code and text.strip() and not notebook.is_fixed(cell)):
+        if grade_id(cell):
+            task = grade_id(cell) if notebook.labels(cell).get("task") else ""
+        is_theirs = (is_code or task) and text.strip() and not notebook.is_fixed(cell)
+        if notebook.is_written(cell) or is_theirs:
             troubles = troubles_in(cell.get("outputs", []))
-            yield OwnCell(cell.get("id", ""), grade_id(cell), text, is_code, troubles)
+            if troubles or cell["source"] not in untouched:
+                name, pictures = column(grade_id(cell) or task), cell.get("attachments", {})
+                yield OwnCell(cell.get("id", ""), name, text, is_code, troubles, pictures)

@@ -29,15 +29,24 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
 
 
 def marks_csv(results: list[Result], points: dict[str, float]) -> str:
+    """Return the table of marks as text."""
+    titles, *rows = marks_rows(results, points)
+    cells = ([as_text(x) if isinstance(x, str) else number(x) for x in row] for row in rows)
+    return as_csv([titles, *cells])
+
+
+def marks_rows(results: list[Result], points: dict[str, float]) -> list[list[str | float | None]]:
     """Return the table of marks. Those that nobody has given yet are empty."""
-    rows = [["student", "name", "status", *points, "total", "max", "notes"]]
+    rows: list[list[str | float | None]] = [
+        ["student", "name", "status", *points, "total", "max", "notes"]
+    ]
     for each in results:
         scores = {mark.grade_id: mark.score for mark in each.marks}
         marks = [*map(scores.get, points), each.total, sum(points.values())]
         notes = [*each.notes, *(f"{mark.title} awaits its marker" for mark in each.awaiting)]
-        who = map(as_text, [each.student, each.sender.name])
-        rows.append([*who, each.status, *map(number, marks), as_text("; ".join(notes))])
-    return as_csv(rows)
+        who, rounded = [each.student, each.sender.name], [x and round(x, 2) for x in marks]
+        rows.append([*map(files.one_line, who), each.status, *rounded, "; ".join(notes)])
+    return rows
 
 
 def findings_csv(diagnosed: Diagnosed) -> str:

@@ -1,9 +1,11 @@
 """The class as a whole: its marks, its pass rates and its mistakes."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from statistics import fmean
 
+from m269_grader.checks.result import NotRun
 from m269_grader.report import changes
 from m269_grader.report.diagnosis import Diagnosis
 from m269_grader.report.results import Result
@@ -38,7 +40,7 @@ class Function:
             self.passes[verdict.name] += verdict.earned
         places = [(self.by_mistake, name, name) for name, _ in each.mistakes]
         if each.is_faulty and not places:
-            is_own = not (each.waits_for or each.check.not_run)
+            is_own = not (each.waits_for or each.check.not_run or each.check.breach)
             title = _behaviour(each)
             places.append((self.by_behaviour, each.check.behaviour if is_own else title, title))
         if each.mend:
@@ -50,6 +52,8 @@ class Function:
 def _behaviour(each: Diagnosis) -> str:
     if each.waits_for:
         return f"waits for {' and '.join(each.waits_for)} to be fixed"
+    if each.check.breach:
+        return "it breaks the rule about the method"
     if each.check.not_run:
         return f"it {each.check.not_run.value}"
     fails = [f"fails “{verdict.name}”" for verdict in [each.first] if verdict]
@@ -107,3 +111,46 @@ def histogram(results: list[Result], out_of: float) -> dict[str, int]:
     marks = (result.so_far for result in results if not result.problem)
     counts = Counter(labels[-1 if each >= out_of else int(each // width)] for each in marks)
     return {label: counts[label] for label in labels}
+
+
+def struggling(results: list[Result]) -> list[Result]:
+    """Return those who have under half of the marks that have been given, the lowest first."""
+    shares = []
+    for result in results:
+        given = [each for each in result.marks if each.score is not None]
+        if out_of := sum(each.out_of for each in given):
+            shares.append((sum(each.score or 0 for each in given) / out_of, result))
+    return [result for share, result in sorted(shares, key=lambda x: x[0]) if share < 0.5]
+
+
+def hardest(results: list[Result], fewest: int = 3) -> list[tuple[str, str, int]]:
+    """Return what most of the class failed, or else what the most did: where, what and how many."""
+    counts = Counter[tuple[str, str]]()
+    for mark in (each for result in results for each in result.marks if each.score is not None):
+        if not mark.check:
+            counts[mark.title, "lost marks"] += (mark.score or 0) < mark.out_of
+        elif mark.check.not_run is NotRun.NOT_ATTEMPTED:
+            counts[mark.title, "didn't attempt it"] += 1
+        else:
+            lost = (each for each in mark.check.verdicts if each.marks and not each.earned)
+            counts.update((mark.title, f"failed “{each.name}”") for each in lost)
+    half, found = sum(not each.problem for each in results) / 2, (+counts).most_common()
+    return [(*what, n) for at, (what, n) in enumerate(found) if at < fewest or n > half]
+
+
+def markers(results: list[Result]) -> dict[str, list[tuple[str, list[float], float]]]:
+    """For each question with several markers, give their scores and their students' other marks."""
+    found = defaultdict[str, dict[str, list[tuple[float, float]]]](dict)
+    for result in results:
+        automatic = sum(each.automatic or 0 for each in result.marks if not each.is_written)
+        for mark in (each for each in result.marks if each.is_written):
+            if mark.score is not None and (mark.by or mark.automatic is None):
+                pairs = found[mark.title].setdefault(mark.by or "Formgrader", [])
+                pairs.append((mark.score, automatic))
+    return {
+        title: [
+            (by, [x for x, _ in xs], fmean(y for _, y in xs)) for by, xs in sorted(each.items())
+        ]
+        for title, each in found.items()
+        if len(each) > 1
+    }

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from m269_coach.cases import Case, value_of
+from m269_coach.cases import Case
 from m269_coach.edits import expressions, statements
 from m269_coach.edits.definition import LIKELY
 from m269_coach.practice import Practice, Tries, fingerprint
 from m269_coach.search import Start
 from m269_coach.trial import PASSED, Bench
-from m269_util import Caller
+from m269_util import Caller, value_of
 
 MOST_CASES = 60
 EVIDENCE = 3  # failing cases, for each known mistake
@@ -30,6 +30,7 @@ class Pool(NamedTuple):
     visible: set[int]  # those that the notebook shows anyway
     wrong: list[tuple[str, list[int]]]  # wrong answers, each with the cases that it fails
     wrong_name: str  # what each of those defines
+    unfit: set[int]  # those with a series, or that need a file that students lack
 
 
 def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int], list[str]]:
@@ -64,18 +65,20 @@ class Chooser:
     def __init__(self, pool: Pool, caller: Caller) -> None:
         self.pool, self.chosen = pool, set[int]()
         self.cases = [case for _, case in pool.practice.cases]
-        self.bench = Bench(
-            caller, pool.practice.function, pool.practice.setup, pool.answer.statements
-        )
+        name, setup, uses = pool.practice.function, pool.practice.setup, pool.practice.uses
+        self.bench = Bench(caller, name, setup, pool.answer.statements, uses=uses)
         self.text = pool.answer.statements[pool.answer.at].text
         self.bench.load(pool.answer.at, self.text)
-        results = [self.bench.run(case, MOST_STEPS) for case in self.cases]
-        self.steps = {n: each.steps for n, each in enumerate(results) if each.closeness == PASSED}
+        numbers = [n for n in range(len(self.cases)) if n not in pool.unfit]
+        results = {n: self.bench.run(self.cases[n], MOST_STEPS) for n in numbers}
+        self.steps = {n: each.steps for n, each in results.items() if each.closeness == PASSED}
         self.calls = {n: self._calls(self.cases[n]) for n in self.steps}
 
     def _calls(self, case: Case) -> set[str]:
         """Return the calls that a case makes, as a look-up would know them."""
         function, found = self.bench.names[self.bench.function], set()
+        if isinstance(function, type):  # a look-up would have to know the whole script
+            return {case.code}
 
         def spy(*args: Any, **options: Any) -> Any:
             args = tuple([*each] if isinstance(each, Iterator) else each for each in args)
@@ -123,7 +126,8 @@ class Chooser:
         code = bench.inspect(
             at, self.text, [(self.cases[n], MOST_STEPS) for n in sorted(self.chosen)]
         )
-        edits = [*expressions.edits(code, []), *statements.edits(code, [])]
+        makers = expressions.edits, statements.edits
+        edits = [edit for part in code.parts() for make in makers for edit in make(part, [])]
         texts = [*dict.fromkeys(text for tier, text in edits if tier == LIKELY)]
         quickest = sorted(self.steps, key=self.steps.__getitem__)
 

@@ -27,10 +27,15 @@ class Statement(NamedTuple):
     is_block: bool
 
 
+def file_of(source: str) -> str:
+    """Return the name by which a cell's code knows its text."""
+    return f"<cell-{zlib.crc32(ascii(source).encode())}>"
+
+
 @cache
 def cell(source: str, flags: int) -> tuple[list[Statement], int]:
     """Return a cell's statements, and the `__future__` flags that hold after it."""
-    file, lines = f"<cell-{zlib.crc32(ascii(source).encode())}>", re.split(r"\r\n?|\n", source)
+    file, lines = file_of(source), re.split(r"\r\n?|\n", source)
     linecache.cache[file] = len(source), None, [f"{line}\n" for line in lines], file
     statements = []
     for node in ast.parse(source, file).body:

@@ -9,8 +9,6 @@ import os
 import pickle
 import re
 import sys
-import threading
-import time
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,18 +27,23 @@ from m269_grader.checks.observation import (
     WHOLE,
     Calls,
     Code,
+    Data,
     Event,
     Experiment,
     Job,
+    Leftovers,
     Module,
     Paste,
     Restart,
+    Rows,
     StandIns,
     Step,
+    Whole,
     without_addresses,
 )
-from m269_grader.student import compiling, limits, sandbox
+from m269_grader.student import compiling, limits, sandbox, skipping, tables
 from m269_grader.student.cases import Observer
+from m269_grader.student.whole import Cells
 from m269_util import Ending
 
 MOST_STOPS = 3  # after these, statements get only a second chance
@@ -56,7 +59,8 @@ def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
             sandbox.enter(scratch)
             shell = start()
             limits.enforce()
-            _skip_what_is_not_marked(shell)
+            if not job.longest_cell:
+                skipping.install(shell)
             sys.path.insert(0, str(scratch))
             file.truncate(0)  # so the worker knows that any failure from now on isn't ours
         with shell.builtin_trap:
@@ -65,29 +69,6 @@ def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
         write(log, repr(error).encode())
     finally:
         _exit(0)
-
-
-def _skip_what_is_not_marked(shell: Any) -> None:
-    """Make shell commands, displays, pauses and the student's own tests do nothing."""
-    from IPython.utils.text import SList
-
-    def nothing(*_args: object, **_options: object) -> None:
-        pass
-
-    def sleep(seconds: float, real: Any = time.sleep) -> None:
-        if threading.current_thread() is not threading.main_thread():
-            real(seconds)
-
-    shell.system = shell.display_pub.publish = shell.display_pub.clear_output = nothing
-    shell.getoutput = lambda *_args, split=True, **_options: SList() if split else ""
-    magics = shell.magics_manager.magics
-    installers = ["pip", "conda", "mamba", "micromamba", "uv"]
-    magics["line"] |= dict.fromkeys(["matplotlib", *installers], nothing)
-    scripts = "script sh bash perl ruby python python2 python3 pypy cmd"
-    magics["cell"] |= dict.fromkeys(scripts.split(), nothing)
-    os.system = lambda command: 0
-    time.sleep = sleep  # type: ignore[assignment]
-    m269_util.test = nothing
 
 
 class Probe:
@@ -99,6 +80,8 @@ class Probe:
         self.checked: dict[str, Any] = {}
         self.stand_ins: dict[str, Any] = {}
         self.first_names, self.modules = dict(self.names), set[str]()
+        self.observer.given |= {str(each) for each in Path.cwd().rglob("*.py")}
+        self.cells = Cells(shell, self.observer.beat)
         self.step = self.stops = self.outputs = self.flags = 0
 
     def run(self, job: Job) -> None:
@@ -118,16 +101,26 @@ class Probe:
         self.say(Event.BEGAN, step.python.strip()[:200] if isinstance(step, Code) else "")
         if isinstance(step, Code):
             self.flags |= compiling.FUTURE * step.has_lazy_annotations
+            self.observer.given.update([compiling.file_of(step.python)] * step.is_given)
             self.cell(step.python, left_out | step.left_out)
+        elif isinstance(step, Whole):
+            self.say(Event.FOUND, dumps(self.cells.run(step)))
+        elif isinstance(step, Leftovers):
+            self.say(Event.FOUND, dumps(self.cells.leftovers()))
+        elif isinstance(step, Rows):
+            with self.observer.limited(limits.SECONDS):
+                found = self.observer.caller.call(partial(tables.as_cases, step, self.names))
+            self.say(Event.FOUND, found.value or "")
+        elif isinstance(step, Data):
+            _put(step.path, step.content)
         elif isinstance(step, Module):
-            with suppress(OSError):  # the cell that imports it will say so
-                Path(step.path).parent.mkdir(parents=True, exist_ok=True)
-                Path(step.path).write_text(step.text, "utf-8")
+            _put(step.path, step.text.encode(errors="replace"))
+            self.observer.given.discard(str(Path.cwd() / step.path))
             self.modules.add(step.path.removesuffix(".py").partition("/")[0])
             compiling.import_lazily(Path(step.path).parent)
         elif isinstance(step, StandIns):
-            names = self.observer.set_up("\n".join(step.python))
-            self.stand_ins = {n: names[n] for n in step.names} if isinstance(names, dict) else {}
+            names = self.observer.stand_in("\n".join(step.python))
+            self.stand_ins = {name: names[name] for name in step.names if name in names}
             self.names |= self.stand_ins
         elif isinstance(step, Paste):
             observed, steps = self.observer.paste(step)
@@ -159,7 +152,7 @@ class Probe:
         if isinstance(setup, str):
             self.say(Event.FAILED, f"its setup raises {setup}")
         elif callable(function):
-            observed = self.observer.observe(calls, setup | {calls.function: function})
+            observed = self.observer.observe(calls, setup, function)
             self.say(Event.OBSERVED, b64encode(observed).decode())
         else:
             self.say(Event.OBSERVED)
@@ -214,6 +207,12 @@ class Probe:
         if limits.memory_is_full():
             _exit(limits.OUT_OF_MEMORY)
         write(self.log, f"{dumps([event, self.step, statement, text])}\n".encode())
+
+
+def _put(path: str, content: bytes) -> None:
+    with suppress(OSError):  # the cell that needs it will say so
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(content)
 
 
 def _why_not(error: Exception) -> str:

@@ -6,6 +6,7 @@ since each process that it forks would inherit what the earlier students wrote.
 
 import ctypes
 import gc
+import importlib
 import json
 import os
 import select
@@ -13,24 +14,24 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any
+from typing import Any, NoReturn
 
 import psutil
 
-from m269_coach.cases import compiled
 from m269_grader.course import files
-from m269_grader.student import compiling, limits, probe, sandbox
+from m269_grader.student import compiling, limits, probe, sandbox, whole
+from m269_util import compiled
 
 START_SECONDS = 120  # by the clock
 SET_CHILD_SUBREAPER = 36
 Child = tuple[psutil.Process, int | None]  # with a pipe that closes as it ends, if there is one
 
 
-def _warm(cells: list[list[Any]], cases: list[str]) -> None:
+def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
     """Do once what every child would do."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
@@ -39,6 +40,10 @@ def _warm(cells: list[list[Any]], cases: list[str]) -> None:
     shell = InteractiveShell.instance(config=config, xmode="Minimal")
     shell.run_cell("pass")
     shell.find_line_magic("run")
+    for name in modules:
+        os.environ["MPLBACKEND"] = whole.INLINE
+        with suppress(Exception), redirect_stdout(None), redirect_stderr(None):
+            importlib.import_module(name)
     for code in cases:
         compiled(code)
     for source, is_lazy in cells:
@@ -66,7 +71,9 @@ def _fork(scratch: Path) -> Child:
     return psutil.Process(pid), ours
 
 
-def _watch(child: Child, log: Path, seconds: float, parent: int) -> tuple[int | None, float]:
+def _watch(
+    child: Child, log: Path, seconds: float, frozen: float, parent: int
+) -> tuple[int | None, float]:
     """Return the child's exit status, or None if it must be ended, and the seconds it used."""
     process, pipe = child
     start = heard = time.monotonic()
@@ -81,8 +88,8 @@ def _watch(child: Child, log: Path, seconds: float, parent: int) -> tuple[int | 
         if log.stat().st_size != size or not size:
             size, cpu_then = log.stat().st_size, cpu
             heard = time.monotonic() if size else start
-        patience = limits.FROZEN_SECONDS * limits.CLOCK_FACTOR if size else START_SECONDS
-        is_frozen = cpu - cpu_then > limits.FROZEN_SECONDS or time.monotonic() - heard > patience
+        patience = frozen * limits.CLOCK_FACTOR if size else START_SECONDS
+        is_frozen = cpu - cpu_then > frozen or time.monotonic() - heard > patience
         if is_frozen or used > seconds:
             return None, used
     sys.exit()
@@ -100,19 +107,20 @@ def _end_descendants() -> None:
 
 
 def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
-    folder, beside, hidden, public, seconds = order
+    folder, beside, hidden, public, seconds, frozen = order
     scratch, log = Path(folder), Path(f"{folder}.log")
     os.environ.update(sandbox.environment(scratch.parent) | {sandbox.HIDDEN: hidden})
     if public and engine == "fork":
         _warm(*public)
     scratch.mkdir()
-    for file in map(Path, beside):
-        shutil.copyfile(file, scratch / file.name)
+    for path, file in beside.items():
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, scratch / path)
     kernel = [sys.executable, "-m", "m269_grader.student.kernel", folder]
     start = partial(psutil.Popen, kernel, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
     process, pipe = _fork(scratch) if engine == "fork" else (start(start_new_session=True), None)
     try:
-        ended = _watch((process, pipe), log, seconds, parent)
+        ended = _watch((process, pipe), log, seconds, frozen, parent)
     finally:
         if pipe is not None:
             os.close(pipe)
@@ -130,9 +138,7 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
     """Follow orders until there are no more, and leave nothing behind, however `m269` ends."""
 
     def leave(*_: object) -> None:
-        nonlocal course
-        course = ""  # `m269` is alive, and has tidied its own files
-        sys.exit()
+        _leave(home, "", parent)  # `m269` is alive, and has tidied its own files
 
     try:
         signal.signal(signal.SIGTERM, leave)
@@ -150,11 +156,18 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
                 reply = json.dumps(f"{type(error).__name__}: {error}")
             os.write(1, f"{reply}\n".encode())
     finally:
+        _leave(home, course, parent)
+
+
+def _leave(home: str, course: str, parent: str) -> NoReturn:
+    """Tidy up and end, with no exception for an import or a finaliser to catch and print."""
+    try:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         _end_descendants()
         files.remove(Path(home))
         if course:
             files.remove_drafts(Path(course), parent)
+    finally:
         os._exit(0)  # IPython's exit handlers would make its folders again
 
 

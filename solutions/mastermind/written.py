@@ -1,6 +1,6 @@
 """The model answer and rubric for the algorithm in words."""
 
-from solutions import Written
+from solutions import Item, Written
 
 ALGORITHM = Written(
     model="""\
@@ -11,13 +11,12 @@ ALGORITHM = Written(
       1. append *candidate* to *filtered*
 3. sort *filtered* in ascending order
 """,
-    rubric="""\
-- 1 mark: starts with an empty output, and goes through every candidate.
-- 1 mark: compares both counts with *col* and *pos*, and needs both to match.
-- 1 mark: collects just the matching candidates, and removes none from
-  *candidates*.
-- 1 mark: ends with the output in ascending order. Sorting first also counts.
-
-Give at most 2 for Python in place of numbered steps in words.
-""",
+    rubric=[
+        Item("Starts with an empty output, and goes through every candidate."),
+        Item("Compares both counts with *col* and *pos*, and needs both to match."),
+        Item("Collects just the matching candidates, and removes none from *candidates*."),
+        Item("Ends with the output in ascending order."),
+        Item("Is in Python, in place of numbered steps in words.", at_most=2),
+        "Sorting first also counts as ending in order.",
+    ],
 )

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-FOR_DOCS = ("coach-light", "feedback", "report", "formgrader", "solver-light", "rematch-light")
+FOR_DOCS = (
+    "coach-light",
+    "feedback",
+    "report",
+    "formgrader",
+    "solver-light",
+    "rematch-light",
+    "growth",
+    "marking-light",
+)
 
 UNSORTED = """\
 def filter_candidates(guess, col, pos, candidates):

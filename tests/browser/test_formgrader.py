@@ -31,7 +31,7 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
     for link in ("mastermind", "mastermind", "Submission #1"):
         with tab.expect_navigation():
             tab.locator("tbody").get_by_role("link", name=link, exact=True).click()
-    expect(tab.get_by_text("Give at most 2 for Python")).to_be_visible()
+    expect(tab.get_by_text("At most 2 marks: Is in Python")).to_be_visible()
     expect(tab.locator("input#test_filter_candidates")).to_have_attribute("placeholder", "6")
     for field, text in [
         ("input#test_filter_candidates", "5"),
@@ -55,6 +55,29 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
         "Say how the list",
     ):
         expect(tab.locator("body")).to_contain_text(text)
+
+
+@pytest.mark.slow
+def test_formgraders_lists_and_buttons_speak_plainly_of_work_from_a_zip(tab, jupyter, course):
+    handed = {
+        "Solo_7_assignsubmission_file/a.ipynb": work(course, "mastermind"),
+        "Cut Short_8_assignsubmission_file/a.ipynb": b"{",
+    }
+    graded(course, handed, "mastermind")
+    address = jupyter(course)
+    tab.goto(f"{address}/formgrader/manage_students?token=journey")
+    expect(tab.locator("td.name")).to_have_text(["Cut Short", "Solo"])
+    tab.goto(f"{address}/formgrader/manage_submissions/mastermind")
+    for student, button, said in [
+        ("Cut Short", "autograde", "The work is ungraded: a.ipynb was cut short"),
+        ("Solo", "release-feedback", "The work of 7 didn't come through the exchange"),
+        ("Solo", "autograde", "Successfully autograded"),
+    ]:
+        row = tab.locator("tr", has=tab.get_by_text(student, exact=True))
+        row.locator(f".{button} a").click()
+        expect(dialog := tab.locator(".modal.in")).to_contain_text(said)
+        expect(dialog).not_to_contain_text("Traceback")
+        tab.reload()
 
 
 @pytest.mark.slow

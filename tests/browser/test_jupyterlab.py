@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.student import UNSORTED, Student, screenshot, unzip_handout
-from tests.helpers import graded, simulator
+from tests.helpers import edited, graded, simulator
 
 TIES = """def next_placement(pattern_dict, pattern):
     ones, twos = pattern_dict[pattern]
@@ -156,3 +156,25 @@ def test_the_rematch_is_played_by_clicking(start, course, tmp_path):
     student.wait()
     student.in_both_themes(game, "rematch", tmp_path)
     assert handed_in(student, course, "iocane_rematch", tmp_path)["total"] == "20"
+
+
+@pytest.mark.slow
+def test_a_slow_index_is_told_so_in_the_notebook_and_plotted_on_its_page(
+    start, tab, course, tmp_path
+):
+    name, group = "mastermind_index", "self.groups.get((col, pos), set())"
+    student, right = start(name), simulator(course, name).right()
+    student.answer({"in_order": right["in_order"]})
+    student.write(
+        "class Index", edited(course, "Index", f"len({group})", f"len(list({group}))", name=name)
+    )
+    student.write("YOUR ROWS HERE", right["my_tests"])
+    student.run_all()
+    failure = student.output("index_tests = ")
+    expect(failure).to_contain_text("That grows like O(n), and faster than O(1)")
+    student.in_both_themes(failure, "slow", tmp_path)
+    expect(student.output("test(Index, my_tests)")).to_contain_text("4 passed (100%)")
+    assert handed_in(student, course, name, tmp_path)["total"] == "19"
+    tab.set_viewport_size({"width": 800, "height": 860})
+    tab.goto((course / f"feedback/s/{name}/{name}.html").as_uri())
+    screenshot(tab.locator(".box.bad").first, "growth", tmp_path)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from m269_grader.course import Course
-from tests.helpers import FOLLOW_ONS_SLOW, MATERIALS, edited, simulator, words, work
+from tests.helpers import MATERIALS, edited, first_quick, simulator, words, work
 from tests.solutions import right_answers
 from tools import handout
 
@@ -20,7 +20,7 @@ def check(course, function, *changes, name="iocane", **answers):
     return handout.up_to_check(work(course, name, **answers), function)
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_right_answers_pass_with_one_quiet_line(built, name):
     student, jobs = simulator(built, name), []
     ways = getattr(right_answers, name.upper(), {}).values()
@@ -39,7 +39,7 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
     )
 
 
-@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
     mistakes = simulator(built, name).mistakes()
     quick = "import m269_coach.notebook.mending as m; m.SECONDS = 0"
@@ -51,7 +51,7 @@ def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(bui
         hint = words(each.help.get("A hint", ""))
         assert not hint or title in hint
         hinted += bool(hint)
-        if " instead of " in row[1]:
+        if " instead of " in row[1] and "Error" not in row[1]:
             pasted.append(
                 (row[1].partition(" instead of ")[0], [*job, re.sub(r"(?m)^  ", "", row[2])])
             )

@@ -1,5 +1,9 @@
+import re
+import sys
+
 import pytest
 
+from m269_grader import terminal
 from tests.helpers import MATERIALS, ROOT, m269, marks, run
 
 
@@ -10,11 +14,26 @@ def test_the_demo_goes_from_a_moodle_zip_to_a_filled_worksheet(tmp_path):
     for name in MATERIALS:
         rows = marks(tmp_path / "demo", name).values()
         assert {row["status"] for row in rows} == {"graded", "repaired", "ungraded"}
-        assert f"reports/{name}/index.html" in done.text
+    paths = re.findall(r"demo/\S+", done.text)
+    assert len(paths) == 4 and all((tmp_path / each).is_file() for each in paths)
     assert ",100,100.00," in (tmp_path / "demo/simulated-moodle/iocane-filled.csv").read_text(
         "utf-8"
     )
-    assert "jupyter lab" in done.text and "reveals answers to iocane" in done.text
+    assert "m269 mark demo " in done.text and len(done.text.splitlines()) <= 8
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder", "typed"),
+    [
+        ("win32", "D:\\My course", 'pushd "D:\\My course"'),
+        ("win32", "R&D", 'pushd "R&D"'),
+        ("win32", "C:\\course", "pushd C:\\course"),
+        ("linux", "my course", "cd 'my course'"),
+    ],
+)
+def test_formgraders_commands_suit_the_systems_shells(monkeypatch, platform, folder, typed):
+    monkeypatch.setattr(sys, "platform", platform)
+    assert terminal.formgrader(folder) == [typed, "jupyter lab --LabApp.default_url=/formgrader"]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def nbval(folder, **variables):
 
 def write(folder, name, notebook):
     (folder / f"{name}.ipynb").write_bytes(saved(notebook))
-    for file in MATERIALS[name].files:
+    for file in MATERIALS[name].files.values():
         shutil.copy(file, folder)
 
 

@@ -16,10 +16,11 @@ import pytest
 from m269_grader.checks import spec
 from m269_grader.course import Course
 from m269_grader.report.results import load
+from tests.grader.marking.classes import Tab
 from tests.helpers import (
-    MATERIALS,
     edited,
     findings,
+    first_quick,
     graded,
     m269,
     marks,
@@ -30,7 +31,8 @@ from tests.helpers import (
 )
 
 HERE = Path(__file__).parent
-NAMES = [*MATERIALS, "words"]
+EXERCISES = ["iocane", "iocane_rematch", "mastermind", "mastermind_solver"]  # those of 1.0.0
+NAMES = [*EXERCISES, "words"]
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def everything(course, name):
     }
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", first_quick(NAMES))
 @pytest.mark.usefixtures("no_search")
 def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
     stored = everything(full, name)
@@ -99,7 +101,7 @@ def test_until_it_is_built_again_a_slip_costs_what_it_did_but_no_name_is_false(f
     assert named(full, "pass", "iocane") == named(full, "error", "iocane") == set()
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", EXERCISES)
 @pytest.mark.slow
 @pytest.mark.usefixtures("no_search")
 def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
@@ -149,3 +151,12 @@ def test_a_small_course_opens_whole(tmp_path):
         assert "behaves like a known mistake" in page(course, "2", "mastermind")
     row = graded(course, {"4": late}, "mastermind")["4"]
     assert (row["status"], row["test_filter_candidates"]) == ("graded", "6")
+
+
+def test_the_marking_page_shows_formgraders_marks_and_that_releases_rubric(full):
+    stored = {s: row["algorithm"] for s, row in marks(full, "mastermind").items()}
+    state = Tab(full).data["state"]
+    shown = {s: f"{each['score']:g}" for s, each in state["marks"]["algorithm"].items()}
+    assert shown and shown == {s: mark for s, mark in stored.items() if mark not in ("", "0")}
+    assert "fair start" in str(state["comments"])
+    assert [each["marks"] for each in state["rubrics"]["algorithm"]["items"]] == [1, 1, 1, 1, 2]

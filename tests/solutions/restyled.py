@@ -15,7 +15,7 @@ class Restyle(ast.NodeTransformer):
     }
 
     def __init__(self, tree):
-        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
         inside = [node for function in functions for node in ast.walk(function)]
         self.names = {node.arg for node in inside if isinstance(node, ast.arg)}
         self.names |= {
@@ -26,7 +26,8 @@ class Restyle(ast.NodeTransformer):
         return ast.Name(f"my_{node.id}", node.ctx) if node.id in self.names else node
 
     def visit_FunctionDef(self, node):
-        node.name = self.visit_Name(ast.Name(node.name, ast.Load())).id
+        if not (node.args.args and node.args.args[0].arg == "self"):
+            node.name = self.visit_Name(ast.Name(node.name, ast.Load())).id
         return self.generic_visit(node)
 
     def visit_arg(self, node):

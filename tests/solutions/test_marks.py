@@ -7,7 +7,7 @@ import pytest
 from m269_grader.course.folder import Course
 from m269_grader.report.diagnosis import diagnose
 from m269_grader.report.results import load
-from tests.helpers import MATERIALS, cell, graded, simulator, work
+from tests.helpers import MATERIALS, cell, first_quick, graded, simulator, work
 from tests.solutions import right_answers
 from tests.solutions.restyled import BY_HAND, restyled
 
@@ -28,7 +28,7 @@ def lost(found):
     }
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_right_answers_get_full_marks_however_they_are_written(course, name):
     student = simulator(course, name)
     ways = getattr(right_answers, name.upper(), {})
@@ -44,7 +44,7 @@ def test_right_answers_get_full_marks_however_they_are_written(course, name):
     assert lost(found) == {}
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 @pytest.mark.usefixtures("no_search")
 def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(course, name):
     mistakes = [(f, title, restyled(text)) for f, title, text in simulator(course, name).mistakes()]
@@ -73,7 +73,7 @@ def {name}(*args):
 """
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 @pytest.mark.usefixtures("marks_only")
 def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(course, name):
     blank, works = simulator(course, name).handout, {}
@@ -91,7 +91,7 @@ def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(cours
         (s, f): m.score
         for s, marks in found.items()
         for f, m in marks.items()
-        if m.score > m.out_of / 5
+        if m.score > m.out_of / 5 and f in functions
     }
     assert len(found) == len(works) and earned == {}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from m269_grader.checks.judge import Judgement
 from m269_grader.checks.naming import named
-from m269_grader.checks.result import CheckResult
+from m269_grader.checks.result import CheckResult, NotRun
 from m269_grader.checks.spec import Known
 from m269_grader.course.statements import statements
 from m269_grader.grading.explain import calls, causes, common, mends
@@ -22,17 +22,20 @@ def explained(marked: Marked, own: Judgement) -> Inquiry[tuple[CheckResult, Edit
     if result.right:
         return result, None
     result = replace(result, causes=[*causes.of(marked, verdicts)])
-    if result.calls:  # the fault may be all theirs
+    if result.calls or result.breach:  # the fault may be all theirs, or no small change will do
         return result, None
     found = (_named(trial, each) for each in marked.likes)
     mistakes = next(filter(None, found), [])
     is_whole = any(each.prints in ([], like.prints) for each in mistakes for like in marked.likes)
-    mended = yield from mends.find(trial, is_named=is_whole)
+    mended = (
+        None if marked.found.is_only_slow else (yield from mends.find(trial, is_named=is_whole))
+    )
     for each in mended.faults if mended and not is_whole else []:
         mistakes += _named(each, (yield from each.run()), alone=True)
     if any(each.failure and each.failure.cause for each in verdicts):
         mistakes = []  # we can't see what it does
-    shared = "" if marked.keeps_state else (yield from common.of(trial, marked.found))
+    is_moot = marked.keeps_state or result.not_run is NotRun.NOT_ATTEMPTED
+    shared = "" if is_moot else (yield from common.of(trial, marked.found))
     result = _with_names(replace(result, common=shared, mend=mended and mended.mend), mistakes)
     return result, mended and mended.edit
 

@@ -11,7 +11,6 @@ from m269_grader.checks.observation import EXHAUSTED, Paste, Restart, Step, unpa
 from m269_grader.checks.result import UNSHOWN, Failure, NotRun, Verdict, smallest
 from m269_grader.checks.spec import HiddenCase
 from m269_grader.course import Unreadable
-from m269_grader.course.names import defined_by_text
 from m269_grader.grading.attempts import Seen
 from m269_grader.grading.explain.causes import failure_above, shadows
 from m269_grader.grading.explain.pasteable import Paster
@@ -46,7 +45,10 @@ def confirmed(marked: Marked, own: Judgement) -> Inquiry[list[Verdict]]:
                 n: own.failing[at].get(n, end) for n, end in marked.found.failing[at].items()
             }
             numbers = sorted(failing, key=lambda number: number not in own.failing[at])[:TRIES]
-            tries[at] = [Try(at, requirement.cases[n], failing[n]) for n in numbers]
+            cases = {
+                n: _ordinary(requirement.cases[n], marked.found.sizes[at].get(n)) for n in numbers
+            }
+            tries[at] = [Try(at, case, failing[n]) for n, case in cases.items() if not case.series]
     endless = [at for at, each in tries.items() if each and each[0].ending in EXHAUSTED]
     shown, is_there = dict[int, Failure](), any(own.ran) and not failure_above(trial)
     is_there &= not any({"input", "print"} & each.binds for each in shadows(trial))
@@ -54,6 +56,9 @@ def confirmed(marked: Marked, own: Judgement) -> Inquiry[list[Verdict]]:
         left = [each for at, each in tries.items() if at not in {*shown, *endless[1:]}]
         if (chosen := [one for each in left for one in choose(each, trial)]) and is_there:
             shown |= yield from _pasted(trial, chosen)
+    for at in tries.keys() - shown.keys():  # steps are counted, so no call would show them
+        if (failure := own.result.verdicts[at].failure) and failure.plot:
+            shown[at] = replace(failure, code=Paster(trial).text(failure.code))
     if not marked.found.only_swaps or marked.result.followed:  # one swapped pair is chance
         shown = {
             at: replace(f, note=f.note.replace(SWAPPED, "").strip()) for at, f in shown.items()
@@ -71,6 +76,10 @@ def confirmed(marked: Marked, own: Judgement) -> Inquiry[list[Verdict]]:
     ]
 
 
+def _ordinary(case: HiddenCase, size: int | None) -> HiddenCase:
+    return case if size is None else case.at(size)
+
+
 def _first(tries: list[Try], _trial: Trial) -> list[Try]:
     return tries[:1]
 
@@ -81,9 +90,9 @@ def _others(tries: list[Try], _trial: Trial) -> list[Try]:
 
 def _in_pairs(tries: list[Try], trial: Trial) -> list[Try]:
     """Put a call before each: itself, the one that came before it, or a long one."""
-    every = [case for each in trial.check.requirements for case in each.cases]
+    every = [case for each in trial.check.requirements for case in each.cases if not case.series]
     pairs = []
-    for each in (one for one in tries[:2] if one.ending not in EXHAUSTED):
+    for each in (one for one in tries[:2] if one.ending not in EXHAUSTED and one.case in every):
         before = every[: every.index(each.case)]
         longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
         pairs += [each._replace(earlier=case) for case in [each.case, *before[-1:], *longest]]
@@ -96,7 +105,7 @@ def _pasted(trial: Trial, tries: list[Try]) -> Inquiry[dict[int, Failure]]:
     cells = [
         s for s, part in zip(program.again(trial.function), program.parts) if not part.is_piece
     ]
-    followed = sorted({name for each in trial.own for name in defined_by_text(each.text)})
+    followed = sorted({name for each in trial.own for name in re.findall(r"def +(\w+)", each.text)})
     steps: list[Step] = []
     places = []
     for each in tries:
@@ -114,6 +123,8 @@ def _pasted(trial: Trial, tries: list[Try]) -> Inquiry[dict[int, Failure]]:
             sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in trial.own)
             is_unordered = sets and re.search("['\"]", failure.actual) and "[" in failure.actual
             notes = [failure.note, BY_CHANCE * paster.uses_chance, SET_ORDER * bool(is_unordered)]
+            if read := [name for name in trial.check.hidden_files if name in failure.code]:
+                notes.append(f"It reads {read[0]}, which only the grader has.")
             found[each.requirement] = replace(failure, note=" ".join(filter(None, notes)))
     return found
 

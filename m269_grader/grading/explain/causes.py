@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from m269_coach.nothing import why_none
 from m269_coach.syntax import error_in
 from m269_grader.checks.result import NotRun, Verdict
+from m269_grader.course import stubs
 from m269_grader.course.statements import IMPORTS
 from m269_grader.grading.fairness import Marked
 from m269_grader.grading.program import Statement
@@ -21,20 +22,8 @@ HARMLESS = re.compile(r"called input|stopped, |ModuleNotFoundError: No module na
 
 
 def is_stub(statement: Statement) -> bool:
-    """Tell whether it defines a function that does nothing but say that it isn't written."""
-    body = statement.node.body if isinstance(statement.node, ast.FunctionDef) else []
-    lines = [each for each in body if not _is_idle(each)]
-    return bool(lines) and all(map(_is_stubs_raise, lines))
-
-
-def _is_stubs_raise(node: ast.AST) -> bool:
-    error = node.exc if isinstance(node, ast.Raise) else None
-    return getattr(getattr(error, "func", error), "id", "") == "NotImplementedError"
-
-
-def _is_idle(node: ast.stmt) -> bool:
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_text or isinstance(node, ast.Pass)
+    """Tell whether it defines a function or class that isn't written."""
+    return stubs.is_stub(statement.node)
 
 
 def definitions(trial: Trial) -> list[Statement]:
@@ -94,8 +83,12 @@ def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
         stub = ", which is still the stub," if is_stub(found[-1]) else ""
         yield f"{name} is defined {times}. The last definition{stub} counted, as with Run All."
     yield from _leftovers(marked, found[-1:])
-    if any(each.failure and each.failure.actual == "None" for each in verdicts):
-        yield from filter(None, (why_none(each.node) for each in found[-1:] if each.node))
+    yield from _methods(marked, found[-1:])
+    nones = [
+        each.failure.code for each in verdicts if each.failure and each.failure.actual == "None"
+    ]
+    for node in (each.node for each in found[-1:] if each.node):
+        yield from filter(None, dict.fromkeys(why_none(node, code) for code in nones))
     if not (errors or failure):
         yield from _undefined(marked, verdicts)
     if marked.keeps_state:
@@ -105,11 +98,29 @@ def of(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:
 
 def _leftovers(marked: Marked, definitions: list[Statement]) -> Iterator[str]:
     if any(each.startswith("NotImplementedError") for each in marked.found.errors):
-        for each in (one for one in definitions if one.node and not is_stub(one)):
-            raises = [n for n in ast.walk(each.node or ast.Pass()) if isinstance(n, ast.Raise)]
-            for node in [*filter(_is_stubs_raise, raises)][:1]:
+        parts = [part for each in definitions for part in stubs.functions_in(each.node)]
+        for each in (one for one in parts if not stubs.is_stub(one)):
+            raises = [node for node in ast.walk(each) if isinstance(node, ast.Raise)]
+            for node in [*filter(stubs.is_stubs_raise, raises)][:1]:
                 line = f"Line {node.lineno} is a leftover `raise NotImplementedError()`"
                 yield f"{line} from the stub. It raises that error whenever it is reached."
+
+
+def _methods(marked: Marked, definitions: list[Statement]) -> Iterator[str]:
+    """Say which of the methods that the cases call are still stubs, or aren't there."""
+    for node in (each.node for each in definitions if isinstance(each.node, ast.ClassDef)):
+        methods = {each.name: each for each in stubs.functions_in(node)}
+        codes = "\n".join(case.code for group in marked.trial.check.cases for case in group)
+        called = {*re.findall(r"\.(\w+)", codes), *["__len__"] * ("len(" in codes)}
+        for name, each in [] if stubs.is_stub(node) else methods.items():
+            raises = any(map(stubs.is_stubs_raise, each.body))
+            if stubs.is_stub(each) and (name in called or (raises and name == "__init__")):
+                yield f"`{node.name}.{name}` is not attempted yet."
+        lacking = re.findall(
+            rf"'{node.name}' object has no attribute '(\w+)'", str(marked.found.errors)
+        )
+        for name in sorted(called.intersection(lacking) - methods.keys()):
+            yield f"`{node.name}` has no method `{name}`. Check its spelling and its indentation."
 
 
 def _undefined(marked: Marked, verdicts: list[Verdict]) -> Iterator[str]:

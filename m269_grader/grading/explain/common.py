@@ -22,8 +22,11 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
     marked = [each for each in zip(check.requirements, found.failing, found.ran) if each[0].marks]
     judges = {(r.read, r.agree, r.side_effect) for r, wrong, _ in marked if wrong}
     for requirement, wrong, ran in marked:
-        for at in range(len(requirement.cases)):
-            if at in wrong or at >= ran:
+        for at, case in enumerate(requirement.cases):
+            if case.series:  # it stands for many inputs, so nothing can be said of it
+                if at in wrong:
+                    return ""
+            elif at in wrong or at >= ran:
                 failing.add(number)
             elif (requirement.read, requirement.agree, requirement.side_effect) in judges:
                 passing.add(number)
@@ -32,7 +35,7 @@ def of(trial: Trial, found: Judgement) -> Inquiry[str]:
         return ""
     words = ""
     if passing:
-        cases = [case for group in check.cases for case in group]
+        cases = [c._replace(code="") if c.series else c for group in check.cases for c in group]
         header = trial.scheme.answers.header_of(trial.function)
         task = partial(traits.survey, header, check.setup, cases)
         seen = yield [Experiment((check, header), task)]

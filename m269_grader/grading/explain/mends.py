@@ -10,7 +10,8 @@ from functools import partial
 from typing import NamedTuple
 
 from m269_coach import search, syntax
-from m269_coach.size import MOST_NEW_LINES, hunks, measure, places, with_hunks
+from m269_coach.cases import ordinary
+from m269_coach.size import MOST_NEW_LINES, hunks, measure, methods_at, places, with_hunks
 from m269_coach.trial import Statement as Text
 from m269_grader.checks.observation import Experiment
 from m269_grader.checks.result import Mend
@@ -75,7 +76,9 @@ def find(trial: Trial, *, is_named: bool) -> Inquiry[Mended | None]:
             faults = [trial.edited(part, each) for each in _apart(chain, len(place.chain))]
             if best:
                 choices = [*(best.mend.choices or [best.mend.lines]), mend.lines]
-                best = best._replace(mend=replace(best.mend, lines=lines, choices=choices))
+                methods = methods_at(chain[0], lines)
+                both = replace(best.mend, lines=lines, choices=choices, methods=methods)
+                best = best._replace(mend=both)
             best = best or Mended(mend, (part, chain[-1]), faults)
     return best
 
@@ -124,7 +127,8 @@ def _within_reach(trial: Trial) -> list[Statement]:
     unknown = {name for each in trial.own for name in each.reads}.difference(defined)
     for name in sorted(unknown)[:MOST_NAMES]:
         names.update(get_close_matches(name, defined[:MOST_NAMES], 1))
-    return needed(before, {trial.function, *names.intersection(defined)}, trial.stand_ins)
+    names = {trial.function, *trial.check.uses, *names.intersection(defined)}
+    return needed(before, names, trial.stand_ins)
 
 
 def _misnamed(trial: Trial) -> Iterator[tuple[int, list[str]]]:
@@ -136,7 +140,7 @@ def _misnamed(trial: Trial) -> Iterator[tuple[int, list[str]]]:
     for name in dict.fromkeys([*get_close_matches(trial.function, own, 2, 0.7), *labelled[-1:]]):
         yield (
             own[name],
-            [re.sub(rf"\b{name}\b(?=\s*\()", trial.function, program.python(own[name]))],
+            [re.sub(rf"\b{name}\b(?=\s*[(:])", trial.function, program.python(own[name]))],
         )
 
 
@@ -145,7 +149,8 @@ def _search(
 ) -> Inquiry[list[tuple[Place, list[str]]]]:
     check, answer = trial.check, trial.scheme.answers.start_of(trial.function)
     own = tuple(each.start for each in starts)
-    task = search.Task(check.function, check.setup, check.cases, own, answer)
+    task = search.Task(check.function, check.setup, [*map(ordinary, check.cases)], own, answer)
+    task = task._replace(uses=check.uses, forbid=check.rules.forbid if check.rules else ())
     task = task._replace(most_edits=2, work=WORK_IF_NAMED) if is_named else task
     modules, key = trial.program.modules, (check, own, is_named, *trial.program.modules)
     seen = yield [*modules, Experiment(key, partial(search.search, task))]
@@ -173,7 +178,8 @@ def _measured(trial: Trial, part: int, chain: list[str]) -> Mend | None:
     if not size.is_small or before == after:
         return None
     cell = trial.program.parts[part].cell["id"]
-    return Mend(cell, places(old, new), before, after, len(chain) == 2 and size.is_slight)
+    lines, is_slip = places(old, new), len(chain) == 2 and size.is_slight
+    return Mend(cell, lines, before, after, is_slip, methods=methods_at(old, lines))
 
 
 def _as_typed(old: str, new: str, start: int, end: int) -> str:

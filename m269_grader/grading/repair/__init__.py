@@ -3,22 +3,30 @@
 from m269_grader.course import Assignment, Notebook, notebook
 from m269_grader.course.state import stamp
 from m269_grader.course.submitted import Submission
-from m269_grader.grading.repair import answers, fixed, order, written
+from m269_grader.grading.repair import answers, fixed, order, plain, written
 from m269_grader.grading.repair.draft import Draft
 
+STEPS = (
+    fixed.recognise,
+    fixed.restore,
+    answers.find,
+    fixed.add_missing,
+    written.find,
+    order.move_checks,
+)
 
-def repaired(submission: Submission, assignment: Assignment) -> Notebook:
+
+def repaired(submission: Submission, assignment: Assignment, stem: str = "") -> Notebook:
     """Return the notebook to grade, with the repairs listed in its metadata."""
-    work = submission.notebook()
-    draft = Draft(work["cells"], assignment)
-    fixed.recognise(draft)
-    fixed.restore(draft)
-    answers.find(draft)
-    fixed.add_missing(draft)
-    written.find(draft)
-    order.move_checks(draft)
-    ours = {"format": notebook.FORMAT, "repairs": list(dict.fromkeys(draft.notes))}
-    if version := work["metadata"].get("language_info", {}).get("version"):
+    template = assignment.templates[stem := stem or assignment.name]
+    work = submission.notebook(stem)
+    draft = Draft((work or template)["cells"], template["cells"])
+    for step in [plain.repair] if assignment.is_plain else STEPS:
+        step(draft)
+    where = f"in {stem}.ipynb, " * (len(assignment.stems) > 1)
+    repairs = [where + each for each in dict.fromkeys(draft.notes)]
+    ours = {"format": notebook.FORMAT, "repairs": repairs} | ({} if work else {"missing": True})
+    if version := work and work["metadata"].get("language_info", {}).get("version"):
         ours["python"] = version
-    metadata = assignment.release["metadata"] | {notebook.KEY: ours | stamp(assignment, submission)}
+    metadata = template["metadata"] | {notebook.KEY: ours | stamp(assignment, submission)}
     return notebook.new_notebook(draft.cells(), metadata)

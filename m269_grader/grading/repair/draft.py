@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from m269_grader.course import Assignment, Cell, notebook
+from m269_grader.course import Cell, notebook
 from m269_grader.course.names import Names, names_in
 from m269_grader.course.notebook import grade_id, is_code
 
@@ -33,10 +33,11 @@ class Piece:
 class Draft:
     """The student's pieces, the instructor's originals, and what has been done so far."""
 
-    def __init__(self, cells: list[Cell], assignment: Assignment) -> None:
+    def __init__(self, cells: list[Cell], originals: list[Cell]) -> None:
         self.pieces = [Piece(cell) for cell in cells]
-        self.originals = assignment.cells
-        self.functions = assignment.functions
+        self.originals = originals
+        stubs = filter(notebook.is_answer, originals)
+        self.functions = frozenset[str]().union(*(names_in(c["source"]).functions for c in stubs))
         self.labelled = any(map(grade_id, cells))
         self.notes = [] if self.labelled else [NO_LABELS]
 

@@ -9,6 +9,8 @@ from m269_grader.course.notebook import grade_id, is_code, new_cell
 from m269_grader.grading.repair.draft import Draft, Piece, lines
 from m269_grader.grading.repair.written import NOT_FOUND
 
+NO_CELL = "# This answer has no cell of its own."
+
 
 def recognise(draft: Draft) -> None:
     """Match cells to the instructor's: by label, by equal text, then by likeness."""
@@ -23,13 +25,13 @@ def recognise(draft: Draft) -> None:
             free.remove(same[0])
     for piece in draft.playing(None):
         if free and not piece.names.functions & draft.functions:
-            score, role = max((_likeness(piece.cell, originals[role]), role) for role in free)
+            score, role = max((likeness(piece.cell, originals[role]), role) for role in free)
             if score > 0.5:
                 piece.role = role
                 free.remove(role)
 
 
-def _likeness(cell: Cell, original: Cell) -> float:
+def likeness(cell: Cell, original: Cell) -> float:
     """Return the share of the original's lines that the cell has, plus 1 for its functions."""
     ours, theirs = set(lines(original)), set(lines(cell))
     share = len(ours & theirs) / max(len(ours), 1)
@@ -45,7 +47,7 @@ def restore(draft: Draft) -> None:
     for role, original in enumerate(draft.originals):
         copies = [] if notebook.labels(original).get("solution") else draft.playing(role)
         for piece in copies:
-            if _was_edited(piece.cell, original):
+            if was_edited(piece.cell, original):
                 _keep_additions(draft, piece, original)
                 draft.note(role, "was changed, so the original was used", anyway=True)
             piece.cell = original
@@ -57,7 +59,8 @@ def restore(draft: Draft) -> None:
                 draft.pieces.remove(piece)
 
 
-def _was_edited(cell: Cell, original: Cell) -> bool:
+def was_edited(cell: Cell, original: Cell) -> bool:
+    """Tell whether a student has changed one of the instructor's cells."""
     if cell["cell_type"] == original["cell_type"] and lines(cell) == lines(original):
         return False
     try:  # an earlier handout's cell still has its own checksum
@@ -86,7 +89,7 @@ def add_missing(draft: Draft) -> None:
         elif grade_id(original):
             piece = Piece(original, role)
             if notebook.is_answer(original):  # a stub could replace the student's code
-                piece.cell = new_cell("code", "# This answer has no cell of its own.")
+                piece.cell = new_cell("code", NO_CELL)
             elif notebook.is_written(original):
                 piece.cell = new_cell("markdown", NOT_FOUND)
             else:

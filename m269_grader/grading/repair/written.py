@@ -17,23 +17,28 @@ WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|
 def find(draft: Draft) -> None:
     """Gather the student's text around each written answer's cell into it."""
     for role, original in enumerate(draft.originals):
-        if not notebook.is_written(original):
-            continue
-        copies = draft.playing(role)
-        answer, near = copies[-1], _gap(draft, copies[-1])
-        parts = [p for p in draft.pieces if p in copies or (p in near and _is_prose(p))]
-        blank = ((), (NOT_FOUND,), lines(original))
-        texts = list(dict.fromkeys(p.cell["source"] for p in parts if lines(p.cell) not in blank))
-        is_elsewhere = any(_is_prose(p) for p in draft.playing(None) if p not in parts)
-        is_lost = not texts and (answer.cell["source"] == NOT_FOUND or is_elsewhere)
-        if is_lost:
-            draft.note(role, "has no answer below its question", anyway=True)
-        elif len(copies) > 1 or texts not in ([], [answer.cell["source"]]):
-            draft.note(role, "was gathered from the text below its question")
-        text = NOT_FOUND if is_lost else "\n\n".join(texts) or original["source"]
-        pictures = {k: v for p in parts for k, v in p.cell.get("attachments", {}).items()}
-        answer.cell = notebook.new_cell("markdown", text) | {"attachments": pictures}
-        draft.pieces = [piece for piece in draft.pieces if piece is answer or piece not in parts]
+        if notebook.is_written(original):
+            gather(draft, role)
+
+
+def gather(draft: Draft, role: int) -> None:
+    """Do so for one answer."""
+    original = draft.originals[role]
+    copies = draft.playing(role)
+    answer, near = copies[-1], _gap(draft, copies[-1])
+    parts = [p for p in draft.pieces if p in copies or (p in near and _is_prose(p))]
+    blank = ((), (NOT_FOUND,), lines(original))
+    texts = list(dict.fromkeys(p.cell["source"] for p in parts if lines(p.cell) not in blank))
+    is_elsewhere = any(_is_prose(p) for p in draft.playing(None) if p not in parts)
+    is_lost = not texts and (answer.cell["source"] == NOT_FOUND or is_elsewhere)
+    if is_lost:
+        draft.note(role, "has no answer below its question", anyway=True)
+    elif len(copies) > 1 or texts not in ([], [answer.cell["source"]]):
+        draft.note(role, "was gathered from the text below its question")
+    text = NOT_FOUND if is_lost else "\n\n".join(texts) or original["source"]
+    pictures = {k: v for p in parts for k, v in p.cell.get("attachments", {}).items()}
+    answer.cell = notebook.new_cell("markdown", text) | {"attachments": pictures}
+    draft.pieces = [piece for piece in draft.pieces if piece is answer or piece not in parts]
 
 
 def _gap(draft: Draft, answer: Piece) -> list[Piece]:

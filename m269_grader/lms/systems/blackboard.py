@@ -4,11 +4,51 @@ import os
 import re
 from contextlib import suppress
 
-from m269_grader.course import Unreadable, files
+from m269_grader.course import Problem, Unreadable, files
 from m269_grader.course.archive import File
 from m269_grader.course.receipt import Sender
+from m269_grader.lms.columns import loosely
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.systems import System
+from m269_grader.lms.worksheet import Worksheet
+
+COLUMN = re.compile(r"(?:\[[^]\d]*(?P<most>\d[\d.,]*)\s*(?P<kind>[^]]*)\]\s*)?\|\d+$")
+POINTS = re.compile(r"(?i)|score|pun[kt]\w*|pont\w*|points?|ergebnis|poäng|分数|分數|スコア|점수")
+NOT_POINTS = re.compile(r"(?i)[%/]|p\w+[cz]ent|lett?[er]|buchstab|text")
+
+
+class GradeCenter(Worksheet):
+    """Its titles are translated, but each assignment's ends in `|` and a number."""
+
+    titles = ("Username",)
+
+    @classmethod
+    def sureness(cls, sheet: Sheet) -> int:
+        has_shape = {bool(COLUMN.search(each)) for each in sheet.titles if each} == {True, False}
+        return 3 if has_shape else int(sheet.has(*cls.titles))
+
+    def find_ids(self) -> int:
+        """Untitled, it is the third, unless another column alone has the senders' usernames."""
+        if (at := self.sheet.find("Username")) is not None:
+            return at
+        ids = {loosely(each.id) for each in self.senders.values()}
+        places = [at for at, title in enumerate(self.sheet.titles) if not COLUMN.search(title)]
+        found = [at for at in places if ids.intersection(map(loosely, self.sheet.column(at)))]
+        return found[0] if len(found) == 1 else 2
+
+    def find_names(self) -> list[int]:
+        return super().find_names() or [*range(self.ids)][:2]
+
+    def maxima(self) -> dict[int, str]:
+        found = COLUMN.search(self.title)
+        kind = (found["kind"] or "").strip() if found else ""
+        cause = f'{self.sheet.path} shows "{self.title}" as {kind}'
+        if NOT_POINTS.search(kind) or not (POINTS.fullmatch(kind) or self.wanted.asked):
+            advice = "In Blackboard, set its primary display to Score, and download it again."
+            if not NOT_POINTS.search(kind):
+                advice += " If that word means points, choose the column with --column."
+            raise Problem(f"{cause}, and m269 fills in points.\n{advice}")
+        return dict.fromkeys(self.keys, found["most"]) if found and found["most"] else {}
 
 
 class Blackboard(System):
@@ -17,7 +57,7 @@ class Blackboard(System):
     pattern = re.compile(
         r"(?s)(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
     )
-    titles, vagueness, has_receipts = ("Username",), 1, True
+    worksheet, vagueness, has_receipts, has_times, takes_pages = GradeCenter, 1, True, True, False
 
     def __init__(self, found: list[File]) -> None:
         super().__init__(found)
@@ -25,9 +65,9 @@ class Blackboard(System):
         for file, match in self.matches.items():
             with suppress(Unreadable):
                 text = "" if match["file"] else files.decode(file.read()[:2000])[0]
-                for name, user in re.findall(r"(?m)^[^:\n]*:\s*(.*?)\s*\(([^()\n]+)\)\s*$", text):
+                for name, user in re.findall(r"(?m)^[^:\n]*:(.*)\(([^()\n]+)\)[ \t\r]*$", text):
                     if match["who"].endswith(f"_{user}"):
-                        self.people.setdefault(match["who"], (user, name))
+                        self.people.setdefault(match["who"], (user, name.strip()))
         shared = os.path.commonprefix([match["who"] for match in self.matches.values()])
         self.starts = [who.removesuffix(user) for who, (user, _) in self.people.items()]
         self.starts.append(shared[: shared.rfind("_") + 1])
@@ -38,8 +78,3 @@ class Blackboard(System):
         user, name = self.people.get(who, (who.removeprefix(start), ""))
         time = "{}-{}-{} {}:{}:{}".format(*match["time"].split("-"))
         return Sender(user, name, "Blackboard", order=time, time=time)
-
-    @classmethod
-    def maxima(cls, sheet: Sheet, marks: int) -> dict[int, str]:
-        found = re.search(r"\[[^]\d]*(\d[\d.,]*)[^]]*\]\s*\|\d+$", sheet.titles[marks])
-        return dict.fromkeys(sheet.body, found[1]) if found else {}

@@ -32,7 +32,7 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
     everything = re.sub(r"\s|\\n", "", "".join(contents.values())).replace('"', "'")
     student = simulator(built, name)
     for text in [*student.right().values(), *(text for _, _, text in student.mistakes())]:
-        body = ast.parse(text).body[-1].body
+        body = getattr(last := ast.parse(text).body[-1], "body", [last])
         body = "".join(ast.get_source_segment(text, each) for each in body[len(body) > 1 :])
         assert re.sub(r"\s", "", body).replace('"', "'") not in everything, text
 

@@ -15,9 +15,10 @@ from m269_grader.course import files
 from m269_grader.grading.runner import Runner
 from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
 
-MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8").partition("## Recipes")[0]
 STUB, CHECK, SOLUTIONS = re.findall(r"(?s)```python\n(.*?)\n```", MANUAL)
 [COMMANDS] = re.findall(r"(?s)```sh\n(.*?)\n```", MANUAL)
+NO_ROWS = "from m269_util import test\ntest(clamp, [])"
 BODY = "# YOUR CODE HERE\n    raise NotImplementedError()"
 
 
@@ -31,6 +32,7 @@ def write(folder, old="", new="", cells=(STUB, CHECK)):
     return folder
 
 
+@pytest.mark.slow
 def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "mine")
@@ -80,7 +82,7 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
             "# return max(low, min(number, high))",
             "test_clamp: it holds the answer to clamp",
         ),
-        (BODY, "pass", "cell clamp: it must hold the stub"),
+        (BODY, "return 0", "cell clamp: it must hold the stub"),
         (
             "    # YOUR CODE",
             "    return sorted([low, number, high])[1]\n    # YOUR CODE",
@@ -114,7 +116,7 @@ EXERCISE = Exercise([Check(clamp, [Requirement("it is in range", CASES)])])
 @pytest.mark.slow
 def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(tmp_path):
     course, stub = tmp_path / "course", f"def clamp(low, high):\n    {BODY}"
-    mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))
+    mine = write(tmp_path / "mine", cells=(stub, NO_ROWS))
     files.write(mine / "solutions/clamp/__init__.py", ASKS)
     assert m269("build", course, "--from", mine).status == 0
     right = b"def clamp(a, b):\n    return sorted([a, b, int(input())])[1]"
@@ -122,7 +124,7 @@ def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(
     graded(course, {"right.py": right, "wrong.py": wrong}, "clamp")
     assert totals(course, "clamp") == {"right": "1", "wrong": "0"}
     assert "(the function returns 0)" in page(course, "wrong", "clamp")
-    prints = write(tmp_path / "prints", cells=(stub, "test(clamp, [])"))
+    prints = write(tmp_path / "prints", cells=(stub, NO_ROWS))
     files.write(prints / "solutions/clamp/__init__.py", ASKS.replace("return max", "max"))
     assert "needs a `read`" in m269("build", course, "--from", prints).text
 
@@ -146,7 +148,7 @@ EXERCISE = Exercise([Check(clamp, [Requirement("any term", ["clamp(3)", "clamp(8
 
 def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(tmp_path):
     given = "from functools import cache\nSTART = {}\nfor n in (0, 1):\n    START[n] = n"
-    cells = given, f"@cache\ndef clamp(n):\n    {BODY}", "test(clamp, [])"
+    cells = given, f"@cache\ndef clamp(n):\n    {BODY}", NO_ROWS
     mine = write(tmp_path / "mine", cells=cells)
     files.write(mine / "solutions/clamp/__init__.py", LEANS_ON_THE_NOTEBOOK)
     material = in_folder(mine)[0]
@@ -183,7 +185,7 @@ EXERCISE = Exercise(
 @pytest.mark.slow
 def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(tmp_path):
     course, stub = tmp_path / "course", f"def clamp(text):\n    {BODY}"
-    mine = write(tmp_path / "mine", cells=(stub, "test(clamp, [])"))
+    mine = write(tmp_path / "mine", cells=(stub, NO_ROWS))
     files.write(mine / "solutions/clamp/__init__.py", SETS)
     assert m269("build", course, "--from", mine).status == 0
     answers = {
@@ -201,6 +203,7 @@ def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
     assert "capitals are kept" in pages[0][0] and "letters, not words" in pages[0][1]
 
 
+@pytest.mark.slow
 def test_the_build_warns_of_a_case_that_is_charged_twice_and_goes_on(tmp_path):
     mine = write(tmp_path / "mine", '"clamp(0, -9, -2)"', '"clamp(0, -9, -2)", "clamp(1,1,3)"')
     done = m269("build", tmp_path / "course", "--from", mine)

@@ -9,7 +9,7 @@ from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import Material
 from m269_grader.course import Course
 from tests.grader.authoring.test_own_exercise import write
-from tests.helpers import MATERIALS, graded, m269, simulator, totals, work
+from tests.helpers import MATERIALS, first_quick, graded, m269, simulator, totals, work
 from tools import handout
 
 pytestmark = pytest.mark.usefixtures("marks_only")
@@ -40,9 +40,11 @@ def {name}(*args, notes={notes}):
 """
 
 
-@pytest.mark.parametrize("name", MATERIALS)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_looking_up_every_shipped_case_earns_a_fifth_at_most(course, name):
-    mine, functions = work(course, name), {*simulator(course, name).right()} - {"play_interactive"}
+    answers = [each.function for each in MATERIALS[name].exercise.checks]
+    functions = {f.__name__ for f in answers if not isinstance(f, type)} - {"play_interactive"}
+    mine = work(course, name)
     jobs = []
     for each in sorted(functions):
         *above, check = handout.up_to_check(mine, each)

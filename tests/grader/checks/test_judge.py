@@ -55,13 +55,13 @@ def check_for(expected, read="", keys=()):
 
 
 def verdict(function, check):
-    return judge(check, Observer({}).observe(check.calls, {"f": function})).result.verdicts[0]
+    return judge(check, Observer({}).observe(check.calls, {}, function)).result.verdicts[0]
 
 
 @given(DATA)
 def test_plain_data_arrives_as_it_left(value):
     calls = check_for(None).calls
-    [[seen], _] = unpack(Observer({}).observe(calls, {"f": lambda: value}), calls)
+    [[seen], _] = unpack(Observer({}).observe(calls, {}, lambda: value), calls)
     assert seen.value == value and steady(seen.value) == steady(value)
 
 
@@ -150,7 +150,7 @@ def test_a_fingerprint_of_1_0_0_with_a_set_inside_still_names_its_mistake():
     check = check_for({0: {1}})
     stored = hashlib.sha256(b"it is right 0 [('0', {8, 1})]\n").hexdigest()[:16]
     check.mistakes[stored] = "one too many", ""
-    observed = Observer({}).observe(check.calls, {"f": lambda: {0: {8, 1}}})
+    observed = Observer({}).observe(check.calls, {}, lambda: {0: {8, 1}})
     assert stored in judge(check, observed).first_prints
 
 
@@ -158,7 +158,7 @@ def test_a_deque_does_not_get_the_name_of_a_mistake_that_returns_a_list():
     check = check_for((1, 2))
 
     def result(value):
-        return judge(check, Observer({}).observe(check.calls, {"f": lambda: value}))
+        return judge(check, Observer({}).observe(check.calls, {}, lambda: value))
 
     assert result([1, 2]).prints == result([1, 2]).prints != result(deque([1, 2])).prints
 

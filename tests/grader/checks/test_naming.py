@@ -4,7 +4,7 @@ import inspect
 
 import pytest
 
-from tests.helpers import FOLLOW_ONS_SLOW, MATERIALS, edited, findings, graded, work
+from tests.helpers import MATERIALS, edited, findings, first_quick, graded, work
 
 BODIES = [
     "pass",
@@ -55,11 +55,21 @@ def names(course, works, name="iocane"):
 
 
 @pytest.mark.usefixtures("no_search")
-@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
+@pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_a_crowd_of_unrelated_answers_gets_no_name(course, name):
     works = {}
     for check in MATERIALS[name].exercise.checks:
         function, given = check.function.__name__, [*inspect.signature(check.function).parameters]
+        if isinstance(check.function, type):
+            methods = [each for each in vars(check.function) if each[0] != "_"] + ["__init__"]
+            for n, value in enumerate(["None", "0", "[]", "1 / 0", "args[1]"]):
+                text = "".join(
+                    f"\n def {x}(*args): {'return ' * (x[0] != '_')}{value}" for x in methods
+                )
+                works[f"{function}{n}"] = work(
+                    course, name, **{function: f"class {function}:{text}"}
+                )
+            continue
         defaults = "=4" * bool(check.function.__defaults__)
         head = f"def {function}({', '.join(given)}{defaults}):\n    "
         texts = [head + body.format(*given, last=given[-1]) for body in BODIES]
@@ -101,6 +111,7 @@ NAMED = {
 }
 
 
+@pytest.mark.slow
 def test_a_mistake_is_named_in_other_words_and_beside_another(course):
     works = {s: work(course, **{f: edited(course, f, *edit)}) for s, (f, edit, _) in NAMED.items()}
     found = {student: {*text.split("; ")} for student, text in names(course, works).items()}

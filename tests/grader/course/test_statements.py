@@ -13,6 +13,7 @@ from m269_grader.course.statements import statements
         "Counts = dict[str, list[int]]",
         "play = other",
         "import re",
+        "class Stack:\n def __init__(self): self.items = []",
     ],
 )
 def test_a_constant_or_an_alias_keeps_no_state(code):
@@ -27,7 +28,8 @@ def test_a_constant_or_an_alias_keeps_no_state(code):
         "pair = ([], [])",
         "rest = CODES[1:]",
         "first, *rest = 'abc'",
-        "class Memory: pass",
+        "class Memory: seen = []",
+        "class Memory:\n def play(self): Memory.last = 1",
         "def play(seen={}): pass",
     ],
 )

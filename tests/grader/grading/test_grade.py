@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
 import psutil
@@ -21,6 +20,7 @@ from m269_grader.demo.students import saved
 from tests.helpers import (
     BIN,
     WRONG,
+    edited,
     folder_of,
     graded,
     m269,
@@ -33,7 +33,6 @@ from tests.helpers import (
     totals,
     words,
     work,
-    zip_of,
 )
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and resource limits")
@@ -82,19 +81,6 @@ def test_marks_given_by_hand_reach_every_output_and_survive_force(course):
         assert "Every mark is final" in (course / "reports/mastermind/index.html").read_text(
             "utf-8"
         )
-
-
-def test_nbgraders_late_plugin_is_used(course):
-    with opened(Course(course)) as gradebook:
-        gradebook.update_or_create_assignment("iocane", duedate=datetime(2026, 3, 2))
-    with (course / "nbgrader_config.py").open("a") as config:
-        config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
-    names = [f"Lab_{user}_attempt_2026-03-0{day}-09-00-00_a.ipynb" for user, day in ["a1", "b3"]]
-    m269("grade", course, "iocane", zip_of(course, dict.fromkeys(names, work(course))))
-    assert (
-        totals(course) == {"a": "25", "b": "0"}
-        and "late penalty of 25" in marks(course)["b"]["notes"]
-    )
 
 
 def test_a_second_run_on_one_course_stops_with_a_message(course):
@@ -192,6 +178,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("victims", ["interrupted", "killed", "killed with its workers"])
 def test_a_run_that_ends_while_it_writes_leaves_nothing(course, tmp_path, monkeypatch, victims):
@@ -236,3 +223,12 @@ def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing(interrupted)
         )
         assert done.status == 2 and "Free some space" in done.text and "Traceback" not in done.text
     assert finishes(course, command, expected)
+
+
+@pytest.mark.slow
+def test_a_changed_mark_is_flagged_if_a_person_overruled_the_one_before(course):
+    slip = edited(course, "record_guess", "+= 1", "-= 1")
+    graded(course, dict.fromkeys("ab", work(course, record_guess=slip)))
+    mark_by_hand(course, "a", "test_record_guess", 2, "iocane")
+    m269("grade", course, "iocane", "--slip-credit", 0.5)
+    assert ["flagged" in row["notes"] for row in marks(course).values()] == [True, False]

@@ -73,7 +73,9 @@ def test_an_edited_check_or_given_cell_gains_nothing(course):
 def written_answer(built, change):
     mine = work(built, "mastermind")
     change(mine, mine["cells"].index(cell(mine, "algorithm")))
-    handed = Submission("s", Receipt(Sender("s")), notebook.dumps(mine).encode())
+    handed = Submission(
+        "s", Receipt(Sender("s")), {"mastermind.ipynb": notebook.dumps(mine).encode()}
+    )
     return cell(repaired(handed, Course(built).assignment("mastermind")), "algorithm")["source"]
 
 

@@ -40,6 +40,14 @@ def test_any_saved_form_is_graded_and_kept_byte_for_byte(course):
         assert kept(course, student) == {data} and "# café" in page(course, student)
 
 
+def test_commas_in_what_was_printed_are_not_json_values(course):
+    noisy, line = work(course), f"{dict.fromkeys(range(50), 0)}\n"
+    noisy["cells"][1]["outputs"] = [
+        {"output_type": "stream", "name": "stdout", "text": [line] * 85_000}
+    ]
+    assert graded(course, {"s": noisy})["s"]["total"] == "25"
+
+
 def test_unclear_work_is_ungraded_with_its_cause_and_never_0(course):
     right, other = work(course), work(course, "mastermind")
     stripped = damage.damaged(work(course, "iocane_rematch"), [damage.labels_gone], None)
@@ -92,6 +100,7 @@ def test_a_newer_attempt_is_graded_and_marks_given_by_hand_are_flagged(course):
     assert totals(course) == {"7": "24", "8": "25"} and kept(course, "7") == {first, second}
     assert "flagged" in rows["7"]["notes"] and "late" in rows["7"]["notes"]
     assert "flagged" not in rows["8"]["notes"] and "newest attempt" in rows["8"]["notes"]
+    assert "Your marker's 4 may be for your earlier work" in words(page(course, "7"))
 
 
 def test_an_unreadable_newer_attempt_does_not_keep_the_older_mark(course):
@@ -159,6 +168,7 @@ def claiming(count, size):
     return packed.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_input_past_each_limit_is_refused_under_a_cap_on_memory(course):
     import resource

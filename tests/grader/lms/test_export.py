@@ -9,7 +9,17 @@ import pytest
 
 from m269_grader.demo.students import saved
 from tests.grader import damage
-from tests.helpers import WRONG, m269, mark_by_hand, simulator, words, work, zip_of
+from tests.helpers import (
+    WRONG,
+    exported,
+    first_quick,
+    m269,
+    mark_by_hand,
+    simulator,
+    words,
+    work,
+    zip_of,
+)
 
 STAMP = "attempt_2026-03-01-09-30-00"
 SIZE = 40
@@ -77,15 +87,7 @@ def a_class(course):
             yield "iocane.ipynb", saved(mine), expected
 
 
-def export(course, text, *options, name="iocane", encoding="utf-8"):
-    given, output = course.parent / "in.csv", course.parent / "out.csv"
-    given.write_bytes(text.encode(encoding))
-    output.unlink(missing_ok=True)
-    done = m269("export", course, name, "--worksheet", given, "--output", output, *options)
-    return done, output.read_bytes().decode(encoding) if output.exists() else None
-
-
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", first_quick(SYSTEMS))
 def test_a_damaged_class_of_40_goes_from_zip_to_marks_file_in_two_commands(course, system):
     naming, head, row, (encoding, separator), column = SYSTEMS[system]
     contents, expected = {}, []
@@ -95,7 +97,7 @@ def test_a_damaged_class_of_40_goes_from_zip_to_marks_file_in_two_commands(cours
     done = m269("grade", course, "iocane", zip_of(course, contents))
     assert done.status == 1 and f"Collected 40 from {system}" in done.text
     text = "\r\n".join([*head, *(row.format(number) for number in range(100, 101 + SIZE)), ""])
-    done, filled = export(course, text, encoding=encoding)
+    done, filled = exported(course, text, encoding=encoding)
     before, after = (
         [*csv.reader(io.StringIO(each), delimiter=separator)] for each in (text, filled)
     )
@@ -109,7 +111,8 @@ def test_a_damaged_class_of_40_goes_from_zip_to_marks_file_in_two_commands(cours
             "Blackboard": "s_100_",
         }[system]
         assert len(pages.namelist()) == SIZE
-        assert "25 out of 25" in words(pages.read(f"{first}iocane-feedback.html").decode())
+        (name,) = (each for each in pages.namelist() if each.startswith(f"{first}iocane-feedback."))
+        assert "25 out of 25" in words(pages.read(name).decode())
 
 
 @pytest.fixture(scope="module")
@@ -138,12 +141,12 @@ def one(new_course):
 def test_only_the_filled_cell_changes_however_the_file_was_saved(one, text, encoding):
     start, rest = text.split("{")
     before, after, end = rest.replace("}", "|", 1).split("|")
-    done, filled = export(one, start + before + end, encoding=encoding)
+    done, filled = exported(one, start + before + end, encoding=encoding)
     assert filled == start + after + end, done.text
 
 
 TWO = "Student,ID,Iocane (41),Iocane resit (57)\nPoints Possible,,25,50\nx,7,,\n"
-TRANSLATED = "ID,Name,Status,Bewertung,Bestwertung,Geändert\nTeilnehmer/in7,x,y,,10,-\n"
+TRANSLATED = "ID,Name,Status,Bewertung,Bestwertung,Notiz,Raum\nTeilnehmer/in7,x,y,,10,,3\n"
 
 
 @pytest.mark.parametrize(
@@ -151,9 +154,9 @@ TRANSLATED = "ID,Name,Status,Bewertung,Bestwertung,Geändert\nTeilnehmer/in7,x,y
     [(TWO, "Iocane resit", "x,7,,30"), (TWO, "41", "x,7,15,"), (TRANSLATED, "bewertung", "y,6,10")],
 )
 def test_where_the_column_is_unclear_it_must_be_chosen(one, text, column, row):
-    done, filled = export(one, text)
+    done, filled = exported(one, text)
     assert done.status == 2 and "Choose one with --column" in done.text and filled is None
-    assert row in export(one, text, "--column", column)[1]
+    assert row in exported(one, text, "--column", column)[1]
 
 
 @pytest.mark.parametrize(
@@ -173,12 +176,12 @@ def test_where_the_column_is_unclear_it_must_be_chosen(one, text, column, row):
     ],
 )
 def test_a_marks_file_that_cannot_be_used_is_refused_with_its_cause(one, text, cause):
-    done, filled = export(one, text)
+    done, filled = exported(one, text)
     assert (done.status, filled) == (2, None) and cause in done.text
 
 
 def test_who_is_in_only_one_of_the_two_is_listed(one):
-    done, _ = export(one, "Username,Iocane |1\n7,3\n9,\n")
+    done, _ = exported(one, "Username,Iocane |1\n7,3\n9,\n")
     assert "handed in nothing (1):\n  (9)" in done.text
     assert "not in the marks file (1):\n  (8)" in done.text and 'which had "3"' in done.text
 
@@ -186,10 +189,10 @@ def test_who_is_in_only_one_of_the_two_is_listed(one):
 def test_a_mark_given_by_hand_is_exported_without_grading_again(course):
     m269("grade", course, "mastermind", zip_of(course, {"7.ipynb": work(course, "mastermind")}))
     text = "Identifier,Grade,Maximum Grade,Feedback comments\nParticipant 7,,10,Mine.\n"
-    done, filled = export(course, text, name="mastermind")
+    done, filled = exported(course, text, name="mastermind")
     assert filled == text and "awaits its marker (1)" in done.text
     mark_by_hand(course, "7", "algorithm", 3, comment="Say that a < b.")
-    filled = export(course, text, name="mastermind")[1]
+    filled = exported(course, text, name="mastermind")[1]
     assert ',9,10,"Mine. [Marks for mastermind: algorithm 3/4' in filled and "a &lt; b" in filled
-    again = export(course, filled.replace(']"', '] See me."'), name="mastermind")[1]
+    again = exported(course, filled.replace(']"', '] See me."'), name="mastermind")[1]
     assert again == filled.replace("Mine.", "Mine. See me.")

@@ -17,9 +17,8 @@ CASES = SLOW | QUICK
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory limit needs Linux")
-@pytest.mark.parametrize(
-    ("engine", "jobs"), [("fork", 5), pytest.param("kernel", 3, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("engine", "jobs"), [("fork", 5), ("kernel", 3)])
 def test_misbehaving_code_costs_only_its_own_marks(course, tmp_path, monkeypatch, engine, jobs):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setenv(MARKS_ONLY, "1" * (engine == "fork"))  # explaining these takes long

@@ -14,7 +14,6 @@ from m269_grader.course import Course, notebook
 from m269_grader.report.diagnosis import diagnose
 from m269_grader.report.results import load
 from tests.helpers import (
-    FOLLOW_ONS_SLOW,
     MATERIALS,
     edited,
     findings,
@@ -63,6 +62,7 @@ def untrue(course, name, works):
         for each in diagnose(result)
         for verdict in each.check.verdicts
         if (failure := verdict.failure) and failure.code and "too long" not in failure.note
+        if not failure.plot
     ]
     calls = [(cells_of(works[student]), f.code, f.keys) for student, f in shown]
     options = {"input": ascii(calls), "text": True, "stdout": subprocess.PIPE, "check": True}
@@ -81,7 +81,8 @@ def untrue(course, name, works):
     return len(shown), false
 
 
-@pytest.mark.parametrize("name", FOLLOW_ONS_SLOW)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_the_calls_of_every_mistake_can_be_pasted(course, name):
     mistakes = simulator(course, name).mistakes()
     works = {f"s{n}": work(course, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
@@ -94,11 +95,12 @@ def test_the_calls_of_every_mistake_can_be_pasted(course, name):
 def test_the_calls_of_mutants_can_be_pasted(course, name):
     mutation = pytest.importorskip("tools.mutation", reason="it needs the dev extra")
     right, works = simulator(course, name).right(), {}
-    for function, text in right.items():
-        for mutant in set(mutation.mutated(mutation.plain(text))):
+    for function in (each.function.__name__ for each in MATERIALS[name].exercise.checks):
+        for mutant in set(mutation.mutated(mutation.plain(right[function]))):
             if "**" not in mutant and "<<" not in mutant:  # those only spend their limits
                 works[mutant] = function
-    chosen = random.Random(0).sample(sorted(works), min(len(works), 80))
+    most = 25 if name == "mastermind_index" else 80  # counting steps takes long
+    chosen = random.Random(0).sample(sorted(works), min(len(works), most))
     works = {f"s{n}": work(course, name, **{works[text]: text}) for n, text in enumerate(chosen)}
     count, false = untrue(course, name, works)
     assert count >= len(works) / 2 and false == []

@@ -1,0 +1,107 @@
+"""What `m269 grade` does, and says."""
+
+from pathlib import Path
+
+from m269_grader import terminal
+from m269_grader.course import Assignment, Course, Problem, submitted
+from m269_grader.course.plain import Plain
+from m269_grader.course.submitted import Submission
+from m269_grader.grading import earlier
+from m269_grader.grading.grade import grade
+from m269_grader.grading.runner import Runner
+from m269_grader.lms.collect import collect
+from m269_grader.report import results, summary, write
+from m269_grader.report.results import Result
+from m269_grader.student import sandbox
+from m269_grader.terminal import listing, say
+
+OUTDATED = "Left out, because your copy or choice stands, or the course has a newer attempt"
+UNDATED = "Their times can't be read, so none is newest or late. Download again in English"
+
+
+def run(
+    course: Course,
+    name: str,
+    source: Path | None,
+    runner: Runner,
+    slip_credit: float | None = None,
+    *,
+    force: bool = False,
+) -> list[Result]:
+    """Collect, grade and write the pages."""
+    assignment = course.assignment(name)
+    runner.hide(course, source)
+    with course.locked():
+        if isinstance(assignment, Plain):
+            _prepare(assignment, slip_credit)
+        if source:
+            found = collect(assignment, source)
+            say(f"Collected {found.students} from {found.system or 'plain files'}.")
+            listing("Left out, because they are nobody's work", found.strays)
+            listing(UNDATED, found.undated)
+            listing(OUTDATED, found.outdated)
+            if found.outdated:
+                command = terminal.command("attempt", course.root, name, found.outdated[0])
+                say(f"  To see a student's attempts, and choose another: {command}")
+        if not (handed := list(submitted.submissions(assignment))):
+            advice = "Name a zip or a folder of them."
+            raise Problem(f"{course.root} has no submissions for {name}. {advice}")
+        if slip_credit is not None:
+            assignment.set_slip_credit(slip_credit)
+        if share := assignment.slip_credit:
+            say(f"A slip gets back {share:.0%} of the marks that it costs.")
+        terminal.protections(sandbox.protections())
+        with terminal.progress(f"Grading {name}", len(handed)) as advance:
+            ran, changes = grade(assignment, handed, runner, advance, force=force)
+        kept = write.write_all(assignment, marked := _compared(assignment, handed, runner))
+    terminal.marks(marked, sum(assignment.points.values()))
+    terminal.changes(changes)
+    _who_needs_you(assignment, marked)
+    say(f"Graded {sum(not each.problem for each in marked)} of {len(marked)}; {ran} had to be run.")
+    say(f"Report: {assignment.folder('reports') / 'index.html'}")
+    terminal.typed(kept, course.root, name)
+    if waiting := sum(len(each.awaiting) for each in marked):
+        say(f"{waiting} answer(s) await a marker. Mark them, then export:")
+        say(f"  {terminal.command('mark', course.root, name)}")
+        say("Or open Formgrader:")
+        for line in terminal.formgrader(course.root):
+            say(f"  {line}")
+    return marked
+
+
+def _compared(assignment: Assignment, handed: list[Submission], runner: Runner) -> list[Result]:
+    """Return the results, having scored any earlier attempts that could beat the newest."""
+    marked = results.load(assignment, handed)
+    unsure = [
+        each
+        for each, now in zip(handed, marked)
+        if len(each.receipt.history) > 1
+        and (
+            now.problem or now.penalty or any(m.automatic != m.out_of for m in now.marks if m.check)
+        )
+    ]
+    if not unsure:
+        return marked
+    earlier.score(assignment, unsure, runner)
+    again = {each.student: each for each in results.load(assignment, unsure)}
+    return [again.get(each.student, each) for each in marked]
+
+
+def _prepare(assignment: Plain, slip_credit: float | None) -> None:
+    name = assignment.name
+    if slip_credit:
+        raise Problem(f"--slip-credit needs hidden cases, and {name} has nbgrader's own tests.")
+    if not assignment.is_generated:
+        assignment.generate()
+        say(f"{name} had no release, so nbgrader has generated it.")
+    elif assignment.is_edited:
+        say(f"The source of {name} is newer than its release, whose tests still count.")
+        say(f"  To change them: nbgrader generate_assignment {name} --force")
+
+
+def _who_needs_you(assignment: Assignment, marked: list[Result]) -> None:
+    for needs, students in summary.held(marked).items():
+        listing(f"Left for you to mark, as the work needs {needs}", [*students])
+    listing("Flagged for another look", [each.student for each in marked if each.flagged])
+    terminal.lateness(assignment, marked)
+    terminal.fallen(assignment, marked)

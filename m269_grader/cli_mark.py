@@ -1,0 +1,82 @@
+"""The three forms of `m269 mark`."""
+
+import glob
+import signal
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+from m269_grader import terminal
+from m269_grader.course import Assignment, Problem
+from m269_grader.marking import merge as merging
+from m269_grader.marking import server
+from m269_grader.marking import split as splitting
+from m269_grader.marking.answers import Answers, gather, share_marks
+from m269_grader.report import results, workbook, write
+from m269_grader.report.results import Result
+from m269_grader.terminal import listing, say
+
+
+def serve(assignment: Assignment, *, browser: bool) -> None:
+    """Serve the page until Ctrl-C, and then bring the pages and tables up to date."""
+    marking = server.Marking(assignment)
+    _check(assignment, marking.answers, marking.results)
+    listening, address = server.listen(marking)
+    say(f"Marking {assignment.name} at {address}")
+    say("Every change is saved at once. Press Ctrl-C here when you have finished.")
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listening, suppress(KeyboardInterrupt):
+        listening.serve_forever()
+    with marking.lock:
+        _refresh(assignment)
+
+
+def split(assignment: Assignment, how: str, folder: Path) -> None:
+    """Write each tutor's page."""
+    hand, answers, marked = gather(assignment)
+    _check(assignment, answers, marked)
+    share_marks(hand, answers)
+    shares = splitting.share(how, marked, answers)
+    older = {*folder.glob(f"{glob.escape(assignment.name)}-*.html")}
+    for tutor, students in shares.students.items():
+        older.discard(path := splitting.write(hand, answers, tutor, students, folder))
+        say(f"{path}: {len(students)} student(s)")
+    listing("Already in that folder, and not part of this split", sorted(map(str, older)))
+    listing("In the file, but with no work in the course", shares.strays)
+    listing("Given to no tutor", shares.students.get(splitting.NOBODY, []))
+    say("These hold the model answers: send each only to its tutor. When their files come back:")
+    say(f"  {terminal.command('mark', assignment.course.root, assignment.name, '--from')} FILE...")
+
+
+def merge(assignment: Assignment, paths: list[Path]) -> bool:
+    """Take in the files' marks, and tell whether all could be."""
+    hand, answers, marked = gather(assignment)
+    _check(assignment, answers, marked)
+    done = merging.merge(hand, answers, marked, paths)
+    say(f"Took {done.taken} new mark(s) and comment(s) from {len(paths)} file(s).")
+    for title, lines in done.lists.items():
+        listing(title, lines)
+    if done.left_nothing:
+        workbook.forget(assignment, paths)
+    _refresh(assignment)
+    return done.is_whole
+
+
+def _check(assignment: Assignment, answers: Answers, marked: list[Result]) -> None:
+    stale = [each.student for each in marked if each.is_stale]
+    if len(stale) == len(marked):
+        raise Problem(f"{assignment.name} has no graded work. Run m269 grade first.")
+    if not answers:
+        raise Problem(f"{assignment.name} has no written answer, and no code that needs a person.")
+    listing("Left out until you run m269 grade", stale)
+
+
+def _refresh(assignment: Assignment) -> None:
+    with assignment.course.locked():
+        kept = write.write_all(assignment, marked := results.load(assignment))
+    say(f"{sum(len(each.awaiting) for each in marked)} answer(s) await a marker.")
+    say(f"Report: {assignment.folder('reports') / 'index.html'}")
+    terminal.typed(kept, assignment.course.root, assignment.name)

@@ -1,0 +1,136 @@
+"""The students' own files, in a folder for each attempt, and submitting the one that counts."""
+
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from m269_grader.course import archive, files, history, receipt
+from m269_grader.course.archive import File
+from m269_grader.course.errors import Unreadable
+from m269_grader.course.folder import EXCHANGE_FILES, TIMESTAMP, Assignment
+from m269_grader.course.history import History
+from m269_grader.course.receipt import CAUSE, Receipt, Sender, Sighting
+from m269_grader.course.submitted import read_work, readable, sorted_out
+
+NEWEST = "this is the newest attempt, and the earlier work is kept"
+COPY = "this is the instructor's copy, and the work that was handed in is kept"
+CHOSEN = "this is the attempt that the instructor chose"
+
+
+def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) -> bool:
+    """Keep one student's attempts, submit the one that counts, and tell whether it is the last."""
+    student = files.safe_name(attempts[-1][0].id)
+    originals = assignment.folder("originals", student)
+    before, news = receipt.load(originals), []
+    for sender, found in attempts:
+        sighting, handed = keep(found, sender, originals)
+        news.append((sighting, partial(_is_readable, found, assignment, sender.id)))
+
+    def extended(known: History) -> History:
+        for each in news:
+            known = history.with_sighting(known, *each)
+        return known
+
+    known = extended(before.history if before else [])
+    if not (before and _stands(assignment, student, before, known)):
+        known = extended(_with_stand_in(assignment, student, before))
+        _submit(assignment, student, known, {sighting.original: handed})
+    return _counted(known).original == sighting.original
+
+
+def choose(assignment: Assignment, student: str, before: Receipt, place: int) -> None:
+    """Submit the attempt at that place in the student's history."""
+    known = history.choose(_with_stand_in(assignment, student, before), place)
+    _submit(assignment, student, known, {})
+
+
+def kept(assignment: Assignment, student: str, sighting: Sighting) -> list[File]:
+    """Return an attempt's files, under the names that they were handed in with."""
+    found = archive.in_folder(assignment.folder("originals", student) / sighting.original)
+    names = sighting.names or {file.name: file.name for file in found}
+    return [replace(f, parts=tuple(names[f.name].split("/"))) for f in found if f.name in names]
+
+
+def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting, list[File]]:
+    """Copy the files, byte for byte. Return where they are kept, and the files in memory."""
+    contents: list[tuple[str, bytes]] = []
+    ready, size = [], 0
+    for file in handed:
+        with suppress(Unreadable):  # `choose` gives the cause
+            if not file.is_litter and size <= archive.STUDENT_SIZE:
+                contents.append((file.name, file.read()))
+                size += file.size
+                file = replace(file, opener=partial(io.BytesIO, contents[-1][1]))
+        ready.append(file)
+    unread = [f"{file.size}" for file in handed if file.size > archive.FILE_SIZE]
+    digests = sorted(files.digest(data) for _, data in contents)
+    original = files.digest(*map(str.encode, digests + unread))
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for number, (name, data) in enumerate(contents):
+        kept = files.safe_name(f"{number}-{name}" if name.lower() in taken else name)
+        names[kept] = name
+        taken.add(kept.lower())
+        files.write(originals / original / kept, data)
+    return Sighting(original, sender, names), ready
+
+
+def _counted(known: History) -> Sighting:
+    return history.attempts(known)[history.counted(known)]
+
+
+def _is_readable(found: list[File], assignment: Assignment, student: str) -> bool:
+    with suppress(Unreadable):
+        readable(found, assignment, student)
+        return True
+    return False
+
+
+def _stands(assignment: Assignment, student: str, before: Receipt, known: History) -> bool:
+    """If what is in `submitted` still counts, bring its receipt up to date and say so."""
+    folder = assignment.folder("submitted", student)
+    is_there = any(
+        not f.is_litter and f.name not in EXCHANGE_FILES for f in archive.in_folder(folder)
+    )
+    if before.original != _counted(known).original or not is_there:
+        return False
+    sender = history.sender(known, history.counted(known))
+    if sender.time != before.sender.time:
+        (folder / TIMESTAMP).unlink(missing_ok=True)
+    replace(before, sender=sender, history=known).save(assignment.folder("originals", student))
+    return True
+
+
+def _with_stand_in(assignment: Assignment, student: str, before: Receipt | None) -> History:
+    """Keep what someone else has put in `submitted`. A notebook among it is an attempt too."""
+    known, others = before.history if before else [], sorted_out(assignment, student, before)[1]
+    sighting, _ = keep(others, Sender(student), assignment.folder("originals", student))
+    if not any(file.name.lower().endswith((".ipynb", ".py")) for file in others):
+        return known
+    return history.with_sighting(known, replace(sighting, is_copy=True), lambda: True)
+
+
+def _submit(
+    assignment: Assignment, student: str, known: History, at_hand: dict[str, list[File]]
+) -> None:
+    """`at_hand` has files that may not all be kept, with the reason in their errors."""
+    folder, originals = (assignment.folder(step, student) for step in ("submitted", "originals"))
+    place, attempt = history.counted(known), _counted(known)
+    handed = at_hand.get(attempt.original) or kept(assignment, student, attempt)
+    start = Receipt(history.sender(known, place), attempt.original, history=known)
+    now, contents = read_work(handed, assignment, start)
+    if len(history.attempts(known)) > 1:
+        now.notes.append(CHOSEN if attempt.is_chosen else COPY if attempt.is_copy else NEWEST)
+    is_stand_in = (attempt.is_copy or not now.sender.system) and not now.sender.time
+    # The notebook goes last: if we are killed before it, the next run sees that it's missing.
+    for stale in archive.in_folder(folder):
+        if not stale.is_litter and not (is_stand_in and stale.name in EXCHANGE_FILES):
+            folder.joinpath(*stale.parts).unlink(missing_ok=True)
+    now.save(originals)
+    if now.problem:
+        files.write(folder / CAUSE, f"{now.problem}\n")
+    for path, content in contents.items():
+        files.write(folder / path, content)

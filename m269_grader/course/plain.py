@@ -1,0 +1,133 @@
+"""An assignment that nbgrader alone made: any notebooks, marked by their own test cells."""
+
+from collections import Counter
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbgrader import api
+from nbgrader.preprocessors import Execute, IgnorePattern
+
+from m269_grader.course import files, gradebook, notebook
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Assignment
+from m269_grader.course.notebook import Cell, Work, grade_id
+
+LONGEST = 600  # seconds for a cell, if the course sets no limit
+
+
+class Plain(Assignment):
+    """As for nbgrader, the gradebook has the tests that count. They may be made from templates."""
+
+    is_plain = True
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether it is in the gradebook, and has its release."""
+        with gradebook.opened(self.course) as opened, suppress(api.MissingEntry):
+            names = [each.name for each in opened.find_assignment(self.name).notebooks]
+            return bool(names) and all(self.file("release", stem=each).exists() for each in names)
+        return False
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether a source notebook has changed since the release was made from it."""
+        pairs = [[self.file(step, stem=s) for step in ("source", "release")] for s in self.stems]
+        return any(a.exists() and a.stat().st_mtime > b.stat().st_mtime + 60 for a, b in pairs)
+
+    @cached_property
+    def templates(self) -> Work:
+        """Each notebook as students get it, but with the hidden parts, by name."""
+        if not self.is_generated:
+            raise Problem(f"{self.name} has no release yet. Run m269 grade first.")
+        with gradebook.opened(self.course) as opened:
+            stored = sorted(opened.find_assignment(self.name).notebooks, key=lambda n: n.name)
+            return {each.name: self._template(each) for each in stored}
+
+    def _template(self, stored: Any) -> notebook.Notebook:
+        try:
+            release = notebook.read(path := self.file("release", stem=stored.name))
+        except (ValueError, LookupError, TypeError):
+            advice = f"Run: nbgrader generate_assignment {self.name} --force"
+            raise Problem(f"{path} is damaged. {advice}") from None
+        kernel = release["metadata"].get("kernelspec", {})
+        if (language := kernel.get("language", "python")).lower() != "python":
+            raise Problem(
+                f"{path} is in {language}, and m269 runs only Python. Use nbgrader autograde."
+            )
+        sources = {each.name: each for each in stored.source_cells}
+        marks = {each.name: each.max_score for each in (*stored.grade_cells, *stored.task_cells)}
+        cells = []
+        for cell in release["cells"]:
+            if (source := sources.pop(name := grade_id(cell), None)) is not None:
+                cell["source"] = source.source if source.locked else cell["source"]
+                notebook.labels(cell)["checksum"] = source.checksum
+                notebook.labels(cell).update({"points": marks[name]} if name in marks else {})
+            else:
+                cell["metadata"].pop("nbgrader", None)
+            cells.append(cell)
+        if lacking := sources.keys() & marks.keys():
+            advice = f"Run: nbgrader generate_assignment {self.name} --force"
+            raise Problem(
+                f"{path} lacks the cell {min(lacking)}, which the gradebook has. {advice}"
+            )
+        return {"cells": cells, "metadata": release["metadata"]}
+
+    @property
+    def stems(self) -> list[str]:
+        """The names of its notebooks."""
+        return [*self.templates]
+
+    @cached_property
+    def visible(self) -> dict[str, dict[str, str]]:
+        """What students see of each labelled cell, by notebook and grade_id."""
+        releases = {stem: notebook.read(self.file("release", stem=stem)) for stem in self.stems}
+        return {k: {grade_id(c): c["source"] for c in v["cells"]} for k, v in releases.items()}
+
+    @cached_property
+    def _labelled(self) -> list[tuple[str, Cell]]:
+        return [(k, c) for k, each in self.templates.items() for c in each["cells"] if grade_id(c)]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(grade_id(cell) for _, cell in self._labelled)
+
+    def column(self, stem: str, name: str) -> str:
+        """Return a cell's name in tables: its grade_id, after its notebook's if that is shared."""
+        return f"{stem}/{name}" if self._counts[name] > 1 else name
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """What each cell with marks is worth, by its column."""
+        worth = {self.column(stem, grade_id(c)): notebook.points(c) for stem, c in self._labelled}
+        return {name: marks for name, marks in worth.items() if marks is not None}
+
+    @cached_property
+    def support(self) -> dict[str, Path]:
+        """The source's other files, by their paths. They replace a student's own copies."""
+        ignored = [*self.course.directory.ignore, "*.ipynb"]
+        theirs = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
+        return {
+            name: file
+            for name, file in files.within(self.folder("source")).items()
+            if name not in theirs
+            and not any(fnmatch(part, each) for part in name.split("/") for each in ignored)
+        }
+
+    @cached_property
+    def seconds(self) -> float:
+        """How long a cell may take."""
+        timeout = Execute(config=self.course.config).timeout
+        return float(timeout) if timeout and timeout > 0 else LONGEST
+
+    @cached_property
+    def ignored_errors(self) -> str:
+        """A pattern for what a test may write to stderr, and keep its marks."""
+        step = IgnorePattern(config=self.course.config)
+        return str(step.pattern)  # nbgrader's converter enables it, whatever the settings say
+
+    @property
+    def _terms(self) -> list[bytes]:
+        return [f"{self.seconds} {self.ignored_errors}".encode()]

@@ -1,0 +1,22 @@
+"""Moodle's download."""
+
+import re
+
+from m269_grader.course.archive import File
+from m269_grader.course.receipt import Sender
+from m269_grader.lms.systems import System
+from m269_grader.lms.systems.moodle.worksheet import GradingWorksheet
+
+
+class Moodle(System):
+    """A download has only the latest attempts, dated in the zip."""
+
+    pattern = re.compile(  # the number is a participant's or a group's; the default group has none
+        r"(?s)(?P<who>(?P<name>.*?)(?:_(?P<id>\d+)|_?))_assignsubmission_[a-z]+(?:_(?P<file>.*))?"
+    )
+    worksheet = GradingWorksheet
+
+    def sender(self, match: re.Match[str], file: File) -> Sender:
+        back = f"{match['who']}_assignsubmission_file_/" if match["id"] else ""
+        key = match["id"] or match["name"]
+        return Sender(key, match["name"], "Moodle", order=file.date, return_as=back)

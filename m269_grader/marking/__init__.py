@@ -1,0 +1,1 @@
+"""The page for people who mark, and merging their work."""

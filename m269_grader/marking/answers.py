@@ -1,0 +1,165 @@
+"""What there is to mark: each question's answers, with like ones together."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from m269_grader.checks.result import NotRun
+from m269_grader.course import Assignment, Cell, Work, files, notebook, state
+from m269_grader.course.hand import Hand
+from m269_grader.course.ledger import Given
+from m269_grader.course.notebook import grade_id
+from m269_grader.course.questions import Question
+from m269_grader.course.submitted import submissions
+from m269_grader.report import changes, pages, results
+from m269_grader.report.diagnosis import Diagnosis, diagnose
+from m269_grader.report.results import Mark, Result
+
+BITS = 2048  # in the sketch of an answer's words
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One student's answer to one question."""
+
+    student: str
+    name: str
+    work: str  # a fingerprint, which changes if the answer does
+    group: str  # answers that share it are marked together
+    title: str  # what they have in common, if they aren't identical
+    text: str  # as it was typed
+    html: str
+    code: str  # the student's code for the same task, or all of it
+    automatic: float | None
+    extra: float  # credit that was given in Formgrader
+
+
+Answers = dict[str, list[Answer]]  # by column
+
+
+def gather(assignment: Assignment) -> tuple[Hand, Answers, list[Result]]:
+    """Return every answer to a hand-marked question, and the code that may need a person."""
+    handed, hand = [*submissions(assignment)], Hand(assignment)
+    marked = results.load(assignment, handed, hand)
+    found: Answers = {column: [] for column in hand.questions}
+    for submission, result in zip(handed, marked):
+        if result.problem or not (work := state.standing(assignment, submission)[1]):
+            continue
+        diagnoses = {each.mark.grade_id: each for each in diagnose(result)}
+        for mark in (each for each in result.marks if each.grade_id in hand.grades[result.student]):
+            diagnosis = diagnoses.get(mark.grade_id)
+            if not diagnosis or result.flagged or _needs_a_look(diagnosis):
+                found[mark.grade_id].append(_answer(hand, result, work, mark, diagnosis))
+    ordered = {
+        column: (_by_group if hand.questions[column].is_check else _by_likeness)(answers)
+        for column, answers in found.items()
+        if answers
+    }
+    return hand, dict(sorted(ordered.items(), key=lambda x: hand.questions[x[0]].is_check)), marked
+
+
+def _needs_a_look(each: Diagnosis) -> bool:
+    is_blank = each.check.not_run in (NotRun.NOT_ATTEMPTED, NotRun.MISSING) and not each.mend
+    is_by_hand = each.mark.score != each.mark.automatic or bool(
+        each.mark.comment or each.mark.ticked
+    )
+    return is_by_hand or not (each.check.right or is_blank)
+
+
+def _answer(hand: Hand, result: Result, work: Work, mark: Mark, why: Diagnosis | None) -> Answer:
+    question, student = hand.questions[mark.grade_id], result.student
+    template = hand.assignment.templates[question.stem]["cells"]
+    given = {each["source"] for each in template if not grade_id(each)}
+    cells = work[question.stem]["cells"]
+    own = [c for c in cells if not (notebook.is_fixed(c) or c["source"] in given)]
+    shown = [*_shown(question, cells, own)]
+    is_task = bool(notebook.labels(question.cell).get("task"))
+    # A check or a task may rest on any cell.
+    fingerprint = _fingerprint(own if is_task or why else shown)
+    group, title = student if is_task else _fingerprint(shown), ""
+    if why:
+        title = "; ".join(name for name, _ in why.mistakes)
+        title = title or (changes.in_words(why.mend) if why.mend else "")
+        group = f"{title or why.check.behaviour + group} {mark.automatic}"
+    html = pages.render("answer.html", __package__, cells=shown, why=why).strip()
+    text = "\n\n".join(each["source"] for each in shown)
+    code = _code(question, cells, own, is_whole=is_task or bool(why))
+    extra = hand.grades[student][mark.grade_id].extra_credit or 0
+    facts = text, html, code, mark.automatic, extra
+    return Answer(student, result.sender.name, fingerprint, group, title, *facts)
+
+
+def _shown(question: Question, cells: list[Cell], own: list[Cell]) -> Iterator[Cell]:
+    """Yield the answer's cell. A task's are the student's, from there to the next question."""
+    for at, cell in enumerate(cells):
+        if question.answer and grade_id(cell) == question.answer:
+            below = takewhile(lambda each: not grade_id(each), cells[at + 1 :])
+            yield from (c for c in below if c in own) if notebook.is_fixed(cell) else [cell]
+
+
+def _code(question: Question, cells: list[Cell], own: list[Cell], *, is_whole: bool) -> str:
+    """Return the code, starting with the first answer cell below a written question."""
+    code = [each for each in own if notebook.is_code(each) and each["source"].strip()]
+    ids = [*map(grade_id, cells)]
+    below = ids[ids.index(question.answer) + 1 :] if question.answer in ids and not is_whole else []
+    first = [each for each in code if grade_id(each) and grade_id(each) in below][:1]
+    texts = (each["source"].rstrip() for each in [*first, *(c for c in code if c not in first)])
+    return "\n\n# ─── another cell ───\n".join(texts)[:50_000]
+
+
+def _fingerprint(cells: list[Cell]) -> str:
+    """It ignores only the blank lines and the spaces at the ends of lines."""
+    lines = [line.rstrip() for each in cells for line in each["source"].splitlines()]
+    parts = [*filter(None, lines), *(str(c["attachments"]) for c in cells if c.get("attachments"))]
+    return files.digest("\n".join(parts).encode(errors="replace"))
+
+
+def _grouped(answers: list[Answer]) -> list[list[Answer]]:
+    groups: dict[str, list[Answer]] = {}
+    for each in answers:
+        groups.setdefault(each.group, []).append(each)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def _by_group(answers: list[Answer]) -> list[Answer]:
+    """Put the code that has no marks first, and then the commonest faults."""
+    groups = sorted(_grouped(answers), key=lambda group: group[0].automatic is not None)
+    return [each for group in groups for each in group]
+
+
+def _by_likeness(answers: list[Answer]) -> list[Answer]:
+    """Start with the commonest answer, and always go on to the likest of those that are left."""
+    groups = _grouped(answers)
+    left = {at: _sketch(group[0].text) for at, group in enumerate(groups)}
+    order, last = [0], left.pop(0)
+    while left:
+        shares = {n: (last & x).bit_count() / (last | x | 1).bit_count() for n, x in left.items()}
+        order.append(max(shares, key=shares.__getitem__))
+        last = left.pop(order[-1])
+    return [each for at in order for each in groups[at]]
+
+
+def _sketch(text: str) -> int:
+    words = re.findall(r"\w+", text.casefold())
+    parts = (each.encode(errors="replace") for each in [*words, *map(" ".join, pairwise(words))])
+    return sum({1 << zlib.crc32(each) % BITS for each in parts})
+
+
+def share_marks(hand: Hand, answers: Answers) -> None:
+    """Give late work the marks of any identical answers, if those all have the same."""
+    with hand.opened():
+        for column in (each for each in answers if not hand.questions[each].is_check):
+            for group in _grouped(answers[column]):
+                events = [(a, hand.event(("mark", column, a.student))) for a in group]
+                marked = [e for a, e in events if e.get("work") == a.work and not e.get("alone")]
+                if len({*map(Given.of, marked)}) != 1 or not marked[0]["done"]:
+                    continue
+                for each in (a for a in group if a.automatic is None):
+                    is_new = not hand.ledger.seen["mark", column, each.student]
+                    if is_new and not hand.given(column, each.student).done:
+                        facts = {"by": marked[0]["by"], "like": marked[0]["student"]}
+                        hand.mark(
+                            column, each.student, Given.of(marked[0]), work=each.work, **facts
+                        )

@@ -1,0 +1,105 @@
+"""Sharing a class among tutors, each with a page of their own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from m269_grader.course import Problem, files
+from m269_grader.course.hand import Hand
+from m269_grader.lms.rows import Rows, cell, sheets
+from m269_grader.marking import tables
+from m269_grader.marking.answers import Answers
+from m269_grader.marking.page import marks, page
+from m269_grader.report.results import Result
+
+TUTOR = re.compile(r"(?i)\b(tutor|marker|grader|ta|assistant|bewerter|markierung)s?\b")
+NOBODY = "unassigned"
+Pair = tuple[set[str], str, str]  # whom a cell may mean, its text, and their tutor
+
+
+class Shares(NamedTuple):
+    """Each tutor's students, and the rows of a file that name no student with work."""
+
+    students: dict[str, list[str]]
+    strays: list[str]
+
+
+def share(how: str, results: list[Result], answers: Answers) -> Shares:
+    """Deal the students with something to mark to so many tutors, or as a file says."""
+    students = sorted({each.student for own in answers.values() for each in own})
+    if re.fullmatch(r"-?\d+", how):
+        if not 1 <= (count := int(how)) <= len(students):
+            raise Problem(f"--split needs from 1 to {len(students)} tutors, one for each student.")
+        return Shares({f"tutor-{n + 1}": students[n::count] for n in range(count)}, [])
+    tutors, strays = _read(Path(how), results)
+    spellings, shares = dict[str, str](), defaultdict[str, list[str]](list)
+    for student in students:
+        tutor = tutors.get(student) or NOBODY
+        shares[spellings.setdefault(tutor.casefold(), tutor)].append(student)
+    return Shares(dict(shares), strays)
+
+
+def _read(path: Path, results: list[Result]) -> tuple[dict[str, str], list[str]]:
+    by_id, names = tables.finder(results), defaultdict[str, set[str]](set)
+    for each in (one for one in results if one.sender.name):
+        names[each.sender.name.casefold()].add(each.student)
+    titled, untitled = list[Pair](), list[Pair]()
+    for rows in sheets(path).values():
+        body, column = _tutors_column(path, rows, by_id)
+        options = []
+        for at in (n for n in range(max(map(len, body), default=0)) if n != column):
+            pairs = [(cell(row, at), cell(row, column)) for row in body if cell(row, at)]
+            found = [(by_id(x) or names.get(x.casefold(), set()), x, y) for x, y in pairs]
+            rank = sum(len(who) == 1 for who, *_ in found), sum(bool(by_id(x)) for x, _ in pairs)
+            options += [(rank, found)] * bool(rank[0])
+        best = max(options, key=lambda each: each[0])[1] if options else []
+        if body is not rows:
+            titled += best
+        elif len({tutor for who, _, tutor in best if who}) < sum(bool(who) for who, *_ in best):
+            untitled += best  # a column in which nothing repeats is more likely their names
+    if not (titled or untitled):
+        need = 'a column of the ids in marks.csv, and one called "tutor" or "Marker"'
+        raise Problem(f"{path} doesn't say who marks whom. It needs {need}.")
+    tutors, strays = dict[str, str](), []
+    for who, text, tutor in titled or untitled:
+        tutor = " ".join(tutor.split())
+        if len(who) > 1:
+            raise Problem(f'in {path}, "{text}" could be {" or ".join(sorted(who))}. Use the ids.')
+        if not who:
+            strays.append(text)
+        elif tutor and tutors.setdefault(min(who), tutor).casefold() != tutor.casefold():
+            raise Problem(f"{path} gives {text} to {tutors[min(who)]} and to {tutor}. Keep one.")
+    if not tutors:
+        raise Problem(f"{path} gives no student a tutor. Fill in that column first.")
+    return tutors, strays
+
+
+def _tutors_column(path: Path, rows: Rows, by_id: Callable[[str], set[str]]) -> tuple[Rows, int]:
+    """Return the rows below the titles, and the column. A table of two columns needs no titles."""
+    for header, row in enumerate(takewhile(lambda row: not any(map(by_id, row)), rows)):
+        body, shares = rows[header + 1 :], dict[tuple[int, ...], int]()
+        columns = [at for at, title in enumerate(row) if TUTOR.search(title.replace("_", " "))]
+        if not columns or len([*filter(None, row)]) < 2:
+            continue
+        for at in columns:  # a tutor's name and their email share the class in the same way
+            if any(cells := [cell(each, at).casefold() for each in body]):
+                shares.setdefault(tuple(map(cells.index, cells)), at)
+        if len(shares) > 1:
+            both = " and ".join(f'"{row[at]}"' for at in shares.values())
+            raise Problem(f"in {path}, {both} could each say who marks whom. Keep one.")
+        return body, [*shares.values(), *columns][0]
+    return (rows, 1) if max((len([*filter(None, x)]) for x in rows), default=0) == 2 else ([], 0)
+
+
+def write(hand: Hand, answers: Answers, tutor: str, students: list[str], folder: Path) -> Path:
+    """Write one tutor's page, with nothing of anyone else's students."""
+    mine = {column: [a for a in own if a.student in students] for column, own in answers.items()}
+    mine = {column: own for column, own in mine.items() if own}
+    works = [(column, a.student, a.work) for column, own in mine.items() for a in own]
+    key = files.digest(ascii([hand.assignment.name, tutor, works, marks(hand, mine)]).encode())
+    path = folder / f"{hand.assignment.name}-{files.safe_name(tutor)}.html"
+    files.write(path, page(hand, mine, key=key, tutor=tutor))
+    return path

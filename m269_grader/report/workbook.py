@@ -1,0 +1,90 @@
+"""marks.csv and marks.xlsx, into which people type. What they have typed is never erased."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from m269_grader.course import Assignment, files
+from m269_grader.report.results import Result
+from m269_grader.report.spreadsheet import marks_csv, marks_rows
+
+AS_WRITTEN = "as written"  # a hidden sheet, by which a typed mark is told from an old one
+MEMO = ".written"  # the fingerprints of the files whose marks the course has
+NAMES = ("marks.csv", "marks.xlsx")
+
+
+def write_marks(assignment: Assignment, results: list[Result]) -> list[Path]:
+    """Write both files. Return where any that had been changed is now."""
+    folder, text = assignment.folder("reports"), marks_csv(results, assignment.points)
+    kept = [*_keep_typed(folder, text)]
+    version = files.digest(ascii([text, [each.work for each in results]]).encode())
+    contents = {"marks.csv": text.encode(errors="replace")}
+    if version not in _known(folder) or not (folder / "marks.xlsx").exists():
+        contents["marks.xlsx"] = _workbook(results, assignment.points)
+    old = [files.digest(each.read_bytes()) for n in NAMES if (each := folder / n).exists()]
+    new = [*map(files.digest, contents.values())]
+    files.write(folder / MEMO, " ".join(old + new))  # first, in case we are killed
+    for name, content in contents.items():
+        files.write(folder / name, content)
+    now = [files.digest((folder / name).read_bytes()) for name in NAMES]
+    files.write(folder / MEMO, " ".join([*now, version]))
+    return kept
+
+
+def forget(assignment: Assignment, merged: list[Path]) -> None:
+    """Let these files be replaced, since the course now has their marks."""
+    folder = assignment.folder("reports")
+    digests = [files.digest(each.read_bytes()) for each in merged]
+    if known := _known(folder):
+        files.write(folder / MEMO, " ".join([*known[:2], *digests]))  # and not the version
+
+
+def _known(folder: Path) -> list[str]:
+    with suppress(FileNotFoundError):
+        return (folder / MEMO).read_text("ascii", "replace").split()
+    return []
+
+
+def _keep_typed(folder: Path, text: str) -> Iterator[Path]:
+    known = _known(folder)
+    for path in (each for name in NAMES if (each := folder / name).exists()):
+        data = path.read_bytes()
+        # 1.0.0 left no memo.
+        is_ours = files.digest(data) in known if known else _adds_nothing(data, text)
+        if not is_ours:
+            names = (path.with_stem(f"marks-typed-{n}") for n in count(1))
+            yield path.rename(next(each for each in names if not each.exists()))
+
+
+def _adds_nothing(data: bytes, text: str) -> bool:
+    """Tell whether a file has only marks that the new text has too."""
+    with suppress(csv.Error):
+        old, new = (csv.reader(io.StringIO(x, newline="")) for x in (files.decode(data)[0], text))
+        rows = {row[0]: row[3:-3] for row in new}
+        return all(
+            row[0] in rows and all(a in ("", b) for a, b in zip(row[3:-3], rows[row[0]]))
+            for row in old
+            if row
+        )
+    return False
+
+
+def _workbook(results: list[Result], points: dict[str, float]) -> bytes:
+    import xlsxwriter
+
+    plainly = dict.fromkeys(["strings_to_formulas", "strings_to_urls"], False)
+    with xlsxwriter.Workbook(data := io.BytesIO(), plainly | {"in_memory": True}) as book:
+        sheet, hidden = book.add_worksheet("marks"), book.add_worksheet(AS_WRITTEN)
+        titles, *rows = marks_rows(results, points)
+        sheet.write_row(0, 0, titles, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 2)
+        sheet.set_column(0, len(titles) - 1, 22)
+        hidden.write_row(0, 0, ["student", "work", *titles[3:-2]])
+        hidden.hide()
+        for number, (result, row) in enumerate(zip(results, rows), start=1):
+            sheet.write_row(number, 0, row)
+            hidden.write_row(number, 0, [row[0], result.work, *row[3:-2]])
+    return data.getvalue()

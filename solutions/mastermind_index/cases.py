@@ -1,0 +1,169 @@
+"""The hidden cases. Each shows one kind of input, and sorts a list that isn't about order."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from random import Random
+
+from solutions import Case, Check, Growth, Requirement
+
+from .answers import Index, colours, in_order, positions
+
+Reply = tuple[int, int]
+NO_SORT = ["sorted", "sort"]
+
+
+def shuffled(codes: list[str], seed: int) -> list[str]:
+    """Return the codes in the same random order each time."""
+    random = Random(seed)
+    return sorted(codes, key=lambda _: random.random())
+
+
+def every(length: int, among: str = "BGORVY") -> list[str]:
+    """Return the codes of this length, in ascending order."""
+    return ["".join(each) for each in product(among, repeat=length)]
+
+
+def some(size: int, length: int, seed: int) -> list[str]:
+    """Return so many different codes."""
+    return shuffled(every(length), seed)[:size]
+
+
+LISTS = [[*each] for n in (2, 3) for each in permutations(["BY", "GR", "RO"][:n])]
+LISTS += [some(size, length, size) for length in (2, 3) for size in (4, 5, 6, 9, 20)]
+LISTS += [["RYB", "RYG", "RGY"], every(3, "RB"), every(3, "BR"), some(40, 4, 0)]
+REPEATS = [["RB", "RB"], ["RB", "GG", "RB"], ["GG", "RB", "GG", "GG"], ["Y", "O", "B"] * 3]
+REPEATS += [shuffled(some(size, 2, size) * 2, size) for size in (2, 3, 5)]
+
+IN_ORDER = [
+    Requirement(
+        "different codes come out in ascending order",
+        [f"in_order({codes})" for codes in [[], ["RB"], *LISTS]],
+        weight=2,
+    ),
+    Requirement(
+        "a repeated code is kept each time",
+        [f"in_order({codes})" for codes in REPEATS],
+        read=sorted,
+    ),
+    Requirement(
+        "the caller's list is left as it was",
+        [f"mine = {codes}\nin_order(mine)\nmine" for codes in LISTS[:10]],
+        side_effect=True,
+    ),
+]
+
+
+def filled(guess: str, codes: list[str], *then: str) -> str:
+    """Return a script that makes an index of these codes, and goes on."""
+    adds = [f"index.add({code!r})" for code in codes]
+    adds = adds if len(codes) < 4 else [f"for code in {codes}:", "    index.add(code)"]
+    return "\n".join([f"index = Index({guess!r})", *adds, *then])
+
+
+def groups(guess: str, codes: list[str]) -> dict[Reply, list[str]]:
+    """Return the codes that give each reply."""
+    found: dict[Reply, list[str]] = {}
+    for code in codes:
+        found.setdefault((colours(guess, code), positions(guess, code)), []).append(code)
+    return found
+
+
+def sets(*sizes: int, seed: int) -> Iterator[tuple[str, Reply, list[str]]]:
+    """Yield a guess, a reply, and so many codes that fit it, for guesses of several lengths."""
+    for size in sizes:
+        for guess in ("RB", "RRG", "OYGV", "BYBVO"):
+            fits = groups(guess, some(150, len(guess), seed + size))
+            replies = sorted(each for each in fits if len(fits[each]) >= size)
+            reply = replies[(seed + size + len(guess)) % len(replies)]
+            yield guess, reply, fits[reply][:size]
+
+
+MIXED = [(guess, some(12, len(guess), n)) for n, guess in enumerate(["GO", "VRV", "RBOG"])]
+COMMON = [(g, codes, r) for g, codes in MIXED for r, fit in groups(g, codes).items() if fit[1:]]
+SETUP = """\
+from itertools import islice, product
+def first_codes(n, among):
+    return [''.join(pegs) for pegs in islice(product(among, repeat=6), n)]
+"""
+REFUSED = "try:\n    index.remove({!r})\nexcept ValueError:\n    pass"
+NONE_FIT = (
+    "try:\n    index.count(1, 1)\nexcept Exception:  # another requirement marks that\n    pass"
+)
+LARGE = "index = Index('RRRRRR')\nfor code in first_codes(n, 'BGOVY'):\n    index.add(code)"
+
+INDEX = [
+    Requirement(
+        "count gives the number of codes that fit a reply",
+        [filled(guess, codes, f"index.count{r}") for guess, r, codes in sets(1, 2, 3, seed=0)]
+        + [filled(guess, codes, f"index.count{reply}") for guess, codes, reply in COMMON],
+        weight=2,
+    ),
+    Requirement(
+        "matching lists those codes, in ascending order",
+        [filled(g, codes, f"index.matching{r}") for g, r, codes in sets(1, 2, 3, 6, seed=1)]
+        + [filled(guess, codes, f"index.matching{reply}") for guess, codes, reply in COMMON],
+        weight=2,
+    ),
+    Requirement(
+        "a reply that no code fits has a count of 0, and an empty list",
+        [
+            filled(guess, codes, *more, f"index.{method}{reply}")
+            for guess, codes, more, reply in [
+                ("RB", [], [], (1, 0)),
+                ("RB", ["RG"], [], (1, 0)),
+                ("RBG", ["RGB", "BGR"], [], (3, 3)),
+                ("RBG", ["RBG", "YYB"], [], (0, 0)),
+                ("RB", ["RG"], ["index.remove('RG')"], (1, 1)),
+            ]
+            for method in ("count", "matching")
+        ],
+    ),
+    Requirement(
+        "a code that is added twice is stored once",
+        [
+            filled(guess, [*codes, codes[0]], last.format(reply))
+            for guess, reply, codes in sets(1, 2, seed=2)
+            for last in ("index.count{}", "len(index.matching{})")
+        ],
+    ),
+    Requirement(
+        "a removed code is gone, and the others stay",
+        [
+            filled(guess, codes, f"index.remove({codes[at]!r})", *more, last.format(reply))
+            for guess, reply, codes in sets(2, 3, seed=3)
+            for at, more, last in [
+                (0, [], "index.count{}"),
+                (1, [], "sorted(index.matching{})"),
+                (-1, [f"index.add({codes[-1]!r})"], "index.count{}"),
+            ]
+        ],
+        weight=2,
+    ),
+    Requirement(
+        "removing a code that isn't there raises ValueError, and changes nothing",
+        [
+            Case(filled(guess, codes, *more, f"index.remove({gone!r})"), raises=ValueError)
+            for guess, _, (gone, other) in sets(2, seed=4)
+            for codes, more in [([], []), ([other], []), ([gone], [f"index.remove({gone!r})"])]
+        ]
+        + [
+            filled(guess, [code], REFUSED.format(other), f"index.count{reply}")
+            for guess, reply, (code, other) in sets(2, seed=6)
+        ],
+    ),
+    Requirement(
+        "changing a list from matching, or another index, leaves an index as it was",
+        [
+            filled(guess, [code], change, f"len(index.matching{reply})")
+            for guess, reply, (code, other) in sets(2, seed=5)
+            for change in (f"index.matching{reply}.clear()", f"Index({guess!r}).add({other!r})")
+        ],
+    ),
+    Requirement(
+        "count takes constant time",
+        [Growth(f"{NONE_FIT}\nindex.count(0, 0)", setup=LARGE, at_most="1")],
+        weight=2,
+    ),
+]
+
+CHECKS = [Check(in_order, IN_ORDER, forbid=NO_SORT), Check(Index, INDEX, SETUP, forbid=NO_SORT)]

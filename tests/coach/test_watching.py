@@ -1,0 +1,129 @@
+"""Counting steps and watching rules, on code that neither has been tuned on."""
+
+import gc
+import os
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+
+from m269_coach.watching.growth import Run, Series, sizes_for
+from m269_coach.watching.meter import Meter
+from m269_coach.watching.rules import Rules
+from tests.samples import as_cell, samples
+
+GROWTH = samples("growth")
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the modules in the current folder are watched too
+
+
+@pytest.fixture(autouse=True)
+def small_heap():
+    """A meter looks through every object for functions, and the other tests leave millions."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+def counted(code, call, setup, at_most):
+    names, series, run = as_cell(code), Series(setup, sizes_for(at_most), at_most), Run()
+    with Meter().attached() as meter:
+        run.measure(call, series, names, meter)
+    names.clear()
+    return run, series
+
+
+def verdict(sample):
+    facts, code = sample
+    run, series = counted(code, facts["call"], facts["setup"], facts["at_most"])
+    return "yes" if run.is_within(series) else "no"
+
+
+@pytest.mark.parametrize("sample", GROWTH[::4], ids=lambda each: each[0]["name"])
+def test_a_textbook_algorithm_gets_its_verdict(sample):
+    assert verdict(sample) == sample[0]["within"]
+
+
+@pytest.mark.slow
+def test_all_80_get_their_verdicts_under_load():
+    runs = int(os.environ.get("M269_RUNS", "1"))
+    spin = [sys.executable, "-c", "while True: pass"]
+    busy = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
+    try:
+        with ProcessPoolExecutor() as pool:
+            found = [*pool.map(verdict, GROWTH * runs)]
+    finally:
+        for each in busy:
+            each.kill()
+            each.wait()
+    assert len(GROWTH) == 80 and found == [facts["within"] for facts, _ in GROWTH] * runs
+
+
+@pytest.mark.parametrize(
+    ("body", "within", "beyond"),
+    [
+        ("return items[n // 2]", "1", ""),
+        ("print(items); return len(items)", "1", ""),
+        ("return bisect.bisect(items, -1)", "log n", "1"),
+        ("return -1 in items", "n", "log n"),
+        ("return items.index(n - 1)", "n", "log n"),
+        ("return items[1:][0]", "n", "log n"),
+        ("return items.pop(0)", "n", "log n"),
+        ("return items.insert(0, 1)", "n", "log n"),
+        ("return sorted(items)[0]", "n log n", "n"),
+        ("return sum(x in items for x in items)", "n**2", "n log n"),
+        ("return len(sum(([x] for x in items), []))", "n**2", ""),
+    ],
+)
+def test_the_work_inside_a_built_in_is_seen(body, within, beyond):
+    code = f"import bisect\ndef f(items, n):\n    {body}\n"
+    for rate in filter(None, (within, beyond)):
+        run, series = counted(code, "f(items, n)", "items = list(range(n))", rate)
+        assert run.is_within(series) == (rate == within)
+
+
+def test_a_short_comparison_is_not_said_to_go_through_many_items():
+    code = "def f(words):\n    return sum(each < 'aaaaab' for each in words)\n"
+    run, series = counted(code, "f(words)", "words = ['aaaaaa'] * n", "1")
+    assert "line 2" in run.told(series) and "many items" not in run.told(series)
+
+
+def test_a_loop_with_no_end_is_stopped_by_its_steps():
+    run, series = counted("def f():\n    while True: pass\n", "f()", "n", "n")
+    assert not run.is_within(series) and "never ends" in run.told(series)
+
+
+def test_a_rule_is_broken_only_by_what_runs():
+    wrong = []
+    for facts, code in samples("rules"):
+        names, recursive = as_cell(code), "recursive" in facts["forbid"]
+        rules = Rules([] if recursive else facts["forbid"].split(), recursive)
+        with Meter(rules).attached() as meter:
+            for items in ([], [3, 1, 2], [5, 3, 9, 1, 1, 7, 2, 8] * 3):
+                assert names["arrange"](items[:]) == sorted(items)
+        if bool(meter.seen.breach(rules, "arrange")) != (facts["breach"] == "yes"):
+            wrong.append(facts["name"])
+        names.clear()
+    assert wrong == [] and len(samples("rules")) == 56
+
+
+def test_another_tasks_recursion_is_its_own():
+    names = as_cell("def down(n):\n    return n and down(n - 1)\ndef f(n):\n    return down(n)\n")
+    for tasks in ([], ["down"]):
+        with Meter(rules := Rules([], True, tasks)).attached() as meter:
+            names["f"](3)
+        assert bool(meter.seen.breach(rules, "f")) == bool(tasks)
+
+
+def test_the_steps_of_given_code_count_for_the_students_call():
+    names = as_cell(
+        "def given(n):\n    for _ in range(n): pass\ndef own(n):\n    return given(n)\n"
+    )
+    series, run = Series("", sizes_for("1"), "1"), Run()
+    with Meter(None, lambda site: site.definition == "given").attached() as meter:
+        run.measure("own(n)", series, names, meter)
+    assert "line 4 (in `own`): `return given(n)`" in run.told(series)

@@ -1,0 +1,181 @@
+"""Each recipe in docs/authors.md is built from its own text, and right and wrong work is graded."""
+
+import zipfile
+
+import pytest
+
+from tests.grader.authoring.recipes import NAME, RECIPES, Built
+from tests.helpers import findings, m269, mark_by_hand, marks, page
+
+STACK = """
+class Stack:
+    def __init__(self):
+        self.top = None
+
+    def push(self, item):
+        self.top = (item, self.top)
+
+    def pop(self):
+        item, self.top = self.top
+        return item
+"""
+SEARCH = """
+def find(items, target, start=0):
+    if not items:
+        return -1
+    half = len(items) // 2
+    if items[half] < target:
+        return find(items[half + 1:], target, start + half + 1)
+    return start + half if items[half] == target else find(items[:half], target, start)
+"""
+BISECT = """
+from bisect import bisect_left
+def find(items, target):
+    at = bisect_left(items, target)
+    return at if target in items[at:at + 1] else -1
+"""
+QUICK = """
+def sort(items):  # not sorted(items)
+    if not items:
+        return []
+    first, *rest = items
+    return sort([x for x in rest if x < first]) + [first] + sort([x for x in rest if x >= first])
+def ascending(items):
+    return sort(items)
+assert ascending([2, 1]) == sorted([2, 1])
+"""
+LAST_FIRST = """
+def schedule(tasks, edges):
+    order = []
+    while tasks:
+        order.append(max(t for t in tasks if not any(b == t and a in tasks for a, b in edges)))
+        tasks.remove(order[-1])
+    return order
+"""
+
+
+def test_every_recipe_is_tested_below():
+    assert len(RECIPES) == 8
+
+
+def test_a_class(tmp_path):
+    built = Built(tmp_path, "A class")
+    slip = STACK.replace("(item, self.top)", "(item, None)")
+    oldest = "class Stack(list):\n push = list.append\n def pop(self): return super().pop(0)"
+    totals = built.totals(right=STACK, slip=slip, oldest=oldest, blank=None)
+    assert totals == {"right": "2", "slip": "1", "oldest": "1", "blank": "0"}
+    assert "A small change at line 7 in push is enough" in built.page("slip")
+    assert "the oldest item comes off" in built.page("oldest")
+    assert "Stack is not attempted yet" in built.page("blank")
+    assert built.work(None)["cells"][0]["source"].count("pass") == 3
+
+
+@pytest.mark.slow
+def test_an_exception(tmp_path):
+    built, start = Built(tmp_path, "An exception"), "def middle(items):\n "
+    totals = built.totals(
+        right=f"{start}if not items: raise UnicodeError\n return items[len(items) // 2]",
+        other=f"{start}return items[len(items) // 2]",
+        returns=f"{start}return items[len(items) // 2] if items else ValueError()",
+        always=f"{start}raise ValueError",
+    )
+    assert totals == {"right": "2", "other": "1", "returns": "1", "always": "0"}
+    assert "IndexError" in built.page("other")
+    assert "It should raise ValueError instead" in built.page("other")
+    assert findings(built.course, NAME)["other", "middle"]["expected"] == "raises ValueError"
+
+
+@pytest.mark.slow
+def test_a_growth_rate(tmp_path):
+    built = Built(tmp_path, "A growth rate")
+    scan = "def find(items, target):\n return items.index(target) if target in items else -1"
+    wrong = BISECT.replace("else -1", "else -1 - (len(items) > 100)")
+    totals = built.totals(right=BISECT, slices=SEARCH, scan=scan, wrong=wrong)
+    assert totals == {"right": "2", "slices": "1", "scan": "1", "wrong": "1"}
+    assert "grows like O(n), and faster than O(log n)" in built.page("scan")
+    assert "The busiest part is items[:half], at line 8" in built.page("slices")
+    assert "<svg" in page(built.course, "scan", NAME) and "never ends" not in built.page("scan")
+    assert "faster than" not in built.page("wrong") and "-2" in built.page("wrong")
+
+
+@pytest.mark.slow
+def test_a_rule(tmp_path):
+    built = Built(tmp_path, "A rule about the method")
+    loops = "def ascending(x):\n x = x[:]\n return [x.pop(x.index(min(x))) for _ in x[:]]"
+    totals = built.totals(
+        right=QUICK,
+        helper=QUICK.replace(
+            "first, *rest = items", "first, *rest = getattr(__builtins__, 'sorted')(items)"
+        ),
+        heap=QUICK.replace(
+            "first, *rest = items", "import heapq; first, *rest = heapq.nsmallest(9, items)"
+        ),
+        loops=loops,
+    )
+    assert totals == {"right": "1", "helper": "0", "heap": "0", "loops": "0"}
+    assert "Line 5, in sort, uses sorted, which this task doesn't allow" in built.page("helper")
+    assert "uses heapq" in built.page("heap") and "must be recursive" in built.page("loops")
+
+
+@pytest.mark.slow
+def test_several_right_answers(tmp_path):
+    built = Built(tmp_path, "Several right answers")
+    wrong, odd = (f"def schedule(tasks, edges):\n return {x}" for x in ("tasks", "7"))
+    totals = built.totals(right=LAST_FIRST, wrong=wrong, odd=odd)
+    assert totals == {"right": "1", "wrong": "0", "odd": "0"}
+    assert "a comes before b, but b → a" in built.page("wrong")
+    assert "Expected" not in built.page("wrong")
+
+
+@pytest.mark.slow
+def test_the_students_own_table(tmp_path):
+    built = Built(tmp_path, "The student's own test table")
+    totals = built.totals(
+        right="sign_tests = [('a', 0, 0), ['b', -9, -1]]",
+        half="sign_tests = [('a', 0, 0)]",
+        false="sign_tests = [('a', 0, 0), ('b', -9, 5)]",
+        guesses="sign_tests = [('x', n, r) for n in (0, -1) for r in (-1, 0, 1)]",
+        broken="sign_tests = [('a', 0, 0)",
+        blank=None,
+    )
+    assert totals == {
+        "right": "3",
+        "half": "2",
+        "false": "1",
+        "guesses": "0",
+        "broken": "0",
+        "blank": "0",
+    }
+    assert "lacks a right row for: a negative number" in built.page("half")
+    assert "Row 2 (b) doesn't hold for a right sign" in built.page("false")
+    assert "has an error in line 1" in built.page("broken")
+    assert "not attempted" in built.page("blank")
+
+
+@pytest.mark.slow
+def test_code_marked_by_hand(tmp_path):
+    built = Built(tmp_path, "Code marked by hand")
+    assert built.totals(tried="def roll():\n return 4", blank=None) == {"tried": "", "blank": "0"}
+    assert "randint" not in str(built.assignment.release) + built.page("tried")
+    mark_by_hand(built.course, "tried", "roll", 1.5, NAME)
+    m269("grade", built.course, NAME)
+    row = marks(built.course, NAME)["tried"]
+    assert (row["total"], row["max"]) == ("1.5", "2")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["elsewhere", "mine/notebooks"])
+def test_a_data_file_or_a_module(tmp_path, monkeypatch, place):
+    (here := tmp_path / place).mkdir(parents=True)
+    monkeypatch.chdir(here)
+    built = Built(tmp_path, "A data file, or a supplied module")
+    start = "from reading import words_in\ndef longer(name, n):\n return [w for w in words_in({}) if len(w) > n]"
+    totals = built.totals(right=start.format("name"), fixed=start.format("'words.txt'"))
+    assert totals == {"right": "1", "fixed": "0"}
+    with zipfile.ZipFile(built.course / f"handout/{NAME}.zip") as handout:
+        assert {"words.txt", "reading.py"} < {*handout.namelist()}
+        assert not [n for n in handout.namelist() if b"more_words" in n.encode() + handout.read(n)]
+    own = {"words.txt", "more_words.txt", "reading.py", f"{NAME}.ipynb"}
+    assert {
+        each.name for each in [*here.iterdir(), *(tmp_path / "mine/notebooks").iterdir()]
+    } == own

@@ -1,0 +1,65 @@
+"""Formgrader's buttons, through the API that they call."""
+
+import json
+
+import pytest
+
+from m269_grader.course import Course, files, gradebook
+from m269_grader.demo.students import saved
+from tests.helpers import graded, m269, mark_by_hand, marks, nbgrader, run, stored_scores, work
+
+pytestmark = pytest.mark.slow
+NAME = "mastermind"
+PRESS = """
+import json, sys
+from nbgrader.apps import NbGrader, NbGraderAPI
+(app := NbGrader()).load_config_file()
+print(json.dumps(getattr(NbGraderAPI(config=app.config), sys.argv[1])(*sys.argv[2:])))
+"""
+
+
+def press(course, *button):
+    done = json.loads(run("python", "-c", PRESS, *button, cwd=course).text.splitlines()[-1])
+    assert "Traceback" not in str(done)
+    return done
+
+
+def test_autograde_flags_a_resubmission_and_takes_back_the_marks_of_an_unreadable_one(course):
+    path = course / f"submitted/s/{NAME}/{NAME}.ipynb"
+    files.write(path, saved(work(course, NAME)))
+    assert press(course, "autograde", NAME, "s")["success"]
+    mark_by_hand(course, "s", "algorithm", None, comment="Only a comment.")
+    files.write(path, saved(work(course, NAME, algorithm="Another answer.")))
+    assert press(course, "autograde", NAME, "s")["success"]
+    with gradebook.opened(Course(course)) as book:
+        assert book.find_submission_notebook(NAME, NAME, "s").flagged
+    files.write(path, b"\0\1")
+    assert "The work is ungraded: " in press(course, "autograde", NAME, "s")["error"]
+    assert set(stored_scores(course, NAME)["s"].values()) == {None}
+    files.write(path, saved(work(course, NAME)))
+    nbgrader(course, "autograde", NAME, "--force")
+    files.write(path, b"\0\1")
+    run("nbgrader", "autograde", NAME, "--force", cwd=course)
+    assert set(stored_scores(course, NAME)["s"].values()) == {None}
+
+
+def test_work_from_a_zip_gets_plain_messages(course, tmp_path):
+    folder = "Solo_7_assignsubmission_file"
+    graded(
+        course,
+        {f"{folder}/a.ipynb": work(course, NAME), "Cut_8_assignsubmission_file/a.ipynb": b"\0"},
+        NAME,
+    )
+    assert "ungraded" in press(course, "autograde", NAME, "8")["error"]
+    (tmp_path / "exchange").mkdir()
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\n")
+    assert (
+        "7, 8 didn't come through the exchange" in press(course, "release_feedback", NAME)["error"]
+    )
+    assert "7, 8 didn't come through" in nbgrader(course, "release_feedback", NAME).text
+    with gradebook.opened(Course(course)) as book:
+        assert (book.find_student("7").last_name, book.find_student("7").first_name) == ("Solo", "")
+    assert (
+        m269("grade", course, NAME).status == 1 and marks(course, NAME)["7"]["status"] == "graded"
+    )

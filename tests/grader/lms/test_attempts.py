@@ -1,0 +1,105 @@
+"""Which attempt counts, through repeated downloads, the instructor's copies and their choice."""
+
+import json
+import shutil
+
+import pytest
+
+from m269_grader.course import files
+from tests.grader.course.test_late import BERLIN, ZERO, set_up
+from tests.grader.lms.term import CUT, moodle
+from tests.helpers import first_quick, marks, report, words
+
+MINE = "Simulated_12_assignsubmission_file/lab.ipynb"
+
+
+@pytest.mark.parametrize("how", ["graded", "dropped"])
+def test_a_mended_copy_stands_until_the_student_hands_in_something_new(term, how):
+    assert term.grade({MINE: CUT}).status == 1
+    if how == "graded":
+        term.grade({"12.ipynb": 50})
+    else:
+        (term.course / "submitted/12/ps1/mended.ipynb").write_bytes(term.work(50))
+    assert term.grade({MINE: CUT}, day=2).status == 0 and term.totals() == {"12": "50"}
+    assert "attempt 2 has 50 automatic marks" in term.grade({MINE: 30}, day=3).text
+    term.grade({"12.ipynb": 50})  # the folder of mended copies, once more
+    assert term.totals() == {"12": "30"}
+    assert "2: 50 automatic marks, your copy" in term.run("attempt", "12").text
+
+
+def test_a_plain_class_graded_again_leaves_the_mended_copy(term):
+    for mark in (CUT, 50, CUT):
+        term.grade({"s.ipynb": mark})
+    assert term.totals() == {"s": "50"}
+
+
+@pytest.mark.parametrize("days", first_quick([(3, 1, 2), (1, 2, 3), (1, 3, 2, 1)]))
+def test_a_student_who_goes_back_to_earlier_work_is_marked_on_it(term, days):
+    for day in days:
+        term.grade({MINE: 60 if day == 2 else 40}, day)
+    assert term.totals() == {"12": "40"}
+    listed = term.run("attempt", "12").text
+    assert "1: 40" in listed and "2: 60" in listed and "3 (counts): 40" in listed
+
+
+def test_a_lower_second_attempt_is_listed_and_the_instructor_chooses(term):
+    term.grade({MINE: 80})
+    said = "attempt 1 has 80 automatic marks, and the newest has 30"
+    assert f"12: {said}" in term.grade({MINE: 30}, day=2).text
+    assert (
+        said in words(report(term.course, "ps1"))
+        and said in marks(term.course, "ps1")["12"]["notes"]
+    )
+    assert said not in (term.course / "feedback/12/ps1/ps1.html").read_text("utf-8")
+    done, filled = term.export(sheet := moodle([(12, "Simulated")]))
+    assert filled == ["30"] and said in done.text
+    assert "no attempt 3" in term.run("attempt", "12", 3).text
+    assert "no student '21'" in term.run("attempt", "21", 1).text
+    assert "1 (counts): 80" in term.run("attempt", "12", 1).text
+    assert "scores higher" not in term.grade({MINE: 30}, day=3).text
+    assert term.export(sheet)[1] == ["80"]
+    assert "the newest is ungraded" in term.grade({MINE: CUT}, day=4).text
+
+
+def test_attempts_are_compared_after_their_late_penalties(term):
+    set_up(term.course, ZERO, BERLIN, name="ps1")
+    days = {"a": {"10-01": 40, "10-03": 90}, "b": {"10-01": 70, "10-03": 70}}
+    name = "PS1_{}_attempt_2026-{}-09-00-00_lab.ipynb"
+    done = term.grade({name.format(s, d): m for s in days for d, m in days[s].items()})
+    assert "a: attempt 1 has 40 automatic marks, and the newest has 0" in done.text
+    assert term.totals() == {"a": "0", "b": "70"}  # the same work again is no new attempt
+    term.run("attempt", "a", 1)
+    assert term.totals()["a"] == "40"
+
+
+def test_a_receipt_of_format_1_keeps_its_attempts(term):
+    term.grade({MINE: 80})
+    term.grade({MINE: 30}, day=2)
+    data = json.loads((path := term.course / "originals/12/ps1/receipt.json").read_text())
+    earlier = [data.pop("history")[0]["original"]]
+    del data["sender"]["file"]
+    path.write_text(json.dumps(data | {"format": 1, "earlier": earlier}))
+    assert "has a newer attempt (1)" in term.grade({MINE: 80}).text
+    assert "1 (counts): 80" in term.run("attempt", "12", 1).text
+
+
+def test_a_mended_copy_is_as_late_as_the_work_that_it_mends(term):
+    set_up(term.course, ZERO, BERLIN, name="ps1")
+    files.write(term.course / "submitted/x/ps1/lab.ipynb", term.work(CUT))
+    files.write(term.course / "submitted/x/ps1/timestamp.txt", "2026-10-03 09:00:00 UTC")
+    name = "PS1_a_attempt_2026-10-0{}-09-00-00_lab.ipynb"
+    term.grade({name.format(1): CUT, name.format(3): 90})
+    term.run("attempt", "a", 1)
+    term.grade({"a.ipynb": 50, "x.ipynb": 50})
+    assert term.totals() == {"a": "50", "x": "0"}
+    shutil.rmtree(term.course / "submitted/a")
+    assert "has been removed" in term.run("attempt", "a").text
+
+
+def test_brightspace_attempts_whose_times_cannot_be_read_are_never_guessed_at(term):
+    older, newer = (f"5-77 - S One - {day} 2026 2105/lab.ipynb" for day in ("30 sep.", "1 lis"))
+    assert "can't be read" in term.grade({older: 10, newer: 90}).text
+    term.grade({older: 10})
+    assert term.totals() == {"5": ""}
+    term.grade({older: 10, newer.replace("1 lis", "Nov 1,"): 90})
+    assert term.totals() == {"5": "90"}

@@ -1,0 +1,86 @@
+"""The index, in the notebook and in the grader."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from solutions.mastermind_index import Index, alternatives, answers, in_order
+from tests.coach.test_notebook import check, shown
+from tests.helpers import edited, graded, page, words, work
+
+NAME = "mastermind_index"
+LEANS = """my_tests = [('x', Script('''
+    i = Index('RB'); i.add('RY'); i.add('RG')
+    i.matching(1, 1) == in_order(['RY', 'RG'])'''), True)]"""
+CODE = st.text("BGR", min_size=3, max_size=3)
+
+
+@given(st.lists(CODE))
+def test_both_answers_sort(codes):
+    assert in_order(codes) == alternatives.in_order(codes) == sorted(codes)
+
+
+@given(CODE, st.lists(CODE, max_size=30))
+def test_both_indexes_agree_with_a_filter(guess, toggled):
+    for index in (Index(guess), alternatives.Index(guess)):
+        stored = set()
+        for code in toggled:
+            (index.remove if code in stored else index.add)(code)
+            stored ^= {code}
+        for reply in [(col, pos) for col in range(4) for pos in range(col + 1)]:
+            fit = [
+                c
+                for c in stored
+                if (answers.colours(guess, c), answers.positions(guess, c)) == reply
+            ]
+            assert (index.count(*reply), index.matching(*reply)) == (len(fit), sorted(fit))
+
+
+@pytest.mark.slow
+def test_the_notebook_shows_a_breach_a_slow_method_and_the_method_to_mend(built):
+    changes = [
+        ("in_order(list", "sorted(list"),
+        (
+            "len(self.groups.get((col, pos), set()))",
+            "len(list(self.groups.get((col, pos), set())))",
+        ),
+        ("code not in", "code in"),
+    ]
+    sorts, slow, slip = shown(
+        built, *(check(built, "Index", *x, name=NAME) for x in changes), name=NAME
+    )
+    assert "in `matching`, uses `sorted`" in sorts.text and sorts.has_failed
+    assert "grows like `O(n)`, and faster than `O(1)`" in slow.text and slow.has_failed
+    sorts_too = "def in_order(codes):\n    return sorted(codes)"
+    [helped] = shown(built, check(built, "Index", name=NAME, in_order=sorts_too), name=NAME)
+    assert "the rule FAILED: mend in_order first" in helped.text
+    assert "never ends" not in slow.text
+    assert "remove" in words([*slip.help.values()][-1])
+
+
+@pytest.mark.slow
+def test_a_fault_costs_once_and_is_described_truly(course):
+    def index(*changes):
+        return work(course, NAME, Index=edited(course, "Index", *changes, name=NAME))
+
+    own = "self.groups: dict[tuple[int, int], set[str]] = {}"
+    works = {
+        "helper": work(course, NAME, in_order="def in_order(codes):\n    return sorted(codes)"),
+        "shared": index(own, "pass", "    def __init__", "    groups = {}\n    def __init__"),
+        "errors": index("code not in", "code in"),
+        "peeks": work(
+            course, NAME, my_tests="my_tests = [('x', Script('bool(Index.add.__doc__)'), True)]"
+        ),
+        "leans": work(
+            course, NAME, in_order="def in_order(codes):\n    return codes", my_tests=LEANS
+        ),
+    }
+    rows = graded(course, works, NAME)
+    assert (rows["helper"]["test_in_order"], rows["helper"]["test_Index"]) == ("0", "12")
+    assert (rows["peeks"]["test_my_tests"], rows["leans"]["test_my_tests"]) == ("0", "2")
+    assert rows["shared"]["test_Index"] == "11"
+    assert "✗ changing a list from matching, or another index" in words(
+        page(course, "shared", NAME)
+    )
+    text = words(page(course, "errors", NAME))
+    assert "KeyError" in text and "always with" not in text and "In the cell" not in text
