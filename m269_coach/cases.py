@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from m269_coach.watching.growth import Series
-from m269_util import Ending, Outcome, complaint
+from m269_util import Ending, InPlace, Outcome, Raises, Script, complaint
 
 Game = dict[str, Any]
 
@@ -52,6 +52,16 @@ class Case(NamedTuple):
 def ordinary(cases: Sequence[Case], sizes: int = 3) -> list[Case]:
     """Return the cases, with each series as a few of its smallest sizes."""
     return [one for c in cases for one in (map(c.at, range(sizes)) if c.series else [c])]
+
+
+def taken_apart(row: Sequence[Any]) -> tuple[str, list[Any], Any, list[str]]:
+    """Return a table row's script or else its inputs, and its result or else its errors."""
+    _, *inputs, expected = row
+    script = inputs.pop().code if inputs and isinstance(inputs[0], Script) else ""
+    wanted = expected.value if isinstance(expected, InPlace) else expected
+    if isinstance(wanted, Raises):
+        return script, inputs, None, wanted.names
+    return script, inputs, wanted, []
 
 
 def as_judged(seen: Outcome, keys: Sequence[str]) -> Any:

@@ -60,11 +60,12 @@ def _is_special(name: str) -> bool:
     return name.startswith(("__", "_abc_")) and name.endswith(("__", "_impl"))
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield some code, and then all that is defined inside it."""
     yield code
     for each in code.co_consts:
         if isinstance(each, CodeType):
-            yield from _codes(each)
+            yield from codes_in(each)
 
 
 class Reach:
@@ -89,7 +90,9 @@ class Reach:
     def _inside(self, value: Any) -> list[Any]:
         if isinstance(value, FunctionType) and value.__globals__ is self.notebook:
             self.functions.append(value)
-            for step in (s for code in _codes(value.__code__) for s in dis.get_instructions(code)):
+            for step in (
+                s for code in codes_in(value.__code__) for s in dis.get_instructions(code)
+            ):
                 if step.opname == "IMPORT_NAME":
                     self.modules.add(step.argval.partition(".")[0])
                 elif step.opcode in dis.hasname:

@@ -1,12 +1,19 @@
 """Edits that take one piece of a right answer, and say it in the student's own variables."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, product
 
-from m269_coach.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition, Edit, leaves
+from m269_coach.edits.definition import (
+    LIKELY,
+    POSSIBLE,
+    UNLIKELY,
+    Definition,
+    Edit,
+    is_own_attribute,
+    leaves,
+)
 from m269_coach.size import MOST_NEW_LINES, tokens
 
 MOST_WORDINGS = 4
@@ -106,7 +113,7 @@ class Translator:
             said = answer.of(each := waiting.pop())
             if isinstance(each, ast.Name) and said in answer.variables and said not in private:
                 choices[said] = self._variable(said, depth)
-            elif re.fullmatch(r"self\.\w+", said) and said in answer.values:
+            elif is_own_attribute(said) and said in answer.values:
                 choices[said] = self._attributes(said)
             elif isinstance(each, ast.Subscript) and each is not node and self.matches(said, 0.6):
                 choices[said] = self.matches(said, 0.6)
@@ -125,8 +132,7 @@ class Translator:
         return found[:MOST_WORDINGS] if text else []
 
     def _attributes(self, text: str) -> list[str]:
-        wanted, own = self.answer.values[text], sorted(self.code.values)
-        own = [each for each in own if re.fullmatch(r"self\.\w+", each)]
+        wanted, own = self.answer.values[text], sorted(filter(is_own_attribute, self.code.values))
         return sorted(own, key=lambda each: -len(wanted & self.code.values[each]))[:2]
 
     def _variable(self, name: str, depth: int) -> list[str]:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import copy
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -14,6 +15,11 @@ LOOPS = (ast.For, ast.While)
 # From the loosest to the tightest. Anything else needs no brackets.
 _RANKS = (ast.Tuple, ast.NamedExpr, ast.Lambda, ast.IfExp, ast.BoolOp, ast.Compare, ast.BinOp)
 _OPERATORS = (ast.BoolOp, ast.Compare, ast.BinOp, ast.UnaryOp, ast.IfExp)
+
+
+def is_own_attribute(text: str) -> bool:
+    """Tell whether an expression is like `self.items`."""
+    return bool(re.fullmatch(r"self\.\w+", text))
 
 
 class Edit(NamedTuple):

@@ -5,7 +5,14 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from m269_coach.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition, Edit
+from m269_coach.edits.definition import (
+    LIKELY,
+    POSSIBLE,
+    UNLIKELY,
+    Definition,
+    Edit,
+    is_own_attribute,
+)
 
 _SPECIAL = "init len contains iter str repr eq getitem setitem"
 SPECIAL = [f"__{name}__" for name in _SPECIAL.split()]
@@ -23,12 +30,8 @@ def edits(code: Definition, called: Collection[str]) -> Iterator[Edit]:
         yield from _prefixed(method, {*defined, *(each.attr for each in uses)})
         if not code.ran.isdisjoint(line + 1 for line in method.rows(method.tree)):
             yield from _attributes(method, stored)
-            yield from _updates(method, [each for each in code.types if _is_own(each)])
+            yield from _updates(method, [*filter(is_own_attribute, code.types)])
     yield from _shared(code)
-
-
-def _is_own(text: str) -> bool:
-    return bool(re.fullmatch(r"self\.\w+", text))
 
 
 def _headers(method: Definition, missing: list[str]) -> Iterator[Edit]:
@@ -62,12 +65,8 @@ def _attributes(method: Definition, stored: list[str]) -> Iterator[Edit]:
             yield from (Edit(LIKELY, method.put(node, f"{owner}.{each}")) for each in stored)
             yield Edit(POSSIBLE, method.put(node, owner))
         if isinstance(node, ast.Attribute | ast.Name) and not is_called and text != "self":
-            links = [
-                each
-                for each in stored
-                if any(k.__module__ == "__main__" for k in method.types.get(text, ()))
-            ]
-            links = links or [each for each in stored if isinstance(node, ast.Attribute)]
+            is_object = any(k.__module__ == "__main__" for k in method.types.get(text, ()))
+            links = stored if is_object or isinstance(node, ast.Attribute) else []
             yield from (Edit(POSSIBLE, method.put(node, f"{text}.{each}")) for each in links)
         if isinstance(node, ast.Constant):
             yield from (Edit(POSSIBLE, method.put(node, f"self.{each}")) for each in stored)

@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from m269_coach.edits.definition import LIKELY, POSSIBLE, Definition, Edit
+from m269_coach.edits.definition import LIKELY, POSSIBLE, Definition, Edit, is_own_attribute
 
 
 def edits(code: Definition, errors: Sequence[str]) -> Iterator[Edit]:
     """Yield the edits after which a function may raise one of these."""
-    held = [each for each in code.types if re.fullmatch(r"self\.\w+", each)]
+    held = [*filter(is_own_attribute, code.types)]
     given = [each for each in code.parameters if each != "self"]
     tests = [f"not {each}" for each in [*held, *given]] + [f"{each} < 0" for each in given]
     tests += [f"{item} not in {each}" for item in given for each in [*held, *given] if each != item]

@@ -12,12 +12,12 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from m269_coach import search
-from m269_coach.cases import Case, ordinary
+from m269_coach.cases import Case, ordinary, taken_apart
 from m269_coach.copying import Reach
 from m269_coach.practice import Tries
 from m269_coach.size import methods_at, places
 from m269_coach.trial import Statement
-from m269_util import InPlace, Raises, Report, Script
+from m269_util import InPlace, Report
 
 SECONDS = 1.7  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
@@ -84,13 +84,11 @@ def _around(function: FunctionType) -> Iterator[Mend]:
 
 def _rows(report: Report, name: str) -> Iterator[Case]:
     """Yield the table's small rows as cases. Any others only confirm a mend."""
-    for _, *inputs, expected in report.table:
+    for row in report.table:
         with suppress(ValueError, SyntaxError, MemoryError, RecursionError):  # it isn't plain data
-            wanted = expected.value if isinstance(expected, InPlace) else expected
-            wanted, raises = (None, wanted.names) if isinstance(wanted, Raises) else (wanted, [])
-            script = inputs.pop().code if inputs and isinstance(inputs[0], Script) else ""
+            script, inputs, wanted, raises = taken_apart(row)
             if len(text := repr([inputs, wanted])) < 500 and ast.literal_eval(text):
-                last = f"{name}(*inputs)" + "\ninputs[0]" * isinstance(expected, InPlace)
+                last = f"{name}(*inputs)" + "\ninputs[0]" * isinstance(row[-1], InPlace)
                 code = script or f"inputs = {inputs!r}\n{last}"
                 names = [each for each in ast.walk(ast.parse(code)) if isinstance(each, ast.Name)]
                 known = {name, *vars(builtins), *(n.id for n in names if type(n.ctx) is ast.Store)}

@@ -6,10 +6,11 @@ import ast
 import linecache
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
+
+from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
 FUTURE = __future__.annotations.compiler_flag
@@ -46,8 +47,8 @@ def rewritten(file: str, flags: int, sites: list[Site], meter: object) -> dict[K
         for node in ast.parse("".join(linecache.getlines(file))).body:
             with suppress(SyntaxError, RecursionError):  # the cell's other statements may have run
                 tree = ast.Module([Rewriter(file, sites).visit(node)], [])
-                whole = _compile(tree, file, "exec", flags & FUTURE, meter)
-                for code in _inside(whole):
+                _, *inside = codes_in(_compile(tree, file, "exec", flags & FUTURE, meter))
+                for code in inside:
                     found[key(code)].append(code)
     return {each: codes[0] for each, codes in found.items() if len(codes) == 1}
 
@@ -68,13 +69,6 @@ def _compile(tree: Any, file: str, mode: str, flags: int, meter: object) -> Code
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     code: CodeType = bound(compile(ast.fix_missing_locations(tree), file, mode, flags, True))
     return code
-
-
-def _inside(code: CodeType) -> Iterator[CodeType]:
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield each
-            yield from _inside(each)
 
 
 def _is_number(node: ast.AST) -> bool:

@@ -50,12 +50,12 @@ def fill(
     places = [
         (r, at) for r in check.requirements for at, c in enumerate(r.cases) if r.judged(c).validator
     ]
-    groups = []
+    if not places:
+        return
     scripts = [_input_scripts(r.cases[at], check.function, asked) for r, at in places]
     calls = replace(check, rules=None).calls._replace(defined_as="m269_spy")
     calls = calls._replace(groups=[Group(20, each) for each in scripts])
-    if places:
-        groups = _observed(calls, [*cells, Code(SPY.format(check.function))], runner, beside)
+    groups = _observed(calls, [*cells, Code(SPY.format(check.function))], runner, beside)
     for (requirement, at), observations in zip(places, groups):
         case = requirement.cases[at]
         inputs = [_inputs(case, seen) for seen in observations]

@@ -53,6 +53,11 @@ class File:
         """Whether a program left it behind, or it is the student's copy of the helper."""
         return any(part in LITTER or re.match(r"(?i)\.(?!ipynb$)\w", part) for part in self.parts)
 
+    @property
+    def is_code(self) -> bool:
+        """Whether its name is a notebook's or a module's."""
+        return self.name.lower().endswith((".ipynb", ".py"))
+
     def read(self) -> bytes:
         """Return its content."""
         if self.size > FILE_SIZE:

@@ -17,7 +17,6 @@ from typing import Any, ClassVar
 
 from m269_grader.course import files, notebook
 from m269_grader.course.errors import Problem
-from m269_grader.course.names import names_in
 from m269_grader.course.notebook import KEY, Cell, Notebook, Work, grade_id
 
 CONFIG = "nbgrader_config.py"
@@ -231,8 +230,7 @@ class Assignment:
     @cached_property
     def functions(self) -> frozenset[str]:
         """The functions and classes that students write."""
-        stubs = filter(notebook.is_answer, self.release["cells"])
-        return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
+        return notebook.to_write(self.release["cells"])
 
     @cached_property
     def points(self) -> dict[str, float]:

@@ -75,7 +75,7 @@ class Deadline:
                 time = stored.replace(tzinfo=timezone.utc)  # given through nbgrader's API
             if not time:
                 continue  # so any penalty is the instructor's own
-            stored = times.in_utc(time) if time and time.tzinfo else None
+            stored = times.in_utc(time) if time.tzinfo else None
             if stored != rows[0].timestamp:
                 change = {"id": rows[0].assignment_id, "timestamp": stored}
                 updates[api.SubmittedAssignment].append(change)

@@ -113,12 +113,9 @@ class Ledger:
     def rubric(self, column: str, authored: Rubric) -> Rubric:
         """Return the author's rubric with the markers' edits. An item once ticked is kept."""
         events = self._items[column]
-        lost = {e["text"]: name for name, e in events.items() if e.get("is_copy")}
-        lost = {
-            text: name
-            for text, name in lost.items()
-            if text not in [i.text for i in authored.items]
-        }
+        copies = {e["text"]: name for name, e in events.items() if e.get("is_copy")}
+        texts = {each.text for each in authored.items}
+        lost = {text: name for text, name in copies.items() if text not in texts}
         items = {}
         for each in authored.items:  # one that its author has only reworded keeps its ticks
             for text in [] if each.id in events else get_close_matches(each.text, lost, 1, 0.8):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from m269_grader.course.names import test_call
+from m269_grader.course.names import names_in, test_call
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
@@ -86,6 +86,12 @@ def is_code(cell: Cell) -> bool:
 def is_answer(cell: Cell) -> bool:
     """Tell whether students put code here."""
     return is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def to_write(cells: list[Cell]) -> frozenset[str]:
+    """Return the functions and classes that the answer cells among these define."""
+    stubs = filter(is_answer, cells)
+    return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
 
 
 def is_written(cell: Cell) -> bool:

@@ -108,7 +108,7 @@ def _with_stand_in(assignment: Assignment, student: str, before: Receipt | None)
     """Keep what someone else has put in `submitted`. A notebook among it is an attempt too."""
     known, others = before.history if before else [], sorted_out(assignment, student, before)[1]
     sighting, _ = keep(others, Sender(student), assignment.folder("originals", student))
-    if not any(file.name.lower().endswith((".ipynb", ".py")) for file in others):
+    if not any(file.is_code for file in others):
         return known
     return history.with_sighting(known, replace(sighting, is_copy=True), lambda: True)
 

@@ -47,10 +47,10 @@ class Plain(Assignment):
             return {each.name: self._template(each) for each in stored}
 
     def _template(self, stored: Any) -> notebook.Notebook:
+        advice = f"Run: nbgrader generate_assignment {self.name} --force"
         try:
             release = notebook.read(path := self.file("release", stem=stored.name))
         except (ValueError, LookupError, TypeError):
-            advice = f"Run: nbgrader generate_assignment {self.name} --force"
             raise Problem(f"{path} is damaged. {advice}") from None
         kernel = release["metadata"].get("kernelspec", {})
         if (language := kernel.get("language", "python")).lower() != "python":
@@ -69,7 +69,6 @@ class Plain(Assignment):
                 cell["metadata"].pop("nbgrader", None)
             cells.append(cell)
         if lacking := sources.keys() & marks.keys():
-            advice = f"Run: nbgrader generate_assignment {self.name} --force"
             raise Problem(
                 f"{path} lacks the cell {min(lacking)}, which the gradebook has. {advice}"
             )

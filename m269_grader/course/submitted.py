@@ -46,7 +46,7 @@ def submission(assignment: Assignment, student: str) -> Submission:
     """Return one student's submission, without changing any file."""
     known = receipt.load(assignment.folder("originals", student))
     ours, others = sorted_out(assignment, student, known)
-    if known and not any(file.name.lower().endswith((".ipynb", ".py")) for file in others):
+    if known and not any(file.is_code for file in others):
         missing = "" if ours else "its notebook is missing: grade the zip or folder again"
         return Submission(student, replace(known, problem=known.problem or missing), ours)
     notes = ["graded from a copy that replaced the file handed in"] if known else []

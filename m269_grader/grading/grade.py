@@ -1,7 +1,8 @@
 """Grading what is in `submitted`: repair, mark and record, and never the same work twice."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from time import monotonic
 
 from m269_grader.course import Assignment, Work, files, gradebook, notebook, state
@@ -55,32 +56,39 @@ def grade(
             if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
                 take(each, before)
             else:
-                yield each, {stem: repaired(each, assignment, stem) for stem in assignment.stems}
+                yield each, repaired(each, assignment)
 
     with gradebook.opened(assignment.course) as opened:
         book = gradebook.Book(opened, assignment)
-        for each, work in _marked(runner, to_run(), assignment):
+        for each, work in mark_work(runner, to_run(), assignment):
+            if assignment.is_plain:
+                _copy_pictures(assignment, each)
             notebooks[each.student], ran = work, ran + 1
             take(each, work, is_new=state.is_other_work(assignment, each.student, work))
         save()
     return ran, changes
 
 
-def _marked(
-    runner: Runner, handed: Iterator[tuple[Submission, Work]], assignment: Assignment
+def mark_work(
+    runner: Runner,
+    handed: Iterable[tuple[Submission, Work]],
+    assignment: Assignment,
+    *,
+    marks_only: bool = False,
 ) -> Iterator[tuple[Submission, Work]]:
-    if not isinstance(assignment, Plain):
-        single = ((each, work[assignment.name]) for each, work in handed)
-        for each, done in pipeline.mark(runner, single, pipeline.scheme_of(assignment)):
-            yield each, {assignment.name: done}
-        return
-    for each, work in plain.mark(runner, handed, assignment):
-        folder = assignment.folder("autograded", each.student)  # Formgrader shows pictures from it
-        for path in [*each.contents, *assignment.support]:
-            if PICTURE.search(path):
-                is_own = path in each.contents
-                files.write(
-                    folder / path,
-                    each.read(path) if is_own else assignment.support[path].read_bytes(),
-                )
-        yield each, work
+    """Yield each work once it is marked, whoever made the assignment."""
+    if isinstance(assignment, Plain):
+        return plain.mark(runner, handed, assignment)
+    name, scheme = assignment.name, pipeline.scheme_of(assignment)
+    if marks_only and not scheme.slip_credit:  # that credit needs the search
+        scheme = replace(scheme, explains=False)
+    done = pipeline.mark(runner, ((each, work[name]) for each, work in handed), scheme)
+    return ((each, {name: work}) for each, work in done)
+
+
+def _copy_pictures(assignment: Assignment, handed: Submission) -> None:
+    """Put them where Formgrader looks for them."""
+    for path in filter(PICTURE.search, [*handed.contents, *assignment.support]):
+        is_own = path in handed.contents
+        content = handed.read(path) if is_own else assignment.support[path].read_bytes()
+        files.write(assignment.folder("autograded", handed.student) / path, content)

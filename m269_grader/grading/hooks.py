@@ -169,7 +169,7 @@ class Repair(stock.NbGraderPreprocessor):
         handed = submission(assignment, resources["nbgrader"]["student"])
         if handed.receipt.problem:
             raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
-        work = {assignment.name: repaired(handed, assignment)}
+        work = repaired(handed, assignment)
         if state.is_other_work(assignment, handed.student, work):
             with gradebook.opened(assignment.course) as opened:
                 flag_if_marked(gradebook.Book(opened, assignment), [handed.student])

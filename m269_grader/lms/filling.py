@@ -88,9 +88,9 @@ def filled(
             done.lists[NOTHING].append(who(line))
         else:
             _enter(sheet, line, by_student[own], assignment, done)
+    most = number(sum(assignment.points.values()))
     ids = {line.id for line in sheet.lines if isinstance(pairs.get(line.row), str)}
     for each in (by_student[one] for one in sorted(by_student.keys() - pairs.values())):
-        most = number(sum(assignment.points.values()))
         mark = "" if each.total is None else f", with {number(each.total)} of {most}"
         title = UNPLACED if done.lists[UNCLEAR] else ABSENT
         if given.groups and each.sender.system == "Canvas" and each.sender.id in ids:
@@ -99,7 +99,6 @@ def filled(
         done.lists[title].append(named(each) + mark)
     sheet.review(pairs)
     if any(line.out_of is None for line in sheet.lines):
-        most = number(sum(assignment.points.values()))
         done.notes.append(f"The file gives no maximum, so the marks are out of {most}.")
     done.lists |= sheet.lists
     done.notes += sheet.notes

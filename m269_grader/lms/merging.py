@@ -20,7 +20,6 @@ DRAFT = re.compile(  # what one student calls the copies of their own work
     r"|untitled|checkpoint|test|my|mine|of|first|second|last|work|notebook|updated)\d*"
 )
 DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d([-_ T]\d\d[-_.:]?\d\d([-_.:]?\d\d)?)?(?!\d)")
-WORK = (".ipynb", ".py")
 MANY = 4  # so many in one folder are no student's drafts, whatever the other folders hold
 
 Branches = dict[str, list[File]]
@@ -103,13 +102,14 @@ def _branches(attempt: Attempt, assignment: Assignment) -> Branches:
 
 def _notebooks(file: File) -> list[File]:
     if file.is_litter or not file.name.lower().endswith(".zip"):
-        return [file] if not file.is_litter and file.name.lower().endswith(WORK) else []
+        return [file] if not file.is_litter and file.is_code else []
     with suppress(Unreadable):
-        return [
+        inside = (
             File(tuple(name.split("/")), len(data), "", partial(_again, file, name))
             for name, data in archive.unpacked([file])
-            if isinstance(data, bytes) and name.lower().endswith(WORK)
-        ]
+            if isinstance(data, bytes)
+        )
+        return [each for each in inside if each.is_code]
     return []
 
 

@@ -13,6 +13,7 @@ from m269_grader.course.ledger import Given
 from m269_grader.course.notebook import grade_id
 from m269_grader.course.questions import Question
 from m269_grader.course.submitted import submissions
+from m269_grader.lms.pairing import grouped
 from m269_grader.report import changes, pages, results
 from m269_grader.report.diagnosis import Diagnosis, diagnose
 from m269_grader.report.results import Mark, Result
@@ -117,10 +118,7 @@ def _fingerprint(cells: list[Cell]) -> str:
 
 
 def _grouped(answers: list[Answer]) -> list[list[Answer]]:
-    groups: dict[str, list[Answer]] = {}
-    for each in answers:
-        groups.setdefault(each.group, []).append(each)
-    return sorted(groups.values(), key=len, reverse=True)
+    return sorted(grouped(answers, lambda each: each.group).values(), key=len, reverse=True)
 
 
 def _by_group(answers: list[Answer]) -> list[Answer]:

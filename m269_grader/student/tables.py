@@ -5,8 +5,9 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from m269_coach.cases import taken_apart
 from m269_grader.checks.observation import Rows, steady
-from m269_util import Dialogue, Fresh, InPlace, Raises, Script, Valid, row_error
+from m269_util import Dialogue, Fresh, InPlace, Valid, row_error
 
 MOST_ROWS = 100
 
@@ -25,9 +26,7 @@ def _case(function: str, row: Any) -> tuple[str, str, str, list[str], str]:
     title, *inputs, expected = row
     if isinstance(expected, Valid | Dialogue) or any(isinstance(x, Fresh) for x in inputs):
         return title, "", "", [], "must have plain inputs or a Script, and a plain result or Raises"
-    wanted = expected.value if isinstance(expected, InPlace) else expected
-    wanted, raises = (None, wanted.names) if isinstance(wanted, Raises) else (wanted, [])
-    script = inputs.pop().code if inputs and isinstance(inputs[0], Script) else ""
+    script, inputs, wanted, raises = taken_apart(row)
     with suppress(ValueError, SyntaxError, TypeError):
         ast.literal_eval(steady([inputs, wanted]))
         code = script or f"{function}({', '.join(map(steady, inputs))})"

@@ -1,6 +1,6 @@
 """The repair step: from whatever cells a student left, the notebook that is graded."""
 
-from m269_grader.course import Assignment, Notebook, notebook
+from m269_grader.course import Assignment, Notebook, Work, notebook
 from m269_grader.course.state import stamp
 from m269_grader.course.submitted import Submission
 from m269_grader.grading.repair import answers, fixed, order, plain, written
@@ -16,9 +16,13 @@ STEPS = (
 )
 
 
-def repaired(submission: Submission, assignment: Assignment, stem: str = "") -> Notebook:
-    """Return the notebook to grade, with the repairs listed in its metadata."""
-    template = assignment.templates[stem := stem or assignment.name]
+def repaired(submission: Submission, assignment: Assignment) -> Work:
+    """Return the notebooks to grade, each with its repairs listed in its metadata."""
+    return {stem: _repaired(submission, assignment, stem) for stem in assignment.stems}
+
+
+def _repaired(submission: Submission, assignment: Assignment, stem: str) -> Notebook:
+    template = assignment.templates[stem]
     work = submission.notebook(stem)
     draft = Draft((work or template)["cells"], template["cells"])
     for step in [plain.repair] if assignment.is_plain else STEPS:

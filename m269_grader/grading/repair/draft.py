@@ -36,8 +36,7 @@ class Draft:
     def __init__(self, cells: list[Cell], originals: list[Cell]) -> None:
         self.pieces = [Piece(cell) for cell in cells]
         self.originals = originals
-        stubs = filter(notebook.is_answer, originals)
-        self.functions = frozenset[str]().union(*(names_in(c["source"]).functions for c in stubs))
+        self.functions = notebook.to_write(originals)
         self.labelled = any(map(grade_id, cells))
         self.notes = [] if self.labelled else [NO_LABELS]
 

@@ -80,6 +80,13 @@ def _keep_additions(draft: Draft, piece: Piece, original: Cell) -> None:
         draft.pieces.insert(at + 1, Piece(new_cell(piece.cell["cell_type"], added)))
 
 
+def in_place_of(original: Cell) -> Cell:
+    """Return what stands for a labelled cell that is missing."""
+    if notebook.is_answer(original):  # a stub could replace the student's code
+        return new_cell("code", NO_CELL)
+    return new_cell("markdown", NOT_FOUND) if notebook.is_written(original) else original
+
+
 def add_missing(draft: Draft) -> None:
     """Put each missing labelled cell after the cell that comes before it."""
     at = 0
@@ -87,12 +94,8 @@ def add_missing(draft: Draft) -> None:
         if found := draft.playing(role):
             at = draft.pieces.index(found[-1]) + 1
         elif grade_id(original):
-            piece = Piece(original, role)
-            if notebook.is_answer(original):  # a stub could replace the student's code
-                piece.cell = new_cell("code", NO_CELL)
-            elif notebook.is_written(original):
-                piece.cell = new_cell("markdown", NOT_FOUND)
-            else:
+            piece = Piece(in_place_of(original), role)
+            if piece.cell is original:
                 draft.note(role, "was missing, and was put back")
             if not notebook.is_check(original):  # it must replace any edited copy of itself
                 rivals = [p for p in draft.pieces if p.names.functions & piece.names.functions]

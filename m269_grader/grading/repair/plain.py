@@ -8,7 +8,7 @@ from m269_grader.course.names import names_in
 from m269_grader.course.notebook import grade_id, is_code, new_cell
 from m269_grader.grading.repair import written
 from m269_grader.grading.repair.draft import Draft, Piece, lines
-from m269_grader.grading.repair.fixed import NO_CELL, likeness, was_edited
+from m269_grader.grading.repair.fixed import in_place_of, likeness, was_edited
 
 
 def repair(draft: Draft) -> None:
@@ -104,11 +104,7 @@ def _keep_answers(draft: Draft, piece: Piece) -> None:
 def _put_back(draft: Draft) -> None:
     for role, original in enumerate(draft.originals):
         if grade_id(original) and not draft.playing(role):
-            piece, at = Piece(original, role), _after_earlier(draft, role)
-            if notebook.is_answer(original):
-                piece.cell = new_cell("code", NO_CELL)
-            elif notebook.is_written(original):
-                piece.cell = new_cell("markdown", written.NOT_FOUND)
+            piece, at = Piece(in_place_of(original), role), _after_earlier(draft, role)
             draft.note(
                 role,
                 "was missing, and was put back" if notebook.is_fixed(original) else "was missing",

@@ -81,5 +81,4 @@ def test_only_wrong_classes_lose_marks_and_many_mends_are_in_the_wrong_method(tm
         for line in row["lines"].split()[:1]:
             above = "\n".join(code.split("\n")[: int(line)])
             found.append(re.findall(r"def (\w+)", above)[-1] in facts["methods"])
-    print(found)
     assert sum(found) >= 2

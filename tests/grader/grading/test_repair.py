@@ -76,7 +76,8 @@ def written_answer(built, change):
     handed = Submission(
         "s", Receipt(Sender("s")), {"mastermind.ipynb": notebook.dumps(mine).encode()}
     )
-    return cell(repaired(handed, Course(built).assignment("mastermind")), "algorithm")["source"]
+    [done] = repaired(handed, Course(built).assignment("mastermind")).values()
+    return cell(done, "algorithm")["source"]
 
 
 def test_a_written_answer_is_found_by_its_place(built):
