@@ -41,6 +41,19 @@ def test_brightspaces_item_is_told_by_its_own_name_and_kind(term):
     assert "--column" in term.export(brightspace(ONE, other).replace(",,#", ",4,#"))[0].text
 
 
+def test_a_brightspace_export_without_whole_names_is_told_which_to_tick(term):
+    term.grade({"5-77 - Simulated One - Oct 10, 2025 1022 AM/lab.ipynb": 10})
+
+    def export(titles, cells):
+        sheet = brightspace(ONE).replace("Last Name,First Name,", titles)
+        return term.export(sheet.replace("One,Simulated,", cells))
+
+    for titles, cells in (("", ""), ("Last Name,", "One,"), ("First Name,", "Simulated,")):
+        done, marks = export(titles, cells)
+        assert marks is None and "with Last Name and First Name ticked" in done.text
+    assert export("Name,", "Simulated One,")[1] == ["10"]
+
+
 @pytest.mark.parametrize(
     ("language", "draft", "late"),
     [

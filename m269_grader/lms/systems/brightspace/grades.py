@@ -65,12 +65,13 @@ class Grades(Worksheet):
 
     def pair(self) -> Pairs:
         named = {k: each for k, each in self.senders.items() if each.system == "Brightspace"}
-        if named and not self.names:
+        pairs = self._by_name(named)
+        if named and not pairs and len(self.names) < 2:
+            lack = "only one column of names" if self.names else "no names"
             advice = "Export it again with Last Name and First Name ticked."
             raise Problem(
-                f"{self.sheet.path} has no names, and the zip's ids aren't its keys. {advice}"
+                f"{self.sheet.path} has {lack}, and the zip's ids aren't its keys. {advice}"
             )
-        pairs = self._by_name(named)
         others = {k: each for k, each in self.senders.items() if k not in named}
         for at in self.key_columns:
             keys = {row: self.table.value(row, at).removeprefix("#") for row in self.keys}
