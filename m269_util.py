@@ -48,6 +48,13 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+if sys.version_info < (3, 10):  # noqa: UP036
+    raise ImportError(
+        "These notebooks need Python 3.10 or later, and this is Python "
+        f"{sys.version_info[0]}.{sys.version_info[1]}. Install a newer one from python.org, "
+        "delete the folder .venv, and follow README.md again."
+    )
+
 __all__ = ["Dialogue", "Fresh", "InPlace", "Raises", "Script", "Valid", "check_tests", "test"]
 SWAPPED = "The two values are right but swapped. Which comes first?"
 _HAS_COACH = Path(__file__).with_name("m269_coach").joinpath("practice_cases").is_dir()
@@ -261,7 +268,8 @@ class Caller:
     def limited(self, is_late: Callable[[], bool], *, scripted: bool = False) -> Iterator[None]:
         """Within the block, own the screen and keyboard, and stop calls once `is_late()`.
 
-        If `scripted`, also skip pauses, and set aside stand-ins for print and input.
+        If `scripted`, also skip pauses, set aside stand-ins for print and input, and take
+        what is displayed as printed.
         """
         fakes: dict[str, Any] = {"input": self.console.input, "exit": sys.exit, "quit": sys.exit}
         changes = [(vars(builtins), name, fake) for name, fake in fakes.items()]
@@ -274,6 +282,9 @@ class Caller:
         changes += [(vars(sys), *each) for each in streams.items()]  # nbgrader fails any stderr
         if scripted:
             changes.append((vars(time), "sleep", lambda _: None))
+            if shell := _shell():
+                vars(shell.display_pub).setdefault("publish", shell.display_pub.publish)
+                changes.append((vars(shell.display_pub), "publish", self.console.display))
             for name, value in self.names.items():
                 if name == "print":
                     changes.append((self.names, name, print))
@@ -327,6 +338,12 @@ def kinds_of(error: BaseException) -> str:
     """Return the names of an error's classes, unless it came before a script's last statement."""
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
     return "" if "<lead-up>" in files else " ".join(each.__name__ for each in type(error).__mro__)
+
+
+def _shell() -> Any:
+    """Return IPython's shell, if this code is running in one."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
 
 
 class _Stop(BaseException):
@@ -411,6 +428,14 @@ class _Console(io.TextIOBase):
         if len(self.texts[-1]) < 20_000:
             self.texts[-1] += text[:20_000]
         return len(text)
+
+    def display(self, data: dict[str, Any], *_: object, **__: object) -> None:
+        """Keep the words that `display` would show, without their Markdown or HTML."""
+        marked_up = str(data.get("text/markdown") or data.get("text/html") or "")[:20_000]
+        text = re.sub(r"<br */?>|</(p|div|li|tr|h\d)>", "\n", marked_up)
+        text = re.sub(r"</?[a-zA-Z][^<>]*>|\*\*|`", "", text)
+        text = re.sub(r"(?<!\w)([*_]+)(\w[^*_\n]*)\1(?!\w)", r"\2", text)
+        self.write(f"{html.unescape(text).strip() or data.get('text/plain', '')}\n")
 
     def close(self) -> None:
         """Stay open: exit() closes the keyboard on its way out."""
@@ -858,12 +883,11 @@ def _show(report: Report) -> str:
             screens = [f"{title}:\n{textwrap.indent(x, '  ')}" for title, x in row.screens.items()]
             lines += [textwrap.indent(each, "  ") for each in [row.call, *row.notes, *screens]]
     text = "\n".join([*lines, *closing, end])
-    ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
+    if _shell():
         page = "".join(f"<p>{as_html(line)}</p>" for line in top)
         page += f"<table>{''.join(map(_html_row, rows))}</table>"
         page += "".join(f"<p>{line}</p>" for line in [*closing, f"<b>{end}</b>"])
-        ipython.display.display({"text/plain": text, "text/html": page}, raw=True)
+        sys.modules["IPython"].display.display({"text/plain": text, "text/html": page}, raw=True)
     else:
         print(text)
     return text

@@ -30,7 +30,7 @@ MOST_MENDS = 3
 FAILING, PASSING = 5, 6  # how many cases of each kind a version is first tried on
 FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
 SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
-STUCK_SECONDS = 2  # for a loop in C, which takes no steps
+STUCK_SECONDS = 2  # for a loop in C, or a wait, which take no steps
 
 
 class Start(NamedTuple):
@@ -83,15 +83,17 @@ class Version:
 
 def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]:
     """Return the smallest mends that were found, each at other lines. `beat` is a sign of life."""
-    caller, progress, since = Caller({}), 0, process_time()
+    caller, progress, since = Caller({}), 0, (process_time(), monotonic())
     found = Search(task, caller)
 
     def is_stuck() -> bool:
         nonlocal progress, since
         if progress != found.work:
-            progress, since = found.work, process_time()
+            progress, since = found.work, (process_time(), monotonic())
         beat()
-        return process_time() - since > STUCK_SECONDS
+        computed, passed = process_time() - since[0], monotonic() - since[1]
+        is_waiting = computed < passed / 50  # for something that may never come
+        return (passed if is_waiting else computed) > STUCK_SECONDS
 
     with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
         warnings.simplefilter("ignore")

@@ -1,6 +1,7 @@
 """The `m269` command. Each step is imported when it is needed, since nbgrader loads slowly."""
 
 import errno
+import io
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +32,8 @@ SlipCredit = Option(
 )
 Coach = Literal["full", "hints", "off"]
 CoachHelp = Option(
-    help="The help in the handouts. hints leaves out the search, and off everything."
+    help="The help in the handouts. hints leaves out the search, and off everything. "
+    "It is remembered, and is full at first."
 )
 Split = Option(
     metavar="N|FILE",
@@ -50,21 +52,29 @@ Pyodide = Option(metavar="DIR", help="Serve this copy of Pyodide, in place of it
 def build(
     course: CoursePath,
     folder: Annotated[Path | None, From] = None,
-    coach: Annotated[Coach, CoachHelp] = "full",
+    coach: Annotated[Coach | None, CoachHelp] = None,
 ) -> None:
     """Create or update a course, with a handout for each exercise."""
     from m269_grader.authoring import build, exercises
 
     materials = exercises.in_folder(folder) if folder else exercises.built_in()
     added = build.additions(course, materials)
-    build.build(course, materials := [replace(each, coach=coach) for each in materials])
+    materials = [replace(m, coach=coach or build.last_coach(course, m.name)) for m in materials]
+    build.build(course, materials, _say_kept)
     listing(f"{course} has assignments of its own, which are as they were. Added to it", added)
     for each in materials:
         say(f"Checked {each.name}. Hand out {course / 'handout' / each.name}.zip")
+        if each.coach != "full" and not coach:
+            say(f"  It keeps --coach {each.coach}, from an earlier build.")
         for warning in each.warnings:
             say(f"  Warning: {warning}")
         for other in each.exercise.reveals:
             say(f"  It reveals answers to {other}: hand it out after that deadline.")
+
+
+def _say_kept(copy: Path) -> None:
+    say(f"{copy.name} wasn't as a build had left it, so a copy is kept: {copy}")
+    say("  For an edit to last, make it in the notebooks/ or solutions/ that you build from.")
 
 
 @app.command()
@@ -186,6 +196,9 @@ def site(
 
 def main() -> None:
     """Run the command. An expected error is a line or two, and exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe can't take every name
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="m269")
     except Problem as problem:
@@ -193,5 +206,7 @@ def main() -> None:
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         advice = " Free some space, and run the same command again." if is_full else ""
+        if isinstance(error, PermissionError):
+            advice = " If a program such as Excel has it open, close that, and run this again."
         terminal.error(f"{error.filename or 'a file'}: {error.strerror or error}.{advice}")
     sys.exit(2)

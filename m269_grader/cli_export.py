@@ -16,10 +16,11 @@ def run(assignment: Assignment, given: Given, output: Path) -> None:
     with assignment.course.locked():
         if not (marked := results.load(assignment)):
             raise Problem(f"{root} has no submissions for {name}. Run m269 grade first.")
-        terminal.typed(write.write_all(assignment, marked), root, name)
+        terminal.tables(write.write_all(assignment, marked), root, name)
         done = export(assignment, marked, given, output)
     for title, students in done.lists.items():
         listing(title, students)
+    terminal.doubts(marked)
     terminal.lateness(assignment, marked)
     terminal.fallen(assignment, marked)
     if done.column:

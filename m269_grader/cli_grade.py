@@ -1,9 +1,10 @@
 """What `m269 grade` does, and says."""
 
+import sys
 from pathlib import Path
 
 from m269_grader import terminal
-from m269_grader.course import Assignment, Course, Problem, submitted
+from m269_grader.course import Assignment, Course, Problem, originals, submitted
 from m269_grader.course.plain import Plain
 from m269_grader.course.submitted import Submission
 from m269_grader.grading import earlier
@@ -30,7 +31,7 @@ def run(
 ) -> list[Result]:
     """Collect, grade and write the pages."""
     assignment = course.assignment(name)
-    runner.hide(course, source)
+    runner.work_for(course, source)
     with course.locked():
         if isinstance(assignment, Plain):
             _prepare(assignment, slip_credit)
@@ -43,23 +44,25 @@ def run(
             if found.outdated:
                 command = terminal.command("attempt", course.root, name, found.outdated[0])
                 say(f"  To see a student's attempts, and choose another: {command}")
+        if assignment.is_plain:
+            originals.read_again(assignment)
         if not (handed := list(submitted.submissions(assignment))):
             advice = "Name a zip or a folder of them."
             raise Problem(f"{course.root} has no submissions for {name}. {advice}")
         if slip_credit is not None:
-            assignment.set_slip_credit(slip_credit)
+            assignment.remember(slip_credit=slip_credit)
         if share := assignment.slip_credit:
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(sandbox.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
             ran, changes = grade(assignment, handed, runner, advance, force=force)
-        kept = write.write_all(assignment, marked := _compared(assignment, handed, runner))
+        tables = write.write_all(assignment, marked := _compared(assignment, handed, runner))
     terminal.marks(marked, sum(assignment.points.values()))
     terminal.changes(changes)
     _who_needs_you(assignment, marked)
     say(f"Graded {sum(not each.problem for each in marked)} of {len(marked)}; {ran} had to be run.")
     say(f"Report: {assignment.folder('reports') / 'index.html'}")
-    terminal.typed(kept, course.root, name)
+    terminal.tables(tables, course.root, name)
     if waiting := sum(len(each.awaiting) for each in marked):
         say(f"{waiting} answer(s) await a marker. Mark them, then export:")
         say(f"  {terminal.command('mark', course.root, name)}")
@@ -91,17 +94,27 @@ def _prepare(assignment: Plain, slip_credit: float | None) -> None:
     name = assignment.name
     if slip_credit:
         raise Problem(f"--slip-credit needs hidden cases, and {name} has nbgrader's own tests.")
-    if not assignment.is_generated:
+    if not assignment.is_released:
         assignment.generate()
         say(f"{name} had no release, so nbgrader has generated it.")
+    elif not assignment.is_recorded:
+        assignment.generate(keep_release=True)
+        say(f"{name} wasn't in the gradebook, so nbgrader has added it. Its release is unchanged.")
     elif assignment.is_edited:
         say(f"The source of {name} is newer than its release, whose tests still count.")
         say(f"  To change them: nbgrader generate_assignment {name} --force")
+    if kernels := assignment.other_kernels:
+        say(
+            f"{name} names the kernel {' and '.join(kernels)}, but is graded with {sys.executable}."
+        )
+        say("  If it needs that kernel's Python or packages, install m269 there.")
 
 
 def _who_needs_you(assignment: Assignment, marked: list[Result]) -> None:
     for needs, students in summary.held(marked).items():
         listing(f"Left for you to mark, as the work needs {needs}", [*students])
-    listing("Flagged for another look", [each.student for each in marked if each.flagged])
+        for advice in summary.advice(students.values(), needs):
+            say(f"  {advice}")
+    terminal.doubts(marked)
     terminal.lateness(assignment, marked)
     terminal.fallen(assignment, marked)

@@ -39,14 +39,21 @@ def split(assignment: Assignment, how: str, folder: Path) -> None:
     hand, answers, marked = gather(assignment)
     _check(assignment, answers, marked)
     share_marks(hand, answers)
-    shares = splitting.share(how, marked, answers)
-    older = {*folder.glob(f"{glob.escape(assignment.name)}-*.html")}
-    for tutor, students in shares.students.items():
-        older.discard(path := splitting.write(hand, answers, tutor, students, folder))
-        say(f"{path}: {len(students)} student(s)")
+    before = hand.ledger.split.get("tutors")
+    shares = splitting.share(hand, how, marked, answers)
+    if before and hand.ledger.split.get("tutors") not in (None, before):
+        say(f"The last split was among {before} tutors, so the class has been dealt afresh.")
+    older, students = {*folder.glob(f"{glob.escape(assignment.name)}-*.html")}, {}
+    for tutor, theirs in shares.answers.items():
+        students[tutor] = sorted({each.student for own in theirs.values() for each in own})
+        if theirs:
+            older.discard(path := splitting.write(hand, theirs, tutor, folder))
+            say(f"{path}: {len(students[tutor])} student(s)")
+        else:
+            say(f"{tutor} gets no page, as identical answers go to one tutor.")
     listing("Already in that folder, and not part of this split", sorted(map(str, older)))
     listing("In the file, but with no work in the course", shares.strays)
-    listing("Given to no tutor", shares.students.get(splitting.NOBODY, []))
+    listing("Given to no tutor", students.get(splitting.NOBODY, []))
     say("These hold the model answers: send each only to its tutor. When their files come back:")
     say(f"  {terminal.command('mark', assignment.course.root, assignment.name, '--from')} FILE...")
 
@@ -55,7 +62,7 @@ def merge(assignment: Assignment, paths: list[Path]) -> bool:
     """Take in the files' marks, and tell whether all could be."""
     hand, answers, marked = gather(assignment)
     _check(assignment, answers, marked)
-    done = merging.merge(hand, answers, marked, paths)
+    done = merging.merge(hand, marked, paths)
     say(f"Took {done.taken} new mark(s) and comment(s) from {len(paths)} file(s).")
     for title, lines in done.lists.items():
         listing(title, lines)
@@ -76,7 +83,8 @@ def _check(assignment: Assignment, answers: Answers, marked: list[Result]) -> No
 
 def _refresh(assignment: Assignment) -> None:
     with assignment.course.locked():
-        kept = write.write_all(assignment, marked := results.load(assignment))
+        tables = write.write_all(assignment, marked := results.load(assignment))
+    terminal.doubts(marked)
     say(f"{sum(len(each.awaiting) for each in marked)} answer(s) await a marker.")
     say(f"Report: {assignment.folder('reports') / 'index.html'}")
-    terminal.typed(kept, assignment.course.root, assignment.name)
+    terminal.tables(tables, assignment.course.root, assignment.name)

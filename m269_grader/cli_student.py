@@ -28,6 +28,7 @@ from m269_grader.grading.runner import Runner
 from m269_grader.report import results, write
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
+from m269_grader.report.workbook import Tables
 from m269_grader.terminal import say
 
 MOST_DAYS = 3650
@@ -53,19 +54,19 @@ def extend(assignment: Assignment, student: str, days: float) -> None:
                 work.extension = timedelta(days=days) or None
                 book.db.commit()
         marked = results.load(assignment, hand=hand)
-        kept = write.write_all(assignment, marked) if marked else []
+        tables = write.write_all(assignment, marked) if marked else Tables([], [])
     say(f"{name} is due from {student} at {hand.deadline.in_words(student)}.")
     own = [each for each in marked if each.student == student]
     terminal.lateness(assignment, own)
     for each in (one for one in own if not one.problem):
         say(f"Their mark is {number(each.so_far)}{' so far' * bool(each.awaiting)}.")
-    terminal.typed(kept, course.root, name)
+    terminal.tables(tables, course.root, name)
 
 
 def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Runner) -> None:
     """List a student's attempts with their marks, after making the chosen one count."""
     course, hand = assignment.course, Hand(assignment)
-    runner.hide(course, None)
+    runner.work_for(course)
     with course.locked():
         with gradebook.opened(course) as book:
             student = _enrolled(book, assignment, student)
@@ -84,7 +85,7 @@ def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Ru
         known = handed.receipt if handed.receipt.history else known
         whole = replace(handed, receipt=replace(handed.receipt, history=known.history))
         earlier.score(assignment, [whole], runner)
-        kept = write.write_all(assignment, marked := results.load(assignment, hand=hand))
+        tables = write.write_all(assignment, marked := results.load(assignment, hand=hand))
     now = next(each for each in marked if each.student == student)
     terminal.listing(f"The attempts of {student}", [*_attempts(hand, handed, known, now)])
     if not handed.receipt.history:
@@ -92,7 +93,7 @@ def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Ru
     terminal.changes(changes)
     if now.flagged:
         say("Their marks given by hand are flagged for another look.")
-    terminal.typed(kept, course.root, assignment.name)
+    terminal.tables(tables, course.root, assignment.name)
 
 
 def _attempts(hand: Hand, handed: Submission, known: Receipt, now: Result) -> Iterator[str]:

@@ -21,6 +21,7 @@ from m269_grader.report.pages import number
 if TYPE_CHECKING:  # it loads nbgrader, which `m269 --help` shouldn't wait for
     from m269_grader.grading.record import Change
     from m269_grader.report.results import Result
+    from m269_grader.report.workbook import Tables
 
 MOST_ROWS = 50
 _console = partial(Console, markup=False, emoji=False, highlight=False)
@@ -62,9 +63,12 @@ def _quoted(word: str) -> str:
     return shlex.quote(word)
 
 
-def typed(kept: Sequence[Path], course: Path, name: str) -> None:
-    """Say what to do about tables of marks that someone has changed."""
-    for path in kept:
+def tables(written: "Tables", course: Path, name: str) -> None:
+    """Say what to do about the tables that someone has changed, or has open."""
+    for path in written.locked:
+        say(f"{path} is open in another program, or is read-only, so it is out of date.")
+        say("  Close it, and the next command writes it again. Everything else is done.")
+    for path in written.kept:
         say(f"marks{path.suffix} had been changed, so it is kept. To make its marks count:")
         say(f"  {command('mark', course, name, '--from', path)}")
 
@@ -104,6 +108,14 @@ def marks(results: "Sequence[Result]", out_of: float) -> None:
             table.add_row(*map(files.one_line, [each.student, each.sender.name, each.status, mark]))
         _console().print(table)
     listing("Ungraded", [f"{each.student}: {each.problem}" for each in results if each.problem])
+
+
+def doubts(results: "Sequence[Result]") -> None:
+    """List the marks that count for now, but that a marker should look at again."""
+    lines = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
+    listing("Flagged for another look. Until then, the marks count as they are", lines)
+    lines = [f"{each.label}: {'; '.join(each.clashes)}" for each in results if each.clashes]
+    listing("Markers disagree. Until m269 mark settles that, the first mark counts", lines)
 
 
 def lateness(assignment: Assignment, results: "Sequence[Result]") -> None:

@@ -160,14 +160,14 @@ def words(html):
     return " ".join(unescape(sub(r"(?s)<style.*?</style>|<[^>]*>", "", html)).split())
 
 
-def mark_by_hand(course, student, grade_id, score, name="mastermind", comment=None):
+def mark_by_hand(course, student, grade_id, score, name="mastermind", comment=None, stem=None):
     """Do to the gradebook what Formgrader does."""
     with opened(Course(course)) as gradebook:
-        grade = gradebook.find_grade(grade_id, name, name, student)
+        grade = gradebook.find_grade(grade_id, stem or name, name, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         if comment:
             answer = grade_id.removeprefix("test_")
-            gradebook.find_comment(answer, name, name, student).manual_comment = comment
+            gradebook.find_comment(answer, stem or name, name, student).manual_comment = comment
         gradebook.db.commit()
 
 

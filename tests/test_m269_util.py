@@ -1,3 +1,4 @@
+import ast
 import doctest
 import signal
 import sys
@@ -306,3 +307,11 @@ def test_a_tables_types_are_checked_without_running_it(capsys):
         "Error in the test: in row 2 (b), 'x' must be of type list.",
         "Error in the test: row 3 (c) has 0 input(s), and needs 1.",
     ]
+
+
+def test_an_old_python_is_told_which_version_is_needed(monkeypatch):
+    source = (ROOT / "m269_util.py").read_text("utf-8")
+    ast.parse(source, feature_version=(3, 9))  # or it would never get as far as the message
+    monkeypatch.setattr(sys, "version_info", (3, 9, 6))
+    with pytest.raises(ImportError, match=r"need Python 3\.10 or later, and this is Python 3\.9"):
+        exec(source, {})

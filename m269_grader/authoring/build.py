@@ -1,7 +1,7 @@
 """The build step: from notebooks and their solutions to a course and its handouts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.practice import PACKAGE as COACH
 from m269_grader.authoring.practice import coach_files
+from m269_grader.authoring.replacing import replace_files
 from m269_grader.authoring.verify import verify
 from m269_grader.course import Assignment, Course, Notebook, Problem, files, gradebook, notebook
 from m269_grader.course.choosing import FROM_HANDOUT
@@ -21,10 +22,17 @@ from m269_grader.grading.runner import Runner
 from m269_grader.report import pages
 
 
-def build(root: Path, materials: Sequence[Material]) -> Course:
-    """Check every exercise, and only then create or update the course."""
+def build(
+    root: Path, materials: Sequence[Material], tell: Callable[[Path], object] = lambda _: None
+) -> Course:
+    """Check every exercise, and only then create or update the course.
+
+    It must `tell` where it has kept a copy of each edited file that it replaces.
+    """
     additions(root, materials)
     with Runner() as runner:
+        if root.is_dir():
+            runner.allowances = Course(root).allowances
         sources = [compose(material, runner) for material in materials]
         for material, source in zip(materials, sources):
             verify(material, source, runner)
@@ -36,19 +44,34 @@ def build(root: Path, materials: Sequence[Material]) -> Course:
         for assignment, source in zip(assignments, sources):
             _refuse_changed_cells(assignment, source)
         for assignment, material, source in zip(assignments, materials, sources):
-            files.write(assignment.file("source"), nbformat.writes(nbformat.from_dict(source)))
-            for path, file in material.files.items():
-                files.write(assignment.folder("source") / path, file.read_bytes())
-            files.remove(assignment.folder("hidden"))
-            for path, file in material.hidden_files.items():
-                files.write(assignment.folder("hidden") / path, file.read_bytes())
-                (assignment.folder("source") / path).unlink(missing_ok=True)  # it was handed out
-            files.remove(assignment.folder("source") / COACH.name)
-            for path, content in coach_files(material).items():
-                files.write(assignment.folder("source") / path, content)
+            assignment.remember(coach=material.coach)
+            for copy in replace_files(assignment, _contents(material, source)):
+                tell(copy)
             assignment.generate()
             _hand_out(assignment, material)
     return Course(root)
+
+
+def _contents(material: Material, source: Notebook) -> dict[str, bytes]:
+    """Return the assignment's files in `source` and `hidden`."""
+    text = nbformat.writes(nbformat.from_dict(source))
+    contents = {f"source/{material.name}.ipynb": text.encode(errors="replace")}
+    for step, placed in [("source", material.files), ("hidden", material.hidden_files)]:
+        contents |= {f"{step}/{path}": file.read_bytes() for path, file in placed.items()}
+    return contents | {f"source/{path}": data for path, data in coach_files(material).items()}
+
+
+def last_coach(root: Path, name: str) -> str:
+    """Return the coach that an assignment was last built with, or else the full one."""
+    if not (root.is_dir() and (assignment := Course(root).assignments.get(name))):
+        return "full"
+    if remembered := assignment.settings.get("coach"):
+        return str(remembered)
+    helper, coach = (assignment.folder("source") / each for each in ("m269_util.py", COACH.name))
+    if coach.is_dir():
+        return "full" if (coach / "search.py").exists() else "hints"
+    could_have_one = helper.exists() and COACH.name.encode() in helper.read_bytes()
+    return "off" if could_have_one else "full"
 
 
 def additions(root: Path, materials: Sequence[Material]) -> list[str]:

@@ -46,7 +46,7 @@ def _check(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -
         raise Problem(f"a site holds only what m269 build made, and it didn't make {each.name}.")
     if not find_spec("jupyterlite_pyodide_kernel"):
         raise Problem("m269 site needs JupyterLite. Install this package with its [site] extra.")
-    if out.exists() and any(out.iterdir()) and not (out / "jupyter-lite.json").exists():
+    if out.exists() and any(out.iterdir()) and not _is_our_site(out):
         raise Problem(f"{out} has other files in it. Give the site a new or empty folder.")
     if pyodide and not (pyodide / "pyodide-lock.json").exists():
         raise Problem(f"{pyodide} has no pyodide-lock.json. Give an unpacked Pyodide release.")
@@ -54,6 +54,11 @@ def _check(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -
     for each in assignments:
         for other in names.intersection(each.source["metadata"][notebook.KEY]["reveals"]):
             raise Problem(f"{each.name} reveals answers to {other}. Give it a site of its own.")
+
+
+def _is_our_site(folder: Path) -> bool:
+    """Tell an earlier site, which is replaced whole, from someone's own JupyterLite."""
+    return (folder / "jupyter-lite.json").exists() and (folder / "files/m269_util.py").exists()
 
 
 def _for_browser(assignment: Assignment) -> notebook.Notebook:

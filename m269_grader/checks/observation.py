@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from m269_coach.watching.growth import Series
 from m269_coach.watching.rules import Rules
+from m269_grader.course.allowances import Allowances
 from m269_util import Ending, Outcome
 
 MOST_ITEMS = 2_000_000  # in one collection
@@ -80,7 +81,7 @@ class Module(NamedTuple):
 
 
 class Data(NamedTuple):
-    """Any other file to put there."""
+    """Any other file to put there, which is done before every other step."""
 
     path: str
     content: bytes
@@ -145,6 +146,7 @@ class Job(NamedTuple):
 
     steps: list[Step]
     left_out: set[tuple[int, int]]
+    allowances: Allowances = Allowances()
 
     @property
     def longest_cell(self) -> float:

@@ -71,7 +71,8 @@ class Hold:
     """Why a person must give the marks."""
 
     needs: str  # what the grader lacks
-    why: str
+    why: str  # the student reads this
+    advice: str = ""  # what to change. It may quote a hidden test, so it is for the staff alone
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,7 @@ def stored(result: CheckResult) -> dict[str, Any]:
     lines = [f"{result.function}: {result.score:g} of {total:g}"]
     if result.hold:
         lines = [f"{result.function}: yours to mark, out of {total:g}: {result.hold.why}."]
+        lines += filter(None, [result.hold.advice])
     lines += [f"Behaves like a known mistake: {name}." for name, _ in result.mistakes]
     if result.followed:
         lines.append(f"Marked with a right {' and '.join(result.followed)}.")

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -14,23 +15,25 @@ from pathlib import Path
 from typing import IO, Any
 
 from m269_grader.course import tar
+from m269_grader.course.allowances import MB, Allowances
 from m269_grader.course.errors import Unreadable
 
-MB = 1 << 20
-FILE_SIZE = 64 * MB
-STUDENT_SIZE = 256 * MB
+FILE_SIZE = Allowances().handed_in_size
+FULL_FILES = 4  # one student's work may unpack to so many times the limit for a file
 CLASS_SIZE = 10_000 * MB
 ENTRIES = 100_000
 NESTING = 3
-LITTER = (
-    "__MACOSX",
-    "__pycache__",
-    "m269_util.py",
-    "m269_coach",
-    "Thumbs.db",
-    "desktop.ini",
-    "site-packages",
+ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
+LITTER = re.compile(  # a file or folder that some program left behind
+    r"__MACOSX|__pycache__|m269_coach|Thumbs\.db|desktop\.ini|site-packages|\._.*|\.Trash.*"
+    r"|\.(DS_Store|ipynb_checkpoints|virtual_documents|git|venv|conda|local|(\w+_)?cache)"
 )
+HIDDEN = re.compile(r"(?i)\.(?!ipynb$)\w.*|m269_util\.py")
+MAY_BE_WORK = re.compile(r"(?i)\.(ipynb|py|q?md|txt|json|pdf|html?|zip|tar|t?gz|bz2|xz)$")
+
+
+class Packed(bytes):
+    """The bytes of an archive, as it was handed in."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class File:
     date: str
     opener: Callable[[], IO[bytes]]
     climbs: int = 0  # how often its name in a zip has `..`, which `parts` leaves out
+    limit: int = FILE_SIZE  # the most bytes that are read
+    modified: str = ""  # when it was last changed, by its zip or by the disk
 
     @property
     def name(self) -> str:
@@ -50,18 +55,23 @@ class File:
 
     @property
     def is_litter(self) -> bool:
-        """Whether a program left it behind, or it is the student's copy of the helper."""
-        return any(part in LITTER or re.match(r"(?i)\.(?!ipynb$)\w", part) for part in self.parts)
+        """Whether a program left it behind."""
+        return any(map(LITTER.fullmatch, self.parts))
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it can't be the work itself: litter, a dotfile, or a copy of our helper."""
+        return self.is_litter or any(map(HIDDEN.fullmatch, self.parts))
 
     @property
     def is_code(self) -> bool:
         """Whether its name is a notebook's or a module's."""
-        return self.name.lower().endswith((".ipynb", ".py"))
+        return self.name.lower().endswith((".ipynb", ".py")) and not self.is_hidden
 
     def read(self) -> bytes:
         """Return its content."""
-        if self.size > FILE_SIZE:
-            raise Unreadable(f"is over the limit of {FILE_SIZE // MB} MB for a file")
+        if self.size > self.limit:
+            raise Unreadable(f"is over the limit of {self.limit / MB:g} MB for a file")
         try:
             with self.opener() as stream:
                 return stream.read(self.size + 1)
@@ -71,7 +81,7 @@ class File:
             raise Unreadable(f"can't be opened ({error.strerror})") from None
 
 
-def in_folder(folder: Path) -> list[File]:
+def in_folder(folder: Path, limit: int = FILE_SIZE) -> list[File]:
     """List the files in `folder`. Links are left out, since they could lead anywhere."""
 
     def walk(at: str, parts: tuple[str, ...]) -> Iterator[File]:
@@ -81,14 +91,18 @@ def in_folder(folder: Path) -> list[File]:
             if entry.is_dir(follow_symlinks=False):
                 yield from walk(entry.path, here)
             elif entry.is_file(follow_symlinks=False):
-                yield File(here, entry.stat().st_size, "", partial(io.FileIO, entry.path))
+                facts, opener = entry.stat(), partial(io.FileIO, entry.path)
+                modified = time.strftime(
+                    "%Y-%m-%d %H:%M:%S", time.localtime(max(facts.st_mtime, 0))
+                )
+                yield File(here, facts.st_size, "", opener, limit=limit, modified=modified)
             elif entry.is_symlink():
                 yield File(here, 0, "", partial(_refuse, "is a link, which isn't followed"))
 
     return list(walk(str(folder), ())) if folder.exists() else []
 
 
-def in_zip(stream: IO[bytes], most: int) -> list[File]:
+def in_zip(stream: IO[bytes], most: int, limit: int = FILE_SIZE) -> list[File]:
     """List the files in a zip that unpacks to at most `most` bytes."""
     careful = _Careful(stream)
     try:
@@ -99,52 +113,78 @@ def in_zip(stream: IO[bytes], most: int) -> list[File]:
             raise Unreadable("is a tar archive, or compressed like one, and not a zip") from None
         raise Unreadable("is not a zip, or was cut short") from None
     careful.listing = False
-    files = [_entry(archive, e) for e in archive.infolist() if e.filename[-1:] not in "/\\"]
+    files = [_entry(archive, e, limit) for e in archive.infolist() if e.filename[-1:] not in "/\\"]
     # A file that is too large by itself is never read, and costs only its own student.
-    if sum(file.size for file in files if file.size <= FILE_SIZE) > most:
+    if sum(file.size for file in files if file.size <= limit) > most:
         raise Unreadable(f"unpacks to over the limit of {most // MB:,} MB")
     return files
 
 
-def unpacked(files: list[File]) -> Iterator[tuple[str, bytes | Unreadable]]:
-    """Yield one student's files by name, and the files of any archives among them."""
+def unpacked(
+    files: list[File], *, with_others: bool = False
+) -> Iterator[tuple[str, bytes | Unreadable]]:
+    """Yield one student's files by name, and the files of any archives among them.
+
+    `with_others` adds what can't be the work but may be read by it: hidden files, and each
+    archive itself, as `Packed`. An archive of only data, such as a workbook, then stays shut.
+    """
     waiting = [(file, 0) for file in reversed(files)]
     size = entries = 0
     while waiting:
         file, depth = waiting.pop()
-        if file.is_litter:
+        if file.is_litter or (file.is_hidden and not with_others):
             continue
-        size += file.size if file.size <= FILE_SIZE else 0
-        if size > STUDENT_SIZE:
-            raise Unreadable(f"the work unpacks to over the limit of {STUDENT_SIZE // MB} MB")
+        size += file.size if file.size <= file.limit else 0
+        if size > (most := FULL_FILES * file.limit):
+            raise Unreadable(f"the work unpacks to over the limit of {most / MB:g} MB")
         if entries > ENTRIES:
             raise Unreadable(f"the work has over the limit of {ENTRIES:,} entries")
         try:
             data = file.read()
-            if not (data.startswith((b"PK\3\4", b"PK\5\6")) or tar.is_packed(data)):
+            if file.is_hidden or not (data.startswith(ZIP_STARTS) or tar.is_packed(data)):
                 yield file.name, data
                 continue
-            if depth >= NESTING:
-                raise Unreadable(f"is a zip nested past the limit of {NESTING} deep")
-            inner = _in_tar(data) if tar.is_packed(data) else in_zip(io.BytesIO(data), STUDENT_SIZE)
-            if any(each.name == "[Content_Types].xml" for each in inner):
-                raise Unreadable("is an Office document, not a notebook")
-            if not inner:
-                raise Unreadable("is an empty zip")
-            entries += len(inner)
-            waiting += [(replace(f, parts=file.parts + f.parts), depth + 1) for f in inner[::-1]]
+            if with_others:
+                yield file.name, Packed(data)
+            inner = _inside(file, data, depth)
+            if not with_others or any(map(_may_be_work, inner)):
+                entries += len(inner)
+                waiting += [(each, depth + 1) for each in inner[::-1]]
         except Unreadable as cause:
             yield file.name, cause
 
 
-def _in_tar(data: bytes) -> list[File]:
-    if not (found := tar.members(data, FILE_SIZE, ENTRIES)):
+def _may_be_work(file: File) -> bool:
+    """A lone compressed file has its archive's name, so `pred.csv.gz` is judged as `pred.csv`."""
+    return bool(MAY_BE_WORK.search(re.sub(r"(?i)(\.\w+)\.(gz|bz2|xz)$", r"\1", file.name)))
+
+
+def _inside(file: File, data: bytes, depth: int) -> list[File]:
+    """Return the files of an archive, with its own name as their folder."""
+    if depth >= NESTING:
+        raise Unreadable(f"is a zip nested past the limit of {NESTING} deep")
+    if tar.is_packed(data):
+        inner = _in_tar(data, file.limit)
+    else:
+        inner = in_zip(io.BytesIO(data), FULL_FILES * file.limit, file.limit)
+    if any(each.name == "[Content_Types].xml" for each in inner):
+        raise Unreadable("is an Office document, not a notebook")
+    if not inner:
+        raise Unreadable("is an empty zip")
+    return [replace(each, parts=file.parts + each.parts) for each in inner]
+
+
+def _in_tar(data: bytes, limit: int) -> list[File]:
+    if not (found := tar.members(data, limit, ENTRIES)):
         raise Unreadable("is a tar archive with no files")
     parts = [tuple(p for p in name.split("/") if p not in ("", ".", "..")) for name, _ in found]
-    return [File(p, len(b), "", partial(io.BytesIO, b)) for p, (_, b) in zip(parts, found)]
+    return [
+        File(path, len(content), "", partial(io.BytesIO, content), limit=limit)
+        for path, (_, content) in zip(parts, found)
+    ]
 
 
-def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, limit: int) -> File:
     name = entry.filename
     if not entry.flag_bits & 0x800:  # many programs write UTF-8 without saying so
         with suppress(UnicodeError):
@@ -158,7 +198,7 @@ def _entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
         opener = partial(_refuse, "is compressed in an unusual way; zip it again")
     date = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*entry.date_time)
     kept = tuple(part for part in parts if part not in ("", ".", "..")) or ("_",)
-    return File(kept, entry.file_size, date, opener, parts.count(".."))
+    return File(kept, entry.file_size, date, opener, parts.count(".."), limit, modified=date)
 
 
 def _refuse(why: str) -> IO[bytes]:

@@ -1,6 +1,8 @@
 """Which of a student's files is their work for this assignment."""
 
 import re
+from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,11 +10,12 @@ from m269_grader.course import archive, files, modules, notebook
 from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.course.folder import Assignment
 from m269_grader.course.names import names_in
-from m269_grader.course.notebook import Notebook
+from m269_grader.course.notebook import Cell, Notebook
 from m269_grader.course.reading import SCRIPT, TEXT, Reading, read
 
 FROM_HANDOUT = ("README.md", "environment.yml")
 MOST_VERSIONS = 20
+FOREIGN = "seems to be another year's or course's notebook: most of its cells aren't those of"
 WORK = re.compile(r"(?i)\.(ipynb(\.txt|\.json)?|zip|tar|t?gz|bz2|xz)$")
 
 
@@ -109,4 +112,33 @@ def _not_for(assignment: Assignment, work: Notebook, file: str) -> Unreadable | 
     if scores[0] < max(scores):
         other = every[scores.index(max(scores))]
         return Misplaced(f"{file} looks like the {other.name} assignment, not {assignment.name}")
+    if is_another_notebook(work, assignment, assignment.name):
+        return Misplaced(f"{file} {FOREIGN} {assignment.name}.ipynb")
     return None
+
+
+def is_another_notebook(work: Notebook, assignment: Assignment, stem: str) -> bool:
+    """Tell whether the work was done in some other handout than that of the notebook `stem`.
+
+    It was if its grade ids are mostly unknown, unless only the ids differ, as after they have been
+    generated again: it then has most of the functions, or most lines of the tests.
+    """
+    ids = {notebook.grade_id(cell) for cell in work["cells"]} - {""}
+    known = {notebook.grade_id(c) for each in assignment.templates.values() for c in each["cells"]}
+    if not ids or len(ids & known) > len(ids - known):
+        return False
+
+    def has_most(wanted: AbstractSet[str], found: AbstractSet[str]) -> bool:
+        return len(wanted & found) > len(wanted - found)
+
+    def lines(cells: Iterable[Cell]) -> set[str]:
+        sources = (notebook.without_secrets(cell["source"]) for cell in cells)
+        return {line.strip() for each in sources for line in each.splitlines()} - {""}
+
+    given, code = assignment.templates[stem]["cells"], filter(notebook.is_code, work["cells"])
+    defined = {name for cell in code for name in names_in(cell["source"]).functions}
+    return not (
+        has_most({*map(notebook.grade_id, given)} - {""}, ids)
+        or has_most(notebook.to_write(given), defined)
+        or has_most(lines(filter(notebook.is_check, given)), lines(work["cells"]))
+    )

@@ -13,5 +13,9 @@ class Misplaced(Unreadable):
     """The work is for another assignment."""
 
 
+class Foreign(Misplaced):
+    """The notebook is none of this course's, such as another year's. It may have the right name."""
+
+
 class BadCheck(Exception):
     """An author's cell, or its solutions, can't be used. The message gives the cause."""

@@ -8,11 +8,15 @@ import logging
 import os
 import re
 import shutil
+import sys
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 DRAFT = ".{name}.m269-{process}.part"
+LONGEST_NAME = 230  # bytes. Disks allow 255, and a draft's name is longer
+# The names that Windows reserves.
+DEVICE = re.compile(r"(?is)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?")
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -53,6 +57,13 @@ def remove(folder: Path) -> None:
                 if not path.is_symlink():
                     path.chmod(0o700)
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_empty_folders(folder: Path) -> None:
+    """Remove the folders that hold no file, at any depth."""
+    for parent, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):  # it isn't empty
+            Path(parent).rmdir()
 
 
 def within(folder: Path) -> dict[str, Path]:
@@ -97,9 +108,16 @@ def one_line(text: str) -> str:
 
 
 def safe_name(name: str) -> str:
-    """Return a name for one file or folder. Different names stay different."""
+    """Return a name for one file or folder, on any system. Different names stay different."""
     safe = re.sub(r'[<>:"/\\|?*\[\]#%]', "_", one_line(name)).strip(". ")
     safe = safe.encode()[-100:].decode(errors="ignore")
-    if safe and safe == name:
+    if safe and safe == name and not DEVICE.fullmatch(name):
         return name
     return f"{digest(name.encode(errors='backslashreplace'))[:6]}-{safe}".rstrip("-")
+
+
+def can_be_called(name: str) -> bool:
+    """Tell whether this system lets a file or folder have that name."""
+    is_barred = re.search(r'[<>:"\\|?*]|[. ]$', name) or DEVICE.fullmatch(name)
+    is_plain = name == one_line(name) and len(name.encode()) <= LONGEST_NAME
+    return is_plain and not (is_barred and sys.platform == "win32")

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,10 +13,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from glob import escape, glob
 from pathlib import Path
-from tempfile import gettempdir
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, ClassVar
 
 from m269_grader.course import files, notebook
+from m269_grader.course.allowances import Allowances
 from m269_grader.course.errors import Problem
 from m269_grader.course.notebook import KEY, Cell, Notebook, Work, grade_id
 
@@ -45,6 +47,17 @@ class Course:
         before, _, after = str(self.folder(step, student, name)).partition(ANY)
         found = glob(f"{escape(before)}*{escape(after)}{os.sep}")  # noqa: PTH207
         return sorted(each[len(before) : -len(after) - 1] for each in found)
+
+    def id_of(self, name: str) -> str:
+        """Return the id in the course of whoever a download calls `name`.
+
+        A name that Windows reserves, such as `con`, is changed, unless the course has it already.
+        """
+        if files.DEVICE.fullmatch(name) and any(
+            name in self.those_in("submitted", ANY, each) for each in self.names
+        ):
+            return name
+        return files.safe_name(name)
 
     @property
     def scratch_prefix(self) -> str:
@@ -111,6 +124,11 @@ class Course:
                 os.chdir(here)
         return app.config
 
+    @cached_property
+    def allowances(self) -> Allowances:
+        """What its students' code may use."""
+        return Allowances.read(self.config.M269, self.root / CONFIG)
+
     @contextmanager
     def importable(self) -> Iterator[None]:
         """Let its settings name a module in its folder, as they can under nbgrader."""
@@ -124,10 +142,16 @@ class Course:
     def directory(self) -> Any:
         """The course as nbgrader sees it."""
         from nbgrader.coursedir import CourseDirectory
+        from sqlalchemy import make_url
 
         # To make a gradebook, nbgrader runs `alembic`, which is beside this Python.
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.getenv('PATH', '')}"
-        return CourseDirectory(config=self.config, root=str(self.root.resolve()))
+        directory = CourseDirectory(config=self.config, root=str(root := self.root.resolve()))
+        # nbgrader is run in the course's folder, so that is where a relative path starts.
+        url = make_url(directory.db_url)
+        if url.get_backend_name() == "sqlite" and not Path(url.database or root).is_absolute():
+            directory.db_url = f"{url.drivername}:///{root}/{directory.db_url.partition(':///')[2]}"
+        return directory
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -162,19 +186,27 @@ class Assignment:
         """Return a notebook, or a page, in that folder."""
         return self.folder(step, student) / f"{stem or self.name}{suffix}"
 
-    def generate(self) -> None:
-        """Have nbgrader make the release, and put the cells into the gradebook."""
+    def generate(self, *, keep_release: bool = False) -> None:
+        """Have nbgrader put the cells into the gradebook, and make the release.
+
+        nbgrader deletes its output as it fails, so it works in a temporary folder.
+        """
         from nbgrader.converters import GenerateAssignment, NbGraderException
 
-        directory, said = self.course.directory, io.StringIO()
-        directory.assignment_id = self.name
+        scratch, said = Course(self.course.root, self.course.config), io.StringIO()
         (log := logging.Logger("generate", logging.ERROR)).addHandler(logging.StreamHandler(said))
-        try:
-            GenerateAssignment(directory, config=self.course.config, force=True, log=log).start()
-        except NbGraderException as error:
-            causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception): .*", said.getvalue())
-            cause = causes[-1] if causes else error
-            raise Problem(f"nbgrader could not release {self.folder('source')}: {cause}") from None
+        with TemporaryDirectory(prefix=self.course.scratch_prefix) as temporary:
+            directory = scratch.directory
+            directory.assignment_id, directory.release_directory = self.name, temporary
+            try:
+                GenerateAssignment(directory, config=scratch.config, force=True, log=log).start()
+            except NbGraderException as error:
+                causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception): .*", said.getvalue())
+                cause = f"nbgrader could not release {self.folder('source')}"
+                raise Problem(f"{cause}: {causes[-1] if causes else error}") from None
+            if not keep_release:
+                files.remove(self.folder("release"))
+                shutil.copytree(scratch.folder("release", ".", self.name), self.folder("release"))
 
     def pass_on(self, student: str, step: str) -> None:
         """Copy what nbgrader expects to travel with a submission into a later step's folder."""
@@ -244,21 +276,36 @@ class Assignment:
         found = files.within(self.folder("source")) | files.within(self.folder("hidden"))
         return {k: v for k, v in found.items() if not re.match(r"m269_coach/|.*\.ipynb$", k)}
 
+    @cached_property
+    def given_code(self) -> str:
+        """All of the instructor's Python that runs with a student's: cells, tests and modules."""
+        cells = [cell for each in self.templates.values() for cell in each["cells"]]
+        modules = [file for name, file in self.support.items() if name.endswith((".py", ".ipynb"))]
+        texts = [cell["source"] for cell in cells if notebook.is_code(cell)]
+        return "\n".join(texts + [files.decode(file.read_bytes())[0] for file in modules])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options that it remembers, such as "slip_credit" and "coach"."""
+        try:
+            settings = dict(json.loads(self._settings.read_bytes()))
+            if 0 <= settings.get("slip_credit", 0) <= 1:
+                return settings
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError):
+            pass
+        advice = "Delete it, and give --slip-credit or --coach again if you use them."
+        raise Problem(f"{self._settings} is damaged. {advice}")
+
+    def remember(self, **options: object) -> None:
+        """Keep these options for later commands."""
+        files.write(self._settings, json.dumps({"format": 1} | self.settings | options) + "\n")
+
     @property
     def slip_credit(self) -> float:
         """The share of its lost marks that a function gets back if one small edit mends it."""
-        try:
-            if 0 <= (share := float(json.loads(self._settings.read_bytes())["slip_credit"])) <= 1:
-                return share
-        except FileNotFoundError:
-            return 0
-        except (ValueError, LookupError, TypeError):
-            pass
-        raise Problem(f"{self._settings} is damaged. Set it again with m269 grade --slip-credit.")
-
-    def set_slip_credit(self, share: float) -> None:
-        """Remember the share. Building again leaves it as it is."""
-        files.write(self._settings, json.dumps({"format": 1, "slip_credit": share}) + "\n")
+        return float(self.settings.get("slip_credit", 0))
 
     @property
     def _settings(self) -> Path:
@@ -267,7 +314,8 @@ class Assignment:
     @property
     def _terms(self) -> list[bytes]:
         """Any other settings that marks depend on."""
-        return []
+        allowances = self.course.allowances
+        return [] if allowances == Allowances() else [repr(allowances).encode()]
 
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:

@@ -2,6 +2,10 @@
 
 We change a value in the gradebook only if it is still as we last saw it. So a later change in
 Formgrader stands, and after a crash the gradebook catches up with the ledger.
+
+Each value is tied to the fingerprint of the work that its marker saw. One that comes with none is
+tied to the work that was last graded when we first see it. If other work has been graded since,
+the value is outdated, and the student is flagged until a marker has looked again.
 """
 
 from collections import defaultdict
@@ -16,16 +20,13 @@ from sqlalchemy import update
 
 from m269_grader.course import gradebook
 from m269_grader.course.folder import Assignment
+from m269_grader.course.graded import Graded
 from m269_grader.course.late import Deadline
-from m269_grader.course.ledger import Event, Given, Key, Ledger
+from m269_grader.course.ledger import Clash, Event, Given, Key, Ledger, about
 from m269_grader.course.questions import questions
 from m269_grader.course.rubric import Item, Rubric
 
 Rows = dict[str, dict[str, Any]]  # by student, then column
-
-
-def _about(what: str, key: Key) -> Event:
-    return {"do": what, **dict(zip(("kind", "column", "student"), key))}
 
 
 class Hand:
@@ -34,6 +35,7 @@ class Hand:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment, self.ledger = assignment, Ledger(assignment)
         self.questions = questions(assignment)
+        self.graded = Graded(assignment, self.questions, self.ledger)
         self.grades: Rows = {}
         self.comments: Rows = {}
         self.rubrics: dict[str, Rubric] = {}
@@ -56,8 +58,7 @@ class Hand:
 
     def save(self) -> None:
         """Within `opened`, write what has been given so far."""
-        events, self._events = self._events, []
-        self.ledger.add(events)
+        self.ledger.add(events := self._take_events())
         if events:
             self._settle()
 
@@ -74,7 +75,7 @@ class Hand:
                 continue
             has, wanted, last = self._stored(key), self._wanted(key), self.ledger.stored[key]
             if has not in (wanted, last):
-                overridden.append(_about("overridden", key))
+                overridden.append(about("overridden", key))
             elif wanted != last:
                 values.append([*key, wanted])
             if wanted != last == has and key[0] == "comment":
@@ -93,6 +94,51 @@ class Hand:
         if self.deadline.settle(self._book, self.grades):
             self._load()
 
+        for student in [*self.grades]:
+            self._tie(student)
+        self.ledger.add(self._take_events())
+        self._flag_outdated()
+
+    def _take_events(self) -> list[Event]:
+        events, self._events = self._events, []
+        return events
+
+    def _tie(self, student: str) -> None:
+        """Tie the values that we haven't seen before to the work that was last graded."""
+        values = self.values(student)
+        if not (works := self.graded.of(student) if values else {}):
+            return
+        self._events += self.graded.news(student, works)
+        for key in (each for each in values if self.work_of(each) is None):
+            self.tie(key, works.get(self.graded.columns(key)[0], ""))
+            for clash in self.clashes(student, key[1]) if key[0] == "mark" else []:
+                self.settle(clash, by="Formgrader")  # where a later change wins
+
+    def _flag_outdated(self) -> None:
+        """Flag outdated values. If Formgrader has cleared that very flag, they have been seen."""
+        notebooks = set[str]()
+        for student in [*self.grades]:
+            keys, raised = self.outdated(student), self.ledger.raised.get(student, [])
+            works = self.graded.of(student) if keys else {}
+            now = {key: works.get(self.graded.columns(key)[0], "") for key in keys}
+            reasons = [f"{kind} {column} {work}" for (kind, column, _), work in now.items()]
+            if not {*reasons} <= {*raised}:
+                rows = [self._row(key) or next(iter(self.grades[student].values())) for key in keys]
+                notebooks |= {row.notebook_id for row in rows}
+                self._events.append({"do": "raised", "student": student, "outdated": reasons})
+            elif not self.is_flagged(student):
+                for key, work in now.items():
+                    self.tie(key, work)
+        self._set_flags(notebooks, on=True)  # first, or a crash could pass for a cleared flag
+        self.ledger.add(self._take_events())
+
+    def _set_flags(self, notebooks: set[str], *, on: bool) -> None:
+        if notebooks:
+            rows = [{"id": each, "flagged": on} for each in notebooks]
+            self._book.db.execute(update(api.SubmittedNotebook), rows)
+            self._book.db.commit()
+            self._load()
+
     def _row(self, key: Key) -> Any:
         kind, column, student = key
         rows = self.comments if kind == "comment" else self.grades
@@ -102,6 +148,8 @@ class Hand:
     def _stored(self, key: Key) -> Any:
         if (row := self._row(key)) is None:
             return None
+        if key[0] == "extra":
+            return row.extra_credit or None
         return row.manual_comment or None if key[0] == "comment" else row.manual_score
 
     def _wanted(self, key: Key) -> Any:
@@ -140,6 +188,43 @@ class Hand:
         key = "comment", column, student
         return str(self._stored(key) or self.event(key).get("text", ""))
 
+    def values(self, student: str) -> dict[Key, Any]:
+        """Return every mark, extra credit and comment that a student has been given by hand."""
+        keys = [(k, c, student) for c in self.grades.get(student, {}) for k in ("mark", "extra")]
+        found = {key: value for key in keys if (value := self._stored(key)) is not None}
+        columns = [*self.comments.get(student, {}), *(q.comment for q in self.questions.values())]
+        comments = {("comment", each, student): self.comment(each, student) for each in columns}
+        return found | {key: text for key, text in comments.items() if text}
+
+    def work_of(self, key: Key) -> str | None:
+        """Return the fingerprint of the work that a value was given for, if that is known."""
+        event, tie = self.event(key), self.ledger.ties.get(key)
+        if tie and (event or tie["value"] == self._stored(key)):
+            return str(tie["work"])
+        return event.get("work")
+
+    def is_current(self, key: Key, work: str) -> bool:
+        """Tell whether a value that is given for `work` is for the work that was last graded."""
+        return self.graded.is_for(self.graded.of(key[2]), key, work)
+
+    def is_outdated(self, key: Key) -> bool:
+        """Tell whether a value was given for other work than was last graded."""
+        work = self.work_of(key)
+        return work is not None and bool(self.graded.of(key[2])) and not self.is_current(key, work)
+
+    def outdated(self, student: str) -> list[Key]:
+        """Return the student's values that are."""
+        return [*filter(self.is_outdated, self.values(student))]
+
+    def clashes(self, student: str, column: str | None = None) -> list[Clash]:
+        """Return the unsettled clashes over the student's current work, or one answer in it."""
+        return [
+            each
+            for each in self.ledger.clashes[student].values()
+            if column in (None, each.column) and each.id not in self.ledger.settled
+            if self.is_current(("mark", each.column, student), each.work)
+        ]
+
     def is_flagged(self, student: str) -> bool:
         """Tell whether any of the student's notebooks is."""
         return any(each.flagged for each in self.grades.get(student, {}).values())
@@ -167,7 +252,29 @@ class Hand:
 
     def agree(self, key: Key, history: list[str]) -> None:
         """Note that a tutor's changes have led to what is there, so that an older file can't."""
-        self._events.append(_about("merged", key) | {"history": history})
+        self._events.append(about("merged", key) | {"history": history})
+
+    def tie(self, key: Key, work: str) -> None:
+        """Say which work a value is for, as it stands."""
+        self._events.append(about("tie", key) | {"value": self._stored(key), "work": work})
+
+    def note(self, events: list[Event]) -> None:
+        """Add events that change no mark, such as a new version of some work."""
+        self._events += events
+
+    def hold(self, clash: Clash) -> None:
+        """Keep a marker's version that can't be taken, until somebody settles it."""
+        self._events.append({"do": "clash", "clash": asdict(clash)})
+
+    def settle(self, clash: Clash, *, on: bool = True, **facts: Any) -> None:
+        """Say that a clash is settled, so that its file brings it up no more. Or open it again."""
+        place = {"do": "settle", "student": clash.student, "clash": clash.id}
+        self._events.append(place | {"on": on, "met": clash.history} | facts)
+
+    def offer_items(self, column: str) -> None:
+        """Note the items that tutors are sent, so that their ticks outlast a change of wording."""
+        new = [i for i in self.rubrics[column].items if not self.ledger.has_item(column, i.id)]
+        self._events += [self._item(column, i) | {"is_copy": True, "is_offered": True} for i in new]
 
     def edit(self, column: str, item: Item, *, removed: bool, **facts: Any) -> None:
         """Add, change or remove an item."""
@@ -179,11 +286,7 @@ class Hand:
 
     def flag(self, student: str, *, on: bool, **facts: Any) -> None:
         """Turn the flag on the student's notebooks on or off."""
-        notebooks = {each.notebook_id for each in self.grades[student].values()}
-        rows = [{"id": each, "flagged": on} for each in notebooks]
-        self._book.db.execute(update(api.SubmittedNotebook), rows)
-        self._book.db.commit()
-        self._load()
+        self._set_flags({each.notebook_id for each in self.grades[student].values()}, on=on)
         self._events.append({"do": "flag", "student": student, "on": on} | facts)
 
     @staticmethod

@@ -11,10 +11,11 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select, update
 
-from m269_grader.course import receipt, times
+from m269_grader.course import receipt, state, times
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
+from m269_grader.course.folder import TIMESTAMP, Assignment
 from m269_grader.course.gradebook import Book
+from m269_grader.course.submitted import submission
 
 WESTMOST = timedelta(hours=12)  # no clock is further behind UTC
 
@@ -76,6 +77,8 @@ class Deadline:
             if not time:
                 continue  # so any penalty is the instructor's own
             stored = times.in_utc(time) if time.tzinfo else None
+            if stored != rows[0].timestamp and self._is_new(student, rows[0].timestamp):
+                continue  # nbgrader takes an equal time to mean that this work has been graded
             if stored != rows[0].timestamp:
                 change = {"id": rows[0].assignment_id, "timestamp": stored}
                 updates[api.SubmittedAssignment].append(change)
@@ -90,6 +93,19 @@ class Deadline:
             book.db.execute(update(model), changes)
         book.db.commit()
         return bool(updates)
+
+    def _is_new(self, student: str, stored: datetime | None) -> bool:
+        """Tell whether other work has come since the marks that are stored with that time."""
+        copy = self.assignment.folder("autograded", student) / TIMESTAMP
+        own = self.assignment.folder("submitted", student) / TIMESTAMP
+        if (
+            stored is None
+            and copy.exists()
+            and own.exists()
+            and copy.read_bytes() == own.read_bytes()
+        ):
+            return False  # it has just been graded for the first time
+        return state.standing(self.assignment, submission(self.assignment, student))[1] is None
 
     def in_words(self, student: str = "") -> str:
         """Say when the work is due, on the course's clock."""

@@ -11,11 +11,12 @@ from typing import Any
 
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Assignment
+from m269_grader.course.responses import WHOLE, is_same
 from m269_grader.course.rubric import Item, Rubric
 
-FORMAT = 1
+FORMAT = 2
 Event = dict[str, Any]
-Key = tuple[str, str, str]  # "mark" or "comment", a column, and a student
+Key = tuple[str, str, str]  # "mark", "comment" or "extra" credit, then a column, and a student
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,27 @@ class Given:
         return Given(tuple(sorted(map(str, items))), score, done)
 
 
+@dataclass(frozen=True)
+class Clash:
+    """A marker's version of an answer, which wasn't taken because the course had another."""
+
+    id: str
+    column: str
+    student: str
+    by: str
+    given: Given
+    comment: str
+    work: str  # the fingerprint of what they saw
+    history: tuple[str, ...] = ()  # the ids of the tutor's changes that led to it
+    source: str = ""  # stands for the spreadsheet that it came from
+
+    @classmethod
+    def of(cls, data: Event) -> "Clash":
+        """Return it from plain data."""
+        parts: Event = {"given": Given.of(data["given"]), "history": tuple(data["history"])}
+        return cls(**data | parts)
+
+
 class Ledger:
     """One assignment's events so far."""
 
@@ -48,6 +70,12 @@ class Ledger:
         self.latest: dict[Key, Event] = {}
         self.seen = defaultdict[Key | None, set[str]](set)  # the ids of the events on each thing
         self.stored: dict[Key, Any] = {}  # what the gradebook last had, as far as we know
+        self.versions = defaultdict[str, list[Event]](list)  # of each student's work, oldest first
+        self.ties: dict[Key, Event] = {}  # the work that a value is for, if `latest` doesn't say
+        self.raised: dict[str, list[str]] = {}  # the outdated marks that a student is flagged for
+        self.clashes = defaultdict[str, dict[str, Clash]](dict)  # by student, then id
+        self.settled: set[str] = set()  # the ids of those that have been
+        self.split: Event = {}  # how the class was last shared among tutors
         self._items = defaultdict[str, dict[str, Event]](dict)
         self._starts: dict[str, float] = {}
         self.read()
@@ -88,23 +116,56 @@ class Ledger:
                 case "mark" | "comment":
                     key = event["do"], event["column"], event["student"]
                     self.latest[key], self.stored[key] = event, event["was"]
+                    self.ties.pop(key, None)
                 case "merged":  # a file agreed with what was there
-                    key = event["kind"], event["column"], event["student"]
+                    key = _key(event)
                 case "overridden":  # in Formgrader
-                    self.latest.pop((event["kind"], event["column"], event["student"]), None)
+                    self.latest.pop(_key(event), None)
+                    self.ties.pop(_key(event), None)
                 case "stored":
                     self.stored |= {(a, b, c): value for a, b, c, value in event["values"]}
                 case "item":
                     self._items[event["column"]][event["item"]] = event
                 case "start":
                     self._starts[event["column"]] = float(event["marks"])
+                case "version":
+                    self._take_version(event)
+                case "tie":
+                    self.ties[_key(event)] = event
+                case "raised":
+                    self.raised[event["student"]] = event["outdated"]
+                case "clash":
+                    clash = Clash.of(event["clash"])
+                    self.clashes[clash.student][clash.id] = clash
+                case "settle":
+                    (self.settled.add if event["on"] else self.settled.discard)(event["clash"])
+                    clash = self.clashes[event["student"]][event["clash"]]
+                    self.seen["mark", clash.column, clash.student].update(event.get("met", ()))
+                case "split":
+                    self.split = event
+            if event["do"] in ("mark", "comment", "tie", "flag"):
+                self.raised.pop(event["student"], None)
             self.seen[key].update([event.get("id", ""), *event.get("history", ())])
         except (LookupError, TypeError, ValueError):
             raise Problem(f"{self.path} has a damaged line: {str(event)[:80]}") from None
 
+    def _take_version(self, event: Event) -> None:
+        versions = self.versions[event["student"]]
+        if versions and is_same(versions[-1]["works"][WHOLE], event["works"][WHOLE]):
+            versions[-1] = versions[-1] | {"works": event["works"]}
+        else:
+            versions.append(event)
+
+    def has_met(self, change: str, column: str, comment: str, student: str) -> bool:
+        """Tell whether a tutor's change to an answer's mark or comment has been dealt with."""
+        return any(
+            change in self.seen[k]
+            for k in [("mark", column, student), ("comment", comment, student)]
+        )
+
     def has_item(self, column: str, item: str) -> bool:
-        """Tell whether an event says what that item is."""
-        return item in self._items[column]
+        """Tell whether that item has been ticked or edited, and so is kept."""
+        return item in self._items[column] and not self._items[column][item].get("is_offered")
 
     def has_start(self, column: str) -> bool:
         """Tell whether an event says where that question's marks start."""
@@ -118,12 +179,23 @@ class Ledger:
         lost = {text: name for text, name in copies.items() if text not in texts}
         items = {}
         for each in authored.items:  # one that its author has only reworded keeps its ticks
-            for text in [] if each.id in events else get_close_matches(each.text, lost, 1, 0.8):
+            longer = [text for text in lost if text.startswith(f"{each.text} ")][:1]
+            alike = longer or get_close_matches(each.text, lost, 1, 0.8)
+            for text in [] if each.id in events else alike:
                 each = replace(each, id=lost.pop(text))
             items[each.id] = each
         for name, event in events.items():
             if event.get("removed"):
                 items.pop(name, None)
-            elif not (event.get("is_copy") and name in items):
+            elif not (event.get("is_offered") or (event.get("is_copy") and name in items)):
                 items[name] = Item(name, event["text"], event["marks"], event["is_cap"])
         return Rubric([*items.values()], self._starts.get(column, authored.start))
+
+
+def about(what: str, key: Key) -> Event:
+    """Return the start of an event about one value."""
+    return {"do": what, **dict(zip(("kind", "column", "student"), key))}
+
+
+def _key(event: Event) -> Key:
+    return event["kind"], event["column"], event["student"]

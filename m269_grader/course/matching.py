@@ -1,26 +1,34 @@
 """Which of a student's files is which notebook, in an assignment that nbgrader alone made."""
 
+import builtins
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from m269_grader.course import archive, files, notebook
-from m269_grader.course.choosing import MOST_VERSIONS, WORK, some, texts
-from m269_grader.course.errors import Misplaced, Unreadable
-from m269_grader.course.folder import EXCHANGE_FILES, Assignment
-from m269_grader.course.names import defined_by_text
+from m269_grader.course import archive, beside, files, notebook
+from m269_grader.course.choosing import (
+    FOREIGN,
+    MOST_VERSIONS,
+    WORK,
+    is_another_notebook,
+    some,
+    texts,
+)
+from m269_grader.course.errors import Foreign, Misplaced, Unreadable
+from m269_grader.course.folder import Assignment
+from m269_grader.course.names import defined_by_text, names_in
 from m269_grader.course.notebook import Notebook, Work, grade_id
 from m269_grader.course.reading import Reading, read
-from m269_grader.course.receipt import CAUSE
 
 TEXT = re.compile(r"(?i)\.(py|q?md|txt|json)$|^[^.]*$")  # it may be a notebook in another form
 COPY = re.compile(r"(?i)\.(pdf|html?)$")
 SPARE = re.compile(r"(?i)copy|old|backup|untitled|scratch|draft")
+RUN = re.compile(r"%run\b.*")
 ALIKE = 0.25  # of a notebook's signs, that make a file of another name a version of it
 Signs = tuple[frozenset[str], ...]
 
@@ -32,6 +40,7 @@ class Matched(NamedTuple):
     others: dict[str, bytes]  # the files that go beside the notebooks, by their paths from them
     notes: list[str]
     is_repaired: bool
+    left_out: list[str]  # why each file that should go there too can't
 
 
 @dataclass
@@ -39,7 +48,9 @@ class Sorted:
     """What a student's files turned out to be."""
 
     versions: dict[str, dict[str, Reading]] = field(default_factory=dict)  # by notebook, then file
-    contents: dict[str, bytes] = field(default_factory=dict)  # of those that aren't notebooks
+    contents: dict[str, bytes] = field(default_factory=dict)  # of every file that can be read
+    archives: list[str] = field(default_factory=list)
+    unread: dict[str, Unreadable] = field(default_factory=dict)  # such as one that is too large
     damaged: list[Unreadable] = field(default_factory=list)  # each may be the real work
     refused: list[Unreadable] = field(default_factory=list)
 
@@ -57,6 +68,7 @@ def match(
     With `by_name`, as under nbgrader, a version with the right name comes before any other.
     """
     found = _sort(handed, assignment)
+    _set_helpers_aside(found)
     names = {stem: _best(stem, each, assignment, by_name) for stem, each in found.versions.items()}
     chosen = {stem: found.versions[stem].pop(name) for stem, name in names.items()}
     for stem in (each for each in assignment.stems if each not in chosen):
@@ -64,7 +76,7 @@ def match(
             names[stem], chosen[stem] = names[other], copy.deepcopy(chosen[other])
     worked = [s for s, each in chosen.items() if texts(each.notebook) != _release(assignment, s)[1]]
     if not chosen or (found.damaged and len(worked) < len(assignment.stems)):
-        why = some([*map(str, found.damaged + found.refused)], "; ")
+        why = some([*dict.fromkeys(map(str, found.damaged + found.refused))], "; ")
         why = why or "no notebook of this assignment was handed in"
         raise Misplaced(why) if found.misplaced else Unreadable(why)
     notes = []
@@ -75,15 +87,67 @@ def match(
             raise Unreadable(f"{copies[0]} was handed in, but not the notebook {stem}.ipynb")
         else:
             notes.append(f"{stem}.ipynb wasn't handed in, so its marks are 0")
+    others, left_out = _others(found, [*names.values()])
+    if not by_name:
+        code = _code(chosen.values(), others, assignment)
+        renamed = beside.own_names([*others], code)
+        notes += [f"{path} was used as {own}" for path, own in renamed.items()]
+        others = {renamed.get(path, path): content for path, content in others.items()}
+
     aside = [name for each in found.versions.values() for name, r in each.items() if not r.kind]
-    if aside := [*aside, *map(str, found.damaged + found.misplaced)]:
+    aside += [*map(str, found.damaged + found.misplaced), *left_out]
+    if aside := [
+        each for each in dict.fromkeys(aside) if not each.startswith(_shut(found, names.values()))
+    ]:
         notes.append(f"left aside: {some(aside, ', ')}")
     return Matched(
         {stem: each.notebook for stem, each in chosen.items()},
-        _beside(found.contents, [*names.values()], assignment),
+        beside.placed(others, assignment),
         [*map(files.one_line, notes)],
         any(each.is_repaired for each in chosen.values()),
+        [*map(files.one_line, left_out)],
     )
+
+
+def _shut(found: Sorted, work: Collection[str]) -> tuple[str, ...]:
+    """Return how the names start inside the archives that don't hold the work."""
+    folders = (f"{name}/" for name in found.archives)
+    return tuple(each for each in folders if not any(name.startswith(each) for name in work))
+
+
+def _others(found: Sorted, work: list[str]) -> tuple[dict[str, bytes], list[str]]:
+    """Return the files besides the work, by their paths from it, and why any others are lacking."""
+    shut = _shut(found, work)
+    opened = [name for name in found.archives if f"{name}/" not in shut]
+    spare = [name for each in found.versions.values() for name, r in each.items() if not r.kind]
+    skipped = {*work, *opened, *spare}
+    contents = {n: x for n, x in found.contents.items() if not (n in skipped or n.startswith(shut))}
+    left_out = [f"{name} {why}" for name, why in found.unread.items() if not name.startswith(shut)]
+    others = beside.by_paths(contents, work)
+    unfit = [path for path in others if not beside.can_be_written(path)]
+    return others, left_out + [f"{path} has a name that this system refuses" for path in unfit]
+
+
+def _code(readings: Iterable[Reading], others: dict[str, bytes], assignment: Assignment) -> str:
+    """Return all the Python that may name one of the other files."""
+    cells = [cell for each in readings for cell in each.notebook["cells"]]
+    modules = [content for path, content in others.items() if path.endswith((".py", ".ipynb"))]
+    texts = [cell["source"] for cell in cells if notebook.is_code(cell)]
+    return "\n".join([assignment.given_code, *texts, *(files.decode(x)[0] for x in modules)])
+
+
+def _set_helpers_aside(found: Sorted) -> None:
+    """A notebook with no labels, that another one runs, is no version of the work."""
+    for versions in found.versions.values():
+        for name, reading in [*versions.items()]:
+            others = (each.notebook for each in versions.values() if each is not reading)
+            runs = "\n".join(
+                line for each in others for line in RUN.findall("\n".join(texts(each)))
+            )
+            file = PurePosixPath(name).name
+            is_run = file in runs or beside.own_names([file], runs)
+            if is_run and not any(map(grade_id, reading.notebook["cells"])):
+                del versions[name]
 
 
 def _holders(stem: str, chosen: dict[str, Reading], assignment: Assignment) -> Iterator[str]:
@@ -101,24 +165,32 @@ def _holders(stem: str, chosen: dict[str, Reading], assignment: Assignment) -> I
 
 def _sort(handed: list[archive.File], assignment: Assignment) -> Sorted:
     found = Sorted()
-    for name, data in archive.unpacked(handed):
+    for name, data in archive.unpacked(handed, with_others=True):
         try:
             if isinstance(data, Unreadable):
+                found.unread |= {} if name in found.contents else {name: data}
                 raise data
-            if not WORK.search(name):
-                found.contents[name] = data
-            if any(each.search(name) for each in (WORK, TEXT, COPY)):
+            found.contents.setdefault(name, data)  # a lone compressed file has its archive's name
+            if isinstance(data, archive.Packed):
+                found.archives.append(name)
+            elif _may_be_a_notebook(name):
                 reading = read(name, data)
                 if stem := _stem_of(name, reading, assignment):
                     found.versions.setdefault(stem, {})[name] = reading
         except Misplaced as cause:
             found.refused.append(cause)
+            found.damaged += [cause] * isinstance(cause, Foreign)
         except Unreadable as cause:
             causes = found.damaged if WORK.search(name) else found.refused
             causes.append(Unreadable(f"{name} {cause}"))
         if sum(map(len, found.versions.values())) > MOST_VERSIONS * len(assignment.stems):
             break
     return found
+
+
+def _may_be_a_notebook(name: str) -> bool:
+    is_hidden = any(map(archive.HIDDEN.fullmatch, name.split("/")))
+    return not is_hidden and any(each.search(name) for each in (WORK, TEXT, COPY))
 
 
 def _how_read(name: str, reading: Reading, stem: str, student: str) -> list[str]:
@@ -128,21 +200,6 @@ def _how_read(name: str, reading: Reading, stem: str, student: str) -> list[str]
     elif PurePosixPath(name).name not in (f"{stem}.ipynb", f"{student}.ipynb"):
         notes.append(f"{stem}.ipynb was graded from {name}")
     return notes
-
-
-def _beside(
-    contents: dict[str, bytes], work: list[str], assignment: Assignment
-) -> dict[str, bytes]:
-    """Return the other files, by their paths from the notebooks, which are named in `work`."""
-    folders = [name[: name.rfind("/") + 1] for name in work]
-    ours, found = {*assignment.support, *EXCHANGE_FILES, CAUSE}, dict[str, bytes]()
-    for name in (each for each in contents if each not in work):
-        folder = max((each for each in folders if name.startswith(each)), key=len, default="")
-        path = "/".join(map(files.safe_name, name.removeprefix(folder).split("/")))
-        places = [*ours, *found]  # a file can't be where a folder is, either
-        if not any(f"{path}/".startswith(f"{k}/") or k.startswith(f"{path}/") for k in places):
-            found[path] = contents[name]
-    return found
 
 
 def _signs(work: Notebook) -> Signs:
@@ -182,7 +239,23 @@ def _stem_of(name: str, reading: Reading, assignment: Assignment) -> str:
         return ""
     if scores[stem] < 0.8 and (other := _owner(signs, scores[stem] + ALIKE, assignment)):
         raise Misplaced(f"{name} looks like the {other} assignment, not {assignment.name}")
-    return stem if scores[stem] >= ALIKE else "" if reading.kind else namesake
+    if scores[stem] < ALIKE and (reading.kind or not namesake):
+        return ""
+    stem = stem if scores[stem] >= ALIKE else namesake
+    if is_another_notebook(reading.notebook, assignment, stem):
+        raise Foreign(f"{name} {FOREIGN} {stem}.ipynb")
+    if scores[stem] < ALIKE and not _names_an_answer(reading.notebook, assignment, stem):
+        raise Foreign(f"{name} has none of the cells of {stem}.ipynb, and none of its answers")
+    return stem
+
+
+def _names_an_answer(work: Notebook, assignment: Assignment, stem: str) -> bool:
+    """Tell whether a notebook that was written from scratch has any name that the tests need."""
+    cells = [cell for cell in assignment.templates[stem]["cells"] if notebook.is_code(cell)]
+    used = {name for c in cells if notebook.is_check(c) for name in names_in(c["source"]).uses}
+    given = {n for c in cells if not notebook.is_answer(c) for n in names_in(c["source"]).needs}
+    needed = used - given - vars(builtins).keys()
+    return not needed or not needed.isdisjoint(re.findall(r"\w+", "\n".join(texts(work))))
 
 
 def _owner(signs: Signs, least: float, assignment: Assignment) -> str:

@@ -17,8 +17,8 @@ def imported(name: str, work: Notebook, texts: Mapping[str, str]) -> dict[str, s
     waiting = [cell["source"] for cell in work["cells"] if notebook.is_code(cell)]
     while waiting:
         for path in _paths(waiting.pop()):
-            # An LMS puts a student's files side by side, and may add -1 to one sent again.
-            pattern = re.escape(path[:-3]) + r"(-\d+| \(\d+\))?\.py"
+            # An LMS puts a student's files side by side, and may number one or call it late.
+            pattern = r"([^./]+ - )?" + re.escape(path[:-3]) + r"(-\d+| \(\d+\))?\.py"
             alike = [each for each in texts if re.fullmatch(rf"(.*/)?{pattern}", each)]
             alike = [folder + path] if folder + path in texts else alike
             if len(alike) == 1 and alike != [name] and path not in found:

@@ -10,10 +10,10 @@ from pathlib import Path
 from m269_grader.course import archive, files, history, receipt
 from m269_grader.course.archive import File
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.folder import EXCHANGE_FILES, TIMESTAMP, Assignment
+from m269_grader.course.folder import ANY, EXCHANGE_FILES, TIMESTAMP, Assignment
 from m269_grader.course.history import History
-from m269_grader.course.receipt import CAUSE, Receipt, Sender, Sighting
-from m269_grader.course.submitted import read_work, readable, sorted_out
+from m269_grader.course.receipt import CAUSE, RELEASE, Receipt, Sender, Sighting
+from m269_grader.course.submitted import files_in, matters, read_work, readable, sorted_out
 
 NEWEST = "this is the newest attempt, and the earlier work is kept"
 COPY = "this is the instructor's copy, and the work that was handed in is kept"
@@ -22,12 +22,14 @@ CHOSEN = "this is the attempt that the instructor chose"
 
 def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) -> bool:
     """Keep one student's attempts, submit the one that counts, and tell whether it is the last."""
-    student = files.safe_name(attempts[-1][0].id)
+    student = assignment.course.id_of(attempts[-1][0].id)
     originals = assignment.folder("originals", student)
     before, news = receipt.load(originals), []
     for sender, found in attempts:
-        sighting, handed = keep(found, sender, originals)
+        sighting, handed = keep([f for f in found if matters(f, assignment)], sender, originals)
         news.append((sighting, partial(_is_readable, found, assignment, sender.id)))
+        if before and len(visible := [f for f in handed if not f.is_hidden]) < len(handed):
+            before = _completed(before, _fingerprint(visible), sighting)
 
     def extended(known: History) -> History:
         for each in news:
@@ -41,6 +43,26 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
     return _counted(known).original == sighting.original
 
 
+def _completed(before: Receipt, part: str, whole: Sighting) -> Receipt:
+    """An attempt that comes again with its hidden files too is still the same attempt."""
+    known = [
+        replace(each, original=whole.original, names=whole.names)
+        if each.original == part and each.sender.order == whole.sender.order
+        else each
+        for each in before.history
+    ]
+    return replace(before, history=known)
+
+
+def read_again(assignment: Assignment) -> None:
+    """Submit anew any work whose files another release put beside its notebooks."""
+    for student in assignment.course.those_in("submitted", ANY, assignment.name):
+        before = receipt.load(assignment.folder("originals", student))
+        is_old = before and before.history and not before.problem and before.reader != RELEASE
+        if before and is_old and sorted_out(assignment, student, before)[0]:
+            _submit(assignment, student, before.history, {})
+
+
 def choose(assignment: Assignment, student: str, before: Receipt, place: int) -> None:
     """Submit the attempt at that place in the student's history."""
     known = history.choose(_with_stand_in(assignment, student, before), place)
@@ -49,7 +71,8 @@ def choose(assignment: Assignment, student: str, before: Receipt, place: int) ->
 
 def kept(assignment: Assignment, student: str, sighting: Sighting) -> list[File]:
     """Return an attempt's files, under the names that they were handed in with."""
-    found = archive.in_folder(assignment.folder("originals", student) / sighting.original)
+    folder = assignment.folder("originals", student) / sighting.original
+    found = archive.in_folder(folder, assignment.course.allowances.handed_in_size)
     names = sighting.names or {file.name: file.name for file in found}
     return [replace(f, parts=tuple(names[f.name].split("/"))) for f in found if f.name in names]
 
@@ -60,14 +83,12 @@ def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting,
     ready, size = [], 0
     for file in handed:
         with suppress(Unreadable):  # `choose` gives the cause
-            if not file.is_litter and size <= archive.STUDENT_SIZE:
+            if size <= archive.FULL_FILES * file.limit:
                 contents.append((file.name, file.read()))
                 size += file.size
                 file = replace(file, opener=partial(io.BytesIO, contents[-1][1]))
         ready.append(file)
-    unread = [f"{file.size}" for file in handed if file.size > archive.FILE_SIZE]
-    digests = sorted(files.digest(data) for _, data in contents)
-    original = files.digest(*map(str.encode, digests + unread))
+    original = _fingerprint(ready)
     names: dict[str, str] = {}
     taken: set[str] = set()
     for number, (name, data) in enumerate(contents):
@@ -76,6 +97,18 @@ def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting,
         taken.add(kept.lower())
         files.write(originals / original / kept, data)
     return Sighting(original, sender, names), ready
+
+
+def _fingerprint(handed: list[File]) -> str:
+    """Return the name of an attempt's folder, which only its files' contents decide."""
+    digests, size = [], 0
+    for file in handed:
+        with suppress(Unreadable):
+            if size <= archive.FULL_FILES * file.limit:
+                digests.append(files.digest(file.read()))
+                size += file.size
+    unread = [f"{file.size}" for file in handed if file.size > file.limit]
+    return files.digest(*map(str.encode, sorted(digests) + unread))
 
 
 def _counted(known: History) -> Sighting:
@@ -92,10 +125,9 @@ def _is_readable(found: list[File], assignment: Assignment, student: str) -> boo
 def _stands(assignment: Assignment, student: str, before: Receipt, known: History) -> bool:
     """If what is in `submitted` still counts, bring its receipt up to date and say so."""
     folder = assignment.folder("submitted", student)
-    is_there = any(
-        not f.is_litter and f.name not in EXCHANGE_FILES for f in archive.in_folder(folder)
-    )
-    if before.original != _counted(known).original or not is_there:
+    is_there = any(file.name not in EXCHANGE_FILES for file in files_in(folder, assignment))
+    is_old = assignment.is_plain and before.reader != RELEASE
+    if before.original != _counted(known).original or is_old or not is_there:
         return False
     sender = history.sender(known, history.counted(known))
     if sender.time != before.sender.time:
@@ -120,15 +152,16 @@ def _submit(
     folder, originals = (assignment.folder(step, student) for step in ("submitted", "originals"))
     place, attempt = history.counted(known), _counted(known)
     handed = at_hand.get(attempt.original) or kept(assignment, student, attempt)
-    start = Receipt(history.sender(known, place), attempt.original, history=known)
+    start = Receipt(history.sender(known, place), attempt.original, history=known, reader=RELEASE)
     now, contents = read_work(handed, assignment, start)
     if len(history.attempts(known)) > 1:
         now.notes.append(CHOSEN if attempt.is_chosen else COPY if attempt.is_copy else NEWEST)
     is_stand_in = (attempt.is_copy or not now.sender.system) and not now.sender.time
     # The notebook goes last: if we are killed before it, the next run sees that it's missing.
-    for stale in archive.in_folder(folder):
-        if not stale.is_litter and not (is_stand_in and stale.name in EXCHANGE_FILES):
+    for stale in files_in(folder, assignment):
+        if not (is_stand_in and stale.name in EXCHANGE_FILES):
             folder.joinpath(*stale.parts).unlink(missing_ok=True)
+    files.remove_empty_folders(folder)  # a file may be about to take the name of one
     now.save(originals)
     if now.problem:
         files.write(folder / CAUSE, f"{now.problem}\n")

@@ -1,5 +1,6 @@
 """An assignment that nbgrader alone made: any notebooks, marked by their own test cells."""
 
+import sys
 from collections import Counter
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from nbgrader import api
 from nbgrader.preprocessors import Execute, IgnorePattern
 
@@ -24,12 +26,16 @@ class Plain(Assignment):
     is_plain = True
 
     @property
-    def is_generated(self) -> bool:
-        """Whether it is in the gradebook, and has its release."""
+    def is_recorded(self) -> bool:
+        """Whether it is in the gradebook."""
         with gradebook.opened(self.course) as opened, suppress(api.MissingEntry):
-            names = [each.name for each in opened.find_assignment(self.name).notebooks]
-            return bool(names) and all(self.file("release", stem=each).exists() for each in names)
+            return bool(opened.find_assignment(self.name).notebooks)
         return False
+
+    @property
+    def is_released(self) -> bool:
+        """Whether its folder in `release` holds anything."""
+        return bool(files.within(self.folder("release")))
 
     @property
     def is_edited(self) -> bool:
@@ -38,18 +44,58 @@ class Plain(Assignment):
         return any(a.exists() and a.stat().st_mtime > b.stat().st_mtime + 60 for a, b in pairs)
 
     @cached_property
-    def templates(self) -> Work:
-        """Each notebook as students get it, but with the hidden parts, by name."""
-        if not self.is_generated:
+    def _notebooks(self) -> Work:
+        if not (self.is_recorded and self.is_released):
             raise Problem(f"{self.name} has no release yet. Run m269 grade first.")
         with gradebook.opened(self.course) as opened:
             stored = sorted(opened.find_assignment(self.name).notebooks, key=lambda n: n.name)
             return {each.name: self._template(each) for each in stored}
 
+    @cached_property
+    def templates(self) -> Work:
+        """Each notebook with questions, as students get it but with the hidden parts, by name."""
+
+        def is_asked(cell: Cell) -> bool:
+            return notebook.points(cell) is not None or bool(notebook.labels(cell).get("solution"))
+
+        asking = {
+            k: each for k, each in self._notebooks.items() if any(map(is_asked, each["cells"]))
+        }
+        return asking or self._notebooks
+
+    @cached_property
+    def helpers(self) -> Work:
+        """Its notebooks with no questions. They are supplied, like its other files."""
+        return {k: each for k, each in self._notebooks.items() if k not in self.templates}
+
+    @cached_property
+    def model(self) -> Work:
+        """The templates, with the source's answers. A source that can't be read has none."""
+        found = {}
+        for stem, template in self.templates.items():
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                source = notebook.read(self.file("source", stem=stem))
+                found[stem] = template | {"cells": _answered(template["cells"], source["cells"])}
+        return found
+
+    @property
+    def other_kernels(self) -> list[str]:
+        """The kernels that its source or the settings name, if they aren't this Python."""
+        names = {self.course.config.Execute.get("kernel_name")}
+        for stem in self.stems:
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                names.add(
+                    notebook.read(self.file("source", stem=stem))["metadata"]["kernelspec"]["name"]
+                )
+        return sorted(str(name) for name in names if name and not _is_this_python(str(name)))
+
     def _template(self, stored: Any) -> notebook.Notebook:
-        advice = f"Run: nbgrader generate_assignment {self.name} --force"
+        command = f"nbgrader generate_assignment {self.name} --force"
+        advice = f"Run: {command}"
         try:
             release = notebook.read(path := self.file("release", stem=stored.name))
+        except FileNotFoundError:
+            raise Problem(f"{path} is missing. Put it back, or run: {command}") from None
         except (ValueError, LookupError, TypeError):
             raise Problem(f"{path} is damaged. {advice}") from None
         kernel = release["metadata"].get("kernelspec", {})
@@ -108,12 +154,13 @@ class Plain(Assignment):
         """The source's other files, by their paths. They replace a student's own copies."""
         ignored = [*self.course.directory.ignore, "*.ipynb"]
         theirs = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
-        return {
+        found = {
             name: file
             for name, file in files.within(self.folder("source")).items()
-            if name not in theirs
-            and not any(fnmatch(part, each) for part in name.split("/") for each in ignored)
+            if not any(fnmatch(part, each) for part in name.split("/") for each in ignored)
         }
+        found |= {f"{stem}.ipynb": self.file("release", stem=stem) for stem in self.helpers}
+        return {name: file for name, file in found.items() if name not in theirs}
 
     @cached_property
     def seconds(self) -> float:
@@ -129,4 +176,33 @@ class Plain(Assignment):
 
     @property
     def _terms(self) -> list[bytes]:
-        return [f"{self.seconds} {self.ignored_errors}".encode()]
+        return [f"{self.seconds} {self.ignored_errors}".encode(), *super()._terms]
+
+
+def _answered(template: list[Cell], source: list[Cell]) -> list[Cell]:
+    """Return the template's cells with the source's text, except for the locked ones."""
+    source = (
+        source
+        if [*map(grade_id, source)] == [*map(grade_id, template)]
+        else _by_id(template, source)
+    )
+    return [
+        cell if notebook.is_fixed(cell) else cell | {"source": answer["source"]}
+        for cell, answer in zip(template, source)
+    ]
+
+
+def _by_id(template: list[Cell], source: list[Cell]) -> list[Cell]:
+    labelled = {grade_id(cell): cell for cell in source if grade_id(cell)}
+    return [labelled.get(grade_id(cell), cell) for cell in template]
+
+
+def _is_this_python(kernel: str) -> bool:
+    try:
+        program = (
+            KernelSpecManager().get_kernel_spec({"python": "python3"}.get(kernel, kernel)).argv[0]
+        )
+    except (NoSuchKernel, OSError, ValueError, IndexError):
+        return False
+    # Jupyter takes a bare "python" for its own.
+    return program in ("python", "python3") or Path(program).parent == Path(sys.executable).parent

@@ -35,6 +35,11 @@ class Question:
         """Whether the grader marks it."""
         return notebook.is_check(self.cell)
 
+    @property
+    def is_task(self) -> bool:
+        """Whether the student answers it in cells of their own."""
+        return bool(notebook.labels(self.cell).get("task"))
+
 
 def questions(assignment: Assignment) -> dict[str, Question]:
     """Return the assignment's questions, in order, by column."""

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 
 from m269_grader.course import files
@@ -9,7 +10,8 @@ from m269_grader.course.errors import Problem
 
 RECEIPT = "receipt.json"
 CAUSE = "ungraded.txt"  # in `submitted`, in place of a notebook
-FORMAT = 2
+FORMAT = 3
+RELEASE = version("m269-notebooks")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Sender:
     time: str = ""  # when it was handed in, if the system gives that
     return_as: str = ""  # how a file's name must start for the system to give it back
     file: str = ""  # the name under which the system shows what is given back, if it fixes one
+    as_of: str = ""  # the date of its newest file, if a marks file has a time to compare with that
 
     def precedes(self, other: "Sender") -> bool:
         """Tell whether this is known to be the earlier of two attempts."""
@@ -54,6 +57,8 @@ class Receipt:
     repaired: bool = False  # whether that was more than settling a name or an encoding
     problem: str = ""  # why no notebook could be made
     history: list[Sighting] = field(default_factory=list)  # oldest first
+    left_out: list[str] = field(default_factory=list)  # the files that can't go beside the work
+    reader: str = ""  # the release of m269 that read the files
 
     def save(self, folder: Path) -> None:
         """Write it into a student's folder in `originals`."""
@@ -64,10 +69,10 @@ def load(folder: Path) -> Receipt | None:
     """Return the receipt in that folder. Work that nbgrader collected has none."""
     try:
         data = json.loads((folder / RECEIPT).read_bytes())
-        if (version := data.pop("format")) > FORMAT:
+        if (written_as := data.pop("format")) > FORMAT:
             raise Problem(f"{folder / RECEIPT} was written by a newer m269. Upgrade this one.")
         sender = Sender(**data["sender"])
-        if version == 1:  # it names the work that was replaced, in no order
+        if written_as == 1:  # it names the work that was replaced, in no order
             undated = replace(sender, late=False, order="", time="")
             history = [Sighting(each, undated) for each in data.pop("earlier", [])]
             history.append(Sighting(data["original"], sender))

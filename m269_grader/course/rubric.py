@@ -1,6 +1,7 @@
 """A rubric: items that add marks, take them away or cap them."""
 
 import re
+import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -10,6 +11,11 @@ NUMBER = r"\d+(?:\.\d+)?"
 UNIT = r"(?:marks?|points?|pts?)"
 BULLET = r"(?:[-*+]|\d+[.)]) +"
 CAP = "(?:give )?at most"
+WRAPPED = 60  # characters. A shorter line wasn't broken for want of room
+FOR_STAFF = re.compile(
+    r"(?i)\W*(notes?|n\.?b\.?"
+    r"|(for |to )?(the )?(staff|markers?|tutors?|graders?|tas?))\b[\w ]{,24}\W{,2}[:-]"
+)
 FORMS = [  # of a paragraph that is an item
     rf"(?:{BULLET})?(?P<cap>{CAP}) (?P<marks>{NUMBER})(?: {UNIT})?(?::| for) (?P<text>.+)",
     rf"(?:{BULLET})?[(\[]?(?P<marks>[-−+]?{NUMBER}) {UNIT}(?::|[)\]]| for) (?P<text>.+)",
@@ -46,18 +52,38 @@ class Rubric:
 
 
 def parse(text: str, out_of: float) -> tuple[Rubric, str]:
-    """Return the items in a mark scheme, and the rest of its text."""
+    """Return the items in a mark scheme, and the rest of its text, which only the staff read."""
     items, rest = dict[str, Item](), []
-    for part in re.split(rf"\n\s*\n|\n(?={BULLET}|[(\[]?[-−+]?{NUMBER} {UNIT})", text.strip()):
-        found = (re.fullmatch(form, " ".join(part.split()), re.IGNORECASE) for form in FORMS)
-        if match := next(filter(None, found), None):
+    for part in re.split(
+        rf"\n\s*\n|\n(?={BULLET}|[(\[]?[-−+]?{NUMBER} {UNIT}|(?i:{CAP}) \d)", text.strip()
+    ):
+        match, note = _item_and_note(part.split("\n"))
+        rest += [note] if note else []
+        if match:
             words, marks = match["text"], float(match["marks"].replace("−", "-"))
             key = files.digest(words.encode(errors="replace"))[:8]
             while key in items:  # the same words, with other marks
                 key += "+"
             items[key] = Item(key, words, marks, "cap" in match.groupdict())
-        else:
-            rest.append(part)
     signs = {each.marks > 0 for each in items.values() if each.marks and not each.is_cap}
     only_takes = bool(items) and True not in signs
     return Rubric([*items.values()], out_of * only_takes), "\n\n".join(rest)
+
+
+def _item_and_note(lines: list[str]) -> tuple[re.Match[str] | None, str]:
+    """Return the item with which a paragraph starts, if it does, and the text after it."""
+    for end in range(1, len(lines) + 1):
+        if end == len(lines) or not _goes_on(lines[end - 1], lines[end]):
+            words = " ".join(" ".join(lines[:end]).split())
+            found = (re.fullmatch(form, words, re.IGNORECASE) for form in FORMS)
+            if match := next(filter(None, found), None):
+                return match, textwrap.dedent("\n".join(lines[end:]))
+    return None, "\n".join(lines)
+
+
+def _goes_on(line: str, following: str) -> bool:
+    """Tell whether an item goes on in the next line. Students read items, so in doubt it ends."""
+    if FOR_STAFF.match(following):
+        return False
+    is_wrapped = len(line) >= WRAPPED and line.rstrip()[-1] not in ".!?" and following[0].islower()
+    return following[0].isspace() or is_wrapped

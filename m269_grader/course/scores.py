@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from m269_grader.course import files, history, state, times
+from m269_grader.course import files, history, times
 from m269_grader.course.folder import Assignment
 from m269_grader.course.hand import Hand
-from m269_grader.course.receipt import Receipt
+from m269_grader.course.receipt import RELEASE, Receipt
 
 SCORES = "scores.json"
 Scores = dict[str, float]  # by column. Empty for work that can't be graded
@@ -25,7 +25,7 @@ def load(assignment: Assignment, student: str) -> dict[str, Scores]:
     """Return the scores that today's checks gave, by the attempts' folders."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         data = json.loads((assignment.folder("originals", student) / SCORES).read_bytes())
-        if data["checks"] == assignment.fingerprint(state.RELEASE):
+        if data["checks"] == assignment.fingerprint(RELEASE):
             return dict(data["scores"])
     return {}
 
@@ -33,7 +33,7 @@ def load(assignment: Assignment, student: str) -> dict[str, Scores]:
 def add(assignment: Assignment, student: str, original: str, scores: Scores) -> None:
     """Keep an attempt's scores, so that it isn't run again."""
     known = load(assignment, student) | {original: scores}
-    data = {"checks": assignment.fingerprint(state.RELEASE), "scores": known}
+    data = {"checks": assignment.fingerprint(RELEASE), "scores": known}
     files.write(assignment.folder("originals", student) / SCORES, json.dumps(data))
 
 

@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 from enum import Enum, auto
-from importlib.metadata import version
 
 from m269_grader.course import files, notebook
 from m269_grader.course.folder import Assignment
 from m269_grader.course.notebook import KEY, Work
+from m269_grader.course.receipt import RELEASE
 from m269_grader.course.submitted import Submission
 
-RELEASE = version("m269-notebooks")
 MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
 
 
@@ -32,7 +31,7 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     """Return how the submission stands, with its autograded notebooks if those count."""
     if submission.receipt.problem:
         return Standing.UNREADABLE, None
-    if not (done := _autograded(assignment, submission.student)):
+    if not (done := autograded(assignment, submission.student)):
         return Standing.STALE, None
     is_final = True
     for each in done.values():
@@ -50,7 +49,7 @@ def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
     try:
         last = (assignment.folder("originals", student) / MARKED).read_text("utf-8")
     except FileNotFoundError:  # at most nbgrader has graded it
-        before = _autograded(assignment, student)
+        before = autograded(assignment, student)
         last = _own_text(before) if before else ""
     return bool(last) and last != _own_text(work)
 
@@ -67,7 +66,8 @@ def remember(assignment: Assignment, student: str, work: Work) -> None:
     files.write(assignment.folder("originals", student) / MARKED, _own_text(work))
 
 
-def _autograded(assignment: Assignment, student: str) -> Work | None:
+def autograded(assignment: Assignment, student: str) -> Work | None:
+    """Return the student's notebooks as they were last graded, if they all were."""
     paths = {stem: assignment.file("autograded", student, stem=stem) for stem in assignment.stems}
     with suppress(OSError, ValueError, KeyError, TypeError):
         return {stem: {"metadata": {}} | notebook.read(path) for stem, path in paths.items()}

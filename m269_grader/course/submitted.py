@@ -30,6 +30,11 @@ class Submission:
         content = self.contents[path]
         return content.read_bytes() if isinstance(content, Path) else content
 
+    def others(self, assignment: Assignment) -> dict[str, bytes]:
+        """Return the files that go beside its notebooks, by their paths from them."""
+        theirs = self.contents.keys() - {f"{stem}.ipynb" for stem in assignment.stems}
+        return {path: self.read(path) for path in sorted(theirs - assignment.support.keys())}
+
     def notebook(self, stem: str) -> Notebook | None:
         """Return the notebook of that name, if it was handed in."""
         path = f"{stem}.ipynb"
@@ -61,7 +66,7 @@ def readable(
     if assignment.is_plain:
         return match(handed, assignment, student, by_name)
     found = choose(handed, assignment, student)
-    return Matched({assignment.name: found.notebook}, {}, found.notes, found.is_repaired)
+    return Matched({assignment.name: found.notebook}, {}, found.notes, found.is_repaired, [])
 
 
 def read_work(
@@ -78,7 +83,8 @@ def read_work(
     contents = found.others | texts
     notes, repaired = start.notes + found.notes, start.repaired or found.is_repaired
     digest = _digest(contents, assignment)
-    return replace(start, notebook=digest, notes=notes, repaired=repaired), contents
+    facts = replace(start, notebook=digest, notes=notes, repaired=repaired, left_out=found.left_out)
+    return facts, contents
 
 
 def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
@@ -88,12 +94,23 @@ def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
     )
 
 
+def matters(file: archive.File, assignment: Assignment) -> bool:
+    """Tell whether marks can depend on a file. A plain course's tests may read even a dotfile."""
+    return not (file.is_litter if assignment.is_plain else file.is_hidden)
+
+
+def files_in(folder: Path, assignment: Assignment) -> list[archive.File]:
+    """Return the files that matter, in one of a student's folders."""
+    found = archive.in_folder(folder, assignment.course.allowances.handed_in_size)
+    return [file for file in found if matters(file, assignment)]
+
+
 def sorted_out(
     assignment: Assignment, student: str, known: Receipt | None
 ) -> tuple[dict[str, Path], list[archive.File]]:
     """Return the student's files in `submitted` that `collect` made, and those that it didn't."""
     folder = assignment.folder("submitted", student)
-    found = [f for f in archive.in_folder(folder) if f.name not in NOT_WORK and not f.is_litter]
+    found = [file for file in files_in(folder, assignment) if file.name not in NOT_WORK]
     made = [f for f in found if assignment.is_plain or f.name == f"{assignment.name}.ipynb"]
     with suppress(Unreadable):
         if known and _digest({f.name: f.read() for f in made}, assignment) == known.notebook:

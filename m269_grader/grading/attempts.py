@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from m269_grader.checks.observation import WHOLE, Calls, Event, Job, Step, Whole
 from m269_grader.checks.result import NotRun
 from m269_grader.course import Unreadable
+from m269_grader.course.allowances import Allowances
 from m269_grader.student import limits
 
 MOST_CRASHES = 20
@@ -27,18 +28,20 @@ class Seen:
     stopped: set[int] = field(default_factory=set)  # the statements that never ended by themselves
 
 
-def finish(steps: list[Step], attempt: Callable[[Job, float], Ended]) -> list[Seen] | Unreadable:
+def finish(
+    steps: list[Step], allowances: Allowances, attempt: Callable[[Job, float], Ended]
+) -> list[Seen] | Unreadable:
     """Return what each step gave, or else the limit that the whole job ran into."""
     checks = {number: step for number, step in enumerate(steps) if isinstance(step, Calls)}
     allowed = sum(group.seconds for each in checks.values() for group in each.groups)
     allowed += sum(step.seconds for step in steps if isinstance(step, Whole))
-    left = whole = limits.SUBMISSION_SECONDS + allowed
+    left = whole = (limits.SUBMISSION_SECONDS + allowed) * allowances.time_factor
     observed: dict[int, bytes | NotRun] = {}
     crashes: dict[tuple[int, int], str] = {}
     limit = f"{MOST_CRASHES} endings or freezes of Python"
     for _ in range(MOST_CRASHES):
         done = {(number, WHOLE) for number in checks if number in observed}
-        log, status, used = attempt(Job(steps, {*crashes, *done}), left)
+        log, status, used = attempt(Job(steps, {*crashes, *done}, allowances), left)
         seen, began = [Seen() for _ in steps], (0, WHOLE, "")
         for event, step, statement, text in _entries(log, len(steps)):
             if event is Event.BEGAN:
@@ -62,8 +65,8 @@ def finish(steps: list[Step], attempt: Callable[[Job, float], Ended]) -> list[Se
                     each.said = each.said[: limits.MOST_OUTPUTS]
                     each.observed = observed.get(step, each.observed)
                 return seen
-        if (left := left - used) < 0 or len(log) >= limits.FILE_SIZE:
-            limit = f"{whole:.0f} s" if left < 0 else f"{limits.FILE_SIZE >> 20} MB of results"
+        if (left := left - used) < 0 or len(log) >= allowances.file_size:
+            limit = f"{whole:.0f} s" if left < 0 else f"{allowances.file_mb:g} MB of results"
             break
         step, statement, text = began
         usual = NotRun.CRASHED if (status or 0) < 0 else NotRun.ENDED

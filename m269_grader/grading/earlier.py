@@ -14,7 +14,7 @@ from m269_grader.grading.runner import Runner
 def score(assignment: Assignment, submissions: Iterable[Submission], runner: Runner) -> None:
     """Run these students' other attempts, unless today's checks already have."""
     handed = (each for one in submissions for each in _unscored(assignment, one))
-    for each, work in mark_work(runner, handed, assignment, marks_only=True):
+    for each, work in mark_work(runner, handed, assignment):
         given = {} if any(map(notebook.problem, work.values())) else judged(assignment, work)[0]
         known = {column: marks for column, marks in given.items() if marks is not None}
         scores.add(assignment, each.student, each.receipt.original, known)

@@ -1,4 +1,4 @@
-"""Plain messages in Formgrader, where nbgrader has only tracebacks."""
+"""Formgrader's buttons and lists, made to do as `m269` does, with plain messages."""
 
 import re
 import sys
@@ -9,14 +9,24 @@ from typing import Any
 
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.utils import temp_attrs
 
-from m269_grader.course import Assignment, Course, gradebook
+from m269_grader.course import Assignment, Course, Problem, gradebook, notebook, state
 from m269_grader.course.folder import ANY, EXCHANGE_FILES
 from m269_grader.course.submitted import submission
+from m269_grader.grading import formgrader_marks
+from m269_grader.grading.grade import grade
 from m269_grader.grading.record import Entry, record
+from m269_grader.grading.runner import Runner
+from m269_grader.report import results
+from m269_grader.report.results import STALE
+from m269_grader.report.write import write_one_page
 
 UNGRADED = "the work is ungraded"
 _autograde: Callable[..., dict[str, Any]] = NbGraderAPI.autograde
+_generate_feedback: Callable[..., dict[str, Any]] = NbGraderAPI.generate_feedback
+_autograded_students: Callable[..., set[str]] = NbGraderAPI.get_autograded_students
+_notebook_submissions: Callable[..., list[dict[str, Any]]] = NbGraderAPI.get_notebook_submissions
 _release_feedback: Callable[..., dict[str, Any]] = NbGraderAPI.release_feedback
 # Formgrader's scripts write "last, first" even for one name, and call every error a traceback.
 PLAINER = """<script>
@@ -35,10 +45,14 @@ new MutationObserver(() => {
 def install() -> None:
     """Put our functions behind Formgrader's buttons and pages. No setting reaches those."""
     NbGraderAPI.autograde, NbGraderAPI.release_feedback = autograde, release_feedback
+    NbGraderAPI.generate_feedback = generate_feedback
+    NbGraderAPI.get_autograded_students = autograded_students
+    NbGraderAPI.get_notebook_submissions = notebook_submissions
     # Only a server has this module, which is slow to import.
     pages = sys.modules.get("nbgrader.server_extensions.formgrader.base")
     if pages and not hasattr(usual := pages.BaseHandler.render, "__wrapped__"):
         pages.BaseHandler.render = wraps(usual)(lambda *a, **k: usual(*a, **k) + PLAINER)
+        formgrader_marks.install()
 
 
 def take_back_marks(assignment: Assignment, student: str) -> None:
@@ -47,20 +61,76 @@ def take_back_marks(assignment: Assignment, student: str) -> None:
         record(gradebook.Book(opened, assignment), [Entry(student, "", None)])
 
 
+def _ours(api: Any, name: str) -> Assignment | None:
+    return Course(Path(api.coursedir.root), api.config).assignments.get(name)
+
+
+def _why_ungraded(assignment: Assignment, student: str) -> str:
+    """Return why the work that a student last handed in has no marks, if it has none."""
+    handed = submission(assignment, student)
+    work = state.standing(assignment, handed)[1]
+    return handed.receipt.problem or (
+        "".join(map(notebook.problem, work.values())) if work else STALE
+    )
+
+
 def autograde(self: Any, assignment_id: str, student_id: str, *args: Any, **options: Any) -> Any:
-    """Do as nbgrader does, but for work of ours that is ungraded, give only the cause."""
-    ours = Course(Path(self.coursedir.root), self.config).assignments.get(assignment_id)
-    is_there = ours and ours.folder("submitted", student_id).is_dir()
-    cause = submission(ours, student_id).receipt.problem if ours and is_there else ""
-    if ours and cause:
-        take_back_marks(ours, student_id)
-    else:
-        done = _autograde(self, assignment_id, student_id, *args, **options)
-        causes = re.findall(rf"Exception: {UNGRADED}: (.*)", done.get("log", ""))
-        if not (ours and causes):
-            return done
-        cause = causes[0]
-    return {"success": False, "error": f"{UNGRADED.capitalize()}: {cause}. Ask for it again."}
+    """Grade work of ours as `m269 grade` does, whatever its file is called."""
+    if not ((ours := _ours(self, assignment_id)) and ours.folder("submitted", student_id).is_dir()):
+        return _autograde(self, assignment_id, student_id, *args, **options)
+    try:
+        with ours.course.locked(), Runner(jobs=1, course=ours.course) as runner:
+            runner.work_for(ours.course)
+            handed = submission(ours, student_id)
+            grade(ours, [handed], runner, lambda: None, force=True)
+            [result] = results.load(ours, [handed])
+    except Problem as problem:
+        return {"success": False, "error": str(problem)}
+    if result.problem:
+        return {
+            "success": False,
+            "error": f"{UNGRADED.capitalize()}: {result.problem}. Ask for it again.",
+        }
+    return {"success": True, "log": "\n".join([f"{student_id} is {result.status}.", *result.notes])}
+
+
+def generate_feedback(
+    self: Any, assignment_id: str, student_id: str | None = None, force: bool = True
+) -> Any:
+    """Do as nbgrader does. Work of ours that has no marks gets a page that says so."""
+    if not (ours := _ours(self, assignment_id)):
+        return _generate_feedback(self, assignment_id, student_id, force)
+    everyone = ours.course.those_in("submitted", ANY, assignment_id)
+    asked = [each for each in everyone if student_id in (None, each)]
+    causes = {each: cause for each in asked if (cause := _why_ungraded(ours, each))}
+    for student, cause in causes.items():
+        if cause != STALE:
+            take_back_marks(ours, student)
+        write_one_page(ours, student)
+    done = {"success": True, "log": ""}
+    if not causes or len(causes) < len(asked):
+        left_out = ",".join(filter(None, [self.coursedir.student_id_exclude, *causes]))
+        with temp_attrs(self.coursedir, student_id_exclude=left_out):
+            done = _generate_feedback(self, assignment_id, student_id, force)
+    said = [f"The page of {who} says that {UNGRADED}: {why}." for who, why in causes.items()]
+    return done | {"log": "\n".join([*said, str(done.get("log", ""))]).strip()}
+
+
+def autograded_students(self: Any, assignment_id: str) -> set[str]:
+    """Do as nbgrader does, but leave out work of ours that has no marks, which it shows as 0."""
+    found, ours = _autograded_students(self, assignment_id), _ours(self, assignment_id)
+    return {each for each in found if not (ours and _why_ungraded(ours, each))}
+
+
+def notebook_submissions(self: Any, assignment_id: str, notebook_id: str) -> list[dict[str, Any]]:
+    """Likewise in the list for marking by hand, unless the earlier marks are only out of date."""
+    found, ours = (
+        _notebook_submissions(self, assignment_id, notebook_id),
+        _ours(self, assignment_id),
+    )
+    return [
+        each for each in found if not ours or _why_ungraded(ours, each["student"]) in ("", STALE)
+    ]
 
 
 def release_feedback(self: Any, assignment_id: str, student_id: str | None = None) -> Any:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from time import monotonic
 
 from m269_grader.course import Assignment, Work, files, gradebook, notebook, state
+from m269_grader.course.hand import Hand
 from m269_grader.course.plain import Plain
 from m269_grader.course.state import Standing
 from m269_grader.course.submitted import Submission
@@ -31,7 +31,7 @@ def grade(
     entries: list[Entry] = []
     notebooks: dict[str, Work] = {}  # those of the entries that were run
     changes: list[Change] = []
-    ran, due = 0, monotonic() + BATCH_SECONDS
+    ran, due, hand = 0, monotonic() + BATCH_SECONDS, Hand(assignment)
 
     def take(each: Submission, work: Work | None, *, is_new: bool = False) -> None:
         marked = None if work is None or any(map(notebook.problem, work.values())) else work
@@ -42,6 +42,10 @@ def grade(
 
     def save() -> None:  # the gradebook first, since a notebook says that its work is done
         nonlocal due
+        if regraded := [student for student in notebooks if hand.graded.stamp(student)]:
+            with hand.opened(regraded):  # which ties any new marks to the work that is replaced
+                for student in regraded:
+                    hand.note(hand.graded.news(student, hand.graded.of(student)))
         changes.extend(record(book, entries))
         while entries:
             if (entry := entries.pop()).marked:
@@ -73,15 +77,11 @@ def mark_work(
     runner: Runner,
     handed: Iterable[tuple[Submission, Work]],
     assignment: Assignment,
-    *,
-    marks_only: bool = False,
 ) -> Iterator[tuple[Submission, Work]]:
     """Yield each work once it is marked, whoever made the assignment."""
     if isinstance(assignment, Plain):
         return plain.mark(runner, handed, assignment)
     name, scheme = assignment.name, pipeline.scheme_of(assignment)
-    if marks_only and not scheme.slip_credit:  # that credit needs the search
-        scheme = replace(scheme, explains=False)
     done = pipeline.mark(runner, ((each, work[name]) for each, work in handed), scheme)
     return ((each, {name: work}) for each, work in done)
 

@@ -17,6 +17,7 @@ from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
 from m269_grader.course import Assignment, Course, gradebook, notebook, state
+from m269_grader.course.hand import Hand
 from m269_grader.course.submitted import submission
 from m269_grader.grading import formgrader
 from m269_grader.grading.pipeline import mark, scheme_of
@@ -170,6 +171,8 @@ class Repair(stock.NbGraderPreprocessor):
         if handed.receipt.problem:
             raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
         work = repaired(handed, assignment)
+        with Hand(assignment).opened([handed.student]) as hand:  # the marks so far get the old work
+            hand.note(hand.graded.news(handed.student, hand.graded.in_work(work)))
         if state.is_other_work(assignment, handed.student, work):
             with gradebook.opened(assignment.course) as opened:
                 flag_if_marked(gradebook.Book(opened, assignment), [handed.student])
@@ -185,7 +188,7 @@ class Mark(stock.NbGraderPreprocessor):
         if not (assignment := _ours(self.config, resources)):
             return nb, resources
         with Runner("kernel", jobs=1) as runner:
-            runner.hide(assignment.course)
+            runner.work_for(assignment.course)
             [(_, done)] = mark(runner, [(None, nb)], scheme_of(assignment))
         student = resources["nbgrader"]["student"]
         if problem := notebook.problem(done):

@@ -14,21 +14,24 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from subprocess import PIPE, Popen
+from subprocess import PIPE, Popen, run
 from tempfile import gettempdir
+from threading import Lock
 from typing import Any, Literal, TypeVar
 
 from m269_grader.checks.observation import Experiment, Job, Step
 from m269_grader.course import Course, Problem, Unreadable, files
+from m269_grader.course.allowances import Allowances
 from m269_grader.course.folder import STEPS
 from m269_grader.grading.attempts import Ended, Seen, finish
 from m269_grader.student import limits
-from m269_grader.student.sandbox import PACKAGE, environment
+from m269_grader.student.sandbox import FONTS, HIDDEN, PACKAGE, READABLE, environment
 
 Key = TypeVar("Key")
 Gave = list[Seen] | Unreadable
 Inquiry = Generator[list[Step], Gave, Key]  # it yields jobs, is sent what each gave, and concludes
 Beside = Mapping[str, Path]  # the files that a notebook needs, by their paths from it
+PLOTTING = (b"matplotlib", b"pylab", b"seaborn", b".plot", b".hist(", b".draw")  # in a job
 MOST_EXPERIMENTS = 2000  # that are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
@@ -47,6 +50,8 @@ class Runner:
         prefix, root = (course.scratch_prefix, course.root.resolve()) if course else ("m269-", "")
         self.home = Path(gettempdir(), prefix + secrets.token_hex(6)).resolve()
         self.hidden = [self.home]  # folders that student code must not read
+        self.allowances = Allowances()
+        self.fonts_lock, self.has_fonts = Lock(), False
         self.arguments = [*map(str, [engine, os.getpid(), self.home, root])]
         self.threads = ThreadPoolExecutor(self.jobs)
         self.workers: list[Popen[str]] = []
@@ -99,12 +104,12 @@ class Runner:
             if isinstance(last := steps[-1], Experiment):
                 key, steps[-1] = last.key, last._replace(key=None)
                 known = experiments.pop(key, None)
-                future = known or self.threads.submit(finish, steps, attempt)
+                future = known or self.threads.submit(finish, steps, self.allowances, attempt)
                 experiments[key] = future
                 if len(experiments) > MOST_EXPERIMENTS:
                     del experiments[next(iter(experiments))]
             else:
-                future = self.threads.submit(finish, steps, attempt)
+                future = self.threads.submit(finish, steps, self.allowances, attempt)
             future.add_done_callback(partial(lambda *pair: answered.put(pair), inquiry))
 
     def do(self, jobs: list[list[Step]], beside: Beside) -> list[Gave]:
@@ -115,8 +120,9 @@ class Runner:
 
         return [gave for _, gave in sorted(self.run(map(inquiry, range(len(jobs))), beside))]
 
-    def hide(self, course: Course, *others: Path | None) -> None:
-        """Keep student code out of the course, wherever its settings put it, and these folders."""
+    def work_for(self, course: Course, *others: Path | None) -> None:
+        """Allow student code what the course does, and keep it out of that and these folders."""
+        self.allowances = course.allowances
         self.hidden += [course.root, *map(course.folder, STEPS), *filter(None, others)]
 
     def _start_worker(self) -> None:
@@ -127,26 +133,41 @@ class Runner:
         self.workers.append(Popen(command, text=True, **how))
         self.idle.put(self.workers[-1])
 
+    def _list_fonts(self) -> None:
+        """Have matplotlib make its font cache, which is slow, once for all jobs."""
+        with self.fonts_lock:
+            if not self.has_fonts:
+                variables = environment(self.home) | {"MPLCONFIGDIR": str(self.home / FONTS)}
+                command = [sys.executable, "-c", "import matplotlib.font_manager"]
+                run(command, env=variables, cwd=self.home, capture_output=True)
+                self.has_fonts = True
+
     def _attempt(self, beside: dict[str, str], job: Job, seconds: float) -> Ended:
         worker = self.idle.get()
         assert worker.stdin and worker.stdout
         scratch = self.home / secrets.token_hex(6)
         job_file, log_file = scratch.with_suffix(".job"), scratch.with_suffix(".log")
         public = None if worker in self.warm else (*self.public, self.modules)
-        frozen = limits.FROZEN_SECONDS + job.longest_cell
-        hidden = os.pathsep.join(str(each.absolute()) for each in self.hidden)
+        frozen = (limits.FROZEN_SECONDS + job.longest_cell) * self.allowances.time_factor
+        variables = self.allowances.variables | {
+            HIDDEN: os.pathsep.join(str(each.absolute()) for each in self.hidden),
+            READABLE: os.pathsep.join(self.allowances.readable),
+        }
         try:
             self.warm.add(worker)
-            job_file.write_bytes(pickle.dumps(job))
+            job_file.write_bytes(packed := pickle.dumps(job))
+            if "matplotlib.pyplot" in self.modules or any(word in packed for word in PLOTTING):
+                self._list_fonts()
             with log_file.open("x+b") as log:
-                order = json.dumps([str(scratch), beside, hidden, public, seconds, frozen])
+                order = json.dumps([str(scratch), beside, variables, public, seconds, frozen])
                 with suppress(OSError):
                     print(order, file=worker.stdin, flush=True)
                 reply = json.loads(worker.stdout.readline() or '"a worker died"')
                 if isinstance(reply, str):  # our failure, never the student's
                     advice = "Mend that, and run the same command again."
                     raise Problem(f"notebooks can't be run: {reply}.\n{advice}")
-                return log.read(min(limits.FILE_SIZE, log_file.stat().st_size)), reply[0], reply[1]
+                size = min(self.allowances.file_size, log_file.stat().st_size)
+                return log.read(size), reply[0], reply[1]
         finally:
             self.idle.put(worker)
             for each in (job_file, log_file):

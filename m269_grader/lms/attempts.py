@@ -26,7 +26,7 @@ def attempts_in(
     found: list[File], assignment: str, zip_name: str, stems: Sequence[str] = ()
 ) -> tuple[list[Attempt], list[str]]:
     """Return every attempt, each student's oldest first, and the files that are nobody's."""
-    hidden = {file for file in found if replace(file, parts=file.parts[:1]).is_litter}
+    hidden = {file for file in found if replace(file, parts=file.parts[:1]).is_hidden}
     found = [file for file in found if file not in hidden]
     ours = tuple(f"{name.lower()}_" for name in (assignment, *stems))
     known = _recognise(found)
@@ -44,13 +44,15 @@ def attempts_in(
     strays = []
     for file in found:
         if not (owned := system.owner(file) if system else _plain(file)):
-            strays += [] if file.is_litter or (system and system.is_its_own(file)) else [file.name]
+            strays += [] if file.is_hidden or (system and system.is_its_own(file)) else [file.name]
             continue
         sender, work = owned
         attempt = grouped.setdefault((sender.id, sender.time), Attempt(sender))
         attempt.files += [work] if work else []
+        as_of = max(sender.as_of, attempt.sender.as_of)
         if not sender.precedes(attempt.sender) and (sender.order or not attempt.sender.order):
             attempt.sender = sender
+        attempt.sender = replace(attempt.sender, as_of=as_of)
     return [grouped[key] for key in sorted(grouped)], strays
 
 
@@ -70,7 +72,7 @@ def _plain(file: File) -> Owner:
     if len(file.parts) > 1:
         return Sender(file.parts[0]), replace(file, parts=file.parts[1:])
     ending = ENDINGS.search(file.name)
-    if not ending or file.is_litter:
+    if not ending or file.is_hidden:
         return None
     if ending[0].lower() in (".txt", ".json", ".md"):  # it may be the instructor's own notes
         with suppress(Unreadable):
@@ -86,6 +88,6 @@ def _unwrapped(found: list[File], names: list[str], zip_name: str) -> list[File]
     if not zip_name or len(tops) != 1 or "" in tops:
         return found
     inner = [replace(file, parts=file.parts[1:]) for file in found]
-    children = {file.parts[0] for file in inner if not file.is_litter}
+    children = {file.parts[0] for file in inner if not file.is_hidden}
     ours = any(ENDINGS.sub("", child).lower() in map(str.lower, names) for child in children)
     return inner if not ours and (len(children) > 1 or tops == {PurePath(zip_name).stem}) else found

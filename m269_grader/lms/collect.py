@@ -52,10 +52,11 @@ def _listed(path: Path, assignment: Assignment, stack: ExitStack) -> list[archiv
     root = assignment.course.root.resolve()
     if path.resolve() in (assignment.course.folder("submitted").resolve(), root, *root.parents):
         raise Problem(f"{path} holds the course's own files. To grade submitted/, leave it out.")
+    limit = assignment.course.allowances.handed_in_size
     if path.is_dir():
-        return archive.in_folder(path)
+        return archive.in_folder(path, limit)
     try:
-        return archive.in_zip(stack.enter_context(path.open("rb")), archive.CLASS_SIZE)
+        return archive.in_zip(stack.enter_context(path.open("rb")), archive.CLASS_SIZE, limit)
     except Unreadable as cause:
         advice = "Download it again, or give a folder in its place."
         raise Problem(f"{path} {cause}. {advice}") from None

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from m269_grader.course import Assignment, Problem, files
 from m269_grader.lms import pages
-from m269_grader.lms.filling import Exported, Given, filled, named
+from m269_grader.lms.filling import Exported, Given, filled
+from m269_grader.lms.output import check_marks, check_pages
 from m269_grader.lms.recognise import KINDS
 from m269_grader.lms.systems import SYSTEMS
 from m269_grader.report.results import Result
@@ -16,29 +17,32 @@ NO_PAGE = "No page yet, because an answer awaits its marker"
 
 def export(assignment: Assignment, results: list[Result], given: Given, output: Path) -> Exported:
     """Write `output`, and beside it the zip of the feedback pages."""
-    if output.is_dir():
-        raise Problem(f"{output} is a folder. Give --output the name of a file.")
     if changed := [each.student for each in results if each.is_stale]:
         cause = f"some work or its checks have changed, such as {changed[0]}'s"
         raise Problem(f"{cause}. Run m269 grade first.")
     done = Exported(output.with_name(f"{output.stem}-feedback.zip"))
     done.system = max(each.sender.system for each in results)
-    if given.worksheet:
-        files.write(output, filled(assignment, results, given.worksheet, given, done))
-    elif given.column or given.groups or (done.system in KINDS and output.suffix != ".zip"):
-        raise Problem("give --worksheet the marks file from the LMS, to be filled in.")
-    elif output.suffix == ".zip":
+    is_only_pages = output.suffix.lower() == ".zip" and not given.worksheet
+    if is_only_pages:
         done.pages = output
     else:
+        check_marks(output, given.worksheet)
+    check_pages(done.pages)
+
+    if given.worksheet:
+        files.write(output, filled(assignment, results, given.worksheet, given, done))
+    elif given.column or given.groups or (done.system in KINDS and not is_only_pages):
+        raise Problem("give --worksheet the marks file from the LMS, to be filled in.")
+    elif not is_only_pages:
         files.write(output, marks_csv(results, assignment.points))
     returning, entries = {each.__name__ for each in SYSTEMS if each.takes_pages}, []
     for each in (one for one in results if one.student not in done.passed_over):
         if each.awaiting:
-            done.lists[NO_PAGE] += [] if given.worksheet else [named(each)]
+            done.lists[NO_PAGE] += [] if given.worksheet else [each.label]
             continue
         page = assignment.file("feedback", each.student, ".html").read_text("utf-8")
         entries.append(pages.entry(each.student, each.sender, assignment.name, page))
         if done.system in returning and not pages.can_return(each.sender):
-            done.lists[BY_HAND].append(f"{named(each)}: {entries[-1][0]}")
+            done.lists[BY_HAND].append(f"{each.label}: {entries[-1][0]}")
     files.write(done.pages, files.zipped(dict(entries)))
     return done

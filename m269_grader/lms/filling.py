@@ -19,13 +19,13 @@ from m269_grader.report.results import Result
 UNGRADED = "Not filled, because the work is ungraded"
 AWAITING = "Not filled, because an answer awaits its marker"
 UNCLEAR = "Not filled, because it isn't certain whose row it is"
+OTHER_WORK = "Not filled, because the LMS has other work than was graded. Download the work again"
 EXCUSED = "Left as it was, because the student is excused"
 NOTHING = "In the marks file, but handed in nothing"
 ABSENT = "Handed in work, but not in the marks file"
 UNPLACED = "Handed in work that no row was given, so enter its mark by hand"
 PASSED_OVER = "Not used, because the group's work under another member's id counts"
 REPLACED = "Had another mark in the file, which was replaced"
-FLAGGED = "Filled, but flagged for another look"
 CAPPED = "Filled with the maximum, because the system refuses their extra credit"
 EXCUSE = re.compile(r"(?i)ex|excused|exempt(ed)?|n/a|befreit|dispensée?|exent[oa]")
 
@@ -51,11 +51,6 @@ class Exported:
     passed_over: set[str] = field(default_factory=set)  # work whose page would mislead
 
 
-def named(result: Result) -> str:
-    """Name some work in a list."""
-    return f"{result.sender.name} ({result.student})".strip()
-
-
 def filled(
     assignment: Assignment, results: list[Result], path: Path, given: Given, done: Exported
 ) -> bytes:
@@ -72,7 +67,7 @@ def filled(
     pairs, by_student = sheet.pair(), {each.student: each for each in results}
     pairs = groups.share(pairs, sheet, given.groups, by_student) if given.groups else pairs
     if not pairs:
-        cause = f"lists none of the students who handed in work, such as {named(results[0])}"
+        cause = f"lists none of the students who handed in work, such as {results[0].label}"
         advice = "Download the marks file of this assignment."
         if not all(is_legible(line.name or "-") for line in sheet.lines):
             advice = "Its names are garbled: download it again, and save it only as UTF-8."
@@ -86,6 +81,10 @@ def filled(
             done.lists[UNCLEAR].append(f"{who(line)}: {own.why}")
         elif own is None:
             done.lists[NOTHING].append(who(line))
+        elif why := sheet.other_work(line, by_student[own].sender):
+            mark = number(by_student[own].total) or "no mark yet"
+            done.lists[OTHER_WORK].append(f"{who(line)}: {why}. What was graded has {mark}")
+            done.passed_over.add(own)
         else:
             _enter(sheet, line, by_student[own], assignment, done)
     most = number(sum(assignment.points.values()))
@@ -96,7 +95,7 @@ def filled(
         if given.groups and each.sender.system == "Canvas" and each.sender.id in ids:
             done.passed_over.add(each.student)
             title = PASSED_OVER
-        done.lists[title].append(named(each) + mark)
+        done.lists[title].append(each.label + mark)
     sheet.review(pairs)
     if any(line.out_of is None for line in sheet.lines):
         done.notes.append(f"The file gives no maximum, so the marks are out of {most}.")
@@ -119,8 +118,6 @@ def _enter(
         done.lists[REPLACED].append(f'{who(line)}, which had "{before}"')
     if sheet.refuses_more and result.total > sum(assignment.points.values()):
         done.lists[CAPPED].append(f"{who(line)}, who has {number(result.total)}")
-    if result.flagged:
-        done.lists[FLAGGED].append(who(line))
 
 
 def _fill(sheet: Worksheet, line: Line, result: Result, assignment: Assignment) -> str:

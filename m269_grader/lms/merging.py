@@ -5,11 +5,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
-from m269_grader.course import Assignment, Problem, Unreadable, archive, files, receipt
+from m269_grader.course import Assignment, Problem, Unreadable, archive, receipt
 from m269_grader.course.archive import File
+from m269_grader.course.folder import ANY
 from m269_grader.course.submitted import readable
 from m269_grader.lms.attempts import ENDINGS, Attempt
 
@@ -31,7 +33,7 @@ def refuse_merging(attempts: list[Attempt], assignment: Assignment) -> None:
     if attempts[0].sender.system:
         return
     for attempt in attempts:
-        paths = Counter(file.name for file in attempt.files if not file.is_litter)
+        paths = Counter(file.name for file in attempt.files if not file.is_hidden)
         if len({file.climbs for file in attempt.files}) > 1 or max([0, *paths.values()]) > 1:
             cause = f'the zip has paths that lead to "{attempt.sender.id}" in different ways'
             _refuse(f"{cause}, such as with ../, so they may be different students'. {PLAIN}")
@@ -60,11 +62,12 @@ def _refuse(cause: str) -> NoReturn:
 def _refuse_shared_ids(attempts: list[Attempt], assignment: Assignment) -> None:
     source = assignment.course.folder("source")
     ignores_case = source.with_name(source.name.swapcase()).exists()
-    there = assignment.course.those_in("submitted", "*", "*") if ignores_case else []
+    course = assignment.course
+    there = [s for name in course.names for s in course.those_in("submitted", ANY, name)]
     spellings = {student.casefold(): student for student in there}
     names = {}  # what the course and the download call each id that both have
     for sender in (each.sender for each in attempts):
-        student = files.safe_name(sender.id)
+        student = assignment.course.id_of(sender.id)
         if ignores_case and (other := spellings.setdefault(student.casefold(), student)) != student:
             _refuse(f'"{student}" and "{other}" would share a folder on this disk. Rename one.')
         known = receipt.load(assignment.folder("originals", student))
@@ -95,14 +98,14 @@ def _branches(attempt: Attempt, assignment: Assignment) -> Branches:
         words = [word for word in words if word not in ours and not DRAFT.fullmatch(word)]
         is_number = file.parts[shared].isdigit() and shared > 0  # a folder in a folder of such
         is_named = is_number or any(len(word) > 2 or not word.isdigit() for word in words)
-        inner = File(file.parts[shared:], file.size, file.date, file.opener)
+        inner = replace(file, parts=file.parts[shared:])
         branches[" ".join(words) if is_named else ""].append(inner)
     return branches
 
 
 def _notebooks(file: File) -> list[File]:
-    if file.is_litter or not file.name.lower().endswith(".zip"):
-        return [file] if not file.is_litter and file.is_code else []
+    if file.is_hidden or not file.name.lower().endswith(".zip"):
+        return [file] if not file.is_hidden and file.is_code else []
     with suppress(Unreadable):
         inside = (
             File(tuple(name.split("/")), len(data), "", partial(_again, file, name))

@@ -1,6 +1,7 @@
 """The rows of a table that a person has saved, as text or as a workbook."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -28,14 +29,16 @@ def sheets(path: Path) -> dict[str, Rows]:
     except Exception:  # it has no error of its own
         raise Problem(f"{path} can't be read as a workbook. Save it as .xlsx or as CSV.") from None
     return {
-        values.title: [[*map(_text, *pair)] for pair in zip(values.values, formulas.values)]
+        values.title: [[*map(_text, *pair)] for pair in zip(values.rows, formulas.values)]
         for values, formulas in zip(*(each.worksheets for each in books))
     }
 
 
-def _text(value: Any, formula: Any) -> str:
-    """A formula that has never been worked out must not pass for a blank."""
-    value = formula if value is None else value
+def _text(cell: Any, formula: Any) -> str:
+    """Neither a formula that was never worked out, nor 75%, may pass for a blank or for 0.75."""
+    value = formula if cell.value is None else cell.value
+    if type(value) in (int, float) and "%" in re.sub(r'".*?"|\\.', "", cell.number_format):
+        return f"{value * 100:.15g}%"
     return "" if value is None else f"{value:.15g}" if type(value) is float else str(value).strip()
 
 

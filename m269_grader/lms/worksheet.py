@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from m269_grader.course import Problem
+from m269_grader.course.receipt import Sender
 from m269_grader.lms.columns import ID, Column, Wanted
 from m269_grader.lms.pairing import Line, Pairs, Senders, by_id
 from m269_grader.lms.sheet import Sheet
@@ -89,6 +90,10 @@ class Worksheet:
     def pair(self) -> Pairs:
         """Return whose work each row gets."""
         return by_id(self.lines, self.senders)
+
+    def other_work(self, line: Line, sender: Sender) -> str:
+        """Say how the row shows that the work has been replaced or withdrawn, if it does."""
+        return ""
 
     def review(self, pairs: Pairs) -> None:
         """Add to `notes` and `lists`, once it is settled whose each row is."""

@@ -2,14 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from m269_grader.checks.result import NotRun
-from m269_grader.course import Assignment, Cell, Work, files, notebook, state
+from m269_grader.course import Assignment, Cell, Work, notebook, responses, state
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Given
+from m269_grader.course.ledger import Given, Key
 from m269_grader.course.notebook import grade_id
 from m269_grader.course.questions import Question
 from m269_grader.course.submitted import submissions
@@ -35,6 +34,8 @@ class Answer:
     code: str  # the student's code for the same task, or all of it
     automatic: float | None
     extra: float  # credit that was given in Formgrader
+    whole: str  # the fingerprint of all of the student's work
+    unplaced: list[str]  # Formgrader's outdated values that have no place of their own on the page
 
 
 Answers = dict[str, list[Answer]]  # by column
@@ -51,7 +52,8 @@ def gather(assignment: Assignment) -> tuple[Hand, Answers, list[Result]]:
         diagnoses = {each.mark.grade_id: each for each in diagnose(result)}
         for mark in (each for each in result.marks if each.grade_id in hand.grades[result.student]):
             diagnosis = diagnoses.get(mark.grade_id)
-            if not diagnosis or result.flagged or _needs_a_look(diagnosis):
+            is_doubted = result.flagged or hand.clashes(result.student, mark.grade_id)
+            if not diagnosis or is_doubted or _needs_a_look(diagnosis):
                 found[mark.grade_id].append(_answer(hand, result, work, mark, diagnosis))
     ordered = {
         column: (_by_group if hand.questions[column].is_check else _by_likeness)(answers)
@@ -71,33 +73,40 @@ def _needs_a_look(each: Diagnosis) -> bool:
 
 def _answer(hand: Hand, result: Result, work: Work, mark: Mark, why: Diagnosis | None) -> Answer:
     question, student = hand.questions[mark.grade_id], result.student
-    template = hand.assignment.templates[question.stem]["cells"]
-    given = {each["source"] for each in template if not grade_id(each)}
     cells = work[question.stem]["cells"]
-    own = [c for c in cells if not (notebook.is_fixed(c) or c["source"] in given)]
-    shown = [*_shown(question, cells, own)]
-    is_task = bool(notebook.labels(question.cell).get("task"))
-    # A check or a task may rest on any cell.
-    fingerprint = _fingerprint(own if is_task or why else shown)
-    group, title = student if is_task else _fingerprint(shown), ""
+    own = responses.own_cells(hand.assignment, question.stem, cells)
+    shown = [*responses.answer_cells(question, cells, own)]
+    group, title = student if question.is_task else responses.of_cells(shown), ""
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
         title = title or (changes.in_words(why.mend) if why.mend else "")
         group = f"{title or why.check.behaviour + group} {mark.automatic}"
     html = pages.render("answer.html", __package__, cells=shown, why=why).strip()
     text = "\n\n".join(each["source"] for each in shown)
-    code = _code(question, cells, own, is_whole=is_task or bool(why))
-    extra = hand.grades[student][mark.grade_id].extra_credit or 0
-    facts = text, html, code, mark.automatic, extra
-    return Answer(student, result.sender.name, fingerprint, group, title, *facts)
+    values = hand.values(student)
+    return Answer(
+        student=student,
+        name=result.sender.name,
+        work=result.works[question.column],
+        group=group,
+        title=title,
+        text=text,
+        html=html,
+        code=_code(question, cells, own, is_whole=question.is_task or bool(why)),
+        automatic=mark.automatic,
+        extra=hand.grades[student][mark.grade_id].extra_credit or 0,
+        whole=result.works[responses.WHOLE],
+        unplaced=[
+            f"{'extra credit' if key[0] == 'extra' else 'the comment'} on {key[1]}: {values[key]}"
+            for key in unplaced(hand, student)
+        ],
+    )
 
 
-def _shown(question: Question, cells: list[Cell], own: list[Cell]) -> Iterator[Cell]:
-    """Yield the answer's cell. A task's are the student's, from there to the next question."""
-    for at, cell in enumerate(cells):
-        if question.answer and grade_id(cell) == question.answer:
-            below = takewhile(lambda each: not grade_id(each), cells[at + 1 :])
-            yield from (c for c in below if c in own) if notebook.is_fixed(cell) else [cell]
+def unplaced(hand: Hand, student: str) -> list[Key]:
+    """Return the outdated values that the page can't change. Clearing the flag lets them stand."""
+    keys = hand.outdated(student)
+    return [k for k in keys if k[0] == "extra" or hand.graded.columns(k) == [responses.WHOLE]]
 
 
 def _code(question: Question, cells: list[Cell], own: list[Cell], *, is_whole: bool) -> str:
@@ -108,13 +117,6 @@ def _code(question: Question, cells: list[Cell], own: list[Cell], *, is_whole: b
     first = [each for each in code if grade_id(each) and grade_id(each) in below][:1]
     texts = (each["source"].rstrip() for each in [*first, *(c for c in code if c not in first)])
     return "\n\n# ─── another cell ───\n".join(texts)[:50_000]
-
-
-def _fingerprint(cells: list[Cell]) -> str:
-    """It ignores only the blank lines and the spaces at the ends of lines."""
-    lines = [line.rstrip() for each in cells for line in each["source"].splitlines()]
-    parts = [*filter(None, lines), *(str(c["attachments"]) for c in cells if c.get("attachments"))]
-    return files.digest("\n".join(parts).encode(errors="replace"))
 
 
 def _grouped(answers: list[Answer]) -> list[list[Answer]]:
@@ -151,7 +153,9 @@ def share_marks(hand: Hand, answers: Answers) -> None:
         for column in (each for each in answers if not hand.questions[each].is_check):
             for group in _grouped(answers[column]):
                 events = [(a, hand.event(("mark", column, a.student))) for a in group]
-                marked = [e for a, e in events if e.get("work") == a.work and not e.get("alone")]
+                marked = [
+                    e for a, e in events if e and not e.get("alone") and _is_agreed(hand, column, a)
+                ]
                 if len({*map(Given.of, marked)}) != 1 or not marked[0]["done"]:
                     continue
                 for each in (a for a in group if a.automatic is None):
@@ -161,3 +165,9 @@ def share_marks(hand: Hand, answers: Answers) -> None:
                         hand.mark(
                             column, each.student, Given.of(marked[0]), work=each.work, **facts
                         )
+
+
+def _is_agreed(hand: Hand, column: str, answer: Answer) -> bool:
+    """Tell whether its mark was given for this very answer, and no other marker disputes it."""
+    work = hand.work_of(("mark", column, answer.student))
+    return responses.is_same(work or "", answer.work) and not hand.clashes(answer.student, column)

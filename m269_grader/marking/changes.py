@@ -7,47 +7,93 @@ from typing import Any
 
 from m269_grader.course import Problem
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Event, Given
+from m269_grader.course.ledger import Event, Given, Key
+from m269_grader.course.responses import WHOLE, is_same
 from m269_grader.course.rubric import Item
+from m269_grader.marking.answers import unplaced
 from m269_grader.report.pages import number
 
 
 def apply(hand: Hand, change: Event, by: str) -> None:
     """Make a change, unless it has been made."""
     facts, column = {"id": str(change["id"]), "by": by}, change.get("column", "")
-    if change["do"] in ("mark", "comment"):
-        for student, work in change["students"].items():
-            if student not in hand.grades:
-                raise Problem(f"{student} is no longer in the gradebook")
-            if facts["id"] not in hand.ledger.seen[change["do"], column, student]:
-                make = _mark if change["do"] == "mark" else _comment
-                make(hand, change, student, facts | {"work": str(work)})
-    elif facts["id"] in hand.ledger.seen[None]:
-        return
-    elif change["do"] == "item":
-        hand.edit(column, item_in(hand, change), removed=bool(change.get("removed")), **facts)
-    elif change["do"] == "start":
-        hand.start(column, _within(change["marks"], 0, hand.questions[column].out_of), **facts)
-    else:
-        for student in change["students"]:
-            hand.flag(student, on=bool(change["on"]), **facts)
-    hand.save()
+    try:
+        if change["do"] in ("mark", "comment"):
+            _give(hand, change, facts)
+        elif facts["id"] in hand.ledger.seen[None]:
+            return
+        elif change["do"] == "item":
+            hand.edit(column, item_in(hand, change), removed=bool(change.get("removed")), **facts)
+        elif change["do"] == "start":
+            hand.start(column, _within(change["marks"], 0, hand.questions[column].out_of), **facts)
+        elif change["do"] == "settle":
+            clash = hand.ledger.clashes[change["student"]][change["clash"]]
+            hand.settle(clash, on=bool(change["on"]), **facts)
+        else:
+            _flag(hand, change, facts)
+    finally:
+        hand.save()
+
+
+def _give(hand: Hand, change: Event, facts: Event) -> None:
+    """Give each student the mark or comment. One for old work never replaces one for the new."""
+    overtaken = []
+    for student, work in change["students"].items():
+        key = change["do"], change["column"], student
+        if student not in hand.grades:
+            raise Problem(f"{student} is no longer in the gradebook")
+        if facts["id"] in hand.ledger.seen[key]:
+            continue
+        is_marked_anew = key in hand.values(student) and not hand.is_outdated(key)
+        if is_marked_anew and not (change.get("undoes") or hand.is_current(key, str(work))):
+            overtaken.append(student)
+        else:
+            make = _mark if change["do"] == "mark" else _comment
+            make(hand, change, student, facts | {"work": str(work)})
+    if overtaken:
+        raise Problem("that was for work which has been replaced, and the new work has its marks")
 
 
 def _mark(hand: Hand, change: Event, student: str, facts: Event) -> None:
     column = change["column"]
-    given = hand.given(column, student).changed(change)
+    now = hand.given(column, student)
+    saw = change.get("saw")
+    is_shared = not saw or _is_for_same_work(hand, ("mark", column, student), facts)
+    given = (now if is_shared else Given.of(saw or {})).changed(change)
     if given.score != change.get("restores"):  # Formgrader allows more, and undo may bring it back
         check_score(hand, column, given)
+    if saw:
+        comment = hand.comment(hand.questions[column].comment, student)
+        if comment not in ("", saw["comment"]) and now not in (Given.of(saw), given):
+            hand.flag(student, on=True)  # it now has one marker's mark and another's comment
     hand.mark(column, student, given, **facts, alone=bool(change.get("alone")))
+
+
+def _flag(hand: Hand, change: Event, facts: Event) -> None:
+    for student, work in change["students"].items():
+        hand.flag(student, on=bool(change["on"]), **facts)
+        works = hand.graded.of(student)
+        if not change["on"] and is_same(works.get(WHOLE, ""), str(work)):
+            for key in unplaced(hand, student):
+                hand.tie(key, works[hand.graded.columns(key)[0]])
 
 
 def _comment(hand: Hand, change: Event, student: str, facts: Event) -> None:
     """Keep both texts if another tab, or Formgrader, has written one that this page hadn't seen."""
-    now, text = hand.comment(change["column"], student), str(change["text"])
-    if now != change["base"] and now not in text:
+    column = change["column"]
+    now, text = hand.comment(column, student), str(change["text"])
+    is_unseen = now != change["base"] and now not in text
+    if is_unseen and _is_for_same_work(hand, ("comment", column, student), facts):
         text = f"{now}\n\n{text}".strip()
-    hand.remark(change["column"], student, text, **facts)
+    hand.remark(column, student, text, **facts)
+
+
+def _is_for_same_work(hand: Hand, key: Key, facts: Event) -> bool:
+    """Tell whether a change may build on a value that its marker hasn't seen."""
+    work = hand.work_of(key)
+    if work is None or is_same(work, facts["work"]):
+        return True
+    return hand.is_current(key, work) and hand.is_current(key, facts["work"])  # a shared comment
 
 
 def check_score(hand: Hand, column: str, given: Given) -> None:

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from m269_grader.course import Problem
+from m269_grader.course import Problem, files
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Given
+from m269_grader.course.ledger import Clash, Given, Key
 from m269_grader.marking import changes, returned, typed
-from m269_grader.marking.answers import Answers
-from m269_grader.marking.offer import Offer, Offers
+from m269_grader.marking.offer import UNKNOWN_WORK, Offer, Offers, Version
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
 
-CLASH = "Not taken, because the course has something else. Settle these on the marking page"
+CLASH = "Not taken, because the course has another version. m269 mark shows both, for you to choose"
 CHANGED = "Not taken, because the work has changed since, or isn't graded"
 CORRECTED = "Changed, since the same file gave another mark before"
 EXTRA = "Taken, and Formgrader's extra credit is added"
+UNTICKED = "Taken without an item that has been removed from the rubric"
+REWEIGHED = "Changed, because a tutor has edited an item of the rubric"
+UNSURE = "Taken and flagged, as the file doesn't show which version of the work was marked"
+COMMENTED = "Taken and flagged, as the comment was written for the mark that this replaces"
+TAKEN = {CORRECTED, EXTRA, UNTICKED, REWEIGHED, UNSURE, COMMENTED}
 
 
 @dataclass
@@ -35,80 +39,195 @@ class Merged:
     @property
     def left_nothing(self) -> bool:
         """Whether the course now has all that the files held."""
-        return not any(self.lists[each] for each in self.lists.keys() - {CORRECTED, EXTRA})
+        return not any(self.lists[each] for each in self.lists.keys() - TAKEN)
 
 
-def merge(hand: Hand, answers: Answers, results: list[Result], paths: Sequence[Path]) -> Merged:
+def merge(hand: Hand, results: list[Result], paths: Sequence[Path]) -> Merged:
     """Take what doesn't clash with the course."""
-    done, read = Merged(), list[Offers]()
-    works = {(column, each.student): each.work for column, own in answers.items() for each in own}
-    for (column, student), work in [*works.items()]:
-        works.setdefault((f"comment {hand.questions[column].comment}", student), work)
+    done, graded = Merged(), {each.student for each in results if not each.problem}
     with hand.opened():
-        for path in paths:
-            if path.is_dir():
-                raise Problem(f"{path} is a folder. Name the files in it.")
-            is_theirs = returned.is_tutors(path)
-            read.append(returned.read(path, hand) if is_theirs else typed.read(path, hand, results))
-        for path, offers in zip(paths, read):
-            for change in offers.changes:
-                changes.apply(hand, change, offers.by)
-            for offer in offers.offers:
-                kind, column, student = offer.key
-                now = works.get((column if kind == "mark" else f"comment {column}", student))
-                _take(hand, offers, offer, now, path, done)
-            hand.save()
-            for title, lines in offers.lists.items():
+        faults = [fault for path in paths for fault in _read(path, hand, results).faults]
+        if faults:
+            cells = "".join(f"\n{each}" for each in faults)
+            raise Problem(
+                f"{len(faults)} cell(s) hold no possible mark. Nothing was changed.{cells}"
+            )
+        for path in paths:  # each is read again, as it is judged by what the others have left
+            file = _read(path, hand, results)
+            _Merger(hand, file, path.name, graded, done).take_file()
+            for title, lines in file.lists.items():
                 done.lists[title] += lines
     return done
 
 
-def _take(
-    hand: Hand, file: Offers, offer: Offer, work: str | None, path: Path, done: Merged
-) -> None:
-    kind, column, student = offer.key
-    if offer.history and offer.history[-1] in hand.ledger.seen[offer.key]:
-        return  # this file, or a later one of the same tutor's, has been merged
-    now = hand.given(column, student) if kind == "mark" else hand.comment(column, student)
-    last, where = hand.event(offer.key), f"{student}, {column}"
-    is_same_work = work is not None and (offer.works is None or work in offer.works)
-    if not is_same_work:
-        done.lists[CHANGED].append(f"{where}: {path.name} has {_said(hand, offer, offer.value)}")
-        return
-    is_own = last.get("id") in offer.history or file.owns(last)
-    is_current = last.get("work", work) == work
-    if now == offer.value and is_current:
-        hand.agree(offer.key, offer.history)
-        return
-    ticked = offer.value.items if isinstance(offer.value, Given) else ()
-    if ticked and {*ticked} - {each.id for each in hand.rubrics[column].items}:
-        done.lists[CLASH].append(f"{where}: {path.name} ticks an item that the rubric has lost")
-    elif not (is_own or now == offer.base or "like" in last):  # a twin's marks give way
-        theirs, ours = (_said(hand, offer, each) for each in (offer.value, now))
-        by = last.get("by", "Formgrader")
-        done.lists[CLASH].append(f"{where}: {path.name} has {theirs}, and {by} gave {ours}")
-    else:
-        facts = {"by": file.by, "work": work, "source": file.source, "history": offer.history}
-        facts |= {"id": "".join(offer.history[-1:])}
-        if isinstance(offer.value, Given):
-            # A spreadsheet's blank changes nothing, so its marks don't pass to identical answers.
-            hand.mark(column, student, offer.value, **facts, alone=bool(file.source))
-            if file.owns(last):
-                change = " to ".join(_said(hand, offer, each) for each in (now, offer.value))
-                done.lists[CORRECTED].append(f"{where}: from {change}")
-            if file.source and (extra := hand.grades[student][column].extra_credit):
-                done.lists[EXTRA].append(f"{where}: {number(offer.value.score)} + {number(extra)}")
+def _read(path: Path, hand: Hand, results: list[Result]) -> Offers:
+    if path.is_dir():
+        raise Problem(f"{path} is a folder. Name the files in it.")
+    return (
+        returned.read(path, hand) if returned.is_tutors(path) else typed.read(path, hand, results)
+    )
+
+
+@dataclass
+class _Merger:
+    """Takes one file's offers, for the students who are `graded`, and adds to `done`."""
+
+    hand: Hand
+    file: Offers
+    name: str
+    graded: set[str]
+    done: Merged
+
+    def take_file(self) -> None:
+        self._edit_rubrics()
+        for offer in self.file.offers:
+            self._take(offer)
+            if sum(q.comment == self._place(offer) for q in self.hand.questions.values()) > 1:
+                self.hand.save()  # another question's offer must see this comment
+        self.hand.save()
+        for change in self.file.flags:  # last, or a mark that is about to be renewed would raise it
+            changes.apply(self.hand, change, self.file.by)
+
+    def _edit_rubrics(self) -> None:
+        """Make the tutor's edits, and list each mark that changes with them."""
+        if not self.file.edits:
+            return
+        hand = self.hand
+        before = {k: v for s in self.graded for k, v in hand.values(s).items() if k[0] == "mark"}
+        for change in self.file.edits:
+            changes.apply(hand, change, self.file.by)
+        for (_, column, student), old in sorted(before.items()):
+            if (new := hand.grades[student][column].manual_score) != old:
+                said = f"from {number(old)} to {number(new)}, by {self.file.by}'s edit"
+                self.done.lists[REWEIGHED].append(f"{student}, {column}: {said}")
+
+    def _place(self, offer: Offer) -> str:
+        return self.hand.questions[offer.column].comment
+
+    def _keys(self, offer: Offer) -> dict[str, Key]:
+        student = offer.student
+        return {
+            "mark": ("mark", offer.column, student),
+            "comment": ("comment", self._place(offer), student),
+        }
+
+    def _list(self, title: str, offer: Offer, text: str) -> None:
+        self.done.lists[title].append(f"{offer.student}, {offer.column}: {text}")
+
+    def _take(self, offer: Offer) -> None:
+        hand, keys = self.hand, self._keys(offer)
+        kind = min(
+            offer.works, key=[*keys].index
+        )  # the mark decides, unless only the comment changed
+        work = offer.works[kind]
+        if offer.student not in self.graded or not (
+            work == UNKNOWN_WORK or hand.is_current(keys[kind], work)
+        ):
+            self._list(CHANGED, offer, f"{self.name} has {self._said(offer, offer.value)}")
+            return
+
+        now = Version(hand.given(offer.column, offer.student), hand.comment(*keys["comment"][1:]))
+        clash = self._as_clash(offer)
+        if clash.id in hand.ledger.settled:
+            return
+        earlier = [
+            each for each in hand.clashes(offer.student, offer.column) if _is_related(each, clash)
+        ]
+        is_known = any(
+            each.id == clash.id or {*clash.history} < {*each.history} for each in earlier
+        )
+        is_clash = self._clashes(offer, now)
+        if is_known and (is_clash or clash.id not in (each.id for each in earlier)):
+            is_clash = True  # it stays as it is, until somebody settles it
         else:
-            hand.remark(column, student, offer.value, **facts)
-        done.taken += 1
+            for each in earlier:  # the marker has changed their mind since
+                hand.settle(each, by=self.file.by, met=[])
+            if is_clash:
+                hand.hold(clash)
+        if is_clash:
+            by = hand.event(keys["mark" if now.given.done else "comment"]).get("by", "Formgrader")
+            theirs, ours = self._said(offer, offer.value), self._said(offer, now)
+            self._list(CLASH, offer, f"{self.name} has {theirs}, and {by} gave {ours}")
+        else:
+            self._write(offer, now)
+
+    def _as_clash(self, offer: Offer) -> Clash:
+        work = self.hand.graded.of(offer.student)[offer.column]
+        giver = offer.history or [self.file.by, str(offer.value.given.score)]
+        name = files.digest(ascii([offer.column, offer.student, work, giver]).encode())
+        return Clash(
+            name,
+            offer.column,
+            offer.student,
+            self.file.by,
+            *offer.value,
+            work,
+            tuple(offer.history),
+            self.file.source,
+        )
+
+    def _clashes(self, offer: Offer, now: Version) -> bool:
+        """Tell whether somebody else has changed the answer's mark or comment in the meantime."""
+        value, base, keys = offer.value, offer.base, self._keys(offer)
+        last = self.hand.event(keys["mark"])
+        # A twin's marks give way, and so does anything that was given for earlier work.
+        gives_way = "like" in last or self.file.owns(last) or self.hand.is_outdated(keys["mark"])
+        has_other_mark = now.given not in (base.given, value.given) and not gives_way
+        has_other_comment = now.comment not in (base.comment, value.comment)
+        if has_other_comment and not self.hand.is_outdated(keys["comment"]):
+            # The other comment can stay only if it was written for the very same mark.
+            has_other_mark |= value.comment != base.comment or value.given != now.given
+        return has_other_mark and value != base
+
+    def _write(self, offer: Offer, now: Version) -> None:
+        hand, file, keys = self.hand, self.file, self._keys(offer)
+        facts = {"by": file.by, "source": file.source}
+        for kind, value, base, there in zip(keys, offer.value, offer.base, now):
+            work = offer.works.get(kind)
+            if work is None or (value == base != there):  # they haven't changed this part
+                continue
+            is_renewed = hand.is_outdated(keys[kind]) and hand.is_current(keys[kind], work)
+            if value == there and not is_renewed:
+                continue
+            self.done.taken += 1
+            if isinstance(value, Given):
+                self._remark_on(offer, now)
+                # A spreadsheet's blank changes nothing, so its marks don't pass to twins.
+                hand.mark(
+                    offer.column, offer.student, value, **facts, work=work, alone=bool(file.source)
+                )
+            else:
+                hand.remark(self._place(offer), offer.student, str(value), **facts, work=work)
+        if offer.history:
+            hand.agree(keys["mark"], offer.history)
+
+    def _remark_on(self, offer: Offer, now: Version) -> None:
+        """List what the instructor should know about a mark that is being taken."""
+        hand, given = self.hand, offer.value.given
+        old, new = (self._said(offer, Version(each, "")) for each in (now.given, given))
+        if self.file.owns(hand.event(self._keys(offer)["mark"])):
+            self._list(CORRECTED, offer, f"from {old} to {new}")
+        elif self.file.source and now.given.done and now.comment:
+            hand.flag(offer.student, on=True, by=self.file.by)
+            self._list(COMMENTED, offer, f"from {old} to {new}")
+        if self.file.source and (extra := hand.grades[offer.student][offer.column].extra_credit):
+            self._list(EXTRA, offer, f"{new} + {number(extra)}")
+        if {*given.items} - {each.id for each in hand.rubrics[offer.column].items}:
+            self._list(UNTICKED, offer, new)
+        if offer.works["mark"] == UNKNOWN_WORK:
+            self._list(UNSURE, offer, new)
+
+    def _said(self, offer: Offer, version: Version) -> str:
+        if offer.column not in self.hand.grades.get(offer.student, {}):
+            return "a mark"
+        items = enumerate(self.hand.rubrics[offer.column].items, start=1)
+        ticked = ", ".join(str(n) for n, item in items if item.id in version.given.items)
+        text = number(self.hand.score(offer.column, offer.student, version.given)) or "no mark"
+        if ticked:
+            text += f" (items {ticked})"
+        return f'{text} with "{version.comment[:60]}"' if version.comment else text
 
 
-def _said(hand: Hand, offer: Offer, value: Given | str) -> str:
-    if isinstance(value, str):
-        return f'"{value[:60]}"'
-    _, column, student = offer.key
-    if column not in hand.grades.get(student, {}):
-        return "a mark"
-    names = [str(n) for n, i in enumerate(hand.rubrics[column].items, 1) if i.id in value.items]
-    score = number(hand.score(column, student, value)) or "no mark"
-    return score + f" (items {', '.join(names)})" * bool(names)
+def _is_related(one: Clash, other: Clash) -> bool:
+    """Tell whether two versions came from one tutor's page, or from one spreadsheet."""
+    return bool({*one.history} & {*other.history}) or one.source == other.source != ""

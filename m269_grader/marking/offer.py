@@ -1,31 +1,45 @@
 """What a file from a tutor or a spreadsheet asks for."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from m269_grader.course.ledger import Event, Given, Key
+from m269_grader.course.ledger import Event, Given
+
+OTHER_WORK = "other"  # in place of a fingerprint, for work that has been replaced
+UNKNOWN_WORK = "unknown"  # and where a file doesn't show which version its marker saw
+
+
+class Version(NamedTuple):
+    """An answer's mark and its comment, which are taken or held together."""
+
+    given: Given
+    comment: str
 
 
 @dataclass
 class Offer:
-    """A mark or a comment, to replace `base`, which is what its giver saw."""
+    """A marker's version of one answer, to replace `base`, which is what they started from."""
 
-    key: Key
-    value: Given | str
-    base: Given | str | None
-    works: Collection[str] | None  # the fingerprints of what they saw, if the file says
-    history: list[str] = field(default_factory=list)  # the ids of the changes that led to it
+    column: str
+    student: str
+    value: Version
+    base: Version
+    # The fingerprint of the work that they saw as they changed the "mark", or the "comment".
+    works: dict[str, str] = field(default_factory=dict)
+    history: list[str] = field(default_factory=list)  # the ids of a tutor's changes that led to it
 
 
 @dataclass
 class Offers:
-    """One file's offers, its `changes` to rubrics and flags, and what to say about it."""
+    """One file's offers, its changes to rubrics and to flags, and what to say about it."""
 
     by: str
     offers: list[Offer] = field(default_factory=list)
-    changes: list[Event] = field(default_factory=list)
+    edits: list[Event] = field(default_factory=list)
+    flags: list[Event] = field(default_factory=list)
     lists: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    faults: list[str] = field(default_factory=list)  # the cells that hold no possible mark
     source: str = ""  # stands for a spreadsheet's path
     is_same_file: bool = False  # as the one that was taken from that path before
 

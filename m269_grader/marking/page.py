@@ -10,33 +10,46 @@ from markupsafe import Markup
 
 from m269_grader.checks import spec
 from m269_grader.course.hand import Hand
+from m269_grader.course.ledger import Key
 from m269_grader.marking.answers import Answers
 from m269_grader.report import pages
 from m269_grader.report.markdown import markdown
 
-SCRIPTS = ("store.js", "page.js")
+SCRIPTS = ("store.js", "page.js", "score.js", "doubts.js", "editor.js", "keys.js")
 
 
-def marks(hand: Hand, answers: Answers) -> dict[str, Any]:
-    """Return all that a marker can change, for these answers."""
-    given, comments, flags = dict[str, Any](), dict[str, Any](), set[str]()
+def marks(hand: Hand, answers: Answers, *, with_clashes: bool = True) -> dict[str, Any]:
+    """Return all that a marker can change, for these answers.
+
+    A mark's `work`, or a comment's in `commented`, is empty unless it was given for other work.
+    """
+    state: dict[str, Any] = {each: {} for each in ("marks", "comments", "commented")}
+    flags, clashes = set[str](), list[dict[str, Any]]()
+
+    def outdated(key: Key) -> str:
+        return (hand.work_of(key) or "other") if hand.is_outdated(key) else ""
+
     for column, own in answers.items():
         place = hand.questions[column].comment
         for student in (each.student for each in own):
             if (mark := hand.given(column, student)).done:
-                event = hand.event(("mark", column, student))
-                who = {"by": event.get("by", "Formgrader"), "work": event.get("work", "")}
-                given.setdefault(column, {})[student] = asdict(mark) | who
+                key = "mark", column, student
+                who = {"by": hand.event(key).get("by", "Formgrader"), "work": outdated(key)}
+                state["marks"].setdefault(column, {})[student] = asdict(mark) | who
             if text := hand.comment(place, student):
-                comments.setdefault(place, {})[student] = text
+                state["comments"].setdefault(place, {})[student] = text
+                state["commented"].setdefault(place, {})[student] = outdated(
+                    ("comment", place, student)
+                )
             flags.update([student] * hand.is_flagged(student))
+            clashes += map(asdict, hand.clashes(student, column) if with_clashes else [])
     rubrics = {column: asdict(hand.rubrics[column]) for column in answers}
-    return {"marks": given, "comments": comments, "rubrics": rubrics, "flags": sorted(flags)}
+    return state | {"rubrics": rubrics, "flags": sorted(flags), "clashes": clashes}
 
 
-def page(hand: Hand, answers: Answers, **facts: str) -> str:
-    """Return the page. `key` names its store in the browser, and a `tutor` works offline."""
-    questions = []
+def questions(hand: Hand, answers: Answers) -> list[dict[str, Any]]:
+    """Return all that a marker reads."""
+    found = []
     for column, own in answers.items():
         each = hand.questions[column]
         hidden = spec.find(each.cell["source"])
@@ -44,10 +57,21 @@ def page(hand: Hand, answers: Answers, **facts: str) -> str:
         about = {"column": column, "title": hidden.function if hidden else column}
         about |= {"comment": each.comment}
         more = {"out_of": each.out_of, "is_check": each.is_check, "answers": [*map(vars, own)]}
-        questions.append(about | texts | more)
-    name = hand.assignment.name
-    data = {"assignment": name, "questions": questions, "state": marks(hand, answers), **facts}
+        found.append(about | texts | more)
+    return found
+
+
+def page(hand: Hand, answers: Answers, **facts: object) -> str:
+    """Return the page. `key` names its store in the browser, and a `tutor` works offline."""
+    state = marks(hand, answers, with_clashes="tutor" not in facts)
+    data = {
+        "assignment": hand.assignment.name,
+        "questions": questions(hand, answers),
+        "state": state,
+    }
     folder = files(__package__) / "templates"
     script = "".join((folder / each).read_text("utf-8") for each in SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return pages.render("mark.html", __package__, data=data, script=Markup(script), digest=digest)
+    return pages.render(
+        "mark.html", __package__, data=data | facts, script=Markup(script), digest=digest
+    )

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from m269_grader.course import Problem, files
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Event, Given, Key
+from m269_grader.course.ledger import Event, Given
 from m269_grader.marking import changes
-from m269_grader.marking.offer import Offer, Offers
+from m269_grader.marking.offer import Offer, Offers, Version
 
-FORMAT = 1
+FORMAT = 2
 
 
 def is_tutors(path: Path) -> bool:
@@ -29,37 +29,72 @@ def read(path: Path, hand: Hand) -> Offers:
             raise Problem(f"{path} was saved from a newer m269's page. Upgrade this one.")
         if data["assignment"] != hand.assignment.name:
             raise Problem(f"{path} has marks for {data['assignment']}, not {hand.assignment.name}.")
-        found, offers = Offers(str(data["tutor"])), dict[Key, Offer]()
+        replay = _Replay(hand, data["base"], Offers(str(data["tutor"])))
         try:
             for change in data["changes"]:
-                _replay(change, data["base"], hand, found, offers)
+                replay.take(change)
         except Problem as cause:
             raise Problem(f"in {path}, {cause}.") from None
-    found.offers += offers.values()
-    return found
+        return replay.finish()
 
 
-def _replay(
-    change: Event, base: Event, hand: Hand, found: Offers, offers: dict[Key, Offer]
-) -> None:
-    kind, name = change["do"], str(change["id"])
-    if kind == "flag":
-        own = {k: v for k, v in change["students"].items() if k in hand.grades}
-        found.changes.append(change | {"students": own, "on": bool(change["on"])})
-        return
-    if kind == "item":
-        changes.item_in(hand, change)
-        found.changes.append(change)
-        return
-    for student, work in change["students"].items():
-        key, column = (kind, change["column"], student), change["column"]
-        start = base[f"{kind}s"].get(column, {}).get(student)
-        seen = Given.of(start or {}) if kind == "mark" else str(start or "")
-        offer = offers.setdefault(key, Offer(key, seen, seen, set()))
-        offer.history.append(name)
-        offer.works = {*(offer.works or ()), str(work)}
-        if isinstance(offer.value, Given):
-            offer.value = offer.value.changed(change)
-            changes.check_score(hand, column, Given() if offer.value == seen else offer.value)
+class _Replay:
+    """Follows what was on the tutor's screen, from `base`, which is how their page began."""
+
+    def __init__(self, hand: Hand, base: Event, found: Offers) -> None:
+        self.hand, self.found = hand, found
+        self.marks = {
+            (c, s): Given.of(v) for c, row in base["marks"].items() for s, v in row.items()
+        }
+        self.comments = {
+            (c, s): str(v) for c, row in base["comments"].items() for s, v in row.items()
+        }
+        self.offers: dict[tuple[str, str], Offer] = {}
+
+    def take(self, change: Event) -> None:
+        """Follow one change."""
+        if change["do"] == "flag":
+            own = {k: v for k, v in change["students"].items() if k in self.hand.grades}
+            self.found.flags.append(
+                change | {"students": own, "on": bool(change["on"]), "id": change["id"]}
+            )
+        elif change["do"] == "item":
+            changes.item_in(self.hand, change)
+            self.found.edits.append(change | {"id": change["id"]})
         else:
-            offer.value = str(change["text"])
+            key = change["do"], change["column"], ""
+            column = change.get("question") or self.hand.graded.columns(key)[0]
+            for student, work in change["students"].items():
+                self._give(change, column, student, str(work))
+
+    def _screen(self, column: str, student: str) -> Version:
+        comment = self.comments.get((self.hand.questions[column].comment, student), "")
+        return Version(self.marks.get((column, student), Given()), comment)
+
+    def _give(self, change: Event, column: str, student: str, work: str) -> None:
+        place, name = self.hand.questions[column].comment, str(change["id"])
+        saw = change.get("saw")
+        before = (
+            Version(Given.of(saw), str(saw["comment"])) if saw else self._screen(column, student)
+        )
+        if change["do"] == "mark":
+            after = before._replace(given=before.given.changed(change))
+            if after.given.score not in (before.given.score, change.get("restores")):
+                changes.check_score(self.hand, column, after.given)
+        else:
+            after = before._replace(comment=str(change["text"]))
+        self.marks[column, student], self.comments[place, student] = after
+
+        if self.hand.ledger.has_met(name, column, place, student):
+            self.offers.pop((column, student), None)  # the course has dealt with all up to here
+        else:
+            offer = self.offers.setdefault((column, student), Offer(column, student, after, before))
+            offer.works[change["do"]] = work
+            offer.history.append(name)
+
+    def finish(self) -> Offers:
+        """Return what the tutor has done that the course hasn't met."""
+        for offer in self.offers.values():
+            offer.value = self._screen(offer.column, offer.student)
+            self.found.offers.append(offer)
+        return self.found

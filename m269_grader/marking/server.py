@@ -16,9 +16,11 @@ from urllib.parse import parse_qs, urlsplit
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
 
 from m269_grader.course import Assignment, Course, Problem, files
+from m269_grader.course.folder import ANY
+from m269_grader.course.hand import Hand
 from m269_grader.marking import changes
 from m269_grader.marking.answers import gather, share_marks
-from m269_grader.marking.page import marks, page
+from m269_grader.marking.page import marks, page, questions
 
 HOST = "127.0.0.1"
 MOST_BYTES = 16 << 20
@@ -34,28 +36,39 @@ class Marking:
         self._load()
 
     def _load(self) -> None:
-        self.hand, self.answers, self.results = gather(Course(self.root).assignment(self.name))
+        assignment = Course(self.root).assignment(self.name)
+        self.edition = _edition(Hand(assignment))  # first, as grading may be going on
+        self.hand, self.answers, self.results = gather(assignment)
         share_marks(self.hand, self.answers)
 
     def page(self) -> str:
         """Return the page, with any work that has been graded since the last."""
-        if not self.is_fresh:
+        if not self.is_fresh or self.edition != _edition(self.hand):
             self._load()
         self.is_fresh = False
+        if not self.answers:
+            raise Problem("There is nothing to mark until m269 grade has been run again.")
         with self.hand.opened():
-            return page(self.hand, self.answers, key=self.key)
+            return page(self.hand, self.answers, key=self.key, edition=self.edition)
 
     def take(self, sent: bytes) -> str:
-        """Save a page's changes. If others have made some, or it sent none, reply with all."""
+        """Save a page's changes. If others have made some, or it sent none, reply with all.
+
+        If work has been graded since the page got its answers, send those again too.
+        """
+        if self.edition != _edition(self.hand):
+            self._load()
         refused = []
         with changes.well_formed("that isn't a list of changes"):
             request = json.loads(sent)
             wanted = [dict(each) for each in request["changes"]]
             groups = [[*each.get("students", ())] for each in wanted]
             self.hand.ledger.read()
-            is_behind = not wanted or request["seen"] != self.hand.ledger.size
+            is_old = request.get("edition", self.edition) != self.edition
+            is_behind = is_old or not wanted or request["seen"] != self.hand.ledger.size
         students = [*{str(one) for each in groups for one in each}]
-        is_few = not is_behind and all(groups) and len(students) < 500
+        is_flag = any(each.get("do") == "flag" for each in wanted)  # it may be raised again
+        is_few = not (is_behind or is_flag) and all(groups) and len(students) < 500
         with self.hand.opened(students if is_few else None):
             for each in wanted:
                 try:
@@ -64,7 +77,16 @@ class Marking:
                 except Problem as cause:
                     refused.append(str(cause))
             state = None if is_few else marks(self.hand, self.answers)
-        return json.dumps({"seen": self.hand.ledger.size, "refused": refused, "state": state})
+        reply = {"seen": self.hand.ledger.size, "refused": refused, "state": state}
+        if is_old and self.answers:
+            reply |= {"edition": self.edition, "questions": questions(self.hand, self.answers)}
+        return json.dumps(reply)
+
+
+def _edition(hand: Hand) -> str:
+    """Return something that changes whenever any work is graded anew."""
+    students = hand.assignment.course.those_in("autograded", ANY, hand.assignment.name)
+    return files.digest(ascii([(each, hand.graded.stamp(each)) for each in students]).encode())
 
 
 class Handler(BaseHTTPRequestHandler):

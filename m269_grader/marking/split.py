@@ -1,6 +1,7 @@
 """Sharing a class among tutors, each with a page of their own."""
 
 import re
+import secrets
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import takewhile
@@ -11,8 +12,9 @@ from m269_grader.course import Problem, files
 from m269_grader.course.hand import Hand
 from m269_grader.lms.rows import Rows, cell, sheets
 from m269_grader.marking import tables
-from m269_grader.marking.answers import Answers
-from m269_grader.marking.page import marks, page
+from m269_grader.marking.answers import Answer, Answers
+from m269_grader.marking.deal import Deal
+from m269_grader.marking.page import page
 from m269_grader.report.results import Result
 
 TUTOR = re.compile(r"(?i)\b(tutor|marker|grader|ta|assistant|bewerter|markierung)s?\b")
@@ -21,25 +23,40 @@ Pair = tuple[set[str], str, str]  # whom a cell may mean, its text, and their tu
 
 
 class Shares(NamedTuple):
-    """Each tutor's students, and the rows of a file that name no student with work."""
+    """Each tutor's answers, and the rows of a file that name no student with work."""
 
-    students: dict[str, list[str]]
+    answers: dict[str, Answers]
     strays: list[str]
 
 
-def share(how: str, results: list[Result], answers: Answers) -> Shares:
-    """Deal the students with something to mark to so many tutors, or as a file says."""
+def share(hand: Hand, how: str, results: list[Result], answers: Answers) -> Shares:
+    """Deal the answers to so many tutors, or as a file says, and remember that in the ledger."""
     students = sorted({each.student for own in answers.values() for each in own})
+    # A page keeps its tutor's work in their browser, under a key that every later split shares.
+    event = {"do": "split", "key": hand.ledger.split.get("key") or secrets.token_hex(8)}
     if re.fullmatch(r"-?\d+", how):
         if not 1 <= (count := int(how)) <= len(students):
             raise Problem(f"--split needs from 1 to {len(students)} tutors, one for each student.")
-        return Shares({f"tutor-{n + 1}": students[n::count] for n in range(count)}, [])
-    tutors, strays = _read(Path(how), results)
-    spellings, shares = dict[str, str](), defaultdict[str, list[str]](list)
-    for student in students:
-        tutor = tutors.get(student) or NOBODY
-        shares[spellings.setdefault(tutor.casefold(), tutor)].append(student)
-    return Shares(dict(shares), strays)
+        deal = Deal(count, hand.ledger.split)
+        deal.add(answers, [column for column in answers if not hand.questions[column].is_check])
+        event, strays, tutor_of = event | deal.stored, list[str](), deal.tutor_of
+        shares = {tutor: Answers() for tutor in deal.tutors}
+    else:
+        tutors, strays = _read(Path(how), results)
+        spellings = {name.casefold(): name for name in reversed(tutors.values())}
+        shares = {}
+
+        def tutor_of(_column: str, answer: Answer, /) -> str:
+            return spellings.get(tutors.get(answer.student, "").casefold(), NOBODY)
+
+    for column, own in answers.items():
+        for each in own:
+            shares.setdefault(tutor_of(column, each), {}).setdefault(column, []).append(each)
+    with hand.opened():
+        hand.note([event])
+        for column in answers:
+            hand.offer_items(column)
+    return Shares(shares, strays)
 
 
 def _read(path: Path, results: list[Result]) -> tuple[dict[str, str], list[str]]:
@@ -94,12 +111,19 @@ def _tutors_column(path: Path, rows: Rows, by_id: Callable[[str], set[str]]) -> 
     return (rows, 1) if max((len([*filter(None, x)]) for x in rows), default=0) == 2 else ([], 0)
 
 
-def write(hand: Hand, answers: Answers, tutor: str, students: list[str], folder: Path) -> Path:
-    """Write one tutor's page, with nothing of anyone else's students."""
-    mine = {column: [a for a in own if a.student in students] for column, own in answers.items()}
-    mine = {column: own for column, own in mine.items() if own}
-    works = [(column, a.student, a.work) for column, own in mine.items() for a in own]
-    key = files.digest(ascii([hand.assignment.name, tutor, works, marks(hand, mine)]).encode())
+def write(hand: Hand, answers: Answers, tutor: str, folder: Path) -> Path:
+    """Write one tutor's page, with nothing but their own answers."""
+    key = files.digest(ascii([hand.ledger.split["key"], tutor.casefold()]).encode())
     path = folder / f"{hand.assignment.name}-{files.safe_name(tutor)}.html"
-    files.write(path, page(hand, mine, key=key, tutor=tutor))
+    files.write(path, page(hand, answers, key=key, tutor=tutor, met=_met(hand, answers)))
     return path
+
+
+def _met(hand: Hand, answers: Answers) -> dict[str, list[str]]:
+    """Return the changes that the course has dealt with, by student, which a page doesn't redo."""
+    met = defaultdict[str, set[str]](set)
+    students = {each.student for own in answers.values() for each in own}
+    for key, ids in hand.ledger.seen.items():
+        if key is None or key[2] in students:
+            met[key[2] if key else ""] |= ids  # those to rubrics and flags are nobody's
+    return {student: sorted(ids) for student, ids in met.items()}

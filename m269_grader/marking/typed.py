@@ -1,19 +1,21 @@
 """Reading a copy of marks.csv or marks.xlsx, with marks typed in."""
 
 import re
+from datetime import datetime
 from pathlib import Path
 
-from m269_grader.course import Problem, files, state
+from m269_grader.course import Problem, files
 from m269_grader.course.hand import Hand
 from m269_grader.course.ledger import Given
 from m269_grader.course.originals import CHOSEN, COPY, NEWEST
+from m269_grader.course.responses import is_same
 from m269_grader.lms.columns import plain
 from m269_grader.lms.rows import Rows, cell
 from m269_grader.lms.rows import sheets as read_sheets
 from m269_grader.marking import tables
-from m269_grader.marking.offer import Offer, Offers
+from m269_grader.marking.offer import OTHER_WORK, UNKNOWN_WORK, Offer, Offers, Version
 from m269_grader.report.pages import number
-from m269_grader.report.results import Result
+from m269_grader.report.results import CLASHING, OUTDATED, VERSION, Result
 from m269_grader.report.workbook import AS_WRITTEN
 
 OTHER = "Not read, because only hand-marked questions are. These differ from the course"
@@ -115,7 +117,8 @@ def _compare(
     """`old` is the row before anything was typed, if the file has that."""
     student, scores = result.student, {each.grade_id: each.score for each in result.marks}
     notes = row.pop("notes", None)
-    ours = [*"; ".join(result.notes).split("; "), "awaits its marker"]
+    ours = [*"; ".join(result.notes).split("; "), "awaits its marker", "for another look"]
+    ours += [OUTDATED, CLASHING, VERSION.partition("}")[2]]
     if added := [
         x for x in (notes or "").split("; ") if x and not x.endswith(tuple(filter(None, ours)))
     ]:
@@ -139,7 +142,8 @@ def _compare(
                 else f"is over the maximum of {number(most)}"
             )
             who = f"{result.sender.name} ({student})" if result.sender.name else student
-            raise Problem(f'in {path}, "{text}" for {who} in {title} {why}. Nothing was changed.')
+            found.faults.append(f'In {path}, "{text}" for {who} in {title} {why}.')
+            continue
         if result.problem:
             found.lists[STRAY].append(student)
             continue
@@ -147,11 +151,14 @@ def _compare(
         base = hand.given(title, student) if has_seen else Given()
         # A blank answer had 0 when the file was written, and has been filled in since.
         is_reopened = notes is not None and now is None and value == 0 and "awaits" not in notes
-        is_changed = _has_changed(path, hand, result, old, notes) or (is_reopened and not old)
-        works = list[str]() if is_changed else None
-        found.offers.append(
-            Offer(("mark", title, student), Given.of({"score": value}), base, works)
+        work = (
+            OTHER_WORK
+            if is_reopened and not old
+            else _work_seen(path, hand, result, title, old, notes)
         )
+        comment = hand.comment(hand.questions[title].comment, student)
+        typed = Version(Given.of({"score": value}), comment)
+        found.offers.append(Offer(title, student, typed, Version(base, comment), {"mark": work}))
 
 
 def _sum(result: Result, row: dict[str, str]) -> float:
@@ -165,19 +172,32 @@ def _number(text: str) -> float | None:
     return float(is_number[1].replace(",", ".")) if is_number else None
 
 
-def _has_changed(
-    path: Path, hand: Hand, result: Result, old: dict[str, str] | None, notes: str | None
-) -> bool:
-    """Tell whether the student's work is newer than the file. Only marks.xlsx knows for sure."""
+def _work_seen(
+    path: Path,
+    hand: Hand,
+    result: Result,
+    column: str,
+    old: dict[str, str] | None,
+    notes: str | None,
+) -> str:
+    """Return the fingerprint of the answer that was current when the table was written.
+
+    The workbook has it on its hidden sheet, and the notes of either table number the version.
+    """
+    now, versions = result.works[column], hand.ledger.versions[result.student]
     if old and old.get("work"):
-        return old["work"] != result.work
-    if notes is not None and any(
-        n in result.notes and n not in notes for n in (NEWEST, COPY, CHOSEN)
-    ):
-        return True
-    marked = hand.assignment.folder("originals", result.student) / state.MARKED
-    return (
-        result.is_another_attempt
-        and marked.exists()
-        and marked.stat().st_mtime > path.stat().st_mtime
-    )
+        return now if old["work"] == result.work else OTHER_WORK
+    if notes is not None:
+        numbered = re.search(VERSION.format(r"(\d+)"), notes)
+        at = int(numbered[1]) - 1 if numbered else 0
+        is_older = any(n in result.notes and n not in notes for n in (NEWEST, COPY, CHOSEN))
+        if not 0 <= at < len(versions) or (is_older and len(versions) == 1):
+            return OTHER_WORK
+        return str(versions[at]["works"].get(column, OTHER_WORK))
+    others = [
+        n for n, each in enumerate(versions) if not is_same(each["works"].get(column, ""), now)
+    ]
+    if others:
+        changed = datetime.fromisoformat(versions[min(others[-1] + 1, len(versions) - 1)]["time"])
+        return OTHER_WORK if changed.timestamp() > path.stat().st_mtime else UNKNOWN_WORK
+    return UNKNOWN_WORK if result.is_another_attempt and len(versions) == 1 else now

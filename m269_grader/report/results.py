@@ -19,15 +19,20 @@ from m269_grader.course import (
     times,
 )
 from m269_grader.course.hand import Hand
+from m269_grader.course.ledger import Clash, Key
 from m269_grader.course.notebook import grade_id
 from m269_grader.course.questions import Question
 from m269_grader.course.receipt import Sender
+from m269_grader.course.responses import Fingerprints
 from m269_grader.course.rubric import Item
 from m269_grader.course.submitted import Submission, submissions
 from m269_grader.report.pages import number
 
 STALE = "it hasn't been run since it arrived, or since the assignment changed"
 
+VERSION = "this is version {} of their work"
+OUTDATED = "was given for other work"
+CLASHING = "has two markers' versions"
 ZONELESS = "it may be late, but the course has no time zone"
 
 
@@ -45,6 +50,7 @@ class Mark(NamedTuple):
     ticked: Sequence[Item] = ()
     comment: str = ""
     by: str = ""  # who marked it, unless that was in Formgrader
+    is_outdated: bool = False  # whether that, or the comment, was for other work than this
 
 
 class OwnCell(NamedTuple):
@@ -78,6 +84,15 @@ class Result:
     seconds_late: float | None = 0  # None if that depends on a time zone that isn't known
     due: str = ""  # given if it may be late
     better: scores.Better | None = None
+    outdated: list[str] = field(default_factory=list)  # each value that was given for other work
+    clashes: list[str] = field(default_factory=list)  # each that markers disagree on
+    works: Fingerprints = field(default_factory=dict)
+    version: int = 1  # of the work, counting each that has been graded
+
+    @property
+    def label(self) -> str:
+        """The student's name and id, for a list."""
+        return f"{self.sender.name} ({self.student})".strip()
 
     @property
     def fall(self) -> str:
@@ -93,7 +108,13 @@ class Result:
     def notes(self) -> list[str]:
         """The student's notes, and then those for the staff."""
         flag = ["the marks given by hand are flagged for another look"] * self.flagged
-        holds = [f"{k} is left for a person to mark: {v.why}" for k, v in self.held.items()]
+        flag += self.outdated + self.clashes
+        if self.version > 1 and any(each.is_written for each in self.marks):
+            flag.append(VERSION.format(self.version))  # by this, a typed copy tells what was marked
+        holds = [
+            f"{k} is left for a person to mark: {v.why}. {v.advice}".strip(". ")
+            for k, v in self.held.items()
+        ]
         flag += [ZONELESS] * (self.seconds_late is None) + [self.fall] * bool(self.better)
         return [*self.own_notes, *flag, *(each.replace("`", "") for each in holds)]
 
@@ -134,7 +155,13 @@ def load(
     """Return the results of these submissions, or else of all."""
     with (hand := hand or Hand(assignment)).opened():
         pass
-    return [_result(hand, each) for each in (submissions(assignment) if handed is None else handed)]
+    found = [
+        _result(hand, each) for each in (submissions(assignment) if handed is None else handed)
+    ]
+    if news := [event for each in found for event in hand.graded.news(each.student, each.works)]:
+        with hand.opened():
+            hand.note(news)
+    return [replace(each, version=len(hand.ledger.versions[each.student])) for each in found]
 
 
 def _result(hand: Hand, handed: Submission) -> Result:
@@ -161,7 +188,10 @@ def _result(hand: Hand, handed: Submission) -> Result:
     notes += repairs
     if penalty:
         notes.append(f"a late penalty of {number(penalty)} is taken off the total")
-    marks = [one for q in hand.questions.values() for one in _mark(hand, q, student, work[q.stem])]
+    keys = hand.outdated(student)
+    marks = [
+        one for q in hand.questions.values() for one in _mark(hand, q, student, work[q.stem], keys)
+    ]
     own = [
         cell
         for stem, each in work.items()
@@ -180,10 +210,34 @@ def _result(hand: Hand, handed: Submission) -> Result:
     better = scores.better(hand, student, receipt, found.automatic)
     found = replace(found, work=receipt.notebook, is_another_attempt=is_another, better=better)
     due = hand.deadline.in_words(student) if seconds != 0 else ""
-    return replace(found, seconds_late=seconds, due=due)
+    found = replace(found, seconds_late=seconds, due=due, works=hand.graded.in_work(work))
+    outdated = [_outdated(hand, key) for key in keys]
+    clashes = [_clash(hand, each) for each in hand.clashes(student)]
+    return replace(found, outdated=outdated, clashes=clashes)
 
 
-def _mark(hand: Hand, question: Question, student: str, work: Notebook) -> Iterator[Mark]:
+def _outdated(hand: Hand, key: Key) -> str:
+    kind, column, student = key
+    if kind == "comment":
+        return f"the comment on {column} {OUTDATED}"
+    value, automatic = number(hand.values(student)[key]), hand.grades[student][column].auto_score
+    what = f"the {value} of extra credit" if kind == "extra" else f"the {value}"
+    now = (
+        f" (this work earns {number(automatic)})"
+        if hand.questions[column].is_check and automatic is not None
+        else ""
+    )
+    return f"{what} for {column}{now} {OUTDATED}"
+
+
+def _clash(hand: Hand, clash: Clash) -> str:
+    theirs = number(hand.score(clash.column, clash.student, clash.given)) or "only a comment"
+    return f"{clash.column} (to which {clash.by} gave {theirs}) {CLASHING}"
+
+
+def _mark(
+    hand: Hand, question: Question, student: str, work: Notebook, outdated: list[Key]
+) -> Iterator[Mark]:
     """Yield a cell's marks. A gradebook that 1.0.0 filled has no grade for a task."""
     name, grade = question.column, hand.grades[student].get(question.column)
     automatic = grade and grade.auto_score
@@ -201,7 +255,11 @@ def _mark(hand: Hand, question: Question, student: str, work: Notebook) -> Itera
         kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
         by = hand.event(("mark", name, student)).get("by", "")
         reasons = hand.ticked(name, student), hand.comment(question.comment, student), by
-        yield Mark(name, title, out_of, score, automatic, check, is_by_hand, kind, *reasons)
+        keys = [("mark", name, student), ("comment", question.comment, student)]
+        is_outdated = not {*keys}.isdisjoint(outdated)
+        yield Mark(
+            name, title, out_of, score, automatic, check, is_by_hand, kind, *reasons, is_outdated
+        )
 
 
 def _own(cells: list[Cell], column: Callable[[str], str], given: list[Cell]) -> Iterator[OwnCell]:

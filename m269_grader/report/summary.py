@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -102,6 +103,12 @@ def held(results: list[Result]) -> dict[str, dict[str, Result]]:
         for each in result.held.values():
             found.setdefault(each.needs, {})[result.student] = result
     return found
+
+
+def advice(results: Iterable[Result], needs: str) -> list[str]:
+    """Return what the instructor can change, for the marks that are blank for want of `needs`."""
+    holds = (hold for each in results for hold in each.held.values())
+    return [*dict.fromkeys(hold.advice for hold in holds if hold.needs == needs and hold.advice)]
 
 
 def histogram(results: list[Result], out_of: float) -> dict[str, int]:

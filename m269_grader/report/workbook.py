@@ -3,9 +3,10 @@
 import csv
 import io
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from m269_grader.course import Assignment, files
 from m269_grader.report.results import Result
@@ -16,22 +17,50 @@ MEMO = ".written"  # the fingerprints of the files whose marks the course has
 NAMES = ("marks.csv", "marks.xlsx")
 
 
-def write_marks(assignment: Assignment, results: list[Result]) -> list[Path]:
-    """Write both files. Return where any that had been changed is now."""
+class Tables(NamedTuple):
+    """What the instructor should know about the tables in `reports`."""
+
+    kept: list[Path]  # where each that had been typed in is now
+    locked: list[Path]  # those that are out of date, as another program has them open
+
+
+def write_marks(assignment: Assignment, results: list[Result]) -> Tables:
+    """Write both files, unless a program has them open. Keep any that has been changed."""
     folder, text = assignment.folder("reports"), marks_csv(results, assignment.points)
-    kept = [*_keep_typed(folder, text)]
+    tables, known = Tables([], []), _known(folder)
     version = files.digest(ascii([text, [each.work for each in results]]).encode())
+    ours = dict(zip(NAMES, known))  # the fingerprint of each file as we last left it
+    for name in NAMES:
+        with noting_if_locked(folder / name, tables):
+            if (path := folder / name).exists() and _is_typed_in(
+                data := path.read_bytes(), known, text
+            ):
+                names = (path.with_stem(f"marks-typed-{n}") for n in count(1))
+                tables.kept.append(path.rename(next(each for each in names if not each.exists())))
+            elif path.exists():
+                ours[name] = files.digest(data)
+
     contents = {"marks.csv": text.encode(errors="replace")}
-    if version not in _known(folder) or not (folder / "marks.xlsx").exists():
+    if version not in known or not (folder / "marks.xlsx").exists():
         contents["marks.xlsx"] = _workbook(results, assignment.points)
-    old = [files.digest(each.read_bytes()) for n in NAMES if (each := folder / n).exists()]
-    new = [*map(files.digest, contents.values())]
-    files.write(folder / MEMO, " ".join(old + new))  # first, in case we are killed
-    for name, content in contents.items():
-        files.write(folder / name, content)
-    now = [files.digest((folder / name).read_bytes()) for name in NAMES]
-    files.write(folder / MEMO, " ".join([*now, version]))
-    return kept
+    either = [*(ours.get(name, "-") for name in NAMES), *map(files.digest, contents.values())]
+    files.write(folder / MEMO, " ".join(either))  # first, in case we are killed
+    for name in (each for each in contents if folder / each not in tables.locked):
+        with noting_if_locked(folder / name, tables):
+            files.write(folder / name, contents[name])
+            ours[name] = files.digest(contents[name])
+    now = [ours.get(name, "-") for name in NAMES]
+    files.write(folder / MEMO, " ".join(now if tables.locked else [*now, version]))
+    return tables
+
+
+@contextmanager
+def noting_if_locked(path: Path, tables: Tables) -> Iterator[None]:
+    """Go on without a file that can't be changed. On Windows, that is any that Excel has open."""
+    try:
+        yield
+    except PermissionError:
+        tables.locked.append(path)
 
 
 def forget(assignment: Assignment, merged: list[Path]) -> None:
@@ -48,15 +77,9 @@ def _known(folder: Path) -> list[str]:
     return []
 
 
-def _keep_typed(folder: Path, text: str) -> Iterator[Path]:
-    known = _known(folder)
-    for path in (each for name in NAMES if (each := folder / name).exists()):
-        data = path.read_bytes()
-        # 1.0.0 left no memo.
-        is_ours = files.digest(data) in known if known else _adds_nothing(data, text)
-        if not is_ours:
-            names = (path.with_stem(f"marks-typed-{n}") for n in count(1))
-            yield path.rename(next(each for each in names if not each.exists()))
+def _is_typed_in(data: bytes, known: list[str], text: str) -> bool:
+    # 1.0.0 left no memo.
+    return files.digest(data) not in known if known else not _adds_nothing(data, text)
 
 
 def _adds_nothing(data: bytes, text: str) -> bool:

@@ -10,18 +10,19 @@ from m269_grader.report.diagnosis import Diagnosis, diagnose, first_to_fix
 from m269_grader.report.results import Result, load
 
 
-def write_all(assignment: Assignment, results: list[Result]) -> list[Path]:
-    """Write every page and the tables. Return where any tables that were typed in are kept."""
+def write_all(assignment: Assignment, results: list[Result]) -> workbook.Tables:
+    """Write every page and the tables."""
     diagnosed = [(result, each) for result in results for each in _write_page(assignment, result)]
     folder = assignment.folder("reports")
-    kept = workbook.write_marks(assignment, results)
-    files.write(folder / "findings.csv", spreadsheet.findings_csv(diagnosed))
+    tables = workbook.write_marks(assignment, results)
+    with workbook.noting_if_locked(path := folder / "findings.csv", tables):
+        files.write(path, spreadsheet.findings_csv(diagnosed))
     paths = {each.student: assignment.file("feedback", each.student, ".html") for each in results}
     links = {who: Path(relpath(path, folder.resolve())).as_posix() for who, path in paths.items()}
     facts = {"results": results, "diagnosed": diagnosed, "share": assignment.slip_credit}
     page = _page("report.html", assignment, addresses=links, summary=summary, **facts)
     files.write(folder / "index.html", page)
-    return kept
+    return tables
 
 
 def write_one_page(assignment: Assignment, student: str) -> None:

@@ -33,14 +33,20 @@ from m269_util import Caller, Ending, Outcome, value_of
 class Observer:
     """Calls the functions among a notebook's `names`. `beat` says that it can still stop them."""
 
-    def __init__(self, names: dict[str, Any], beat: Callable[[], object] = lambda: None) -> None:
-        self.caller, self.beat = Caller(names), beat
+    def __init__(
+        self,
+        names: dict[str, Any],
+        beat: Callable[[], object] = lambda: None,
+        time_factor: float = 1,
+    ) -> None:
+        self.caller, self.beat, self.time_factor = Caller(names), beat, time_factor
         self.stopped: set[str] = set()
         self.given: set[str] = set()  # the files and cells that no rule is about
 
     @contextmanager
     def limited(self, seconds: float, *, scripted: bool = False) -> Iterator[None]:
         """Stop calls that overrun `seconds`, and undo changes to the interpreter."""
+        seconds *= self.time_factor
         cpu, clock = thread_time() + seconds, monotonic() + seconds * limits.CLOCK_FACTOR
 
         def is_late() -> bool:

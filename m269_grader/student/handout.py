@@ -5,6 +5,7 @@ from collections.abc import Callable
 from importlib import import_module, invalidate_caches
 
 from m269_grader.checks.observation import Whole
+from m269_grader.course.allowances import Allowances
 from m269_grader.student.skipping import do_without_algoesup
 from m269_grader.student.whole import Cells
 
@@ -18,7 +19,7 @@ def run(sources: list[str], beat: Callable[[], object]) -> list[str]:
     invalidate_caches()
     helper, shell = import_module("m269_util"), sys.modules["IPython"].get_ipython()
     do_without_algoesup(shell, helper.test, helper.check_tests)
-    cells, errors = Cells(shell, beat), []
+    cells, errors = Cells(shell, beat, Allowances()), []
     for source in sources:
         done = cells.run(Whole(source, SECONDS))
         error = done["error"] and "{name}: {text}".format(**done["error"])

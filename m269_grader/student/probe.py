@@ -5,6 +5,7 @@ and the next one runs.
 """
 
 import inspect
+import logging
 import os
 import pickle
 import re
@@ -41,47 +42,66 @@ from m269_grader.checks.observation import (
     Whole,
     without_addresses,
 )
-from m269_grader.student import compiling, limits, sandbox, skipping, tables
+from m269_grader.course.allowances import Allowances
+from m269_grader.student import compiling, limits, sandbox, seeding, skipping, tables
 from m269_grader.student.cases import Observer
 from m269_grader.student.whole import Cells
 from m269_util import Ending
 
+LOG_DESCRIPTOR = 239  # macOS allows 256
 MOST_STOPS = 3  # after these, statements get only a second chance
 BARE_MAGIC = re.compile(r"\s*\w+( +[^\s=].*)?\s*")  # alone, `ls` is short for `%ls`
 
 
 def run(scratch: Path, start: Callable[[], Any]) -> NoReturn:
     """Do the job beside `scratch`, confined to that folder, in the shell that `start` gives."""
-    log = os.open(scratch.with_suffix(".log"), os.O_WRONLY | os.O_APPEND)
+    log = _out_of_the_way(os.open(scratch.with_suffix(".log"), os.O_WRONLY | os.O_APPEND))
     try:
         with scratch.with_suffix(".job").open("r+b") as file:
             job = pickle.load(file)
             sandbox.enter(scratch)
+            for step in job.steps:
+                if isinstance(step, Data):  # before the limit on a file's size
+                    _put(step.path, step.content)
             shell = start()
-            limits.enforce()
+            seeding.seed()
+            # It logs to stderr if listing the fonts takes long, and nbgrader scores stderr as 0.
+            logging.getLogger("matplotlib.font_manager").addFilter(_is_not_about_the_cache)
+            limits.enforce(job.allowances)
             if not job.longest_cell:
                 skipping.install(shell)
             sys.path.insert(0, str(scratch))
             file.truncate(0)  # so the worker knows that any failure from now on isn't ours
         with shell.builtin_trap:
-            Probe(shell, log).run(job)
+            Probe(shell, log, job.allowances).run(job)
     except Exception as error:  # the worker reads this only if the job is still there
         write(log, repr(error).encode())
     finally:
         _exit(0)
 
 
+def _out_of_the_way(descriptor: int) -> int:
+    """Move an open file to a number that no slip, such as `open(3)`, is likely to name."""
+    os.dup2(descriptor, LOG_DESCRIPTOR, inheritable=False)
+    os.close(descriptor)
+    return LOG_DESCRIPTOR
+
+
+def _is_not_about_the_cache(record: logging.LogRecord) -> bool:
+    return "cache" not in str(record.msg)
+
+
 class Probe:
     """Takes the steps of one job."""
 
-    def __init__(self, shell: Any, log: int) -> None:
+    def __init__(self, shell: Any, log: int, allowances: Allowances) -> None:
         self.shell, self.names, self.log, self.pid = shell, shell.user_ns, log, getpid()
-        self.observer = Observer(self.names, beat=lambda: write(log, b"\n"))
+        self.observer = Observer(self.names, lambda: write(log, b"\n"), allowances.time_factor)
         self.checked: dict[str, Any] = {}
         self.stand_ins: dict[str, Any] = {}
         self.first_names, self.modules = dict(self.names), set[str]()
         self.observer.given |= {str(each) for each in Path.cwd().rglob("*.py")}
-        self.cells = Cells(shell, self.observer.beat)
+        self.cells = Cells(shell, self.observer.beat, allowances)
         self.step = self.stops = self.outputs = self.flags = 0
 
     def run(self, job: Job) -> None:
@@ -111,8 +131,6 @@ class Probe:
             with self.observer.limited(limits.SECONDS):
                 found = self.observer.caller.call(partial(tables.as_cases, step, self.names))
             self.say(Event.FOUND, found.value or "")
-        elif isinstance(step, Data):
-            _put(step.path, step.content)
         elif isinstance(step, Module):
             _put(step.path, step.text.encode(errors="replace"))
             self.observer.given.discard(str(Path.cwd() / step.path))

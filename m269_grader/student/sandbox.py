@@ -13,10 +13,12 @@ from typing import Any
 import py_landlock as landlock
 from py_landlock import AccessFs, abi, prctl
 
-from m269_grader.student import limits
+from m269_grader.student import limits, semaphores
 
 PACKAGE = Path(__file__).resolve().parents[1]
 HIDDEN = "M269_HIDDEN"  # the variable that lists folders to keep out of reach
+READABLE = "M269_READABLE"  # and the one that lists those which the course lets it read
+FONTS = "matplotlib"  # the folder, beside the scratch folders, with the font cache that all read
 SYSTEM = (
     "/usr /lib /lib64 /bin /nix/store /proc /sys /dev/zero /dev/random /dev/urandom "
     "/etc/ld.so.cache /etc/localtime /etc/fonts /etc/passwd /etc/mime.types"
@@ -24,20 +26,23 @@ SYSTEM = (
 READ = AccessFs.READ_FILE | AccessFs.EXECUTE
 WRITE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 DEVICES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK
-PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "SYSTEMROOT")
+PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH")
+PASSED_ON_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT")
 
 
 def environment(home: Path) -> dict[str, str]:
     """Return all the environment variables that student code gets."""
     return {
-        **{name: os.environ[name] for name in PASSED_ON if name in os.environ},
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
+        **{name: os.environ[name] for name in PASSED_ON + PASSED_ON_WINDOWS if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)),
+        **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),  # for getpass.getuser
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",  # sets have the same order in every run
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "Agg",
         "OPENBLAS_NUM_THREADS": "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # its processes need /dev/shm, and it warns without that
         "PIP_NO_INDEX": "1",
     }
 
@@ -60,17 +65,22 @@ def protections() -> dict[str, bool]:
     }
 
 
+def _listed(variable: str) -> list[Path]:
+    return [Path(each) for each in os.environ.get(variable, "").split(os.pathsep) if each]
+
+
 @cache
 def _places() -> tuple[set[Path], set[Path]]:
     """Return the folders that may be read, and those inside them that may not."""
-    hidden = [Path(each) for each in os.environ.get(HIDDEN, "").split(os.pathsep) if each]
+    hidden = _listed(HIDDEN)
     if (PACKAGE.parent / "pyproject.toml").exists():  # a checkout
         hidden.append(PACKAGE.parent)
     # One notebook gives away another's answers. Even an editable install has copies of them.
     for folder in (PACKAGE.parent, *map(Path, sys.path)):
         hidden += [folder / "solutions", folder / PACKAGE.name / "notebooks"]
     roots = [*SYSTEM.split(), sys.prefix, sys.base_prefix, site.getusersitepackages()]
-    readable = {each.resolve() for each in (*map(Path, roots), PACKAGE) if each.exists()}
+    places = [*map(Path, roots), PACKAGE, *_listed(READABLE)]
+    readable = {each.resolve() for each in places if each.exists()}
     return readable, {each.resolve() for each in hidden if each.exists()}
 
 
@@ -88,6 +98,8 @@ def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
     allowed = [(root, AccessFs.READ_DIR) for root in roots if root.is_dir()]
     allowed += [(part, READ) for root in roots for part in _without(root, hidden)]
     allowed += [(Path(os.devnull), WRITE), (writable, every & ~DEVICES)]
+    if (fonts := writable.with_name(FONTS)).parent in hidden and fonts.exists():
+        allowed += [(fonts, READ | AccessFs.READ_DIR)]
     for path, access in allowed:
         place = os.open(path, os.O_PATH)
         landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & every, place))
@@ -111,6 +123,12 @@ def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any,
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), details[0])
 
 
+def use_shared_fonts(home: Path) -> None:
+    """Point matplotlib at the font cache in the runner's home, if that has been made."""
+    if any((home / FONTS).glob("fontlist*.json")):
+        os.environ["MPLCONFIGDIR"] = str(home / FONTS)
+
+
 def enter(scratch: Path) -> None:
     """Confine this process, for good, to `scratch`."""
     if shared := shared_rules(scratch.parent):
@@ -118,9 +136,12 @@ def enter(scratch: Path) -> None:
         for ruleset in (*shared, _rules(scratch, {scratch.parent})):  # both must allow a thing
             landlock.restrict_self(ruleset, None)
             os.close(ruleset)  # or student code could add to the rules of those that come after it
+        semaphores.keep_in_memory()
     else:
         roots, hidden = _places()
-        sys.addaudithook(partial(_refuse, roots | {scratch.resolve()}, hidden))
+        sys.addaudithook(
+            partial(_refuse, roots | {scratch.resolve(), scratch.with_name(FONTS)}, hidden)
+        )
     os.chdir(scratch)
     os.environ.update(environment(scratch))
     tempfile.tempdir = None

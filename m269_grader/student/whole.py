@@ -1,13 +1,14 @@
 """Running a cell just as a kernel does: as a whole, up to its first error, with its outputs."""
 
 import _thread
-import ast
+import asyncio
 import base64
 import builtins
 import io
 import json
 import linecache
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,14 +21,17 @@ from pathlib import Path
 from typing import Any
 
 from m269_grader.checks.observation import Whole, shown, without_addresses
-from m269_grader.student import limits
+from m269_grader.course.allowances import Allowances
+from m269_grader.course.names import parse
+from m269_grader.student import comparing, limits
+from m269_grader.student.importing import after_import
 from m269_grader.student.skipping import INSTALLERS, nothing
 
 INLINE = "module://matplotlib_inline.backend_inline"
-NOTE = "_m269_compared"
+AWAITS = re.compile(r"\b(await|async)\b")
 MOST_TEXT = 100_000  # characters that a cell prints
 MOST_DISPLAYED = 8 << 20  # characters in all of a notebook's displays
-MOST_LEFT_OVER = 4 << 20  # bytes in the files that go on to the next notebook
+
 Output = dict[str, Any]
 
 
@@ -38,11 +42,12 @@ class StdinNotImplementedError(NotImplementedError):
 class Cells:
     """Runs cells in a shell. `beat` says that it can still stop them."""
 
-    def __init__(self, shell: Any, beat: Callable[[], object]) -> None:
-        self.shell, self.beat = shell, beat
+    def __init__(self, shell: Any, beat: Callable[[], object], allowances: Allowances) -> None:
+        self.shell, self.beat, self.allowances = shell, beat, allowances
         self.outputs: list[Output] = []
         self.errors: list[dict[str, Any]] = []
-        self.compared: list[Any] = []  # the two sides of the latest `assert a == b`
+        self.sides = comparing.Sides()
+        self.outside_widgets: list[tuple[list[Output], list[dict[str, Any]]]] = []
         self.room, self.slept = MOST_DISPLAYED, 0.0
         self.is_installed = self.is_late = False
         self.home = Path.cwd()
@@ -53,29 +58,43 @@ class Cells:
         if not self.is_installed:
             self._install()
         self.outputs, self.errors = [], []
-        self.shell.ast_transformers = [_Comparisons()] * cell.is_test
-        out, err = _Stream("stdout", self), _Stream("stderr", self)
+        self.shell.ast_transformers = [comparing.NoteSides()] * cell.is_test
+        out, err, done = _Stream("stdout", self), _Stream("stderr", self), None
+        task = self.loop.create_task(self._execute(cell.source))
         with (
-            suppress(KeyboardInterrupt),  # it came just as the cell ended
+            suppress(KeyboardInterrupt),  # it came as the cell ended, or while it awaited
             redirect_stdout(out),
             redirect_stderr(err),
-            self._limited(cell.seconds),
+            self._limited(cell.seconds * self.allowances.time_factor),
         ):
-            done = self.shell.run_cell(cell.source, store_history=True)
-        if self.is_late and not self.errors:
+            done = self.loop.run_until_complete(task)
+        task.cancel()
+        if not self.errors and (self.is_late or done is None):
             self._fail(KeyboardInterrupt())
-        elif not self.is_late and not self.errors and not done.success:
+        elif not self.errors and done and not done.success:
             self._fail(done.error_before_exec or done.error_in_exec)
         return {"outputs": self.outputs, "error": self.errors[0] if self.errors else None}
 
-    def leftovers(self) -> dict[str, str]:
-        """Return the files that are new or changed, in base64. The smallest come first."""
-        found, room = {}, MOST_LEFT_OVER
+    async def _execute(self, source: str) -> Any:
+        """Run a cell within the event loop, as a kernel does."""
+        python = parse(source)[0] if AWAITS.search(source) else ""
+        if not (python and self.shell.should_run_async(source, transformed_cell=python)):
+            return self.shell.run_cell(source, store_history=True)
+        try:
+            python = self.shell.transform_cell(source)
+            return await self.shell.run_cell_async(source, True, transformed_cell=python)
+        finally:
+            self.shell.events.trigger("post_execute")
+
+    def leftovers(self) -> dict[str, str | None]:
+        """Return the files that are new or changed, in base64, or None for any that doesn't fit."""
+        found: dict[str, str | None] = {}
+        room = self.allowances.file_size // 4  # the log has the same limit, and holds outputs too
         for file, state in sorted(self._files().items(), key=lambda each: each[1]):
-            if state != self.before.get(file) and (room := room - state[0]) > 0:
+            if state != self.before.get(file):
+                path, room = file.relative_to(self.home).as_posix(), room - state[0]
                 with suppress(OSError):
-                    text = base64.b64encode(file.read_bytes()).decode()
-                    found[file.relative_to(self.home).as_posix()] = text
+                    found[path] = base64.b64encode(file.read_bytes()).decode() if room > 0 else None
         return found
 
     def _files(self) -> dict[Path, tuple[int, int]]:
@@ -90,9 +109,8 @@ class Cells:
         def ask(*_: object) -> str:
             raise StdinNotImplementedError("input() was called, with nobody to type")
 
-        def note(value: Any, side: int) -> Any:
-            self.compared[side:] = [value]
-            return value
+        def system(command: str) -> None:
+            shell.user_ns["_exit_code"] = _system(shell.var_expand(command, depth=1))
 
         shell, self.is_installed, self.before = self.shell, True, self._files()
         shell.showtraceback = shell.showsyntaxerror = lambda *_, **__: self._fail(sys.exc_info()[1])
@@ -102,23 +120,41 @@ class Cells:
         shell.displayhook.write_format_data = lambda data, *_: self._show("execute_result", data)
         shell.display_pub.publish = lambda data, *_, **__: self._show("display_data", data)
         shell.display_pub.clear_output = lambda *_, **__: self.outputs.clear()
-        shell.system = lambda command: _system(shell.var_expand(command, depth=1))
+        shell.system = system
         shell.magics_manager.magics["line"] |= dict.fromkeys(INSTALLERS, nothing)
         for names in (shell.user_ns, vars(builtins)):
             names.update(exit=sys.exit, quit=sys.exit)
-        vars(builtins).update({"input": ask, NOTE: note})
+        vars(builtins).update({"input": ask, comparing.NAME: self.sides})
         os.environ["MPLBACKEND"], time.sleep = INLINE, sleep  # type: ignore[assignment]
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        after_import("ipywidgets", self._divert_into_widgets)
+
+    def _divert_into_widgets(self, ipywidgets: Any) -> None:
+        """What happens inside `with Output():` goes to the widget, so it isn't the cell's."""
+
+        def enter(_widget: object) -> None:
+            self.outside_widgets.append((self.outputs, self.errors))
+            self.outputs, self.errors = [], []
+
+        def leave(*_: object) -> bool:
+            self.outputs, self.errors = self.outside_widgets.pop()
+            return not self.is_late  # the widget shows any error, and the cell goes on
+
+        ipywidgets.Output.__enter__, ipywidgets.Output.__exit__ = enter, leave
 
     @contextmanager
     def _limited(self, seconds: float) -> Iterator[None]:
         """Interrupt the block once it has computed and slept for so long."""
-        cpu, clock = time.process_time() + seconds, time.monotonic() + seconds * limits.CLOCK_FACTOR
+        cpu, start = time.process_time(), time.monotonic()
         done, self.slept, self.is_late = threading.Event(), 0.0, False
 
         def watch() -> None:
             while not done.wait(0.1):
-                if time.process_time() + self.slept > cpu or time.monotonic() > clock:
+                clock = time.monotonic() - start
+                used = min(time.process_time() - cpu + self.slept, clock)  # threads may outrun it
+                if used > seconds or clock > seconds * limits.CLOCK_FACTOR:
                     self.is_late = True
                     if hasattr(signal, "pthread_kill"):  # which also wakes it
                         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
@@ -161,8 +197,7 @@ class Cells:
                 places.append([cell[1] if cell else "", code.co_name, line or 0, said])
         if isinstance(error, SyntaxError) and not places:
             places = [["", "<module>", error.lineno or 0, (error.text or "").strip()[:200]]]
-        is_compared = name == "AssertionError" and len(places) == 1 and len(self.compared) == 2
-        sides = [shown(each)[:2000] for each in self.compared] if is_compared else []
+        sides = [shown(each)[:2000] for each in self.sides.of(error)] if len(places) == 1 else []
         places = places[:1] + places[1:][-5:]
         self.errors.append({"name": name, "text": text[:2000], "places": places, "sides": sides})
         lines = [f"In {function}, line {line}: {said}" for _, function, line, said in places]
@@ -191,27 +226,19 @@ class _Stream(io.TextIOBase):
             outputs.append({"output_type": "stream", "name": self.name, "text": kept})
         return len(text)
 
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        """Give the process's own stream, as a kernel does. It leads nowhere."""
+        return 1 if self.name == "stdout" else 2
+
     def close(self) -> None:
         """Stay open."""
 
 
-class _Comparisons(ast.NodeTransformer):
-    """Has each `assert a == b` note both of its sides."""
-
-    def visit_Assert(self, node: ast.Assert) -> ast.Assert:
-        def noted(value: ast.expr, side: int) -> ast.expr:
-            call = ast.Call(ast.Name(NOTE, ast.Load()), [value, ast.Constant(side)], [])
-            return ast.copy_location(call, value)
-
-        match node.test:
-            case ast.Compare(left, [ast.Eq()], [right]) as test:
-                test.left, test.comparators = noted(left, 0), [noted(right, 1)]
-            case test:
-                node.test = noted(test, 0)
-        return node
-
-
-def _system(command: str) -> None:
+def _system(command: str) -> int:
     """Run a shell command. IPython's own way needs a terminal, which the sandbox hides."""
     done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     print(done.stdout.decode(errors="replace"), end="")
+    return done.returncode

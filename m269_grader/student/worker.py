@@ -14,7 +14,8 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
@@ -28,7 +29,6 @@ from m269_util import compiled
 
 START_SECONDS = 120  # by the clock
 SET_CHILD_SUBREAPER = 36
-Child = tuple[psutil.Process, int | None]  # with a pipe that closes as it ends, if there is one
 
 
 def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
@@ -54,32 +54,48 @@ def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
     gc.freeze()  # or a child's collector would touch, and so copy, every page
 
 
-def _fork(scratch: Path) -> Child:
+def _fork(scratch: Path) -> psutil.Process:
     sandbox.shared_rules(scratch.parent)
-    ours, theirs = os.pipe()
     if (pid := os.fork()) == 0:
         try:
             os.setsid()
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             null = os.open(os.devnull, os.O_RDWR)
-            for stream in (0, 1, 2):
+            for stream in (0, 1, 2):  # so it has none of our pipes
                 os.dup2(null, stream)
             probe.run(scratch, sys.modules["IPython"].get_ipython)
         finally:
             os._exit(1)
-    os.close(theirs)
-    return psutil.Process(pid), ours
+    return psutil.Process(pid)
+
+
+@contextmanager
+def _ending_of(process: psutil.Process) -> Iterator[int | None]:
+    """Give a descriptor that can be read once the process has ended, if the system has such."""
+    try:
+        descriptor = os.pidfd_open(process.pid)
+    except (AttributeError, OSError):
+        descriptor = None
+    try:
+        yield descriptor
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
 
 
 def _watch(
-    child: Child, log: Path, seconds: float, frozen: float, parent: int
+    process: psutil.Process,
+    ending: int | None,
+    log: Path,
+    seconds: float,
+    frozen: float,
+    parent: int,
 ) -> tuple[int | None, float]:
     """Return the child's exit status, or None if it must be ended, and the seconds it used."""
-    process, pipe = child
     start = heard = time.monotonic()
     size, cpu, cpu_then = 0, 0.0, 0.0
     while os.getppid() == parent:
-        is_ending = pipe is None or select.select([pipe], [], [], 0.1)[0]
+        is_ending = ending is None or select.select([ending], [], [], 0.1)[0]
         used = max(cpu, (time.monotonic() - start) / limits.CLOCK_FACTOR)
         with suppress(psutil.TimeoutExpired):
             return int(process.wait(0.1 if is_ending else 0) or 0), used
@@ -88,9 +104,11 @@ def _watch(
         if log.stat().st_size != size or not size:
             size, cpu_then = log.stat().st_size, cpu
             heard = time.monotonic() if size else start
+        # Several processes or threads use up processor time faster than the clock runs.
+        silence = time.monotonic() - heard
         patience = frozen * limits.CLOCK_FACTOR if size else START_SECONDS
-        is_frozen = cpu - cpu_then > frozen or time.monotonic() - heard > patience
-        if is_frozen or used > seconds:
+        is_frozen = min(cpu - cpu_then, silence) > frozen or silence > patience
+        if is_frozen or min(used, time.monotonic() - start) > seconds:
             return None, used
     sys.exit()
 
@@ -107,9 +125,10 @@ def _end_descendants() -> None:
 
 
 def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
-    folder, beside, hidden, public, seconds, frozen = order
+    folder, beside, variables, public, seconds, frozen = order
     scratch, log = Path(folder), Path(f"{folder}.log")
-    os.environ.update(sandbox.environment(scratch.parent) | {sandbox.HIDDEN: hidden})
+    os.environ.update(variables | sandbox.environment(scratch.parent))
+    sandbox.use_shared_fonts(scratch.parent)
     if public and engine == "fork":
         _warm(*public)
     scratch.mkdir()
@@ -118,12 +137,11 @@ def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
         shutil.copyfile(file, scratch / path)
     kernel = [sys.executable, "-m", "m269_grader.student.kernel", folder]
     start = partial(psutil.Popen, kernel, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
-    process, pipe = _fork(scratch) if engine == "fork" else (start(start_new_session=True), None)
+    process = _fork(scratch) if engine == "fork" else start(start_new_session=True)
     try:
-        ended = _watch((process, pipe), log, seconds, frozen, parent)
+        with _ending_of(process) as ending:
+            ended = _watch(process, ending, log, seconds, frozen, parent)
     finally:
-        if pipe is not None:
-            os.close(pipe)
         if sys.platform != "win32":  # macOS gives us no orphans, but most stay in this group
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from m269_grader.demo import moodle
 from tests.browser.student import screenshot
+from tests.grader.marking.classes import NAME, exported, grade, text
 from tests.helpers import graded, m269, simulator, totals, work
 
 SLIP = """\
@@ -33,13 +34,13 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
             tab.locator("tbody").get_by_role("link", name=link, exact=True).click()
     expect(tab.get_by_text("At most 2 marks: Is in Python")).to_be_visible()
     expect(tab.locator("input#test_filter_candidates")).to_have_attribute("placeholder", "6")
-    for field, text in [
+    for field, typed in [
         ("input#test_filter_candidates", "5"),
         ("textarea#algorithm-comment", "Say how the list is sorted."),
         ("input#algorithm", "3"),
     ]:
         with tab.expect_response(lambda response: response.request.method == "PUT"):
-            tab.locator(field).fill(text)
+            tab.locator(field).fill(typed)
             tab.locator(field).blur()
     tab.locator("input#algorithm").evaluate("e => e.scrollIntoView({block: 'center'})")
     screenshot(tab, "formgrader", tmp_path)
@@ -48,13 +49,13 @@ def test_marks_given_in_formgrader_reach_the_students_page(tab, jupyter, course,
     assert totals(course, "mastermind") == {"simulated": "8"}
     tab.goto((course / "reports/mastermind/index.html").as_uri())
     tab.get_by_role("link", name="simulated").click()
-    for text in (
+    for said in (
         "8 out of 10",
         "algorithm: 3 out of 4",
         "changed this from 6 to 5",
         "Say how the list",
     ):
-        expect(tab.locator("body")).to_contain_text(text)
+        expect(tab.locator("body")).to_contain_text(said)
 
 
 @pytest.mark.slow
@@ -100,3 +101,25 @@ def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
     ]:
         tab.goto(page.as_uri())
         screenshot(tab, name, tmp_path)
+
+
+@pytest.mark.slow
+def test_a_mark_from_a_formgrader_page_that_was_left_open_is_listed(tab, jupyter, course):
+    grade(course, {"100": text(1)})
+    tab.goto(f"{(address := jupyter(course))}/lab?token=journey")  # which signs it in
+    tab.goto(f"{address}/formgrader/gradebook/{NAME}/{NAME}")
+    tab.get_by_role("link", name="Submission #1").click()
+    field = tab.locator("input#algorithm")
+
+    def give(score):
+        expect(tab.locator("input#test_filter_candidates")).to_have_attribute("placeholder", "6")
+        with tab.expect_response(lambda response: response.request.method == "PUT"):
+            field.fill(score)
+            field.blur()
+        return exported(course, ["100"])[0]
+
+    tab.wait_for_load_state("networkidle")
+    grade(course, {"100": text(2)})
+    assert "the 3 for algorithm was given for other work" in give("3")
+    tab.reload()
+    assert "given for other work" not in give("2")

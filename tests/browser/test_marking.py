@@ -1,7 +1,5 @@
 """Markers on the marking page, served and from a file."""
 
-import csv
-
 import pytest
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
@@ -9,7 +7,7 @@ from playwright.sync_api import expect
 from m269_grader.course import Course
 from m269_grader.course.hand import Hand
 from tests.browser.student import screenshot
-from tests.grader.marking.classes import HOSTILE, NAME, grade, served, text
+from tests.grader.marking.classes import HOSTILE, NAME, exported, grade, served, text
 from tests.grader.plain import courses
 from tests.helpers import graded, m269, totals, work
 
@@ -19,14 +17,6 @@ pytestmark = pytest.mark.slow
 def press(tab, *keys):
     for key in keys:
         tab.keyboard.press(key)
-
-
-def exported(course, students, folder):
-    rows = "".join(f"Participant {each},,10\n" for each in students)
-    (folder / "in.csv").write_text(f"Identifier,Grade,Maximum Grade\n{rows}")
-    m269("export", course, NAME, "--worksheet", folder / "in.csv", "--output", folder / "out.csv")
-    with (folder / "out.csv").open() as file:
-        return {row["Identifier"].split()[1]: row["Grade"] for row in csv.DictReader(file)}
 
 
 def shown(tab):
@@ -76,7 +66,7 @@ def test_30_answers_by_keyboard_through_a_changed_item_and_a_killed_server(tab, 
         mark(5)
         expect(tab.get_by_role("alert")).to_contain_text("Every answer has its marks")
         expect(tab.locator("#saved")).to_have_text("Saved")
-    assert {k: float(v) for k, v in exported(course, expected, tmp_path).items()} == expected
+    assert {k: float(v) for k, v in exported(course, expected)[1].items()} == expected
     assert len(expected) == 30 and errors == []
     with Hand(Course(course).assignment(NAME)).opened() as hand:
         assert [hand.comment("algorithm", each) for each in expected].count("Good") == 2
@@ -101,7 +91,7 @@ def test_two_tutors_files_reach_the_marks_file(tab, course, tmp_path):
     expect(tab.locator("#progress")).to_contain_text("3 of 3")
     assert m269("mark", course, NAME, "--from", *returned[::-1], returned[0]).status == 0
     expected = {str(100 + n): str(7 + n % 2) for n in range(6)}
-    assert exported(course, expected, tmp_path) == expected
+    assert exported(course, expected)[1] == expected
     tab.goto((course / f"reports/{NAME}/index.html").as_uri())
     expect(tab.get_by_role("row").filter(has_text="tutor-2")).to_contain_text("2 to 2")
     rows = tab.locator("#everyone tbody tr:visible")

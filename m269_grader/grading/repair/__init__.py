@@ -1,6 +1,6 @@
 """The repair step: from whatever cells a student left, the notebook that is graded."""
 
-from m269_grader.course import Assignment, Notebook, Work, notebook
+from m269_grader.course import Assignment, Notebook, Work, files, notebook
 from m269_grader.course.state import stamp
 from m269_grader.course.submitted import Submission
 from m269_grader.grading.repair import answers, fixed, order, plain, written
@@ -18,7 +18,11 @@ STEPS = (
 
 def repaired(submission: Submission, assignment: Assignment) -> Work:
     """Return the notebooks to grade, each with its repairs listed in its metadata."""
-    return {stem: _repaired(submission, assignment, stem) for stem in assignment.stems}
+    work = {stem: _repaired(submission, assignment, stem) for stem in assignment.stems}
+    beside = {path: files.digest(data) for path, data in submission.others(assignment).items()}
+    for each in work.values():
+        each["metadata"][notebook.KEY]["files"] = beside
+    return work
 
 
 def _repaired(submission: Submission, assignment: Assignment, stem: str) -> Notebook:

@@ -55,7 +55,8 @@ class Blackboard(System):
     """Titles and usernames can both hold `_`, so the receipts say where one ends."""
 
     pattern = re.compile(
-        r"(?s)(?P<who>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+        r"(?s)(?P<who>.+?_.+?)_(?P<attempt>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})"
+        r"(?:\.txt|_(?P<file>.+))"
     )
     worksheet, vagueness, has_receipts, has_times, takes_pages = GradeCenter, 1, True, True, False
 
@@ -71,6 +72,14 @@ class Blackboard(System):
         shared = os.path.commonprefix([match["who"] for match in self.matches.values()])
         self.starts = [who.removesuffix(user) for who, (user, _) in self.people.items()]
         self.starts.append(shared[: shared.rfind("_") + 1])
+
+    @classmethod
+    def made(cls, found: list[File]) -> bool:
+        """The word "attempt" is translated, but is the same for every student."""
+        matches = filter(None, (cls.pattern.fullmatch(file.parts[0]) for file in found))
+        pairs = {(each["who"], each["attempt"]) for each in matches}
+        words = {word for _, word in pairs}  # downloads in two languages may have been put together
+        return super().made(found) and (len(words) == 1 or 2 * len(words) <= len(pairs))
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
         who = match["who"]

@@ -2,8 +2,6 @@
 
 const $ = (id) => document.getElementById(id);
 const number = (value) => String(Math.round(value * 100) / 100);
-const own = (table, column, student) =>
-  Object.hasOwn(table[column] ?? {}, student) ? table[column][student] : undefined;
 const view = { question: data.questions[0], groups: [], at: 0, member: 0, last: null, undo: [], alone: new Set() };
 const shows = { view: false, raw: false, names: false };
 
@@ -14,9 +12,6 @@ const givenTo = (one, question = view.question) => own(store.state.marks, questi
 const commentOn = (one) => own(store.state.comments, view.question.comment, one.student) ?? "";
 const isFlagged = (one) => store.state.flags.includes(one.student);
 const isAlone = (one) => view.alone.has(`${view.question.column} ${one.student}`);
-const hasChanged = (one, question) => ![undefined, "", one.work].includes(givenTo(one, question).work);
-const awaits = (one, question) =>
-  givenTo(one, question).done ? hasChanged(one, question) : one.automatic === null;
 const everyone = (answers = group()) => Object.fromEntries(answers.map((each) => [each.student, each.work]));
 
 function element(name, properties = {}, ...children) {
@@ -36,7 +31,7 @@ function regroup(student) {
   const groups = new Map();
   for (const one of view.question.answers) {
     const { items, score, done } = givenTo(one);
-    const apart = isAlone(one) || isFlagged(one) || hasChanged(one);
+    const apart = isAlone(one) || isFlagged(one) || hasChanged(one) || clashesOn(one).length > 0;
     const key = JSON.stringify([one.group, items, score, done, commentOn(one), one.extra, apart && one.student]);
     if (!groups.has(key)) groups.set(key, []);
     groups.get(key).push(one);
@@ -53,7 +48,6 @@ function openQuestion(question, student) {
   for (const id of ["model", "notes", "prompt"]) $(id).innerHTML = question[id];
   $("notes").hidden = !question.notes;
   $("asked").open = !question.model;
-  $("score").max = $("start").max = question.out_of;
   regroup(student ?? question.answers.find((one) => awaits(one, question) || isFlagged(one))?.student);
   drawItems();
   drawAnswer();
@@ -97,12 +91,11 @@ function drawMarks() {
   const score = scoreOf(question, one, given) ?? one.automatic;
   for (const box of $("items").querySelectorAll("input")) box.checked = given.items.includes(box.value);
   $("total").textContent = score === null ? `Unmarked, out of ${question.out_of}` : `${number(score)} out of ${question.out_of}`;
+  const checks = question.is_check && given.done && one.automatic !== null && `in place of the checks' ${number(one.automatic)}`;
   const by = given.done ? given.by && `by ${given.by}` : score !== null && "by the grader";
-  $("by").textContent = [by, one.extra && `and ${one.extra} of extra credit`].filter(Boolean).join(" ");
+  $("by").textContent = [by, checks, one.extra && `and ${one.extra} of extra credit`].filter(Boolean).join(" ");
   if (document.activeElement !== $("score")) $("score").value = given.score ?? "";
-  const warnings = [hasChanged(one) && "This has changed since it was marked.", isFlagged(one) && "It is flagged for another look."];
-  $("warning").textContent = warnings.filter(Boolean).join(" ");
-  $("warning").hidden = !$("warning").textContent;
+  drawDoubts();
   $("flag").ariaPressed = isFlagged(one);
   data.questions.forEach((each, at) => {
     const left = each.answers.filter((other) => awaits(other, each)).length;
@@ -145,7 +138,7 @@ function drawSaving() {
   const kept = store.isKept ? "Your changes are kept in this browser meanwhile." : "Keep this tab open.";
   const unkept = data.tutor && !store.isKept && "This browser keeps nothing. Save your file before you close or reload.";
   const refused = store.refused && `Not saved: ${store.refused}.`;
-  const text = (store.trouble && `${store.trouble} ${kept}`) || unkept || refused || view.notice || "";
+  const text = (store.trouble && `${store.trouble} ${kept}`) || unkept || refused || view.refusal || view.notice || "";
   if ($("alert").textContent !== text) $("alert").textContent = text;
   $("alert").className = text && (text === view.notice ? "box" : "box bad");
 }
@@ -161,15 +154,33 @@ function remember(...undoing) {
   view.undo.push({ question: view.question, student: answer().student, undoing });
 }
 
-function mark(change) {
-  const facts = { do: "mark", column: view.question.column, students: everyone(), alone: isAlone(answer()) };
+// The change that gives the answer on the screen the marks that it has now, for the same work.
+function asItIs() {
   const { items, score, done, work } = givenTo(answer());
-  const students = hasChanged(answer()) ? { [answer().student]: work } : facts.students;
-  remember({ ...facts, students, items, score, done, restores: score });
-  store.add({ ...facts, ...change });
-  view.notice = "";
+  const students = isMarkOutdated(answer()) ? { [answer().student]: work } : everyone();
+  const facts = { do: "mark", column: view.question.column, students, alone: isAlone(answer()) };
+  return { ...facts, items, score, done, restores: score };
+}
+
+function give(change, isDraft = false) {
+  store.add({ do: "mark", column: view.question.column, students: everyone(), alone: isAlone(answer()), ...change }, isDraft);
+  view.notice = view.refusal = "";
+}
+
+function mark(change) {
+  const before = asItIs();
+  give(change);
+  remember(before, ...settleAll());
   drawMarks();
   say($("total").textContent);
+}
+
+// Makes all that `act` does one step to undo.
+function inOneStep(act) {
+  const steps = view.undo.length;
+  act();
+  const later = view.undo.splice(steps + 1);
+  view.undo[steps]?.undoing.push(...later.flatMap((each) => each.undoing));
 }
 
 function tick(at) {
@@ -181,12 +192,15 @@ function tick(at) {
 }
 
 function comment(text, isDraft = false) {
-  const facts = { do: "comment", column: view.question.comment, students: everyone() };
-  const base = commentOn(answer());
-  if (text === base) return;
-  if (!(isDraft && view.isTyping)) remember({ ...facts, text: base });
+  const { comment: column, column: question } = view.question;
+  const facts = { do: "comment", column, question, students: everyone() };
+  const [one, base] = [answer(), commentOn(answer())];
+  const students = isCommentOutdated(one) ? { [one.student]: own(store.state.commented, column, one.student) } : facts.students;
+  if (text === base && !isCommentOutdated(one)) return;
+  if (!(isDraft && view.isTyping)) remember({ ...facts, students, text: base });
   view.isTyping = isDraft;
   store.add({ ...facts, text, base }, isDraft);
+  drawDoubts();
   drawComments();
   drawSaving();
 }
@@ -199,18 +213,22 @@ function go(at) {
   drawAnswer();
 }
 
+// First what lacks its marks, in this question and then in the others, and last what is flagged.
 function next() {
-  const wanted = ([one]) => awaits(one) || isFlagged(one);
-  const later = (test) => view.groups.findIndex((each, at) => at > view.at && test(each));
-  const optional = view.question.is_check ? later(([one]) => !givenTo(one).done) : -1;
-  const places = [later(wanted), optional, view.groups.findIndex((each) => each !== group() && awaits(each[0]))];
-  const at = places.find((each) => each >= 0);
+  const later = (test) => view.groups.findIndex((each, at) => at > view.at && test(each[0]));
+  const anywhere = (test) => view.groups.findIndex((each) => each !== group() && test(each[0]));
+  const elsewhere = (test) => data.questions.find((each) => each !== view.question && each.answers.some((one) => test(one, each)));
+  const optional = view.question.is_check ? later((one) => !givenTo(one).done) : -1;
+  const at = [later((one) => awaits(one) || isFlagged(one)), optional, anywhere(awaits)].find((each) => each >= 0);
   if (at !== undefined) return go(at);
-  const other = data.questions.find((each) => each !== view.question && each.answers.some((one) => awaits(one, each)));
+  const other = elsewhere(awaits);
   if (other) {
     openQuestion(other);
     return notify(`This is the next question, ${other.title}.`);
   }
+  if (anywhere(isFlagged) >= 0) go(anywhere(isFlagged));
+  else if (!isFlagged(answer()) && elsewhere(isFlagged)) openQuestion(elsewhere(isFlagged));
+  if (isFlagged(answer())) return notify("What is left is flagged. Press f when you have looked at it.");
   const end = data.tutor ? "Save the file, and send it back." : "Press Ctrl-C in the terminal, and then export.";
   notify(awaits(answer()) ? "Only this answer is left." : `Every answer has its marks. ${end}`);
 }
@@ -220,7 +238,7 @@ function undo() {
   if (!step) return notify("There is nothing to undo.");
   for (const change of step.undoing) {
     const base = change.do === "comment" && own(store.state.comments, change.column, Object.keys(change.students)[0]);
-    store.add(change.do === "comment" ? { ...change, base: base || "" } : change);
+    store.add({ ...change, undoes: true, ...(change.do === "comment" && { base: base || "" }) });
   }
   if (step.question === view.question && !step.undoing.some((each) => each.do === "flag")) {
     const has = (each) => each.some((one) => one.student === step.student);
@@ -234,201 +252,13 @@ function undo() {
 function same() {
   if (!view.last) return notify("Mark an answer first.");
   const { items, score, comment: text } = view.last;
-  const steps = view.undo.length;
-  mark({ items, score, done: true });
-  if (text && !commentOn(answer())) comment(($("comment").value = text));
-  view.undo[steps].undoing.push(...view.undo.splice(steps + 1).flatMap((each) => each.undoing));
-}
-
-// The marker has looked at the new work, and its marks stand.
-function keep() {
-  const { items, score } = givenTo(answer());
-  mark({ items, score, done: true, restores: score });
+  inOneStep(() => {
+    mark({ items, score, done: true });
+    if (text && !commentOn(answer())) comment(($("comment").value = text));
+  });
 }
 
 function all() {
   const items = rubric().items.filter((each) => each.marks > 0 && !each.is_cap).map((each) => each.id);
   mark(items.length ? { items } : { items, score: view.question.out_of });
 }
-
-function flag() {
-  const [one, on] = [answer(), !isFlagged(answer())];
-  const isStale = (each) => each.answers.some((other) => other.student === one.student && hasChanged(other, each));
-  const other = !on && data.questions.find((each) => each !== view.question && isStale(each));
-  if (other) {
-    if (hasChanged(one)) keep();
-    openQuestion(other, one.student);
-    return notify(`Their marks for ${other.title} are for earlier work too. Look at these, then clear the flag.`);
-  }
-  const facts = { do: "flag", students: everyone([one]) };
-  remember({ ...facts, on: !on });
-  store.add({ ...facts, on });
-  if (!on && hasChanged(one)) {
-    const undoing = view.undo.pop().undoing;
-    keep();
-    view.undo.at(-1).undoing.push(...undoing);
-  }
-  view.alone.add(`${view.question.column} ${one.student}`);
-  openQuestion(view.question, one.student);
-}
-
-function editRow(item) {
-  const shared = data.state.rubrics[view.question.column].items.some((each) => each.id === item.id);
-  const disabled = Boolean(data.tutor) && shared;
-  const most = view.question.out_of;
-  const text = element("input", { type: "text", value: item.text, required: true, ariaLabel: "Item", disabled });
-  const kind = element("select", { ariaLabel: "Kind", disabled }, ...["adds", "takes away", "caps at"].map((x) => new Option(x)));
-  const marks = element("input", { type: "number", min: 0, max: most, step: "any", required: true, ariaLabel: "Marks", disabled });
-  const remove = element("button", { type: "button", disabled }, "Remove");
-  const row = element("tr", {}, ...[text, kind, marks, remove].map((each) => element("td", {}, each)));
-  kind.selectedIndex = item.is_cap ? 2 : Number(item.marks < 0);
-  marks.value = Math.abs(item.marks);
-  const save = (removed) => {
-    const old = rubric().items.find((each) => each.id === item.id);
-    const facts = { do: "item", column: view.question.column, item: item.id };
-    const now = { text: text.value, marks: marks.value * (kind.selectedIndex === 1 ? -1 : 1), is_cap: kind.selectedIndex === 2 };
-    if (removed && !old) return;
-    remember({ ...facts, ...(old ?? now), removed: !old });
-    store.add({ ...facts, ...(removed ? old : now), removed });
-    drawItems();
-    drawMarks();
-  };
-  row.onchange = (event) => event.target.reportValidity() && text.validity.valid && marks.validity.valid && save(false);
-  remove.onclick = () => {
-    save(true);
-    row.remove();
-    $("add").focus();
-  };
-  return row;
-}
-
-function edit() {
-  $("edits").replaceChildren(...rubric().items.map(editRow));
-  $("start").value = rubric().start;
-  $("starting").hidden = $("start").disabled = view.question.is_check || Boolean(data.tutor);
-  $("editor").showModal();
-}
-
-const toggle = (id) => () => {
-  shows[id] = !shows[id];
-  drawAnswer();
-};
-
-const actions = {
-  next, undo, same, flag, edit, all,
-  view: toggle("view"),
-  raw: toggle("raw"),
-  names: toggle("names"),
-  back: () => go(view.at - 1),
-  on: () => go(view.at + 1),
-  none: () => mark({ items: [], done: true }),
-  help: () => $("keys").showModal(),
-  another: () => openQuestion(data.questions[(data.questions.indexOf(view.question) + 1) % data.questions.length]),
-  member() {
-    view.member = (view.member + 1) % group().length;
-    drawAnswer();
-  },
-  alone() {
-    view.alone.add(`${view.question.column} ${answer().student}`);
-    openQuestion(view.question, answer().student);
-  },
-  add() {
-    $("edits").append(editRow({ id: newId(), text: "", marks: Math.min(1, view.question.out_of), is_cap: false }));
-    $("edits").lastChild.querySelector("input").focus();
-  },
-  save() {
-    store.exportFile();
-    drawSaving();
-  },
-  resume: () => $("file").click(),
-};
-
-function pressed(event) {
-  const { key, target } = event;
-  if (document.querySelector("dialog[open]") || event.altKey || event.isComposing) return;
-  const isText = target === $("comment") || target === $("score");
-  const isReuse = $("reuse").contains(target);
-  const isAtEnd = target === $("comment") && !target.value.slice(target.selectionEnd).includes("\n");
-  let act = null;
-  if (event.ctrlKey || event.metaKey) act = key === "z" && !isText && undo;
-  else if ((isText && key === "Enter" && !event.shiftKey) || ((isText || isReuse) && key === "Escape")) {
-    act = () => {
-      if (key === "Escape") $("score").value = givenTo(answer()).score ?? "";
-      if (target.reportValidity()) $("pane").focus();
-    };
-  } else if (key === "ArrowDown" && (isReuse || isAtEnd)) {
-    act = () => (isReuse ? target.nextSibling : $("reuse").firstChild)?.focus();
-  } else if (key === "ArrowUp" && isReuse) act = () => (target.previousSibling ?? $("comment")).focus();
-  else if (isText || target.matches("select") || !$("shortcuts").checked) return;
-  else if (key === "Enter" && target.matches("button, summary")) return;
-  else if (/^[1-9]$/.test(key)) act = () => event.repeat || tick(key - 1);
-  else {
-    const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
-    if (control && !control.hidden) act = () => (control.matches("button") ? actions[control.id]() : control.focus());
-  }
-  if (!act) return;
-  event.preventDefault();
-  act();
-}
-
-// Someone else has changed something, which undoing an older step could erase.
-function refresh() {
-  view.undo = [];
-  const typing = document.activeElement === $("comment") && [$("comment").selectionStart, $("comment").selectionEnd];
-  openQuestion(view.question, answer().student);
-  if (typing) $("comment").setSelectionRange(...typing);
-}
-
-for (const [id, act] of Object.entries(actions)) {
-  // After a click, Enter should go on, and not press that button again.
-  $(id)?.addEventListener("click", (event) => {
-    if (event.detail && id !== "add") $("pane").focus();
-    act();
-  });
-}
-document.addEventListener("keydown", pressed);
-$("question").append(...data.questions.map((each, at) => new Option(each.title, at)));
-$("question").onchange = () => openQuestion(data.questions[$("question").value]);
-$("question").onclick = (event) => event.target !== $("question") && $("pane").focus();
-$("comment").oninput = () => comment($("comment").value, true);
-$("comment").onfocus = () => {
-  [view.isTyping, store.draft, view.commentBefore] = [false, null, $("comment").value];
-};
-$("score").onfocus = () => $("score").select();
-$("score").onblur = () => {
-  const score = $("score").value === "" ? null : Number($("score").value);
-  if ($("score").validity.valid && score !== givenTo(answer()).score) mark({ score });
-  else drawMarks();
-};
-$("start").onchange = () => {
-  if (!$("start").reportValidity()) return;
-  const facts = { do: "start", column: view.question.column };
-  remember({ ...facts, marks: rubric().start });
-  store.add({ ...facts, marks: Number($("start").value) });
-  drawMarks();
-};
-for (const id of ["editor", "keys"]) $(id).onclose = () => $("pane").focus();
-if (data.tutor) {
-  $("file").onchange = async () => {
-    try {
-      store.importFile(await $("file").files[0].text());
-      openQuestion(view.question);
-      notify("The marks from that file are here now.");
-    } catch (error) {
-      notify(`That file can't be used: ${error instanceof RangeError ? error.message : "it is damaged"}.`);
-    }
-  };
-  addEventListener("storage", () => {
-    store.recall();
-    refresh();
-  });
-}
-addEventListener("focus", () => store.send());
-addEventListener("beforeunload", (event) => {
-  if (!store.isKept && (data.tutor ? !store.isExported : store.changes.length)) event.preventDefault();
-});
-store.onchange = (isNews) => (isNews ? refresh() : drawSaving());
-store.recall();
-openQuestion(data.questions.find((each) => each.answers.some((one) => awaits(one, each))) ?? view.question);
-$("pane").focus();
-store.send();

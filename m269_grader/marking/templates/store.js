@@ -4,6 +4,8 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const BLANK = { items: [], score: null, done: false };
+const own = (table, column, student) =>
+  Object.hasOwn(table[column] ?? {}, student) ? table[column][student] : undefined;
 const newId = () => [...crypto.getRandomValues(new Uint32Array(2))].map((n) => n.toString(36)).join("");
 
 // The same rules as Given.changed and Rubric.score, in Python.
@@ -12,6 +14,26 @@ function changed(old, change) {
   for (const each of change.off ?? []) items.delete(each);
   const score = change.score ?? null;
   return { items: [...items].sort(), score, done: Boolean(items.size || score !== null || change.done) };
+}
+
+// The same rule as responses.is_same.
+function isSame(one, other) {
+  const [ours, theirs] = [one.split("."), other.split(".")];
+  const at = Math.min(ours.length, theirs.length) - 1;
+  return ours[at] === theirs[at];
+}
+
+// Adds to a change the mark and the comment that were on the screen, which a merge starts from.
+function withScreen(state, change) {
+  const isMark = change.do === "mark";
+  const question = data.questions.find((each) =>
+    change.question ? each.column === change.question : each[isMark ? "column" : "comment"] === change.column,
+  );
+  if (change.saw || !question || !(isMark || change.do === "comment")) return change;
+  const [student] = Object.keys(change.students);
+  const { items, score, done } = own(state.marks, question.column, student) ?? BLANK;
+  const comment = own(state.comments, question.comment, student) ?? "";
+  return { ...change, question: question.column, saw: { items, score, done, comment } };
 }
 
 function scoreOf(question, answer, given) {
@@ -24,18 +46,25 @@ function scoreOf(question, answer, given) {
   return Math.max(0, Math.min(total, question.out_of, ...caps));
 }
 
-function applyTo(state, change) {
+// `met` has the changes that the course had dealt with when it wrote this page, by student.
+function applyTo(state, change, met = data.met ?? {}) {
   const { column, students } = change;
+  const isMet = (student) => Object.hasOwn(met, student) && met[student].includes(change.id);
+  if (isMet("")) return;
   for (const [student, work] of Object.entries(students ?? {})) {
+    if (isMet(student)) continue;
     if (change.do === "mark") {
-      const marks = (state.marks[column] ??= {});
-      const old = Object.hasOwn(marks, student) ? marks[student] : BLANK;
-      marks[student] = { ...changed(old, change), work, by: "" };
+      const old = (data.tutor && change.saw) || (own(state.marks, column, student) ?? BLANK);
+      (state.marks[column] ??= {})[student] = { ...changed(old, change), work, by: "" };
     } else if (change.do === "comment") {
       (state.comments[column] ??= {})[student] = change.text;
+      (state.commented[column] ??= {})[student] = work;
     } else {
       state.flags = state.flags.filter((each) => each !== student).concat(change.on ? [student] : []);
     }
+  }
+  if (change.do === "settle") {
+    state.clashes = state.clashes.filter((each) => each.id !== change.clash).concat(change.on ? [] : [change.version]);
   }
   const rubric = state.rubrics[column];
   if (rubric && change.do === "start") rubric.start = change.marks;
@@ -52,6 +81,7 @@ const store = {
   changes: [], // since then
   prefix: `m269 ${data.key} `,
   seen: null, // how far the server's ledger had got
+  news: null, // the questions with newly graded work, until the page can show them
   sending: new Set(),
   draft: null, // the change that further typing replaces
   isBusy: false,
@@ -97,7 +127,7 @@ const store = {
   add(change, isDraft = false) {
     const at = Math.max(Date.now(), (this.changes.at(-1)?.at ?? 0) + 1);
     const old = isDraft && this.draft === this.changes.at(-1) && !this.sending.has(this.draft) && this.draft;
-    change = { ...change, id: newId(), at, ...(old && { base: old.base }) };
+    change = { ...withScreen(this.state, change), id: newId(), at, ...(old && { base: old.base, saw: old.saw }) };
     this.changes.push(change);
     this.keep((local) => local.setItem(this.prefix + change.id, JSON.stringify(change)));
     if (old) this.drop([old]);
@@ -116,7 +146,7 @@ const store = {
     this.isBusy = true;
     for (const each of sent) this.sending.add(each);
     try {
-      const body = JSON.stringify({ seen: this.seen, changes: sent });
+      const body = JSON.stringify({ seen: this.seen, edition: data.edition, changes: sent });
       const response = await fetch(location.href, { method: "POST", body });
       if (!response.ok) throw new RangeError(await response.text());
       const reply = await response.json();
@@ -132,6 +162,7 @@ const store = {
         this.rebuild();
         isNews = before !== this.gist();
       }
+      if (reply.questions) [this.news, data.edition, isNews] = [reply.questions, reply.edition, true];
     } catch (error) {
       this.trouble = error instanceof RangeError ? error.message : "The server isn't running. Run m269 mark again.";
     }
@@ -150,13 +181,13 @@ const store = {
         Object.entries(row).map(([student, value]) => text(value) && `${column} ${student} ${text(value)}`),
       );
     const marks = lines(this.state.marks, (each) => each.done && `${each.items} ${each.score}`);
-    const all = [...marks, ...lines(this.state.comments, String), ...this.state.flags];
+    const all = [...marks, ...lines(this.state.comments, String), ...this.state.flags, ...this.state.clashes.map((each) => each.id)];
     return JSON.stringify([all.filter(Boolean).sort(), this.state.rubrics]);
   },
 
   exportFile() {
     const { marks, comments } = data.state;
-    const facts = { format: 1, assignment: data.assignment, tutor: data.tutor, key: data.key };
+    const facts = { format: 2, assignment: data.assignment, tutor: data.tutor, key: data.key };
     const text = JSON.stringify({ ...facts, base: { marks, comments }, changes: this.changes });
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
@@ -169,7 +200,15 @@ const store = {
 
   importFile(text) {
     const file = JSON.parse(text);
-    if (file.key !== data.key) throw new RangeError("it was saved from another page");
-    this.recall(file.changes);
+    const isMine = file.assignment === data.assignment && file.tutor === data.tutor;
+    // In format 1, the key changed with every split.
+    if (file.format === 1 ? !isMine : file.key !== data.key) throw new RangeError("it was saved from another page");
+    const screen = structuredClone({ ...data.state, ...file.base });
+    const changes = file.changes.map((each) => {
+      const whole = withScreen(screen, each);
+      applyTo(screen, whole, {});
+      return whole;
+    });
+    this.recall(changes);
   },
 };

@@ -39,3 +39,9 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
 
 def test_the_marker_gets_the_rubric_in_the_question(built):
     assert "Rubric" in cell(Course(built).assignment("mastermind").source, "question_1")["source"]
+
+
+def test_a_handouts_steps_need_no_script_that_powershell_blocks(built):
+    with zipfile.ZipFile(built / "handout/iocane.zip") as handout:
+        steps = handout.read("README.md").decode().partition("If you use conda")[0]
+    assert ".venv\\Scripts\\python -m jupyterlab iocane.ipynb" in steps and "activate" not in steps

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.skipif(not find_spec("jupyterlite_core"), reason="it ne
 def test_a_site_holds_only_the_handouts_named(built, tmp_path):
     (tmp_path / "files").mkdir()
     (tmp_path / "files/earlier.ipynb").touch()
+    (tmp_path / "files/m269_util.py").touch()
     (tmp_path / "jupyter-lite.json").touch()
     assert m269("site", built, tmp_path, "mastermind_solver").status == 0
     paths = [each for each in (tmp_path / "files").rglob("*") if each.is_file()]
@@ -32,8 +33,7 @@ def test_a_site_never_holds_an_exercise_beside_one_that_reveals_it(built, tmp_pa
     assert done.status == 2 and "iocane_rematch reveals answers to iocane" in done.text
 
 
-def test_a_site_never_replaces_other_files(built, tmp_path):
-    (tmp_path / "thesis.tex").touch()
-    assert (
-        m269("site", built, tmp_path, "iocane").status == 2 and (tmp_path / "thesis.tex").exists()
-    )
+@pytest.mark.parametrize("name", ["thesis.tex", "jupyter-lite.json"])
+def test_a_site_never_replaces_other_files(built, tmp_path, name):
+    (tmp_path / name).touch()
+    assert m269("site", built, tmp_path, "iocane").status == 2 and (tmp_path / name).exists()

@@ -37,3 +37,20 @@ def test_marks_stay_from_0_to_the_maximum_and_under_each_cap():
     a, b, c, d = (each.id for each in rubric.items)
     assert [rubric.score(x, 4) for x in ([], [a, b], [c], [a, c], [a, d])] == [0, 4, 0, 2, 2]
     assert rubric.score([c], 4, automatic=2.5) == 1.5
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["Most will miss the empty list.", "  Note for markers: be kind", "staff: see the model"],
+)
+def test_a_note_just_after_the_last_bullet_stays_with_the_staff(note):
+    assert read(f"- 1 mark: a\n- 2 marks: b\n{note}") == (
+        [("a", 1, False), ("b", 2, False)],
+        0,
+        note.strip(),
+    )
+
+
+def test_an_item_that_was_wrapped_for_want_of_room_is_one_item():
+    first = "says that the candidates are compared with the guess, one at a"
+    assert read(f"- 1 mark: {first}\ntime")[0] == [(f"{first} time", 1, False)]

@@ -5,8 +5,9 @@ import re
 import pytest
 
 from m269_grader.course import files
+from m269_grader.demo.students import saved
 from tests.grader.authoring.test_own_exercise import write
-from tests.helpers import m269, nbgrader, totals
+from tests.helpers import graded, m269, nbgrader, simulator, totals, work
 
 RIGHT = b"def clamp(n, a, b):\n    return sorted([n, a, b])[1]"
 STEPS = {
@@ -67,3 +68,38 @@ def test_the_courses_settings_win_and_a_broken_file_is_named(course, tmp_path, m
     assert (
         f"{tmp_path / 'nbgrader_config.py'} can't be loaded" in m269("grade", course, "iocane").text
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("memory = 1", "isn't a setting. These are: environment, readable, memory_mb"),
+        ("memory_mb = '2G'", "must be a number above 0"),
+        ("environment = [1]", "must be given a list of names"),
+        ("readable = ['nowhere']", "nowhere, which doesn't exist"),
+        ("readable = ['.']", "names the course, which holds the answers"),
+    ],
+)
+def test_a_bad_allowance_is_refused_with_its_cause(course, line, cause):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.M269.{line}\n")
+    done = m269("grade", course, "iocane")
+    assert done.status == 2 and cause in done.text
+
+
+@pytest.mark.slow
+def test_each_limit_can_be_raised(course):
+    right = simulator(course).right()["next_placement"]
+    needs = {
+        "memory": "KEPT = bytearray(700 << 20)",
+        "file": "with open('big', 'wb') as file:\n    KEPT = file.write(bytes(20 << 20))",
+        "time": "import time\ndef spin(end):\n    while time.process_time() < end: pass\n"
+        "KEPT = spin(time.process_time() + 2.5)",
+    }
+    uses = right.replace('"""\n', '"""\n    KEPT\n', 1)
+    works = {k: work(course, next_placement=f"{v}\n{uses}") for k, v in needs.items()}
+    works["large"] = saved(work(course)) + b" " * (65 << 20)
+    assert "25" not in {row["total"] for row in graded(course, works).values()}
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("c.M269.update(memory_mb=1024, file_mb=32, time_factor=2, handed_in_mb=80)\n")
+    assert {row["total"] for row in graded(course, works).values()} == {"25"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import cell, edited, findings, graded, page, simulator, words, work
+from tests.helpers import cell, edited, findings, graded, m269, page, simulator, words, work
 
 CHECKS = ["test_record_guess", "test_next_placement", "test_play_batch", "test_play_interactive"]
 QUIRKY = "def record_guess(d, p, g):\n    d.setdefault('k' + p, [0, 0])[int(g) - 1] += 1"
@@ -78,3 +78,16 @@ def test_a_helper_that_the_reference_does_not_call_is_mended_for_its_caller(cour
     play = edited(course, "play_first", old, "split(played[-1], candidates)[heard]", name=name)
     graded(course, {"s": work(course, name, split=split, play_first=play)}, name)
     assert [*findings(course, name)] == [("s", "split")]
+
+
+@pytest.mark.slow
+def test_an_earlier_attempt_has_the_marks_that_it_had_when_it_counted(course):
+    name = "mastermind_solver"
+    split = edited(course, "split", "return groups", "return groups,", name=name)
+    old = "[code for code in candidates if reply(played[-1], code) == heard]"
+    play = edited(course, "play_first", old, "split(played[-1], candidates)[heard]", name=name)
+    first = graded(course, {"s": work(course, name, split=split, play_first=play)}, name)["s"]
+    graded(course, {"s": work(course, name)}, name)
+    for each in course.glob("originals/s/*/scores.json"):
+        each.unlink()
+    assert f"1: {first['total']} automatic marks" in m269("attempt", course, name, "s").text

@@ -6,7 +6,18 @@ import pytest
 
 from m269_grader.course import Course, files, gradebook
 from m269_grader.demo.students import saved
-from tests.helpers import graded, m269, mark_by_hand, marks, nbgrader, run, stored_scores, work
+from tests.helpers import (
+    graded,
+    m269,
+    mark_by_hand,
+    marks,
+    nbgrader,
+    page,
+    run,
+    stored_scores,
+    words,
+    work,
+)
 
 pytestmark = pytest.mark.slow
 NAME = "mastermind"
@@ -63,3 +74,27 @@ def test_work_from_a_zip_gets_plain_messages(course, tmp_path):
     assert (
         m269("grade", course, NAME).status == 1 and marks(course, NAME)["7"]["status"] == "graded"
     )
+
+
+def test_a_collected_resubmission_still_needs_autograding_after_generate_feedback(course):
+    folder = course / f"submitted/s/{NAME}"
+    for day, text in [(1, "One answer."), (2, "Another.")]:
+        files.write(folder / f"{NAME}.ipynb", saved(work(course, NAME, algorithm=text)))
+        files.write(folder / "timestamp.txt", f"2026-10-0{day} 09:00:00.000000 UTC")
+        assert day == 2 or press(course, "autograde", NAME, "s")["success"]
+    assert press(course, "generate_feedback", NAME, "s")["success"]
+    assert not press(course, "get_submission", NAME, "s")["autograded"]
+    assert "out of 10" not in words(page(course, "s", NAME))
+
+
+def test_the_buttons_take_any_file_as_m269_grade_does(course):
+    folder = course / "submitted/s/iocane"
+    files.write(folder / "iocane (1).ipynb", saved(work(course)))
+    assert press(course, "autograde", "iocane", "s")["success"]
+    assert press(course, "get_submission", "iocane", "s")["score"] == 25
+    (folder / "iocane (1).ipynb").unlink()
+    files.write(folder / "iocane.ipynb", b"")
+    assert "is empty" in press(course, "generate_feedback", "iocane", "s")["log"]
+    assert set(stored_scores(course)["s"].values()) == {None}
+    assert not press(course, "get_submission", "iocane", "s")["autograded"]
+    assert "25" not in words(page(course, "s"))

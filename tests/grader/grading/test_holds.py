@@ -81,7 +81,7 @@ def test_a_missing_package_is_put_before_the_instructor_only_where_it_costs_mark
     }
     found = [row["total"] for row in map(graded(course, works).get, works)]
     assert found == ["", "", "25", "15", "15", "15"]
-    assert "Needs the package notthere, which the grader lacks: 2 students" in words(report(course))
+    assert "Needs the package notthere: 2 students" in words(report(course))
 
     mark_by_hand(course, "2", "test_play_batch", 8, "iocane")
     done = m269("grade", course, "iocane")

@@ -22,6 +22,9 @@ MOODLE = {
 }
 
 
+NOTHING = {"en": "No submission", "de": "Keine Abgabe", "fi": "Ei palautusta"}
+
+
 def table(rows, **form):
     text = io.StringIO()
     csv.writer(text, **form).writerows(rows)
@@ -29,12 +32,13 @@ def table(rows, **form):
 
 
 def moodle(people, language="en", status=None):
-    """Each of `people` is an id, a name and, in group work, a group."""
+    """Each of `people` is an id, a name and, in group work, a group. None is no submission."""
     header, prefix, yes, submitted, time = MOODLE[language].split(";")
     rows = [header.split(",")]
     for number, name, *group in people:
-        start = [f"{prefix}{number}", name, "", (status or {}).get(number, submitted)]
-        rows.append([*start, *group, "", "100.00", yes, time, "-", ""])
+        own = (status or {}).get(number, submitted)
+        start = [f"{prefix}{number}", name, "", own or NOTHING[language]]
+        rows.append([*start, *group, "", "100.00", yes, time if own else "-", "-", ""])
     return table([rows[0][:4] + rows[0][4 if group else 5 :], *rows[1:]])
 
 
@@ -67,7 +71,7 @@ class Term:
         found.cells[0].source = f"def own():\n    return {mark}"
         return nbformat.writes(found).encode()[: 90 if mark == CUT else None]
 
-    def grade(self, contents, day=1):
+    def grade(self, contents, day=9):
         """Grade a zip that was made on that day. Each file is given as its mark, or its bytes."""
         with zipfile.ZipFile(path := self.course.parent / "download.zip", "w") as packed:
             for name, mark in contents.items():

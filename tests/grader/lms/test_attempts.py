@@ -20,8 +20,8 @@ def test_a_mended_copy_stands_until_the_student_hands_in_something_new(term, how
         term.grade({"12.ipynb": 50})
     else:
         (term.course / "submitted/12/ps1/mended.ipynb").write_bytes(term.work(50))
-    assert term.grade({MINE: CUT}, day=2).status == 0 and term.totals() == {"12": "50"}
-    assert "attempt 2 has 50 automatic marks" in term.grade({MINE: 30}, day=3).text
+    assert term.grade({MINE: CUT}, day=10).status == 0 and term.totals() == {"12": "50"}
+    assert "attempt 2 has 50 automatic marks" in term.grade({MINE: 30}, day=11).text
     term.grade({"12.ipynb": 50})  # the folder of mended copies, once more
     assert term.totals() == {"12": "30"}
     assert "2: 50 automatic marks, your copy" in term.run("attempt", "12").text
@@ -45,7 +45,7 @@ def test_a_student_who_goes_back_to_earlier_work_is_marked_on_it(term, days):
 def test_a_lower_second_attempt_is_listed_and_the_instructor_chooses(term):
     term.grade({MINE: 80})
     said = "attempt 1 has 80 automatic marks, and the newest has 30"
-    assert f"12: {said}" in term.grade({MINE: 30}, day=2).text
+    assert f"12: {said}" in term.grade({MINE: 30}, day=10).text
     assert (
         said in words(report(term.course, "ps1"))
         and said in marks(term.course, "ps1")["12"]["notes"]
@@ -56,9 +56,9 @@ def test_a_lower_second_attempt_is_listed_and_the_instructor_chooses(term):
     assert "no attempt 3" in term.run("attempt", "12", 3).text
     assert "no student '21'" in term.run("attempt", "21", 1).text
     assert "1 (counts): 80" in term.run("attempt", "12", 1).text
-    assert "scores higher" not in term.grade({MINE: 30}, day=3).text
+    assert "scores higher" not in term.grade({MINE: 30}, day=11).text
     assert term.export(sheet)[1] == ["80"]
-    assert "the newest is ungraded" in term.grade({MINE: CUT}, day=4).text
+    assert "the newest is ungraded" in term.grade({MINE: CUT}, day=12).text
 
 
 def test_attempts_are_compared_after_their_late_penalties(term):
@@ -74,7 +74,7 @@ def test_attempts_are_compared_after_their_late_penalties(term):
 
 def test_a_receipt_of_format_1_keeps_its_attempts(term):
     term.grade({MINE: 80})
-    term.grade({MINE: 30}, day=2)
+    term.grade({MINE: 30}, day=10)
     data = json.loads((path := term.course / "originals/12/ps1/receipt.json").read_text())
     earlier = [data.pop("history")[0]["original"]]
     del data["sender"]["file"]

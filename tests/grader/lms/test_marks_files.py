@@ -3,7 +3,7 @@
 import pytest
 
 from m269_grader.lms.columns import Column
-from tests.grader.lms.term import blackboard, brightspace, canvas, moodle
+from tests.grader.lms.term import MOODLE, blackboard, brightspace, canvas, moodle
 
 ONE = [(1, "Simulated One")]
 GERMAN = "Nachname,Vorname,Benutzername"
@@ -105,3 +105,16 @@ def test_canvas_files_that_cannot_take_the_marks_are_refused_with_the_cause(term
     assert "is anonymous" in term.export(sheet := canvas(ONE))[0].text
     assert "as Points" in term.export(sheet.replace("s1,A,", "s1,A,complete"))[0].text
     assert "--column" in term.export(sheet.replace("PS1", "PS10"))[0].text
+
+
+@pytest.mark.parametrize("language", MOODLE)
+def test_moodles_row_is_left_blank_if_its_work_is_not_what_was_graded(term, language):
+    name = "Simulated {0}_{0}_assignsubmission_file/lab.ipynb".format
+    term.grade({name(1): 1}, day=2)  # a week before the worksheet's time
+    term.grade({name(2): 2}, day=8)  # 25 hours before, as time zones can be
+    term.grade({name(3): 3, name(4): 4})
+    sheet = moodle([(n, f"Simulated {n}") for n in (1, 2, 3, 4)], language, {4: None})
+    done, marks = term.export(sheet)
+    assert marks == ["", "2", "3", ""] and "other work than was graded" in done.text
+    assert "Simulated 1 (1): Moodle's is from" in done.text and "(4): Moodle says" in done.text
+    assert len(term.pages()) == 2

@@ -91,3 +91,6 @@ def test_ids_that_differ_in_case_are_refused_only_where_the_disk_would_merge_the
         (course / "SOURCE").symlink_to("source")
     with pytest.raises(Problem, match="would share a folder"):
         collected(course, ["cd.ipynb", "CD.ipynb"])
+    collected(course, ["ef.ipynb"])
+    with pytest.raises(Problem, match='"EF" and "ef" would share a folder'):
+        collected(course, ["EF.ipynb"])

@@ -141,3 +141,9 @@ def test_iliass_table_is_no_stray_and_late_work_is_known():
 def test_one_id_for_two_people_is_refused(names):
     with pytest.raises(Problem, match="have one id, but seem to be different people"):
         read(*names)
+
+
+@pytest.mark.parametrize("word", ["poging", "Versuch", "tentative", "попытка"])
+def test_blackboards_attempts_are_one_students_in_any_language(word):
+    names = [f"Week 1_s12_{word}_2026-10-0{day}-09-00-00_lab.ipynb" for day in (1, 2)]
+    assert senders(*names) == [("Blackboard", "s12", "", "lab.ipynb")] * 2

@@ -83,6 +83,8 @@ def test_late_twins_share_marks_and_changed_work_is_flagged_for_the_staff_alone(
     assert "flagged" in rows["c"]["notes"] and "flagged" not in page(course, "c", NAME)
     tab = Tab(course)
     assert tab.data["state"]["flags"] == ["c"]
+    assert tab.do("flag", "c", on=False)["state"]["flags"] == ["c"]  # the comment is still old
+    tab.do("comment", "c", text="Only a comment.", base="Only a comment.")
     tab.do("flag", "c", on=False)
     assert refreshed(course)["late"] == "2" and "flagged" not in marks(course, NAME)["c"]["notes"]
 

@@ -27,6 +27,7 @@ def check(name, points, visible, hidden=""):
 
 
 TASK = "Draw it.\n=== BEGIN MARK SCHEME ===\nRUBRIC_SECRET\n=== END MARK SCHEME ==="
+ONLY_THE_MODEL = "from collections import Counter\nassert double(Counter('a')) == Counter('aa')"
 SOURCES = {
     "first": [
         answer("double", "def double(x):", "return x + x  # MODEL_SECRET"),
@@ -35,7 +36,7 @@ SOURCES = {
             "hidden", 2, "assert double(0) == 0", "assert double(7919) == 15838, 'HIDDEN_SECRET'"
         ),
         check("partial", 4, "sum(double(n) == 2 * n for n in range(4))"),
-        check("never", 1, "assert 1 == 2\nassert True"),
+        check("counter", 1, f"{ONLY_THE_MODEL}\nassert True"),
         labelled("why", "Because.", 3, "markdown", grade=True, solution=True),
     ],
     "second": [
@@ -69,7 +70,7 @@ CLASS = {  # each student's changes, and their marks for the first four checks a
     ),
     "blank": (dict.fromkeys(RIGHT), [0, 0, 0, 0, 0]),
 }
-COLUMNS = ["first/visible", "hidden", "partial", "never", "second/visible"]
+COLUMNS = ["first/visible", "hidden", "partial", "counter", "second/visible"]
 
 
 def make(root, settings="", sources=SOURCES):

@@ -217,7 +217,8 @@ LINKED = {
         check(
             "timed", 1, "%%time\nassert double(0) == 0", "assert double(7001) == 14002, 'SECRET'"
         ),
-        check("shell", 1, "%%bash\ntrue", "echo SECRET; false"),
+        labelled("saves_too", "open('six.txt', 'w').write(str(double(3)))", locked=True),
+        check("shell", 1, "%%bash\ntrue", "echo SECRET; grep -q 6 six.txt"),
         check("adds", 1, "cases = [(0, 0)]", "cases += [(7003, 14006)]"),
         check("loops", 1, "for x, y in cases:\n    assert double(x) == y, x"),
         check("captured", 1, "%%capture\nassert double(3) == 6"),
@@ -235,7 +236,7 @@ def test_notebooks_share_a_folder_and_no_value_from_a_hidden_test_is_shown(tmp_p
     course = make(tmp_path / "course", sources=LINKED)
     squares = handed("squares", work(course, **CLASS["squares"][0]))
     rows = graded(course, handed("right", work(course)) | squares, "ps1")
-    assert (rows["right"]["total"], rows["squares"]["total"]) == ("7", "4")
+    assert (rows["right"]["total"], rows["squares"]["total"]) == ("8", "4")
     text = words(page(course, "squares", "ps1"))
     assert not [each for each in ("SECRET", "7001", "7003", "14006") if each in text]
     assert "It fails once the hidden tests have run" in text and "assert double(3) == 6" in text

@@ -19,4 +19,6 @@ class Moodle(System):
     def sender(self, match: re.Match[str], file: File) -> Sender:
         back = f"{match['who']}_assignsubmission_file_/" if match["id"] else ""
         key = match["id"] or match["name"]
-        return Sender(key, match["name"], "Moodle", order=file.date, return_as=back)
+        return Sender(
+            key, match["name"], "Moodle", order=file.date, return_as=back, as_of=file.modified
+        )

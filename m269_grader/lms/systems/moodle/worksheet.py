@@ -9,10 +9,11 @@ import re
 from functools import cached_property
 
 from m269_grader.course import Problem
+from m269_grader.course.receipt import Sender
 from m269_grader.lms.columns import plain
-from m269_grader.lms.pairing import Pairs
+from m269_grader.lms.pairing import Line, Pairs
 from m269_grader.lms.sheet import Sheet
-from m269_grader.lms.systems.moodle import teams
+from m269_grader.lms.systems.moodle import submitted, teams
 from m269_grader.lms.worksheet import Worksheet, who
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
@@ -22,6 +23,8 @@ STATUS = re.compile(r"stat(us|ut|o)|estado|статус|状态|狀態|ステー�
 NO = ("No", "Nein", "Non", "Nee", "Não", "Nej", "Nei", "Nie")
 DRAFT = "Only a draft in Moodle, which the student hasn't submitted"
 LATE = "Late, says Moodle"
+ELSEWHERE = "Has no submission in Moodle, so the mark is for work that you supplied"
+PERHAPS_NEWER = "Changed in Moodle some hours after the work that was graded. Download it again"
 LOCKED = "Filled, but Moodle will skip the row, as its grade can't be changed"
 ORDER = (
     "Upload the worksheet first, and the feedback zip after it: Moodle skips a row whose grade "
@@ -113,15 +116,66 @@ class GradingWorksheet(Worksheet):
     def pair(self) -> Pairs:
         return teams.pair(self)
 
+    @cached_property
+    def submitted_at(self) -> dict[int, str]:
+        """When each row's submission last changed, as Moodle writes it, if there is that column."""
+        at, modified = (
+            self.sheet.find("Last modified (submission)"),
+            [t for t in self.times if t > self.marks],
+        )
+        if at is None and len(modified) > 1:
+            at = modified[0]
+        return {} if at is None else dict(zip(self.keys, self.cells(at)))
+
+    def _status(self, row: int) -> str:
+        return "" if self.status is None else self.table.value(row, self.status)
+
+    @cached_property
+    def _statuses_of_work(self) -> set[str]:
+        rows = (row for row, time in self.submitted_at.items() if time not in ("", "-"))
+        return {self._status(row).split(" - ")[0] for row in rows}
+
+    def _has_nothing(self, row: int) -> bool:
+        """In any language, such a row has no time, and another status than those that have one."""
+        status = self._status(row).split(" - ")[0]
+        is_unlike = bool(self._statuses_of_work) and status not in self._statuses_of_work
+        return bool(submitted.NO_SUBMISSION.match(status)) or (
+            is_unlike and self.submitted_at[row] == "-"
+        )
+
+    def other_work(self, line: Line, sender: Sender) -> str:
+        if not sender.system:  # it didn't come through Moodle
+            return ""
+        if self._has_nothing(line.row):
+            return f'Moodle says "{self._status(line.row)}"'
+        time = self.submitted_at.get(line.row, "")
+        if (lead := submitted.lead(time, sender.as_of)) and lead > submitted.ZONES:
+            return f"Moodle's is from {time}, and the download's from {sender.as_of}"
+        return ""
+
+    def _review_times(self, pairs: Pairs) -> None:
+        """List work that is newer by less than time zones can be, but by more than the others'."""
+        senders = {ln: self.senders.get(str(pairs.get(ln.row))) for ln in self.lines}
+        leads = {}
+        for line, sender in ((k, v) for k, v in senders.items() if v):
+            lead = submitted.lead(self.submitted_at.get(line.row, ""), sender.as_of)
+            if lead is not None and lead <= submitted.ZONES:
+                leads[line] = lead
+            if not sender.system and self._has_nothing(line.row):
+                self.lists[ELSEWHERE].append(who(line))
+        if (usual := submitted.usual_lead(leads.values())) is not None:
+            newer = [line for line, lead in leads.items() if lead > usual + submitted.SUMMER]
+            self.lists[PERHAPS_NEWER] += [f"{who(ln)}: {self.submitted_at[ln.row]}" for ln in newer]
+
     def review(self, pairs: Pairs) -> None:
         """A status is like "Draft (not submitted) - 2 days late". Other times follow a colon."""
         self.notes += ORDER
+        self._review_times(pairs)
         changeable = self.sheet.find("Grade can be changed")
         if changeable is None:
             changeable = next((at - 1 for at in self.times if at > self.marks + 2), None)
         for line in (each for each in self.lines if each.row in pairs):
-            status = "" if self.status is None else self.table.value(line.row, self.status)
-            first, *rest = status.split(" - ")
+            first, *rest = self._status(line.row).split(" - ")
             if re.search("[(（]", first):
                 self.lists[DRAFT].append(f"{who(line)}: {first}")
             for part in (each for each in rest if re.fullmatch(r"[^:：]*\d[^:：]*", each)):

@@ -1,0 +1,27 @@
+"""Making random numbers the same in every run, so that the same work gets the same marks."""
+
+import random
+from typing import Any
+
+from m269_grader.student.importing import after_import
+
+SEED = 0
+
+
+def seed() -> None:
+    """Seed `random` and NumPy, and each generator of theirs that is made with no seed."""
+    seeds, usual = random.Random(SEED), random.Random.seed
+
+    def seed_steadily(self: random.Random, a: Any = None, version: int = 2) -> None:
+        usual(self, seeds.getrandbits(64) if a is None else a, version)
+
+    random.seed(SEED)
+    shared = random.random.__self__  # type: ignore[attr-defined]
+    random.Random.seed = seed_steadily  # type: ignore[method-assign]
+    random.seed = shared.seed
+    after_import("numpy.random", _seed_numpy)
+
+
+def _seed_numpy(module: Any) -> None:
+    module.seed(SEED)
+    module.bit_generator.randbits = random.Random(SEED).getrandbits  # where default_rng() starts
