@@ -1,0 +1,176 @@
+"""A mark belongs to the work that its marker saw, whichever way it comes in."""
+
+import shutil
+
+import openpyxl
+import pytest
+
+from m269_grader.course import files
+from tests.grader.marking.classes import NAME, Tab, Tutor, exported, grade, text, written
+from tests.grader.marking.test_tutors import mark, students_in, type_in
+from tests.helpers import edited, graded, m269, mark_by_hand, marks, page, words, work
+
+FLAGGED, DISPUTED = "Flagged for another look", "Markers disagree"
+
+
+def tutors(course, how):
+    """Split the class, and return each tutor's page."""
+    assert mark(course, "--split", how, "--output", course.parent / "out").status == 0
+    return [*map(Tutor, sorted((course.parent / "out").glob("*.html")))]
+
+
+def two_tutors_with_everyone(course):
+    found = []
+    for name in ("North", "South"):
+        rows = "".join(f"{each},{name}\n" for each in marks(course, NAME))
+        files.write(path := course.parent / "who.csv", f"student,tutor\n{rows}")
+        found.append(tutors(course, path)[-1])
+    return found
+
+
+def test_an_open_page_gets_the_new_work_and_its_mark_for_the_old_is_listed(course):
+    tab = Tab(course)
+    grade(course, {"007": text(9)})
+    reply = tab.do("mark", "007", score=3)
+    assert "step 9" in tab.answers()["007"]["text"] and reply["state"]["flags"] == ["007"]
+    said, filled = exported(course, ["007"])
+    assert filled == {"007": "9"} and "the 3 for algorithm was given for other work" in said
+    tab.do("mark", "007", score=1)
+    tab.do("flag", "007", on=False)
+    said, filled = exported(course, ["007"])
+    assert filled == {"007": "7"} and FLAGGED not in said
+
+
+@pytest.mark.slow
+def test_a_mark_for_old_work_never_replaces_one_for_the_new(course):
+    stale = Tab(course)
+    grade(course, {"c": text(9)})
+    Tab(course).do("mark", "c", score=4)
+    assert "work which has been replaced" in stale.do("mark", "c", score=1)["refused"][0]
+    assert FLAGGED not in m269("grade", course, NAME).text and written(course)["c"] == "4"
+
+
+@pytest.mark.slow
+def test_nothing_that_a_stale_tab_gave_is_mixed_into_the_new_works_mark(course):
+    stale = Tab(course)
+    grade(course, {"c": text(9)})
+    first, second, *_ = (fresh := Tab(course)).items()
+    for tab, item, remark in [(stale, first, "Old."), (fresh, second, "New.")]:
+        saw = {"items": [], "comment": ""}
+        tick = tab.change("mark", "c", on=[item], saw=saw)
+        state = tab.send(tick, tab.change("comment", "c", text=remark, base=""))["state"]
+    assert state["marks"]["algorithm"]["c"]["items"] == [second]
+    assert state["comments"]["algorithm"]["c"] == "New."
+
+
+@pytest.mark.slow
+def test_a_mark_with_no_fingerprint_is_for_the_work_that_was_last_graded(course):
+    mark_by_hand(course, "c", "algorithm", 2)
+    grade(course, {"c": text(9), "007": text(8)})
+    mark_by_hand(course, "007", "algorithm", 3)
+    m269("grade", course, NAME)
+    notes = {student: row["notes"] for student, row in marks(course, NAME).items()}
+    assert "given for other work" in notes["c"] and "given for other work" not in notes["007"]
+
+
+@pytest.mark.parametrize("order", [1, pytest.param(-1, marks=pytest.mark.slow)])
+def test_a_mark_and_its_comment_are_held_together_until_the_clash_is_settled(course, order):
+    north, south = two_tutors_with_everyone(course)
+    north.do("mark", "007", score=4)
+    south.do("mark", "007", score=0)
+    south.do("comment", "007", text="This is not an algorithm", base="")
+    paths = [north.save(), south.save()][::order]
+    assert mark(course, "--from", *paths).status == 1
+    said, filled = exported(course, ["007"])
+    has_comment = "not an algorithm" in page(course, "007", NAME)
+    assert (filled["007"], has_comment) == (("10", False) if order == 1 else ("6", True))
+    assert DISPUTED in said
+
+    [clash] = (tab := Tab(course)).data["state"]["clashes"]
+    assert clash["by"] == paths[1].stem and clash["given"]["score"] == (0 if order == 1 else 4)
+    tab.do("settle", student="007", clash=clash["id"], on=True)
+    assert mark(course, "--from", *paths).status == 0
+    assert DISPUTED not in exported(course, ["007"])[0]
+
+
+@pytest.mark.slow
+def test_a_late_submission_leaves_each_tutor_their_students_and_their_work(course):
+    before = tutors(course, 2)
+    shares = students_in(course.parent / "out")
+    for each in before:
+        each.do("mark", *each.answers(), score=2)
+    grade(course, {"0-late": text(20)})
+    after = tutors(course, 2)
+    assert [each.data["key"] for each in after] == [each.data["key"] for each in before]
+    assert [sorted(each.answers().keys() - {"0-late"}) for each in after] == [*shares.values()]
+    assert mark(course, "--from", *(each.save() for each in before)).status == 0
+    assert written(course) == dict.fromkeys(["a", "b", "c", "007", "zoë"], "2") | {"0-late": ""}
+
+
+def test_identical_answers_go_to_one_tutor(course):
+    grade(course, {"twin": text(1)})
+    shares = [each.answers().keys() for each in tutors(course, 3)]
+    assert len(shares) == 3 and {"a", "b", "twin"} in shares
+
+
+@pytest.mark.slow
+def test_ticks_outlast_the_removal_of_another_item(course):
+    [tutor] = tutors(course, 1)
+    first, second, third, *_ = tutor.items()
+    tutor.do("mark", "c", on=[first, second, third])
+    Tab(course).do("item", item=first, text="", marks=1, is_cap=False, removed=True)
+    done = mark(course, "--from", tutor.save())
+    assert done.status == 0 and "without an item that has been removed" in done.text
+    assert written(course)["c"] == "2"
+
+
+@pytest.mark.slow
+def test_marks_that_move_with_a_tutors_own_item_are_listed(course):
+    [tutor] = tutors(course, 1)
+    item = {"item": "own", "text": "Untidy.", "is_cap": False}
+    tutor.do("item", **item, marks=-0.5)
+    tutor.do("mark", "c", on=[*tutor.items()[:4], "own"])
+    mark(course, "--from", tutor.save())
+    Tab(course).do("mark", "007", on=[*tutor.items()[:3], "own"])
+    tutor.do("item", **item, marks=-2)
+    said = mark(course, "--from", tutor.save()).text
+    assert "007, algorithm: from 2.5 to 1" in said and "c, algorithm: from 3.5 to 2" in said
+
+
+def test_every_bad_cell_of_a_workbook_is_named_at_once(course, tmp_path):
+    path = shutil.copy(course / "reports" / NAME / "marks.xlsx", tmp_path)
+    type_in(path, a=0.75, b=9, c="good", zoë=1)
+    book = openpyxl.load_workbook(path)
+    next(row for row in book["marks"].rows if row[0].value == "a")[3].number_format = "0%"
+    book.save(path)
+    done = mark(course, "--from", path)
+    assert done.status == 2 and not Tab(course).data["state"]["marks"]
+    assert all(each in done.text for each in ('"75%" for a', '"9" for b', '"good" for c'))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["marks.xlsx", "marks.csv"])
+def test_a_table_from_before_a_resubmission_marks_only_the_others(course, tmp_path, name):
+    grade(course, {"c": text(8)})
+    path = tmp_path / name
+    shutil.copy(course / "reports" / NAME / name, path)
+    grade(course, {"c": text(9)})
+    if name == "marks.xlsx":
+        type_in(path, a=3, c=3)
+    else:
+        path.write_bytes(path.read_bytes().replace(b",graded,,", b",graded,3,"))
+    done = mark(course, "--from", path)
+    assert done.status == 1 and "has changed since" in done.text
+    assert [written(course)[each] for each in "ac"] == ["3", ""]
+
+
+@pytest.mark.slow
+def test_an_override_for_old_code_is_listed_with_what_the_new_code_earns(course):
+    column = "test_filter_candidates"
+    unsorted = edited(course, "filter_candidates", "sorted(filtered)", "filtered", name=NAME)
+    graded(course, {"007": work(course, NAME, filter_candidates=unsorted)}, NAME)
+    Tab(course).do("mark", "007", column=column, score=3)
+    graded(course, {"007": work(course, NAME)}, NAME)
+    assert Tab(course).answers(column)["007"]["automatic"] == 6
+    assert f"the 3 for {column} (this work earns 6)" in exported(course, ["007"])[0]
+    assert "The checks give this 6" in words(page(course, "007", NAME))
