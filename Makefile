@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --editable
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint bench marking coach mends mutation versions pyodide screenshots
+.PHONY: demo lab test lint bench marking coach mends mutation versions windows pyodide screenshots
 
 demo: .venv/ready
 	@$(BIN)/m269 demo
@@ -38,6 +38,9 @@ mutation: .venv/dev-ready
 
 versions: .venv/dev-ready
 	$(BIN)/python -m tools.versions
+
+windows: .venv/dev-ready
+	$(BIN)/python -m tools.windows
 
 # The JupyterLite journey needs this, and npm.
 .venv/pyodide/pyodide-lock.json: | .venv/dev-ready
