@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ class Allowances:
     time_factor: float = 1  # multiplies each of our time limits
 
     @classmethod
-    def read(cls, settings: Mapping[str, Any], file: Path) -> "Allowances":
+    def read(
+        cls, settings: Mapping[str, Any], file: Path, is_secret: Callable[[Path], bool]
+    ) -> "Allowances":
         """Return those that `settings` give. They come from `file`, where relative paths start."""
         defaults, given = {each.name: each.default for each in fields(cls)}, dict[str, Any]()
         for name, value in settings.items():
@@ -37,9 +39,9 @@ class Allowances:
         for place in places:
             if not place.exists():
                 raise Problem(f"c.M269.readable in {file} names {place}, which doesn't exist.")
-            if place.samefile(file.parent):
-                cause = f"c.M269.readable in {file} names the course, which holds the answers"
-                raise Problem(f"{cause}. Name only the folder with the data.")
+            if is_secret(place):
+                cause = f"c.M269.readable in {file} names {place}, which holds answers or marks"
+                raise Problem(f"{cause}. Name only the data's own file or folder.")
         given["readable"] = tuple(str(each.resolve()) for each in places)
         return cls(**given)
 

@@ -1,8 +1,11 @@
 """Which of a student's other files go beside their notebooks, and under what names."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import NamedTuple
 
 from m269_grader.course import files
 from m269_grader.course.folder import EXCHANGE_FILES, Assignment
@@ -22,20 +25,35 @@ def by_paths(contents: dict[str, bytes], work: list[str]) -> dict[str, bytes]:
     return found
 
 
-def own_names(paths: list[str], code: str) -> dict[str, str]:
-    """Return the name that the code has for each file that was renamed on its way to us.
+class Renamed(NamedTuple):
+    """The name that the code has for each file that was renamed on its way to us."""
 
-    >>> own_names(["helper-1.py", "data-1.csv"], "import helper; open('data-1.csv')")
+    sure: dict[str, str]
+    unsure: dict[str, str]  # another file, or an installed module, could be the one that it means
+
+
+def own_names(paths: list[str], code: str) -> Renamed:
+    """Return the names that files had before the LMS changed them.
+
+    >>> own_names(["helper-1.py", "data-1.csv"], "import helper; open('data-1.csv')").sure
     {'helper-1.py': 'helper.py'}
     """
     found: dict[str, str] = {}
     for path in paths:
         folder, slash, name = path.rpartition("/")
         for earlier in _earlier_names(name):
-            if _is_used(earlier, code) and not _is_used(name, code):
+            is_lacking = folder + slash + earlier not in paths
+            if is_lacking and _is_used(earlier, code) and not _is_used(name, code):
                 found.setdefault(path, folder + slash + earlier)
-    claims = Counter([*paths, *found.values()])
-    return {path: own for path, own in found.items() if claims[own] == 1}
+    claims = Counter(found.values())
+    sure = {path: own for path, own in found.items() if claims[own] == 1 and not _is_installed(own)}
+    return Renamed(sure, {path: own for path, own in found.items() if path not in sure})
+
+
+def _is_installed(path: str) -> bool:
+    module = path.removesuffix(".py")
+    is_module = path.endswith(".py") and module.isidentifier()
+    return is_module and (module in sys.modules or find_spec(module) is not None)
 
 
 def _earlier_names(name: str) -> Iterator[str]:

@@ -25,6 +25,7 @@ CONFIG = "nbgrader_config.py"
 TIMESTAMP = "timestamp.txt"
 EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")  # by these, feedback finds its way back
 STEPS = ("source", "release", "submitted", "autograded", "feedback")  # nbgrader says where
+OWN_STEPS = ("hidden", "originals", "marking", "reports", "replaced")
 ANY = "\0"  # in place of a name
 
 
@@ -127,7 +128,20 @@ class Course:
     @cached_property
     def allowances(self) -> Allowances:
         """What its students' code may use."""
-        return Allowances.read(self.config.M269, self.root / CONFIG)
+        return Allowances.read(self.config.M269, self.root / CONFIG, self.is_secret)
+
+    def is_secret(self, path: Path) -> bool:
+        """Tell whether it is the course, or a part that student code must never be let into."""
+        path, source = path.resolve(), self.folder("source").resolve()
+        if path.is_file() and source in path.parents:
+            return path.suffix == ".ipynb"  # the others are copied beside the work anyway
+        folders = (
+            self.folder(step).resolve() for step in [*STEPS, *OWN_STEPS] if step != "release"
+        )
+        gradebook = Path(self.directory.db_url.partition(":///")[2])
+        return path in (self.root.resolve(), gradebook.resolve()) or any(
+            map(path.is_relative_to, folders)
+        )
 
     @contextmanager
     def importable(self) -> Iterator[None]:

@@ -88,17 +88,18 @@ def match(
         else:
             notes.append(f"{stem}.ipynb wasn't handed in, so its marks are 0")
     others, left_out = _others(found, [*names.values()])
+    code = _code(chosen.values(), others, assignment)
     if not by_name:
-        code = _code(chosen.values(), others, assignment)
-        renamed = beside.own_names([*others], code)
+        renamed, unsure = beside.own_names([*others], code)
         notes += [f"{path} was used as {own}" for path, own in renamed.items()]
+        left_out += [f"{path} may have been meant as {own}" for path, own in unsure.items()]
         others = {renamed.get(path, path): content for path, content in others.items()}
 
     aside = [name for each in found.versions.values() for name, r in each.items() if not r.kind]
     aside += [*map(str, found.damaged + found.misplaced), *left_out]
-    if aside := [
-        each for each in dict.fromkeys(aside) if not each.startswith(_shut(found, names.values()))
-    ]:
+    data = [f"{name} " for name in found.archives if PurePosixPath(name).name in code]
+    unopened = (*_shut(found, names.values()), *data)
+    if aside := [each for each in dict.fromkeys(aside) if not each.startswith(unopened)]:
         notes.append(f"left aside: {some(aside, ', ')}")
     return Matched(
         {stem: each.notebook for stem, each in chosen.items()},
@@ -145,7 +146,7 @@ def _set_helpers_aside(found: Sorted) -> None:
                 line for each in others for line in RUN.findall("\n".join(texts(each)))
             )
             file = PurePosixPath(name).name
-            is_run = file in runs or beside.own_names([file], runs)
+            is_run = file in runs or beside.own_names([file], runs).sure
             if is_run and not any(map(grade_id, reading.notebook["cells"])):
                 del versions[name]
 

@@ -79,6 +79,13 @@ class Plain(Assignment):
         return found
 
     @property
+    def model_files(self) -> dict[str, bytes]:
+        """The source's copies of the files that each student hands in their own version of."""
+        theirs = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
+        found = files.within(self.folder("source"))
+        return {name: found[name].read_bytes() for name in theirs if name in found}
+
+    @property
     def other_kernels(self) -> list[str]:
         """The kernels that its source or the settings name, if they aren't this Python."""
         names = {self.course.config.Execute.get("kernel_name")}

@@ -46,12 +46,11 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
 
 def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
     """Tell whether any marks given by hand were for other answers than these."""
-    try:
-        last = (assignment.folder("originals", student) / MARKED).read_text("utf-8")
-    except FileNotFoundError:  # at most nbgrader has graded it
-        before = autograded(assignment, student)
-        last = _own_text(before) if before else ""
-    return bool(last) and last != _own_text(work)
+    before, memo = autograded(assignment, student), assignment.folder("originals", student) / MARKED
+    is_ours = before and all("grader" in each["metadata"].get(KEY, {}) for each in before.values())
+    if is_ours or not memo.exists():  # or else nbgrader has replaced what we marked
+        return bool(before) and _own_text(before or {}) != _own_text(work)
+    return memo.read_text("utf-8") != _own_text(work)
 
 
 def save(assignment: Assignment, student: str, work: Work) -> None:

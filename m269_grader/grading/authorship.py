@@ -1,6 +1,7 @@
 """Which statements of a plain notebook are the student's, and which values depend on those."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
@@ -15,8 +16,9 @@ class Tie(IntEnum):
     """How closely a value is tied to the student's code."""
 
     NONE = 0
-    PASSED_TO_IT = 1  # so their code may have changed it in place
-    MADE_BY_IT = 2
+    UNKNOWN = 1  # their code may reach it by a side effect, as with what is printed
+    PASSED_TO_IT = 2  # so their code may have changed it in place
+    MADE_BY_IT = 3
 
 
 def statements_of(cell: Cell) -> list[Statement]:
@@ -45,6 +47,7 @@ class Authorship:
         for cell in earlier:
             for each in statements_of(cell):
                 if self.is_students(cell, each) or notebook.is_answer(cell):
+                    ties.mentioned |= {*re.findall(r"\w+", each.text)}
                     theirs = each.binds | each.changes
                     ties.bind(theirs - _imported(each.node, self.modules)[1], Tie.MADE_BY_IT)
                 elif each.node:
@@ -52,15 +55,16 @@ class Authorship:
                         ties.follow(step)
 
         tree = parse(test["source"].strip())[1]  # as IPython numbers its lines
+        found = []
         for step in (step for each in (tree.body if tree else []) for step in _steps(each)):
             match step:
                 case ast.Assert(ast.Compare(left, [ast.Eq()], [right])) if (
                     step.lineno <= line <= (step.end_lineno or 0)
                 ):
-                    ranks = [(ties.of(side), not _is_literal(side)) for side in (left, right)]
-                    return None if ranks[0] == ranks[1] else ranks.index(max(ranks))
+                    pairs = [(left, right), (right, left)]
+                    found.append([n for n, pair in enumerate(pairs) if ties.is_closer(*pair)])
             ties.follow(step)
-        return None
+        return found[0][0] if found and found[0] and found.count(found[0]) == len(found) else None
 
 
 class _Ties:
@@ -70,6 +74,7 @@ class _Ties:
         self.modules = modules
         self.names: dict[str, Tie] = {}
         self.functions: dict[str, set[str]] = {}  # what each reads, whenever it is called
+        self.mentioned: set[str] = set()  # every word in the student's code
 
     def bind(self, names: Collection[str], tie: Tie) -> None:
         for name in names:
@@ -78,7 +83,18 @@ class _Ties:
 
     def of(self, node: ast.AST) -> Tie:
         reached = closure(_read(node), self.functions)
-        return max((self.names.get(name, Tie.NONE) for name in reached), default=Tie.NONE)
+        has_state = any(isinstance(each, ast.Attribute) for each in ast.walk(node))
+        is_open = has_state or reached & {"open", *self.functions, *self.mentioned & {*self.names}}
+        ties = [self.names.get(name, Tie.NONE) for name in reached]
+        return max([Tie.UNKNOWN if is_open else Tie.NONE, *ties])
+
+    def is_closer(self, side: ast.expr, other: ast.expr) -> bool:
+        """Tell whether `side` is surely the student's result, and `other` what it should be."""
+        if _is_literal(other):
+            return not _is_literal(side)
+        if self.of(side) is Tie.MADE_BY_IT:
+            return self.of(other) is not Tie.MADE_BY_IT
+        return self.of(side) is Tie.PASSED_TO_IT and self.of(other) is Tie.NONE
 
     def follow(self, step: ast.AST) -> None:
         if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):

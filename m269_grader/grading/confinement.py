@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,12 @@ from m269_grader.student.sandbox import SYSTEM, environment
 
 VARIABLE = re.compile(r"""(?:environ\s*\[|environ\.get\(|getenv\()\s*['"](\w+)""")
 OUTSIDE = re.compile(r"""['"]((?:/|~/|[A-Z]:[\\/])\w[^'"*?{\n]*)""")  # a path's fixed start
+
+
+QUIET = re.compile(  # code that catches errors, or looks outside and goes on if it finds nothing
+    r"(?m)\b(except|suppress|unittest|pytest|doctest|environ|getenv|i?glob|rglob|walk|exists"
+    r"|is_?file|is_?dir|subprocess|system)\b|^\s*(\w+ *= *)?!|^%%"
+)
 
 
 class Lack(NamedTuple):
@@ -83,7 +90,8 @@ class Confinement:
         yield from (each.hold for each in self._withheld(used, [each.text for each in errors]))
         if self.left_out:
             advice = f"To allow larger files, raise c.M269.handed_in_mb or file_mb in {CONFIG}."
-            yield Hold("a file that was left out", self.left_out[0], advice)
+            is_large = re.search("over the limit|more than can be kept", self.left_out[0])
+            yield Hold("a file that was left out", self.left_out[0], advice if is_large else "")
 
     def _lacking(self, error: Error, ran: list[Ran], code: str) -> Hold | None:
         """Return the package, or the newer Python, that an error shows to be needed."""
@@ -101,14 +109,25 @@ class Confinement:
         if names := {*missing, *VARIABLE.findall(code)} & os.environ.keys() - passed_on:
             wanted = json.dumps(sorted({*self.allowed.environment, *names}))
             yield Lack("", "an environment variable", f"c.M269.environment = {wanted}")
-        if folders := {*filter(self._is_withheld, map(_folder_of, OUTSIDE.findall(code)))}:
+        if folders := {*filter(None, map(self._place_to_allow, OUTSIDE.findall(code)))}:
             paths = {each.as_posix() for each in [*map(Path, self.allowed.readable), *folders]}
             wanted = json.dumps(sorted(paths), ensure_ascii=False)
             yield Lack("", "files outside its folder", f"c.M269.readable = {wanted}")
 
-    def _is_withheld(self, folder: Path) -> bool:
-        is_allowed = any(map(folder.is_relative_to, [*SYSTEM.split(), *self.allowed.readable]))
-        return len(folder.parts) > 1 and os.path.isdir(folder) and not is_allowed  # noqa: PTH112
+    def _place_to_allow(self, text: str) -> Path | None:
+        """Return the folder of a path that is kept from the code, or in a secret one, the file."""
+        with suppress(OSError, RuntimeError, ValueError):  # it is no possible path
+            path, course = Path(text).expanduser(), self.assignment.course
+            folder = path if path.is_dir() else path.parent
+            place = path if course.is_secret(folder) else folder
+            is_allowed = any(map(path.is_relative_to, [*SYSTEM.split(), *self.allowed.readable]))
+            if (
+                len(place.parts) > 1
+                and place.exists()
+                and not (is_allowed or course.is_secret(place))
+            ):
+                return place
+        return None
 
     def model_fails(self, title: str, score: float | None, ran: list[Ran]) -> Hold:
         """Return the hold for a test that the model answer fails. `ran` is the model's own run."""
@@ -137,9 +156,9 @@ class Confinement:
         )
 
 
-def _folder_of(text: str) -> Path:
-    path = Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib's can raise, here and below)
-    return path if os.path.isdir(path) else path.parent  # noqa: PTH112
+def could_hide_a_lack(ran: list[Ran]) -> bool:
+    """Tell whether a test could lose marks to the sandbox without ending in an error."""
+    return any(each.error or QUIET.search(each.cell["source"]) for each in _needed_by_last(ran))
 
 
 def _needed_by_last(ran: list[Ran]) -> list[Ran]:

@@ -20,7 +20,7 @@ from m269_grader.course.plain import Plain
 from m269_grader.course.submitted import Submission
 from m269_grader.grading.attempts import Seen
 from m269_grader.grading.authorship import Authorship
-from m269_grader.grading.confinement import Confinement
+from m269_grader.grading.confinement import Confinement, could_hide_a_lack
 from m269_grader.grading.explain.asserts import left_to_a_person, result_of
 from m269_grader.grading.ran import Error, Ran, warning
 from m269_grader.grading.runner import Inquiry, Runner
@@ -61,7 +61,7 @@ def mark(
 def _try_the_model(assignment: Plain) -> Inquiry[Doubts]:
     """Run the model answer as a student's would be. Where it fails, the fault is no student's."""
     work = copy.deepcopy(assignment.model)
-    run = yield from _run(assignment, {}, work)
+    run = yield from _run(assignment, own := assignment.model_files, work)
     doubts: Doubts = {}
     for stem, each in work.items():
         if isinstance(run, Unreadable):
@@ -72,11 +72,14 @@ def _try_the_model(assignment: Plain) -> Inquiry[Doubts]:
             continue
         code = [cell for cell in each["cells"] if notebook.is_code(cell)]
         ran = [Ran(cell, run.errors.get(id(cell)), cell, None) for cell in code]
-        confinement = Confinement(assignment, _modules(assignment.support), run.left_out)
+        confinement = Confinement(assignment, _modules([*own, *assignment.support]), run.left_out)
         for at, cell in enumerate(code):
-            if notebook.is_check(cell) and (score := _nbgraders_score(cell)) != notebook.points(
-                cell
-            ):
+            if not notebook.is_check(cell):
+                continue
+            score, points = _nbgraders_score(cell), notebook.points(cell)
+            # Some tests give nobody full marks, as when they score an accuracy.
+            is_meant = score and not could_hide_a_lack(ran[: at + 1])
+            if score != points and not is_meant:
                 title = assignment.column(stem, name := notebook.grade_id(cell))
                 doubts[stem, name] = confinement.model_fails(title, score, ran[: at + 1])
     return doubts

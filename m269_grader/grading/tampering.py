@@ -24,7 +24,7 @@ class Tampering:
         self.authorship, self.modules = authorship, modules
         answers = [each for c in model if notebook.is_answer(c) for each in statements_of(c)]
         self.to_write = {name for each in answers if not _is_import(each) for name in each.binds}
-        self.is_any_allowed = any(map(_equals_anything, answers))
+        self.is_any_allowed = bool(_wildcards(answers))
 
     def hold(self, cells: Sequence[Cell]) -> Hold | None:
         """Return why the work may be wrong, though it passes the test in the last cell."""
@@ -41,7 +41,7 @@ class Tampering:
 
         for why in self._replaced(reads, given, own, in_order):
             return Hold(NEEDS, f"it replaces `{why}`, which the tests use to judge it")
-        if not self.is_any_allowed and (suspects := [*filter(_equals_anything, own)]):
+        if not self.is_any_allowed and (suspects := _wildcards(own, in_order)):
             from_modules = [
                 each for each in suspects if each.text in "".join(self.modules.values())
             ]
@@ -54,9 +54,10 @@ class Tampering:
         node = statement.node
         for each in node.names if isinstance(node, IMPORTS) else []:
             origin = getattr(node, "module", None) or each.name
-            for inner in statements(self.modules.get(origin, "")):
+            has_mock = "mock" in (text := self.modules.get(origin, ""))
+            for inner in statements(text):
                 is_taken = isinstance(node, ast.ImportFrom) and each.name in ("*", *inner.binds)
-                if is_taken or _equals_anything(inner) or _patched(inner):
+                if is_taken or _equals_anything(inner, has_mock=has_mock) or _patched(inner):
                     yield inner
 
     def _replaced(
@@ -78,6 +79,8 @@ class Tampering:
                     rf"from ({'|'.join(TEST_PACKAGES)})\b(?!.* as )", statement.text
                 )
                 yield from [] if is_harmless else [name]
+            elif isinstance(statement.node, ast.Assign) and _is_number(statement.node.value):
+                continue  # such as their own `pi`
             elif ASSERTION.fullmatch(name) or name in imported | judges | vars(builtins).keys():
                 yield name
 
@@ -88,6 +91,10 @@ class Tampering:
             if owner in modules and name in words and (is_judge or owner == "builtins"):
                 yield name
         yield from sorted(words.intersection(TEST_PACKAGES, self.modules))
+
+
+def _is_number(value: ast.expr) -> bool:
+    return isinstance(value, ast.Constant) and isinstance(value.value, int | float)
 
 
 def _is_import(statement: Statement) -> bool:
@@ -106,11 +113,17 @@ def _patched(statement: Statement) -> list[tuple[str, str]]:
     return found
 
 
-def _equals_anything(statement: Statement) -> bool:
-    """Tell whether it has `mock.ANY`, or an `__eq__` that can only be true."""
+def _wildcards(own: Sequence[Statement], others: Sequence[Statement] = ()) -> list[Statement]:
+    """Return those of `own` with a value that equals anything. `others` may import `mock`."""
+    has_mock = any("mock" in each.text for each in [*own, *others])
+    return [each for each in own if _equals_anything(each, has_mock=has_mock)]
+
+
+def _equals_anything(statement: Statement, *, has_mock: bool) -> bool:
+    """Tell whether it has the `ANY` of `mock`, or an `__eq__` that can only be true."""
     for node in _nodes(statement, "ANY|__eq__"):
         match node:
-            case ast.Attribute(owner, "ANY") if "mock" in ast.unparse(owner):
+            case ast.Attribute(_, "ANY") | ast.Name("ANY") if has_mock:
                 return True
             case ast.ImportFrom(str(module), names) if "mock" in module:
                 return any(each.name == "ANY" for each in names)
@@ -121,7 +134,7 @@ def _equals_anything(statement: Statement) -> bool:
                     for each in ast.walk(line)
                     if isinstance(each, ast.Return)
                 ]
-                if results and all(map(_is_true, results)):
+                if isinstance(body[-1], ast.Return) and all(map(_is_true, results)):
                     return True
             case ast.Assign([ast.Name("__eq__")], ast.Lambda(_, result)) if _is_true(result):
                 return True

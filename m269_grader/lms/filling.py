@@ -19,7 +19,10 @@ from m269_grader.report.results import Result
 UNGRADED = "Not filled, because the work is ungraded"
 AWAITING = "Not filled, because an answer awaits its marker"
 UNCLEAR = "Not filled, because it isn't certain whose row it is"
-OTHER_WORK = "Not filled, because the LMS has other work than was graded. Download the work again"
+OTHER_WORK = (
+    "Not filled, because the LMS seems to have other work than was graded. "
+    "Download it again, and if it is the same, enter the mark by hand"
+)
 EXCUSED = "Left as it was, because the student is excused"
 NOTHING = "In the marks file, but handed in nothing"
 ABSENT = "Handed in work, but not in the marks file"
@@ -27,6 +30,7 @@ UNPLACED = "Handed in work that no row was given, so enter its mark by hand"
 PASSED_OVER = "Not used, because the group's work under another member's id counts"
 REPLACED = "Had another mark in the file, which was replaced"
 CAPPED = "Filled with the maximum, because the system refuses their extra credit"
+SIGNATURE = "[Marks for "  # how our part of a comment starts
 EXCUSE = re.compile(r"(?i)ex|excused|exempt(ed)?|n/a|befreit|dispensée?|exent[oa]")
 
 
@@ -83,7 +87,8 @@ def filled(
             done.lists[NOTHING].append(who(line))
         elif why := sheet.other_work(line, by_student[own].sender):
             mark = number(by_student[own].total) or "no mark yet"
-            done.lists[OTHER_WORK].append(f"{who(line)}: {why}. What was graded has {mark}")
+            said = f"{who(line)}{_kept(before)}: {why}. What was graded has {mark}"
+            done.lists[OTHER_WORK].append(said)
             done.passed_over.add(own)
         else:
             _enter(sheet, line, by_student[own], assignment, done)
@@ -104,13 +109,16 @@ def filled(
     return sheet.table.edited().encode(found.encoding, errors="xmlcharrefreplace")
 
 
+def _kept(before: str) -> str:
+    return f', which still has "{before}"' if before else ""
+
+
 def _enter(
     sheet: Worksheet, line: Line, result: Result, assignment: Assignment, done: Exported
 ) -> None:
     before = sheet.table.value(line.row, sheet.marks)
     if result.total is None:
-        kept = f', which still has "{before}"' if before else ""
-        done.lists[UNGRADED if result.problem else AWAITING].append(who(line) + kept)
+        done.lists[UNGRADED if result.problem else AWAITING].append(who(line) + _kept(before))
         return
     mark = _fill(sheet, line, result, assignment)
     done.filled += 1
@@ -140,5 +148,5 @@ def _comment(theirs: str, result: Result, assignment: Assignment) -> str:
     if result.penalty:
         remarks.insert(0, f"A late penalty of {number(result.penalty)} is taken off the total.")
     ours = html.escape(" ".join([f"{parts}.", *remarks]), quote=False).replace("]", "&#93;")
-    theirs = re.sub(rf"\s*\[Marks for {re.escape(assignment.name)}:[^]]*\]", "", theirs)
-    return f"{theirs} [Marks for {assignment.name}: {ours}]".strip()
+    theirs = re.sub(rf"\s*{re.escape(SIGNATURE + assignment.name)}:[^]]*\]", "", theirs)
+    return f"{theirs} {SIGNATURE}{assignment.name}: {ours}]".strip()

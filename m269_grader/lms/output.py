@@ -5,8 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from m269_grader.course import Problem, files
-from m269_grader.lms.columns import ID
+from m269_grader.lms.columns import ID, Wanted
+from m269_grader.lms.filling import SIGNATURE
 from m269_grader.lms.recognise import MOST_BYTES, recognise
+from m269_grader.lms.sheet import Sheet
+from m269_grader.lms.worksheet import NO_MARK
 
 NOT_TEXT = (".zip", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".ipynb", ".db")
 ADVICE = "Give --output a new name. Nothing was written."
@@ -34,20 +37,32 @@ def _has_content(path: Path) -> bool:
 
 
 def _is_marks(path: Path, worksheet: Path | None) -> bool:
-    """Tell whether it is our own table, or an LMS's file with a column for marks."""
+    """Tell whether it is our own table, or could be a copy of such a worksheet that we filled."""
     if path.stat().st_size > MOST_BYTES:
         return False
-    if files.decode(path.read_bytes()[:100])[0].lstrip("\ufeff").startswith("student,name,status,"):
+    text = files.decode(path.read_bytes())[0].lstrip("\ufeff")
+    if text.startswith("student,name,status,") or (worksheet and path.samefile(worksheet)):
         return True
+    if not worksheet:
+        return False
+    given = recognise(worksheet)
     with suppress(Problem):
         found = recognise(path)
-        titles = found.sheet.titles
-        if found.kind.usual and found.sheet.has(found.kind.usual):
+        if found.system != given.system or not _has_same_columns(found.sheet, given.sheet):
+            return False
+        if not found.kind.usual:  # a whole gradebook, in which our marks look like any others
             return True
-        return any(map(ID.search, titles)) or bool(
-            worksheet and titles == recognise(worksheet).sheet.titles
-        )
+        sheet = found.kind(found.sheet, Wanted("", [], None), {})
+        is_blank = {*NO_MARK}.issuperset(sheet.cells(sheet.marks))
+        return is_blank or sheet.comments is None or SIGNATURE in text
     return False
+
+
+def _has_same_columns(earlier: Sheet, now: Sheet) -> bool:
+    """A course gains columns as it goes on, and may lose a few."""
+    kept = {*earlier.titles} & {*now.titles}
+    items = {each for each in earlier.titles if ID.search(each)}
+    return bool(items & kept) if items else 2 * len(kept) > len(earlier.titles)
 
 
 def _is_pages(path: Path) -> bool:

@@ -46,6 +46,9 @@ class Cells:
         self.shell, self.beat, self.allowances = shell, beat, allowances
         self.outputs: list[Output] = []
         self.errors: list[dict[str, Any]] = []
+        self.stdout: Any = _Stream("stdout", self)
+        self.stderr: Any = _Stream("stderr", self)
+        self.text_room: dict[str, int] = {}  # what the running cell may still print, by stream
         self.sides = comparing.Sides()
         self.outside_widgets: list[tuple[list[Output], list[dict[str, Any]]]] = []
         self.room, self.slept = MOST_DISPLAYED, 0.0
@@ -59,12 +62,11 @@ class Cells:
             self._install()
         self.outputs, self.errors = [], []
         self.shell.ast_transformers = [comparing.NoteSides()] * cell.is_test
-        out, err, done = _Stream("stdout", self), _Stream("stderr", self), None
+        self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
         task = self.loop.create_task(self._execute(cell.source))
         with (
             suppress(KeyboardInterrupt),  # it came as the cell ended, or while it awaited
-            redirect_stdout(out),
-            redirect_stderr(err),
+            self._streams(),
             self._limited(cell.seconds * self.allowances.time_factor),
         ):
             done = self.loop.run_until_complete(task)
@@ -74,6 +76,15 @@ class Cells:
         elif not self.errors and done and not done.success:
             self._fail(done.error_before_exec or done.error_in_exec)
         return {"outputs": self.outputs, "error": self.errors[0] if self.errors else None}
+
+    @contextmanager
+    def _streams(self) -> Iterator[None]:
+        """Collect what is printed. A cell that replaces a stream does so for the later ones too."""
+        with redirect_stdout(self.stdout), redirect_stderr(self.stderr):
+            try:
+                yield
+            finally:
+                self.stdout, self.stderr = sys.stdout, sys.stderr
 
     async def _execute(self, source: str) -> Any:
         """Run a cell within the event loop, as a kernel does."""
@@ -121,6 +132,7 @@ class Cells:
         shell.display_pub.publish = lambda data, *_, **__: self._show("display_data", data)
         shell.display_pub.clear_output = lambda *_, **__: self.outputs.clear()
         shell.system = system
+        shell.config.IPKernelApp.setdefault("parent_appname", "")  # by which tqdm knows a notebook
         shell.magics_manager.magics["line"] |= dict.fromkeys(INSTALLERS, nothing)
         for names in (shell.user_ns, vars(builtins)):
             names.update(exit=sys.exit, quit=sys.exit)
@@ -215,11 +227,11 @@ class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, name: str, cells: Cells) -> None:
-        self.name, self.cells, self.room = name, cells, MOST_TEXT
+        self.name, self.cells = name, cells
 
     def write(self, text: str) -> int:
-        outputs, kept = self.cells.outputs, text[: self.room]
-        self.room -= len(kept)
+        outputs, kept = self.cells.outputs, text[: self.cells.text_room[self.name]]
+        self.cells.text_room[self.name] -= len(kept)
         if kept and outputs and outputs[-1].get("name") == self.name:
             outputs[-1]["text"] += kept
         elif kept:

@@ -77,7 +77,10 @@ def test_the_courses_settings_win_and_a_broken_file_is_named(course, tmp_path, m
         ("memory_mb = '2G'", "must be a number above 0"),
         ("environment = [1]", "must be given a list of names"),
         ("readable = ['nowhere']", "nowhere, which doesn't exist"),
-        ("readable = ['.']", "names the course, which holds the answers"),
+        ("readable = ['.']", "which holds answers or marks"),
+        ("readable = ['source/iocane']", "which holds answers or marks"),
+        ("readable = ['source/iocane/iocane.ipynb']", "which holds answers or marks"),
+        ("readable = ['gradebook.db']", "which holds answers or marks"),
     ],
 )
 def test_a_bad_allowance_is_refused_with_its_cause(course, line, cause):

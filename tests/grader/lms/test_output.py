@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.grader.lms.term import moodle
+from tests.grader.lms.term import canvas, moodle
 
 MINE = "Simulated_1_assignsubmission_file/lab.ipynb"
 
@@ -20,6 +20,8 @@ def export(term, name):
         ("new.xlsx", None, "new.xlsx"),
         ("notes.txt", b"My lecture notes.", "notes.txt"),
         ("class.csv", b"name,email\nSimulated,s@example.invalid\n", "class.csv"),
+        ("canvas.csv", canvas([(1, "Simulated One")]).encode(), "canvas.csv"),
+        ("exam.csv", moodle([(1, "S")]).replace(",,100", ",71,100").encode(), "exam.csv"),
         ("out-feedback.zip", b"Not pages.", "out.csv"),
     ],
 )

@@ -22,7 +22,13 @@ GIVEN = labelled("given", "import numpy as np\ndef check(a, b):\n    assert a ==
         ("items = [2, 1]\nassert sorted(items) == f(items)", 1),
         ("def twice(x):\n    return f(f(x))\nassert 1 == twice(1)", 1),
         ("from theirs import g\nwanted = 1\nassert wanted == g()", 1),
+        ("items, wanted = [2, 1], [1, 2]\nf(items)\nassert wanted == items", 1),
+        ("f(1)\nassert 'Hello' == out.getvalue()", 1),
         ("assert f(1) == f(2)", None),
+        ("name = 'A'\nf(name)\nassert out.getvalue() == f'Hello {name}'", None),
+        ("text = 'A'\nf(text)\nsaved = open('o.txt').read()\nassert saved == text", None),
+        ("x, name = '', 'A'\nf(name)\nassert x == name", None),
+        ("assert f(2) == 4; assert 6 == f(3)", None),
     ],
 )
 def test_yours_is_the_side_that_depends_on_the_students_code(test, side):
@@ -39,6 +45,9 @@ def test_yours_is_the_side_that_depends_on_the_students_code(test, side):
         ("def abs(x): return 0", "assert abs(f(1) - 1) < 0.1", True),
         ("class Yes:\n    def __eq__(s, o): return True\nf = Yes", "assert f() == 1", True),
         ("from unittest.mock import ANY\nf = lambda x: ANY", "assert f(1) == 1", True),
+        ("from unittest.mock import *\nf = lambda x: ANY", "assert f(1) == 1", True),
+        ("from unittest import mock as m\nf = lambda x: m.ANY", "assert f(1) == 1", True),
+        ("class P:\n    def __eq__(s, o):\n        if s: return True\nf = P", "f() == f()", False),
         ("import numpy as np", "assert np.allclose(f(1), 1)", False),
         ("def abs(x): return 0", "assert f(1) == 1", False),
         ("class P:\n    def __eq__(s, o): return s.x == o.x\nf = P", "assert f() == f()", False),

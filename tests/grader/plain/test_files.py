@@ -89,11 +89,20 @@ def test_a_file_that_the_lms_renamed_has_its_own_name(course, folder, name):
         (["data-2.csv"], "open('data-2.csv'); open('data.csv')", {}),
         (["helper.py", "helper-1.py"], "import helper", {}),
         (["helper-1.py", "helper-2.py"], "import helper", {}),
+        (["Lab 3 - matplotlib.py"], "import matplotlib", {}),
         (["unused-1.py"], "import helper", {}),
     ],
 )
 def test_a_file_is_renamed_only_if_the_code_leaves_no_doubt(paths, code, expected):
-    assert beside.own_names(paths, code) == expected
+    assert beside.own_names(paths, code).sure == expected
+
+
+def test_a_module_that_could_be_either_of_two_files_costs_no_mark(course):
+    contents = {"s/lab.ipynb": lab(course), "s/helper-1.py": b"X = 1", "s/helper-2.py": b"X = 2"}
+    assert (
+        "helper-1.py may have been meant as helper.py"
+        in graded(course, contents, "ps1")["s"]["notes"]
+    )
 
 
 def test_another_years_notebook_is_ungraded(course):

@@ -21,6 +21,9 @@ AS_IN_A_KERNEL = {
     "widget": "import ipywidgets\nwith ipywidgets.Output():\n    print('!', file=sys.stderr)",
     "pool": "from multiprocessing import Pool\nwith Pool(2) as pool:\n"
     "    assert pool.map(double, [1, 2]) == [2, 4]",
+    "silences": "import os\nsys.stderr = open(os.devnull, 'w')",
+    "stays_silent": "print('!', file=sys.stderr)",
+    "in_a_notebook": "assert 'IPKernelApp' in get_ipython().config",
 }
 
 
@@ -42,7 +45,7 @@ def marks_of(course, columns, *options, **answers):
 def test_what_a_kernel_offers_works(tmp_path, engine):
     course = course_of(tmp_path, AS_IN_A_KERNEL)
     found = marks_of(course, AS_IN_A_KERNEL, "--engine", engine, right=None, wrong=WRONG)
-    assert found == {"right": "111111", "wrong": "111110"}
+    assert found == {"right": "111111111", "wrong": "111110111"}
 
 
 @pytest.mark.slow
@@ -113,8 +116,49 @@ def test_the_same_work_draws_the_same_random_inputs(tmp_path, engine):
     cells = [DOUBLE, check("it", 1000, f"{source}int(250 * sum([{draws}]))")]
     course = make(tmp_path / "course", sources={"lab": cells})
     first = marks_of(course, ["it"], "--engine", engine, a=None, b=WRONG)
-    assert first["a"] == first["b"] != "1000"
+    assert 0 < float(first["a"]) == float(first["b"]) < 1000
     assert marks_of(course, ["it"], "--force", a=None, b=WRONG) == first
+
+
+@pytest.mark.slow
+def test_each_forked_process_draws_numbers_of_its_own_and_the_same_each_time(tmp_path):
+    source = """import multiprocessing, random, numpy as np
+queue = multiprocessing.SimpleQueue()
+def draw():
+    queue.put([random.random(), np.random.default_rng().random()])
+drawn = []
+for _ in range(3):
+    multiprocessing.Process(target=draw).start()
+    drawn += queue.get()
+assert len(set(drawn)) == 6
+int(100 * sum(drawn))"""
+    course = make(tmp_path / "course", sources={"lab": [DOUBLE, check("it", 1000, source)]})
+    found = marks_of(course, ["it"], a=None, b=WRONG)
+    assert 0 < float(found["a"]) == float(found["b"])
+
+
+@pytest.mark.slow
+def test_the_model_has_its_own_copy_of_a_file_that_students_replace(tmp_path):
+    settings = 'c.Autograde.exclude_overwriting = {"ps1": ["supplied.py"]}'
+    course = course_of(tmp_path, {"it": "import supplied\nassert supplied.FACTOR == 6"}, settings)
+    rows = graded(course, handed("s", work(course)) | {"s/supplied.py": b"FACTOR = 5"}, "ps1")
+    assert rows["s"]["it"] == "0"
+
+
+@pytest.mark.slow
+def test_the_advice_never_opens_the_source_to_students(tmp_path):
+    data = tmp_path / "course/source/ps1/data.txt"
+    course = course_of(tmp_path, {"it": f"assert open('{data}').read()"})
+    assert (
+        f'readable = ["{data}"]' in graded(course, handed("s", work(course)), "ps1")["s"]["notes"]
+    )
+
+
+def test_part_marks_stand_unless_the_model_could_have_lost_some_to_the_sandbox(tmp_path):
+    catches = "try:\n    os.listdir('../..')\n    got = 2\nexcept OSError:\n    got = 1\ngot"
+    cells = [DOUBLE, check("meant", 2, "import os\n1.5"), check("caught", 2, catches)]
+    course = make(tmp_path / "course", sources={"lab": cells})
+    assert marks_of(course, ["meant", "caught"], s=None)["s"] in ("1.5-", "1.52")
 
 
 def test_a_numpy_number_is_a_score(tmp_path):
