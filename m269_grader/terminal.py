@@ -115,7 +115,9 @@ def doubts(results: "Sequence[Result]") -> None:
     lines = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
     listing("Flagged for another look. Until then, the marks count as they are", lines)
     lines = [f"{each.label}: {'; '.join(each.clashes)}" for each in results if each.clashes]
-    listing("Markers disagree. Until m269 mark settles that, the first mark counts", lines)
+    listing(
+        "Markers disagree. Until m269 mark settles that, these other versions don't count", lines
+    )
 
 
 def lateness(assignment: Assignment, results: "Sequence[Result]") -> None:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from m269_grader.grading.explain import mends
 from m269_grader.grading.pipeline import MARKS_ONLY
 from tests.grader.plain import courses
-from tests.helpers import m269
+from tests.helpers import BIN, m269
 
 settings.register_profile(
     "seeded",
@@ -18,6 +18,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs `alembic` by name
 
 
 def pytest_runtest_setup(item):

@@ -138,8 +138,7 @@ class Course:
         folders = (
             self.folder(step).resolve() for step in [*STEPS, *OWN_STEPS] if step != "release"
         )
-        gradebook = Path(self.directory.db_url.partition(":///")[2])
-        return path in (self.root.resolve(), gradebook.resolve()) or any(
+        return path in (self.root.resolve(), self.gradebook_file.resolve()) or any(
             map(path.is_relative_to, folders)
         )
 
@@ -166,6 +165,11 @@ class Course:
         if url.get_backend_name() == "sqlite" and not Path(url.database or root).is_absolute():
             directory.db_url = f"{url.drivername}:///{root}/{directory.db_url.partition(':///')[2]}"
         return directory
+
+    @property
+    def gradebook_file(self) -> Path:
+        """Where its gradebook is, if that is a file."""
+        return Path(self.directory.db_url.partition(":///")[2])
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -179,9 +179,10 @@ class Hand:
         return Given.of(self.event(key) or {"score": self._stored(key)})
 
     def ticked(self, column: str, student: str) -> list[Item]:
-        """Return the items that an answer has."""
+        """Return the items that an answer has. Beside a free score, they are worth nothing."""
         given = self.given(column, student)
-        return [each for each in self.rubrics[column].items if each.id in given.items]
+        items = [each for each in self.rubrics[column].items if each.id in given.items]
+        return items if given.score is None else [Item(i.id, i.text, 0, False) for i in items]
 
     def comment(self, column: str, student: str) -> str:
         """Return the comment on an answer. The gradebook has no place for one on some checks."""

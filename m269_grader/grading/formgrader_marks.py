@@ -1,12 +1,13 @@
 """Tying each mark that is given in Formgrader to the work that was on its page.
 
 The page is sent the fingerprints of the work that it shows, and returns them with each change.
+A plain course's settings never name us, so this module is also an extension of Jupyter's server.
 """
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -23,6 +24,11 @@ SCRIPT = (
 )
 
 
+def _load_jupyter_server_extension(_server: object) -> None:
+    install()
+
+
+@cache
 def install() -> None:
     """Wrap the handlers of the page for marking by hand. No setting reaches those."""
     from nbgrader.server_extensions.formgrader import apihandlers, handlers
@@ -45,7 +51,9 @@ def _wrap(handler: type, method: str, ours: Callable[..., None]) -> None:
 
 def _hand(handler: Any, notebook: Any) -> Hand:
     course = Course(Path(handler.coursedir.root), handler.coursedir.config)
-    return Hand(course.assignment(notebook.assignment.name))
+    if not course.folder("marking", ".", name := notebook.assignment.name).exists():
+        raise Problem(f"m269 hasn't been used on {name}")  # so Formgrader is left as it is
+    return Hand(course.assignment(name))
 
 
 def _on_screen(handler: Any) -> Fingerprints:
@@ -71,7 +79,7 @@ def _save(kinds: list[str], handler: Any, key: str, usual: Callable[[], None]) -
     if not works or handler.get_status() != 200:
         return
     row = (book.find_comment_by_id if "comment" in kinds else book.find_grade_by_id)(key)
-    with suppress(Problem):  # such as an assignment in another language, which m269 never opens
+    with suppress(Problem):
         hand, student = _hand(handler, row.notebook), row.student.id
         column = hand.assignment.column(row.notebook.name, row.name)
         with hand.opened([student]):

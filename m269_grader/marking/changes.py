@@ -7,7 +7,7 @@ from typing import Any
 
 from m269_grader.course import Problem
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Event, Given, Key
+from m269_grader.course.ledger import Clash, Event, Given, Key
 from m269_grader.course.responses import WHOLE, is_same
 from m269_grader.course.rubric import Item
 from m269_grader.marking.answers import unplaced
@@ -37,36 +37,83 @@ def apply(hand: Hand, change: Event, by: str) -> None:
 
 def _give(hand: Hand, change: Event, facts: Event) -> None:
     """Give each student the mark or comment. One for old work never replaces one for the new."""
-    overtaken = []
+    refusals = []
     for student, work in change["students"].items():
-        key = change["do"], change["column"], student
+        key, own = (change["do"], change["column"], student), facts | {"work": str(work)}
         if student not in hand.grades:
             raise Problem(f"{student} is no longer in the gradebook")
         if facts["id"] in hand.ledger.seen[key]:
             continue
         is_marked_anew = key in hand.values(student) and not hand.is_outdated(key)
-        if is_marked_anew and not (change.get("undoes") or hand.is_current(key, str(work))):
-            overtaken.append(student)
+        unseen = _unseen(hand, change, student, own)
+        if change.get("undoes") and unseen:
+            refusals.append("that answer has been marked elsewhere since, so nothing was undone")
+        elif is_marked_anew and not (change.get("undoes") or hand.is_current(key, str(work))):
+            refusals.append(
+                "that was for work which has been replaced, and the new work has its marks"
+            )
+        elif unseen and not _adds_to(unseen, change, facts["by"]):
+            _set_against(hand, unseen, change, own)
+        elif change["do"] == "mark":
+            _mark(hand, change, student, own, is_added=bool(unseen) or "saw" not in change)
         else:
-            make = _mark if change["do"] == "mark" else _comment
-            make(hand, change, student, facts | {"work": str(work)})
-    if overtaken:
-        raise Problem("that was for work which has been replaced, and the new work has its marks")
+            _comment(hand, change, student, own)
+    if refusals:
+        raise Problem(refusals[0])
 
 
-def _mark(hand: Hand, change: Event, student: str, facts: Event) -> None:
+def _unseen(hand: Hand, change: Event, student: str, facts: Event) -> Clash | None:
+    """Return what has been given to the same work, if the page that made the change lacked it."""
+    if not (saw := change.get("saw")):
+        return None
+    column = change.get("question") or change["column"]
+    mark, remark = ("mark", column, student), ("comment", hand.questions[column].comment, student)
+    given, comment = hand.given(column, student), hand.comment(*remark[1:])
+    is_twins = "like" in hand.event(mark)  # such marks give way
+    new = [mark] if given.done and given != Given.of(saw) and not is_twins else []
+    new += [remark] if comment not in ("", saw["comment"]) else []
+    for key in (each for each in new if _is_for_same_work(hand, each, facts)):
+        by, name = hand.event(key).get("by", "Formgrader"), f"{facts['id']} {student}"
+        return Clash(name, column, student, by, given, comment, facts["work"])
+    return None
+
+
+def _adds_to(unseen: Clash, change: Event, by: str) -> bool:
+    """One marker's ticks, or comments, in two tabs are put together."""
+    is_tick = ("on" in change or "off" in change) and "items" not in change
+    is_addition = change["do"] == "comment" or (is_tick and unseen.given.score is None)
+    return unseen.by == by and is_addition
+
+
+def _set_against(hand: Hand, unseen: Clash, change: Event, facts: Event) -> None:
+    """Give the answer just what is on the marker's screen, and hold the other version beside it."""
+    given, comment = Given.of(change["saw"]), str(change["saw"]["comment"])
+    if change["do"] == "mark":
+        given = _changed(hand, given, change)
+    else:
+        comment = str(change["text"])
+    if given == unseen.given:  # they agree, so no comment need be lost
+        comment = "\n\n".join(filter(None, dict.fromkeys([unseen.comment, comment])))
+    else:
+        hand.hold(unseen)
+    hand.mark(unseen.column, unseen.student, given, **facts, alone=bool(change.get("alone")))
+    hand.remark(hand.questions[unseen.column].comment, unseen.student, comment, **facts)
+
+
+def _mark(hand: Hand, change: Event, student: str, facts: Event, *, is_added: bool) -> None:
+    """Change the marks that were on the screen or, if it `is_added`, those that the course has."""
     column = change["column"]
-    now = hand.given(column, student)
-    saw = change.get("saw")
-    is_shared = not saw or _is_for_same_work(hand, ("mark", column, student), facts)
-    given = (now if is_shared else Given.of(saw or {})).changed(change)
+    before = hand.given(column, student) if is_added else Given.of(change["saw"])
+    hand.mark(
+        column, student, _changed(hand, before, change), **facts, alone=bool(change.get("alone"))
+    )
+
+
+def _changed(hand: Hand, before: Given, change: Event) -> Given:
+    given = before.changed(change)
     if given.score != change.get("restores"):  # Formgrader allows more, and undo may bring it back
-        check_score(hand, column, given)
-    if saw:
-        comment = hand.comment(hand.questions[column].comment, student)
-        if comment not in ("", saw["comment"]) and now not in (Given.of(saw), given):
-            hand.flag(student, on=True)  # it now has one marker's mark and another's comment
-    hand.mark(column, student, given, **facts, alone=bool(change.get("alone")))
+        check_score(hand, change["column"], given)
+    return given
 
 
 def _flag(hand: Hand, change: Event, facts: Event) -> None:

@@ -20,7 +20,9 @@ EXTRA = "Taken, and Formgrader's extra credit is added"
 UNTICKED = "Taken without an item that has been removed from the rubric"
 REWEIGHED = "Changed, because a tutor has edited an item of the rubric"
 UNSURE = "Taken and flagged, as the file doesn't show which version of the work was marked"
-COMMENTED = "Taken and flagged, as the comment was written for the mark that this replaces"
+COMMENTED = (
+    "Taken, but the comment was written for the mark that this replaces. Choose in m269 mark"
+)
 TAKEN = {CORRECTED, EXTRA, UNTICKED, REWEIGHED, UNSURE, COMMENTED}
 
 
@@ -208,7 +210,9 @@ class _Merger:
         if self.file.owns(hand.event(self._keys(offer)["mark"])):
             self._list(CORRECTED, offer, f"from {old} to {new}")
         elif self.file.source and now.given.done and now.comment:
-            hand.flag(offer.student, on=True, by=self.file.by)
+            by = hand.event(self._keys(offer)["mark"]).get("by", "Formgrader")
+            ours = self._as_clash(offer)
+            hand.hold(Clash(f"before {ours.id}", offer.column, offer.student, by, *now, ours.work))
             self._list(COMMENTED, offer, f"from {old} to {new}")
         if self.file.source and (extra := hand.grades[offer.student][offer.column].extra_credit):
             self._list(EXTRA, offer, f"{new} + {number(extra)}")

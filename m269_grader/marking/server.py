@@ -52,7 +52,7 @@ class Marking:
             return page(self.hand, self.answers, key=self.key, edition=self.edition)
 
     def take(self, sent: bytes) -> str:
-        """Save a page's changes. If others have made some, or it sent none, reply with all.
+        """Save a page's changes. If others have made some, reply with all.
 
         If work has been graded since the page got its answers, send those again too.
         """
@@ -65,7 +65,9 @@ class Marking:
             groups = [[*each.get("students", ())] for each in wanted]
             self.hand.ledger.read()
             is_old = request.get("edition", self.edition) != self.edition
-            is_behind = is_old or not wanted or request["seen"] != self.hand.ledger.size
+            is_behind = is_old or request["seen"] != self._stamp()
+        if not (wanted or is_behind):
+            return json.dumps({"seen": request["seen"], "refused": [], "state": None})
         students = [*{str(one) for each in groups for one in each}]
         is_flag = any(each.get("do") == "flag" for each in wanted)  # it may be raised again
         is_few = not (is_behind or is_flag) and all(groups) and len(students) < 500
@@ -77,10 +79,15 @@ class Marking:
                 except Problem as cause:
                     refused.append(str(cause))
             state = None if is_few else marks(self.hand, self.answers)
-        reply = {"seen": self.hand.ledger.size, "refused": refused, "state": state}
+        reply: dict[str, Any] = {"seen": self._stamp(), "refused": refused, "state": state}
         if is_old and self.answers:
             reply |= {"edition": self.edition, "questions": questions(self.hand, self.answers)}
         return json.dumps(reply)
+
+    def _stamp(self) -> str:
+        """Return something that changes with any mark, whoever gives it."""
+        book = self.hand.assignment.course.gradebook_file
+        return f"{self.hand.ledger.size} {book.stat().st_mtime_ns if book.is_file() else ''}"
 
 
 def _edition(hand: Hand) -> str:

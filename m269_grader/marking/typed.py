@@ -188,8 +188,8 @@ def _work_seen(
     if old and old.get("work"):
         return now if old["work"] == result.work else OTHER_WORK
     if notes is not None:
-        numbered = re.search(VERSION.format(r"(\d+)"), notes)
-        at = int(numbered[1]) - 1 if numbered else 0
+        numbered = re.search(re.escape(VERSION).replace(r"\{\}", r"(\d+)"), notes)
+        at = int(numbered[1]) if numbered else 0
         is_older = any(n in result.notes and n not in notes for n in (NEWEST, COPY, CHOSEN))
         if not 0 <= at < len(versions) or (is_older and len(versions) == 1):
             return OTHER_WORK

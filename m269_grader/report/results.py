@@ -30,7 +30,7 @@ from m269_grader.report.pages import number
 
 STALE = "it hasn't been run since it arrived, or since the assignment changed"
 
-VERSION = "this is version {} of their work"
+VERSION = "the work that counts has changed {} time(s)"
 OUTDATED = "was given for other work"
 CLASHING = "has two markers' versions"
 ZONELESS = "it may be late, but the course has no time zone"
@@ -110,7 +110,7 @@ class Result:
         flag = ["the marks given by hand are flagged for another look"] * self.flagged
         flag += self.outdated + self.clashes
         if self.version > 1 and any(each.is_written for each in self.marks):
-            flag.append(VERSION.format(self.version))  # by this, a typed copy tells what was marked
+            flag.append(VERSION.format(self.version - 1))  # so a typed copy tells what was marked
         holds = [
             f"{k} is left for a person to mark: {v.why}. {v.advice}".strip(". ")
             for k, v in self.held.items()

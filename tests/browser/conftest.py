@@ -77,7 +77,6 @@ def jupyter(tmp_path):
         "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
         "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
         "IPYTHONDIR": str(home),
-        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
     }
     command = [
         BIN / "jupyter",

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from m269_grader.course import files
 from tests.browser.student import screenshot
 from tests.browser.test_marking import press, shown
-from tests.grader.marking.classes import NAME, exported, grade, served, text
+from tests.grader.marking.classes import NAME, Tab, exported, grade, served, text
 from tests.helpers import edited, graded, m269, work
 
 pytestmark = pytest.mark.slow
@@ -48,7 +48,7 @@ def test_a_page_that_was_left_open_shows_the_resubmission(tab, course, tmp_path)
         grade(course, {"100": text(2)})
         press(tab, "1")
         expect(tab.locator("#answer")).to_contain_text("stop at step 2")
-        expect(tab.locator("#warning")).to_contain_text("the mark was given for earlier work")
+        expect(tab.locator("#warning")).to_contain_text("the mark was given for another version")
         screenshot(tab, "changed", tmp_path)
         assert "the 1 for algorithm was given for other work" in exported(course, ["100"])[0]
         press(tab, "2", "f")
@@ -56,6 +56,23 @@ def test_a_page_that_was_left_open_shows_the_resubmission(tab, course, tmp_path)
         wait_until_saved(tab)
     said, filled = exported(course, ["100"])
     assert filled == {"100": "8"} and "Flagged" not in said
+
+
+def test_any_key_brings_the_new_work_and_a_removed_items_tick_stays_behind(tab, course):
+    grade(course, {"100": text(1)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        press(tab, "1", "e")
+        tab.once("dialog", lambda box: box.accept())
+        tab.get_by_role("button", name="Remove").first.click()
+        press(tab, "Escape")
+        wait_until_saved(tab)
+        grade(course, {"100": text(2)})
+        press(tab, "n")
+        expect(tab.locator("#answer")).to_contain_text("stop at step 2")
+        press(tab, "1")
+        wait_until_saved(tab)
+    assert len(Tab(course).data["state"]["marks"]["algorithm"]["100"]["items"]) == 1
 
 
 def test_two_tutors_versions_stand_side_by_side_until_one_is_chosen(tab, course, tmp_path):

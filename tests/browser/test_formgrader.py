@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from m269_grader.demo import moodle
 from tests.browser.student import screenshot
-from tests.grader.marking.classes import NAME, exported, grade, text
+from tests.grader.marking.classes import exported
+from tests.grader.plain import courses
 from tests.helpers import graded, m269, simulator, totals, work
 
 SLIP = """\
@@ -104,22 +105,26 @@ def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_mark_from_a_formgrader_page_that_was_left_open_is_listed(tab, jupyter, course):
-    grade(course, {"100": text(1)})
-    tab.goto(f"{(address := jupyter(course))}/lab?token=journey")  # which signs it in
-    tab.goto(f"{address}/formgrader/gradebook/{NAME}/{NAME}")
-    tab.get_by_role("link", name="Submission #1").click()
-    field = tab.locator("input#algorithm")
+def test_a_mark_from_a_formgrader_page_that_was_left_open_is_listed(tab, jupyter, tmp_path):
+    essay = courses.labelled("why", "Because.", 10, "markdown", grade=True, solution=True)
+    course = courses.make(tmp_path / "course", sources={"lab": [essay]})  # it never names m269
+
+    def hand_in(text):
+        graded(course, courses.handed("100", courses.work(course, why=text)), "ps1")
 
     def give(score):
-        expect(tab.locator("input#test_filter_candidates")).to_have_attribute("placeholder", "6")
+        tab.wait_for_load_state("networkidle")
         with tab.expect_response(lambda response: response.request.method == "PUT"):
-            field.fill(score)
-            field.blur()
-        return exported(course, ["100"])[0]
+            tab.locator("input#why").fill(score)
+            tab.locator("input#why").blur()
+        return exported(course, ["100"], "ps1")[0]
 
-    tab.wait_for_load_state("networkidle")
-    grade(course, {"100": text(2)})
-    assert "the 3 for algorithm was given for other work" in give("3")
+    hand_in("One answer.")
+    tab.goto(f"{(address := jupyter(course))}/lab?token=journey")  # which signs it in
+    tab.goto(f"{address}/formgrader/gradebook/ps1/lab")
+    tab.get_by_role("link", name="Submission #1").click()
+    expect(tab.get_by_text("One answer.")).to_be_visible()
+    hand_in("Another.")
+    assert "the 3 for why was given for other work" in give("3")
     tab.reload()
     assert "given for other work" not in give("2")

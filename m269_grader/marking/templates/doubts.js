@@ -26,7 +26,7 @@ function drawDoubts() {
   const isOverridden = question.is_check && givenTo(one).done && one.automatic !== null;
   const old = [isMarkOutdated(one) && "mark", isCommentOutdated(one) && "comment"].filter(Boolean);
   const warnings = [
-    old.length && `This has changed since it was marked: the ${old.join(" and the ")} ${old.length > 1 ? "were" : "was"} given for earlier work.`,
+    old.length && `This has changed since it was marked: the ${old.join(" and the ")} ${old.length > 1 ? "were" : "was"} given for another version.`,
     isOverridden && (old.length || isFlagged(one)) && `The checks now give it ${number(one.automatic)} out of ${question.out_of}.`,
     isFlagged(one) && one.unplaced.length && `Also given for earlier work, in Formgrader: ${one.unplaced.join("; ")}.`,
     isFlagged(one) && "It is flagged for another look. Press f when its marks and comment are right.",

@@ -62,6 +62,7 @@ function pressed(event) {
   if (!act) return;
   event.preventDefault();
   act();
+  if (!isText) store.lookSoon();
 }
 
 function listQuestions() {
@@ -73,11 +74,15 @@ for (const [id, act] of Object.entries(actions)) {
   $(id)?.addEventListener("click", (event) => {
     if (event.detail && id !== "add") $("pane").focus();
     act();
+    store.lookSoon();
   });
 }
 document.addEventListener("keydown", pressed);
 listQuestions();
-$("question").onchange = () => openQuestion(data.questions[$("question").value]);
+$("question").onchange = () => {
+  openQuestion(data.questions[$("question").value]);
+  store.lookSoon();
+};
 $("question").onclick = (event) => event.target !== $("question") && $("pane").focus();
 $("comment").oninput = () => comment($("comment").value, true);
 $("comment").onfocus = () => {
@@ -105,7 +110,10 @@ if (data.tutor) {
     refresh();
   });
 }
-addEventListener("focus", () => store.send());
+addEventListener("focus", () => {
+  store.seen = null;
+  store.send();
+});
 addEventListener("beforeunload", (event) => {
   if (!store.isKept && (data.tutor ? !store.isExported : store.changes.length)) event.preventDefault();
 });

@@ -163,7 +163,10 @@ function asItIs() {
 }
 
 function give(change, isDraft = false) {
-  store.add({ do: "mark", column: view.question.column, students: everyone(), alone: isAlone(answer()), ...change }, isDraft);
+  const facts = { do: "mark", column: view.question.column, students: everyone(), alone: isAlone(answer()) };
+  // Nobody sees the ticks of a removed item, so they mustn't pass to new work.
+  const unseen = isMarkOutdated(answer()) ? givenTo(answer()).items.filter((id) => !rubric().items.some((each) => each.id === id)) : [];
+  store.add({ ...facts, ...change, ...(unseen.length && { off: [...(change.off ?? []), ...unseen] }) }, isDraft);
   view.notice = view.refusal = "";
 }
 

@@ -80,7 +80,7 @@ const store = {
   base: data.state, // as the course had it
   changes: [], // since then
   prefix: `m269 ${data.key} `,
-  seen: null, // how far the server's ledger had got
+  seen: null, // stands for the server's marks, as this page last had them
   news: null, // the questions with newly graded work, until the page can show them
   sending: new Set(),
   draft: null, // the change that further typing replaces
@@ -136,6 +136,11 @@ const store = {
     applyTo(this.state, change);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.send(), isDraft ? 400 : 0);
+  },
+
+  lookSoon() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.send());
   },
 
   // With nothing to send, it fetches what other tabs and Formgrader have done.

@@ -174,3 +174,42 @@ def test_an_override_for_old_code_is_listed_with_what_the_new_code_earns(course)
     assert Tab(course).answers(column)["007"]["automatic"] == 6
     assert f"the 3 for {column} (this work earns 6)" in exported(course, ["007"])[0]
     assert "The checks give this 6" in words(page(course, "007", NAME))
+
+
+def screen(*items, comment=""):
+    return {"items": items, "comment": comment}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", [{"do": "mark", "done": True}, {"do": "comment", "text": "No."}])
+def test_an_open_page_sets_its_version_against_one_that_it_has_not_seen(course, change):
+    tab, [tutor] = Tab(course), tutors(course, 1)
+    tutor.do("mark", "c", score=4)
+    tutor.do("comment", "c", text="Full marks.", base="")
+    mark(course, "--from", tutor.save())
+    state = tab.send(tab.change("mark", "c", saw=screen(), base="") | change)["state"]
+    [clash] = state["clashes"]
+    assert (clash["by"], clash["given"]["score"], clash["comment"]) == ("tutor-1", 4, "Full marks.")
+    assert DISPUTED in m269("grade", course, NAME).text
+    assert written(course)["c"] != "4" and "Full marks." not in page(course, "c", NAME)
+
+
+@pytest.mark.slow
+def test_neither_an_untick_nor_an_undo_erases_formgraders_mark_unseen(course):
+    ticks = (tab := Tab(course)).items()[:3]
+    tab.do("mark", "c", "007", on=ticks)
+    for student in ("c", "007"):
+        mark_by_hand(course, student, "algorithm", 1)
+    [clash] = tab.do("mark", "c", off=ticks[:1], saw=screen(*ticks))["state"]["clashes"]
+    assert (clash["by"], clash["given"]["score"]) == ("Formgrader", 1)
+    assert tab.do("mark", "007", items=[], undoes=True, saw=screen(*ticks))["refused"]
+    m269("grade", course, NAME)
+    assert [written(course)[each] for each in ("c", "007")] == ["2", "1"]
+
+
+@pytest.mark.slow
+def test_beside_a_typed_score_a_students_items_show_no_marks(course):
+    (tab := Tab(course)).do("mark", "c", items=tab.items()[:1], score=0.5)
+    m269("grade", course, NAME)
+    said = words(page(course, "c", NAME))
+    assert "Starts with an empty output" in said and "+1" not in said

@@ -97,6 +97,11 @@ class Term:
             facts = {"column": "why", "text": f"note{number}", "base": base}
             found.append(page.change("comment", student, **facts))
             self.given[answer["text"]].add(f"note{number}")
+        state = page.data["state"]  # as when the page was opened, so it is often out of date
+        saw = state["marks"].get("why", {}).get(student, {})
+        saw = saw | {"comment": state["comments"].get("why", {}).get(student, "")}
+        if isinstance(page, Tab) and kind != "score and comment" and not any(saw.values()):
+            found[-1]["saw"] = saw
         return found
 
     def edit(self, page, item, **facts):
