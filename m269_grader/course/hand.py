@@ -22,7 +22,7 @@ from m269_grader.course import gradebook
 from m269_grader.course.folder import Assignment
 from m269_grader.course.graded import Graded
 from m269_grader.course.late import Deadline
-from m269_grader.course.ledger import Clash, Event, Given, Key, Ledger, about
+from m269_grader.course.ledger import UNSEEN, Clash, Event, Given, Key, Ledger, about
 from m269_grader.course.questions import questions
 from m269_grader.course.rubric import Item, Rubric
 
@@ -67,6 +67,7 @@ class Hand:
         self.comments = self._book.rows(api.Comment, self._students)
 
     def _settle(self) -> None:
+        self.ledger.add([*self._twins_changes()])
         self.rubrics = {c: self.ledger.rubric(c, q.rubric) for c, q in self.questions.items()}
         updates, values = defaultdict[Any, list[dict[str, Any]]](list), []
         overridden = []
@@ -99,6 +100,19 @@ class Hand:
         self.ledger.add(self._take_events())
         self._flag_outdated()
 
+    def _twins_changes(self) -> Iterator[Event]:
+        """A mark that was copied from an identical answer follows any correction of that one."""
+        for (kind, column, student), copy in self.ledger.latest.items():
+            source = self.ledger.latest.get((kind, column, copy.get("like", "")))
+            if not source or source.get("alone") or Given.of(source) == Given.of(copy):
+                continue
+            is_twin = len({each.get("work", "").partition(".")[0] for each in (source, copy)}) == 1
+            if is_twin and student in self.grades:
+                was = self.ledger.stored[kind, column, student]
+                facts = {"by": source["by"], "was": was, "like": source["student"]}
+                place = {"do": kind, "column": column, "student": student, "work": copy["work"]}
+                yield place | asdict(Given.of(source)) | facts
+
     def _take_events(self) -> list[Event]:
         events, self._events = self._events, []
         return events
@@ -112,7 +126,8 @@ class Hand:
         for key in (each for each in values if self.work_of(each) is None):
             self.tie(key, works.get(self.graded.columns(key)[0], ""))
             for clash in self.clashes(student, key[1]) if key[0] == "mark" else []:
-                self.settle(clash, by="Formgrader")  # where a later change wins
+                if clash.source != UNSEEN:
+                    self.settle(clash, by="Formgrader")  # where a later change wins
 
     def _flag_outdated(self) -> None:
         """Flag outdated values. If Formgrader has cleared that very flag, they have been seen."""

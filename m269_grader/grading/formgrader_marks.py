@@ -1,21 +1,23 @@
 """Tying each mark that is given in Formgrader to the work that was on its page.
 
-The page is sent the fingerprints of the work that it shows, and returns them with each change.
+The page is sent the fingerprints of the work and the marks that it shows, and returns them with
+each change.
 A plain course's settings never name us, so this module is also an extension of Jupyter's server.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from nbgrader.api import MissingEntry
 
-from m269_grader.course import Course, Problem
+from m269_grader.course import Course, Problem, files
 from m269_grader.course.hand import Hand
+from m269_grader.course.ledger import UNSEEN, Clash, Key
 from m269_grader.course.responses import WHOLE, Fingerprints, is_same
 
 HEADER = "X-M269-Work"
@@ -34,8 +36,8 @@ def install() -> None:
     from nbgrader.server_extensions.formgrader import apihandlers, handlers
 
     _wrap(handlers.SubmissionHandler, "get", _show)
-    _wrap(apihandlers.GradeHandler, "put", partial(_save, ["mark", "extra"]))
-    _wrap(apihandlers.CommentHandler, "put", partial(_save, ["comment"]))
+    _wrap(apihandlers.GradeHandler, "put", partial(_save, "mark"))
+    _wrap(apihandlers.CommentHandler, "put", partial(_save, "comment"))
     _wrap(apihandlers.FlagSubmissionHandler, "post", _toggle_flag)
 
 
@@ -56,44 +58,98 @@ def _hand(handler: Any, notebook: Any) -> Hand:
     return Hand(course.assignment(name))
 
 
-def _on_screen(handler: Any) -> Fingerprints:
+class Screen(NamedTuple):
+    """What a page showed as it was opened."""
+
+    works: Fingerprints
+    values: Fingerprints  # of each mark and comment, by its kind and column
+
+    def had(self, key: Key, value: object) -> bool:
+        """Tell whether it showed that value."""
+        return self.values.get(" ".join(key[:2]), _digest(None)) == _digest(value)
+
+
+def _digest(value: object) -> str:
+    return files.digest(ascii(value).encode())
+
+
+def _on_screen(handler: Any) -> Screen | None:
     with suppress(ValueError, TypeError):
-        sent = dict(json.loads(unquote(handler.request.headers.get(HEADER, ""))))
-        return {str(column): str(work) for column, work in sent.items()}
-    return {}
+        parts = json.loads(unquote(handler.request.headers.get(HEADER, "")))
+        return Screen(*({str(k): str(v) for k, v in dict(each).items()} for each in parts))
+    return None
 
 
 def _show(handler: Any, key: str, usual: Callable[[], None]) -> None:
-    works: Fingerprints = {}
+    screen = None
     with suppress(MissingEntry, Problem):  # before the page, which so is never the older of the two
         notebook = handler.gradebook.find_submission_notebook_by_id(key)
-        works = _hand(handler, notebook).graded.of(notebook.student.id)
+        with _hand(handler, notebook).opened([student := notebook.student.id]) as hand:
+            values = {" ".join(k[:2]): _digest(v) for k, v in hand.values(student).items()}
+            screen = Screen(hand.graded.of(student), values)
     usual()
-    if works and handler.get_status() == 200:
-        handler.write(SCRIPT.format(HEADER, quote(json.dumps(works))))
+    if screen and screen.works and handler.get_status() == 200:
+        handler.write(SCRIPT.format(HEADER, quote(json.dumps(screen))))
 
 
-def _save(kinds: list[str], handler: Any, key: str, usual: Callable[[], None]) -> None:
-    book, works = handler.gradebook, _on_screen(handler)
-    usual()
-    if not works or handler.get_status() != 200:
+def _save(kind: str, handler: Any, key: str, usual: Callable[[], None]) -> None:
+    """Save a mark with its extra credit, or a comment, and tie whatever changes to the work."""
+    book, hand = handler.gradebook, None
+    if screen := _on_screen(handler):
+        with suppress(MissingEntry, Problem):
+            row = (book.find_comment_by_id if kind == "comment" else book.find_grade_by_id)(key)
+            hand = _hand(handler, row.notebook)
+    if not (screen and hand):
+        usual()
         return
-    row = (book.find_comment_by_id if "comment" in kinds else book.find_grade_by_id)(key)
-    with suppress(Problem):
-        hand, student = _hand(handler, row.notebook), row.student.id
-        column = hand.assignment.column(row.notebook.name, row.name)
-        with hand.opened([student]):
-            for each in {(kind, column, student) for kind in kinds} & hand.values(student).keys():
-                hand.tie(each, works.get(hand.graded.columns(each)[0], "other"))
+    place = kind, hand.assignment.column(row.notebook.name, row.name), row.student.id
+    with hand.opened([student := place[2]]):
+        before, unseen = hand.values(student), [*_unseen(hand, screen, place)]
+        if kind == "mark" and _is_unseen(hand, screen, place):
+            _keep_an_untouched_mark(handler, screen, place, before.get(place))
+    usual()
+    with hand.opened([student]):
+        after = hand.values(student)
+        for each in (one for one in after if after[one] != before.get(one)):
+            hand.tie(each, screen.works.get(hand.graded.columns(each)[0], "other"))
+        for clash in unseen if after.get(place) != before.get(place) else []:
+            hand.hold(clash)
+
+
+def _keep_an_untouched_mark(handler: Any, screen: Screen, key: Key, now: float | None) -> None:
+    """With any extra credit, a page sends its mark too, though that may be out of date."""
+    sent = handler.get_json_body()
+    with suppress(ValueError, TypeError, KeyError):
+        if screen.had(key, None if sent["manual_score"] is None else float(sent["manual_score"])):
+            handler.request.body = json.dumps(sent | {"manual_score": now}).encode()
+
+
+def _is_unseen(hand: Hand, screen: Screen, key: Key) -> bool:
+    """Tell whether a value has come in by another way, since the page was opened."""
+    return bool(hand.event(key)) and not screen.had(key, hand.values(key[2]).get(key))
+
+
+def _unseen(hand: Hand, screen: Screen, place: Key) -> Iterator[Clash]:
+    """Yield the versions that a change there would replace, or be mixed with, unseen."""
+    student = place[2]
+    for column in hand.questions.keys() & hand.graded.columns(place):
+        keys = [("mark", column, student), ("comment", hand.questions[column].comment, student)]
+        new = [k for k in keys if _is_unseen(hand, screen, k) and not hand.is_outdated(k)]
+        given, comment = hand.given(column, student), hand.comment(*keys[1][1:])
+        is_held = any(each.source == UNSEEN for each in hand.clashes(student, column))
+        if new and (given.done or comment) and not is_held:
+            event, work = hand.event(new[0]), hand.graded.of(student)[column]
+            name = _digest([column, student, event])
+            yield Clash(name, column, student, event["by"], given, comment, work, source=UNSEEN)
 
 
 def _toggle_flag(handler: Any, key: str, usual: Callable[[], None]) -> None:
     """Let only a page that shows the new work clear a flag, as that lets the marks stand."""
-    if works := _on_screen(handler):
+    if screen := _on_screen(handler):
         with suppress(MissingEntry, Problem):
             notebook = handler.gradebook.find_submission_notebook_by_id(key)
             now = _hand(handler, notebook).graded.of(notebook.student.id)
-            if notebook.flagged and not is_same(now.get(WHOLE, ""), works.get(WHOLE, "")):
+            if notebook.flagged and not is_same(now.get(WHOLE, ""), screen.works.get(WHOLE, "")):
                 handler.write(json.dumps(notebook.to_dict()))
                 return
     usual()

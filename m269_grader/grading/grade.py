@@ -42,7 +42,7 @@ def grade(
 
     def save() -> None:  # the gradebook first, since a notebook says that its work is done
         nonlocal due
-        if regraded := [student for student in notebooks if hand.graded.stamp(student)]:
+        if regraded := [s for s in notebooks if hand.graded.stamp(s) or hand.ledger.versions[s]]:
             with hand.opened(regraded):  # which ties any new marks to the work that is replaced
                 for student in regraded:
                     hand.note(hand.graded.news(student, hand.graded.of(student)))

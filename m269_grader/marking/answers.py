@@ -80,7 +80,7 @@ def _answer(hand: Hand, result: Result, work: Work, mark: Mark, why: Diagnosis |
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
         title = title or (changes.in_words(why.mend) if why.mend else "")
-        group = f"{title or why.check.behaviour + group} {mark.automatic}"
+        group = f"{title or group} {why.check.behaviour} {mark.automatic}"
     html = pages.render("answer.html", __package__, cells=shown, why=why).strip()
     text = "\n\n".join(each["source"] for each in shown)
     values = hand.values(student)

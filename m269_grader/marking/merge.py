@@ -114,7 +114,8 @@ class _Merger:
         }
 
     def _list(self, title: str, offer: Offer, text: str) -> None:
-        self.done.lists[title].append(f"{offer.student}, {offer.column}: {text}")
+        if (line := f"{offer.student}, {offer.column}: {text}") not in self.done.lists[title]:
+            self.done.lists[title].append(line)
 
     def _take(self, offer: Offer) -> None:
         hand, keys = self.hand, self._keys(offer)
@@ -229,7 +230,9 @@ class _Merger:
         text = number(self.hand.score(offer.column, offer.student, version.given)) or "no mark"
         if ticked:
             text += f" (items {ticked})"
-        return f'{text} with "{version.comment[:60]}"' if version.comment else text
+        is_spreadsheets = self.file.source and version is offer.value  # which has no comments
+        comment = "" if is_spreadsheets else version.comment[:60]
+        return f'{text} with "{comment}"' if comment else text
 
 
 def _is_related(one: Clash, other: Clash) -> bool:

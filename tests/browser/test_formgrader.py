@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from m269_grader.demo import moodle
 from tests.browser.student import screenshot
-from tests.grader.marking.classes import exported
+from tests.grader.marking.classes import Tab, exported
 from tests.grader.plain import courses
 from tests.helpers import graded, m269, simulator, totals, work
 
@@ -104,27 +104,46 @@ def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
         screenshot(tab, name, tmp_path)
 
 
+class Essay:
+    """A plain course, which never names m269, with one answer open in Formgrader."""
+
+    def __init__(self, tab, jupyter, home):
+        cell = courses.labelled("why", "Because.", 10, "markdown", grade=True, solution=True)
+        self.tab, self.course = tab, courses.make(home / "course", sources={"lab": [cell]})
+        self.hand_in("One answer.")
+        tab.goto(f"{(address := jupyter(self.course))}/lab?token=journey")  # which signs it in
+        tab.goto(f"{address}/formgrader/gradebook/ps1/lab")
+        tab.get_by_role("link", name="Submission #1").click()
+        expect(tab.get_by_text("One answer.")).to_be_visible()
+        tab.wait_for_load_state("networkidle")
+
+    def hand_in(self, text):
+        graded(self.course, courses.handed("100", courses.work(self.course, why=text)), "ps1")
+
+    def type(self, field, text):
+        """Return what an export then says, and the mark that it fills in."""
+        self.tab.wait_for_load_state("networkidle")
+        with self.tab.expect_response(lambda response: response.request.method == "PUT"):
+            self.tab.locator(field).fill(text)
+            self.tab.locator(field).blur()
+        said, filled = exported(self.course, ["100"], "ps1")
+        return said, filled["100"]
+
+
 @pytest.mark.slow
 def test_a_mark_from_a_formgrader_page_that_was_left_open_is_listed(tab, jupyter, tmp_path):
-    essay = courses.labelled("why", "Because.", 10, "markdown", grade=True, solution=True)
-    course = courses.make(tmp_path / "course", sources={"lab": [essay]})  # it never names m269
-
-    def hand_in(text):
-        graded(course, courses.handed("100", courses.work(course, why=text)), "ps1")
-
-    def give(score):
-        tab.wait_for_load_state("networkidle")
-        with tab.expect_response(lambda response: response.request.method == "PUT"):
-            tab.locator("input#why").fill(score)
-            tab.locator("input#why").blur()
-        return exported(course, ["100"], "ps1")[0]
-
-    hand_in("One answer.")
-    tab.goto(f"{(address := jupyter(course))}/lab?token=journey")  # which signs it in
-    tab.goto(f"{address}/formgrader/gradebook/ps1/lab")
-    tab.get_by_role("link", name="Submission #1").click()
-    expect(tab.get_by_text("One answer.")).to_be_visible()
-    hand_in("Another.")
-    assert "the 3 for why was given for other work" in give("3")
+    (essay := Essay(tab, jupyter, tmp_path)).hand_in("Another.")
+    assert "the 3 for why was given for other work" in essay.type("#why", "3")[0]
     tab.reload()
-    assert "given for other work" not in give("2")
+    assert "given for other work" not in essay.type("#why", "2")[0]
+
+
+@pytest.mark.slow
+def test_such_a_page_erases_no_mark_that_has_come_in_since(tab, jupyter, tmp_path):
+    essay = Essay(tab, jupyter, tmp_path)
+    Tab(essay.course, "ps1").do("mark", "100", column="why", score=5)
+    said, mark = essay.type("#why_extra_credit", "0.5")
+    assert mark == "5.5" and "disagree" not in said
+    for score in ("2", "3"):
+        said, mark = essay.type("#why", score)
+        assert mark == f"{score}.5" and "gave 5) has two markers' versions" in said

@@ -29,7 +29,8 @@ function drawDoubts() {
     old.length && `This has changed since it was marked: the ${old.join(" and the ")} ${old.length > 1 ? "were" : "was"} given for another version.`,
     isOverridden && (old.length || isFlagged(one)) && `The checks now give it ${number(one.automatic)} out of ${question.out_of}.`,
     isFlagged(one) && one.unplaced.length && `Also given for earlier work, in Formgrader: ${one.unplaced.join("; ")}.`,
-    isFlagged(one) && "It is flagged for another look. Press f when its marks and comment are right.",
+    isFlagged(one) && "It is flagged for another look.",
+    (isFlagged(one) || old.length) && "Press f when its marks and comment are right.",
   ];
   $("warning").textContent = warnings.filter(Boolean).join(" ");
   $("warning").hidden = !$("warning").textContent;
@@ -92,14 +93,14 @@ function renew() {
 }
 
 function flag() {
-  const [one, on] = [answer(), !isFlagged(answer())];
+  const [one, on] = [answer(), !isFlagged(answer()) && !hasChanged(answer())];
   const facts = { do: "flag", students: { [one.student]: one.whole } };
   const isOutdated = (each) => answersOf(one.student, [each]).some((other) => hasChanged(other, each));
   let other = null;
   inOneStep(() => {
     if (!on) renew();
     other = !on && data.questions.find(isOutdated);
-    if (other) return;
+    if (other || on === isFlagged(one)) return;
     remember({ ...facts, on: !on });
     store.add({ ...facts, on });
   });

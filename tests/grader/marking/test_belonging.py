@@ -213,3 +213,24 @@ def test_beside_a_typed_score_a_students_items_show_no_marks(course):
     m269("grade", course, NAME)
     said = words(page(course, "c", NAME))
     assert "Starts with an empty output" in said and "+1" not in said
+
+
+@pytest.mark.slow
+def test_a_late_twins_mark_follows_a_correction(course):
+    [tutor] = tutors(course, 1)
+    tutor.do("mark", "a", "b", score=1)
+    mark(course, "--from", tutor.save())
+    grade(course, {"late": text(1)})
+    assert Tab(course).data["state"]["marks"]["algorithm"]["late"]["score"] == 1
+    tutor.do("mark", "a", "b", score=3)
+    mark(course, "--from", tutor.save())
+    assert [written(course)[each] for each in ("a", "b", "late")] == ["3"] * 3
+
+
+@pytest.mark.slow
+def test_code_with_a_second_fault_is_not_in_the_group_of_the_first(course):
+    unsorted = edited(course, "filter_candidates", "sorted(filtered)", "filtered", name=NAME)
+    texts = {"x": unsorted, "y": unsorted.replace(" and ", " or ")}
+    graded(course, {s: work(course, NAME, filter_candidates=x) for s, x in texts.items()}, NAME)
+    answers = Tab(course).answers("test_filter_candidates")
+    assert answers["x"]["group"] != answers["y"]["group"]

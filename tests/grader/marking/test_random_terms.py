@@ -44,7 +44,7 @@ class Term:
         self.course, self.random, self.numbers = course, random, count(1)
         self.given = defaultdict(set)  # by text: scores, comments and the words of items
         self.worth = defaultdict(set)  # by an item's words, all that it has been worth
-        self.texts, self.tutors, self.files, self.tables = {}, {}, [], []
+        self.texts, self.tutors, self.files = {}, {}, []
         self.writes_left = None  # before the kill
         self.checked = 0
         self.hand_in(*STUDENTS)
@@ -126,6 +126,16 @@ class Term:
         for student in (tab := self.random.choice(self.tabs)).answers("why"):
             tab.do("flag", student, column="why", on=False)
 
+    def look_again(self):
+        """Give a flagged student a new score, and no comment, which lets the flag be cleared."""
+        state = (tab := self.new_tab()).data["state"]
+        for student in state["flags"][:1]:
+            self.given[tab.answers("why")[student]["text"]].add(number := next(self.numbers))
+            base = state["comments"].get("why", {}).get(student, "")
+            tab.do("mark", student, column="why", items=[], score=number)
+            tab.do("comment", student, column="why", text="", base=base)
+            tab.do("flag", student, column="why", on=False)
+
     def settle_a_clash(self):
         for clash in (tab := self.new_tab()).data["state"]["clashes"][:1]:
             tab.do("settle", student=clash["student"], clash=clash["id"], on=True)
@@ -185,10 +195,11 @@ ACTIONS = {
     Term.merge: 3,
     Term.export: 3,
     Term.clear_a_flag: 3,
+    Term.look_again: 2,
     Term.split: 1,
     Term.reload_a_tab: 1,
     Term.edit_the_rubric: 1,
-    Term.settle_a_clash: 1,
+    Term.settle_a_clash: 2,
     Term.copy_the_workbook: 1,
     Term.mark_in_formgrader: 1,
 }
