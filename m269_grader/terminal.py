@@ -116,7 +116,8 @@ def doubts(results: "Sequence[Result]") -> None:
     listing("Flagged for another look. Until then, the marks count as they are", lines)
     lines = [f"{each.label}: {'; '.join(each.clashes)}" for each in results if each.clashes]
     listing(
-        "Markers disagree. Until m269 mark settles that, these other versions don't count", lines
+        "Markers disagree. Until m269 mark settles that, the marks and comments count as they are",
+        lines,
     )
 
 

@@ -101,17 +101,21 @@ class Hand:
         self._flag_outdated()
 
     def _twins_changes(self) -> Iterator[Event]:
-        """A mark that was copied from an identical answer follows any correction of that one."""
+        """A mark that was copied from an identical answer follows any correction of that one.
+
+        Once it has a comment, a marker has looked at it, so it stays.
+        """
         for (kind, column, student), copy in self.ledger.latest.items():
             source = self.ledger.latest.get((kind, column, copy.get("like", "")))
             if not source or source.get("alone") or Given.of(source) == Given.of(copy):
                 continue
             is_twin = len({each.get("work", "").partition(".")[0] for each in (source, copy)}) == 1
-            if is_twin and student in self.grades:
+            place = self.questions[column].comment if column in self.questions else column
+            if is_twin and student in self.grades and not self.comment(place, student):
                 was = self.ledger.stored[kind, column, student]
                 facts = {"by": source["by"], "was": was, "like": source["student"]}
-                place = {"do": kind, "column": column, "student": student, "work": copy["work"]}
-                yield place | asdict(Given.of(source)) | facts
+                start = {"do": kind, "column": column, "student": student, "work": copy["work"]}
+                yield start | asdict(Given.of(source)) | facts
 
     def _take_events(self) -> list[Event]:
         events, self._events = self._events, []
@@ -270,9 +274,9 @@ class Hand:
         """Note that a tutor's changes have led to what is there, so that an older file can't."""
         self._events.append(about("merged", key) | {"history": history})
 
-    def tie(self, key: Key, work: str) -> None:
+    def tie(self, key: Key, work: str, **facts: Any) -> None:
         """Say which work a value is for, as it stands."""
-        self._events.append(about("tie", key) | {"value": self._stored(key), "work": work})
+        self._events.append(about("tie", key) | {"value": self._stored(key), "work": work} | facts)
 
     def note(self, events: list[Event]) -> None:
         """Add events that change no mark, such as a new version of some work."""

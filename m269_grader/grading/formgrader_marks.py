@@ -6,6 +6,7 @@ A plain course's settings never name us, so this module is also an extension of 
 """
 
 import json
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial, wraps
@@ -61,6 +62,7 @@ def _hand(handler: Any, notebook: Any) -> Hand:
 class Screen(NamedTuple):
     """What a page showed as it was opened."""
 
+    name: str  # no other page has it
     works: Fingerprints
     values: Fingerprints  # of each mark and comment, by its kind and column
 
@@ -75,8 +77,10 @@ def _digest(value: object) -> str:
 
 def _on_screen(handler: Any) -> Screen | None:
     with suppress(ValueError, TypeError):
-        parts = json.loads(unquote(handler.request.headers.get(HEADER, "")))
-        return Screen(*({str(k): str(v) for k, v in dict(each).items()} for each in parts))
+        name, *parts = json.loads(unquote(handler.request.headers.get(HEADER, "")))
+        return Screen(
+            str(name), *({str(k): str(v) for k, v in dict(each).items()} for each in parts)
+        )
     return None
 
 
@@ -86,7 +90,7 @@ def _show(handler: Any, key: str, usual: Callable[[], None]) -> None:
         notebook = handler.gradebook.find_submission_notebook_by_id(key)
         with _hand(handler, notebook).opened([student := notebook.student.id]) as hand:
             values = {" ".join(k[:2]): _digest(v) for k, v in hand.values(student).items()}
-            screen = Screen(hand.graded.of(student), values)
+            screen = Screen(secrets.token_hex(8), hand.graded.of(student), values)
     usual()
     if screen and screen.works and handler.get_status() == 200:
         handler.write(SCRIPT.format(HEADER, quote(json.dumps(screen))))
@@ -111,7 +115,8 @@ def _save(kind: str, handler: Any, key: str, usual: Callable[[], None]) -> None:
     with hand.opened([student]):
         after = hand.values(student)
         for each in (one for one in after if after[one] != before.get(one)):
-            hand.tie(each, screen.works.get(hand.graded.columns(each)[0], "other"))
+            work = screen.works.get(hand.graded.columns(each)[0], "other")
+            hand.tie(each, work, page=screen.name)
         for clash in unseen if after.get(place) != before.get(place) else []:
             hand.hold(clash)
 
@@ -125,8 +130,10 @@ def _keep_an_untouched_mark(handler: Any, screen: Screen, key: Key, now: float |
 
 
 def _is_unseen(hand: Hand, screen: Screen, key: Key) -> bool:
-    """Tell whether a value has come in by another way, since the page was opened."""
-    return bool(hand.event(key)) and not screen.had(key, hand.values(key[2]).get(key))
+    """Tell whether a value has come from elsewhere, since the page was opened."""
+    value, tie = hand.values(key[2]).get(key), hand.ledger.ties.get(key, {})
+    is_own = not hand.event(key) and (value is None or tie.get("page") == screen.name)
+    return not (is_own or screen.had(key, value))
 
 
 def _unseen(hand: Hand, screen: Screen, place: Key) -> Iterator[Clash]:
@@ -138,9 +145,9 @@ def _unseen(hand: Hand, screen: Screen, place: Key) -> Iterator[Clash]:
         given, comment = hand.given(column, student), hand.comment(*keys[1][1:])
         is_held = any(each.source == UNSEEN for each in hand.clashes(student, column))
         if new and (given.done or comment) and not is_held:
-            event, work = hand.event(new[0]), hand.graded.of(student)[column]
-            name = _digest([column, student, event])
-            yield Clash(name, column, student, event["by"], given, comment, work, source=UNSEEN)
+            by, work = hand.event(new[0]).get("by", "Formgrader"), hand.graded.of(student)[column]
+            name = secrets.token_hex(8)
+            yield Clash(name, column, student, by, given, comment, work, source=UNSEEN)
 
 
 def _toggle_flag(handler: Any, key: str, usual: Callable[[], None]) -> None:

@@ -232,7 +232,7 @@ class _Merger:
             text += f" (items {ticked})"
         is_spreadsheets = self.file.source and version is offer.value  # which has no comments
         comment = "" if is_spreadsheets else version.comment[:60]
-        return f'{text} with "{comment}"' if comment else text
+        return f'{text} (comment: "{comment}")' if comment else text
 
 
 def _is_related(one: Clash, other: Clash) -> bool:

@@ -232,7 +232,9 @@ def _outdated(hand: Hand, key: Key) -> str:
 
 def _clash(hand: Hand, clash: Clash) -> str:
     theirs = number(hand.score(clash.column, clash.student, clash.given)) or "only a comment"
-    return f"{clash.column} (to which {clash.by} gave {theirs}) {CLASHING}"
+    is_agreed = clash.given == hand.given(clash.column, clash.student)
+    what = "the comment on " if is_agreed else ""
+    return f"{what}{clash.column} (to which {clash.by} gave {theirs}) {CLASHING}"
 
 
 def _mark(

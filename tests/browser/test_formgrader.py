@@ -147,3 +147,14 @@ def test_such_a_page_erases_no_mark_that_has_come_in_since(tab, jupyter, tmp_pat
     for score in ("2", "3"):
         said, mark = essay.type("#why", score)
         assert mark == f"{score}.5" and "gave 5) has two markers' versions" in said
+
+
+@pytest.mark.slow
+def test_one_formgrader_page_never_silently_replaces_anothers_mark(tab, jupyter, tmp_path):
+    essay = Essay(tab, jupyter, tmp_path)
+    essay.tab = tab.context.new_page()
+    essay.tab.goto(tab.url)
+    for field, typed in [("#why", "3"), ("#why-comment", "Perfect."), ("#why", "4")]:
+        assert "disagree" not in essay.type(field, typed)[0]
+    essay.tab = tab
+    assert "(to which Formgrader gave 4)" in essay.type("#why", "0.5")[0]

@@ -225,6 +225,10 @@ def test_a_late_twins_mark_follows_a_correction(course):
     tutor.do("mark", "a", "b", score=3)
     mark(course, "--from", tutor.save())
     assert [written(course)[each] for each in ("a", "b", "late")] == ["3"] * 3
+    Tab(course).do("comment", "late", text="3 is fair.", base="")
+    tutor.do("mark", "a", "b", score=0)
+    mark(course, "--from", tutor.save())
+    assert [written(course)[each] for each in ("a", "b", "late")] == ["0", "0", "3"]
 
 
 @pytest.mark.slow
