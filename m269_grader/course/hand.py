@@ -22,7 +22,7 @@ from m269_grader.course import gradebook
 from m269_grader.course.folder import Assignment
 from m269_grader.course.graded import Graded
 from m269_grader.course.late import Deadline
-from m269_grader.course.ledger import UNSEEN, Clash, Event, Given, Key, Ledger, about
+from m269_grader.course.ledger import Clash, Event, Given, Key, Ledger, about
 from m269_grader.course.questions import questions
 from m269_grader.course.rubric import Item, Rubric
 
@@ -130,8 +130,7 @@ class Hand:
         for key in (each for each in values if self.work_of(each) is None):
             self.tie(key, works.get(self.graded.columns(key)[0], ""))
             for clash in self.clashes(student, key[1]) if key[0] == "mark" else []:
-                if clash.source != UNSEEN:
-                    self.settle(clash, by="Formgrader")  # where a later change wins
+                self.settle(clash, by="Formgrader")  # where a later change wins
 
     def _flag_outdated(self) -> None:
         """Flag outdated values. If Formgrader has cleared that very flag, they have been seen."""

@@ -18,10 +18,11 @@ from nbgrader.api import MissingEntry
 
 from m269_grader.course import Course, Problem, files
 from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import UNSEEN, Clash, Key
+from m269_grader.course.ledger import Clash, Key
 from m269_grader.course.responses import WHOLE, Fingerprints, is_same
 
 HEADER = "X-M269-Work"
+UNSEEN = "unseen"  # the source of a version that a page replaced without showing it
 SCRIPT = (
     '<script>$.ajaxPrefilter((_, __, request) => request.setRequestHeader("{}", "{}"));</script>'
 )
@@ -109,6 +110,7 @@ def _save(kind: str, handler: Any, key: str, usual: Callable[[], None]) -> None:
     place = kind, hand.assignment.column(row.notebook.name, row.name), row.student.id
     with hand.opened([student := place[2]]):
         before, unseen = hand.values(student), [*_unseen(hand, screen, place)]
+        held = hand.clashes(student)
         if kind == "mark" and _is_unseen(hand, screen, place):
             _keep_an_untouched_mark(handler, screen, place, before.get(place))
     usual()
@@ -119,6 +121,8 @@ def _save(kind: str, handler: Any, key: str, usual: Callable[[], None]) -> None:
             hand.tie(each, work, page=screen.name)
         for clash in unseen if after.get(place) != before.get(place) else []:
             hand.hold(clash)
+        for clash in (each for each in held if each not in hand.clashes(student)):
+            hand.settle(clash, on=False)  # Formgrader never showed that version
 
 
 def _keep_an_untouched_mark(handler: Any, screen: Screen, key: Key, now: float | None) -> None:

@@ -210,7 +210,7 @@ class _Merger:
         old, new = (self._said(offer, Version(each, "")) for each in (now.given, given))
         if self.file.owns(hand.event(self._keys(offer)["mark"])):
             self._list(CORRECTED, offer, f"from {old} to {new}")
-        elif self.file.source and now.given.done and now.comment:
+        if self.file.source and now.given.done and now.comment:
             by = hand.event(self._keys(offer)["mark"]).get("by", "Formgrader")
             ours = self._as_clash(offer)
             hand.hold(Clash(f"before {ours.id}", offer.column, offer.student, by, *now, ours.work))

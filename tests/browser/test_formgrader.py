@@ -158,3 +158,11 @@ def test_one_formgrader_page_never_silently_replaces_anothers_mark(tab, jupyter,
         assert "disagree" not in essay.type(field, typed)[0]
     essay.tab = tab
     assert "(to which Formgrader gave 4)" in essay.type("#why", "0.5")[0]
+
+
+@pytest.mark.slow
+def test_a_score_in_formgrader_settles_no_clash_since_it_shows_none(tab, jupyter, tmp_path):
+    (essay := Essay(tab, jupyter, tmp_path)).type("#why", "2")
+    (path := tmp_path / "typed.csv").write_text("student,why\n100,9\n")
+    assert m269("mark", essay.course, "ps1", "--from", path).status == 1
+    assert "(to which typed gave 9)" in essay.type("#why", "3")[0]

@@ -238,3 +238,12 @@ def test_code_with_a_second_fault_is_not_in_the_group_of_the_first(course):
     graded(course, {s: work(course, NAME, filter_candidates=x) for s, x in texts.items()}, NAME)
     answers = Tab(course).answers("test_filter_candidates")
     assert answers["x"]["group"] != answers["y"]["group"]
+
+
+@pytest.mark.slow
+def test_a_typed_correction_under_somebodys_comment_is_listed(course, tmp_path):
+    files.write(path := tmp_path / "typed.csv", "student,algorithm\nc,1\n")
+    mark(course, "--from", path)
+    Tab(course).do("comment", "c", text="Only 1.", base="")
+    files.write(path, "student,algorithm\nc,4\n")
+    assert DISPUTED in mark(course, "--from", path).text and written(course)["c"] == "4"
