@@ -60,23 +60,23 @@ def test_stock_gives_those_tests_their_marks_too(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_test_that_the_model_fails_is_blank_until_the_settings_allow_it(tmp_path, monkeypatch):
-    files.write(tmp_path / "shared/big.bin", bytes(20 << 20))
-    monkeypatch.setenv("COURSE_DATA", str(tmp_path / "shared"))
+    files.write(tmp_path / "datasets/big.bin", bytes(20 << 20))
+    monkeypatch.setenv("COURSE_DATA", str(tmp_path / "datasets"))
     tests = {
         "variable": "import os\nassert os.environ['COURSE_DATA'] and double(3) == 6",
-        "globs": f"import glob\nassert double(len(glob.glob('{tmp_path}/shared/*'))) == 2",
-        "copies": f"import shutil\nshutil.copy('{tmp_path}/shared/big.bin', '.')",
+        "globs": f"import glob\nassert double(len(glob.glob('{tmp_path}/datasets/*'))) == 2",
+        "copies": f"import shutil\nshutil.copy('{tmp_path}/datasets/big.bin', '.')",
         "plain": "assert double(3) == 6",
     }
     course = course_of(tmp_path, tests)
     assert marks_of(course, tests, right=None, wrong=WRONG) == {"right": "---1", "wrong": "---0"}
     said = " ".join(m269("grade", course, "ps1").text.split())
-    for advice in ['c.M269.environment = ["COURSE_DATA"]', f'readable = ["{tmp_path}/shared"]']:
+    for advice in ['c.M269.environment = ["COURSE_DATA"]', f'readable = ["{tmp_path}/datasets"]']:
         assert advice in said and advice in words(report(course, "ps1"))
     assert "c.M269" not in page(course, "right", "ps1")
 
     with (course / "nbgrader_config.py").open("a") as config:
-        config.write('c.M269.environment = ["COURSE_DATA"]\nc.M269.readable = ["../shared"]\n')
+        config.write('c.M269.environment = ["COURSE_DATA"]\nc.M269.readable = ["../datasets"]\n')
     assert "c.M269.file_mb = 128" in " ".join(m269("grade", course, "ps1").text.split())
     with (course / "nbgrader_config.py").open("a") as config:
         config.write("c.M269.file_mb = 32\n")
