@@ -232,7 +232,7 @@ class Hand:
         return work is not None and bool(self.graded.of(key[2])) and not self.is_current(key, work)
 
     def outdated(self, student: str) -> list[Key]:
-        """Return the student's values that are."""
+        """Return the student's values that were given for other work than was last graded."""
         return [*filter(self.is_outdated, self.values(student))]
 
     def clashes(self, student: str, column: str | None = None) -> list[Clash]:

@@ -77,9 +77,9 @@ class Deadline:
             if not time:
                 continue  # so any penalty is the instructor's own
             stored = times.in_utc(time) if time.tzinfo else None
-            if stored != rows[0].timestamp and self._is_new(student, rows[0].timestamp):
-                continue  # nbgrader takes an equal time to mean that this work has been graded
             if stored != rows[0].timestamp:
+                if self._is_new(student, rows[0].timestamp):
+                    continue  # nbgrader takes an equal time to mean that this work has been graded
                 change = {"id": rows[0].assignment_id, "timestamp": stored}
                 updates[api.SubmittedAssignment].append(change)
             self.late[student] = seconds = self.seconds(student, time)

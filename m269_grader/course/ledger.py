@@ -15,7 +15,6 @@ from m269_grader.course.responses import WHOLE, is_same
 from m269_grader.course.rubric import Item, Rubric
 
 FORMAT = 2
-UNSEEN = "unseen"  # the source of a version that Formgrader replaced without showing it
 Event = dict[str, Any]
 Key = tuple[str, str, str]  # "mark", "comment" or "extra" credit, then a column, and a student
 

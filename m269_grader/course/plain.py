@@ -79,11 +79,15 @@ class Plain(Assignment):
         return found
 
     @property
+    def _students_files(self) -> list[str]:
+        """The files of the source that each student hands in their own version of."""
+        return [*self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])]
+
+    @property
     def model_files(self) -> dict[str, bytes]:
-        """The source's copies of the files that each student hands in their own version of."""
-        theirs = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
+        """The model answer's copies of the files that students replace."""
         found = files.within(self.folder("source"))
-        return {name: found[name].read_bytes() for name in theirs if name in found}
+        return {name: found[name].read_bytes() for name in self._students_files if name in found}
 
     @property
     def other_kernels(self) -> list[str]:
@@ -160,14 +164,13 @@ class Plain(Assignment):
     def support(self) -> dict[str, Path]:
         """The source's other files, by their paths. They replace a student's own copies."""
         ignored = [*self.course.directory.ignore, "*.ipynb"]
-        theirs = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
         found = {
             name: file
             for name, file in files.within(self.folder("source")).items()
             if not any(fnmatch(part, each) for part in name.split("/") for each in ignored)
         }
         found |= {f"{stem}.ipynb": self.file("release", stem=stem) for stem in self.helpers}
-        return {name: file for name, file in found.items() if name not in theirs}
+        return {name: file for name, file in found.items() if name not in self._students_files}
 
     @cached_property
     def seconds(self) -> float:

@@ -39,10 +39,8 @@ def fingerprints(
         second = files.digest(of_cells(cells).encode(), ascii(sorted(paths.items())).encode())
         return first if beside is None else f"{first}.{second}"
 
-    found, editable = (
-        {},
-        {k: [c for c in v["cells"] if not notebook.is_fixed(c)] for k, v in work.items()},
-    )
+    editable = {k: [c for c in v["cells"] if not notebook.is_fixed(c)] for k, v in work.items()}
+    found = {}
     for column, question in questions.items():
         cells = editable[question.stem]
         if question.is_check:

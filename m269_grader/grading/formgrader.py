@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.exchange.default import ExchangeReleaseFeedback
-from nbgrader.utils import temp_attrs
 
 from m269_grader.course import Assignment, Course, Problem, gradebook, notebook, state
 from m269_grader.course.folder import ANY, EXCHANGE_FILES
@@ -65,6 +65,17 @@ def _ours(api: Any, name: str) -> Assignment | None:
     return Course(Path(api.coursedir.root), api.config).assignments.get(name)
 
 
+@contextmanager
+def _leaving_out(directory: Any, students: Iterable[str]) -> Iterator[None]:
+    """Within the block, have nbgrader pass over these students too."""
+    before = directory.student_id_exclude
+    directory.student_id_exclude = ",".join(filter(None, [before, *students]))
+    try:
+        yield
+    finally:
+        directory.student_id_exclude = before
+
+
 def _why_ungraded(assignment: Assignment, student: str) -> str:
     """Return why the work that a student last handed in has no marks, if it has none."""
     handed = submission(assignment, student)
@@ -109,8 +120,7 @@ def generate_feedback(
         write_one_page(ours, student)
     done = {"success": True, "log": ""}
     if not causes or len(causes) < len(asked):
-        left_out = ",".join(filter(None, [self.coursedir.student_id_exclude, *causes]))
-        with temp_attrs(self.coursedir, student_id_exclude=left_out):
+        with _leaving_out(self.coursedir, causes):
             done = _generate_feedback(self, assignment_id, student_id, force)
     said = [f"The page of {who} says that {UNGRADED}: {why}." for who, why in causes.items()]
     return done | {"log": "\n".join([*said, str(done.get("log", ""))]).strip()}
@@ -124,10 +134,8 @@ def autograded_students(self: Any, assignment_id: str) -> set[str]:
 
 def notebook_submissions(self: Any, assignment_id: str, notebook_id: str) -> list[dict[str, Any]]:
     """Likewise in the list for marking by hand, unless the earlier marks are only out of date."""
-    found, ours = (
-        _notebook_submissions(self, assignment_id, notebook_id),
-        _ours(self, assignment_id),
-    )
+    found = _notebook_submissions(self, assignment_id, notebook_id)
+    ours = _ours(self, assignment_id)
     return [
         each for each in found if not ours or _why_ungraded(ours, each["student"]) in ("", STALE)
     ]
@@ -166,9 +174,5 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         asked = [each for each in pages if directory.student_id in ("*", "", each)]
         if left_out := _from_elsewhere(course, name, asked):
             self.log.warning(_not_exchanged(left_out))
-        before = directory.student_id_exclude
-        directory.student_id_exclude = ",".join(filter(None, [before, *left_out]))
-        try:
+        with _leaving_out(directory, left_out):
             super().copy_files()
-        finally:
-            directory.student_id_exclude = before

@@ -63,11 +63,12 @@ def _refuse_shared_ids(attempts: list[Attempt], assignment: Assignment) -> None:
     source = assignment.course.folder("source")
     ignores_case = source.with_name(source.name.swapcase()).exists()
     course = assignment.course
-    there = [s for name in course.names for s in course.those_in("submitted", ANY, name)]
+    searched = course.names if ignores_case else []
+    there = [s for name in searched for s in course.those_in("submitted", ANY, name)]
     spellings = {student.casefold(): student for student in there}
     names = {}  # what the course and the download call each id that both have
     for sender in (each.sender for each in attempts):
-        student = assignment.course.id_of(sender.id)
+        student = course.id_of(sender.id)
         if ignores_case and (other := spellings.setdefault(student.casefold(), student)) != student:
             _refuse(f'"{student}" and "{other}" would share a folder on this disk. Rename one.')
         known = receipt.load(assignment.folder("originals", student))
@@ -105,7 +106,7 @@ def _branches(attempt: Attempt, assignment: Assignment) -> Branches:
 
 def _notebooks(file: File) -> list[File]:
     if file.is_hidden or not file.name.lower().endswith(".zip"):
-        return [file] if not file.is_hidden and file.is_code else []
+        return [file] if file.is_code else []
     with suppress(Unreadable):
         inside = (
             File(tuple(name.split("/")), len(data), "", partial(_again, file, name))

@@ -119,9 +119,7 @@ class _Merger:
 
     def _take(self, offer: Offer) -> None:
         hand, keys = self.hand, self._keys(offer)
-        kind = min(
-            offer.works, key=[*keys].index
-        )  # the mark decides, unless only the comment changed
+        kind = "mark" if "mark" in offer.works else "comment"
         work = offer.works[kind]
         if offer.student not in self.graded or not (
             work == UNKNOWN_WORK or hand.is_current(keys[kind], work)

@@ -85,11 +85,15 @@ class GradingWorksheet(Worksheet):
             raise Problem(f"{self.sheet.path} has no Maximum Grade column. {advice}")
         return dict(zip(self.keys, self.cells(self.marks + 1 if at is None else at)))
 
+    @property
+    def _modified(self) -> list[int]:
+        """The columns that say when the submission, and then the grade, last changed."""
+        return [each for each in self.times if each > self.marks][:2]
+
     def find_comments(self) -> int | None:
         at, titles = self.sheet.find("Feedback comments"), self.sheet.titles
-        modified = [each for each in self.times if each > self.marks][:2]
-        if at is None and modified and not self.sheet.has("Identifier", "Grade"):
-            after = modified[-1] + 1
+        if at is None and self._modified and not self.sheet.has("Identifier", "Grade"):
+            after = self._modified[-1] + 1
             at = after if after < len(titles) and titles[after] else None
         if at is None:
             advice = "To send them, tick Feedback comments in the assignment's settings."
@@ -119,12 +123,9 @@ class GradingWorksheet(Worksheet):
     @cached_property
     def submitted_at(self) -> dict[int, str]:
         """When each row's submission last changed, as Moodle writes it, if there is that column."""
-        at, modified = (
-            self.sheet.find("Last modified (submission)"),
-            [t for t in self.times if t > self.marks],
-        )
-        if at is None and len(modified) > 1:
-            at = modified[0]
+        at = self.sheet.find("Last modified (submission)")
+        if at is None and len(self._modified) > 1:
+            at = self._modified[0]
         return {} if at is None else dict(zip(self.keys, self.cells(at)))
 
     def _status(self, row: int) -> str:
