@@ -25,9 +25,10 @@ ENTRIES = 100_000
 NESTING = 3
 ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
 LITTER = re.compile(  # a file or folder that some program left behind
-    r"__MACOSX|__pycache__|m269_coach|Thumbs\.db|desktop\.ini|site-packages|\._.*|\.Trash.*"
-    r"|\.(DS_Store|ipynb_checkpoints|virtual_documents|git|venv|conda|local|(\w+_)?cache)"
+    r"__MACOSX|__pycache__|m269_coach|Thumbs\.db|desktop\.ini|\._.*|\.Trash.*"
+    r"|\.(DS_Store|ipynb_checkpoints|virtual_documents)"
 )
+STORE = re.compile(r"site-packages|\.(git|venv|conda|local|(\w+_)?cache)")  # a tool's, often huge
 HIDDEN = re.compile(r"(?i)\.(?!ipynb$)\w.*|m269_util\.py")
 MAY_BE_WORK = re.compile(r"(?i)\.(ipynb|py|q?md|txt|json|pdf|html?|zip|tar|t?gz|bz2|xz)$")
 
@@ -54,14 +55,9 @@ class File:
         return "/".join(self.parts)
 
     @property
-    def is_litter(self) -> bool:
-        """Whether a program left it behind."""
-        return any(map(LITTER.fullmatch, self.parts))
-
-    @property
     def is_hidden(self) -> bool:
         """Whether it can't be the work itself: litter, a dotfile, or a copy of our helper."""
-        return self.is_litter or any(map(HIDDEN.fullmatch, self.parts))
+        return is_hidden(self.name)
 
     @property
     def is_code(self) -> bool:
@@ -79,6 +75,11 @@ class File:
             raise Unreadable("is damaged in its zip") from None
         except OSError as error:
             raise Unreadable(f"can't be opened ({error.strerror})") from None
+
+
+def is_hidden(path: str) -> bool:
+    """Tell whether the file at this path can't be the work itself."""
+    return any(kind.fullmatch(part) for part in path.split("/") for kind in (LITTER, STORE, HIDDEN))
 
 
 def in_folder(folder: Path, limit: int = FILE_SIZE) -> list[File]:
@@ -121,19 +122,19 @@ def in_zip(stream: IO[bytes], most: int, limit: int = FILE_SIZE) -> list[File]:
 
 
 def unpacked(
-    files: list[File], *, with_others: bool = False
+    files: list[File], *, with_others: Callable[[list[File]], list[File]] | None = None
 ) -> Iterator[tuple[str, bytes | Unreadable]]:
     """Yield one student's files by name, and the files of any archives among them.
 
-    `with_others` adds what can't be the work but may be read by it: hidden files, and each
-    archive itself, as `Packed`. An archive of only data, such as a workbook, then stays shut.
+    `with_others` adds what can't be the work but may be read by it: the hidden files that it lets
+    through, and each archive itself, as `Packed`. An archive of only data, such as a workbook,
+    then stays shut.
     """
-    waiting = [(file, 0) for file in reversed(files)]
+    wanted = with_others or _visible
+    waiting = [(file, 0) for file in reversed(wanted(files))]
     size = entries = 0
     while waiting:
         file, depth = waiting.pop()
-        if file.is_litter or (file.is_hidden and not with_others):
-            continue
         size += file.size if file.size <= file.limit else 0
         if size > (most := FULL_FILES * file.limit):
             raise Unreadable(f"the work unpacks to over the limit of {most / MB:g} MB")
@@ -149,9 +150,13 @@ def unpacked(
             inner = _inside(file, data, depth)
             if not with_others or any(map(_may_be_work, inner)):
                 entries += len(inner)
-                waiting += [(each, depth + 1) for each in inner[::-1]]
+                waiting += [(each, depth + 1) for each in reversed(wanted(inner))]
         except Unreadable as cause:
             yield file.name, cause
+
+
+def _visible(files: list[File]) -> list[File]:
+    return [file for file in files if not file.is_hidden]
 
 
 def _may_be_work(file: File) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from m269_grader.course.choosing import (
 )
 from m269_grader.course.errors import Foreign, Misplaced, Unreadable
 from m269_grader.course.folder import Assignment
+from m269_grader.course.litter import without_litter
 from m269_grader.course.names import defined_by_text, names_in
 from m269_grader.course.notebook import Notebook, Work, grade_id
 from m269_grader.course.reading import Reading, read
@@ -166,7 +167,8 @@ def _holders(stem: str, chosen: dict[str, Reading], assignment: Assignment) -> I
 
 def _sort(handed: list[archive.File], assignment: Assignment) -> Sorted:
     found = Sorted()
-    for name, data in archive.unpacked(handed, with_others=True):
+    others = partial(without_litter, assignment=assignment)
+    for name, data in archive.unpacked(handed, with_others=others):
         try:
             if isinstance(data, Unreadable):
                 found.unread |= {} if name in found.contents else {name: data}
@@ -190,8 +192,7 @@ def _sort(handed: list[archive.File], assignment: Assignment) -> Sorted:
 
 
 def _may_be_a_notebook(name: str) -> bool:
-    is_hidden = any(map(archive.HIDDEN.fullmatch, name.split("/")))
-    return not is_hidden and any(each.search(name) for each in (WORK, TEXT, COPY))
+    return not archive.is_hidden(name) and any(each.search(name) for each in (WORK, TEXT, COPY))
 
 
 def _how_read(name: str, reading: Reading, stem: str, student: str) -> list[str]:

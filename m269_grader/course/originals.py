@@ -1,7 +1,7 @@
 """The students' own files, in a folder for each attempt, and submitting the one that counts."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from m269_grader.course.errors import Unreadable
 from m269_grader.course.folder import ANY, EXCHANGE_FILES, TIMESTAMP, Assignment
 from m269_grader.course.history import History
 from m269_grader.course.receipt import CAUSE, RELEASE, Receipt, Sender, Sighting
-from m269_grader.course.submitted import files_in, matters, read_work, readable, sorted_out
+from m269_grader.course.submitted import files_in, read_work, readable, sorted_out, that_matter
 
 NEWEST = "this is the newest attempt, and the earlier work is kept"
 COPY = "this is the instructor's copy, and the work that was handed in is kept"
@@ -26,7 +26,7 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
     originals = assignment.folder("originals", student)
     before, news = receipt.load(originals), []
     for sender, found in attempts:
-        sighting, handed = keep([f for f in found if matters(f, assignment)], sender, originals)
+        sighting, handed = keep(that_matter(found, assignment), sender, originals)
         news.append((sighting, partial(_is_readable, found, assignment, sender.id)))
         if before and len(visible := [f for f in handed if not f.is_hidden]) < len(handed):
             before = _completed(before, _fingerprint(visible), sighting)
@@ -80,13 +80,11 @@ def kept(assignment: Assignment, student: str, sighting: Sighting) -> list[File]
 def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting, list[File]]:
     """Copy the files, byte for byte. Return where they are kept, and the files in memory."""
     contents: list[tuple[str, bytes]] = []
-    ready, size = [], 0
-    for file in handed:
-        with suppress(Unreadable):  # `choose` gives the cause
-            if size <= archive.FULL_FILES * file.limit:
-                contents.append((file.name, file.read()))
-                size += file.size
-                file = replace(file, opener=partial(io.BytesIO, contents[-1][1]))
+    ready = []
+    for file, data in _contents(handed):
+        if data is not None:
+            contents.append((file.name, data))
+            file = replace(file, opener=partial(io.BytesIO, data))
         ready.append(file)
     original = _fingerprint(ready)
     names: dict[str, str] = {}
@@ -101,14 +99,21 @@ def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting,
 
 def _fingerprint(handed: list[File]) -> str:
     """Return the name of an attempt's folder, which only its files' contents decide."""
-    digests, size = [], 0
-    for file in handed:
-        with suppress(Unreadable):
-            if size <= archive.FULL_FILES * file.limit:
-                digests.append(files.digest(file.read()))
-                size += file.size
+    digests = [files.digest(data) for _, data in _contents(handed) if data is not None]
     unread = [f"{file.size}" for file in handed if file.size > file.limit]
     return files.digest(*map(str.encode, sorted(digests) + unread))
+
+
+def _contents(handed: list[File]) -> Iterator[tuple[File, bytes | None]]:
+    """Yield each file with its content, or None if it is unreadable or past a student's limit."""
+    size = 0
+    for file in handed:
+        data = None
+        with suppress(Unreadable):  # `choose` gives the cause
+            if size <= archive.FULL_FILES * file.limit:
+                data = file.read()
+                size += file.size
+        yield file, data
 
 
 def _counted(known: History) -> Sighting:

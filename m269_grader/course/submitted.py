@@ -10,6 +10,7 @@ from m269_grader.course import archive, files, notebook, receipt
 from m269_grader.course.choosing import choose
 from m269_grader.course.errors import Unreadable
 from m269_grader.course.folder import ANY, EXCHANGE_FILES, Assignment
+from m269_grader.course.litter import without_litter
 from m269_grader.course.matching import Matched, match
 from m269_grader.course.notebook import Notebook
 from m269_grader.course.receipt import CAUSE, Receipt, Sender
@@ -94,15 +95,17 @@ def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
     )
 
 
-def matters(file: archive.File, assignment: Assignment) -> bool:
-    """Tell whether marks can depend on a file. A plain course's tests may read even a dotfile."""
-    return not (file.is_litter if assignment.is_plain else file.is_hidden)
+def that_matter(found: list[archive.File], assignment: Assignment) -> list[archive.File]:
+    """Return the files on which marks can depend. A plain course's tests may read a dotfile."""
+    if assignment.is_plain:
+        return without_litter(found, assignment)
+    return [file for file in found if not file.is_hidden]
 
 
 def files_in(folder: Path, assignment: Assignment) -> list[archive.File]:
     """Return the files that matter, in one of a student's folders."""
     found = archive.in_folder(folder, assignment.course.allowances.handed_in_size)
-    return [file for file in found if matters(file, assignment)]
+    return that_matter(found, assignment)
 
 
 def sorted_out(

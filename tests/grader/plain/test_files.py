@@ -67,6 +67,26 @@ def test_files_reach_the_tests_as_they_were_handed_in(course):
     assert found["loose"] == ("graded", "7") and found["zipped"][1] == "7"
 
 
+@pytest.mark.parametrize("packing", ["loose", "zipped"])
+def test_a_tools_folder_comes_along_only_if_the_tests_or_the_answers_name_it(tmp_path, packing):
+    cells = [answer("double", "def double(x):", "return x + x")]
+    cells += [check("theirs", 1, "assert double(1) == 2")]
+    cells += [check("ours", 1, "assert open('.local/n').read() == '2'")]
+    course = make(tmp_path / "course", sources={"lab": cells})
+    mine = work(course, double="def double(x):\n    return x * int(open('.cache/n').read())")["lab"]
+    mine.metadata.kernelspec.display_name = ".venv"
+    contents = {f"{each}/n": b"2" for each in (".cache", ".local", ".venv", ".git")}
+    contents["lab.ipynb"] = nbformat.writes(mine).encode()
+    if packing == "zipped":
+        contents = {"work.zip": files.zipped(contents)}
+    download = zip_of(course, {f"s/{name}": content for name, content in contents.items()})
+    for _ in range(2):
+        m269("grade", course, "ps1", download)
+        row = marks(course, "ps1")["s"]
+        assert (row["status"], row["total"]) == ("graded", "2")
+    assert {each.name for each in course.glob("submitted/s/ps1/.*")} == {".cache", ".local"}
+
+
 @pytest.mark.parametrize(
     ("folder", "name"),
     [
