@@ -5,10 +5,10 @@ still as it wrote them. Of any other file that it must replace or remove, it kee
 """
 
 import json
-from itertools import count
 from pathlib import Path
 
 from m269_grader.course import Assignment, files
+from m269_grader.course.copies import keep_copies
 
 STEPS = ("source", "hidden")
 SUPPLIED = ("source/m269_util.py", "source/m269_coach/")  # these change with each release of ours
@@ -35,7 +35,7 @@ def replace_files(assignment: Assignment, contents: dict[str, bytes]) -> list[Pa
         for path, file in replaced.items()
         if _digest(file) not in written.get(path, []) and file.read_bytes() != contents.get(path)
     }
-    kept = _keep(assignment, edited)
+    kept = keep_copies(assignment, edited)
 
     new = {path: [files.digest(content)] for path, content in contents.items()}
     either = {path: written.get(path, []) + new.get(path, []) for path in {*replaced, *new}}
@@ -49,14 +49,6 @@ def replace_files(assignment: Assignment, contents: dict[str, bytes]) -> list[Pa
         files.write(assignment.folder(step) / name, content)
     files.write(record, json.dumps({"format": FORMAT, "files": new}, indent=1))
     return kept
-
-
-def _keep(assignment: Assignment, edited: dict[str, Path]) -> list[Path]:
-    numbered = (assignment.folder("replaced") / str(number) for number in count(1))
-    folder = next(each for each in numbered if not each.exists())
-    for path, file in edited.items():
-        files.write(folder / path, file.read_bytes())
-    return [folder / path for path in edited]
 
 
 def _digest(file: Path) -> str:

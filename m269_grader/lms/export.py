@@ -5,7 +5,7 @@ from pathlib import Path
 from m269_grader.course import Assignment, Problem, files
 from m269_grader.lms import pages
 from m269_grader.lms.filling import Exported, Given, filled
-from m269_grader.lms.output import check_marks, check_pages
+from m269_grader.lms.output import check_marks, check_pages, write_marks
 from m269_grader.lms.recognise import KINDS
 from m269_grader.lms.systems import SYSTEMS
 from m269_grader.report.results import Result
@@ -29,12 +29,15 @@ def export(assignment: Assignment, results: list[Result], given: Given, output: 
         check_marks(output, given.worksheet)
     check_pages(done.pages)
 
+    content = None
     if given.worksheet:
-        files.write(output, filled(assignment, results, given.worksheet, given, done))
+        content = filled(assignment, results, given.worksheet, given, done)
     elif given.column or given.groups or (done.system in KINDS and not is_only_pages):
         raise Problem("give --worksheet the marks file from the LMS, to be filled in.")
     elif not is_only_pages:
-        files.write(output, marks_csv(results, assignment.points))
+        content = marks_csv(results, assignment.points).encode(errors="replace")
+    for copy in write_marks(assignment, output, content) if content else []:
+        done.notes.append(f"What {output} held before is kept in {copy}")
     returning, entries = {each.__name__ for each in SYSTEMS if each.takes_pages}, []
     for each in (one for one in results if one.student not in done.passed_over):
         if each.awaiting:

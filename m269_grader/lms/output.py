@@ -1,10 +1,11 @@
-"""Refusing an output whose name is wrong for it, or that would replace someone's other file."""
+"""Writing the marks where `--output` says, without losing any file that is there."""
 
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from m269_grader.course import Problem, files
+from m269_grader.course import Assignment, Problem, files
+from m269_grader.course.copies import keep_copies
 from m269_grader.lms.columns import ID, Wanted
 from m269_grader.lms.filling import SIGNATURE
 from m269_grader.lms.recognise import MOST_BYTES, recognise
@@ -13,6 +14,7 @@ from m269_grader.lms.worksheet import NO_MARK
 
 NOT_TEXT = (".zip", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".ipynb", ".db")
 ADVICE = "Give --output a new name. Nothing was written."
+MEMO = ".exported"  # the fingerprint of each marks file that we wrote
 
 
 def check_marks(output: Path, worksheet: Path | None) -> None:
@@ -22,6 +24,20 @@ def check_marks(output: Path, worksheet: Path | None) -> None:
         raise Problem(f"{cause}. Give --output a name that ends in .csv.")
     if _has_content(output) and not _is_marks(output, worksheet):
         raise Problem(f"{output} exists, and isn't a marks file from an earlier export. {ADVICE}")
+
+
+def write_marks(assignment: Assignment, output: Path, content: bytes) -> list[Path]:
+    """Write the file. Return a copy of the one that it replaces, unless we wrote just that.
+
+    A gradebook with marks given in the LMS can look the same as one that we filled.
+    """
+    memo = assignment.folder("reports") / MEMO
+    ours = [*(memo.read_text("utf-8").split() if memo.exists() else []), files.digest(content)]
+    is_theirs = _has_content(output) and files.digest(output.read_bytes()) not in ours
+    copies = keep_copies(assignment, {output.name: output}) if is_theirs else []
+    files.write(memo, "\n".join(dict.fromkeys(ours)))
+    files.write(output, content)
+    return copies
 
 
 def check_pages(output: Path) -> None:

@@ -41,6 +41,18 @@ def test_an_earlier_output_is_replaced(term):
         term.grade({MINE: mark}, day)
         assert export(term, "out.csv").status == 0
     assert ",20," in (term.course.parent / "out.csv").read_text()
+    assert not (term.course / "replaced").exists()
+
+
+def test_a_file_that_only_looks_like_an_earlier_output_is_kept(term):
+    term.grade({MINE: 10})
+    export(term, "out.csv")
+    path = term.course.parent / "out.csv"
+    by_hand = path.read_bytes().replace(b",10,", b",71,")
+    path.write_bytes(by_hand)
+    said = export(term, "out.csv").text
+    [copy] = term.course.glob("replaced/*/*/out.csv")
+    assert copy.read_bytes() == by_hand != path.read_bytes() and str(copy) in said
 
 
 def test_iliass_pages_go_to_a_zip_but_not_over_the_download(term):
