@@ -96,7 +96,7 @@ def _set_against(hand: Hand, unseen: Clash, change: Event, facts: Event) -> None
         comment = "\n\n".join(filter(None, dict.fromkeys([unseen.comment, comment])))
     else:
         hand.hold(unseen)
-    hand.mark(unseen.column, unseen.student, given, **facts, alone=bool(change.get("alone")))
+    _store(hand, ("mark", unseen.column, unseen.student), given, change, facts)
     hand.remark(hand.questions[unseen.column].comment, unseen.student, comment, **facts)
 
 
@@ -104,9 +104,18 @@ def _mark(hand: Hand, change: Event, student: str, facts: Event, *, is_added: bo
     """Change the marks that were on the screen or, if it `is_added`, those that the course has."""
     column = change["column"]
     before = hand.given(column, student) if is_added else Given.of(change["saw"])
-    hand.mark(
-        column, student, _changed(hand, before, change), **facts, alone=bool(change.get("alone"))
-    )
+    _store(hand, ("mark", column, student), _changed(hand, before, change), change, facts)
+
+
+def _store(hand: Hand, key: Key, given: Given, change: Event, facts: Event) -> None:
+    """Give the mark. One that is only repeated, or brought back by an undo, keeps its marker."""
+    _, column, student = key
+    last, by = hand.event(key), facts["by"]
+    if change.get("undoes"):
+        by = str(change.get("marker") or by)
+    elif given == hand.given(column, student) and not ("like" in last or hand.is_outdated(key)):
+        by = last.get("by", "Formgrader") if given.done else by
+    hand.mark(column, student, given, **facts | {"by": by}, alone=bool(change.get("alone")))
 
 
 def _changed(hand: Hand, before: Given, change: Event) -> Given:

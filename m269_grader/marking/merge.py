@@ -102,6 +102,19 @@ class _Merger:
             if (new := hand.grades[student][column].manual_score) != old:
                 said = f"from {number(old)} to {number(new)}, by {self.file.by}'s edit"
                 self.done.lists[REWEIGHED].append(f"{student}, {column}: {said}")
+                self._hold_if_commented(column, student, old)
+
+    def _hold_if_commented(self, column: str, student: str, old: float) -> None:
+        """Keep the mark for which somebody else wrote their comment, beside the one that moved."""
+        hand, place = self.hand, self.hand.questions[column].comment
+        key, comment = ("comment", place, student), hand.comment(place, student)
+        by = hand.event(key).get("by", "Formgrader")
+        if comment and by != self.file.by and not hand.is_outdated(key):
+            given = Given(hand.given(column, student).items, old, done=True)
+            name = files.digest(ascii([self.file.edits[-1]["id"], column, student]).encode())
+            work = hand.graded.of(student)[column]
+            hand.hold(Clash(name, column, student, by, given, comment, work))
+            hand.save()
 
     def _place(self, offer: Offer) -> str:
         return self.hand.questions[offer.column].comment

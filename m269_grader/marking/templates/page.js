@@ -156,10 +156,10 @@ function remember(...undoing) {
 
 // The change that gives the answer on the screen the marks that it has now, for the same work.
 function asItIs() {
-  const { items, score, done, work } = givenTo(answer());
+  const { items, score, done, work, by } = givenTo(answer());
   const students = isMarkOutdated(answer()) ? { [answer().student]: work } : everyone();
   const facts = { do: "mark", column: view.question.column, students, alone: isAlone(answer()) };
-  return { ...facts, items, score, done, restores: score };
+  return { ...facts, items, score, done, restores: score, marker: by };
 }
 
 function give(change, isDraft = false) {

@@ -55,7 +55,7 @@ function applyTo(state, change, met = data.met ?? {}) {
     if (isMet(student)) continue;
     if (change.do === "mark") {
       const old = (data.tutor && change.saw) || (own(state.marks, column, student) ?? BLANK);
-      (state.marks[column] ??= {})[student] = { ...changed(old, change), work, by: "" };
+      (state.marks[column] ??= {})[student] = { ...changed(old, change), work, by: change.marker ?? "" };
     } else if (change.do === "comment") {
       (state.comments[column] ??= {})[student] = change.text;
       (state.commented[column] ??= {})[student] = work;

@@ -137,6 +137,34 @@ def test_marks_that_move_with_a_tutors_own_item_are_listed(course):
     assert "007, algorithm: from 2.5 to 1" in said and "c, algorithm: from 3.5 to 2" in said
 
 
+def test_a_mark_that_moves_under_another_markers_comment_is_listed_by_the_export(course):
+    [tutor] = tutors(course, 1)
+    item = {"item": "own", "text": "Untidy.", "is_cap": False}
+    tutor.do("item", **item, marks=-0.5)
+    for student in ("c", "007"):
+        tutor.do("mark", student, on=[*tutor.items()[:4], "own"])
+    tutor.do("comment", "c", text="Tidy it up.", base="")
+    mark(course, "--from", tutor.save())
+    Tab(course).do("comment", "007", text="Only half a mark lost.", base="")
+    tutor.do("item", **item, marks=-2)
+    for _ in range(2):
+        assert mark(course, "--from", tutor.save()).status == 0
+    [clash] = Tab(course).data["state"]["clashes"]
+    assert (clash["student"], clash["given"]["score"]) == ("007", 3.5)
+    assert "gave 3.5" in exported(course, ["007"])[0]
+
+
+def test_a_mark_that_is_repeated_or_brought_back_keeps_its_marker(course):
+    [tutor] = tutors(course, 1)
+    tutor.do("mark", "c", score=3)
+    mark(course, "--from", tutor.save())
+    tab, name, markers = Tab(course), tutor.data["tutor"], []
+    for change in ({"score": 3}, {"score": 2}, {"score": 3, "undoes": True, "marker": name}):
+        tab.do("mark", "c", **change)
+        markers.append(Tab(course).data["state"]["marks"]["algorithm"]["c"]["by"])
+    assert [each == name for each in markers] == [True, False, True]
+
+
 def test_every_bad_cell_of_a_workbook_is_named_at_once(course, tmp_path):
     path = shutil.copy(course / "reports" / NAME / "marks.xlsx", tmp_path)
     type_in(path, a=0.75, b=9, c="good", zoë=1)
