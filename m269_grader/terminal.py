@@ -113,7 +113,8 @@ def marks(results: "Sequence[Result]", out_of: float) -> None:
 def doubts(results: "Sequence[Result]") -> None:
     """List the marks that count for now, but that a marker should look at again."""
     lines = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
-    listing("Flagged for another look. Until then, the marks count as they are", lines)
+    title = "Flagged for another look, by a marker or as the work changed"
+    listing(f"{title}. Until then, the marks count as they are", lines)
     lines = [f"{each.label}: {'; '.join(each.clashes)}" for each in results if each.clashes]
     listing(
         "Markers disagree. Until m269 mark settles that, the marks and comments count as they are",

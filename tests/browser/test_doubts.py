@@ -100,6 +100,63 @@ def test_two_tutors_versions_stand_side_by_side_until_one_is_chosen(tab, course,
     assert filled == {"100": "6"} and "disagree" not in said
 
 
+@pytest.mark.parametrize("keys", [["1", "2"], ["m", "3", "Enter"], ["c", *"See 3", "Enter"]])
+def test_students_who_drop_out_of_a_group_as_it_is_marked_are_listed(tab, course, keys):
+    grade(course, {"100": text(1), "101": text(1)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        tab.wait_for_load_state("networkidle")
+        Tab(course).do("comment", "101", text="From elsewhere.", base="")
+        press(tab, "n")
+        expect(tab.locator("#place")).to_have_text("Answer 1 of 2")
+        assert "Flagged" not in exported(course, ["100", "101"])[0]
+        press(tab, *keys)
+        expect(tab.get_by_role("alert")).to_contain_text("don't reach 1 of its students")
+        wait_until_saved(tab)
+    assert Tab(course).data["state"]["flags"] == ["101"]
+
+
+def test_nobody_joins_a_group_as_it_is_marked(tab, course):
+    grade(course, {"100": text(1), "101": text(1)})
+    other = Tab(course)
+    other.do("mark", "101", on=other.items()[:1], alone=True)
+    with served(course) as (_, address):
+        tab.goto(address)
+        press(tab, "1")
+        wait_until_saved(tab)
+        other.do("item", item="new", text="Added elsewhere.", marks=0, is_cap=False)
+        press(tab, "n")
+        expect(tab.locator("#items")).to_contain_text("Added elsewhere.")
+        press(tab, "2")
+        wait_until_saved(tab)
+    assert exported(course, ["100", "101"])[1] == {"100": "8", "101": "7"}
+
+
+def test_a_clash_that_appears_between_two_keys_is_not_settled_by_the_second(tab, course):
+    grade(course, {"100": text(1)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        tab.wait_for_load_state("networkidle")
+        Tab(course).do("mark", "100", score=4)
+        press(tab, "1")
+        expect(tab.locator("#clash")).to_be_visible()
+        press(tab, "2")
+        wait_until_saved(tab)
+    assert "Markers disagree" in exported(course, ["100"])[0]
+
+
+def test_the_last_words_are_saved_if_the_page_is_left_at_once(tab, course):
+    grade(course, {"100": text(1)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        tab.wait_for_load_state("networkidle")
+        tab.evaluate("window.setTimeout = () => 0")  # so that only leaving can send them
+        press(tab, "c", *"Last words")
+        tab.goto("about:blank")
+        tab.wait_for_timeout(2000)
+    assert Tab(course).data["state"]["comments"] == {"algorithm": {"100": "Last words"}}
+
+
 def test_a_tutors_work_is_still_there_after_another_split(tab, course, tmp_path):
     grade(course, {str(100 + n): text(n) for n in range(4)})
     command = "mark", course, NAME, "--split", 2, "--output", tmp_path

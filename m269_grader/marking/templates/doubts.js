@@ -62,9 +62,19 @@ function settle(clash) {
   return { ...facts, on: false };
 }
 
-// A mark that is given beside both versions settles their clash.
-const settleAll = () => clashesOn(answer()).map(settle);
+// A mark that is given beside both versions settles their clash, unless that has only just appeared.
+const settleAll = () => clashesOn(answer()).filter((each) => view.arrival.clashes.includes(each.id)).map(settle);
 
+// The marker's keys were meant for the whole group, which a change from elsewhere may have split.
+function flagLeftBehind() {
+  const [here, meant] = [everyone(), everyone(view.arrival.answers)];
+  const isMeant = (one) => Object.hasOwn(meant, one.student) && meant[one.student] === one.work;
+  const left = view.question.answers.filter((one) => isMeant(one) && !Object.hasOwn(here, one.student));
+  if (!left.length) return;
+  const unflagged = left.filter((one) => !isFlagged(one));
+  if (unflagged.length) store.add({ do: "flag", on: true, students: Object.fromEntries(unflagged.map((one) => [one.student, one.whole])) });
+  view.notice = `A change from elsewhere has split this group. Your marks don't reach ${left.length} of its students, so they are flagged.`;
+}
 function keepOurs() {
   remember(settle(clashesOn(answer())[0]));
   drawMarks();
@@ -116,7 +126,7 @@ function refresh() {
   const field = [$("comment"), $("score")].find((each) => each === document.activeElement);
   if (store.news && !field) return showNews(); // what is being typed is about the work on the screen
   const selection = field && [field.selectionStart, field.selectionEnd];
-  openQuestion(view.question, answer().student);
+  openQuestion(view.question, answer().student, true);
   if (field) field.setSelectionRange(...selection);
 }
 
@@ -126,7 +136,8 @@ function showNews() {
   [data.questions, store.news] = [store.news, null];
   const question = data.questions.find((each) => each.column === view.question.column) ?? data.questions[0];
   listQuestions();
-  openQuestion(question, old.student);
+  const isStaying = question.column === view.question.column && question.answers.some((one) => one.student === old.student);
+  openQuestion(question, old.student, isStaying);
   if (answer().student !== old.student) notify("The answer that was here needs grading again, or needs no marker now.");
   else if (answer().work !== old.work) notify("This student's work has just changed. Here is the new version.");
 }

@@ -114,6 +114,7 @@ addEventListener("focus", () => {
   store.seen = null;
   store.send();
 });
+addEventListener("pagehide", () => store.sendLast());
 addEventListener("beforeunload", (event) => {
   if (!store.isKept && (data.tutor ? !store.isExported : store.changes.length)) event.preventDefault();
 });

@@ -26,13 +26,14 @@ const inline = (text) =>
     at % 2 ? element(part[0] === "`" ? "code" : "em", {}, part.slice(1, -1)) : part,
   );
 
-// Answers share a group only while they have the same marks and comment.
-function regroup(student) {
+// Answers share a group only while they have the same marks and comment. Nobody joins `closed` ones.
+function regroup(student, closed = []) {
+  const members = new Set(closed.map((one) => one.student));
   const groups = new Map();
   for (const one of view.question.answers) {
     const { items, score, done } = givenTo(one);
     const apart = isAlone(one) || isFlagged(one) || hasChanged(one) || clashesOn(one).length > 0;
-    const key = JSON.stringify([one.group, items, score, done, commentOn(one), one.extra, apart && one.student]);
+    const key = JSON.stringify([one.group, items, score, done, commentOn(one), one.extra, apart && one.student, members.has(one.student)]);
     if (!groups.has(key)) groups.set(key, []);
     groups.get(key).push(one);
   }
@@ -41,14 +42,21 @@ function regroup(student) {
   view.member = Math.max(0, group().findIndex((one) => one.student === student));
 }
 
-function openQuestion(question, student) {
+// Notes what the marker has come to, which changes from elsewhere may then alter under their hands.
+function arrive() {
+  view.arrival = { answers: group(), clashes: clashesOn(answer()).map((each) => each.id) };
+}
+
+// With `isStaying`, the answer on the screen is only drawn again.
+function openQuestion(question, student, isStaying = false) {
   if (question !== view.question) view.last = null;
   view.question = question;
   $("question").value = data.questions.indexOf(question);
   for (const id of ["model", "notes", "prompt"]) $(id).innerHTML = question[id];
   $("notes").hidden = !question.notes;
   $("asked").open = !question.model;
-  regroup(student ?? question.answers.find((one) => awaits(one, question) || isFlagged(one))?.student);
+  regroup(student ?? question.answers.find((one) => awaits(one, question) || isFlagged(one))?.student, isStaying ? view.arrival.answers : []);
+  if (!isStaying) arrive();
   drawItems();
   drawAnswer();
 }
@@ -166,8 +174,9 @@ function give(change, isDraft = false) {
   const facts = { do: "mark", column: view.question.column, students: everyone(), alone: isAlone(answer()) };
   // Nobody sees the ticks of a removed item, so they mustn't pass to new work.
   const unseen = isMarkOutdated(answer()) ? givenTo(answer()).items.filter((id) => !rubric().items.some((each) => each.id === id)) : [];
-  store.add({ ...facts, ...change, ...(unseen.length && { off: [...(change.off ?? []), ...unseen] }) }, isDraft);
   view.notice = view.refusal = "";
+  flagLeftBehind();
+  store.add({ ...facts, ...change, ...(unseen.length && { off: [...(change.off ?? []), ...unseen] }) }, isDraft);
 }
 
 function mark(change) {
@@ -202,6 +211,7 @@ function comment(text, isDraft = false) {
   if (text === base && !isCommentOutdated(one)) return;
   if (!(isDraft && view.isTyping)) remember({ ...facts, students, text: base });
   view.isTyping = isDraft;
+  flagLeftBehind();
   store.add({ ...facts, text, base }, isDraft);
   drawDoubts();
   drawComments();
@@ -213,6 +223,7 @@ function go(at) {
   view.at = (at + view.groups.length) % view.groups.length;
   view.member = 0;
   view.notice = "";
+  arrive();
   drawAnswer();
 }
 
@@ -246,6 +257,7 @@ function undo() {
   if (step.question === view.question && !step.undoing.some((each) => each.do === "flag")) {
     const has = (each) => each.some((one) => one.student === step.student);
     [view.at, view.member] = [view.groups.findIndex(has), 0];
+    if (!has(view.arrival.answers)) arrive();
     drawItems();
     drawAnswer();
   } else openQuestion(step.question, step.student);

@@ -143,6 +143,12 @@ const store = {
     this.timer = setTimeout(() => this.send());
   },
 
+  // As the tab closes. The changes stay in the browser too, and the server makes each only once.
+  sendLast() {
+    if (data.tutor || !this.changes.length) return;
+    navigator.sendBeacon(location.href, JSON.stringify({ seen: this.seen, edition: data.edition, changes: this.changes }));
+  },
+
   // With nothing to send, it fetches what other tabs and Formgrader have done.
   async send() {
     if (data.tutor || this.isBusy) return;
