@@ -191,6 +191,10 @@ class Hand:
         is_ours = self._row(key) is None or self._stored(key) == self._wanted(key)
         return self.ledger.latest[key] if is_ours else {}
 
+    def is_copy(self, key: Key) -> bool:
+        """Tell whether a mark is only an identical answer's, which nobody has given to this one."""
+        return "like" in self.event(key)
+
     def given(self, column: str, student: str) -> Given:
         """Return what an answer has been given, here or in Formgrader."""
         key = "mark", column, student

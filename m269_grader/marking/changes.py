@@ -52,7 +52,7 @@ def _give(hand: Hand, change: Event, facts: Event) -> None:
             refusals.append(
                 "that was for work which has been replaced, and the new work has its marks"
             )
-        elif unseen and not _adds_to(unseen, change, facts["by"]):
+        elif unseen and not _adds_to(hand, unseen, change, facts["by"]):
             _set_against(hand, unseen, change, own)
         elif change["do"] == "mark":
             _mark(hand, change, student, own, is_added=bool(unseen) or "saw" not in change)
@@ -69,8 +69,8 @@ def _unseen(hand: Hand, change: Event, student: str, facts: Event) -> Clash | No
     column = change.get("question") or change["column"]
     mark, remark = ("mark", column, student), ("comment", hand.questions[column].comment, student)
     given, comment = hand.given(column, student), hand.comment(*remark[1:])
-    is_twins = "like" in hand.event(mark)  # such marks give way
-    new = [mark] if given.done and given != Given.of(saw) and not is_twins else []
+    gives_way = hand.is_copy(mark) and change["do"] == "mark"
+    new = [mark] if given.done and given != Given.of(saw) and not gives_way else []
     new += [remark] if comment not in ("", saw["comment"]) else []
     for key in (each for each in new if _is_for_same_work(hand, each, facts)):
         by, name = hand.event(key).get("by", "Formgrader"), f"{facts['id']} {student}"
@@ -78,8 +78,10 @@ def _unseen(hand: Hand, change: Event, student: str, facts: Event) -> Clash | No
     return None
 
 
-def _adds_to(unseen: Clash, change: Event, by: str) -> bool:
+def _adds_to(hand: Hand, unseen: Clash, change: Event, by: str) -> bool:
     """One marker's ticks, or comments, in two tabs are put together."""
+    if hand.is_copy(("mark", unseen.column, unseen.student)):  # they didn't give it themselves
+        return False
     is_tick = ("on" in change or "off" in change) and "items" not in change
     is_addition = change["do"] == "comment" or (is_tick and unseen.given.score is None)
     return unseen.by == by and is_addition
@@ -110,11 +112,11 @@ def _mark(hand: Hand, change: Event, student: str, facts: Event, *, is_added: bo
 def _store(hand: Hand, key: Key, given: Given, change: Event, facts: Event) -> None:
     """Give the mark. One that is only repeated, or brought back by an undo, keeps its marker."""
     _, column, student = key
-    last, by = hand.event(key), facts["by"]
+    by = facts["by"]
     if change.get("undoes"):
         by = str(change.get("marker") or by)
-    elif given == hand.given(column, student) and not ("like" in last or hand.is_outdated(key)):
-        by = last.get("by", "Formgrader") if given.done else by
+    elif given == hand.given(column, student) and not (hand.is_copy(key) or hand.is_outdated(key)):
+        by = hand.event(key).get("by", "Formgrader") if given.done else by
     hand.mark(column, student, given, **facts | {"by": by}, alone=bool(change.get("alone")))
 
 

@@ -183,12 +183,13 @@ class _Merger:
     def _clashes(self, offer: Offer, now: Version) -> bool:
         """Tell whether somebody else has changed the answer's mark or comment in the meantime."""
         value, base, keys = offer.value, offer.base, self._keys(offer)
-        last = self.hand.event(keys["mark"])
-        # A twin's marks give way, and so does anything that was given for earlier work.
-        gives_way = "like" in last or self.file.owns(last) or self.hand.is_outdated(keys["mark"])
+        hand, mark = self.hand, keys["mark"]
+        # A twin's mark gives way to the marker's own, as does anything given for earlier work.
+        gives_way = hand.is_copy(mark) and value.given != base.given
+        gives_way |= self.file.owns(hand.event(mark)) or hand.is_outdated(mark)
         has_other_mark = now.given not in (base.given, value.given) and not gives_way
         has_other_comment = now.comment not in (base.comment, value.comment)
-        if has_other_comment and not self.hand.is_outdated(keys["comment"]):
+        if has_other_comment and not hand.is_outdated(keys["comment"]):
             # The other comment can stay only if it was written for the very same mark.
             has_other_mark |= value.comment != base.comment or value.given != now.given
         return has_other_mark and value != base
@@ -201,7 +202,7 @@ class _Merger:
             if work is None or (value == base != there):  # they haven't changed this part
                 continue
             is_renewed = hand.is_outdated(keys[kind]) and hand.is_current(keys[kind], work)
-            if value == there and not is_renewed:
+            if value == there and not (is_renewed or hand.is_copy(keys[kind])):
                 continue
             self.done.taken += 1
             if isinstance(value, Given):

@@ -127,7 +127,10 @@ def _compare(
         now, value = result.total if title == "total" else scores.get(title), _number(text)
         is_own = found.owns(hand.event(("mark", title, student)))  # so it can take a mark back
         is_as_written = old is not None and not is_own and value == _number(old.get(title, ""))
-        if not text or (value is not None and (is_as_written or number(value) == number(now))):
+        is_typed = old is not None or notes is None or f"{title} awaits" in notes
+        is_confirmed = is_typed and hand.is_copy(("mark", title, student))
+        is_same_mark = number(value) == number(now) and not is_confirmed
+        if not text or (value is not None and (is_as_written or is_same_mark)):
             continue
         if title == "total" or hand.questions[title].is_check:
             if title != "total" or number(value) != number(_sum(result, row)):

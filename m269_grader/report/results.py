@@ -234,7 +234,7 @@ def _clash(hand: Hand, clash: Clash) -> str:
     theirs = number(hand.score(clash.column, clash.student, clash.given)) or "only a comment"
     is_agreed = clash.given == hand.given(clash.column, clash.student)
     what = "the comment on " if is_agreed else ""
-    return f"{what}{clash.column} (to which {clash.by} gave {theirs}) {CLASHING}"
+    return f"{what}{clash.column} (not taken: {theirs} from {clash.by}) {CLASHING}"
 
 
 def _mark(

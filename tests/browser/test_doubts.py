@@ -206,6 +206,20 @@ def test_removing_an_item_first_says_how_many_answers_have_it(tab, course, tmp_p
         assert asked[0].message.startswith("2 answers have it, and will lose it")
 
 
+def test_the_editor_counts_marks_that_came_from_elsewhere(tab, course):
+    grade(course, {"100": text(1), "101": text(2)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        tab.wait_for_load_state("networkidle")
+        (other := Tab(course)).do("mark", "100", "101", on=other.items()[:1])
+        press(tab, "e")
+        expect(tab.locator("#edits")).to_contain_text("2 answers have it")
+        asked = []
+        tab.once("dialog", lambda box: (asked.append(box.message), box.dismiss()))
+        tab.get_by_role("button", name="Remove").first.click()
+        assert asked[0].startswith("2 answers have it")
+
+
 def test_enter_returns_to_a_flagged_answer(tab, course):
     grade(course, {str(100 + n): text(n) for n in range(3)})
     with served(course) as (_, address):

@@ -123,6 +123,7 @@ function flag() {
 // Someone else has changed something, which undoing an older step could erase.
 function refresh() {
   view.undo = [];
+  drawUses();
   const field = [$("comment"), $("score")].find((each) => each === document.activeElement);
   if (store.news && !field) return showNews(); // what is being typed is about the work on the screen
   const selection = field && [field.selectionStart, field.selectionEnd];

@@ -1,5 +1,13 @@
 // The dialog in which a marker edits the rubric.
 
+const usesOf = (id) => view.question.answers.filter((one) => givenTo(one).items.includes(id)).length;
+const haveIt = (id) => (usesOf(id) === 1 ? "1 answer has it" : `${usesOf(id)} answers have it`);
+
+// Marks may come in while the editor is open.
+function drawUses() {
+  for (const each of $("edits").querySelectorAll("[data-item]")) each.textContent = haveIt(each.dataset.item);
+}
+
 function editRow(item) {
   const shared = data.state.rubrics[view.question.column].items.some((each) => each.id === item.id);
   const disabled = Boolean(data.tutor) && shared;
@@ -7,8 +15,8 @@ function editRow(item) {
   const kind = element("select", { ariaLabel: "Kind", disabled }, ...["adds", "takes away", "caps at"].map((x) => new Option(x)));
   const marks = element("input", { type: "text", inputMode: "decimal", className: "marks", ariaLabel: "Marks", disabled });
   const remove = element("button", { type: "button", disabled }, "Remove");
-  const uses = view.question.answers.filter((one) => givenTo(one).items.includes(item.id)).length;
-  const have = uses === 1 ? "1 answer has it" : `${uses} answers have it`;
+  const have = element("span", {}, haveIt(item.id));
+  have.dataset.item = item.id;
   const row = element("tr", {}, ...[text, kind, marks, have, remove].map((each) => element("td", {}, each)));
   kind.selectedIndex = item.is_cap ? 2 : Number(item.marks < 0);
   marks.value = Math.abs(item.marks);
@@ -26,7 +34,7 @@ function editRow(item) {
   row.onchange = (event) => event.target.reportValidity() && text.validity.valid && marks.validity.valid && save(false);
   remove.onclick = () => {
     const unseen = data.tutor ? "" : " So may any that tutors haven't sent back yet.";
-    if (uses && !confirm(`${have}, and will lose it.${unseen} Remove "${text.value}"?`)) return;
+    if (usesOf(item.id) && !confirm(`${haveIt(item.id)}, and will lose it.${unseen} Remove "${text.value}"?`)) return;
     save(true);
     row.remove();
     $("add").focus();

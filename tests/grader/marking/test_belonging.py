@@ -151,7 +151,7 @@ def test_a_mark_that_moves_under_another_markers_comment_is_listed_by_the_export
         assert mark(course, "--from", tutor.save()).status == 0
     [clash] = Tab(course).data["state"]["clashes"]
     assert (clash["student"], clash["given"]["score"]) == ("007", 3.5)
-    assert "gave 3.5" in exported(course, ["007"])[0]
+    assert "not taken: 3.5" in exported(course, ["007"])[0]
 
 
 def test_a_mark_that_is_repeated_or_brought_back_keeps_its_marker(course):
@@ -257,6 +257,45 @@ def test_a_late_twins_mark_follows_a_correction(course):
     tutor.do("mark", "a", "b", score=0)
     mark(course, "--from", tutor.save())
     assert [written(course)[each] for each in ("a", "b", "late")] == ["0", "0", "3"]
+
+
+@pytest.fixture
+def twins(course):
+    """The lecturer has given two identical answers 1, and a third has come since."""
+    Tab(course).do("mark", "a", "b", score=1)
+    grade(course, {"late": text(1)})
+    return course
+
+
+@pytest.mark.parametrize("way", ["tutor", "marks.xlsx", "marks.csv"])
+def test_a_markers_own_mark_is_kept_though_it_equals_the_copy(twins, tmp_path, way):
+    if way == "tutor":
+        [tutor] = tutors(twins, 1)
+        tutor.do("mark", "late", score=1, saw={"comment": ""})
+        path = tutor.save()
+    elif way == "marks.xlsx":
+        type_in(path := shutil.copy(twins / "reports" / NAME / way, tmp_path), late=1)
+    else:
+        table = (twins / "reports" / NAME / way).read_text("utf-8")
+        (path := tmp_path / way).write_text(table.replace("late,,graded,,", "late,,graded,1,"))
+    assert Tab(twins).data["state"]["marks"]["algorithm"]["late"]["score"] == 1
+    assert mark(twins, "--from", path).status == 0
+    Tab(twins).do("mark", "a", "b", score=3)
+    assert Tab(twins).data["state"]["marks"]["algorithm"]["late"]["score"] == 1
+
+
+@pytest.mark.parametrize("way", ["tutor", "tab"])
+def test_a_comment_on_a_copied_mark_is_never_joined_to_its_correction(twins, way):
+    screen = tutors(twins, 1)[0] if way == "tutor" else Tab(twins)
+    Tab(twins).do("mark", "a", "b", score=3)
+    saw = {"score": 1, "comment": ""}
+    change = screen.change("comment", "late", text="Only 1.", base="", saw=saw)
+    if way == "tutor":
+        screen.changes.append(change)
+        mark(twins, "--from", screen.save())
+    else:
+        screen.send(change)
+    assert [each["student"] for each in Tab(twins).data["state"]["clashes"]] == ["late"]
 
 
 @pytest.mark.slow
