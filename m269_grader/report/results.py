@@ -212,7 +212,7 @@ def _result(hand: Hand, handed: Submission) -> Result:
     due = hand.deadline.in_words(student) if seconds != 0 else ""
     found = replace(found, seconds_late=seconds, due=due, works=hand.graded.in_work(work))
     outdated = [_outdated(hand, key) for key in keys]
-    clashes = [_clash(hand, each) for each in hand.clashes(student)]
+    clashes = [*dict.fromkeys(_clash(hand, each) for each in hand.clashes(student))]
     return replace(found, outdated=outdated, clashes=clashes)
 
 
@@ -234,7 +234,7 @@ def _clash(hand: Hand, clash: Clash) -> str:
     theirs = number(hand.score(clash.column, clash.student, clash.given)) or "only a comment"
     is_agreed = clash.given == hand.given(clash.column, clash.student)
     what = "the comment on " if is_agreed else ""
-    return f"{what}{clash.column} (not taken: {theirs} from {clash.by}) {CLASHING}"
+    return f"{what}{clash.column} (set aside: {theirs} from {clash.by}) {CLASHING}"
 
 
 def _mark(

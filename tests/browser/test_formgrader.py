@@ -146,7 +146,7 @@ def test_such_a_page_erases_no_mark_that_has_come_in_since(tab, jupyter, tmp_pat
     assert mark == "5.5" and "disagree" not in said
     for score in ("2", "3"):
         said, mark = essay.type("#why", score)
-        assert mark == f"{score}.5" and "not taken: 5 from" in said
+        assert mark == f"{score}.5" and "set aside: 5 from" in said
 
 
 @pytest.mark.slow
@@ -157,7 +157,7 @@ def test_one_formgrader_page_never_silently_replaces_anothers_mark(tab, jupyter,
     for field, typed in [("#why", "3"), ("#why-comment", "Perfect."), ("#why", "4")]:
         assert "disagree" not in essay.type(field, typed)[0]
     essay.tab = tab
-    assert "(not taken: 4 from Formgrader)" in essay.type("#why", "0.5")[0]
+    assert "(set aside: 4 from Formgrader)" in essay.type("#why", "0.5")[0]
 
 
 @pytest.mark.slow
@@ -165,4 +165,4 @@ def test_a_score_in_formgrader_settles_no_clash_since_it_shows_none(tab, jupyter
     (essay := Essay(tab, jupyter, tmp_path)).type("#why", "2")
     (path := tmp_path / "typed.csv").write_text("student,why\n100,9\n")
     assert m269("mark", essay.course, "ps1", "--from", path).status == 1
-    assert "(not taken: 9 from typed)" in essay.type("#why", "3")[0]
+    assert "(set aside: 9 from typed)" in essay.type("#why", "3")[0]

@@ -151,7 +151,7 @@ def test_a_mark_that_moves_under_another_markers_comment_is_listed_by_the_export
         assert mark(course, "--from", tutor.save()).status == 0
     [clash] = Tab(course).data["state"]["clashes"]
     assert (clash["student"], clash["given"]["score"]) == ("007", 3.5)
-    assert "not taken: 3.5" in exported(course, ["007"])[0]
+    assert "set aside: 3.5" in exported(course, ["007"])[0]
 
 
 def test_a_mark_that_is_repeated_or_brought_back_keeps_its_marker(course):
