@@ -19,11 +19,12 @@ CORRECTED = "Changed, since the same file gave another mark before"
 EXTRA = "Taken, and Formgrader's extra credit is added"
 UNTICKED = "Taken without an item that has been removed from the rubric"
 REWEIGHED = "Changed, because a tutor has edited an item of the rubric"
+REVALUED = "Taken, though an item is now worth other marks than the tutor saw"
 UNSURE = "Taken and flagged, as the file doesn't show which version of the work was marked"
 COMMENTED = (
     "Taken, but the comment was written for the mark that this replaces. Choose in m269 mark"
 )
-TAKEN = {CORRECTED, EXTRA, UNTICKED, REWEIGHED, UNSURE, COMMENTED}
+TAKEN = {CORRECTED, EXTRA, UNTICKED, REWEIGHED, REVALUED, UNSURE, COMMENTED}
 
 
 @dataclass
@@ -231,6 +232,10 @@ class _Merger:
             self._list(EXTRA, offer, f"{new} + {number(extra)}")
         if {*given.items} - {each.id for each in hand.rubrics[offer.column].items}:
             self._list(UNTICKED, offer, new)
+        worths = {i.id: (i.marks, i.is_cap) for i in hand.rubrics[offer.column].items}
+        for item in (i for i in self.file.items.get(offer.column, []) if i.id in given.items):
+            if given.score is None and worths.get(item.id) not in (None, (item.marks, item.is_cap)):
+                self._list(REVALUED, offer, new)
         if offer.works["mark"] == UNKNOWN_WORK:
             self._list(UNSURE, offer, new)
 

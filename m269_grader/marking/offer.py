@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from m269_grader.course.ledger import Event, Given
-
+from m269_grader.course.rubric import Item
 OTHER_WORK = "other"  # in place of a fingerprint, for work that has been replaced
 UNKNOWN_WORK = "unknown"  # and where a file doesn't show which version its marker saw
 
@@ -40,6 +40,7 @@ class Offers:
     flags: list[Event] = field(default_factory=list)
     lists: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     faults: list[str] = field(default_factory=list)  # the cells that hold no possible mark
+    items: dict[str, list[Item]] = field(default_factory=dict)  # on a tutor's page, by column
     source: str = ""  # stands for a spreadsheet's path
     is_same_file: bool = False  # as the one that was taken from that path before
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from m269_grader.course import Problem, files
 from m269_grader.course.hand import Hand
 from m269_grader.course.ledger import Event, Given
+from m269_grader.course.rubric import Item
 from m269_grader.marking import changes
 from m269_grader.marking.offer import Offer, Offers, Version
 
@@ -29,7 +30,9 @@ def read(path: Path, hand: Hand) -> Offers:
             raise Problem(f"{path} was saved from a newer m269's page. Upgrade this one.")
         if data["assignment"] != hand.assignment.name:
             raise Problem(f"{path} has marks for {data['assignment']}, not {hand.assignment.name}.")
-        replay = _Replay(hand, data["base"], Offers(str(data["tutor"])))
+        rubrics = data.get("rubrics", {})  # format 1 has none
+        items = {column: [Item(**x) for x in each["items"]] for column, each in rubrics.items()}
+        replay = _Replay(hand, data["base"], Offers(str(data["tutor"]), items=items))
         try:
             for change in data["changes"]:
                 replay.take(change)

@@ -175,6 +175,27 @@ def test_a_tutors_work_is_still_there_after_another_split(tab, course, tmp_path)
     assert "Took 2" in m269("mark", course, NAME, "--from", save(tab, tmp_path), early).text
 
 
+def test_a_tick_that_is_now_worth_other_marks_than_the_tutor_saw_is_listed(tab, course, tmp_path):
+    grade(course, {"100": text(1), "101": text(2)})
+    tab.goto(split(course, "North", "North"))
+    press(tab, "1", "Enter", "2")
+    (other := Tab(course)).do("item", item=other.items()[0], text="Less.", marks=0.5, is_cap=False)
+    done = m269("mark", course, NAME, "--from", save(tab, tmp_path))
+    assert done.status == 0 and "than the tutor saw (1)" in done.text
+    assert "algorithm: 0.5 (items 1)" in done.text
+
+
+def test_leaving_the_comment_box_brings_the_new_work(tab, course):
+    grade(course, {"100": text(1)})
+    with served(course) as (_, address):
+        tab.goto(address)
+        press(tab, "c", *"Good")
+        wait_until_saved(tab)
+        grade(course, {"100": text(2)})
+        press(tab, "Escape")
+        expect(tab.locator("#answer")).to_contain_text("stop at step 2")
+
+
 def test_a_typed_score_is_kept_as_meant_or_refused_in_sight(tab, course, tmp_path):
     grade(course, {"100": text(1)})
     with served(course) as (_, address):

@@ -48,7 +48,7 @@ function version({ by, given, comment }, title) {
   const score = scoreOf(view.question, answer(), given);
   const items = rubric().items.filter((each) => given.items.includes(each.id));
   return [
-    element("div", { className: "quiet" }, by ? `${title}, from ${by}` : title),
+    element("div", { className: "quiet" }, by ? `${title}, with the mark from ${by}` : title),
     element("b", {}, score === null ? "No mark" : `${number(score)} out of ${view.question.out_of}`),
     element("ul", {}, ...items.map((each) => element("li", {}, ...inline(each.text)))),
     comment ? element("pre", {}, comment) : element("p", { className: "quiet" }, "No comment."),

@@ -93,7 +93,7 @@ $("score").oninput = typeScore;
 $("score").onblur = endScore;
 $("start").oninput = () => marksIn($("start"));
 $("start").onchange = changeStart;
-for (const id of ["comment", "score"]) $(id).addEventListener("blur", () => store.news && refresh());
+for (const id of ["comment", "score"]) $(id).addEventListener("blur", () => (store.news ? refresh() : store.lookSoon()));
 for (const id of ["editor", "keys"]) $(id).onclose = () => $("pane").focus();
 if (data.tutor) {
   $("file").onchange = async () => {

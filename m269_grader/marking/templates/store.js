@@ -199,7 +199,7 @@ const store = {
   exportFile() {
     const { marks, comments } = data.state;
     const facts = { format: 2, assignment: data.assignment, tutor: data.tutor, key: data.key };
-    const text = JSON.stringify({ ...facts, base: { marks, comments }, changes: this.changes });
+    const text = JSON.stringify({ ...facts, base: { marks, comments }, rubrics: this.state.rubrics, changes: this.changes });
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
     link.download = `${data.assignment}-${data.tutor}-marks.json`;
