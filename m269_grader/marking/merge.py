@@ -92,13 +92,19 @@ class _Merger:
             changes.apply(self.hand, change, self.file.by)
 
     def _edit_rubrics(self) -> None:
-        """Make the tutor's edits, and list each mark that changes with them."""
+        """Make the tutor's edits, and list each answer whose marks or items change with them."""
         if not self.file.edits:
             return
         hand = self.hand
         before = {k: v for s in self.graded for k, v in hand.values(s).items() if k[0] == "mark"}
+        ticked = {key: hand.ticked(*key[1:]) for key in before if key[1] in hand.questions}
         for change in self.file.edits:
             changes.apply(hand, change, self.file.by)
+        for (_, column, student), items in sorted(ticked.items()):
+            texts = {each.id: each.text for each in hand.ticked(column, student)}
+            for item in (each for each in items if texts.get(each.id, each.text) != each.text):
+                said = f'from "{item.text}" to "{texts[item.id]}", by {self.file.by}\'s edit'
+                self.done.lists[REWEIGHED].append(f"{student}, {column}: {said}")
         for (_, column, student), old in sorted(before.items()):
             if (new := hand.grades[student][column].manual_score) != old:
                 said = f"from {number(old)} to {number(new)}, by {self.file.by}'s edit"
@@ -109,8 +115,8 @@ class _Merger:
         """Keep the mark for which somebody else wrote their comment, beside the one that moved."""
         hand, place = self.hand, self.hand.questions[column].comment
         key, comment = ("comment", place, student), hand.comment(place, student)
-        by = hand.event(key).get("by", "Formgrader")
-        if comment and by != self.file.by and not hand.is_outdated(key):
+        if comment and hand.event(key).get("by") != self.file.by and not hand.is_outdated(key):
+            by = hand.event(("mark", column, student)).get("by", "Formgrader")
             given = Given(hand.given(column, student).items, old, done=True)
             name = files.digest(ascii([self.file.edits[-1]["id"], column, student]).encode())
             work = hand.graded.of(student)[column]

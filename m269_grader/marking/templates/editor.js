@@ -33,7 +33,7 @@ function editRow(item) {
   marks.oninput = () => marksIn(marks);
   row.onchange = (event) => event.target.reportValidity() && text.validity.valid && marks.validity.valid && save(false);
   remove.onclick = () => {
-    const unseen = data.tutor ? "" : " So may any that tutors haven't sent back yet.";
+    const unseen = data.tutor ? " So may any to which others have given it." : " So may any that tutors haven't sent back yet.";
     if (usesOf(item.id) && !confirm(`${haveIt(item.id)}, and will lose it.${unseen} Remove "${text.value}"?`)) return;
     save(true);
     row.remove();

@@ -135,6 +135,9 @@ def test_marks_that_move_with_a_tutors_own_item_are_listed(course):
     tutor.do("item", **item, marks=-2)
     said = mark(course, "--from", tutor.save()).text
     assert "007, algorithm: from 2.5 to 1" in said and "c, algorithm: from 3.5 to 2" in said
+    tutor.do("item", **item | {"text": "Unsorted."}, marks=-2)
+    said = mark(course, "--from", tutor.save()).text
+    assert '007, algorithm: from "Untidy." to "Unsorted."' in said
 
 
 def test_a_mark_that_moves_under_another_markers_comment_is_listed_by_the_export(course):
@@ -151,7 +154,7 @@ def test_a_mark_that_moves_under_another_markers_comment_is_listed_by_the_export
         assert mark(course, "--from", tutor.save()).status == 0
     [clash] = Tab(course).data["state"]["clashes"]
     assert (clash["student"], clash["given"]["score"]) == ("007", 3.5)
-    assert "set aside: 3.5" in exported(course, ["007"])[0]
+    assert "set aside: 3.5 from tutor-1" in exported(course, ["007"])[0]
 
 
 def test_a_mark_that_is_repeated_or_brought_back_keeps_its_marker(course):
