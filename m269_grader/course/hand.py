@@ -191,6 +191,10 @@ class Hand:
         is_ours = self._row(key) is None or self._stored(key) == self._wanted(key)
         return self.ledger.latest[key] if is_ours else {}
 
+    def marker(self, key: Key) -> str:
+        """Return who gave a mark or a comment. One that we have no event for is Formgrader's."""
+        return str(self.event(key).get("by", "Formgrader"))
+
     def is_copy(self, key: Key) -> bool:
         """Tell whether a mark is only an identical answer's, which nobody has given to this one."""
         return "like" in self.event(key)

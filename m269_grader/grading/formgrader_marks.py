@@ -149,7 +149,7 @@ def _unseen(hand: Hand, screen: Screen, place: Key) -> Iterator[Clash]:
         given, comment = hand.given(column, student), hand.comment(*keys[1][1:])
         is_held = any(each.source == UNSEEN for each in hand.clashes(student, column))
         if new and (given.done or comment) and not is_held:
-            by, work = hand.event(new[0]).get("by", "Formgrader"), hand.graded.of(student)[column]
+            by, work = hand.marker(new[0]), hand.graded.of(student)[column]
             name = secrets.token_hex(8)
             yield Clash(name, column, student, by, given, comment, work, source=UNSEEN)
 

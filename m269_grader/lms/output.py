@@ -27,7 +27,7 @@ def check_marks(output: Path, worksheet: Path | None) -> None:
 
 
 def write_marks(assignment: Assignment, output: Path, content: bytes) -> list[Path]:
-    """Write the file. Return a copy of the one that it replaces, unless we wrote just that.
+    """Write the file. If it replaces one that we didn't write, keep a copy and return that.
 
     A gradebook with marks given in the LMS can look the same as one that we filled.
     """

@@ -73,7 +73,7 @@ def _unseen(hand: Hand, change: Event, student: str, facts: Event) -> Clash | No
     new = [mark] if given.done and given != Given.of(saw) and not gives_way else []
     new += [remark] if comment not in ("", saw["comment"]) else []
     for key in (each for each in new if _is_for_same_work(hand, each, facts)):
-        by, name = hand.event(key).get("by", "Formgrader"), f"{facts['id']} {student}"
+        by, name = hand.marker(key), f"{facts['id']} {student}"
         return Clash(name, column, student, by, given, comment, facts["work"])
     return None
 
@@ -116,7 +116,7 @@ def _store(hand: Hand, key: Key, given: Given, change: Event, facts: Event) -> N
     if change.get("undoes"):
         by = str(change.get("marker") or by)
     elif given == hand.given(column, student) and not (hand.is_copy(key) or hand.is_outdated(key)):
-        by = hand.event(key).get("by", "Formgrader") if given.done else by
+        by = hand.marker(key) if given.done else by
     hand.mark(column, student, given, **facts | {"by": by}, alone=bool(change.get("alone")))
 
 

@@ -116,7 +116,7 @@ class _Merger:
         hand, place = self.hand, self.hand.questions[column].comment
         key, comment = ("comment", place, student), hand.comment(place, student)
         if comment and hand.event(key).get("by") != self.file.by and not hand.is_outdated(key):
-            by = hand.event(("mark", column, student)).get("by", "Formgrader")
+            by = hand.marker(("mark", column, student))
             given = Given(hand.given(column, student).items, old, done=True)
             name = files.digest(ascii([self.file.edits[-1]["id"], column, student]).encode())
             work = hand.graded.of(student)[column]
@@ -166,7 +166,7 @@ class _Merger:
             if is_clash:
                 hand.hold(clash)
         if is_clash:
-            by = hand.event(keys["mark" if now.given.done else "comment"]).get("by", "Formgrader")
+            by = hand.marker(keys["mark" if now.given.done else "comment"])
             theirs, ours = self._said(offer, offer.value), self._said(offer, now)
             self._list(CLASH, offer, f"{self.name} has {theirs}, and {by} gave {ours}")
         else:
@@ -189,8 +189,8 @@ class _Merger:
 
     def _clashes(self, offer: Offer, now: Version) -> bool:
         """Tell whether somebody else has changed the answer's mark or comment in the meantime."""
-        value, base, keys = offer.value, offer.base, self._keys(offer)
-        hand, mark = self.hand, keys["mark"]
+        hand, value, base, keys = self.hand, offer.value, offer.base, self._keys(offer)
+        mark = keys["mark"]
         # A twin's mark gives way to the marker's own, as does anything given for earlier work.
         gives_way = hand.is_copy(mark) and value.given != base.given
         gives_way |= self.file.owns(hand.event(mark)) or hand.is_outdated(mark)
@@ -230,7 +230,7 @@ class _Merger:
         if self.file.owns(hand.event(self._keys(offer)["mark"])):
             self._list(CORRECTED, offer, f"from {old} to {new}")
         if self.file.source and now.given.done and now.comment:
-            by = hand.event(self._keys(offer)["mark"]).get("by", "Formgrader")
+            by = hand.marker(self._keys(offer)["mark"])
             ours = self._as_clash(offer)
             hand.hold(Clash(f"before {ours.id}", offer.column, offer.student, by, *now, ours.work))
             self._list(COMMENTED, offer, f"from {old} to {new}")

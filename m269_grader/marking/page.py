@@ -34,7 +34,7 @@ def marks(hand: Hand, answers: Answers, *, with_clashes: bool = True) -> dict[st
         for student in (each.student for each in own):
             if (mark := hand.given(column, student)).done:
                 key = "mark", column, student
-                who = {"by": hand.event(key).get("by", "Formgrader"), "work": outdated(key)}
+                who = {"by": hand.marker(key), "work": outdated(key)}
                 state["marks"].setdefault(column, {})[student] = asdict(mark) | who
             if text := hand.comment(place, student):
                 state["comments"].setdefault(place, {})[student] = text

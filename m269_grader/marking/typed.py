@@ -127,6 +127,8 @@ def _compare(
         now, value = result.total if title == "total" else scores.get(title), _number(text)
         is_own = found.owns(hand.event(("mark", title, student)))  # so it can take a mark back
         is_as_written = old is not None and not is_own and value == _number(old.get(title, ""))
+        # An equal mark that was typed makes a twin's copy the student's own. A CSV file's notes
+        # show whether the cell was blank when it was written.
         is_typed = old is not None or notes is None or f"{title} awaits" in notes
         is_confirmed = is_typed and hand.is_copy(("mark", title, student))
         is_same_mark = number(value) == number(now) and not is_confirmed

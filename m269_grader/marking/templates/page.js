@@ -26,7 +26,8 @@ const inline = (text) =>
     at % 2 ? element(part[0] === "`" ? "code" : "em", {}, part.slice(1, -1)) : part,
   );
 
-// Answers share a group only while they have the same marks and comment. Nobody joins `closed` ones.
+// Answers share a group only while they have the same marks and comment.
+// No other answer joins those in `closed`.
 function regroup(student, closed = []) {
   const members = new Set(closed.map((one) => one.student));
   const groups = new Map();
@@ -42,7 +43,7 @@ function regroup(student, closed = []) {
   view.member = Math.max(0, group().findIndex((one) => one.student === student));
 }
 
-// Notes what the marker has come to, which changes from elsewhere may then alter under their hands.
+// Notes the group and the clashes that the marker sees on reaching an answer, as these may change.
 function arrive() {
   view.arrival = { answers: group(), clashes: clashesOn(answer()).map((each) => each.id) };
 }
