@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --editable
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint bench marking coach mends mutation versions windows pyodide screenshots
+.PHONY: demo lab test lint bench marking coach fixes mutation versions windows pyodide screenshots
 
 demo: .venv/ready
 	@$(BIN)/m269 demo
@@ -30,8 +30,8 @@ marking: .venv/ready
 coach: .venv/ready
 	$(BIN)/python -m tools.coach $(ARGS)
 
-mends: .venv/ready
-	$(BIN)/python -m tools.mends $(ARGS)
+fixes: .venv/ready
+	$(BIN)/python -m tools.fixes $(ARGS)
 
 mutation: .venv/dev-ready
 	$(BIN)/python -m tools.mutation $(ARGS)

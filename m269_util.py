@@ -152,7 +152,7 @@ def test(  # type: ignore[no-redef]
         report.rows[-1].call = _call(report, case, test_table, report.rows[-1])
     if _HAS_COACH and table:
         try:
-            from m269_coach.notebook import review
+            from m269_coach.notebook.review import review
 
             review(report)
         except Exception as trouble:  # the coach's fault, so the table still counts
@@ -863,7 +863,7 @@ def _show(report: Report) -> str:
     top = [f"Testing {report.name}...", *report.faults, *errors]
     end = f"Tests finished: {passed} passed ({share}%), {failed} failed."
     if report.faults and not failed:  # those rows tried an earlier version
-        rows, end = [], "Tests finished: mend that cell and run it, then this one."
+        rows, end = [], "Tests finished: fix that cell and run it, then this one."
     elif rows and all(row.stub for row in rows):
         top.append(
             f"{rows[0].stub} is not attempted yet. Replace "
@@ -873,7 +873,7 @@ def _show(report: Report) -> str:
     elif report.is_unattempted:
         closing = [f"{report.name} is not attempted yet: so far, it does nothing.", *closing]
     if errors:
-        end += " Mend the test: not all of it could be run."
+        end += " Fix the test: not all of it could be run."
     lines = list(top)
     for row in sorted(rows, key=lambda row: not row.failure):
         if row.failure or row.notes:
@@ -919,6 +919,6 @@ def _html_row(row: Row) -> str:
 
 
 if _HAS_COACH:
-    from m269_coach.history import watch
+    from m269_coach.notebook.history import watch
 
     watch()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from m269_coach.watching.growth import Series
+from m269_coach.complexity.growth import Series
 from m269_util import Ending, InPlace, Outcome, Raises, Script, complaint
 
 Game = dict[str, Any]

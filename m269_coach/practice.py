@@ -14,12 +14,12 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from m269_coach.cases import Case, as_judged, defined, reader
+from m269_coach.complexity import growth
+from m269_coach.complexity.growth import Run
+from m269_coach.complexity.meter import Meter
+from m269_coach.complexity.rewriting import Site
+from m269_coach.complexity.rules import Rules
 from m269_coach.copying import Reach
-from m269_coach.watching import growth
-from m269_coach.watching.growth import Run
-from m269_coach.watching.meter import Meter
-from m269_coach.watching.rewriting import Site
-from m269_coach.watching.rules import Rules
 from m269_util import Caller, Ending, Outcome, agree, value_of
 
 FOLDER = Path(__file__).with_name("practice_cases")  # the build writes it, a file for each notebook

@@ -14,7 +14,7 @@ sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 def configure(config: object, config_file: str) -> None:
     """Set up nbgrader for the course that holds `config_file`."""
-    from m269_grader.grading import hooks  # students' processes never load nbgrader
+    from m269_grader.nbgrader import hooks
 
     hooks.install(config, config_file)
 
@@ -26,7 +26,7 @@ def marker(version: int, packed: str) -> Callable[..., float | None]:
     sys.path = [f"{__path__[0]}/..", *path]
     try:
         from m269_grader.checks.spec import unpack
-        from m269_grader.grading.marker import mark_here
+        from m269_grader.nbgrader.marker import mark_here
     finally:
         sys.path = path
         sys.modules.update({"m269_util": theirs} if theirs else {})

@@ -21,9 +21,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, _interrupted)
     gc.set_threshold(50_000)  # nbgrader's imports make many objects, and no garbage
     try:
-        from m269_grader import cli
+        from m269_grader.cli import commands
 
-        cli.main()
+        commands.main()
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

@@ -22,7 +22,7 @@ Tournament = Callable[[Player, list[int], int, int], Mapping[int, float]]
 
 
 def _now(function: Function) -> Function:
-    """Return a function as the notebook has it now, since it may have been mended."""
+    """Return a function as the notebook has it now, since it may have been fixed."""
     name = getattr(function, "__name__", "")
     latest: Function = getattr(function, "__globals__", {}).get(name, function)
     return latest if callable(latest) else function

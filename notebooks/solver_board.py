@@ -56,7 +56,7 @@ def guesses_needed(strategy: Strategy, split: Split) -> Counter[int]:
 
 
 def _now(function: Function) -> Function:
-    """Return a function as the notebook has it now, since it may have been mended."""
+    """Return a function as the notebook has it now, since it may have been fixed."""
     name = getattr(function, "__name__", "")
     latest: Function = getattr(function, "__globals__", {}).get(name, function)
     return latest if callable(latest) else function

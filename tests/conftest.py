@@ -5,9 +5,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from m269_grader.grading.explain import mends
-from m269_grader.grading.pipeline import MARKS_ONLY
-from tests.grader.plain import courses
+from m269_grader.diagnosis import fixes
+from m269_grader.pipeline.marking import MARKS_ONLY
+from tests.grader.deriving import courses
 from tests.helpers import BIN, m269
 
 settings.register_profile(
@@ -74,5 +74,5 @@ def marks_only(monkeypatch):
 
 @pytest.fixture
 def no_search(monkeypatch):
-    """For tests of much wrong work that read everything but its mends."""
-    monkeypatch.setattr(mends, "MOST_CHARACTERS", 0)
+    """For tests of much wrong work that read everything but its fixes."""
+    monkeypatch.setattr(fixes, "MOST_CHARACTERS", 0)

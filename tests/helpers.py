@@ -14,12 +14,14 @@ from textwrap import dedent
 
 import pytest
 
-from m269_grader import cli
+from m269_grader.analysis import notebook
 from m269_grader.authoring.exercises import built_in
-from m269_grader.course import files, notebook
+from m269_grader.cli import commands
+from m269_grader.course import files
 from m269_grader.course.folder import Course
-from m269_grader.course.gradebook import opened
 from m269_grader.demo.students import Simulator, saved
+from m269_grader.gradebook.database import opened
+from m269_grader.opening import open_assignment
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -44,7 +46,7 @@ def m269(*arguments):
     sys.argv = ["m269", *map(str, arguments)]
     try:
         with redirect_stdout(text), redirect_stderr(text):
-            cli.main()
+            commands.main()
     except SystemExit as end:
         return Done(end.code or 0, text.getvalue())
     finally:
@@ -70,7 +72,7 @@ def nbgrader(course, *arguments, **options):
 
 @cache
 def simulator(course, name="iocane"):
-    return Simulator(MATERIALS[name], Course(course).assignment(name).release)
+    return Simulator(MATERIALS[name], open_assignment(Course(course), name).release)
 
 
 def work(course, name="iocane", *, before=(), after=(), **answers):

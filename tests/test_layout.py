@@ -10,7 +10,7 @@ import pytest
 from tests.helpers import ROOT, run, work, zip_of
 
 PACKAGE = ROOT / "m269_grader"
-DRAWN = re.findall(r"(?m)^  (\w+)/ ", (ROOT / "docs/contributors.md").read_text("utf-8"))
+DRAWN = re.findall(r"(?m)^  (\w+)(?:/|\.py) ", (ROOT / "docs/contributors.md").read_text("utf-8"))
 
 
 def imports(path):
@@ -26,7 +26,7 @@ def imported_by(folder):
 
 
 def test_the_manual_draws_every_folder():
-    assert sorted(DRAWN) == sorted(each.parent.name for each in PACKAGE.glob("*/__init__.py"))
+    assert sorted(DRAWN) == sorted(p.stem for p in PACKAGE.glob("[!_]*") if p.name != "notebooks")
 
 
 @pytest.mark.parametrize("layer", DRAWN)
@@ -41,11 +41,12 @@ def test_imports_point_down(layer):
 
 def test_the_students_process_knows_an_observation_and_nothing_else_of_checks():
     names = "; ".join(
-        f"import m269_grader.student.{p.stem}" for p in PACKAGE.glob("student/[!_]*.py")
+        f"import m269_grader.sandbox.student.{p.stem}"
+        for p in PACKAGE.glob("sandbox/student/[!_]*.py")
     )
     loaded = run("python", "-c", f"{names}; import sys; print(*sys.modules)").text.split()
     found = [each for each in loaded if re.match(r"m269_grader\.checks\.|solutions|nbgrader", each)]
-    assert found == ["m269_grader.checks.observation"]
+    assert names and not found
 
 
 def test_the_helper_imports_only_the_standard_library():

@@ -20,7 +20,8 @@ from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files
 from m269_grader.course.folder import CONFIG, Course
 from m269_grader.demo.students import Simulator, saved
-from m269_grader.grading.pipeline import MARKS_ONLY
+from m269_grader.opening import open_assignment
+from m269_grader.pipeline.marking import MARKS_ONLY
 from tools import quickstart
 
 BIN = Path(sys.executable).parent
@@ -79,7 +80,7 @@ class Bench:
     def __init__(self, home: Path) -> None:
         [material] = [each for each in built_in() if each.name == ASSIGNMENT]
         self.home, self.course = home, build(home / "built", [material])
-        self.simulator = Simulator(material, self.course.assignment(ASSIGNMENT).release)
+        self.simulator = Simulator(material, open_assignment(self.course, ASSIGNMENT).release)
         self.numbers = count()
 
     def fresh(self, name: str, size: int) -> Path:
@@ -91,7 +92,7 @@ class Bench:
     def stock(self, size: int) -> tuple[Cost, dict[str, str]]:
         """Run nbgrader's own commands, with its own feedback pages and no explanations."""
         course = self.fresh("stock", size)
-        assignment = Course(course).assignment(ASSIGNMENT)
+        assignment = open_assignment(Course(course), ASSIGNMENT)
         for path in (self.home / str(size)).iterdir():
             files.write(assignment.file("submitted", path.stem), path.read_bytes())
         with (course / CONFIG).open("a") as config:

@@ -10,16 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from m269_grader.course import Assignment, Notebook, notebook
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook
+from m269_grader.course.folder import Assignment
 
 
 class Shown(NamedTuple):
-    """A cell's output. `mend` is a function's name, its first line, and its two texts."""
+    """A cell's output. `fix` is a function's name, its first line, and its two texts."""
 
     text: str
     html: str
     seconds: float
-    mend: tuple[str, int, str, str] | None = None
+    fix: tuple[str, int, str, str] | None = None
 
     @property
     def has_passed(self) -> bool:

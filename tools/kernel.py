@@ -20,17 +20,17 @@ def main() -> None:
     """Run them all."""
     sys.path[0] = str(Path.cwd())
     shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    mends: list[Any] = []
+    fixes: list[Any] = []
     with suppress(ImportError):  # only here is the change itself seen
-        from m269_coach.notebook import mending
+        from m269_coach.notebook import fixing
 
-        find = mending.find
-        vars(mending)["find"] = lambda *given: mends.append(find(*given)) or mends[-1]  # type: ignore[func-returns-value]
+        find = fixing.find
+        vars(fixing)["find"] = lambda *given: fixes.append(find(*given)) or fixes[-1]  # type: ignore[func-returns-value]
     results = []
     for cells in json.load(sys.stdin):
         shell.reset()
         for cell in cells:
-            mends.clear()
+            fixes.clear()
             start = time.perf_counter()
             with capture_output() as shown:
                 shell.run_cell(cell, store_history=True)
@@ -38,7 +38,7 @@ def main() -> None:
         text, html = (
             "".join(x.get(f"text/{kind}", "") for x in forms) for kind in ("plain", "html")
         )
-        results.append([text + shown.stdout, html, time.perf_counter() - start, *mends[-1:]])
+        results.append([text + shown.stdout, html, time.perf_counter() - start, *fixes[-1:]])
     json.dump(results, sys.stdout)
 
 

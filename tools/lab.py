@@ -8,7 +8,7 @@ from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import built_in
 from m269_grader.authoring.practice import coach_files
 from m269_grader.course import files
-from m269_grader.grading.runner import Runner
+from m269_grader.sandbox.runner import Runner
 
 
 def main() -> None:

@@ -17,8 +17,10 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import built_in
-from m269_grader.course import Course, files
+from m269_grader.course import files
+from m269_grader.course.folder import Course
 from m269_grader.demo.students import Simulator, saved
+from m269_grader.opening import open_assignment
 from m269_grader.report.results import load
 
 BIN = Path(sys.executable).parent
@@ -47,7 +49,7 @@ def graded(home: Path, size: int) -> Path:
     """Return a course with so many different answers. Each says which item it lacks, or 0."""
     [material] = [each for each in built_in() if each.name == NAME]
     course = build(home / f"course-{size}", [material])
-    student, random = Simulator(material, course.assignment(NAME).release), Random(0)
+    student, random = Simulator(material, open_assignment(course, NAME).release), Random(0)
     words = material.exercise.written[QUESTION].model.split()
     for number in range(size):
         text = f"{' '.join(random.sample(words, 30))} lacks {number % 5}"
@@ -147,7 +149,7 @@ def main() -> None:
             e = way(tab, each)
             counts = " | ".join(f"{x:,.0f}" for x in (e.keys, e.clicks, e.loads, e.pixels))
             print(f"| {name} | {counts} | {e.seconds:.1f} |", flush=True)
-        first, second = ([r.total for r in load(Course(c).assignment(NAME))] for c in courses)
+        first, second = ([r.total for r in load(open_assignment(Course(c), NAME))] for c in courses)
         if first != second or None in first:
             sys.exit("The two pages gave different marks.")
         slowest = slowest_step(tab, graded(Path(home), LARGE))

@@ -18,16 +18,18 @@ from tempfile import TemporaryDirectory
 from cosmic_ray import plugins
 from cosmic_ray.mutating import mutate_code
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook
 from m269_grader.authoring.build import build
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material, built_in
 from m269_grader.checks import spec
 from m269_grader.checks.result import result_in
-from m269_grader.course import Assignment, notebook
-from m269_grader.course.notebook import Notebook
-from m269_grader.grading.pipeline import mark
-from m269_grader.grading.runner import Runner
-from m269_grader.grading.trial import Scheme
+from m269_grader.course.folder import Assignment
+from m269_grader.opening import open_assignment
+from m269_grader.pipeline.marking import mark
+from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.trial import Scheme
 from tools import handout
 
 TARGET = 0.9  # of the mutants that lose marks must fail in the notebook
@@ -130,7 +132,7 @@ def main() -> None:
     chosen = [each for each in built_in() if each.name in (sys.argv[1:] or [each.name])]
     for material in (replace(each, coach="hints") for each in chosen):
         with TemporaryDirectory() as home:
-            every += tried(material, build(Path(home), [material]).assignment(material.name))
+            every += tried(material, open_assignment(build(Path(home), [material]), material.name))
         for check in material.exercise.checks:
             name, cases = check.function.__name__, sum(len(r.cases) for r in check.requirements)
             own = [each for each in every if each[0].function == name]

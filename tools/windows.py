@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 
+from m269_grader.analysis import notebook
 from m269_grader.authoring.exercises import built_in
-from m269_grader.course import files, notebook
+from m269_grader.course import files
 from m269_grader.demo.students import Simulator, saved
 from tools.handout import Shown
 from tools.versions import UV, run

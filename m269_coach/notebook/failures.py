@@ -10,7 +10,7 @@ from typing import Any
 
 from m269_coach import dialogue
 from m269_coach.cases import Case, as_judged
-from m269_coach.nothing import why_none
+from m269_coach.findings.returns_none import why_none
 from m269_coach.practice import Attempt, Tries, agrees
 from m269_util import Ending, Row, contrast, near_miss, not_raised
 

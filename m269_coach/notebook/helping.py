@@ -9,10 +9,10 @@ from contextlib import suppress
 from textwrap import dedent
 from typing import Any
 
-from m269_coach import traits
 from m269_coach.cases import Case
+from m269_coach.findings import traits
+from m269_coach.findings.steps import Table
 from m269_coach.practice import Attempt, Practice, Tries, fingerprint
-from m269_coach.steps import Table
 from m269_util import Report, Script, as_html
 
 SECONDS = 0.3
@@ -42,7 +42,7 @@ def steps_of(
         body = ("".join(f"{CELL}{html.escape(each)}</td>" for each in row) for row in rows)
         yield "That call, step by step", f"<table><tr>{'</tr><tr>'.join(body)}</tr></table>"
     if tries.practice.searches and tries.reach.is_pure:
-        from m269_coach.notebook.mending import marked_lines  # not every handout has it
+        from m269_coach.notebook.fixing import marked_lines
 
         if found := marked_lines(report, tries, own):
             yield "Where is a small change enough?", found

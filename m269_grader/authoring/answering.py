@@ -5,11 +5,13 @@ import inspect
 import re
 import textwrap
 
+from m269_grader.analysis import notebook, stubs
+from m269_grader.analysis.names import names_in, parse, span
+from m269_grader.analysis.notebook import Cell
+from m269_grader.analysis.statements import DEFINITIONS
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.course import BadCheck, Cell, notebook, stubs
-from m269_grader.course.names import names_in, parse, span
-from m269_grader.course.statements import DEFINITIONS
+from m269_grader.course.errors import BadCheck
 from solutions.exercise import Function, OwnTable
 
 MARKER = re.compile(r"\s*# YOUR CODE HERE\s*")

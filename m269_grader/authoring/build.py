@@ -8,18 +8,21 @@ from pathlib import Path
 import nbformat
 from nbgrader.api import MissingEntry
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook, grade_id
 from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.practice import PACKAGE as COACH
 from m269_grader.authoring.practice import coach_files
 from m269_grader.authoring.replacing import replace_files
 from m269_grader.authoring.verify import verify
-from m269_grader.course import Assignment, Course, Notebook, Problem, files, gradebook, notebook
-from m269_grader.course.choosing import FROM_HANDOUT
-from m269_grader.course.folder import CONFIG
-from m269_grader.course.notebook import grade_id
-from m269_grader.grading.runner import Runner
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import CONFIG, Assignment, Course
+from m269_grader.gradebook import database
+from m269_grader.intake.choosing import FROM_HANDOUT
 from m269_grader.report import pages
+from m269_grader.sandbox.runner import Runner
 
 
 def build(
@@ -69,7 +72,7 @@ def last_coach(root: Path, name: str) -> str:
         return str(remembered)
     helper, coach = (assignment.folder("source") / each for each in ("m269_util.py", COACH.name))
     if coach.is_dir():
-        return "full" if (coach / "search.py").exists() else "hints"
+        return "full" if (coach / "search.py").exists() or (coach / "fixes").exists() else "hints"
     could_have_one = helper.exists() and COACH.name.encode() in helper.read_bytes()
     return "off" if could_have_one else "full"
 
@@ -112,7 +115,7 @@ def _configure(root: Path) -> None:
 def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
     """Stop where nbgrader would, before it deletes the release as it fails."""
     changed: set[str] = set()
-    with gradebook.opened(assignment.course) as opened, suppress(MissingEntry):
+    with database.opened(assignment.course) as opened, suppress(MissingEntry):
         stored = opened.find_notebook(assignment.name, assignment.name)
         kinds = stored.source_cells, stored.grade_cells, stored.solution_cells, stored.task_cells
         for kind, cells in zip(("grade_id", "grade", "solution", "task"), kinds):

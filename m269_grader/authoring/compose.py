@@ -6,14 +6,15 @@ import nbformat
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import test_call
+from m269_grader.analysis.notebook import Cell, Notebook, grade_id
 from m269_grader.authoring.answering import answered
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.prepare import prepare, prepare_table
 from m269_grader.checks import spec
-from m269_grader.course import BadCheck, Cell, Notebook, Problem, notebook
-from m269_grader.course.names import test_call
-from m269_grader.course.notebook import grade_id
-from m269_grader.grading.runner import Runner
+from m269_grader.course.errors import BadCheck, Problem
+from m269_grader.sandbox.runner import Runner
 from solutions import Check, OwnTable
 
 Checks = dict[str, Check | OwnTable]
@@ -73,7 +74,7 @@ def _add_rubric(cell: Cell, before: list[Cell], material: Material) -> None:
     written = material.exercise.written.get(grade_id(cell))
     if written is None:
         raise BadCheck(f"its Exercise needs written={{{grade_id(cell)!r}: Written(model, rubric)}}")
-    if not before or notebook.is_code(before[-1]) or not notebook.is_fixed(before[-1]):
+    if not before or notebook.is_code(before[-1]) or not notebook.is_locked(before[-1]):
         raise BadCheck("its question must be in a text cell just above it")
     model = f"```python\n{cell['source']}\n```\n" if notebook.is_code(cell) else written.model
     if not notebook.is_code(cell):

@@ -13,9 +13,9 @@ from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from m269_grader.course import BadCheck
-from m269_grader.course.names import names_in, span
-from m269_grader.course.statements import DEFINITIONS
+from m269_grader.analysis.names import names_in, span
+from m269_grader.analysis.statements import DEFINITIONS
+from m269_grader.course.errors import BadCheck
 
 
 class Excerpt(NamedTuple):

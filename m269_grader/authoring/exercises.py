@@ -18,11 +18,14 @@ import nbformat
 
 import m269_util
 from m269_coach.practice import Practice
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.analysis.notebook import Cell, Notebook
 from m269_grader.authoring import forms
 from m269_grader.authoring.labelling import label
-from m269_grader.course import BadCheck, Cell, Notebook, Problem, files, notebook
-from m269_grader.course.names import names_in
-from m269_grader.student.sandbox import PACKAGE
+from m269_grader.course import files
+from m269_grader.course.errors import BadCheck, Problem
+from m269_grader.sandbox.student.confinement import PACKAGE
 from solutions import Exercise
 
 

@@ -6,8 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from m269_coach.cases import as_judged
-from m269_coach.watching.growth import FEWEST_SIZES, Run
-from m269_grader.checks.observation import (
+from m269_coach.complexity.growth import FEWEST_SIZES, Run
+from m269_grader.checks.result import NotRun
+from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
+from m269_grader.course.errors import BadCheck, Unreadable
+from m269_grader.sandbox.protocol import (
     Calls,
     Code,
     Event,
@@ -17,10 +20,7 @@ from m269_grader.checks.observation import (
     steady,
     unpack,
 )
-from m269_grader.checks.result import NotRun
-from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
-from m269_grader.course import BadCheck, Unreadable
-from m269_grader.grading.runner import Beside, Runner
+from m269_grader.sandbox.runner import Beside, Runner
 from m269_util import Ending
 
 SPY = """

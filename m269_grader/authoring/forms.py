@@ -7,9 +7,9 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
-from m269_coach.watching.growth import RATES
-from m269_coach.watching.rules import ANY_MODULE, SEARCH
-from m269_grader.course import BadCheck
+from m269_coach.complexity.growth import RATES
+from m269_coach.complexity.rules import ANY_MODULE, SEARCH
+from m269_grader.course.errors import BadCheck
 from solutions import Case, Check, Exercise, Growth, Item, Mistake, OwnTable, Requirement, Written
 
 WORDS = {

@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from m269_grader.analysis.statements import needed, statements
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.checks import naming
-from m269_grader.checks.judge import Judgement, judge
-from m269_grader.checks.observation import Code, Restart, Step, steady
 from m269_grader.checks.spec import HiddenCheck, Known
-from m269_grader.course import BadCheck, Unreadable
-from m269_grader.course.statements import needed, statements
-from m269_grader.grading.program import Program
-from m269_grader.grading.runner import Runner
+from m269_grader.course.errors import BadCheck, Unreadable
+from m269_grader.diagnosis import mistakes
+from m269_grader.sandbox.protocol import Code, Restart, Step, steady
+from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.judge import Judgement, judge
+from m269_grader.scoring.program import Program
 from m269_util import Ending
 from solutions import Check, Mistake
 
@@ -83,10 +83,10 @@ def _add(hidden: HiddenCheck, version: Version, found: Judgement, material: Mate
         both = f"{mistake.name!r} and {twins[0].name!r}"
         raise BadCheck(f"no case tells the mistakes {both} apart. Add one")
     sign, code = version.sign, ast.parse(version.text.replace(WRONG, hidden.function)).body
-    if version.is_declared and not re.search(sign, naming.plain(code)):
+    if version.is_declared and not re.search(sign, mistakes.plain(code)):
         raise BadCheck(f"the code of the mistake {mistake.name!r} doesn't have its own sign")
-    if not sign and naming.is_common(hidden, found):
-        sign = re.escape(naming.outline(code))
+    if not sign and mistakes.is_common(hidden, found):
+        sign = re.escape(mistakes.outline(code))
         others = "is too slow in any way" if found.is_only_slow else "doesn't try"
         like = f"the mistake {mistake.name!r} fails just like code that {others}"
         advice = "so only a copy of it is named. Give it a sign."

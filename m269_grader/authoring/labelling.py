@@ -3,8 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
-from m269_grader.course import Cell, Notebook, notebook
-from m269_grader.course.names import names_in, test_call
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in, test_call
+from m269_grader.analysis.notebook import Cell, Notebook
 from solutions import Exercise
 
 FLAGS = {"grade": False, "locked": False, "solution": False, "schema_version": 3}

@@ -10,21 +10,23 @@ from typing import Any
 import m269_coach
 from m269_coach.cases import Case
 from m269_coach.practice import FOLDER, Practice
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in, test_call
+from m269_grader.analysis.notebook import Cell
+from m269_grader.analysis.statements import needed, statements
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.known import WRONG, Taught
-from m269_grader.checks.observation import Experiment, Paste, steady, unpack
 from m269_grader.checks.spec import HiddenCheck, HiddenRequirement
-from m269_grader.course import BadCheck, Cell, Unreadable, notebook
-from m269_grader.course.names import names_in, test_call
-from m269_grader.course.statements import needed, statements
-from m269_grader.grading.program import Program
-from m269_grader.grading.runner import Runner
-from m269_grader.student.choosing import Pool, choose
+from m269_grader.course.errors import BadCheck, Unreadable
+from m269_grader.sandbox.protocol import Experiment, Paste, steady, unpack
+from m269_grader.sandbox.runner import Runner
+from m269_grader.sandbox.student.practice_choice import Pool, choose
+from m269_grader.scoring.program import Program
 from solutions import Check
 
 PACKAGE = Path(m269_coach.__file__).parent
-SEARCH = ("edits", "search.py", "size.py", "syntax.py", "trial.py", "mending.py")
+SEARCH = ("fixes", "fixing.py")
 FEWEST = 6  # cases, in a requirement that shares a check with one that a constant passes
 
 

@@ -8,20 +8,22 @@ from dataclasses import replace
 from typing import Any
 
 from m269_coach.cases import defined
-from m269_coach.watching.growth import Series, sizes_for
-from m269_coach.watching.rules import Rules
+from m269_coach.complexity.growth import Series, sizes_for
+from m269_coach.complexity.rules import Rules
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.analysis.notebook import Cell
+from m269_grader.analysis.statements import statements
 from m269_grader.authoring import expecting, known, practice
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks import spec
-from m269_grader.checks.judge import Hearing
-from m269_grader.checks.observation import Code, Observation, Step, steady
 from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
-from m269_grader.course import BadCheck, Cell, notebook
-from m269_grader.course.names import names_in
-from m269_grader.course.statements import statements
-from m269_grader.grading.program import Program
-from m269_grader.grading.runner import Runner
+from m269_grader.course.errors import BadCheck
+from m269_grader.sandbox.protocol import Code, Observation, Step, steady
+from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.judge import Hearing
+from m269_grader.scoring.program import Program
 from m269_util import Ending, Raises, compiled
 from solutions import Case, Check, Growth, OwnTable, Requirement
 

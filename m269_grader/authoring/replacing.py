@@ -7,8 +7,9 @@ still as it wrote them. Of any other file that it must replace or remove, it kee
 import json
 from pathlib import Path
 
-from m269_grader.course import Assignment, files
+from m269_grader.course import files
 from m269_grader.course.copies import keep_copies
+from m269_grader.course.folder import Assignment
 
 STEPS = ("source", "hidden")
 SUPPLIED = ("source/m269_util.py", "source/m269_coach/")  # these change with each release of ours

@@ -10,7 +10,10 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 
-from m269_grader.course import Assignment, Problem, files, notebook
+from m269_grader.analysis import notebook
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Assignment
 from m269_grader.report import pages
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}

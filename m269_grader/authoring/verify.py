@@ -6,17 +6,18 @@ import re
 from functools import partial
 from itertools import product
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook, grade_id
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.practice import coach_files
-from m269_grader.checks.observation import Data, Experiment, Step
 from m269_grader.checks.result import CheckResult, result_in, troubles_in
-from m269_grader.course import BadCheck, Notebook, Problem, Unreadable, notebook
-from m269_grader.course.notebook import grade_id
-from m269_grader.grading.pipeline import mark
-from m269_grader.grading.runner import Runner
-from m269_grader.grading.trial import Scheme
-from m269_grader.student import handout
+from m269_grader.course.errors import BadCheck, Problem, Unreadable
+from m269_grader.pipeline.marking import mark
+from m269_grader.sandbox.protocol import Data, Experiment, Step
+from m269_grader.sandbox.runner import Runner
+from m269_grader.sandbox.student import handout
+from m269_grader.scoring.trial import Scheme
 
 
 def verify(material: Material, source: Notebook, runner: Runner) -> None:

@@ -47,7 +47,7 @@ UNSHOWN = Failure("", [], "", "", "")
 
 
 @dataclass(frozen=True)
-class Mend:
+class Fix:
     """A confirmed change to one definition. The student is shown only its place."""
 
     cell: str  # the id
@@ -101,7 +101,7 @@ class CheckResult:
     followed: list[str] = field(default_factory=list)  # it was marked with right ones for these
     causes: list[str] = field(default_factory=list)
     common: str = ""  # what the failing cases share
-    mend: Mend | None = None
+    fix: Fix | None = None
     credit: float = 0  # the part of `score` that is given back for a slip
     hold: Hold | None = None
     breach: str = ""  # how it breaks a rule about the method, and so earns nothing
@@ -153,12 +153,12 @@ def stored(result: CheckResult) -> dict[str, Any]:
     else:
         marked = (each for each in result.verdicts if each.marks)
         lines += [f"{'✓' if v.earned else '✗'} {v.name} ({v.marks:.3g})" for v in marked]
-    if result.mend:
+    if result.fix:
         credit = f" ({result.credit:g} given back for it)" if result.credit else ""
-        lines += [f"This change makes it right{credit}:", *result.mend.diff]
+        lines += [f"This change makes it right{credit}:", *result.fix.diff]
     text = "\n".join(lines)
     verdicts = [vars(v) | {"failure": v.failure and vars(v.failure)} for v in result.verdicts]
-    parts = {"mend": result.mend and vars(result.mend), "hold": result.hold and vars(result.hold)}
+    parts = {"fix": result.fix and vars(result.fix), "hold": result.hold and vars(result.hold)}
     data = vars(result) | parts | {"verdicts": verdicts, "not_run": why.value if why else ""}
     return {CHECK_MIME: data, "text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
 
@@ -167,12 +167,13 @@ def result_in(outputs: list[Output]) -> CheckResult | None:
     """Return the result among a check cell's outputs."""
     try:
         [data] = [o["data"][CHECK_MIME] for o in outputs if CHECK_MIME in o.get("data", {})]
+        data.setdefault("fix", data.pop("mend", None))
         verdicts = [
             Verdict(**v | {"failure": v["failure"] and Failure(**v["failure"])})
             for v in data["verdicts"]
         ]
         why = NotRun(data["not_run"]) if data["not_run"] else None
-        parts = {k: kind(**data[k]) for k, kind in [("mend", Mend), ("hold", Hold)] if data.get(k)}
+        parts = {k: kind(**data[k]) for k, kind in [("fix", Fix), ("hold", Hold)] if data.get(k)}
         return CheckResult(**data | parts | {"verdicts": verdicts, "not_run": why})
     except (KeyError, TypeError, ValueError):
         return None

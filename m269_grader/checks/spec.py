@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from m269_coach.cases import Case
-from m269_coach.watching import growth
-from m269_coach.watching.growth import Series
-from m269_coach.watching.rules import Rules
-from m269_grader.checks.observation import Calls, Group, steady
-from m269_grader.course import Problem
+from m269_coach.complexity import growth
+from m269_coach.complexity.growth import Series
+from m269_coach.complexity.rules import Rules
+from m269_grader.course.errors import Problem
+from m269_grader.sandbox.protocol import Calls, Group, steady
 
 FORMAT = 2
 WATCHED = 10  # code may take so many times as long while a rule is looked out for

@@ -16,10 +16,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, ClassVar
 
-from m269_grader.course import files, notebook
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import KEY, Cell, Notebook, Work, grade_id
+from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
 from m269_grader.course.errors import Problem
-from m269_grader.course.notebook import KEY, Cell, Notebook, Work, grade_id
 
 CONFIG = "nbgrader_config.py"
 TIMESTAMP = "timestamp.txt"
@@ -81,25 +82,6 @@ class Course:
         found = self.those_in("source", ".", ANY)
         return [name for name in found if any(self.folder("source", ".", name).glob("*.ipynb"))]
 
-    def assignment(self, name: str) -> "Assignment":
-        """Return the assignment called `name`."""
-        from m269_grader.course.plain import Plain
-
-        if not self.names:
-            cause = f"{self.root} is not a course: {self.folder('source')} has no assignment in it"
-            raise Problem(
-                f"{cause}.\nName an nbgrader course's folder, or make one with m269 build."
-            )
-        if name not in self.names:
-            raise Problem(
-                f"{self.root} has no assignment {name!r}. It has: {', '.join(self.names)}."
-            )
-        if name not in self.assignments:
-            return Plain(self, name)
-        if self.assignments[name].source["metadata"][KEY]["format"] > notebook.FORMAT:
-            raise Problem(f"{self.root} was built by a newer m269. Upgrade this one.")
-        return self.assignments[name]
-
     @cached_property
     def config(self) -> Any:
         """The settings that nbgrader would use: from Jupyter's folders, then the course's."""
@@ -119,7 +101,7 @@ class Course:
                     os.chdir(self.root if self.root.is_dir() else here)
                     Application.load_config_file(app, file.stem, folder)
             except Exception as error:  # the instructor's own Python
-                advice = "Mend it. If it has no settings of yours, delete it and build again."
+                advice = "Fix it. If it has no settings of yours, delete it and build again."
                 raise Problem(f"{file} can't be loaded: {error}.\n{advice}") from None
             finally:
                 os.chdir(here)
@@ -196,6 +178,10 @@ class Assignment:
     name: str
     is_plain: ClassVar[bool] = False
 
+    def reopened(self) -> "Assignment":
+        """Return the assignment as it is now on disk, with nothing remembered."""
+        return type(self)(Course(self.course.root), self.name)
+
     def folder(self, step: str, student: str = ".") -> Path:
         """Return the folder for one of nbgrader's steps, such as "submitted"."""
         return self.course.folder(step, student, self.name)
@@ -252,7 +238,7 @@ class Assignment:
     @cached_property
     def cells(self) -> list[Cell]:
         """The cells that a submission starts from: stubs, but with the hidden parts."""
-        fixed = {grade_id(c): c for c in self.source["cells"] if notebook.is_fixed(c)}
+        fixed = {grade_id(c): c for c in self.source["cells"] if notebook.is_locked(c)}
         cells = []
         for cell in self.release["cells"]:
             original = fixed.get(grade_id(cell), cell)
@@ -322,7 +308,7 @@ class Assignment:
 
     @property
     def slip_credit(self) -> float:
-        """The share of its lost marks that a function gets back if one small edit mends it."""
+        """The share of its lost marks that a function gets back if one small edit fixes it."""
         return float(self.settings.get("slip_credit", 0))
 
     @property

@@ -1,6 +1,8 @@
 """A simulated Moodle download, with some of the damage that real ones have."""
 
-from m269_grader.course import Notebook, files, notebook
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook
+from m269_grader.course import files
 from m269_grader.demo.students import saved
 
 FIRST_ID = 1001

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.analysis.notebook import Notebook
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.course import Notebook, notebook
-from m269_grader.course.names import names_in
 
 
 @dataclass(frozen=True)

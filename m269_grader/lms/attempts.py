@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from m269_grader.course import Problem, Unreadable, files
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.course import files
+from m269_grader.course.errors import Problem, Unreadable
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.systems import SYSTEMS, Owner, System
 
 ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|docx?|json|txt|q?md|tar|t?gz|bz2|xz))+$", re.I)

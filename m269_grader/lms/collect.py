@@ -5,9 +5,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from m269_grader.course import Assignment, Problem, Unreadable, archive, originals
-from m269_grader.course.errors import Misplaced
-from m269_grader.course.submitted import readable
+from m269_grader.course.errors import Misplaced, Problem, Unreadable
+from m269_grader.course.folder import Assignment
+from m269_grader.intake import archive, originals
+from m269_grader.intake.submitted import readable
 from m269_grader.lms.attempts import Attempt, attempts_in
 from m269_grader.lms.merging import refuse_merging
 from m269_grader.lms.systems import SYSTEMS

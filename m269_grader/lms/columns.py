@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from m269_grader.course import Problem
+from m269_grader.course.errors import Problem
 
 ID = re.compile(  # what Canvas, Blackboard or Brightspace adds to an assignment's title
     r"\s*(?:\((\d+)\)|(?:\[[^][]*\]\s*)?\|(\d+)|Points Grade(?: <.*>)?|<.*>)$"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from m269_grader.course import Problem
-from m269_grader.course.originals import CHOSEN, COPY
+from m269_grader.course.errors import Problem
+from m269_grader.intake.originals import CHOSEN, COPY
 from m269_grader.lms.columns import loosely, plain
 from m269_grader.lms.pairing import Doubt, Line, Pairs, could_be, grouped
 from m269_grader.lms.rows import Rows, cell, sheets

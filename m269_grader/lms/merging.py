@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
-from m269_grader.course import Assignment, Problem, Unreadable, archive, receipt
-from m269_grader.course.archive import File
-from m269_grader.course.folder import ANY
-from m269_grader.course.submitted import readable
+from m269_grader.course.errors import Problem, Unreadable
+from m269_grader.course.folder import ANY, Assignment
+from m269_grader.intake import archive, receipt
+from m269_grader.intake.archive import File
+from m269_grader.intake.submitted import readable
 from m269_grader.lms.attempts import ENDINGS, Attempt
 
 PLAIN = "Give a folder or a zip with a <student>.ipynb, or a folder <student>, for each student."

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from bs4 import BeautifulSoup
 
 from m269_grader.course import files
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.receipt import Sender
 
 LONGEST = 180  # bytes of a name's start. Disks allow 255 in all
 BOX = "border-left: 4px solid {}; padding: 4px 12px; margin: 8px 0"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import loosely, plain
 
 T = TypeVar("T")

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from m269_grader.course import Problem, files
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.systems import SYSTEMS
 from m269_grader.lms.table import SEPARATORS, Table

@@ -6,7 +6,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from m269_grader.course import Problem, files
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
 from m269_grader.lms.table import SEPARATORS, Table
 
 Rows = list[list[str]]

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from m269_grader.course import Problem
+from m269_grader.course.errors import Problem
 from m269_grader.lms.columns import plain
 from m269_grader.lms.table import Table
 

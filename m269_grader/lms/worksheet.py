@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import ClassVar
 
-from m269_grader.course import Problem
-from m269_grader.course.receipt import Sender
+from m269_grader.course.errors import Problem
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import ID, Column, Wanted
 from m269_grader.lms.pairing import Line, Pairs, Senders, by_id
 from m269_grader.lms.sheet import Sheet

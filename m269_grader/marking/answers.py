@@ -5,13 +5,15 @@ import zlib
 from dataclasses import dataclass
 from itertools import pairwise
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.result import NotRun
-from m269_grader.course import Assignment, Cell, Work, notebook, responses, state
-from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Given, Key
-from m269_grader.course.notebook import grade_id
-from m269_grader.course.questions import Question
-from m269_grader.course.submitted import submissions
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook import responses, state
+from m269_grader.gradebook.ledger import Given, Key
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.questions import Question
+from m269_grader.intake.submitted import submissions
 from m269_grader.lms.pairing import grouped
 from m269_grader.report import changes, pages, results
 from m269_grader.report.diagnosis import Diagnosis, diagnose
@@ -41,49 +43,57 @@ class Answer:
 Answers = dict[str, list[Answer]]  # by column
 
 
-def gather(assignment: Assignment) -> tuple[Hand, Answers, list[Result]]:
+def gather(assignment: Assignment) -> tuple[ManualMarks, Answers, list[Result]]:
     """Return every answer to a hand-marked question, and the code that may need a person."""
-    handed, hand = [*submissions(assignment)], Hand(assignment)
-    marked = results.load(assignment, handed, hand)
-    found: Answers = {column: [] for column in hand.questions}
+    handed, manual = [*submissions(assignment)], ManualMarks(assignment)
+    marked = results.load(assignment, handed, manual)
+    found: Answers = {column: [] for column in manual.questions}
     for submission, result in zip(handed, marked):
         if result.problem or not (work := state.standing(assignment, submission)[1]):
             continue
         diagnoses = {each.mark.grade_id: each for each in diagnose(result)}
-        for mark in (each for each in result.marks if each.grade_id in hand.grades[result.student]):
+        for mark in (
+            each for each in result.marks if each.grade_id in manual.grades[result.student]
+        ):
             diagnosis = diagnoses.get(mark.grade_id)
-            is_doubted = result.flagged or hand.clashes(result.student, mark.grade_id)
+            is_doubted = result.flagged or manual.clashes(result.student, mark.grade_id)
             if not diagnosis or is_doubted or _needs_a_look(diagnosis):
-                found[mark.grade_id].append(_answer(hand, result, work, mark, diagnosis))
+                found[mark.grade_id].append(_answer(manual, result, work, mark, diagnosis))
     ordered = {
-        column: (_by_group if hand.questions[column].is_check else _by_likeness)(answers)
+        column: (_by_group if manual.questions[column].is_check else _by_likeness)(answers)
         for column, answers in found.items()
         if answers
     }
-    return hand, dict(sorted(ordered.items(), key=lambda x: hand.questions[x[0]].is_check)), marked
+    return (
+        manual,
+        dict(sorted(ordered.items(), key=lambda x: manual.questions[x[0]].is_check)),
+        marked,
+    )
 
 
 def _needs_a_look(each: Diagnosis) -> bool:
-    is_blank = each.check.not_run in (NotRun.NOT_ATTEMPTED, NotRun.MISSING) and not each.mend
+    is_blank = each.check.not_run in (NotRun.NOT_ATTEMPTED, NotRun.MISSING) and not each.fix
     is_by_hand = each.mark.score != each.mark.automatic or bool(
         each.mark.comment or each.mark.ticked
     )
     return is_by_hand or not (each.check.right or is_blank)
 
 
-def _answer(hand: Hand, result: Result, work: Work, mark: Mark, why: Diagnosis | None) -> Answer:
-    question, student = hand.questions[mark.grade_id], result.student
+def _answer(
+    manual: ManualMarks, result: Result, work: Work, mark: Mark, why: Diagnosis | None
+) -> Answer:
+    question, student = manual.questions[mark.grade_id], result.student
     cells = work[question.stem]["cells"]
-    own = responses.own_cells(hand.assignment, question.stem, cells)
+    own = responses.own_cells(manual.assignment, question.stem, cells)
     shown = [*responses.answer_cells(question, cells, own)]
     group, title = student if question.is_task else responses.of_cells(shown), ""
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
-        title = title or (changes.in_words(why.mend) if why.mend else "")
+        title = title or (changes.in_words(why.fix) if why.fix else "")
         group = f"{title or group} {why.check.behaviour} {mark.automatic}"
     html = pages.render("answer.html", __package__, cells=shown, why=why).strip()
     text = "\n\n".join(each["source"] for each in shown)
-    values = hand.values(student)
+    values = manual.values(student)
     return Answer(
         student=student,
         name=result.sender.name,
@@ -94,19 +104,19 @@ def _answer(hand: Hand, result: Result, work: Work, mark: Mark, why: Diagnosis |
         html=html,
         code=_code(question, cells, own, is_whole=question.is_task or bool(why)),
         automatic=mark.automatic,
-        extra=hand.grades[student][mark.grade_id].extra_credit or 0,
+        extra=manual.grades[student][mark.grade_id].extra_credit or 0,
         whole=result.works[responses.WHOLE],
         unplaced=[
             f"{'extra credit' if key[0] == 'extra' else 'the comment'} on {key[1]}: {values[key]}"
-            for key in unplaced(hand, student)
+            for key in unplaced(manual, student)
         ],
     )
 
 
-def unplaced(hand: Hand, student: str) -> list[Key]:
+def unplaced(manual: ManualMarks, student: str) -> list[Key]:
     """Return the outdated values that the page can't change. Clearing the flag lets them stand."""
-    keys = hand.outdated(student)
-    return [k for k in keys if k[0] == "extra" or hand.graded.columns(k) == [responses.WHOLE]]
+    keys = manual.outdated(student)
+    return [k for k in keys if k[0] == "extra" or manual.graded.columns(k) == [responses.WHOLE]]
 
 
 def _code(question: Question, cells: list[Cell], own: list[Cell], *, is_whole: bool) -> str:
@@ -147,27 +157,29 @@ def _sketch(text: str) -> int:
     return sum({1 << zlib.crc32(each) % BITS for each in parts})
 
 
-def share_marks(hand: Hand, answers: Answers) -> None:
+def share_marks(manual: ManualMarks, answers: Answers) -> None:
     """Give late work the marks of any identical answers, if those all have the same."""
-    with hand.opened():
-        for column in (each for each in answers if not hand.questions[each].is_check):
+    with manual.opened():
+        for column in (each for each in answers if not manual.questions[each].is_check):
             for group in _grouped(answers[column]):
-                events = [(a, hand.event(("mark", column, a.student))) for a in group]
+                events = [(a, manual.event(("mark", column, a.student))) for a in group]
                 marked = [
-                    e for a, e in events if e and not e.get("alone") and _is_agreed(hand, column, a)
+                    e
+                    for a, e in events
+                    if e and not e.get("alone") and _is_agreed(manual, column, a)
                 ]
                 if len({*map(Given.of, marked)}) != 1 or not marked[0]["done"]:
                     continue
                 for each in (a for a in group if a.automatic is None):
-                    is_new = not hand.ledger.seen["mark", column, each.student]
-                    if is_new and not hand.given(column, each.student).done:
+                    is_new = not manual.ledger.seen["mark", column, each.student]
+                    if is_new and not manual.given(column, each.student).done:
                         facts = {"by": marked[0]["by"], "like": marked[0]["student"]}
-                        hand.mark(
+                        manual.mark(
                             column, each.student, Given.of(marked[0]), work=each.work, **facts
                         )
 
 
-def _is_agreed(hand: Hand, column: str, answer: Answer) -> bool:
+def _is_agreed(manual: ManualMarks, column: str, answer: Answer) -> bool:
     """Tell whether its mark was given for this very answer, and no other marker disputes it."""
-    work = hand.work_of(("mark", column, answer.student))
-    return responses.is_same(work or "", answer.work) and not hand.clashes(answer.student, column)
+    work = manual.work_of(("mark", column, answer.student))
+    return responses.is_same(work or "", answer.work) and not manual.clashes(answer.student, column)

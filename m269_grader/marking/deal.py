@@ -7,7 +7,7 @@ one tutor, so that they get one mark, even if the rest of a student's work is wi
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from m269_grader.course.ledger import Event
+from m269_grader.gradebook.ledger import Event
 from m269_grader.marking.answers import Answer, Answers
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from m269_grader.course.ledger import Event, Given
-from m269_grader.course.rubric import Item
+from m269_grader.gradebook.ledger import Event, Given
+from m269_grader.gradebook.rubric import Item
 
 OTHER_WORK = "other"  # in place of a fingerprint, for work that has been replaced
 UNKNOWN_WORK = "unknown"  # and where a file doesn't show which version its marker saw

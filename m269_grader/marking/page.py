@@ -9,8 +9,8 @@ from typing import Any
 from markupsafe import Markup
 
 from m269_grader.checks import spec
-from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Key
+from m269_grader.gradebook.ledger import Key
+from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.marking.answers import Answers
 from m269_grader.report import pages
 from m269_grader.report.markdown import markdown
@@ -18,7 +18,7 @@ from m269_grader.report.markdown import markdown
 SCRIPTS = ("store.js", "page.js", "score.js", "doubts.js", "editor.js", "keys.js")
 
 
-def marks(hand: Hand, answers: Answers, *, with_clashes: bool = True) -> dict[str, Any]:
+def marks(manual: ManualMarks, answers: Answers, *, with_clashes: bool = True) -> dict[str, Any]:
     """Return all that a marker can change, for these answers.
 
     A mark's `work`, or a comment's in `commented`, is empty unless it was given for other work.
@@ -27,31 +27,31 @@ def marks(hand: Hand, answers: Answers, *, with_clashes: bool = True) -> dict[st
     flags, clashes = set[str](), list[dict[str, Any]]()
 
     def outdated(key: Key) -> str:
-        return (hand.work_of(key) or "other") if hand.is_outdated(key) else ""
+        return (manual.work_of(key) or "other") if manual.is_outdated(key) else ""
 
     for column, own in answers.items():
-        place = hand.questions[column].comment
+        place = manual.questions[column].comment
         for student in (each.student for each in own):
-            if (mark := hand.given(column, student)).done:
+            if (mark := manual.given(column, student)).done:
                 key = "mark", column, student
-                who = {"by": hand.marker(key), "work": outdated(key)}
+                who = {"by": manual.marker(key), "work": outdated(key)}
                 state["marks"].setdefault(column, {})[student] = asdict(mark) | who
-            if text := hand.comment(place, student):
+            if text := manual.comment(place, student):
                 state["comments"].setdefault(place, {})[student] = text
                 state["commented"].setdefault(place, {})[student] = outdated(
                     ("comment", place, student)
                 )
-            flags.update([student] * hand.is_flagged(student))
-            clashes += map(asdict, hand.clashes(student, column) if with_clashes else [])
-    rubrics = {column: asdict(hand.rubrics[column]) for column in answers}
+            flags.update([student] * manual.is_flagged(student))
+            clashes += map(asdict, manual.clashes(student, column) if with_clashes else [])
+    rubrics = {column: asdict(manual.rubrics[column]) for column in answers}
     return state | {"rubrics": rubrics, "flags": sorted(flags), "clashes": clashes}
 
 
-def questions(hand: Hand, answers: Answers) -> list[dict[str, Any]]:
+def questions(manual: ManualMarks, answers: Answers) -> list[dict[str, Any]]:
     """Return all that a marker reads."""
     found = []
     for column, own in answers.items():
-        each = hand.questions[column]
+        each = manual.questions[column]
         hidden = spec.find(each.cell["source"])
         texts = {name: markdown(getattr(each, name)) for name in ("prompt", "model", "notes")}
         about = {"column": column, "title": hidden.function if hidden else column}
@@ -61,12 +61,12 @@ def questions(hand: Hand, answers: Answers) -> list[dict[str, Any]]:
     return found
 
 
-def page(hand: Hand, answers: Answers, **facts: object) -> str:
+def page(manual: ManualMarks, answers: Answers, **facts: object) -> str:
     """Return the page. `key` names its store in the browser, and a `tutor` works offline."""
-    state = marks(hand, answers, with_clashes="tutor" not in facts)
+    state = marks(manual, answers, with_clashes="tutor" not in facts)
     data = {
-        "assignment": hand.assignment.name,
-        "questions": questions(hand, answers),
+        "assignment": manual.assignment.name,
+        "questions": questions(manual, answers),
         "state": state,
     }
     folder = files(__package__) / "templates"

@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from m269_grader.course import Problem, files
-from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Event, Given
-from m269_grader.course.rubric import Item
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.gradebook.ledger import Event, Given
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.rubric import Item
 from m269_grader.marking import changes
 from m269_grader.marking.offer import Offer, Offers, Version
 
@@ -22,17 +23,19 @@ def is_tutors(path: Path) -> bool:
     return start.startswith("{") or path.suffix.lower() == ".json"
 
 
-def read(path: Path, hand: Hand) -> Offers:
+def read(path: Path, manual: ManualMarks) -> Offers:
     """Return where the tutor's changes have left each answer."""
     with changes.well_formed(f"{path} is damaged, or isn't a tutor's file. Ask for it again."):
         data = json.loads(files.decode(path.read_bytes())[0].lstrip("\ufeff"))
         if data["format"] > FORMAT:
             raise Problem(f"{path} was saved from a newer m269's page. Upgrade this one.")
-        if data["assignment"] != hand.assignment.name:
-            raise Problem(f"{path} has marks for {data['assignment']}, not {hand.assignment.name}.")
+        if data["assignment"] != manual.assignment.name:
+            raise Problem(
+                f"{path} has marks for {data['assignment']}, not {manual.assignment.name}."
+            )
         rubrics = data.get("rubrics", {})  # format 1 has none
         items = {column: [Item(**x) for x in each["items"]] for column, each in rubrics.items()}
-        replay = _Replay(hand, data["base"], Offers(str(data["tutor"]), items=items))
+        replay = _Replay(manual, data["base"], Offers(str(data["tutor"]), items=items))
         try:
             for change in data["changes"]:
                 replay.take(change)
@@ -44,8 +47,8 @@ def read(path: Path, hand: Hand) -> Offers:
 class _Replay:
     """Follows what was on the tutor's screen, from `base`, which is how their page began."""
 
-    def __init__(self, hand: Hand, base: Event, found: Offers) -> None:
-        self.hand, self.found = hand, found
+    def __init__(self, manual: ManualMarks, base: Event, found: Offers) -> None:
+        self.manual, self.found = manual, found
         self.marks = {
             (c, s): Given.of(v) for c, row in base["marks"].items() for s, v in row.items()
         }
@@ -57,25 +60,25 @@ class _Replay:
     def take(self, change: Event) -> None:
         """Follow one change."""
         if change["do"] == "flag":
-            own = {k: v for k, v in change["students"].items() if k in self.hand.grades}
+            own = {k: v for k, v in change["students"].items() if k in self.manual.grades}
             self.found.flags.append(
                 change | {"students": own, "on": bool(change["on"]), "id": change["id"]}
             )
         elif change["do"] == "item":
-            changes.item_in(self.hand, change)
+            changes.item_in(self.manual, change)
             self.found.edits.append(change | {"id": change["id"]})
         else:
             key = change["do"], change["column"], ""
-            column = change.get("question") or self.hand.graded.columns(key)[0]
+            column = change.get("question") or self.manual.graded.columns(key)[0]
             for student, work in change["students"].items():
                 self._give(change, column, student, str(work))
 
     def _screen(self, column: str, student: str) -> Version:
-        comment = self.comments.get((self.hand.questions[column].comment, student), "")
+        comment = self.comments.get((self.manual.questions[column].comment, student), "")
         return Version(self.marks.get((column, student), Given()), comment)
 
     def _give(self, change: Event, column: str, student: str, work: str) -> None:
-        place, name = self.hand.questions[column].comment, str(change["id"])
+        place, name = self.manual.questions[column].comment, str(change["id"])
         saw = change.get("saw")
         before = (
             Version(Given.of(saw), str(saw["comment"])) if saw else self._screen(column, student)
@@ -83,12 +86,12 @@ class _Replay:
         if change["do"] == "mark":
             after = before._replace(given=before.given.changed(change))
             if after.given.score not in (before.given.score, change.get("restores")):
-                changes.check_score(self.hand, column, after.given)
+                changes.check_score(self.manual, column, after.given)
         else:
             after = before._replace(comment=str(change["text"]))
         self.marks[column, student], self.comments[place, student] = after
 
-        if self.hand.ledger.has_met(name, column, place, student):
+        if self.manual.ledger.has_met(name, column, place, student):
             self.offers.pop((column, student), None)  # the course has dealt with all up to here
         else:
             offer = self.offers.setdefault((column, student), Offer(column, student, after, before))

@@ -15,9 +15,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
 
-from m269_grader.course import Assignment, Course, Problem, files
-from m269_grader.course.folder import ANY
-from m269_grader.course.hand import Hand
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import ANY, Assignment
+from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.marking import changes
 from m269_grader.marking.answers import gather, share_marks
 from m269_grader.marking.page import marks, page, questions
@@ -30,40 +31,40 @@ class Marking:
     """One assignment, for any number of tabs."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.root, self.name = assignment.course.root, assignment.name
+        self.assignment, self.root, self.name = assignment, assignment.course.root, assignment.name
         self.key = files.digest(bytes(self.root.resolve()), self.name.encode())
         self.lock, self.is_fresh = threading.Lock(), True
         self._load()
 
     def _load(self) -> None:
-        assignment = Course(self.root).assignment(self.name)
-        self.edition = _edition(Hand(assignment))  # first, as grading may be going on
-        self.hand, self.answers, self.results = gather(assignment)
-        share_marks(self.hand, self.answers)
+        assignment = self.assignment.reopened()
+        self.edition = _edition(ManualMarks(assignment))  # first, as grading may be going on
+        self.manual, self.answers, self.results = gather(assignment)
+        share_marks(self.manual, self.answers)
 
     def page(self) -> str:
         """Return the page, with any work that has been graded since the last."""
-        if not self.is_fresh or self.edition != _edition(self.hand):
+        if not self.is_fresh or self.edition != _edition(self.manual):
             self._load()
         self.is_fresh = False
         if not self.answers:
             raise Problem("There is nothing to mark until m269 grade has been run again.")
-        with self.hand.opened():
-            return page(self.hand, self.answers, key=self.key, edition=self.edition)
+        with self.manual.opened():
+            return page(self.manual, self.answers, key=self.key, edition=self.edition)
 
     def take(self, sent: bytes) -> str:
         """Save a page's changes. If others have made some, reply with all.
 
         If work has been graded since the page got its answers, send those again too.
         """
-        if self.edition != _edition(self.hand):
+        if self.edition != _edition(self.manual):
             self._load()
         refused = []
         with changes.well_formed("that isn't a list of changes"):
             request = json.loads(sent)
             wanted = [dict(each) for each in request["changes"]]
             groups = [[*each.get("students", ())] for each in wanted]
-            self.hand.ledger.read()
+            self.manual.ledger.read()
             is_old = request.get("edition", self.edition) != self.edition
             is_behind = is_old or request["seen"] != self._stamp()
         if not (wanted or is_behind):
@@ -71,29 +72,29 @@ class Marking:
         students = [*{str(one) for each in groups for one in each}]
         is_flag = any(each.get("do") == "flag" for each in wanted)  # it may be raised again
         is_few = not (is_behind or is_flag) and all(groups) and len(students) < 500
-        with self.hand.opened(students if is_few else None):
+        with self.manual.opened(students if is_few else None):
             for each in wanted:
                 try:
                     with changes.well_formed("a change is damaged, or its question is gone"):
-                        changes.apply(self.hand, each, getpass.getuser())
+                        changes.apply(self.manual, each, getpass.getuser())
                 except Problem as cause:
                     refused.append(str(cause))
-            state = None if is_few else marks(self.hand, self.answers)
+            state = None if is_few else marks(self.manual, self.answers)
         reply: dict[str, Any] = {"seen": self._stamp(), "refused": refused, "state": state}
         if is_old and self.answers:
-            reply |= {"edition": self.edition, "questions": questions(self.hand, self.answers)}
+            reply |= {"edition": self.edition, "questions": questions(self.manual, self.answers)}
         return json.dumps(reply)
 
     def _stamp(self) -> str:
         """Return something that changes with any mark, whoever gives it."""
-        book = self.hand.assignment.course.gradebook_file
-        return f"{self.hand.ledger.size} {book.stat().st_mtime_ns if book.is_file() else ''}"
+        book = self.manual.assignment.course.gradebook_file
+        return f"{self.manual.ledger.size} {book.stat().st_mtime_ns if book.is_file() else ''}"
 
 
-def _edition(hand: Hand) -> str:
+def _edition(manual: ManualMarks) -> str:
     """Return something that changes whenever any work is graded anew."""
-    students = hand.assignment.course.those_in("autograded", ANY, hand.assignment.name)
-    return files.digest(ascii([(each, hand.graded.stamp(each)) for each in students]).encode())
+    students = manual.assignment.course.those_in("autograded", ANY, manual.assignment.name)
+    return files.digest(ascii([(each, manual.graded.stamp(each)) for each in students]).encode())
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -8,10 +8,11 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from m269_grader.course import Problem, files
-from m269_grader.course.hand import Hand
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.lms.rows import Rows, cell, sheets
-from m269_grader.marking import tables
+from m269_grader.marking import student_rows
 from m269_grader.marking.answers import Answer, Answers
 from m269_grader.marking.deal import Deal
 from m269_grader.marking.page import page
@@ -29,16 +30,16 @@ class Shares(NamedTuple):
     strays: list[str]
 
 
-def share(hand: Hand, how: str, results: list[Result], answers: Answers) -> Shares:
+def share(manual: ManualMarks, how: str, results: list[Result], answers: Answers) -> Shares:
     """Deal the answers to so many tutors, or as a file says, and remember that in the ledger."""
     students = sorted({each.student for own in answers.values() for each in own})
     # A page keeps its tutor's work in their browser, under a key that every later split shares.
-    event = {"do": "split", "key": hand.ledger.split.get("key") or secrets.token_hex(8)}
+    event = {"do": "split", "key": manual.ledger.split.get("key") or secrets.token_hex(8)}
     if re.fullmatch(r"-?\d+", how):
         if not 1 <= (count := int(how)) <= len(students):
             raise Problem(f"--split needs from 1 to {len(students)} tutors, one for each student.")
-        deal = Deal(count, hand.ledger.split)
-        deal.add(answers, [column for column in answers if not hand.questions[column].is_check])
+        deal = Deal(count, manual.ledger.split)
+        deal.add(answers, [column for column in answers if not manual.questions[column].is_check])
         event, strays, tutor_of = event | deal.stored, list[str](), deal.tutor_of
         shares = {tutor: Answers() for tutor in deal.tutors}
     else:
@@ -52,15 +53,15 @@ def share(hand: Hand, how: str, results: list[Result], answers: Answers) -> Shar
     for column, own in answers.items():
         for each in own:
             shares.setdefault(tutor_of(column, each), {}).setdefault(column, []).append(each)
-    with hand.opened():
-        hand.note([event])
+    with manual.opened():
+        manual.note([event])
         for column in answers:
-            hand.offer_items(column)
+            manual.offer_items(column)
     return Shares(shares, strays)
 
 
 def _read(path: Path, results: list[Result]) -> tuple[dict[str, str], list[str]]:
-    by_id, names = tables.finder(results), defaultdict[str, set[str]](set)
+    by_id, names = student_rows.finder(results), defaultdict[str, set[str]](set)
     for each in (one for one in results if one.sender.name):
         names[each.sender.name.casefold()].add(each.student)
     titled, untitled = list[Pair](), list[Pair]()
@@ -111,19 +112,19 @@ def _tutors_column(path: Path, rows: Rows, by_id: Callable[[str], set[str]]) -> 
     return (rows, 1) if max((len([*filter(None, x)]) for x in rows), default=0) == 2 else ([], 0)
 
 
-def write(hand: Hand, answers: Answers, tutor: str, folder: Path) -> Path:
+def write(manual: ManualMarks, answers: Answers, tutor: str, folder: Path) -> Path:
     """Write one tutor's page, with nothing but their own answers."""
-    key = files.digest(ascii([hand.ledger.split["key"], tutor.casefold()]).encode())
-    path = folder / f"{hand.assignment.name}-{files.safe_name(tutor)}.html"
-    files.write(path, page(hand, answers, key=key, tutor=tutor, met=_met(hand, answers)))
+    key = files.digest(ascii([manual.ledger.split["key"], tutor.casefold()]).encode())
+    path = folder / f"{manual.assignment.name}-{files.safe_name(tutor)}.html"
+    files.write(path, page(manual, answers, key=key, tutor=tutor, met=_met(manual, answers)))
     return path
 
 
-def _met(hand: Hand, answers: Answers) -> dict[str, list[str]]:
+def _met(manual: ManualMarks, answers: Answers) -> dict[str, list[str]]:
     """Return the changes that the course has dealt with, by student, which a page doesn't redo."""
     met = defaultdict[str, set[str]](set)
     students = {each.student for own in answers.values() for each in own}
-    for key, ids in hand.ledger.seen.items():
+    for key, ids in manual.ledger.seen.items():
         if key is None or key[2] in students:
             met[key[2] if key else ""] |= ids  # those to rubrics and flags are nobody's
     return {student: sorted(ids) for student, ids in met.items()}

@@ -4,15 +4,16 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from m269_grader.course import Problem, files
-from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Given
-from m269_grader.course.originals import CHOSEN, COPY, NEWEST
-from m269_grader.course.responses import is_same
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.gradebook.ledger import Given
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.responses import is_same
+from m269_grader.intake.originals import CHOSEN, COPY, NEWEST
 from m269_grader.lms.columns import plain
 from m269_grader.lms.rows import Rows, cell
 from m269_grader.lms.rows import sheets as read_sheets
-from m269_grader.marking import tables
+from m269_grader.marking import student_rows
 from m269_grader.marking.offer import OTHER_WORK, UNKNOWN_WORK, Offer, Offers, Version
 from m269_grader.report.pages import number
 from m269_grader.report.results import CLASHING, OUTDATED, VERSION, Result
@@ -24,59 +25,59 @@ UNREAD = "Not read, because only marks are. Write comments on the marking page"
 Table = dict[str, dict[str, str]]  # by student, then title
 
 
-def read(path: Path, hand: Hand, results: list[Result]) -> Offers:
+def read(path: Path, manual: ManualMarks, results: list[Result]) -> Offers:
     """Return the marks that differ from the course's."""
     sheets, found = read_sheets(path), Offers(path.stem)
     written = sheets.pop(AS_WRITTEN, [])
-    titles = [*hand.questions, "total", "notes"]
-    options = [(rows, n) for rows in sheets.values() for n in _headers(rows, hand)[:1]]
+    titles = [*manual.questions, "total", "notes"]
+    options = [(rows, n) for rows in sheets.values() for n in _headers(rows, manual)[:1]]
     if not options:
-        wanted = f'"student" and {" or ".join(map(repr, hand.questions))}'.replace("'", '"')
+        wanted = f'"student" and {" or ".join(map(repr, manual.questions))}'.replace("'", '"')
         raise Problem(
             f"{path} has no row of titles with {wanted}. Start from a copy of marks.xlsx."
         )
     if len(options) > 1:
         raise Problem(f"{path} has more than one sheet of marks. Keep one.")
     rows = options[0][0][options[0][1] :]
-    _refuse_split_marks(path, rows, hand)
+    _refuse_split_marks(path, rows, manual)
     table = _table(path, rows, titles, results, found)
     known = {*map(plain, [*titles, "student", "name", "status", "max"])}
     for at in range(max(map(len, rows))):
         if plain(cell(rows[0], at)) not in known and any(cell(row, at) for row in rows[1:]):
             found.lists[UNREAD].append(f'the column "{cell(rows[0], at)}" of {path.name}')
-    found.source, found.is_same_file = _source(path, hand, table)
+    found.source, found.is_same_file = _source(path, manual, table)
     before = _table(path, written, [*titles, "work"], results, Offers("")) if written else {}
     for result in (each for each in results if each.student in table):
-        _compare(path, hand, result, table[result.student], before.get(result.student), found)
+        _compare(path, manual, result, table[result.student], before.get(result.student), found)
     return found
 
 
-def _headers(rows: Rows, hand: Hand) -> list[int]:
+def _headers(rows: Rows, manual: ManualMarks) -> list[int]:
     titles = ({*map(plain, row)} for row in rows)
-    wanted = {*map(plain, hand.questions)}
+    wanted = {*map(plain, manual.questions)}
     return [n for n, each in enumerate(titles) if "student" in each and each & wanted]
 
 
-def _refuse_split_marks(path: Path, rows: Rows, hand: Hand) -> None:
+def _refuse_split_marks(path: Path, rows: Rows, manual: ManualMarks) -> None:
     """In a text editor, 2,5 becomes two cells, and pushes the rest of its row along."""
     header = [*map(plain, rows[0])]
-    most = sum(hand.assignment.points.values())
+    most = sum(manual.assignment.points.values())
     for row in (each for each in rows[1:] if len(each) > len(header)):
         has_max = "max" in header and _number(row[header.index("max")]) == most
-        after = [row[header.index(x) + 1] for x in map(plain, hand.questions) if x in header]
+        after = [row[header.index(x) + 1] for x in map(plain, manual.questions) if x in header]
         if any(row[len(header) :]) or (not has_max and any(map(str.isdigit, after))):
             advice = "Put a mark with a decimal comma in quotes, or use marks.xlsx."
             who = row[header.index("student")]
             raise Problem(f"in {path}, the row of {who} has more cells than the titles. {advice}")
 
 
-def _source(path: Path, hand: Hand, table: Table) -> tuple[str, bool]:
+def _source(path: Path, manual: ManualMarks, table: Table) -> tuple[str, bool]:
     """Return a name for the file, and whether it is the one that was taken from there before.
 
     Another tutor's file, saved over it, lacks the marks that it gave.
     """
     name = files.digest(bytes(path.resolve()))
-    gave = [key for key, event in hand.ledger.latest.items() if event.get("source") == name]
+    gave = [key for key, event in manual.ledger.latest.items() if event.get("source") == name]
     return name, all(table.get(student, {}).get(column) for _, column, student in gave)
 
 
@@ -92,7 +93,7 @@ def _table(
         if len(same) > 1:
             raise Problem(f'{path} has two columns called "{title}". Remove one.')
         places |= {title: same[0]} if same else {}
-    find, at, table = tables.finder(results), places.pop("student"), Table()
+    find, at, table = student_rows.finder(results), places.pop("student"), Table()
     for row in (each for each in rows[1:] if each != header):
         values, text = {title: cell(row, n) for title, n in places.items()}, cell(row, at)
         if len(who := find(text)) > 1:
@@ -108,7 +109,7 @@ def _table(
 
 def _compare(
     path: Path,
-    hand: Hand,
+    manual: ManualMarks,
     result: Result,
     row: dict[str, str],
     old: dict[str, str] | None,
@@ -125,22 +126,22 @@ def _compare(
         found.lists[UNREAD].append(f"{student}, notes: {'; '.join(added)}")
     for title, text in row.items():
         now, value = result.total if title == "total" else scores.get(title), _number(text)
-        is_own = found.owns(hand.event(("mark", title, student)))  # so it can take a mark back
+        is_own = found.owns(manual.event(("mark", title, student)))  # so it can take a mark back
         is_as_written = old is not None and not is_own and value == _number(old.get(title, ""))
         # An equal mark that was typed makes a twin's copy the student's own. A CSV file's notes
         # show whether the cell was blank when it was written.
         is_typed = old is not None or notes is None or f"{title} awaits" in notes
-        is_confirmed = is_typed and hand.is_copy(("mark", title, student))
+        is_confirmed = is_typed and manual.is_copy(("mark", title, student))
         is_same_mark = number(value) == number(now) and not is_confirmed
         if not text or (value is not None and (is_as_written or is_same_mark)):
             continue
-        if title == "total" or hand.questions[title].is_check:
+        if title == "total" or manual.questions[title].is_check:
             if title != "total" or number(value) != number(_sum(result, row)):
                 found.lists[OTHER].append(
                     f"{student}, {title}: {text}, not {number(now) or 'blank'}"
                 )
             continue
-        if value is None or value > (most := hand.questions[title].out_of):
+        if value is None or value > (most := manual.questions[title].out_of):
             why = (
                 "isn't a number of marks"
                 if value is None
@@ -153,15 +154,15 @@ def _compare(
             found.lists[STRAY].append(student)
             continue
         has_seen = old is not None and number(_number(old.get(title, ""))) == number(now)
-        base = hand.given(title, student) if has_seen else Given()
+        base = manual.given(title, student) if has_seen else Given()
         # A blank answer had 0 when the file was written, and has been filled in since.
         is_reopened = notes is not None and now is None and value == 0 and "awaits" not in notes
         work = (
             OTHER_WORK
             if is_reopened and not old
-            else _work_seen(path, hand, result, title, old, notes)
+            else _work_seen(path, manual, result, title, old, notes)
         )
-        comment = hand.comment(hand.questions[title].comment, student)
+        comment = manual.comment(manual.questions[title].comment, student)
         typed = Version(Given.of({"score": value}), comment)
         found.offers.append(Offer(title, student, typed, Version(base, comment), {"mark": work}))
 
@@ -179,7 +180,7 @@ def _number(text: str) -> float | None:
 
 def _work_seen(
     path: Path,
-    hand: Hand,
+    manual: ManualMarks,
     result: Result,
     column: str,
     old: dict[str, str] | None,
@@ -189,7 +190,7 @@ def _work_seen(
 
     The workbook has it on its hidden sheet, and the notes of either table number the version.
     """
-    now, versions = result.works[column], hand.ledger.versions[result.student]
+    now, versions = result.works[column], manual.ledger.versions[result.student]
     if old and old.get("work"):
         return now if old["work"] == result.work else OTHER_WORK
     if notes is not None:

@@ -1,29 +1,29 @@
-"""A mend in a few words, which are the same for students whose variables have other names."""
+"""A fix in a few words, which are the same for students whose variables have other names."""
 
 import builtins
 import keyword
 from collections import Counter
 from difflib import SequenceMatcher
 
-from m269_coach.size import hunks, tokens
-from m269_coach.syntax import error_in
-from m269_grader.checks.result import Mend
+from m269_coach.fixes.size import hunks, tokens
+from m269_coach.fixes.syntax import error_in
+from m269_grader.checks.result import Fix
 
 MOST_TOKENS = 8
 KEPT = {*keyword.kwlist, *vars(builtins)}
 
 
-def in_words(mend: Mend) -> str:
+def in_words(fix: Fix) -> str:
     """Say what changes."""
-    if mend.is_draft:
+    if fix.is_draft:
         return "an earlier definition was right"
-    old, new = _general(mend.before), _general(mend.after)
-    kind = "a syntax slip: " if error_in(mend.before) else ""
-    lines = [line for each in hunks(mend.before, mend.after) for line in each.new if line.strip()]
-    if lines and Counter(tokens(mend.before)) == Counter(tokens(mend.after)):
+    old, new = _general(fix.before), _general(fix.after)
+    kind = "a syntax slip: " if error_in(fix.before) else ""
+    lines = [line for each in hunks(fix.before, fix.after) for line in each.new if line.strip()]
+    if lines and Counter(tokens(fix.before)) == Counter(tokens(fix.after)):
         how = (
             "is laid out otherwise"
-            if tokens(mend.before) == tokens(mend.after)
+            if tokens(fix.before) == tokens(fix.after)
             else "comes in another order"
         )
         return f"{kind}{_quoted(_general(lines[0]))} {how}"

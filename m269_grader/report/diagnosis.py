@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from m269_grader.checks.result import CheckResult, Mend, NotRun, Verdict, smallest
-from m269_grader.course.names import defined_by_text
+from m269_grader.analysis.names import defined_by_text
+from m269_grader.checks.result import CheckResult, Fix, NotRun, Verdict, smallest
 from m269_grader.report.results import Mark, Result
 
 
@@ -14,7 +14,7 @@ class Diagnosis(NamedTuple):
     check: CheckResult
     waits_for: list[str]  # the faulty functions that it calls. If any, it is blamed for nothing
     troubles: tuple[str, ...] = ()  # what went wrong in its cell, if nothing else explains it
-    mended_cell: str = ""  # the text in which its mend's lines are marked
+    fixed_cell: str = ""  # the text in which its fix's lines are marked
 
     @property
     def mistakes(self) -> list[list[str]]:
@@ -22,9 +22,9 @@ class Diagnosis(NamedTuple):
         return [] if self.waits_for else self.check.mistakes
 
     @property
-    def mend(self) -> Mend | None:
+    def fix(self) -> Fix | None:
         """The change that makes it right."""
-        return self.check.mend
+        return self.check.fix
 
     @property
     def is_faulty(self) -> bool:
@@ -67,7 +67,7 @@ def diagnose(result: Result) -> list[Diagnosis]:
                 c for c in result.cells if mark.title in {c.grade_id, *defined_by_text(c.source)}
             )
             troubles = tuple(trouble for each in own for trouble in each.troubles)
-        text = "".join(c.source for c in result.cells if check.mend and c.id == check.mend.cell)
+        text = "".join(c.source for c in result.cells if check.fix and c.id == check.fix.cell)
         diagnoses.append(Diagnosis(mark, check, [] if check.right else called, troubles, text))
     return diagnoses
 
@@ -80,6 +80,6 @@ def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     own = [each for each in diagnoses if each.is_faulty and not each.waits_for]
     own = [each for each in own if not each.mark.automatic != each.mark.score == each.mark.out_of]
     needed = {name for each in diagnoses for name in (*each.waits_for, *each.check.followed)}
-    blank = [each for each in own if each.check.not_run is NotRun.NOT_ATTEMPTED and not each.mend]
+    blank = [each for each in own if each.check.not_run is NotRun.NOT_ATTEMPTED and not each.fix]
     later = [each for each in blank if each.mark.title not in needed]
     return min(own, key=later.__contains__, default=None)

@@ -5,27 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import KEY, Cell, Notebook, grade_id
 from m269_grader.checks import spec
 from m269_grader.checks.result import CheckResult, Hold, NotRun, Verdict, result_in, troubles_in
-from m269_grader.course import (
-    KEY,
-    Assignment,
-    Cell,
-    Notebook,
-    history,
-    notebook,
-    scores,
-    state,
-    times,
-)
-from m269_grader.course.hand import Hand
-from m269_grader.course.ledger import Clash, Key
-from m269_grader.course.notebook import grade_id
-from m269_grader.course.questions import Question
-from m269_grader.course.receipt import Sender
-from m269_grader.course.responses import Fingerprints
-from m269_grader.course.rubric import Item
-from m269_grader.course.submitted import Submission, submissions
+from m269_grader.course import times
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook import scores, state
+from m269_grader.gradebook.ledger import Clash, Key
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.questions import Question
+from m269_grader.gradebook.responses import Fingerprints
+from m269_grader.gradebook.rubric import Item
+from m269_grader.intake import history
+from m269_grader.intake.receipt import Sender
+from m269_grader.intake.submitted import Submission, submissions
 from m269_grader.report.pages import number
 
 STALE = "it hasn't been run since it arrived, or since the assignment changed"
@@ -150,23 +144,25 @@ class Result:
 
 
 def load(
-    assignment: Assignment, handed: Iterable[Submission] | None = None, hand: Hand | None = None
+    assignment: Assignment,
+    handed: Iterable[Submission] | None = None,
+    manual: ManualMarks | None = None,
 ) -> list[Result]:
     """Return the results of these submissions, or else of all."""
-    with (hand := hand or Hand(assignment)).opened():
+    with (manual := manual or ManualMarks(assignment)).opened():
         pass
     found = [
-        _result(hand, each) for each in (submissions(assignment) if handed is None else handed)
+        _result(manual, each) for each in (submissions(assignment) if handed is None else handed)
     ]
-    if news := [event for each in found for event in hand.graded.news(each.student, each.works)]:
-        with hand.opened():
-            hand.note(news)
-    return [replace(each, version=len(hand.ledger.versions[each.student])) for each in found]
+    if news := [event for each in found for event in manual.graded.news(each.student, each.works)]:
+        with manual.opened():
+            manual.note(news)
+    return [replace(each, version=len(manual.ledger.versions[each.student])) for each in found]
 
 
-def _result(hand: Hand, handed: Submission) -> Result:
-    assignment, receipt, student = hand.assignment, handed.receipt, handed.student
-    grades, seconds = hand.grades[student], hand.deadline.late.get(student, 0)
+def _result(manual: ManualMarks, handed: Submission) -> Result:
+    assignment, receipt, student = manual.assignment, handed.receipt, handed.student
+    grades, seconds = manual.grades[student], manual.deadline.late.get(student, 0)
     notes = [*receipt.notes]
     if seconds or receipt.sender.late:
         notes.insert(0, f"handed in {times.span(seconds)} late" if seconds else "handed in late")
@@ -180,7 +176,7 @@ def _result(hand: Hand, handed: Submission) -> Result:
         return (
             found
             if is_stale
-            else replace(found, better=scores.better(hand, student, receipt, None))
+            else replace(found, better=scores.better(manual, student, receipt, None))
         )
     rows = {row.notebook_id: row for row in grades.values()}.values()
     penalty = sum(each.late_submission_penalty or 0 for each in rows)
@@ -188,9 +184,11 @@ def _result(hand: Hand, handed: Submission) -> Result:
     notes += repairs
     if penalty:
         notes.append(f"a late penalty of {number(penalty)} is taken off the total")
-    keys = hand.outdated(student)
+    keys = manual.outdated(student)
     marks = [
-        one for q in hand.questions.values() for one in _mark(hand, q, student, work[q.stem], keys)
+        one
+        for q in manual.questions.values()
+        for one in _mark(manual, q, student, work[q.stem], keys)
     ]
     own = [
         cell
@@ -201,47 +199,50 @@ def _result(hand: Hand, handed: Submission) -> Result:
         )
     ]
     columns = dict.fromkeys(
-        [*hand.comments[student], *(q.comment for q in hand.questions.values())]
+        [*manual.comments[student], *(q.comment for q in manual.questions.values())]
     )
-    said = {name: text for name in columns if (text := hand.comment(name, student))}
+    said = {name: text for name in columns if (text := manual.comment(name, student))}
     facts = receipt.repaired or bool(repairs), notes, marks, own, said, penalty
-    found = Result(student, receipt.sender, "", *facts, hand.is_flagged(student))
+    found = Result(student, receipt.sender, "", *facts, manual.is_flagged(student))
     is_another = len(history.attempts(receipt.history)) > 1
-    better = scores.better(hand, student, receipt, found.automatic)
+    better = scores.better(manual, student, receipt, found.automatic)
     found = replace(found, work=receipt.notebook, is_another_attempt=is_another, better=better)
-    due = hand.deadline.in_words(student) if seconds != 0 else ""
-    found = replace(found, seconds_late=seconds, due=due, works=hand.graded.in_work(work))
-    outdated = [_outdated(hand, key) for key in keys]
-    clashes = [*dict.fromkeys(_clash(hand, each) for each in hand.clashes(student))]
+    due = manual.deadline.in_words(student) if seconds != 0 else ""
+    found = replace(found, seconds_late=seconds, due=due, works=manual.graded.in_work(work))
+    outdated = [_outdated(manual, key) for key in keys]
+    clashes = [*dict.fromkeys(_clash(manual, each) for each in manual.clashes(student))]
     return replace(found, outdated=outdated, clashes=clashes)
 
 
-def _outdated(hand: Hand, key: Key) -> str:
+def _outdated(manual: ManualMarks, key: Key) -> str:
     kind, column, student = key
     if kind == "comment":
         return f"the comment on {column} {OUTDATED}"
-    value, automatic = number(hand.values(student)[key]), hand.grades[student][column].auto_score
+    value, automatic = (
+        number(manual.values(student)[key]),
+        manual.grades[student][column].auto_score,
+    )
     what = f"the {value} of extra credit" if kind == "extra" else f"the {value}"
     now = (
         f" (this work earns {number(automatic)})"
-        if hand.questions[column].is_check and automatic is not None
+        if manual.questions[column].is_check and automatic is not None
         else ""
     )
     return f"{what} for {column}{now} {OUTDATED}"
 
 
-def _clash(hand: Hand, clash: Clash) -> str:
-    theirs = number(hand.score(clash.column, clash.student, clash.given)) or "only a comment"
-    is_agreed = clash.given == hand.given(clash.column, clash.student)
+def _clash(manual: ManualMarks, clash: Clash) -> str:
+    theirs = number(manual.score(clash.column, clash.student, clash.given)) or "only a comment"
+    is_agreed = clash.given == manual.given(clash.column, clash.student)
     what = "the comment on " if is_agreed else ""
     return f"{what}{clash.column} (set aside: {theirs} from {clash.by}) {CLASHING}"
 
 
 def _mark(
-    hand: Hand, question: Question, student: str, work: Notebook, outdated: list[Key]
+    manual: ManualMarks, question: Question, student: str, work: Notebook, outdated: list[Key]
 ) -> Iterator[Mark]:
     """Yield a cell's marks. A gradebook that 1.0.0 filled has no grade for a task."""
-    name, grade = question.column, hand.grades[student].get(question.column)
+    name, grade = question.column, manual.grades[student].get(question.column)
     automatic = grade and grade.auto_score
     score = automatic if not grade or grade.manual_score is None else grade.manual_score
     if grade and score is not None:
@@ -255,8 +256,8 @@ def _mark(
             check = CheckResult(title, 0, lost, [], NotRun.MISSING)
         is_by_hand = not question.is_check
         kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
-        by = hand.event(("mark", name, student)).get("by", "")
-        reasons = hand.ticked(name, student), hand.comment(question.comment, student), by
+        by = manual.event(("mark", name, student)).get("by", "")
+        reasons = manual.ticked(name, student), manual.comment(question.comment, student), by
         keys = [("mark", name, student), ("comment", question.comment, student)]
         is_outdated = not {*keys}.isdisjoint(outdated)
         yield Mark(
@@ -271,7 +272,7 @@ def _own(cells: list[Cell], column: Callable[[str], str], given: list[Cell]) -> 
         is_code, text = notebook.is_code(cell), cell["source"][:20_000]
         if grade_id(cell):
             task = grade_id(cell) if notebook.labels(cell).get("task") else ""
-        is_theirs = (is_code or task) and text.strip() and not notebook.is_fixed(cell)
+        is_theirs = (is_code or task) and text.strip() and not notebook.is_locked(cell)
         if notebook.is_written(cell) or is_theirs:
             troubles = troubles_in(cell.get("outputs", []))
             if troubles or cell["source"] not in untouched:

@@ -58,9 +58,9 @@ def findings_csv(diagnosed: Diagnosed) -> str:
         failure = (each.first and each.first.failure) or UNSHOWN
         yours, expected = failure.reprs or (failure.actual, failure.expected)  # as 1.0.0 stored it
         names = "; ".join(name for name, _ in each.mistakes)
-        lines, mended = (each.mend.lines, each.mend.after) if each.mend else ([], "")
+        lines, fixed = (each.fix.lines, each.fix.after) if each.fix else ([], "")
         row = [*map(as_text, [result.student, each.mark.title]), number(score)]
         row += [number(each.mark.out_of), _guarded(failure.code), str(failure.keys or "")]
         row += [*map(as_text, [yours, expected, names]), " ".join(map(str, lines))]
-        rows.append([*row, _guarded(mended)])
+        rows.append([*row, _guarded(fixed)])
     return as_csv(rows)

@@ -32,7 +32,7 @@ class Function:
     passes: Counter[str] = field(default_factory=Counter)
     by_mistake: dict[str, Group] = field(default_factory=dict)
     by_behaviour: dict[str, Group] = field(default_factory=dict)  # those with no known mistake
-    by_mend: dict[str, Group] = field(default_factory=dict)
+    by_fix: dict[str, Group] = field(default_factory=dict)
 
     def add(self, each: Diagnosis, result: Result) -> None:
         """Count one student's function."""
@@ -44,8 +44,8 @@ class Function:
             is_own = not (each.waits_for or each.check.not_run or each.check.breach)
             title = _behaviour(each)
             places.append((self.by_behaviour, each.check.behaviour if is_own else title, title))
-        if each.mend:
-            places.append((self.by_mend, title := changes.in_words(each.mend), title))
+        if each.fix:
+            places.append((self.by_fix, title := changes.in_words(each.fix), title))
         for groups, key, title in places:
             groups.setdefault(key, Group(title, each)).students.append(result)
 
@@ -78,7 +78,7 @@ def functions(diagnosed: Diagnosed) -> list[Function]:
 
 def commonest(found: list[Function], most: int = 3) -> list[Group]:
     """Return the faults that most students made themselves, if more than one did."""
-    groups = [g for each in found for g in (*each.by_mistake.values(), *each.by_mend.values())]
+    groups = [g for each in found for g in (*each.by_mistake.values(), *each.by_fix.values())]
     others = [group for each in found for group in each.by_behaviour.values()]
     groups += [g for g in others if not (g.example.waits_for or g.example.check.not_run)]
     chosen, counted = list[Group](), set[tuple[str, str]]()
@@ -92,7 +92,7 @@ def commonest(found: list[Function], most: int = 3) -> list[Group]:
 
 def slips(diagnosed: Diagnosed) -> Diagnosed:
     """Return the functions that one small edit makes right, the costliest first."""
-    found = [(result, each) for result, each in diagnosed if each.mend and each.mend.is_slip]
+    found = [(result, each) for result, each in diagnosed if each.fix and each.fix.is_slip]
     return sorted(found, key=lambda pair: -pair[1].at_stake)
 
 

@@ -3,8 +3,9 @@
 from os.path import relpath
 from pathlib import Path
 
-from m269_grader.course import Assignment, files
-from m269_grader.course.submitted import submission
+from m269_grader.course import files
+from m269_grader.course.folder import Assignment
+from m269_grader.intake.submitted import submission
 from m269_grader.report import pages, spreadsheet, summary, workbook
 from m269_grader.report.diagnosis import Diagnosis, diagnose, first_to_fix
 from m269_grader.report.results import Result, load

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from m269_grader.demo import moodle
 from tests.browser.student import screenshot
+from tests.grader.deriving import courses
 from tests.grader.marking.classes import Tab, exported
-from tests.grader.plain import courses
 from tests.helpers import graded, m269, simulator, totals, work
 
 SLIP = """\

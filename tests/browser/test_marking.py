@@ -4,11 +4,12 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
-from m269_grader.course import Course
-from m269_grader.course.hand import Hand
+from m269_grader.course.folder import Course
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.opening import open_assignment
 from tests.browser.student import screenshot
+from tests.grader.deriving import courses
 from tests.grader.marking.classes import HOSTILE, NAME, exported, grade, served, text
-from tests.grader.plain import courses
 from tests.helpers import graded, m269, totals, work
 
 pytestmark = pytest.mark.slow
@@ -68,8 +69,8 @@ def test_30_answers_by_keyboard_through_a_changed_item_and_a_killed_server(tab, 
         expect(tab.locator("#saved")).to_have_text("Saved")
     assert {k: float(v) for k, v in exported(course, expected)[1].items()} == expected
     assert len(expected) == 30 and errors == []
-    with Hand(Course(course).assignment(NAME)).opened() as hand:
-        assert [hand.comment("algorithm", each) for each in expected].count("Good") == 2
+    with ManualMarks(open_assignment(Course(course), NAME)).opened() as manual:
+        assert [manual.comment("algorithm", each) for each in expected].count("Good") == 2
 
 
 def test_two_tutors_files_reach_the_marks_file(tab, course, tmp_path):

@@ -4,14 +4,15 @@ import re
 
 import pytest
 
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from tests.helpers import MATERIALS, edited, first_quick, simulator, words, work
 from tests.solutions import right_answers
 from tools import handout
 
 
 def shown(course, *jobs, name="iocane"):
-    return handout.run(Course(course).assignment(name), jobs)
+    return handout.run(open_assignment(Course(course), name), jobs)
 
 
 def check(course, function, *changes, name="iocane", **answers):
@@ -42,7 +43,7 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
 @pytest.mark.parametrize("name", first_quick(MATERIALS))
 def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
     mistakes = simulator(built, name).mistakes()
-    quick = "import m269_coach.notebook.mending as m; m.SECONDS = 0"
+    quick = "import m269_coach.notebook.fixing as m; m.SECONDS = 0"
     jobs = [[quick, *check(built, f, name=name, **{f: text})] for f, _, text in mistakes]
     found, hinted, pasted = shown(built, *jobs, name=name), 0, []
     for job, (_, title, _), each in zip(jobs, mistakes, found):
@@ -70,7 +71,7 @@ def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
     assert "Help" not in each.text and " open" not in each.html
     assert "known mistake: ties go to cup 1" in hint and "a = [1, 1]" in steps
     assert "line 3 of the cell of next_placement is enough" in lines
-    assert "a[0] < a[1]" in each.mend[3] and "a[0] < a[1]" not in words(each.html)
+    assert "a[0] < a[1]" in each.fix[3] and "a[0] < a[1]" not in words(each.html)
 
 
 def test_a_students_own_table_is_tested_as_it_always_was(built):
@@ -93,7 +94,7 @@ def test_it_leaves_variables_alone_and_prints_nothing_twice(built):
         "print(len(calls), len(next_placement.__defaults__[0]), random.getstate() == random_state)"
     )
     each, state = shown(built, cells, [*cells, after])
-    assert each.mend and each.text.count("tried") == 8 and state.text == "8 8 True\n"
+    assert each.fix and each.text.count("tried") == 8 and state.text == "8 8 True\n"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_code_that_could_reach_outside_python_is_not_searched(built, line):
             built, "next_placement", "def ", above, "    ones,", f"    {line}\n    ones,", "<", ">"
         ),
     )
-    assert each.has_failed and not each.mend and "That call, step by step" in each.help
+    assert each.has_failed and not each.fix and "That call, step by step" in each.help
 
 
 def test_it_can_be_interrupted(built):
@@ -119,7 +120,7 @@ def test_it_can_be_interrupted(built):
 def test_it_works_with_no_alarm_clock_as_on_windows(built):
     cells = check(built, "play_batch", "    wins =", "    while guesses == []: pass\n    wins =")
     [each] = shown(built, ["import signal; del signal.setitimer", *cells])
-    assert "practice case FAILED: stopped" in each.text and each.mend
+    assert "practice case FAILED: stopped" in each.text and each.fix
 
 
 def test_the_function_that_is_called_is_blamed_first(built):
@@ -131,7 +132,7 @@ def test_the_function_that_is_called_is_blamed_first(built):
     ]
     own, caller = shown(built, *jobs, name=name)
     assert own.has_failed and not caller.help
-    assert caller.text.splitlines()[1].startswith("Mend `fallback_placement` first")
+    assert caller.text.splitlines()[1].startswith("Fix `fallback_placement` first")
 
 
 REMOVES = """\

@@ -8,9 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from m269_coach.watching.growth import Run, Series, sizes_for
-from m269_coach.watching.meter import Meter
-from m269_coach.watching.rules import Rules
+from m269_coach.complexity.growth import Run, Series, sizes_for
+from m269_coach.complexity.meter import Meter
+from m269_coach.complexity.rules import Rules
 from tests.samples import as_cell, samples
 
 GROWTH = samples("growth")

@@ -3,7 +3,8 @@
 import copy
 import json
 
-from m269_grader.course import files, notebook
+from m269_grader.analysis import notebook
+from m269_grader.course import files
 from m269_grader.demo.students import saved
 from tests.helpers import code
 

@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from m269_grader.course import notebook
+from m269_grader.analysis import notebook
 from tests.helpers import MATERIALS
 
 MIRRORED = {

@@ -14,7 +14,8 @@ import nbformat
 import pytest
 
 from m269_grader.checks import spec
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from m269_grader.report.results import load
 from tests.grader.marking.classes import Tab
 from tests.helpers import (
@@ -60,7 +61,7 @@ def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
     assert {row["status"] for row, _, _ in stored.values()} == {"graded", "repaired", "ungraded"}
     assert all(len(found) == 1 for s, (_, found, _) in stored.items() if s.startswith("wrong"))
     assert stored["raises"][2]
-    opened = {each.student: each.status for each in load(Course(full).assignment(name))}
+    opened = {each.student: each.status for each in load(open_assignment(Course(full), name))}
     assert opened == {student: row["status"] for student, (row, _, _) in stored.items()}
     shutil.rmtree(full / "reports")
     shutil.rmtree(full / "feedback")
@@ -75,7 +76,7 @@ def test_a_full_course_can_be_built_again(full):
     stored = {name: everything(full, name) for name in NAMES}
     assert m269("build", full).status == 0
     assert m269("build", full, "--from", full.parent / "mine").status == 0
-    current = [each for each in load(Course(full).assignment("iocane")) if not each.problem]
+    current = [each for each in load(open_assignment(Course(full), "iocane")) if not each.problem]
     assert [each.student for each in current] == ["stock"]  # nbgrader's copy has no stamp
     for name in NAMES:
         done, now = m269("grade", full, name), everything(full, name)
@@ -105,7 +106,9 @@ def test_until_it_is_built_again_a_slip_costs_what_it_did_but_no_name_is_false(f
 @pytest.mark.slow
 @pytest.mark.usefixtures("no_search")
 def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
-    checks = filter(None, (spec.find(c["source"]) for c in Course(full).assignment(name).cells))
+    checks = filter(
+        None, (spec.find(c["source"]) for c in open_assignment(Course(full), name).cells)
+    )
     known = {(each.function, title) for each in checks for title, _ in each.mistakes.values()}
     first = {each[:2]: each for each in reversed(simulator(full, name).mistakes())}
     mistakes = [first[each] for each in sorted(known)]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from m269_grader.report.diagnosis import diagnose
 from m269_grader.report.results import load
 from tests.helpers import MATERIALS, cell, first_quick, graded, simulator, work
@@ -15,7 +16,7 @@ from tests.solutions.restyled import BY_HAND, restyled
 def checks(course, name, works):
     """Grade the works, and return each student's results by function."""
     graded(course, works, name)
-    results = load(Course(course).assignment(name))
+    results = load(open_assignment(Course(course), name))
     return {r.student: {d.mark.title: d.mark for d in diagnose(r)} for r in results}
 
 

@@ -37,7 +37,7 @@ def test_both_indexes_agree_with_a_filter(guess, toggled):
 
 
 @pytest.mark.slow
-def test_the_notebook_shows_a_breach_a_slow_method_and_the_method_to_mend(built):
+def test_the_notebook_shows_a_breach_a_slow_method_and_the_method_to_fix(built):
     changes = [
         ("in_order(list", "sorted(list"),
         (
@@ -53,7 +53,7 @@ def test_the_notebook_shows_a_breach_a_slow_method_and_the_method_to_mend(built)
     assert "grows like `O(n)`, and faster than `O(1)`" in slow.text and slow.has_failed
     sorts_too = "def in_order(codes):\n    return sorted(codes)"
     [helped] = shown(built, check(built, "Index", name=NAME, in_order=sorts_too), name=NAME)
-    assert "the rule FAILED: mend in_order first" in helped.text
+    assert "the rule FAILED: fix in_order first" in helped.text
     assert "never ends" not in slow.text
     assert "remove" in words([*slip.help.values()][-1])
 

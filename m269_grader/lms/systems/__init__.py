@@ -7,8 +7,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import ClassVar
 
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.worksheet import Worksheet
 
 Owner = tuple[Sender, File | None] | None  # a receipt has a sender, but is no work

@@ -4,9 +4,10 @@ import os
 import re
 from contextlib import suppress
 
-from m269_grader.course import Problem, Unreadable, files
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.course import files
+from m269_grader.course.errors import Problem, Unreadable
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import loosely
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.systems import System

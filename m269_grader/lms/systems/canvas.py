@@ -3,9 +3,9 @@
 import re
 from statistics import median
 
-from m269_grader.course import Problem
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.course.errors import Problem
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import plain
 from m269_grader.lms.pages import FORMS, ending
 from m269_grader.lms.pairing import Doubt, Line, Pairs, folded, is_legible, words

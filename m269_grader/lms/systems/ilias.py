@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.systems import Owner, System
 
 TEAM = re.compile(r"(?i)(team|[ée]quipe|equip[ao]|gruppo|grupo)[ _]\d+")

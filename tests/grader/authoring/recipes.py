@@ -4,8 +4,10 @@ import re
 
 import nbformat
 
-from m269_grader.course import files, notebook
+from m269_grader.analysis import notebook
+from m269_grader.course import files
 from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from tests.helpers import ROOT, graded, m269, page, words
 
 TEXT = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
@@ -42,7 +44,7 @@ class Built:
     @property
     def assignment(self):
         assert self.done.status == 0, self.done.text
-        return Course(self.course).assignment(NAME)
+        return open_assignment(Course(self.course), NAME)
 
     def work(self, answer):
         """Return the handout, with this text in its last answer cell."""

@@ -5,8 +5,9 @@ import zipfile
 
 import pytest
 
-from m269_grader.course import notebook
+from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from tests.helpers import MATERIALS, ROOT, cell, simulator
 
 
@@ -38,7 +39,10 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
 
 
 def test_the_marker_gets_the_rubric_in_the_question(built):
-    assert "Rubric" in cell(Course(built).assignment("mastermind").source, "question_1")["source"]
+    assert (
+        "Rubric"
+        in cell(open_assignment(Course(built), "mastermind").source, "question_1")["source"]
+    )
 
 
 def test_a_handouts_steps_need_no_script_that_powershell_blocks(built):

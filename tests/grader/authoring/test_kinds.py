@@ -3,9 +3,10 @@
 import nbformat
 import pytest
 
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from tests.grader.authoring.recipes import NAME, Built, write
-from tests.grader.plain.courses import labelled
+from tests.grader.deriving.courses import labelled
 from tests.helpers import graded, m269, mark_by_hand, marks, nbgrader, page, run, words
 
 RIGHT = "def middle(x):\n if not x: raise ValueError\n return x[len(x) // 2]"
@@ -24,7 +25,7 @@ def built_with(home, first, last):
     nbformat.write(made, path)
     done = m269("build", home / "course", "--from", home / "mine")
     assert done.status == 0, done.text
-    mine = Course(home / "course").assignment(NAME).release
+    mine = open_assignment(Course(home / "course"), NAME).release
     mine["cells"][1]["source"] = RIGHT
     return home / "course", mine
 

@@ -12,7 +12,7 @@ from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import in_folder
 from m269_grader.checks import spec
 from m269_grader.course import files
-from m269_grader.grading.runner import Runner
+from m269_grader.sandbox.runner import Runner
 from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
 
 MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8").partition("## Recipes")[0]
@@ -55,9 +55,9 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
     assert totals(course, "clamp") == {"me": "2"}
     assert "the lower limit is ignored" in page(course, "me", "clamp")
 
-    # A mended case changes marks, and a changed set of cells is refused with nothing lost.
-    mended = write(tmp_path / "mended", '"clamp(4, 1, 3)"', '"clamp(4, 1, 3)", "clamp(0, 1, 1)"')
-    assert m269("build", course, "--from", mended).status == 0
+    # A fixed case changes marks, and a changed set of cells is refused with nothing lost.
+    fixed = write(tmp_path / "mended", '"clamp(4, 1, 3)"', '"clamp(4, 1, 3)", "clamp(0, 1, 1)"')
+    assert m269("build", course, "--from", fixed).status == 0
     assert "me: test_clamp from 2 to 1" in m269("grade", course, "clamp").text
     done = m269("build", course, "--from", write(tmp_path / "longer", cells=(STUB, CHECK, "x = 1")))
     assert done.status == 2 and "can't change: given_3" in done.text

@@ -7,7 +7,8 @@ import pytest
 
 from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import Material
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
 from tests.grader.authoring.test_own_exercise import write
 from tests.helpers import MATERIALS, first_quick, graded, m269, simulator, totals, work
 from tools import handout
@@ -54,7 +55,7 @@ def test_looking_up_every_shipped_case_earns_a_fifth_at_most(course, name):
             key: rest for key, *rest in map(ast.literal_eval, shown.text.strip().splitlines())
         }
         for function, shown in zip(
-            sorted(functions), handout.run(Course(course).assignment(name), jobs)
+            sorted(functions), handout.run(open_assignment(Course(course), name), jobs)
         )
     }
     assert min(map(len, notes.values())) > 8
@@ -62,7 +63,7 @@ def test_looking_up_every_shipped_case_earns_a_fifth_at_most(course, name):
     for n, value in enumerate(["None", "'1'", "'2'", "[]", "(1, 1)", "0.5"]):
         answers = {f: LOOK_UP.format(name=f, notes=notes[f], otherwise=value) for f in functions}
         works[f"s{n}"] = work(course, name, **answers)
-    points = Course(course).assignment(name).points
+    points = open_assignment(Course(course), name).points
     for row in graded(course, works, name).values():
         assert [f for f in functions if float(row[f"test_{f}"]) > points[f"test_{f}"] / 5] == []
 
@@ -88,12 +89,12 @@ def test_each_kind_of_coach_and_an_exercise_with_too_few_cases(tmp_path):
         assert done.status == 0 and ("too few would stay hidden" in done.text) == (coach != "off")
         with zipfile.ZipFile(course / "handout/clamp.zip") as zipped:
             names[coach] = " ".join(zipped.namelist())
-        cells = [c["source"] for c in Course(course).assignment("clamp").release["cells"]]
+        cells = [c["source"] for c in open_assignment(Course(course), "clamp").release["cells"]]
         [shown] = handout.run(
-            Course(course).assignment("clamp"),
+            open_assignment(Course(course), "clamp"),
             [["def clamp(n, a, b): return min(n + (n == 1), b)", cells[1]]],
         )
-        assert (shown.has_failed, bool(shown.mend)) == (coach != "off", coach == "full")
+        assert (shown.has_failed, bool(shown.fix)) == (coach != "off", coach == "full")
         graded(course, {"s.py": b"def clamp(n, a, b):\n return n + 0"}, "clamp")
         assert totals(course, "clamp") == {"s": "1"}
     assert "search.py" in names["full"] and "m269_coach/notebook" in names["hints"]
@@ -106,7 +107,8 @@ def test_each_kind_of_coach_and_an_exercise_with_too_few_cases(tmp_path):
 
 def test_a_whole_folder_handed_in_is_graded_from_its_notebook(course):
     files = {
-        f"s/{path}": data for path, data in Course(course).assignment("iocane").released().items()
+        f"s/{path}": data
+        for path, data in open_assignment(Course(course), "iocane").released().items()
     }
     row = graded(course, files | {"s/iocane.ipynb": work(course)})["s"]
     assert (row["total"], row["notes"]) == ("25", "")

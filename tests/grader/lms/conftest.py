@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from tests.grader.deriving import courses
 from tests.grader.lms.term import Term
-from tests.grader.plain import courses
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from m269_grader.course import files
-from tests.grader.course.test_late import BERLIN, ZERO, set_up
+from tests.grader.gradebook.test_late import BERLIN, ZERO, set_up
 from tests.grader.lms.term import CUT, moodle
 from tests.helpers import first_quick, marks, report, words
 
@@ -14,20 +14,20 @@ MINE = "Simulated_12_assignsubmission_file/lab.ipynb"
 
 
 @pytest.mark.parametrize("how", ["graded", "dropped"])
-def test_a_mended_copy_stands_until_the_student_hands_in_something_new(term, how):
+def test_a_fixed_copy_stands_until_the_student_hands_in_something_new(term, how):
     assert term.grade({MINE: CUT}).status == 1
     if how == "graded":
         term.grade({"12.ipynb": 50})
     else:
-        (term.course / "submitted/12/ps1/mended.ipynb").write_bytes(term.work(50))
+        (term.course / "submitted/12/ps1/fixed.ipynb").write_bytes(term.work(50))
     assert term.grade({MINE: CUT}, day=10).status == 0 and term.totals() == {"12": "50"}
     assert "attempt 2 has 50 automatic marks" in term.grade({MINE: 30}, day=11).text
-    term.grade({"12.ipynb": 50})  # the folder of mended copies, once more
+    term.grade({"12.ipynb": 50})  # the folder of fixed copies, once more
     assert term.totals() == {"12": "30"}
     assert "2: 50 automatic marks, your copy" in term.run("attempt", "12").text
 
 
-def test_a_plain_class_graded_again_leaves_the_mended_copy(term):
+def test_a_plain_class_graded_again_leaves_the_fixed_copy(term):
     for mark in (CUT, 50, CUT):
         term.grade({"s.ipynb": mark})
     assert term.totals() == {"s": "50"}
@@ -83,7 +83,7 @@ def test_a_receipt_of_format_1_keeps_its_attempts(term):
     assert "1 (counts): 80" in term.run("attempt", "12", 1).text
 
 
-def test_a_mended_copy_is_as_late_as_the_work_that_it_mends(term):
+def test_a_fixed_copy_is_as_late_as_the_work_that_it_fixes(term):
     set_up(term.course, ZERO, BERLIN, name="ps1")
     files.write(term.course / "submitted/x/ps1/lab.ipynb", term.work(CUT))
     files.write(term.course / "submitted/x/ps1/timestamp.txt", "2026-10-03 09:00:00 UTC")

@@ -4,8 +4,9 @@ import zipfile
 
 import pytest
 
-from m269_grader.course import archive, files
+from m269_grader.course import files
 from m269_grader.demo.students import saved
+from m269_grader.intake import archive
 from tests.grader import damage
 from tests.helpers import (
     WRONG,
@@ -109,12 +110,12 @@ def test_an_unreadable_newer_attempt_does_not_keep_the_older_mark(course):
     assert graded(course, {"s": work(course)})["s"]["total"] == "25"
 
 
-def test_the_instructors_mended_copy_is_graded_and_never_lost(course):
+def test_the_instructors_fixed_copy_is_graded_and_never_lost(course):
     graded(course, {"s": b"{"})
-    (course / "submitted/s/iocane/mended.ipynb").write_bytes(mended := saved(work(course)))
+    (course / "submitted/s/iocane/fixed.ipynb").write_bytes(fixed := saved(work(course)))
     assert graded(course, {"s": b"{"})["s"]["total"] == "25"
     assert graded(course, {"s": work(course, play_batch=WRONG)})["s"]["total"] == "15"
-    assert mended in kept(course, "s")
+    assert fixed in kept(course, "s")
 
 
 def test_work_sent_again_keeps_its_student_and_outlasts_the_old_download(course):
@@ -122,7 +123,7 @@ def test_work_sent_again_keeps_its_student_and_outlasts_the_old_download(course)
     assert m269("grade", course, "iocane", download).status == 1
     assert graded(course, {"12": work(course)})["12"]["name"] == ". Simulated"
     assert "has a newer attempt (1)" in m269("grade", course, "iocane", download).text
-    (course / "submitted/12/iocane/mended.ipynb").write_bytes(saved(work(course, play_batch=WRONG)))
+    (course / "submitted/12/iocane/fixed.ipynb").write_bytes(saved(work(course, play_batch=WRONG)))
     done = m269("export", course, "iocane", "--worksheet", download, "--output", "unused.csv")
     assert done.status == 2 and "Run m269 grade first" in done.text
     assert "test_play_batch from 10 to 0" in m269("grade", course, "iocane").text

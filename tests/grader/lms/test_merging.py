@@ -4,11 +4,14 @@ import shutil
 
 import pytest
 
-from m269_grader.course import Course, Problem, files
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Course
 from m269_grader.demo.students import saved
 from m269_grader.lms.collect import collect
+from m269_grader.opening import open_assignment
+from tests.grader.deriving import courses
 from tests.grader.lms.term import CUT
-from tests.grader.plain import courses
 from tests.helpers import folder_of, work
 
 
@@ -19,7 +22,7 @@ def collected(course, names):
         for name, _, inner in (each.partition(":") for each in names)
     }
     (path := course.parent / "download.zip").write_bytes(files.zipped(contents))
-    collect(Course(course).assignment("iocane"), path)
+    collect(open_assignment(Course(course), "iocane"), path)
     return sorted(each.name for each in (course / "submitted").iterdir())
 
 
@@ -68,7 +71,7 @@ def test_two_notebooks_of_one_assignment_are_one_students(stock, tmp_path):
     course = shutil.copytree(stock, tmp_path / "course")
     first, second = courses.work(course).values()
     handed = folder_of(course, courses.handed("s", {"part_a": first, "part_b": second}))
-    assert collect(Course(course).assignment("ps1"), handed).students == 1
+    assert collect(open_assignment(Course(course), "ps1"), handed).students == 1
 
 
 def test_a_download_in_which_every_number_is_somebody_else_is_refused(term):

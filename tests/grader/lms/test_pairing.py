@@ -2,9 +2,9 @@
 
 import pytest
 
-from m269_grader.course import Course
-from m269_grader.course.gradebook import opened
-from m269_grader.course.receipt import Sender
+from m269_grader.course.folder import Course
+from m269_grader.gradebook.database import opened
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.pairing import Doubt, Line, by_id
 from tests.grader.lms.term import CUT, brightspace, canvas, moodle
 

@@ -2,8 +2,9 @@ import io
 
 import pytest
 
-from m269_grader.course import Problem, archive
+from m269_grader.course.errors import Problem
 from m269_grader.course.files import zipped
+from m269_grader.intake import archive
 from m269_grader.lms.attempts import attempts_in
 
 STAMP = "attempt_2026-03-01-09-30-00"

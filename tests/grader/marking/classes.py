@@ -6,8 +6,9 @@ import subprocess
 from contextlib import contextmanager
 from itertools import count
 
-from m269_grader.course import Course
+from m269_grader.course.folder import Course
 from m269_grader.marking.server import Marking
+from m269_grader.opening import open_assignment
 from tests import helpers
 from tests.helpers import BIN, graded, marks, work
 
@@ -70,7 +71,7 @@ class Tab(Page):
     """A page from the server. Tabs may share one server, its `marking`."""
 
     def __init__(self, course, name=NAME, marking=None):
-        self.marking = marking or Marking(Course(course).assignment(name))
+        self.marking = marking or Marking(open_assignment(Course(course), name))
         self.data = data_in(self.marking.page())
 
     def send(self, *changes):

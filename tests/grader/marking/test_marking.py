@@ -7,8 +7,9 @@ import zipfile
 
 import pytest
 
-from m269_grader.course import Course, gradebook
-from m269_grader.course.hand import Hand
+from m269_grader.course.folder import Course
+from m269_grader.gradebook import database
+from m269_grader.gradebook.manual_marks import ManualMarks
 from tests.grader.marking.classes import NAME, Tab, grade, served, text, written
 from tests.helpers import edited, graded, m269, mark_by_hand, marks, page, report, words, work
 
@@ -64,7 +65,7 @@ def test_a_second_tab_or_a_repeated_request_loses_nothing(course):
 def test_the_gradebook_catches_up_after_a_crash(course, monkeypatch):
     tab = Tab(course)
     with monkeypatch.context() as killed:
-        killed.setattr(Hand, "_settle", lambda _: None)
+        killed.setattr(ManualMarks, "_settle", lambda _: None)
         tab.do("mark", "c", on=tab.items()[:3])
     with (course / "marking" / NAME / "events.jsonl").open("a") as ledger:
         ledger.write('{"format": 1, "do": "ma')
@@ -111,7 +112,7 @@ def test_code_with_one_mistake_is_one_group_and_starts_from_its_marks(course):
 @pytest.mark.slow
 def test_export_holds_back_unmarked_pages_and_names_capped_credit(course, tmp_path):
     mark_by_hand(course, "007", "algorithm", 4)
-    with gradebook.opened(Course(course)) as book:
+    with database.opened(Course(course)) as book:
         book.find_grade("algorithm", NAME, NAME, "007").extra_credit = 1
         book.db.commit()
     (sheet := tmp_path / "in.csv").write_text(

@@ -14,12 +14,14 @@ from random import Random
 import pytest
 from sqlalchemy.orm import Session
 
-from m269_grader.course import Course, files
-from m269_grader.course.ledger import Ledger
+from m269_grader.course import files
+from m269_grader.course.folder import Course
+from m269_grader.gradebook.ledger import Ledger
 from m269_grader.marking.server import Marking
+from m269_grader.opening import open_assignment
+from tests.grader.deriving import courses
 from tests.grader.marking.classes import Tab, Tutor, exported
 from tests.grader.marking.test_tutors import type_in
-from tests.grader.plain import courses
 from tests.helpers import first_quick, folder_of, m269, mark_by_hand, words
 
 STUDENTS = ["1", "2", "3", "4"]
@@ -48,7 +50,7 @@ class Term:
         self.writes_left = None  # before the kill
         self.checked = 0
         self.hand_in(*STUDENTS)
-        self.marking = Marking(Course(course).assignment("ps1"))
+        self.marking = Marking(open_assignment(Course(course), "ps1"))
         self.tabs = [self.new_tab(), self.new_tab()]
 
     def run(self, command, *options):
@@ -65,7 +67,7 @@ class Term:
             with suppress(Killed):
                 act()
             self.writes_left = None
-            self.marking = Marking(Course(self.course).assignment("ps1"))
+            self.marking = Marking(open_assignment(Course(self.course), "ps1"))
             for each in self.tabs:
                 each.marking = self.marking
             (tab := self.random.choice(self.tabs)).send(*self.changes(tab))

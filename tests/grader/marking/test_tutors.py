@@ -6,8 +6,8 @@ import shutil
 import openpyxl
 import pytest
 
-from m269_grader.course import Course
-from m269_grader.course.gradebook import opened
+from m269_grader.course.folder import Course
+from m269_grader.gradebook.database import opened
 from tests.grader.marking.classes import NAME, Tab, data_in, grade, text, written
 from tests.helpers import m269, mark_by_hand, report, words
 

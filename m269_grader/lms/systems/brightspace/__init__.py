@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.pairing import folded
 from m269_grader.lms.systems import Owner, System
 from m269_grader.lms.systems.brightspace.grades import Grades

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import permutations
 
-from m269_grader.course import Problem
+from m269_grader.course.errors import Problem
 from m269_grader.lms.columns import loosely, plain
 from m269_grader.lms.pairing import Doubt, Line, Pairs, Senders, by_id, could_be, folded, grouped
 from m269_grader.lms.sheet import Sheet

@@ -2,8 +2,8 @@
 
 import re
 
-from m269_grader.course.archive import File
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.archive import File
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.systems import System
 from m269_grader.lms.systems.moodle.worksheet import GradingWorksheet
 

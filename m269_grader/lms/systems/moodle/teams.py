@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from m269_grader.course import Problem
-from m269_grader.course.receipt import Sender
+from m269_grader.course.errors import Problem
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import loosely, plain
 from m269_grader.lms.pairing import (
     Doubt,

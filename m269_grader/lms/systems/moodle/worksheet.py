@@ -8,8 +8,8 @@ be changed, Last modified (submission), [Online text], Last modified (grade), [F
 import re
 from functools import cached_property
 
-from m269_grader.course import Problem
-from m269_grader.course.receipt import Sender
+from m269_grader.course.errors import Problem
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.columns import plain
 from m269_grader.lms.pairing import Line, Pairs
 from m269_grader.lms.sheet import Sheet

@@ -1,0 +1,361 @@
+"""The search for a fix: a small change after which a function passes every case.
+
+It tries every single edit, likeliest first. It then edits again the versions that came closest.
+"""
+
+import ast
+import heapq
+import re
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count, zip_longest
+from math import inf
+from time import monotonic, process_time
+from typing import Any, NamedTuple
+
+from m269_coach.cases import Case
+from m269_coach.fixes.bench import PASSED, Bench, Result, Statement
+from m269_coach.fixes.edits import borrowing, expressions, members, raising, statements
+from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
+from m269_coach.fixes.edits.smells import smells
+from m269_coach.fixes.size import hunks, measure, tokens
+from m269_util import Caller
+
+WORK = 10_000_000  # steps, in all
+MOST_EDITS = 3
+MOST_FIXES = 3
+FAILING, PASSING = 5, 6  # how many cases of each kind a version is first tried on
+FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
+SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
+STUCK_SECONDS = 2  # for a loop in C, or a wait, which take no steps
+
+
+class Start(NamedTuple):
+    """The statements that a function needs, and the definition among them to edit."""
+
+    statements: Sequence[Statement]
+    at: int
+    typed: str  # that definition before any syntax was repaired
+
+
+class Task(NamedTuple):
+    """What to fix."""
+
+    function: str
+    setup: str  # Python that defines the other names in the cases
+    cases: Sequence[Sequence[Case]]  # in groups that test different things, smallest first
+    starts: Sequence[Start]
+    answer: Start | None = None  # a right one, to borrow pieces from
+    most_edits: int = MOST_EDITS
+    work: int = WORK
+    seconds: float = inf  # by the clock, where the result needn't be the same each time
+    fill: Callable[[dict[str, Any]], None] | None = None  # gives the statements other names
+    uses: Sequence[str] = ()  # the other definitions that the cases name
+    forbid: Sequence[str] = ()  # the names that no edit may bring in
+
+
+class Found(NamedTuple):
+    """A fix: the number of its start, and the definition after each edit."""
+
+    start: int
+    texts: list[str]
+
+
+@dataclass
+class Version:
+    """A definition after some edits, and how it did on the cases that it was tried on."""
+
+    start: int
+    texts: list[str]  # as it started, then after each edit
+    cost: int = 0  # how unlikely the edits were
+    smells: int = 0
+    results: dict[int, Result] = field(default_factory=dict)
+    edits: list[list[str]] | None = None  # by tier, once they are known
+
+    @property
+    def failing(self) -> list[int]:
+        """The numbers of the cases that it fails."""
+        return [number for number, each in self.results.items() if each.closeness < PASSED]
+
+
+def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]:
+    """Return the smallest fixes that were found, each at other lines. `beat` is a sign of life."""
+    caller, progress, since = Caller({}), 0, (process_time(), monotonic())
+    found = Search(task, caller)
+
+    def is_stuck() -> bool:
+        nonlocal progress, since
+        if progress != found.work:
+            progress, since = found.work, (process_time(), monotonic())
+        beat()
+        computed, passed = process_time() - since[0], monotonic() - since[1]
+        is_waiting = computed < passed / 50  # for something that may never come
+        return (passed if is_waiting else computed) > STUCK_SECONDS
+
+    with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
+        warnings.simplefilter("ignore")
+        sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
+        return found.fixes()
+
+
+class Search:
+    """One search, and what it has learned about the cases."""
+
+    def __init__(self, task: Task, caller: Caller) -> None:
+        self.task, self.caller, self.deadline = task, caller, monotonic() + task.seconds
+        mixed = [case for row in zip_longest(*task.cases) for case in row if case]
+        self.cases = sorted(mixed, key=lambda case: len(case.code) + 8 * len(case.keys) > 250)
+        self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
+        self.screen: list[int] = []  # the cases that every version meets first
+        self.benches: dict[Sequence[Statement], Bench] = {}
+        self.tried: set[tuple[int, str]] = set()
+        self.behaviours: dict[object, int] = {}
+        self.queue: list[tuple[float, int, int, Version]] = []
+        self.order = count()
+        self.spent = Counter[str]()  # on each first edit
+
+    @property
+    def work(self) -> int:
+        """The steps taken so far. Past the deadline, all of them, and soon any to spare."""
+        if (late := monotonic() - self.deadline) > 0:
+            return self.task.work + 1 if late < 0.2 else 2 * self.task.work
+        return sum(each.work for each in self.benches.values())
+
+    def bench(self, start: Start) -> Bench:
+        """Return the bench for a start's statements."""
+        if (key := tuple(start.statements)) not in self.benches:
+            task = self.task
+            self.benches[key] = Bench(
+                self.caller, task.function, task.setup, key, task.fill, task.uses
+            )
+        return self.benches[key]
+
+    def fixes(self) -> list[Found]:
+        """Search until there is a fix, or the work is used up."""
+        self._put_heavy_cases_last()
+        starts = enumerate(self.task.starts)
+        roots = [Version(number, [each.statements[each.at].text]) for number, each in starts]
+        for root in roots:
+            if self._passes_all(root, more=FAILING):
+                return [Found(root.start, [])]
+            root.smells = self._smells(root)
+            self._push(root, LIKELY)
+        while self.queue and self.work < self.task.work:
+            rank, _, tier, version = heapq.heappop(self.queue)
+            if self._rank(version, tier) > rank:
+                self._push(version, tier)
+                continue
+            self.spent.update(version.texts[1:2])
+            if found := self._smallest([*self._promising(version, tier)]):
+                return found
+            if tier < UNLIKELY:
+                self._push(version, tier + 1)
+        return []
+
+    def _put_heavy_cases_last(self) -> None:
+        if not (answer := self.task.answer):
+            return
+        bench = self.bench(answer)
+        bench.load(answer.at, answer.statements[answer.at].text)
+        steps = [bench.run(case, LIGHT).steps for case in self.cases[:SIZED]]
+        steps += [LIGHT] * (len(self.cases) - len(steps))
+        order = sorted(range(len(steps)), key=lambda n: (steps[n] > LIGHT, steps[n] > LIGHT // 5))
+        self.cases = [self.cases[n] for n in order]
+        self.limits = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
+
+    def _rank(self, version: Version, tier: int) -> float:
+        """Return a place in the queue: single edits first, then what comes closest."""
+        if len(version.texts) == 1 and version.start < 2:
+            return tier - 10 if tier < UNLIKELY or self.task.work >= WORK else -0.4
+        results = [self._result(version, number) for number in self.screen]
+        closeness = sum(each.closeness for each in results) / len(results)
+        spent = self.spent[version.texts[1]] if version.texts[1:] else 0  # or one would take it all
+        return 0.12 * tier + 0.04 * (version.cost + spent) + 0.15 * version.smells - closeness
+
+    def _push(self, version: Version, tier: int) -> None:
+        heapq.heappush(self.queue, (self._rank(version, tier), next(self.order), tier, version))
+
+    def _smells(self, version: Version) -> int:
+        bench = self.bench(self.task.starts[version.start])
+        bench.work += len(version.texts[-1])
+        return smells(version.texts[-1], bench.names)
+
+    def _load(self, version: Version) -> Bench | None:
+        start = self.task.starts[version.start]
+        bench = self.bench(start)
+        return bench if bench.load(start.at, version.texts[-1]) else None
+
+    def _result(self, version: Version, number: int) -> Result:
+        if number not in version.results and (bench := self._load(version)):
+            self._run(bench, version, number)
+        return version.results[number]
+
+    def _run(self, bench: Bench, version: Version, number: int, limit: int = 0) -> Result:
+        result = bench.run(self.cases[number], max(limit, self.limits[number]))
+        if result.closeness == PASSED or (limit and result.gist != "overrun"):
+            self.limits[number] = max(self.limits[number], min(4 * result.steps, MOST_STEPS))
+        version.results[number] = result
+        return result
+
+    def _passes_all(self, version: Version, more: int = 1) -> bool:
+        """Try it on every case, and add to the screen the first that it fails."""
+        bench, failed, passed = self._load(version), list[int](), list[int]()
+        assert bench
+        stop, overruns = bench.work + 2 * MOST_STEPS, 0
+        for number in range(len(self.cases)):
+            limit = MOST_STEPS if passed and not overruns else 20_000
+            result = self._run(bench, version, number, limit)
+            overruns += result.gist == "overrun"
+            (passed if result.closeness == PASSED else failed).append(number)
+            if bench.work > stop or (len(failed) >= more and (more == 1 or number >= 30)):
+                break
+        if len(self.screen) < 2 * (FAILING + PASSING):
+            gists = {version.results[n].gist.partition(":")[0][:12]: n for n in failed[::-1]}
+            varied = [*dict.fromkeys([*failed[:2], *sorted(gists.values()), *failed])][:more]
+            spread = passed[:30][:: len(passed[:30]) // PASSING + 1]
+            self.screen += varied if self.screen else varied + spread
+        else:
+            self.screen[-1:] = failed[:1] or self.screen[-1:]
+        self.screen = [*dict.fromkeys(self.screen)]
+        version.results = {n: each for n, each in version.results.items() if n in self.screen}
+        return not failed
+
+    def _promising(self, parent: Version, tier: int) -> Iterator[Version]:
+        """Try a tier of edits. Yield those that pass the screen, and queue those that do better."""
+        for number in self.screen:
+            self._result(parent, number)
+        failing = [number for number in self.screen if number in parent.failing]
+        passing = [number for number in self.screen if number not in failing]
+        for text in self._edits(parent, failing)[tier]:
+            if self.work > self.task.work:
+                return
+            if (parent.start, text) in self.tried:
+                continue
+            self.tried.add((parent.start, text))
+            child = Version(parent.start, [*parent.texts, text], parent.cost + tier + 1)
+            if not (bench := self._load(child)):
+                continue
+            is_better = self._does_better(bench, child, parent, failing, passing)
+            if not (is_better or (tier == LIKELY and self._is_cleaner(child, parent))):
+                continue
+            if not measure(self.task.starts[child.start].typed, text).is_small:
+                continue
+            if child.failing or not is_better:
+                self._keep(child)
+            else:
+                yield child
+
+    def _keep(self, version: Version) -> None:
+        """Queue a version, unless it can't be edited again or others behave just like it."""
+        version.smells, results = (
+            self._smells(version),
+            [self._result(version, n) for n in self.screen],
+        )
+        behaviour = version.smells, *((each.gist, each.steps) for each in results)
+        self.behaviours[behaviour] = alike = self.behaviours.get(behaviour, 0) + 1
+        if len(version.texts) <= self.task.most_edits and alike <= 3:
+            version.cost += 2 * (alike - 1)
+            self._push(version, LIKELY)
+
+    def _is_cleaner(self, child: Version, parent: Version) -> bool:
+        is_shorter = child.texts[-1].count("\n") < parent.texts[-1].count("\n")
+        can_go_on = len(child.texts) <= self.task.most_edits and not is_shorter
+        return bool(parent.smells and can_go_on and self._smells(child) < parent.smells)
+
+    def _does_better(
+        self, bench: Bench, child: Version, parent: Version, failing: list[int], passing: list[int]
+    ) -> bool:
+        is_last = len(child.texts) > self.task.most_edits
+        gains = losses = passes = 0
+        for number in [*failing, *passing]:
+            if (
+                (losses > 1 and not gains)
+                or losses > 2 + gains
+                or (number in passing and not gains)
+            ):
+                return False
+            now = self._run(bench, child, number, FEWEST_STEPS * 4 ** min(passes, 4) * bool(passes))
+            before = parent.results[number]
+            if now.closeness < PASSED and is_last:
+                return False
+            passes = passes + 1 if now.closeness == PASSED else 0
+            is_further = (
+                not before.closeness and now.gist != before.gist and now.steps > before.steps
+            )
+            gains += now.closeness > before.closeness or (is_further and now.gist != "overrun")
+            is_stuck = not now.closeness and not is_further and now.gist != before.gist
+            losses += now.closeness < before.closeness or is_stuck or now.gist == "overrun"
+        return bool(gains)
+
+    def _edits(self, version: Version, failing: list[int]) -> list[list[str]]:
+        if version.edits is None:
+            start, version.edits = (
+                self.task.starts[version.start],
+                [[] for _ in range(UNLIKELY + 1)],
+            )
+            cases = [(self.cases[number], self.limits[number]) for number in failing[:FAILING]]
+            code = self.bench(start).inspect(start.at, version.texts[-1], cases)
+            sources = [code]
+            if answer := self.task.answer:
+                generous = [(case, MOST_STEPS // 20) for case, _ in cases]
+                text = answer.statements[answer.at].text
+                sources.append(self.bench(answer).inspect(answer.at, text, generous))
+            new = {each.rpartition(".")[2] for each in self.task.forbid} - {*tokens(code.text)}
+            for tier, text in self._every_edit(sources, [case for case, _ in cases]):
+                if not (new and new.intersection(tokens(text))):
+                    version.edits[tier].append(text)
+            self.bench(start).work += 30 * sum(map(len, version.edits))
+        return version.edits
+
+    def _every_edit(self, sources: list[Definition], failing: list[Case]) -> Iterator[Edit]:
+        """Yield the edits of the first source. Any second is the answer."""
+        whole, constants = sources[0], _constants(sources)
+        results = [repr(case.right[0]) for case in failing if not (case.keys or case.raises)]
+        results = [*dict.fromkeys(each for each in results if len(each) <= 6)]
+        errors = [*dict.fromkeys(case.raises[0] for case in failing if case.raises)]
+        answers = [part for each in sources[1:] if each.name == whole.name for part in each.parts()]
+        if isinstance(whole.tree, ast.ClassDef):
+            called = {name for case in self.cases for name in re.findall(r"\.(\w+)", case.code)}
+            yield from members.edits(whole, called)
+        for code in whole.parts():
+            if code is whole or any(map(code.has_run, code.statements)):
+                yield from expressions.edits(code, constants)
+                yield from statements.edits(code, results)
+                yield from raising.edits(code, errors)
+                for answer in (each for each in answers if each.name == code.name):
+                    yield from borrowing.edits(code, answer)
+
+    def _oddness(self, version: Version) -> tuple[int, int]:
+        """Of fixes of one size, prefer one with nothing idle, then one with no new words."""
+        typed = self.task.starts[version.start].typed
+        return self._smells(version), measure(typed, version.texts[-1]).added
+
+    def _smallest(self, versions: list[Version]) -> list[Found]:
+        """Return those that pass every case with the smallest change, one for each place."""
+
+        def size(version: Version) -> tuple[int, int]:
+            found = measure(self.task.starts[version.start].typed, version.texts[-1])
+            return max(found.new_lines, found.old_lines), max(found.words, 1)
+
+        found: dict[tuple[int, ...], Version] = {}
+        for version in sorted(versions, key=lambda each: (size(each), self._oddness(each))):
+            place = tuple(each.start for each in hunks(version.texts[0], version.texts[-1]))
+            is_larger = found and size(version) > size(next(iter(found.values())))
+            if is_larger or len(found) == MOST_FIXES or self.work > 1.5 * self.task.work:
+                break
+            if place in found:
+                continue
+            is_screened = all(self._result(version, n).closeness == PASSED for n in self.screen)
+            if is_screened and self._passes_all(version):
+                found[place] = version
+            else:
+                self._keep(version)
+        return [Found(each.start, each.texts[1:]) for each in found.values()]
+
+
+def _constants(sources: Sequence[Definition]) -> list[str]:
+    nodes = [node for each in sources for node in each.nodes if isinstance(node, ast.Constant)]
+    return [*dict.fromkeys(repr(node.value) for node in nodes)][:20]

@@ -1,0 +1,1 @@
+"""Reading code without running it: cells, statements, names and what depends on what."""

@@ -1,0 +1,132 @@
+"""Notebooks as plain JSON, and the roles that nbgrader's labels give their cells.
+
+nbformat's own reader and writer validate, which costs more than grading does.
+"""
+
+import json
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from m269_grader.analysis.names import names_in, test_call
+
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
+Work = dict[str, Notebook]  # one student's notebooks for an assignment, by their names
+
+KEY = "m269"  # in a notebook's metadata
+FORMAT = 1
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+REGIONS = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*\n?", re.MULTILINE)
+
+
+def read(path: Path) -> Notebook:
+    """Read a notebook that we or nbgrader wrote."""
+    notebook: Notebook = json.loads(path.read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+def dumps(notebook: Notebook) -> str:
+    """Return the text of a notebook's file."""
+    return json.dumps(notebook, ensure_ascii=False) + "\n"
+
+
+def new_cell(kind: str, source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    """Return a cell with no output."""
+    cell: Cell = {"cell_type": kind, "metadata": metadata or {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Notebook:
+    """Return a notebook of these cells, each with an id of its own."""
+    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, start=1)]
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def problem(marked: Notebook) -> str:
+    """Return why a notebook that was run has no marks, if it has none."""
+    return str(marked["metadata"].get(KEY, {}).get("problem", ""))
+
+
+def held(marked: Notebook) -> list[str]:
+    """Return the grade_ids of the checks that are left for a person to mark."""
+    return list(marked["metadata"].get(KEY, {}).get("held", []))
+
+
+def is_missing(marked: Notebook) -> bool:
+    """Tell whether this stands for a notebook that wasn't handed in."""
+    return bool(marked["metadata"].get(KEY, {}).get("missing"))
+
+
+def labels(cell: Cell) -> dict[str, Any]:
+    """Return the cell's nbgrader metadata."""
+    found = cell["metadata"].get("nbgrader")
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: Cell) -> str:
+    """Return the cell's grade_id, or an empty string."""
+    return str(labels(cell).get("grade_id") or "")
+
+
+def points(cell: Cell) -> float | None:
+    """Return what the cell is worth, if it has marks."""
+    graded = labels(cell).get("grade") or labels(cell).get("task")
+    return float(labels(cell)["points"]) if graded else None
+
+
+def is_code(cell: Cell) -> bool:
+    """Tell whether this is a code cell."""
+    return bool(cell["cell_type"] == "code")
+
+
+def is_answer(cell: Cell) -> bool:
+    """Tell whether students put code here."""
+    return is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def to_write(cells: list[Cell]) -> frozenset[str]:
+    """Return the functions and classes that the answer cells among these define."""
+    stubs = filter(is_answer, cells)
+    return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
+
+
+def is_written(cell: Cell) -> bool:
+    """Tell whether students write here, for a person to mark."""
+    return not is_code(cell) and bool(labels(cell).get("solution"))
+
+
+def is_by_hand(cell: Cell) -> bool:
+    """Tell whether students put text or code here, for a person to mark."""
+    return is_written(cell) or (is_answer(cell) and bool(labels(cell).get("grade")))
+
+
+def is_check(cell: Cell) -> bool:
+    """Tell whether this cell gives marks by running."""
+    return is_code(cell) and bool(labels(cell).get("grade")) and not is_answer(cell)
+
+
+def is_unmarked_check(cell: Cell) -> bool:
+    """Tell whether this given cell ends in a call of `test`, though it has no marks."""
+    return (
+        is_code(cell) and is_locked(cell) and not is_check(cell) and bool(test_call(cell["source"]))
+    )
+
+
+def is_locked(cell: Cell) -> bool:
+    """Tell whether the instructor's version of this cell is the one that counts."""
+    return bool(grade_id(cell)) and not labels(cell).get("solution")
+
+
+def runs(cell: Cell) -> bool:
+    """Tell whether the grader runs this cell. Plots and widgets are tagged."""
+    return is_code(cell) and "skip-execution" not in cell["metadata"].get("tags", ())
+
+
+@lru_cache(maxsize=512)
+def without_secrets(source: str) -> str:
+    """Return a cell's text without its hidden cases or rubric."""
+    return REGIONS.sub("", source) if "BEGIN " in source else source

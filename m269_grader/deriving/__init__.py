@@ -1,0 +1,1 @@
+"""The front end for an assignment that nbgrader alone made."""

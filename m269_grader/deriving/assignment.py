@@ -1,0 +1,220 @@
+"""An assignment that nbgrader alone made: any notebooks, marked by their own test cells."""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+from nbgrader import api
+from nbgrader.preprocessors import Execute, IgnorePattern
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Cell, Work, grade_id
+from m269_grader.course import files
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook import database
+
+LONGEST = 600  # seconds for a cell, if the course sets no limit
+
+
+class Plain(Assignment):
+    """As for nbgrader, the gradebook has the tests that count. They may be made from templates."""
+
+    is_plain = True
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it is in the gradebook."""
+        with database.opened(self.course) as opened, suppress(api.MissingEntry):
+            return bool(opened.find_assignment(self.name).notebooks)
+        return False
+
+    @property
+    def is_released(self) -> bool:
+        """Whether its folder in `release` holds anything."""
+        return bool(files.within(self.folder("release")))
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether a source notebook has changed since the release was made from it."""
+        pairs = [[self.file(step, stem=s) for step in ("source", "release")] for s in self.stems]
+        return any(a.exists() and a.stat().st_mtime > b.stat().st_mtime + 60 for a, b in pairs)
+
+    @cached_property
+    def _notebooks(self) -> Work:
+        if not (self.is_recorded and self.is_released):
+            raise Problem(f"{self.name} has no release yet. Run m269 grade first.")
+        with database.opened(self.course) as opened:
+            stored = sorted(opened.find_assignment(self.name).notebooks, key=lambda n: n.name)
+            return {each.name: self._template(each) for each in stored}
+
+    @cached_property
+    def templates(self) -> Work:
+        """Each notebook with questions, as students get it but with the hidden parts, by name."""
+
+        def is_asked(cell: Cell) -> bool:
+            return notebook.points(cell) is not None or bool(notebook.labels(cell).get("solution"))
+
+        asking = {
+            k: each for k, each in self._notebooks.items() if any(map(is_asked, each["cells"]))
+        }
+        return asking or self._notebooks
+
+    @cached_property
+    def helpers(self) -> Work:
+        """Its notebooks with no questions. They are supplied, like its other files."""
+        return {k: each for k, each in self._notebooks.items() if k not in self.templates}
+
+    @cached_property
+    def model(self) -> Work:
+        """The templates, with the source's answers. A source that can't be read has none."""
+        found = {}
+        for stem, template in self.templates.items():
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                source = notebook.read(self.file("source", stem=stem))
+                found[stem] = template | {"cells": _answered(template["cells"], source["cells"])}
+        return found
+
+    @property
+    def _students_files(self) -> list[str]:
+        """The files of the source that each student hands in their own version of."""
+        return [*self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])]
+
+    @property
+    def model_files(self) -> dict[str, bytes]:
+        """The model answer's copies of the files that students replace."""
+        found = files.within(self.folder("source"))
+        return {name: found[name].read_bytes() for name in self._students_files if name in found}
+
+    @property
+    def other_kernels(self) -> list[str]:
+        """The kernels that its source or the settings name, if they aren't this Python."""
+        names = {self.course.config.Execute.get("kernel_name")}
+        for stem in self.stems:
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                names.add(
+                    notebook.read(self.file("source", stem=stem))["metadata"]["kernelspec"]["name"]
+                )
+        return sorted(str(name) for name in names if name and not _is_this_python(str(name)))
+
+    def _template(self, stored: Any) -> notebook.Notebook:
+        command = f"nbgrader generate_assignment {self.name} --force"
+        advice = f"Run: {command}"
+        try:
+            release = notebook.read(path := self.file("release", stem=stored.name))
+        except FileNotFoundError:
+            raise Problem(f"{path} is missing. Put it back, or run: {command}") from None
+        except (ValueError, LookupError, TypeError):
+            raise Problem(f"{path} is damaged. {advice}") from None
+        kernel = release["metadata"].get("kernelspec", {})
+        if (language := kernel.get("language", "python")).lower() != "python":
+            raise Problem(
+                f"{path} is in {language}, and m269 runs only Python. Use nbgrader autograde."
+            )
+        sources = {each.name: each for each in stored.source_cells}
+        marks = {each.name: each.max_score for each in (*stored.grade_cells, *stored.task_cells)}
+        cells = []
+        for cell in release["cells"]:
+            if (source := sources.pop(name := grade_id(cell), None)) is not None:
+                cell["source"] = source.source if source.locked else cell["source"]
+                notebook.labels(cell)["checksum"] = source.checksum
+                notebook.labels(cell).update({"points": marks[name]} if name in marks else {})
+            else:
+                cell["metadata"].pop("nbgrader", None)
+            cells.append(cell)
+        if lacking := sources.keys() & marks.keys():
+            raise Problem(
+                f"{path} lacks the cell {min(lacking)}, which the gradebook has. {advice}"
+            )
+        return {"cells": cells, "metadata": release["metadata"]}
+
+    @property
+    def stems(self) -> list[str]:
+        """The names of its notebooks."""
+        return [*self.templates]
+
+    @cached_property
+    def visible(self) -> dict[str, dict[str, str]]:
+        """What students see of each labelled cell, by notebook and grade_id."""
+        releases = {stem: notebook.read(self.file("release", stem=stem)) for stem in self.stems}
+        return {k: {grade_id(c): c["source"] for c in v["cells"]} for k, v in releases.items()}
+
+    @cached_property
+    def _labelled(self) -> list[tuple[str, Cell]]:
+        return [(k, c) for k, each in self.templates.items() for c in each["cells"] if grade_id(c)]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(grade_id(cell) for _, cell in self._labelled)
+
+    def column(self, stem: str, name: str) -> str:
+        """Return a cell's name in tables: its grade_id, after its notebook's if that is shared."""
+        return f"{stem}/{name}" if self._counts[name] > 1 else name
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """What each cell with marks is worth, by its column."""
+        worth = {self.column(stem, grade_id(c)): notebook.points(c) for stem, c in self._labelled}
+        return {name: marks for name, marks in worth.items() if marks is not None}
+
+    @cached_property
+    def support(self) -> dict[str, Path]:
+        """The source's other files, by their paths. They replace a student's own copies."""
+        ignored = [*self.course.directory.ignore, "*.ipynb"]
+        found = {
+            name: file
+            for name, file in files.within(self.folder("source")).items()
+            if not any(fnmatch(part, each) for part in name.split("/") for each in ignored)
+        }
+        found |= {f"{stem}.ipynb": self.file("release", stem=stem) for stem in self.helpers}
+        return {name: file for name, file in found.items() if name not in self._students_files}
+
+    @cached_property
+    def seconds(self) -> float:
+        """How long a cell may take."""
+        timeout = Execute(config=self.course.config).timeout
+        return float(timeout) if timeout and timeout > 0 else LONGEST
+
+    @cached_property
+    def ignored_errors(self) -> str:
+        """A pattern for what a test may write to stderr, and keep its marks."""
+        step = IgnorePattern(config=self.course.config)
+        return str(step.pattern)  # nbgrader's converter enables it, whatever the settings say
+
+    @property
+    def _terms(self) -> list[bytes]:
+        return [f"{self.seconds} {self.ignored_errors}".encode(), *super()._terms]
+
+
+def _answered(template: list[Cell], source: list[Cell]) -> list[Cell]:
+    """Return the template's cells with the source's text, except for the locked ones."""
+    source = (
+        source
+        if [*map(grade_id, source)] == [*map(grade_id, template)]
+        else _by_id(template, source)
+    )
+    return [
+        cell if notebook.is_locked(cell) else cell | {"source": answer["source"]}
+        for cell, answer in zip(template, source)
+    ]
+
+
+def _by_id(template: list[Cell], source: list[Cell]) -> list[Cell]:
+    labelled = {grade_id(cell): cell for cell in source if grade_id(cell)}
+    return [labelled.get(grade_id(cell), cell) for cell in template]
+
+
+def _is_this_python(kernel: str) -> bool:
+    try:
+        program = (
+            KernelSpecManager().get_kernel_spec({"python": "python3"}.get(kernel, kernel)).argv[0]
+        )
+    except (NoSuchKernel, OSError, ValueError, IndexError):
+        return False
+    # Jupyter takes a bare "python" for its own.
+    return program in ("python", "python3") or Path(program).parent == Path(sys.executable).parent

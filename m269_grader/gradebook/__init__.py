@@ -1,0 +1,1 @@
+"""Recording marks, marks by hand, lateness, and whether marks are current."""

@@ -1,1 +1,0 @@
-"""The pipeline: repair, run, judge and record. nbgrader's own commands go through it too."""

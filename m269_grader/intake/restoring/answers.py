@@ -1,0 +1,44 @@
+"""An answer is the last cell to define its function, as it would be after Run All."""
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.analysis.notebook import is_code, new_cell
+from m269_grader.intake.restoring.draft import Draft, Piece, lines
+
+
+def find(draft: Draft) -> None:
+    """Give each answer's label to the cell that holds it."""
+    roles = [role for role, cell in enumerate(draft.originals) if notebook.is_answer(cell)]
+    labelled = {role: draft.playing(role) for role in roles}
+    for role, pieces in labelled.items():
+        if len(pieces) > 1:
+            draft.note(role, "was there more than once, so the last definition was marked")
+        for piece in pieces:
+            piece.was_text = not is_code(piece.cell)
+            piece.cell, piece.role = new_cell("code", piece.cell["source"]), None
+    for role in roles:
+        stub = draft.originals[role]
+        found = _definitions(draft, names_in(stub["source"]).functions)
+        found = found or [piece for piece in labelled[role] if piece.role is None]
+        if not labelled[role]:
+            draft.note(role, "was missing, so its function was looked for in the other cells")
+        if not found:
+            continue
+        found[-1].role = role
+        if found[-1].was_text:
+            draft.note(role, "had been turned into text, and was run as code")
+        if len(found) > 1 and lines(found[-1].cell) == lines(stub):
+            what = "is still the stub, which replaces the definition above it"
+            draft.note(role, what, anyway=True)
+
+
+def _definitions(draft: Draft, functions: frozenset[str]) -> list[Piece]:
+    """Return the cells that define these. Text counts only if no code attempts them."""
+    found = [piece for piece in draft.playing(None) if piece.names.functions & functions]
+    code = [piece for piece in found if not piece.was_text]
+    if all("raise NotImplementedError" in piece.cell["source"] for piece in code):
+        return found
+    for piece in found:
+        if piece.was_text:  # an old attempt, which the student put out of use
+            piece.cell = new_cell("raw", piece.cell["source"])
+    return code

@@ -1,0 +1,129 @@
+"""What is in `submitted`, whether we, nbgrader or the instructor put it there."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Notebook
+from m269_grader.course import files
+from m269_grader.course.errors import Unreadable
+from m269_grader.course.folder import ANY, EXCHANGE_FILES, Assignment
+from m269_grader.intake import archive, receipt
+from m269_grader.intake.choosing import choose
+from m269_grader.intake.litter import without_litter
+from m269_grader.intake.matching import Matched, match
+from m269_grader.intake.receipt import CAUSE, RELEASE, Receipt, Sender
+
+NOT_WORK = (CAUSE, *EXCHANGE_FILES)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One student's work. `contents` has each file, or its text if it needed reading, by path."""
+
+    student: str
+    receipt: Receipt
+    contents: Mapping[str, Path | bytes] = field(default_factory=dict)
+
+    def read(self, path: str) -> bytes:
+        """Return one of its files."""
+        content = self.contents[path]
+        return content.read_bytes() if isinstance(content, Path) else content
+
+    def others(self, assignment: Assignment) -> dict[str, bytes]:
+        """Return the files that go beside its notebooks, by their paths from them."""
+        theirs = self.contents.keys() - {f"{stem}.ipynb" for stem in assignment.stems}
+        return {path: self.read(path) for path in sorted(theirs - assignment.support.keys())}
+
+    def notebook(self, stem: str) -> Notebook | None:
+        """Return the notebook of that name, if it was handed in."""
+        path = f"{stem}.ipynb"
+        return dict(json.loads(self.read(path))) if path in self.contents else None
+
+
+def submissions(assignment: Assignment) -> Iterator[Submission]:
+    """Yield each student's submission, in order of their ids."""
+    for student in assignment.course.those_in("submitted", ANY, assignment.name):
+        yield submission(assignment, student)
+
+
+def submission(assignment: Assignment, student: str) -> Submission:
+    """Return one student's submission, without changing any file."""
+    known = receipt.load(assignment.folder("originals", student))
+    ours, others = sorted_out(assignment, student, known)
+    if known and not any(file.is_code for file in others):
+        missing = "" if ours else "its notebook is missing: grade the zip or folder again"
+        return Submission(student, replace(known, problem=known.problem or missing), ours)
+    notes = ["graded from a copy that replaced the file handed in"] if known else []
+    start = Receipt(known.sender if known else Sender(student), notes=notes, repaired=bool(known))
+    return Submission(student, *read_work(others, assignment, start, by_name=True))
+
+
+def readable(
+    handed: list[archive.File], assignment: Assignment, student: str, by_name: bool = False
+) -> Matched:
+    """Return the work among a student's files, or say why there is none."""
+    if assignment.is_plain:
+        return match(handed, assignment, student, by_name)
+    found = choose(handed, assignment, student)
+    return Matched({assignment.name: found.notebook}, {}, found.notes, found.is_repaired, [])
+
+
+def read_work(
+    handed: list[archive.File], assignment: Assignment, start: Receipt, by_name: bool = False
+) -> tuple[Receipt, dict[str, bytes]]:
+    """Return the completed receipt, and the files for `submitted` if they can be made."""
+    try:
+        found = readable(handed, assignment, start.sender.id, by_name)
+    except Unreadable as cause:
+        return replace(start, problem=str(cause), notes=[]), {}
+    texts = {
+        f"{k}.ipynb": notebook.dumps(v).encode(errors="replace") for k, v in found.work.items()
+    }
+    contents = found.others | texts
+    notes, repaired = start.notes + found.notes, start.repaired or found.is_repaired
+    digest = _digest(contents, assignment)
+    facts = replace(start, notebook=digest, notes=notes, repaired=repaired, left_out=found.left_out)
+    return facts, contents
+
+
+def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
+    names = sorted(contents)
+    return files.digest(
+        *map(contents.__getitem__, names), *map(str.encode, names * assignment.is_plain)
+    )
+
+
+def that_matter(found: list[archive.File], assignment: Assignment) -> list[archive.File]:
+    """Return the files on which marks can depend. A plain course's tests may read a dotfile."""
+    if assignment.is_plain:
+        return without_litter(found, assignment)
+    return [file for file in found if not file.is_hidden]
+
+
+def files_in(folder: Path, assignment: Assignment) -> list[archive.File]:
+    """Return the files that matter, in one of a student's folders."""
+    found = archive.in_folder(folder, assignment.course.allowances.handed_in_size)
+    return that_matter(found, assignment)
+
+
+def sorted_out(
+    assignment: Assignment, student: str, known: Receipt | None
+) -> tuple[dict[str, Path], list[archive.File]]:
+    """Return the student's files in `submitted` that `collect` made, and those that it didn't."""
+    folder = assignment.folder("submitted", student)
+    found = [file for file in files_in(folder, assignment) if file.name not in NOT_WORK]
+    made = [f for f in found if assignment.is_plain or f.name == f"{assignment.name}.ipynb"]
+    with suppress(Unreadable):
+        if known and _digest({f.name: f.read() for f in made}, assignment) == known.notebook:
+            return {f.name: folder / f.name for f in made}, [f for f in found if f not in made]
+    return {}, found
+
+
+def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE) -> dict[str, str]:
+    """Return what a notebook that is marked now says about where its marks came from."""
+    work = submission.receipt.notebook
+    return {"work": work, "checks": assignment.fingerprint(release), "grader": release}

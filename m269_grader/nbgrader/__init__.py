@@ -1,0 +1,1 @@
+"""The hooks for nbgrader's own commands and Formgrader."""

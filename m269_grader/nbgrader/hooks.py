@@ -1,0 +1,282 @@
+"""nbgrader's hooks, through which its own commands and Formgrader do as ours do.
+
+They leave alone any assignment that `m269 build` didn't make.
+"""
+
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader import preprocessors as stock
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
+from nbgrader.plugins import CsvExportPlugin
+from traitlets.config.loader import LazyConfigValue
+from traitlets.utils.importstring import import_item
+
+from m269_grader.analysis import notebook
+from m269_grader.course.folder import Assignment, Course
+from m269_grader.gradebook import database, state
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.record import flag_if_marked
+from m269_grader.intake.restoring import repaired
+from m269_grader.intake.submitted import submission
+from m269_grader.nbgrader import formgrader
+from m269_grader.pipeline.marking import mark, scheme_of
+from m269_grader.report import results
+from m269_grader.report.spreadsheet import as_csv, as_text
+from m269_grader.report.write import write_one_page
+from m269_grader.sandbox.runner import Runner
+
+EXPORT_COLUMNS = """assignment duedate timestamp student_id last_name first_name email
+raw_score late_submission_penalty score max_score"""
+
+
+# A course's own settings could leave our answers or hidden cases in a release.
+OUR_WAY: dict[Any, dict[str, Any]] = {
+    stock.ClearSolutions: {
+        "begin_solution_delimeter": "BEGIN SOLUTION",
+        "end_solution_delimeter": "END SOLUTION",
+        "code_stub": {"python": "# YOUR CODE HERE\nraise NotImplementedError()"},
+    },
+    stock.ClearHiddenTests: {
+        "begin_test_delimeter": "BEGIN HIDDEN TESTS",
+        "end_test_delimeter": "END HIDDEN TESTS",
+    },
+    stock.ClearMarkScheme: {
+        "begin_mark_scheme_delimeter": "BEGIN MARK SCHEME",
+        "end_mark_scheme_delimeter": "END MARK SCHEME",
+        "enforce_metadata": False,  # the rubric is in a locked cell
+    },
+}
+
+
+def install(config: Any, config_file: str) -> None:
+    """Add our hooks to what `config` has already, for the course that holds `config_file`."""
+    config.CourseDirectory.setdefault("root", str(Path(config_file).resolve().parent))
+    config.Autograde.sanitize_preprocessors = [
+        Repair,
+        *_steps(config, Autograde, "sanitize_preprocessors"),
+    ]
+    steps = _steps(config, Autograde, "autograde_preprocessors")
+    steps = [_unless_ours(each) if _is(each, stock.Execute) else each for each in steps]
+    config.Autograde.autograde_preprocessors = [
+        Mark,
+        *_after(stock.SaveAutoGrades, LeaveBlank, steps),
+    ]
+    config.GenerateAssignment.preprocessors = [
+        *map(_unless_ours, _steps(config, GenerateAssignment, "preprocessors")),
+        Release,
+    ]
+    config.GenerateFeedback.preprocessors = [
+        Hide,
+        *_steps(config, GenerateFeedback, "preprocessors"),
+    ]
+    theirs = config.GenerateFeedback.get("post_convert_hook")
+    config.GenerateFeedback.post_convert_hook = partial(write_our_feedback, theirs)
+    config.ExportApp.setdefault("plugin_class", Export)
+    theirs = config.Autograde.get("pre_convert_hook")
+    config.Autograde.pre_convert_hook = partial(notice_unreadable, theirs)
+    config.ExchangeFactory.setdefault("release_feedback", formgrader.ReleaseFeedback)
+    formgrader.install()
+
+
+def _steps(config: Any, converter: Any, name: str) -> list[Any]:
+    """Return a converter's preprocessors, as the settings have them so far."""
+    usual = [*getattr(converter, name).default()]
+    found = config[converter.__name__].get(name, usual)
+    steps = found.get_value(usual) if isinstance(found, LazyConfigValue) else found
+    return [import_item(each) if isinstance(each, str) else each for each in steps]
+
+
+def _is(step: Any, kind: type) -> bool:
+    return isinstance(step, type) and issubclass(step, kind)
+
+
+def _after(kind: type, new: type, steps: list[Any]) -> list[Any]:
+    return [one for each in steps for one in [each, *[new] * _is(each, kind)]]
+
+
+def _unless_ours(step: Any) -> Any:
+    """Return a preprocessor that does as `step` does, but leaves our own notebooks alone."""
+    if not isinstance(step, type):
+        return step
+    usual = getattr(step, "preprocess")  # noqa: B009
+
+    def preprocess(self: Any, nb: Any, resources: Any, *more: Any) -> Any:
+        is_ours = _ours(self.config, resources)
+        return (nb, resources) if is_ours else usual(self, nb, resources, *more)
+
+    return type(step.__name__, (step,), {"preprocess": preprocess})
+
+
+def _ours(config: Any, resources: Any) -> Assignment | None:
+    name, file = (resources["nbgrader"][key] for key in ("assignment", "notebook"))
+    course = Course(Path.cwd(), config)  # nbgrader's converters work in the course's folder
+    return course.assignments.get(name) if name == file else None
+
+
+class Release(stock.NbGraderPreprocessor):
+    """Releases one of our notebooks with nbgrader's usual steps, and two of our own."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the release."""
+        steps = _after(
+            stock.ClearSolutions, PutStubsBack, [*GenerateAssignment.preprocessors.default()]
+        )
+        for step in (
+            _after(stock.SaveCells, ListInValidate, steps) if _ours(self.config, resources) else []
+        ):
+            if step is not getattr(stock, "InstantiateTests", None):
+                nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
+        return nb, resources
+
+
+class PutStubsBack(stock.NbGraderPreprocessor):
+    """nbgrader has one stub for every answer. Ours are as their author wrote them."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook with those stubs."""
+        stubs = nb.metadata[notebook.KEY].pop("stubs", {})
+        for cell in filter(notebook.is_answer, nb.cells):
+            cell.source = stubs.get(notebook.grade_id(cell), cell.source)
+        return nb, resources
+
+
+class ListInValidate(stock.NbGraderPreprocessor):
+    """Validate lists only graded cells, so in the release an unmarked check is one, worth 0.
+
+    The gradebook doesn't hear of it, since nbgrader lets no graded assignment gain a graded cell.
+    """
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the release."""
+        for cell in filter(notebook.is_unmarked_check, nb.cells):
+            cell.metadata.nbgrader.update(grade=True, points=0)
+            cell.metadata.tags = [
+                each for each in cell.metadata.get("tags", []) if each != "skip-execution"
+            ]
+        return nb, resources
+
+
+class Repair(stock.NbGraderPreprocessor):
+    """The repair step."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the repaired notebook."""
+        nb.metadata.pop(notebook.KEY, None)
+        if not (assignment := _ours(self.config, resources)):
+            return nb, resources
+        handed = submission(assignment, resources["nbgrader"]["student"])
+        if handed.receipt.problem:
+            raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
+        work = repaired(handed, assignment)
+        with ManualMarks(assignment).opened(
+            [handed.student]
+        ) as manual:  # the marks so far get the old work
+            manual.note(manual.graded.news(handed.student, manual.graded.in_work(work)))
+        if state.is_other_work(assignment, handed.student, work):
+            with database.opened(assignment.course) as opened:
+                flag_if_marked(database.Book(opened, assignment), [handed.student])
+        state.remember(assignment, handed.student, work)
+        return from_dict(work[assignment.name]), resources
+
+
+class Mark(stock.NbGraderPreprocessor):
+    """Our pipeline, on a kernel, in place of nbgrader's Execute."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook with its outputs."""
+        if not (assignment := _ours(self.config, resources)):
+            return nb, resources
+        with Runner("kernel", jobs=1) as runner:
+            runner.work_for(assignment.course)
+            [(_, done)] = mark(runner, [(None, nb)], scheme_of(assignment))
+        student = resources["nbgrader"]["student"]
+        if problem := notebook.problem(done):
+            formgrader.take_back_marks(assignment, student)
+            raise NbGraderException(f"{formgrader.UNGRADED}: {problem}")
+        return from_dict(done), resources
+
+
+class LeaveBlank(stock.NbGraderPreprocessor):
+    """Takes back the marks that a person must give. nbgrader has a number for every check."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook as it is."""
+        facts = resources["nbgrader"]
+        for name in notebook.held(nb):
+            with Gradebook(facts["db_url"]) as book:
+                grade = book.find_grade(
+                    name, facts["notebook"], facts["assignment"], facts["student"]
+                )
+                grade.auto_score, grade.needs_manual_grade = None, grade.manual_score is None
+                book.db.commit()
+        return nb, resources
+
+
+class Hide(stock.NbGraderPreprocessor):
+    """Keeps our rubrics and cases, and outputs that could quote them, off nbgrader's page."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Return the notebook without them."""
+        steps = [stock.ClearHiddenTests, stock.ClearMarkScheme, stock.ClearOutput]
+        for step in steps if _ours(self.config, resources) else []:
+            nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
+        return nb, resources
+
+
+def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> None:
+    """Take back the marks of work whose new file nbgrader is about to fail on."""
+    course = Course(Path.cwd())
+    for folder in {Path(each).parent for each in notebooks}:
+        for assignment, student in product(course.assignments.values(), folder.parts):
+            is_theirs = assignment.folder("submitted", student) == folder
+            if is_theirs and submission(assignment, student).receipt.problem:
+                formgrader.take_back_marks(assignment, student)
+    _call(theirs, notebooks=notebooks, **facts)
+
+
+def _call(hook: Any, **facts: object) -> None:
+    if hook:
+        (import_item(hook) if isinstance(hook, str) else hook)(**facts)
+
+
+def write_our_feedback(theirs: Any, notebooks: list[str], **facts: object) -> None:
+    """Replace the pages that nbgrader has just written with ours, then call the course's hook."""
+    course = Course(Path.cwd())
+    for path in map(Path, notebooks):
+        if assignment := course.assignments.get(path.stem):
+            for student in path.parts:  # the settings say which part that is
+                if assignment.file("autograded", student) == path:
+                    write_one_page(assignment, student)
+    _call(theirs, notebooks=notebooks, **facts)
+
+
+class Export(CsvExportPlugin):
+    """nbgrader's own columns, but ungraded work has no score and names stay text."""
+
+    def export(self, gradebook: Any) -> None:
+        """Write the file."""
+        course = Course(Path(self.config.CourseDirectory.root), self.config)
+        students = [s for s in gradebook.students if s.id in map(str, self.student or [s.id])]
+        rows: list[list[object]] = []
+        for each in gradebook.assignments:
+            if each.name not in map(str, self.assignment or [each.name]):
+                continue
+            ours = course.assignments.get(each.name)
+            ungraded = (
+                {r.student for r in results.load(ours) if r.problem or r.held} if ours else ()
+            )
+            work = {done.student_id: done for done in each.submissions}
+            for student in students:
+                done = work.get(student.id)
+                raw, penalty = (done.score, done.late_submission_penalty) if done else (0.0, 0.0)
+                scores = [raw, penalty, max(0.0, raw - penalty)]
+                shown = [None] * 3 if student.id in ungraded else scores
+                who = [student.id, student.last_name, student.first_name, student.email]
+                when = [each.name, each.duedate, done and done.timestamp]
+                rows.append([*when, *(as_text(w or "") for w in who), *shown, each.max_score])
+        Path(self.to or "grades.csv").write_bytes(as_csv([EXPORT_COLUMNS.split(), *rows]).encode())

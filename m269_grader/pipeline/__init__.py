@@ -1,0 +1,1 @@
+"""The steps of grading, in order."""

@@ -1,0 +1,30 @@
+"""Running a handout as a student would, for the build."""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module, invalidate_caches
+
+from m269_grader.course.allowances import Allowances
+from m269_grader.sandbox.protocol import Whole
+from m269_grader.sandbox.student.skipping import do_without_algoesup
+from m269_grader.sandbox.student.whole_cells import Cells
+
+SECONDS = 20
+
+
+def run(sources: list[str], beat: Callable[[], object]) -> list[str]:
+    """Return each cell's error, if any. They use the helper and coach that lie beside them."""
+    for name in [each for each in sys.modules if each.startswith(("m269_util", "m269_coach"))]:
+        del sys.modules[name]
+    invalidate_caches()
+    helper, shell = import_module("m269_util"), sys.modules["IPython"].get_ipython()
+    do_without_algoesup(shell, helper.test, helper.check_tests)
+    cells, errors = Cells(shell, beat, Allowances()), []
+    for source in sources:
+        done = cells.run(Whole(source, SECONDS))
+        error = done["error"] and "{name}: {text}".format(**done["error"])
+        shown = str(done["outputs"])
+        errors.append(
+            error or "The coach couldn't finish." * ("The coach couldn't finish" in shown)
+        )
+    return errors

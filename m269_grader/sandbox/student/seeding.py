@@ -1,0 +1,55 @@
+"""Making random numbers the same in every run, so that the same work gets the same marks."""
+
+import os
+import random
+import sys
+import traceback
+from collections import Counter
+from typing import Any
+
+from m269_grader.sandbox.student.importing import after_import
+
+SEED = 0
+
+
+class _Seeds:
+    """A stream of seeds for each user, so that no library's draws move those of the notebook."""
+
+    def __init__(self) -> None:
+        self.process = ""  # says which fork of which fork this is
+        self.drawn = Counter[str]()
+
+    def next(self, user: str) -> str:
+        self.drawn[user] += 1
+        return f"{self.process} {user} {self.drawn[user]}"
+
+    def enter_child(self) -> None:
+        """Each forked process has numbers of its own, as it would without us."""
+        self.process += f"/{self.drawn['fork']}"
+        random.seed(self.next("random"))
+
+
+def seed() -> None:
+    """Seed `random` and NumPy, and each generator of theirs that is made with no seed."""
+    seeds, usual = _Seeds(), random.Random.seed
+
+    def seed_steadily(self: random.Random, a: Any = None, version: int = 2) -> None:
+        usual(self, seeds.next(_calling_module()) if a is None else a, version)
+
+    def seed_numpy(module: Any) -> None:
+        module.seed(SEED)
+        # This is where default_rng() starts.
+        module.bit_generator.randbits = lambda n: random.Random(seeds.next("numpy")).getrandbits(n)
+
+    random.seed(SEED)
+    shared = random.random.__self__  # type: ignore[attr-defined]
+    random.Random.seed = seed_steadily  # type: ignore[method-assign]
+    random.seed = shared.seed
+    after_import("numpy.random", seed_numpy)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=lambda: seeds.next("fork"), after_in_child=seeds.enter_child)
+
+
+def _calling_module() -> str:
+    names = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe()))
+    return str(next((each for each in names if each not in (__name__, "random")), ""))

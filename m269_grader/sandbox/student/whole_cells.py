@@ -1,0 +1,256 @@
+"""Running a cell just as a kernel does: as a whole, up to its first error, with its outputs."""
+
+import _thread
+import asyncio
+import base64
+import builtins
+import io
+import json
+import linecache
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any
+
+from m269_grader.analysis.names import parse
+from m269_grader.course.allowances import Allowances
+from m269_grader.sandbox.protocol import Whole, shown, without_addresses
+from m269_grader.sandbox.student import comparing, limits
+from m269_grader.sandbox.student.importing import after_import
+from m269_grader.sandbox.student.skipping import INSTALLERS, nothing
+
+INLINE = "module://matplotlib_inline.backend_inline"
+AWAITS = re.compile(r"\b(await|async)\b")
+MOST_TEXT = 100_000  # characters that a cell prints
+MOST_DISPLAYED = 8 << 20  # characters in all of a notebook's displays
+
+Output = dict[str, Any]
+
+
+class StdinNotImplementedError(NotImplementedError):
+    """A kernel raises an error of this name when there is nobody to type."""
+
+
+class Cells:
+    """Runs cells in a shell. `beat` says that it can still stop them."""
+
+    def __init__(self, shell: Any, beat: Callable[[], object], allowances: Allowances) -> None:
+        self.shell, self.beat, self.allowances = shell, beat, allowances
+        self.outputs: list[Output] = []
+        self.errors: list[dict[str, Any]] = []
+        self.stdout: Any = _Stream("stdout", self)
+        self.stderr: Any = _Stream("stderr", self)
+        self.text_room: dict[str, int] = {}  # what the running cell may still print, by stream
+        self.sides = comparing.Sides()
+        self.outside_widgets: list[tuple[list[Output], list[dict[str, Any]]]] = []
+        self.room, self.slept = MOST_DISPLAYED, 0.0
+        self.is_installed = self.is_late = False
+        self.home = Path.cwd()
+        self.before: dict[Path, tuple[int, int]] = {}  # its files, when the first cell began
+
+    def run(self, cell: Whole) -> dict[str, Any]:
+        """Return a cell's outputs, as a notebook has them, and more about its first error."""
+        if not self.is_installed:
+            self._install()
+        self.outputs, self.errors = [], []
+        self.shell.ast_transformers = [comparing.NoteSides()] * cell.is_test
+        self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
+        task = self.loop.create_task(self._execute(cell.source))
+        with (
+            suppress(KeyboardInterrupt),  # it came as the cell ended, or while it awaited
+            self._streams(),
+            self._limited(cell.seconds * self.allowances.time_factor),
+        ):
+            done = self.loop.run_until_complete(task)
+        task.cancel()
+        if not self.errors and (self.is_late or done is None):
+            self._fail(KeyboardInterrupt())
+        elif not self.errors and done and not done.success:
+            self._fail(done.error_before_exec or done.error_in_exec)
+        return {"outputs": self.outputs, "error": self.errors[0] if self.errors else None}
+
+    @contextmanager
+    def _streams(self) -> Iterator[None]:
+        """Collect what is printed. A cell that replaces a stream does so for the later ones too."""
+        with redirect_stdout(self.stdout), redirect_stderr(self.stderr):
+            try:
+                yield
+            finally:
+                self.stdout, self.stderr = sys.stdout, sys.stderr
+
+    async def _execute(self, source: str) -> Any:
+        """Run a cell within the event loop, as a kernel does."""
+        python = parse(source)[0] if AWAITS.search(source) else ""
+        if not (python and self.shell.should_run_async(source, transformed_cell=python)):
+            return self.shell.run_cell(source, store_history=True)
+        try:
+            python = self.shell.transform_cell(source)
+            return await self.shell.run_cell_async(source, True, transformed_cell=python)
+        finally:
+            self.shell.events.trigger("post_execute")
+
+    def leftovers(self) -> dict[str, str | None]:
+        """Return the files that are new or changed, in base64, or None for any that doesn't fit."""
+        found: dict[str, str | None] = {}
+        room = self.allowances.file_size // 4  # the log has the same limit, and holds outputs too
+        for file, state in sorted(self._files().items(), key=lambda each: each[1]):
+            if state != self.before.get(file):
+                path, room = file.relative_to(self.home).as_posix(), room - state[0]
+                with suppress(OSError):
+                    found[path] = base64.b64encode(file.read_bytes()).decode() if room > 0 else None
+        return found
+
+    def _files(self) -> dict[Path, tuple[int, int]]:
+        found = (each for each in self.home.rglob("*") if each.is_file() and each.suffix != ".pyc")
+        return {each: ((facts := each.stat()).st_size, facts.st_mtime_ns) for each in found}
+
+    def _install(self) -> None:
+        def sleep(seconds: float, real: Any = time.sleep) -> None:
+            self.slept += seconds * (threading.current_thread() is threading.main_thread())
+            real(seconds)
+
+        def ask(*_: object) -> str:
+            raise StdinNotImplementedError("input() was called, with nobody to type")
+
+        def system(command: str) -> None:
+            shell.user_ns["_exit_code"] = _system(shell.var_expand(command, depth=1))
+
+        shell, self.is_installed, self.before = self.shell, True, self._files()
+        shell.showtraceback = shell.showsyntaxerror = lambda *_, **__: self._fail(sys.exc_info()[1])
+        shell.showindentationerror = shell.showsyntaxerror
+        shell.show_usage_error = lambda error: print(f"UsageError: {error}", file=sys.stderr)
+        shell.displayhook.write_output_prompt = shell.enable_gui = nothing
+        shell.displayhook.write_format_data = lambda data, *_: self._show("execute_result", data)
+        shell.display_pub.publish = lambda data, *_, **__: self._show("display_data", data)
+        shell.display_pub.clear_output = lambda *_, **__: self.outputs.clear()
+        shell.system = system
+        shell.config.IPKernelApp.setdefault("parent_appname", "")  # by which tqdm knows a notebook
+        shell.magics_manager.magics["line"] |= dict.fromkeys(INSTALLERS, nothing)
+        for names in (shell.user_ns, vars(builtins)):
+            names.update(exit=sys.exit, quit=sys.exit)
+        vars(builtins).update({"input": ask, comparing.NAME: self.sides})
+        os.environ["MPLBACKEND"], time.sleep = INLINE, sleep  # type: ignore[assignment]
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        after_import("ipywidgets", self._divert_into_widgets)
+
+    def _divert_into_widgets(self, ipywidgets: Any) -> None:
+        """What happens inside `with Output():` goes to the widget, so it isn't the cell's."""
+
+        def enter(_widget: object) -> None:
+            self.outside_widgets.append((self.outputs, self.errors))
+            self.outputs, self.errors = [], []
+
+        def leave(*_: object) -> bool:
+            self.outputs, self.errors = self.outside_widgets.pop()
+            return not self.is_late  # the widget shows any error, and the cell goes on
+
+        ipywidgets.Output.__enter__, ipywidgets.Output.__exit__ = enter, leave
+
+    @contextmanager
+    def _limited(self, seconds: float) -> Iterator[None]:
+        """Interrupt the block once it has computed and slept for so long."""
+        cpu, start = time.process_time(), time.monotonic()
+        done, self.slept, self.is_late = threading.Event(), 0.0, False
+
+        def watch() -> None:
+            while not done.wait(0.1):
+                clock = time.monotonic() - start
+                used = min(time.process_time() - cpu + self.slept, clock)  # threads may outrun it
+                if used > seconds or clock > seconds * limits.CLOCK_FACTOR:
+                    self.is_late = True
+                    if hasattr(signal, "pthread_kill"):  # which also wakes it
+                        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+                    else:
+                        _thread.interrupt_main()
+                    return
+                self.beat()
+
+        (watcher := threading.Thread(target=watch, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            watcher.join()
+
+    def _show(self, kind: str, data: dict[str, Any]) -> None:
+        forms = {
+            k: base64.b64encode(v).decode() if type(v) is bytes else v for k, v in data.items()
+        }
+        size = len(text := json.dumps(forms, default=str))
+        if size > self.room:
+            text = json.dumps({"text/plain": str(forms.get("text/plain"))[: limits.MOST_PRINTED]})
+        self.room -= len(text)
+        if kind == "execute_result" or len(self.outputs) < limits.MOST_OUTPUTS:
+            self.outputs.append({"output_type": kind, "data": json.loads(text)})
+
+    def _fail(self, error: BaseException | None) -> None:
+        """Add an error, with each line of the cells and of the files beside them that led to it."""
+        name, text = type(error).__name__, ""
+        with suppress(Exception):
+            text = without_addresses(error.msg if isinstance(error, SyntaxError) else str(error))
+        if self.is_late:
+            name, text = "CellTimeoutError", "it was stopped, because it ran for too long"
+        places = []
+        for frame, line in traceback.walk_tb(error.__traceback__ if error else None):
+            code = frame.f_code
+            if frame.f_globals is self.shell.user_ns or code.co_filename.startswith(str(self.home)):
+                said = linecache.getline(code.co_filename, line or 0).strip()[:200]
+                cell = self.shell.compile.format_code_name(code.co_filename)
+                places.append([cell[1] if cell else "", code.co_name, line or 0, said])
+        if isinstance(error, SyntaxError) and not places:
+            places = [["", "<module>", error.lineno or 0, (error.text or "").strip()[:200]]]
+        sides = [shown(each)[:2000] for each in self.sides.of(error)] if len(places) == 1 else []
+        places = places[:1] + places[1:][-5:]
+        self.errors.append({"name": name, "text": text[:2000], "places": places, "sides": sides})
+        lines = [f"In {function}, line {line}: {said}" for _, function, line, said in places]
+        facts = {
+            "ename": name,
+            "evalue": text[:2000],
+            "traceback": [*lines, f"{name}: {text[:2000]}"],
+        }
+        self.outputs.append({"output_type": "error", **facts})
+
+
+class _Stream(io.TextIOBase):
+    """Adds what is written to a cell's outputs."""
+
+    encoding = "utf-8"
+
+    def __init__(self, name: str, cells: Cells) -> None:
+        self.name, self.cells = name, cells
+
+    def write(self, text: str) -> int:
+        outputs, kept = self.cells.outputs, text[: self.cells.text_room[self.name]]
+        self.cells.text_room[self.name] -= len(kept)
+        if kept and outputs and outputs[-1].get("name") == self.name:
+            outputs[-1]["text"] += kept
+        elif kept:
+            outputs.append({"output_type": "stream", "name": self.name, "text": kept})
+        return len(text)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        """Give the process's own stream, as a kernel does. It leads nowhere."""
+        return 1 if self.name == "stdout" else 2
+
+    def close(self) -> None:
+        """Stay open."""
+
+
+def _system(command: str) -> int:
+    """Run a shell command. IPython's own way needs a terminal, which the sandbox hides."""
+    done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    print(done.stdout.decode(errors="replace"), end="")
+    return done.returncode

@@ -1,0 +1,102 @@
+"""Failures that may be this computer's and not the student's. A person gives those marks."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from m269_coach.fixes.syntax import error_in, repairs
+from m269_grader.checks.result import Hold, NotRun
+from m269_grader.scoring.follow_through import Marked
+
+HERE = sys.version_info[:2]
+IN_FIELD = r"""\b(?:[fF][rR]?|[rR][fF])(["'])(?:(?!\1).)*?\{[^{}\n]*"""
+SYNTAX = [
+    ((3, 11), "`except*`", r"\bexcept\s*\*"),
+    ((3, 11), "`*` in an index", r"\w\[(?:[^\[\]\n]*,)?\s*\*\w"),
+    ((3, 12), "an f-string's own quotes inside its braces", IN_FIELD + r"\1.*?\1[^{}\n]*\}"),
+    ((3, 12), "a backslash inside an f-string's braces", IN_FIELD + r"\\[^{}\n]*\}"),
+    ((3, 12), "a line break inside an f-string's braces", IN_FIELD + r"(?<![\"')])\n[^{}]*\}.*\1"),
+    ((3, 12), "type parameters", r"\b(def|class) +\w+\[.+\] *[(:]"),
+    ((3, 12), "a `type` statement", r"(?m)^\s*type +\w+(\[.+\])? *="),
+    ((3, 14), "a t-string", r"""(?<![\w"'\\])(?<!\w[ '])(?<=[\s(=,])t(["']).*\{.*\1"""),
+    ((3, 14), "`except` with no brackets", r"\bexcept +\w*Error *, *\w*Error"),
+]
+LIBRARY = {
+    "3.11": "math.cbrt math.exp2 operator.call enum.StrEnum datetime.UTC typing.Self typing.Never",
+    "3.12": "itertools.batched math.sumprod random.binomialvariate typing.override int.is_integer",
+    "3.13": "copy.replace math.fma statistics.kde typing.TypeIs typing.ReadOnly",
+    "3.14": "functools.Placeholder operator.is_none operator.is_not_none heapq.heapify_max "
+    "heapq.heappush_max heapq.heappop_max heapq.heapreplace_max heapq.heappushpop_max",
+}
+KEYWORDS = {"3.13": {"batched": "strict", "replace": "count"}, "3.14": {"map": "strict"}}
+IN_ANY_VERSION = (
+    r"indent|expected ':'|never closed|unmatched|does not match|outside|character|unterminated"
+)
+MISSING = [
+    r"module '(?P<owner>[\w.]+)' has no attribute '(?P<name>\w+)'",
+    r"cannot import name '(?P<name>\w+)' from '(?P<owner>[\w.]+)'",
+    r"'(?P<owner>int)' object has no attribute '(?P<name>\w+)'",
+]
+
+
+def hold(marked: Marked, errors: Sequence[str], named: str) -> Hold | None:
+    """Return why the failures may not be the student's fault. The notebook `named` its Python."""
+    trial = marked.trial
+    errors = [*errors, *marked.found.errors]
+    if marked.result.not_run is NotRun.NOT_DEFINED or any("NameError" in e for e in errors):
+        places = [(each.part, number) for each in trial.statements for number in each.numbers]
+        errors += filter(None, map(trial.program.failed.get, places))
+    texts = [*(s.text for s in trial.own), *(each.text for each in trial.program.modules)]
+    unparsed = [each.text for each in trial.statements if not each.node]
+    unparsed += [each.text for each in trial.program.modules if error_in(each.text)]
+    ours = {"solutions", *(re.split("[./]", each)[0] for each in trial.scheme.beside)}
+    return lacking(errors, "\n".join(texts), unparsed, named, ours)
+
+
+def lacking(
+    errors: list[str], code: str, unparsed: list[str], named: str, ours: set[str]
+) -> Hold | None:
+    """Return the package or the newer Python that some code needs. The modules in `ours` exist."""
+    newer = named if tuple(map(int, re.findall(r"\d+", named))) > HERE else ""
+    holds = [*_syntax(unparsed, newer), *_library(errors, code, newer, ours)]
+    return holds[0] if holds else None
+
+
+def _needs(version: str, what: str) -> Hold:
+    here = "{}.{}".format(*HERE)
+    return Hold(f"Python {version}", f"{what}, and it was marked with Python {here}")
+
+
+def _syntax(cells: list[str], newer: str) -> Iterator[Hold]:
+    for cell, error in ((cell, error) for cell in cells if (error := error_in(cell))):
+        near = cell.split("\n")[max((error.lineno or 1) - 3, 0) :][:6]
+        text = "\n".join(line[:300] for line in near if not line.lstrip().startswith("#"))
+        for version, what, pattern in SYNTAX:
+            if version > HERE and re.search(pattern, text):
+                number = "{}.{}".format(*version)
+                yield _needs(number, f"it uses {what}, which came in Python {number}")
+        if newer and not (re.search(IN_ANY_VERSION, error.msg) or repairs(cell, usual=True)):
+            yield _needs(newer, f"its line {error.lineno} may be valid in its own Python {newer}")
+
+
+def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterator[Hold]:
+    """Name only what is in the student's own text: an error's words could come from anywhere."""
+    words, text = set(re.findall(r"\w+", code)), "\n".join(errors)
+    for name in re.findall(r"ModuleNotFoundError: No module named '(\w+)(?='(?!;))", text):
+        if name in words - ours and not name.startswith("m269_"):
+            yield Hold(f"the package {name}", f"it imports `{name}`, which the grader doesn't have")
+    found = [each.group("owner", "name") for p in MISSING for each in re.finditer(p, text)]
+    for version, names in LIBRARY.items():
+        for owner, name in (each.split(".") for each in names.split()):
+            is_starred = f"name '{name}' is not defined" in text and f"{owner} import *" in code
+            if (owner, name) in found or is_starred:
+                yield _needs(version, f"it uses `{owner}.{name}`, which came in Python {version}")
+    for version, keywords in KEYWORDS.items():
+        for name, keyword in keywords.items():
+            if re.search(rf"\b{name}\(\) takes", text) and f"{keyword}=" in code:
+                yield _needs(version, f"`{name}` has had `{keyword}` only since Python {version}")
+    for owner, name in found if newer else []:
+        is_standard = owner in sys.stdlib_module_names and {owner, name} <= words
+        if is_standard and not get_close_matches(name, dir(sys.modules.get(owner)), cutoff=0.75):
+            yield _needs(newer, f"`{owner}.{name}` may exist in its own Python {newer}")

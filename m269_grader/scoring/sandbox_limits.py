@@ -1,0 +1,176 @@
+"""Failures in a plain course that our way of running work may have caused, and what to change."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import closure, names_in
+from m269_grader.checks.result import Hold, NotRun
+from m269_grader.course.allowances import Allowances
+from m269_grader.course.folder import CONFIG
+from m269_grader.deriving.assignment import Plain
+from m269_grader.sandbox.student.confinement import SYSTEM, environment
+from m269_grader.scoring.missing_features import lacking
+from m269_grader.scoring.ran import Error, Ran, failed_above, warning
+
+VARIABLE = re.compile(r"""(?:environ\s*\[|environ\.get\(|getenv\()\s*['"](\w+)""")
+OUTSIDE = re.compile(r"""['"]((?:/|~/|[A-Z]:[\\/])\w[^'"*?{\n]*)""")  # a path's fixed start
+
+
+QUIET = re.compile(  # code that catches errors, or looks outside and goes on if it finds nothing
+    r"(?m)\b(except|suppress|unittest|pytest|doctest|environ|getenv|i?glob|rglob|walk|exists"
+    r"|is_?file|is_?dir|subprocess|system)\b|^\s*(\w+ *= *)?!|^%%"
+)
+
+
+class Lack(NamedTuple):
+    """Something that stock nbgrader's kernel has, and the setting that gives it, if one does."""
+
+    signs: str  # a pattern for an error's name and text
+    what: str
+    setting: str = ""
+
+    @property
+    def hold(self) -> Hold:
+        """Why a person must give the marks."""
+        advice = self.setting and f"To allow it, add to {CONFIG}: {self.setting}"
+        return Hold(self.what, f"it may need {self.what}, which the grader doesn't allow", advice)
+
+
+def _lacks(allowed: Allowances) -> list[Lack]:
+    memory = rf"MemoryError|{NotRun.OUT_OF_MEMORY.value}|allocate memory|can't start new thread"
+    network = "URLError|Connection(Refused)?Error|ConnectError|gaierror|Max retries exceeded"
+    return [
+        Lack(memory, "more memory", f"c.M269.memory_mb = {4 * allowed.memory_mb:g}"),
+        Lack("File too large", "larger files", f"c.M269.file_mb = {8 * allowed.file_mb:g}"),
+        Lack(network, "the network"),
+        Lack(
+            r"PermissionError|Permission denied|unable to open database|FileNotFound.*(\.\./|~/)",
+            "files outside its folder, or a connection",
+            'c.M269.readable = ["FOLDER"]',
+        ),
+        Lack(
+            r"'InteractiveShell' object has no attribute", "a real kernel, as with --engine kernel"
+        ),
+    ]
+
+
+class Confinement:
+    """Looks at one student's failures. They have these `modules`, and lack the `left_out` files."""
+
+    def __init__(self, assignment: Plain, modules: Collection[str], left_out: Sequence[str]):
+        self.assignment, self.left_out = assignment, left_out
+        self.allowed = assignment.course.allowances
+        self.modules = {*sys.stdlib_module_names, *modules}
+
+    def hold(self, ran: list[Ran]) -> Hold | None:
+        """Return why the last of these cells, a test, may fail through no fault of theirs."""
+        return next(self._holds(ran), None)
+
+    def _holds(self, ran: list[Ran]) -> Iterator[Hold]:
+        test, needed = ran[-1], _needed_by_last(ran)
+        code = "\n".join(each.cell["source"] for each in ran)
+        errors = [each.error for each in [*failed_above(ran), test] if each.error]
+        if errors and errors[0].name == "NotImplementedError":
+            return  # it isn't written
+        said = [f"{each.error.name}: {each.error.text}" for each in needed if each.error]
+        said += [f"{each.name}: {each.text}" for each in errors] + [warning(test.cell)]
+        yield from (k.hold for k in _lacks(self.allowed) if re.search(k.signs, "\n".join(said)))
+        yield from filter(None, (self._lacking(each, ran, code) for each in errors))
+        # What the instructor's own lines name is no cause, since the model answer passes.
+        lines = (line for each in needed for line in each.cell["source"].splitlines())
+        used = "\n".join(line for line in lines if line not in self.assignment.given_code)
+        yield from (each.hold for each in self._withheld(used, [each.text for each in errors]))
+        if self.left_out:
+            advice = f"To allow larger files, raise c.M269.handed_in_mb or file_mb in {CONFIG}."
+            is_large = re.search("over the limit|more than can be kept", self.left_out[0])
+            yield Hold("a file that was left out", self.left_out[0], advice if is_large else "")
+
+    def _lacking(self, error: Error, ran: list[Ran], code: str) -> Hold | None:
+        """Return the package, or the newer Python, that an error shows to be needed."""
+        missing = re.findall(r"No module named '(\w+)'$", error.text)
+        if missing and get_close_matches(missing[0], self.modules, cutoff=0.85):
+            return None  # a slip of the keyboard
+        is_unparsed = error.name == "SyntaxError"
+        unparsed = [each.cell["source"] for each in ran if is_unparsed and each.error is error]
+        return lacking([f"{error.name}: {error.text}"], code, unparsed, "", self.modules)
+
+    def _withheld(self, code: str, errors: list[str]) -> Iterator[Lack]:
+        """Yield the variables and folders that the code names, which exist but are kept from it."""
+        passed_on = {*self.allowed.environment, *environment(Path())}
+        missing = [each.strip("'") for each in errors if "environ" in code]
+        if names := {*missing, *VARIABLE.findall(code)} & os.environ.keys() - passed_on:
+            wanted = json.dumps(sorted({*self.allowed.environment, *names}))
+            yield Lack("", "an environment variable", f"c.M269.environment = {wanted}")
+        if folders := {*filter(None, map(self._place_to_allow, OUTSIDE.findall(code)))}:
+            paths = {each.as_posix() for each in [*map(Path, self.allowed.readable), *folders]}
+            wanted = json.dumps(sorted(paths), ensure_ascii=False)
+            yield Lack("", "files outside its folder", f"c.M269.readable = {wanted}")
+
+    def _place_to_allow(self, text: str) -> Path | None:
+        """Return the folder of a path that is kept from the code, or in a secret one, the file."""
+        with suppress(OSError, RuntimeError, ValueError):  # it is no possible path
+            path, course = Path(text).expanduser(), self.assignment.course
+            folder = path if path.is_dir() else path.parent
+            place = path if course.is_secret(folder) else folder
+            is_allowed = any(map(path.is_relative_to, [*SYSTEM.split(), *self.allowed.readable]))
+            if (
+                len(place.parts) > 1
+                and place.exists()
+                and not (is_allowed or course.is_secret(place))
+            ):
+                return place
+        return None
+
+    def model_fails(self, title: str, score: float | None, ran: list[Ran]) -> Hold:
+        """Return the hold for a test that the model answer fails. `ran` is the model's own run."""
+        test = ran[-1]
+        errors = [each.error for each in [*failed_above(ran), test] if each.error]
+        what = errors[0].words if errors else warning(test.cell).strip()[-200:]
+        if not what:
+            what = "It ends in too high a number." if score is None else f"It gets {score:g}."
+        code = "\n".join(each.cell["source"] for each in ran)
+        withheld = [each.setting for each in self._withheld(code, [each.text for each in errors])]
+        if withheld:
+            advice = f"It may need this in {CONFIG}: {'; '.join(withheld)}"
+        elif found := self.hold(ran):
+            advice = found.advice or f"It needs {found.needs}."
+        elif errors and errors[0].name == "CellTimeoutError":
+            advice = f"To allow more time, raise c.Execute.timeout in {CONFIG}."
+        else:
+            advice = (
+                "Fix the test or the model answer. If they need a variable or a folder, name it "
+                f"in {CONFIG}, under c.M269.environment or c.M269.readable."
+            )
+        return Hold(
+            "a test that the model answer passes",
+            "the model answer doesn't pass this test on the grader either",
+            f"The model answer fails {title} here. {what} {advice}",
+        )
+
+
+def could_hide_a_lack(ran: list[Ran]) -> bool:
+    """Tell whether a test could lose marks to the sandbox without ending in an error."""
+    return any(each.error or QUIET.search(each.cell["source"]) for each in _needed_by_last(ran))
+
+
+def _needed_by_last(ran: list[Ran]) -> list[Ran]:
+    """Return the last cell, and those that bind any name which it depends on."""
+    needs: dict[str, set[str]] = {}
+    found = [names_in(each.cell["source"]) for each in ran]
+    for name, used in (pair for each in found for pair in each.needs.items()):
+        needs.setdefault(name, set()).update(used)
+    reached = closure({*found[-1].uses}, needs)
+    above = [
+        each
+        for each, names in zip(ran[:-1], found)
+        if reached & names.needs.keys() and not notebook.is_check(each.cell)
+    ]
+    return [*above, ran[-1]]

@@ -1,0 +1,67 @@
+import re
+import sys
+
+import pytest
+
+from m269_grader.cli import terminal
+from tests.helpers import MATERIALS, ROOT, m269, marks, run
+
+
+@pytest.mark.slow
+def test_the_demo_goes_from_a_moodle_zip_to_a_filled_worksheet(tmp_path):
+    done = run("m269", "demo", cwd=tmp_path)
+    assert done.status == 0, done.text
+    for name in MATERIALS:
+        rows = marks(tmp_path / "demo", name).values()
+        assert {row["status"] for row in rows} == {"graded", "repaired", "ungraded"}
+    paths = re.findall(r"demo/\S+", done.text)
+    assert len(paths) == 4 and all((tmp_path / each).is_file() for each in paths)
+    assert ",100,100.00," in (tmp_path / "demo/simulated-moodle/iocane-filled.csv").read_text(
+        "utf-8"
+    )
+    assert "m269 mark demo " in done.text and len(done.text.splitlines()) <= 8
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder", "typed"),
+    [
+        ("win32", "D:\\My course", 'pushd "D:\\My course"'),
+        ("win32", "R&D", 'pushd "R&D"'),
+        ("win32", "C:\\course", "pushd C:\\course"),
+        ("linux", "my course", "cd 'my course'"),
+    ],
+)
+def test_formgraders_commands_suit_the_systems_shells(monkeypatch, platform, folder, typed):
+    monkeypatch.setattr(sys, "platform", platform)
+    assert terminal.formgrader(folder) == [typed, "jupyter lab --LabApp.default_url=/formgrader"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("grade {course}/nowhere iocane", "is not a course"),
+        ("grade {course} iocaine", "It has: iocane, "),
+        ("grade {course} iocane", "has no submissions"),
+        ("grade {course} iocane nowhere.zip", "nowhere.zip doesn't exist"),
+        ("grade {course} iocane {course}", "holds the course's own files"),
+        ("export {course} iocane --worksheet a.csv --output b.csv", "Run m269 grade first"),
+        ("build {course} --from {course}", "there is no notebook"),
+        ("demo {course}", "has other files in it"),
+    ],
+)
+def test_a_wrong_call_gets_two_lines_at_most_and_status_2(course, command, cause):
+    done = m269(*command.format(course=course).split())
+    assert done.status == 2 and cause in done.text
+    assert done.text.startswith("error: ") and len(done.text.splitlines()) <= 2
+
+
+@pytest.mark.slow
+def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path):
+    (tmp_path / "iocane.ipynb").write_text("mine")
+    assert "Left out iocane_rematch" in run("python", "-m", "tools.lab", tmp_path, cwd=ROOT).text
+    assert (tmp_path / "iocane.ipynb").read_text() == "mine"
+    assert (tmp_path / "mastermind.ipynb").exists() and not (
+        tmp_path / "iocane_rematch.ipynb"
+    ).exists()
+    run("python", "-m", "tools.lab", tmp_path, "--all", cwd=ROOT)
+    assert (tmp_path / "iocane_rematch.ipynb").exists()
