@@ -6,12 +6,17 @@ Each row has the case's name, the arguments and the expected result:
 Testing abs...
 Tests finished: 2 passed (100%), 0 failed.
 
-The public names are those in `__all__`. The grader makes and compares its calls
-with `Caller` and `agree`, and words its failures with `contrast` and
-`near_miss`, just as `test` does.
+The public names are those in `__all__`. This file has six parts, and a student needs
+only the first two:
 
-If the folder `m269_coach` lies beside this file, it adds practice cases and help
-to the `Report` on an exercise's own check.
+1. `test` and `check_tests`
+2. what a row can hold, such as `Raises(IndexError)`
+3. a case, what code did on it, and how a failure is worded
+4. comparing values
+5. calling code that may loop, exit or wait for the keyboard
+6. running a table, and showing the report
+
+The coach and the grader use parts 2 to 5 too, so all three give one verdict in the same words.
 """
 
 if __name__ == "__main__":
@@ -23,13 +28,16 @@ if __name__ == "__main__":
 import _thread
 import ast
 import builtins
+import cmath
 import copy
+import datetime
 import dis
 import html
 import inspect
 import io
 import linecache
 import math
+import numbers
 import operator
 import os
 import re
@@ -39,14 +47,18 @@ import textwrap
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+import types
+import typing
+from collections import UserString
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from enum import Enum, auto
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, ClassVar
 
 if sys.version_info < (3, 10):  # noqa: UP036
     raise ImportError(
@@ -56,18 +68,72 @@ if sys.version_info < (3, 10):  # noqa: UP036
     )
 
 __all__ = ["Dialogue", "Fresh", "InPlace", "Raises", "Script", "Valid", "check_tests", "test"]
-SWAPPED = "The two values are right but swapped. Which comes first?"
-_HAS_COACH = Path(__file__).with_name("m269_coach").joinpath("practice_cases").is_dir()
+
+Function = Callable[..., Any]
+Names = dict[str, Any]  # the global variables of some code
 
 
-@dataclass(frozen=True)
-class Fresh:
-    """An argument that `make()` builds anew for each run, such as a generator."""
+# 1. Testing a function.
 
-    make: Callable[[], Any]
 
-    def __repr__(self) -> str:
-        return f"{getattr(self.make, '__name__', 'make')}()"
+def test(  # type: ignore[no-redef]
+    function: Function,
+    test_table: Sequence[Sequence[Any]],
+    min: int = 1,
+    max: int = 0,
+    *,
+    strict: bool = False,
+    seconds: float = 3,
+    read: Function | None = None,
+) -> None:
+    """Call `function` on each row of `test_table`, and report how it went.
+
+    The table needs at least `min` rows, and at most `max` unless that is 0.
+    A row that takes over `seconds` is stopped. With `read`, it is `read(result)` and
+    `read(expected)` that are compared, so `read=sorted` accepts any order.
+
+    A failure raises AssertionError only if `strict` is true, M269_STRICT is 1, or nbgrader
+    is running the notebook.
+    """
+    __tracebackhide__ = True
+    notebook_names = sys._getframe(1).f_globals
+    name = _name_of(function, notebook_names)
+    table, errors = _usable_rows(function, name, test_table, min, max)
+    cases = [case_from_row(row, name, read) for row in table]
+    report = Report(function, name, table, cases, notebook_names, errors)
+    _run_table(report, test_table, seconds)
+    _ask_the_coach(report)
+    text = _show(report)
+    if report.has_failed:
+        first, *rest = text.splitlines()[1:]
+        summary = textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  ")
+        _raise_if_strict(text, [*summary, *rest], strict)
+
+
+test.__test__ = False  # or pytest would collect it
+
+
+def check_tests(
+    test_table: Sequence[Sequence[Any]], types: Sequence[Any] = (), min: int = 1, max: int = 0
+) -> None:
+    """Say whether a table is well formed, without running it.
+
+    `types` are those of each input and then the result. `min` and `max` are as for `test`.
+
+    >>> check_tests([("found", [7], 0), ("absent", [], None)], [list, int | None])
+    OK: the table's 2 row(s) are well formed.
+    """
+    __tracebackhide__ = True
+    rows, errors = _well_formed_rows(test_table, min, max)
+    for number, row in rows.items():
+        errors += _type_errors(number, row, types)
+    lines = [f"Error in the test: {error}." for error in errors]
+    print("\n".join(lines) or f"OK: the table's {len(rows)} row(s) are well formed.")
+    if errors:
+        _raise_if_strict("\n".join(lines), lines)
+
+
+# 2. What a row can hold, besides plain inputs and a plain result.
 
 
 @dataclass(frozen=True)
@@ -82,36 +148,193 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Raises:
-    """In place of the result: the kind of error that the call, or last statement, must raise."""
+class Fresh:
+    """An argument that `make()` builds anew for each run, such as a generator."""
 
-    kind: type[BaseException] | tuple[type[BaseException], ...]
+    make: Callable[[], Any]
 
-    @property
-    def names(self) -> list[str]:
-        """Those of the kinds. Each of their subclasses will do too."""
-        return [each.__name__ for each in _each(self.kind)]
+    def __repr__(self) -> str:
+        return f"{getattr(self.make, '__name__', 'make')}()"
+
+
+class Expected:
+    """What a case's code must do. Each kind is a frozen dataclass that inherits from this.
+
+    A kind needs `accepts` and `describe`. It then works as the last item of a row: in `test`,
+    in the coach, and in a student's own table, if its fields hold only data.
+
+    >>> @dataclass(frozen=True)
+    ... class Above(Expected):
+    ...     limit: float
+    ...     def accepts(self, seen, case):
+    ...         return seen.value > self.limit
+    ...     def describe(self):
+    ...         return f"a number above {self.limit}"
+    >>> Case("2 + 2", Above(5)).verdict(Observation(4)).headline()
+    '4 instead of a number above 5'
+    """
+
+    judges_errors: ClassVar[bool] = False  # if not, code that doesn't return has failed
+    value: Any = None  # a right result, if one is known
+
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Tell whether the code did what is expected. An error in here means that it didn't."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """Return the words that follow "instead of" in a failure."""
+        raise NotImplementedError
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Say how the code differs from what is expected. A kind can add its own notes."""
+        return Mismatch(seen.text, self.describe(), problem=seen.error)
 
 
 @dataclass(frozen=True)
-class Valid:
+class Equals(Expected):
+    """A plain result in a row stands for this: the code must give `value`.
+
+    Attributes:
+        value: The right result.
+        also: Other results that are as right.
+        read: Picks out the part of a result that matters.
+        compare: Takes the actual and the expected part, in place of `agree`.
+    """
+
+    value: Any
+    also: Sequence[Any] = ()
+    read: Function | None = None
+    compare: Function | None = None
+
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Tell whether the result is one of the right ones."""
+        actual = self.part_of(self.result(seen, case))
+        return any(self.matches(actual, right) for right in self.right_parts)
+
+    def result(self, seen: "Observation", case: "Case") -> Any:
+        """Return what is compared with `value`."""
+        return seen.value
+
+    def part_of(self, result: Any) -> Any:
+        """Return the part of a result that matters."""
+        return self.read(result) if self.read else result
+
+    def matches(self, actual: Any, right: Any) -> bool:
+        """Tell whether the parts of two results are alike."""
+        if self.compare:
+            return bool(self.compare(actual, copy.deepcopy(right)))  # it may change them
+        return agree(actual, right)
+
+    @cached_property
+    def right_parts(self) -> list[Any]:
+        """The part that matters of each right result."""
+        results = [plain(each, keep_objects=True) for each in (self.value, *self.also)]
+        return [self.part_of(_copy(each) if self.read else each) for each in results]
+
+    def describe(self) -> str:
+        """Return the text of the right result."""
+        return _as_shown(plain(self.value, keep_objects=True), text_of(self.value))
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Show both results, and name the way in which they differ."""
+        found = Mismatch(seen.text, self.describe())
+        with suppress(Exception):  # items that can't be compared get no note
+            found.notes.append(near_miss(seen, plain(self.value, keep_objects=True)))
+        return found
+
+
+@dataclass(frozen=True)
+class InPlace(Equals):
+    """In place of the result: what the first argument must be after the call."""
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Show both values, and say so if the argument is still what it was."""
+        found = super().mismatch(seen, case)
+        if case.inputs and _are_alike(seen.value, case.inputs[0]):
+            found.notes = ["The first argument must change, but it didn't."]
+        return found
+
+
+@dataclass(frozen=True)
+class Raises(Expected):
+    """In place of the result: the kind of error that the call, or last statement, must raise."""
+
+    judges_errors: ClassVar[bool] = True
+    kind: Any  # a class or a tuple of classes. A stored case has only their names
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the kinds. A subclass of any of them will do too."""
+        return [getattr(kind, "__name__", kind) for kind in _as_tuple(self.kind)]
+
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Tell whether the last statement raised such an error."""
+        return seen.ending is Ending.RAISED and any(n in seen.error_kinds for n in self.names)
+
+    def describe(self) -> str:
+        """Return the names of the kinds."""
+        return " or ".join(self.names)
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Say what happened in place of the error."""
+        wanted = self.describe()
+        if seen.text.startswith((*self.names, "<class")):
+            note = "The error was returned instead of raised. Use raise."
+        elif seen.ending is not Ending.RAISED:
+            note = f"It should raise {wanted}."
+        elif seen.error_kinds:
+            note = f"It should raise {wanted} instead."
+        else:
+            note = f"That came too early: only the last statement should raise {wanted}."
+        return Mismatch(seen.text, wanted, problem=seen.error, notes=[note])
+
+
+@dataclass(frozen=True)
+class Valid(Expected):
     """In place of the result, if several are right: `validator(result, *inputs)`.
 
     It returns a sentence that says what is wrong, or None if nothing is.
     """
 
-    validator: Callable[..., object]
+    validator: Function
+    value: Any = None
+
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Tell whether the validator has no complaint."""
+        return not self.complaint(seen, case)
+
+    def complaint(self, seen: "Observation", case: "Case") -> str:
+        """Return what is wrong with the result, if anything is."""
+        said = self._ask(seen.value, case)
+        if said and seen.original is not None:  # a notebook's validator may want it unconverted
+            return self._ask(seen.original, case)
+        return said
+
+    def _ask(self, result: Any, case: "Case") -> str:
+        """Call the validator, and return its answer as a complaint or an empty string."""
+        try:
+            said = plain(self.validator(result, *_copy([*(case.inputs or ())])))
+        except AssertionError as error:
+            said = str(error) or False
+        except Exception:
+            said = "it isn't the kind of value that is asked for"
+        if isinstance(said, str):
+            return said[:600]
+        return "" if said is None or said is True else "it isn't one of the right results"
+
+    def describe(self) -> str:
+        """Return the text of a right result, if one is known."""
+        return "a right result" if self.value is None else Equals(self.value).describe()
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Pass on the validator's complaint."""
+        problem = f"{cut(seen.text)} is wrong: {self.complaint(seen, case)}"
+        notes = [near_miss(seen, self.value)] if seen.value is None else []
+        return Mismatch(seen.text, self.describe(), problem, notes)
 
 
 @dataclass(frozen=True)
-class InPlace:
-    """In place of the result: what the first argument must be after the call."""
-
-    value: Any
-
-
-@dataclass(frozen=True)
-class Dialogue:
+class Dialogue(Expected):
     """In place of the result: pairs of what is typed and what must be printed next.
 
     `judge(printed, wanted)` compares the two texts; None wants nothing special.
@@ -119,102 +342,131 @@ class Dialogue:
     `typed` is what messages call the thing that is typed.
     """
 
+    judges_errors: ClassVar[bool] = True
     turns: Sequence[tuple[str, str | None]]
     judge: Callable[[str, str], object] = operator.contains
     typed: str = "input"
 
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Tell whether the code read every key, answered each rightly, and returned."""
+        return not seen.fault(case.keys) and not self._first_wrong_turn(seen)
 
-def test(  # type: ignore[no-redef]
-    function: Callable[..., Any],
-    test_table: Sequence[Sequence[Any]],
-    min: int = 1,
-    max: int = 0,
-    *,
-    strict: bool = False,
-    seconds: float = 3,
-) -> None:
-    """Call `function` on each row of `test_table`, and report how it went.
+    def _first_wrong_turn(self, seen: "Observation") -> int:
+        """Return the number of the first key that got a wrong answer, or 0 if none did."""
+        replies = seen.texts[1:]
+        if len(replies) < len(self.turns):
+            replies = replies[:-1]  # it ended there, which is the better thing to report
+        for number, ((_, wanted), printed) in enumerate(zip(self.turns, replies), start=1):
+            if wanted is not None and not self.judge(printed, wanted):
+                return number
+        return 0
 
-    The table needs at least `min` rows, and at most `max` unless that is 0.
-    A row that takes over `seconds` is stopped. A failure raises AssertionError
-    only if `strict` is true, M269_STRICT is 1 or nbgrader is running the notebook.
+    def describe(self) -> str:
+        """Return a few words for the whole dialogue."""
+        return "the right dialogue"
+
+    def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
+        """Say where the dialogue first went wrong, and show the screen at that moment."""
+        texts, problem, notes = seen.texts, seen.fault(case.keys), []
+        if seen.has_returned and (number := self._first_wrong_turn(seen)):
+            key, wanted = self.turns[number - 1]
+            texts, printed = texts[: number + 1], texts[number].strip()
+            how = "it should print" if "\n" in printed else f"{cut(repr(printed), 200)} instead of"
+            problem = f"after {self.typed} number {number}, {key!r}: {how} {wanted!r}"
+        elif seen.has_returned and (count := len(texts) - 1):
+            which = f"the first {self.typed}" if count == 1 else f"{self.typed} number {count}"
+            problem, notes = f"returned after {which}", [f"It {problem}."]
+        screen = _screen(case.keys, texts)
+        return Mismatch("", "", problem, notes, screen=screen, keys_typed=len(case.keys))
+
+
+@dataclass(frozen=True)
+class Runs(Expected):
+    """The code must only end without an error, as a cell of `assert` statements must."""
+
+    def accepts(self, seen: "Observation", case: "Case") -> bool:
+        """Accept any code that has returned."""
+        return True
+
+    def describe(self) -> str:
+        """Return what is wanted, in words."""
+        return "no error"
+
+
+# 3. A case, what code did on it, and how a failure is worded.
+
+
+@dataclass(frozen=True)
+class Case:
+    """Some code, and what is expected of it.
+
+    >>> case = Case("sorted('ba')", Equals(["a", "b"]))
+    >>> case.passes(Observation(["a", "b"]))
+    True
+    >>> case.verdict(Observation(["b", "a"])).notes
+    ['These are the right items, in another order.']
+
+    Attributes:
+        code: Python whose last statement is judged.
+        expected: What it must do.
+        keys: What is typed at its prompts.
+        inputs: The arguments as they were before the call, if they are known.
     """
-    __tracebackhide__ = True
-    name = getattr(function, "__name__", "the function")
-    names = sys._getframe(1).f_globals
-    if names.get(name) is not function:  # it is a lambda, say
-        name = next((n for n, each in names.items() if each is function and n[0] != "_"), name)
-    table, errors = _usable_rows(function, name, test_table, min, max)
-    report = Report(function, name, table, names, errors)
-    for case in table:
-        stops = sum(row.stopped for row in report.rows)  # many endless rows must end soon too
-        report.rows.append(_run_row(report, function, case, seconds / (stops + 1) ** 2))
-        report.rows[-1].call = _call(report, case, test_table, report.rows[-1])
-    if _HAS_COACH and table:
+
+    code: str
+    expected: Expected
+    keys: Sequence[str] = ()
+    inputs: Sequence[Any] | None = None
+
+    def passes(self, seen: "Observation") -> bool:
+        """Tell whether the code did what is expected."""
+        if not (seen.has_returned or (self.expected.judges_errors and not seen.is_exhausted)):
+            return False
         try:
-            from m269_coach.notebook.review import review
+            return bool(self.expected.accepts(seen, self))
+        except Exception:  # the result isn't even of a kind that can be judged
+            return False
 
-            review(report)
-        except Exception as trouble:  # the coach's fault, so the table still counts
-            report.closing.append(f"The coach couldn't finish ({type(trouble).__name__}).")
-    text = _show(report)
-    if errors or report.faults or any(row.failure for row in report.rows):
-        first, *rest = text.splitlines()[1:]
-        _fail(text, [*textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  "), *rest], strict)
+    def verdict(self, seen: "Observation") -> "Mismatch | None":
+        """Return how the code differs from what is expected, or None if it passes."""
+        return None if self.passes(seen) else self.mismatch(seen)
+
+    def mismatch(self, seen: "Observation") -> "Mismatch":
+        """Word the failure of code that doesn't pass."""
+        if seen.has_returned or self.expected.judges_errors:
+            found = self.expected.mismatch(seen, self)
+        else:
+            found = Expected.mismatch(self.expected, seen, self)
+        if seen.error and found.problem == seen.error:
+            question = "Is there a loop that never ends?" if seen.is_endless else ""
+            found.notes[:0] = [seen.where, question]
+        found.notes = [note for note in found.notes if note]
+        return found
 
 
-test.__test__ = False  # or pytest would collect it
+def case_from_row(row: Sequence[Any], function: str, read: Function | None = None) -> Case:
+    """Return a well-formed row of a table as a case of the function with that name.
 
-
-def check_tests(
-    test_table: Sequence[Sequence[Any]], types: Sequence[Any] = (), min: int = 1, max: int = 0
-) -> None:
-    """Say whether a table is well formed, without running it.
-
-    `types` are those of each input and then the result. `min` and `max` are as for `test`.
+    >>> case_from_row(("negative", -2, 2), "abs").code
+    'abs(-2)'
     """
-    __tracebackhide__ = True
-    rows, errors = _well_formed(test_table, min, max)
-    for number, (name, *values) in rows.items():
-        start = f"row {number} ({name})"
-        if not types or isinstance(values[0], Script):
-            continue
-        if len(values) != len(types):
-            errors.append(f"{start} has {len(values) - 1} input(s), and needs {len(types) - 1}")
-            continue
-        for value, kind in zip(values, types):
-            kinds = tuple(each if _is_class(each) else each.__origin__ for each in _each(kind))
-            if not isinstance(value, (*kinds, Fresh, InPlace, Dialogue, Raises, Valid)):
-                wanted = " or ".join(getattr(each, "__name__", str(each)) for each in kinds)
-                errors.append(f"in {start}, {_cut(repr(value))} must be of type {wanted}")
-    lines = [f"Error in the test: {each}." for each in errors]
-    print("\n".join(lines) or f"OK: the table's {len(rows)} row(s) are well formed.")
-    if errors:
-        _fail("\n".join(lines), lines)
-
-
-def _each(kinds: Any) -> tuple[Any, ...]:
-    return kinds if isinstance(kinds, tuple) else (kinds,)
-
-
-def _is_class(kind: Any) -> bool:
-    return not hasattr(kind, "__origin__")  # as list[int] has, which isinstance refuses
-
-
-def _fail(text: str, lines: list[str], strict: bool = False) -> None:
-    """Raise AssertionError if a program, and not a person, is reading the results."""
-    __tracebackhide__ = True
-    if strict or os.environ.get("M269_STRICT") == "1" or os.environ.get("NBGRADER_EXECUTION"):
-        error = AssertionError(text)
-        vars(error)["_render_traceback_"] = lambda: lines  # what IPython, and so Validate, shows
-        raise error
-
-
-# Running code that may loop, print without end, exit or wait for the keyboard.
+    _, *inputs, last = row
+    expected = last if isinstance(last, Expected) else Equals(last)
+    if isinstance(expected, Equals):
+        expected = replace(expected, read=expected.read or read)
+    keys = [key for key, _ in expected.turns] if isinstance(expected, Dialogue) else []
+    if inputs and isinstance(inputs[0], Script):
+        return Case(inputs[0].code, expected, keys)
+    arguments = ", ".join(text_of(x) if is_plain(x) else f"<{type(x).__name__}>" for x in inputs)
+    if isinstance(expected, InPlace):
+        code = f"inputs = [{arguments}]\n{function}(*inputs)\ninputs[0]"
+    else:
+        code = f"{function}({arguments})"
+    return Case(code, expected, keys, inputs)
 
 
 class Ending(Enum):
-    """How a call ended."""
+    """How some code ended."""
 
     RETURNED = auto()
     RAISED = auto()
@@ -226,42 +478,631 @@ class Ending(Enum):
 
 
 @dataclass
-class Outcome:
-    """What a call did.
+class Observation:
+    """What some code did when it was run.
+
+    >>> seen = Caller({}).observe(lambda: range(3))
+    >>> seen.value, seen.text, seen.kind
+    ([0, 1, 2], 'range(0, 3)', 'range')
 
     Attributes:
         value: What it returned.
         ending: Whether it did return.
         texts: What it printed before the first key, then after each key that it read.
-        what: What stopped it, in words.
+        error: What stopped it, in words.
         where: The outermost and the innermost of its lines at that moment.
-        raised: The kinds of that error, as `kinds_of` gives them.
+        error_kinds: The names of that error's classes, if the last statement raised it.
+        shown: If `value` has been converted to plain data, the text of the original.
+        kind: And the name of the original's type.
+        original: And the original itself, but only in `test`.
+        stub: The function that raised NotImplementedError, if one did.
     """
 
-    value: Any
-    ending: Ending
-    texts: list[str]
-    what: str = ""
+    value: Any = None
+    ending: Ending = Ending.RETURNED
+    texts: Sequence[str] = ("",)
+    error: str = ""
     where: str = ""
-    raised: str = ""
+    error_kinds: Sequence[str] = ()
+    shown: str = ""
+    kind: str = ""
+    original: Any = None
+    stub: str = ""
 
-    def has_raised(self, names: Sequence[str]) -> bool:
-        """Tell whether its last statement raised one of these kinds of error."""
-        return self.ending is Ending.RAISED and not {*names}.isdisjoint(self.raised.split())
+    @property
+    def has_returned(self) -> bool:
+        """Whether the code ended with a result."""
+        return self.ending is Ending.RETURNED
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether the code was stopped for taking too long."""
+        return self.ending is Ending.OUT_OF_TIME
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether the code used up its time or memory, as it would on further cases too."""
+        return self.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY)
+
+    @property
+    def text(self) -> str:
+        """The result as a student knows it, or an empty string if there is none."""
+        if not self.has_returned:
+            return ""
+        return _as_shown(self.value, self.shown or text_of(self.value))
 
     def fault(self, keys: Sequence[str]) -> str:
-        """Say how it failed to read all of `keys` and then return, if it did."""
+        """Say how the code failed to read all of `keys` and then return, if it did."""
         read = len(self.texts) - 1
-        if self.ending is Ending.RETURNED and read < len(keys):
+        if self.has_returned and read < len(keys):
             return f"returned without reading input number {read + 1}, {keys[read]!r}"
-        return self.what
+        return self.error
+
+
+@dataclass
+class Mismatch:
+    """How some code failed a case, in words that the notebook and the feedback page both show.
+
+    >>> Mismatch("3", "4").headline()
+    '3 instead of 4'
+
+    Attributes:
+        actual: The text of its result, if it had one.
+        expected: The text of the right one.
+        problem: What went wrong, if showing those two doesn't say it.
+        notes: Sentences that say more.
+        screen: In a dialogue, what the screen showed when it went wrong.
+        expected_screen: What it should have shown, if that is known.
+        keys_typed: How many keys it takes to get that far.
+    """
+
+    actual: str
+    expected: str
+    problem: str = ""
+    notes: list[str] = field(default_factory=list)
+    screen: str = ""
+    expected_screen: str = ""
+    keys_typed: int = 0
+
+    def headline(self, width: int = 70) -> str:
+        """Return the failure in one line, with no value longer than `width`."""
+        if self.problem:
+            return self.problem
+        if self.keys_typed:
+            return f"the game goes wrong after input number {self.keys_typed}"
+        return " instead of ".join(contrast(self.actual, self.expected, width))
+
+
+SWAPPED = "The two values are right but swapped. Which comes first?"
+NOTHING_RETURNED = "Nothing was returned. Does every path return a value other than None?"
+MOST_TO_MATCH = 2000  # items. Pairing off those of longer collections would be slow
+
+
+def near_miss(seen: Observation, expected: Any) -> str:
+    """Name the way in which a wrong result differs from `expected`, if there is a name for it.
+
+    >>> near_miss(Observation([1, 2]), (1, 2))
+    'Wrong type: list instead of tuple.'
+    """
+    actual = seen.value
+    if actual is None:
+        if expected is not None and _was_printed(expected, seen.texts[0]):
+            return "The result was printed instead of returned. Use return."
+        return NOTHING_RETURNED
+    if said := _array_difference(actual, expected):
+        return said
+    if isinstance(actual, int | float) and isinstance(expected, int | float):
+        return ""
+    got, wanted = seen.kind[:100] or _type_name(actual), _type_name(expected)
+    if got != wanted and not isinstance(actual, type(expected)):
+        return f"Wrong type: {got} instead of {wanted}."
+    if isinstance(expected, list | tuple | set | dict):
+        return _collection_difference(actual, expected)
+    if type(actual).__eq__ is object.__eq__ and seen.text == text_of(expected):  # type: ignore[comparison-overlap]
+        return f"They look alike, but {got} has no __eq__, so two objects are never equal."
+    return ""
+
+
+def _was_printed(expected: Any, printed: str) -> bool:
+    """Tell whether the printed text holds the expected value, or each part of a tuple in turn."""
+    parts = expected if isinstance(expected, tuple) and expected else [expected]
+    pattern = ".*".join(rf"(?<!\w){re.escape(str(part))}(?!\w)" for part in parts[:4])
+    return bool(printed and re.search(pattern, printed))
+
+
+def _type_name(value: Any) -> str:
+    """Return the name by which a student knows the type of some plain data."""
+    if isinstance(value, set):
+        return "set"
+    return "array" if type(value) is Array else type(value).__name__
+
+
+def _collection_difference(actual: Any, expected: Any) -> str:
+    """Say which items are missing, extra or out of order, in two collections of one type."""
+    if isinstance(expected, tuple) and len(expected) == 2 and agree(actual, expected[::-1]):
+        return SWAPPED
+    if len(actual) > MOST_TO_MATCH:
+        return ""
+    missing, extra = _unmatched(expected, actual)
+    if isinstance(expected, tuple) and len(missing) == len(extra) > 0:
+        return ""  # a tuple's items mean different things, so none is "missing"
+    if not (missing or extra):
+        if isinstance(expected, dict):
+            key = next(key for key in expected if not agree(actual[key], expected[key]))
+            return f"The value for the key {cut(text_of(key))} differs."
+        return "These are the right items, in another order."
+    if isinstance(expected, set):  # its order changes from run to run
+        missing, extra = sorted(missing, key=repr), sorted(extra, key=repr)
+    return _missing_and_extra(missing, extra, "key" if isinstance(expected, dict) else "item")
+
+
+def _unmatched(expected: Iterable[Any], actual: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """Pair off equal items. Return the expected and the actual ones that are left over."""
+    missing, extra = list(expected), []
+    for item in actual:
+        if item in missing:
+            missing.remove(item)
+        else:
+            extra.append(item)
+    if isinstance(expected, list | tuple) and len(missing) * len(extra) <= 10 * MOST_TO_MATCH:
+        for item in [*extra]:  # these may be off by a rounding error
+            for close in [right for right in missing if agree(item, right)][:1]:
+                missing.remove(close)
+                extra.remove(item)
+    return missing, extra
+
+
+def _missing_and_extra(missing: list[Any], extra: list[Any], noun: str) -> str:
+    """Return sentences such as "2 missing item(s), such as 7."."""
+    return " ".join(
+        f"{len(items)} {how} {noun}(s), such as {cut(text_of(items[0]))}."
+        for how, items in [("missing", missing), ("extra", extra)]
+        if items
+    )
+
+
+def _array_difference(actual: Any, expected: Any) -> str:
+    """Say where two arrays or tables first differ, also inside a collection of them."""
+    if isinstance(actual, DataFrame) and isinstance(expected, DataFrame):
+        return _table_difference(actual, expected)
+    if isinstance(actual, Array) or isinstance(expected, Array):
+        return _shape_or_item_difference(actual, expected)
+    if isinstance(expected, list | tuple | dict) and type(actual) is type(expected):
+        places = expected.keys() if isinstance(expected, dict) else range(len(expected))
+        if places == (actual.keys() if isinstance(actual, dict) else range(len(actual))):
+            for place in (at for at in places if not agree(actual[at], expected[at])):
+                said = _array_difference(actual[place], expected[place])
+                return said and f"Look at [{place!r}]. {said}"
+    return ""
+
+
+def _shape_or_item_difference(actual: Any, expected: Any) -> str:
+    """Say how two values differ, of which one or both are arrays or series."""
+    if not all(isinstance(x, list | tuple | int | float | complex) for x in (actual, expected)):
+        return ""
+    if isinstance(expected, Series) and not isinstance(actual, Series) and expected.has_labels:
+        return ""  # it has the wrong type
+    if isinstance(actual, Series) and isinstance(expected, Series):
+        if said := _label_difference(actual.labels, expected.labels, "label"):
+            return said
+        at = _first_difference(actual, expected)[0]
+        return _instead(f"At the label {text_of(expected.labels[at])}", actual[at], expected[at])
+    if _shape(actual) != _shape(expected):
+        return f"The shape is {_shape(actual)} instead of {_shape(expected)}."
+    index = _first_difference(actual, expected)
+    for at in index:
+        actual, expected = actual[at], expected[at]
+    return _instead(f"At index {index}", actual, expected)
+
+
+def _table_difference(actual: "DataFrame", expected: "DataFrame") -> str:
+    """Name the column, the row label or the cell at which two tables first differ."""
+    said = _label_difference(actual.columns, expected.columns, "column")
+    if said := said or _label_difference(actual.labels, expected.labels, "row label"):
+        return said
+    row, column = _first_difference(actual.rows, expected.rows)[:2]
+    place = f"In column {text_of(expected.columns[column])}, row {text_of(expected.labels[row])}"
+    return _instead(place, actual.rows[row][column], expected.rows[row][column])
+
+
+def _label_difference(actual: list[Any], expected: list[Any], noun: str) -> str:
+    """Say how two lists of column names or row labels differ, if they do."""
+    if agree(actual, expected):
+        return ""
+    if max(len(actual), len(expected)) > MOST_TO_MATCH:
+        if len(actual) != len(expected):
+            return f"There are {len(actual)} {noun}s instead of {len(expected)}."
+        at = _first_difference(actual, expected)[0]
+        return _instead(f"As {noun} number {at}", actual[at], expected[at])
+    said = _missing_and_extra(*_unmatched(expected, actual), noun)
+    return said or f"These are the right {noun}s, in another order."
+
+
+def _first_difference(actual: Any, expected: Any) -> list[int]:
+    """Return the index, with a number for each dimension, of the first items that differ."""
+    are_rows = isinstance(actual, list | tuple) and isinstance(expected, list | tuple)
+    if are_rows and len(actual) == len(expected):
+        for at, (ours, right) in enumerate(zip(actual, expected)):
+            if not agree(ours, right):
+                return [at, *_first_difference(ours, right)]
+    return []
+
+
+def _instead(place: str, actual: Any, expected: Any) -> str:
+    """Return a sentence such as "At index [2], it has 5 instead of 6."."""
+    return f"{place}, it has {Mismatch(text_of(actual), text_of(expected)).headline()}."
+
+
+def _screen(keys: Sequence[str], texts: Sequence[str]) -> str:
+    """Return the last lines of a dialogue, with the keys where they were typed."""
+    whole = "".join([texts[0], *(f"{key}⏎\n{text}" for key, text in zip(keys, texts[1:]))])
+    lines = [cut(line, 200) for line in whole.rstrip().split("\n")]
+    return "\n".join(lines if len(lines) <= 15 else ["...", *lines[-15:]])
+
+
+def cut(text: str, width: int = 70, other: str = "") -> str:
+    """Shorten `text` to `width`. Keep its start, or else the part where it differs from `other`."""
+    differs = len(os.path.commonprefix([text, other]))
+    start = max(0, min(differs - width // 2, len(text) - width))
+    before = "..." if start else ""
+    after = "..." if start + width < len(text) else ""
+    return before + text[start : start + width] + after
+
+
+def contrast(got: str, wanted: str, width: int = 70) -> tuple[str, str]:
+    """Shorten both texts to the part around their first difference."""
+    return cut(got, width, wanted), cut(wanted, width, got)
+
+
+def text_of(value: Any) -> str:
+    """Return the repr of a value, in a form that is the same in every run.
+
+    Sets are sorted, and addresses are left out. An object with only a `__str__` gives that.
+
+    >>> text_of([{"b", "a"}, object()])
+    "[{'a', 'b'}, <object object>]"
+    """
+    try:
+        text = repr(value)
+        if type(value) in ATOMS or not ("{" in text or " at 0x" in text):
+            return text
+        if isinstance(value, set | frozenset):
+            return "{" + ", ".join(sorted(map(text_of, value), key=lambda t: (len(t), t))) + "}"
+        if type(value) is dict:
+            return "{" + ", ".join(f"{text_of(k)}: {text_of(v)}" for k, v in value.items()) + "}"
+        if type(value) in (list, tuple):
+            if "[...]" in text:
+                return without_addresses(text)  # it holds itself
+            items = ", ".join(map(text_of, value))
+            if type(value) is list:
+                return f"[{items}]"
+            return f"({items},)" if len(value) == 1 else f"({items})"
+        has_repr = inspect.getattr_static(type(value), "__repr__") is not object.__repr__
+        return without_addresses(text if has_repr else str(value))
+    except Exception:  # the student's own __repr__ failed, or the value is nested too deeply
+        return UNSHOWABLE
+
+
+def without_addresses(text: str) -> str:
+    """Remove the memory addresses from a text, as they differ from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+
+
+def _as_shown(data: Any, text: str) -> str:
+    """Return a value's own `text`, unless it is an array or a table: theirs hide digits."""
+    if type(data) is Array:
+        return f"array({text_of(data)})"
+    return text_of(data) if isinstance(data, Series | DataFrame) else text
+
+
+# 4. Comparing values. Both are first converted to plain data, so a deque can equal a list.
+
+ATOMS = frozenset({type(None), bool, int, float, str})
+TIMES = (datetime.datetime, datetime.date, datetime.timedelta)
+MOST_ITEMS = 2_000_000  # in one collection
+UNSHOWABLE = "(a value that can't be shown)"
+
+
+class Array(list[Any]):
+    """The items of a NumPy array, or the like. It equals a list or a tuple of the same shape."""
+
+    def __init__(self, items: Iterable[Any], shape: Sequence[int]) -> None:
+        super().__init__(items)
+        self.shape = tuple(shape)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, list | tuple):
+            return NotImplemented
+        return self.shape == getattr(other, "shape", self.shape) and [*self] == [*other]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+class Series(Array):
+    """The items of a pandas Series, and the `labels` in its index."""
+
+    def __init__(self, items: Iterable[Any], labels: list[Any]) -> None:
+        super().__init__(items, [len(labels)])
+        self.labels = labels
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether its index is anything other than 0, 1, 2 and so on."""
+        return self.labels != [*range(len(self))]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Series) and self.labels != other.labels:
+            return False
+        return super().__eq__(other)
+
+    def __repr__(self) -> str:
+        return f"Series({[*self]!r}, index={self.labels!r})"
+
+
+@dataclass(repr=False)
+class DataFrame:
+    """The column names, row labels and cells of a pandas DataFrame. A missing cell is NaN."""
+
+    columns: list[Any]
+    labels: list[Any]
+    rows: list[list[Any]]
+
+    def __getitem__(self, column: Any) -> Series:
+        at = self.columns.index(column)
+        return Series([row[at] for row in self.rows], self.labels)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"DataFrame({self.rows!r}, index={self.labels!r}, columns={self.columns!r})"
+
+
+@dataclass(eq=False, repr=False)
+class Opaque:
+    """Stands for an object that isn't data, such as a generator or a mock. It equals nothing."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return str(self.text)
+
+
+def agree(actual: Any, expected: Any) -> bool:
+    """Tell whether two plain values are equal. A float may be off by a rounding error.
+
+    >>> agree([0.1 + 0.2, math.nan], [0.3, math.nan]), agree((1, 2), [1, 2])
+    (True, False)
+    """
+    if isinstance(actual, Array) or isinstance(expected, Array):
+        return _arrays_agree(actual, expected)
+    if _are_equal(actual, expected):
+        return True
+    with suppress(OverflowError, RecursionError):
+        if isinstance(expected, float | complex) and isinstance(actual, int | float | complex):
+            are_both_nan = cmath.isnan(actual) and cmath.isnan(expected)
+            return are_both_nan or cmath.isclose(actual, expected, abs_tol=1e-9)
+        if type(expected) is dict and isinstance(actual, dict):
+            same_keys = actual.keys() == expected.keys()
+            return same_keys and all(agree(actual[key], expected[key]) for key in expected)
+        if type(expected) in (list, tuple) and isinstance(actual, type(expected)):
+            return len(actual) == len(expected) and all(map(agree, actual, expected))
+        if isinstance(expected, DataFrame) and isinstance(actual, DataFrame):
+            return agree(vars(actual), vars(expected))
+    return False
+
+
+def _arrays_agree(actual: Any, expected: Any) -> bool:
+    """Compare two values, of which one or both are arrays. Nothing is broadcast to fit."""
+    if isinstance(expected, int | float | complex | str):  # an only item stands for itself
+        return actual.shape == (1,) and agree(actual[0], expected)
+    if not (isinstance(actual, list | tuple) and isinstance(expected, list | tuple)):
+        return _are_equal(actual, expected)  # the other may be a wildcard, such as mock.ANY
+    if _shape(actual[:1]) != _shape(expected[:1]):
+        return False
+    if isinstance(expected, Series):
+        labels = actual.labels if isinstance(actual, Series) else [*range(len(actual))]
+        if not agree(labels, expected.labels):
+            return False
+    if isinstance(actual, Array) and isinstance(expected, Array) and actual.shape != expected.shape:
+        return False
+    return agree([*actual], [*expected])
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    """Compare with ==. That may fail, or give an answer for each item."""
+    try:
+        equal = first == second
+        if hasattr(equal, "all"):
+            is_same_shape = getattr(first, "shape", ()) == getattr(second, "shape", ())
+            return is_same_shape and bool(equal.all())
+        return bool(equal)
+    except Exception:
+        return False
+
+
+def _are_alike(first: Any, second: Any) -> bool:
+    """Tell whether two values of any type agree."""
+    return agree(plain(first, keep_objects=True), plain(second, keep_objects=True))
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    """Return an array's shape, or the one that nested lists or a number would have as an array."""
+    if isinstance(value, Array):
+        return value.shape
+    if not isinstance(value, list | tuple):
+        return ()
+    inner = {_shape(item) for item in value}
+    return (len(value), *inner.pop()) if len(inner) == 1 else (len(value),)
+
+
+def plain(value: Any, *, keep_objects: bool = False) -> Any:
+    """Return a value as plain data, or the very same value if it is that already.
+
+    Plain data is made of None, numbers, strings, bytes, dates, built-in collections, and
+    `Array`, `Series` and `DataFrame`. Any other object becomes `Opaque`, so that its own `__eq__`
+    is never trusted, unless `keep_objects` is true.
+
+    >>> from collections import Counter, deque
+    >>> plain(deque([Counter("aa")]))
+    [{'a': 2}]
+    """
+    other: Function = (lambda each: each) if keep_objects else _opaque
+    try:
+        return _plain(value, other)
+    except MemoryError:
+        if not keep_objects:
+            raise
+        return value
+    except Exception:  # it holds itself, or its own methods fail
+        return other(value)
+
+
+def is_plain(value: Any) -> bool:
+    """Tell whether a value is plain data as it stands."""
+    try:
+        return plain(value) is value
+    except MemoryError:
+        return False
+
+
+def _opaque(value: Any) -> Opaque:
+    """Return the stand-in for an object that isn't data."""
+    return value if isinstance(value, Opaque) else Opaque(text_of(value)[:100_000])
+
+
+def _plain(value: Any, other: Function) -> Any:
+    """Convert a value to plain data. `other` converts each object that is no kind of data."""
+    kind = type(value)
+    if kind in ATOMS:
+        return value
+    if kind in (list, tuple, set, frozenset):
+        items = _plain_items(value, other)
+        return value if items is value else kind(items)
+    if kind is dict:
+        keys, values = value.keys(), value.values()
+        new_keys, new_values = _plain_items(keys, other), _plain_items(values, other)
+        is_unchanged = new_keys is keys and new_values is values
+        return value if is_unchanged else dict(zip(new_keys, new_values))
+    if kind in (bytes, complex, Array, Series, DataFrame, *TIMES):
+        return value
+    if hasattr(kind, "__array__") and not isinstance(value, numbers.Number | str):
+        return _plain_array(value, other)
+    simple = _as_built_in(value)
+    return other(value) if simple is value else _plain(simple, other)
+
+
+def _plain_items(items: Any, other: Function) -> Any:
+    """Return a list of a collection's items as plain data, or the collection if they all are."""
+    _refuse_if_too_long(items)
+    if ATOMS.issuperset(map(type, items)):
+        return items
+    converted = [_plain(item, other) for item in items]
+    return items if all(map(operator.is_, converted, items)) else converted
+
+
+def _refuse_if_too_long(items: Any) -> None:
+    """Raise MemoryError for a collection with more items than a result may have."""
+    if len(items) > MOST_ITEMS:
+        raise MemoryError(f"its result has over the limit of {MOST_ITEMS:,} items")
+
+
+def _as_built_in(value: Any) -> Any:
+    """Return the built-in value that an object stands for, or the object if there is none."""
+    if isinstance(value, numbers.Rational) and value.denominator == 1:
+        return int(value.numerator)
+    if isinstance(value, numbers.Real | Decimal):
+        return float(value)
+    if isinstance(value, numbers.Complex):
+        return complex(value)
+    if isinstance(value, str | UserString):
+        return "".join(map(str, value))
+    if isinstance(value, bytes | bytearray):
+        return bytes(value)
+    if isinstance(value, datetime.datetime):
+        return datetime.datetime.combine(value.date(), value.timetz())
+    if isinstance(value, datetime.timedelta):
+        return datetime.timedelta(value.days, value.seconds, value.microseconds)
+    if not isinstance(value, Mapping | Sequence | Set | ValuesView):
+        return value
+    _refuse_if_too_long(value)
+    if isinstance(value, Mapping):
+        return dict(value.items())
+    if isinstance(value, tuple | frozenset):
+        return (*value,) if isinstance(value, tuple) else frozenset(value)
+    return {*value} if isinstance(value, Set) else [*value]
+
+
+def _plain_array(value: Any, other: Function) -> Any:
+    """Convert an array, a series or a table. Each is known by its methods, with no import."""
+    if hasattr(value, "iloc"):
+        labels = _cells(value.index, other)
+        if not hasattr(type(value), "columns"):
+            return Series(_cells(value, other), labels)
+        columns = [_cells(value.iloc[:, at], other) for at in range(value.shape[1])]
+        rows = [[column[at] for column in columns] for at in range(len(labels))]
+        return DataFrame(_cells(value.columns, other), labels, rows)
+    if not hasattr(value, "tolist"):
+        return other(value)
+    if re.match(r"(datetime|timedelta)64\[ns\]$", str(getattr(value, "dtype", ""))):
+        value = value.astype(str(value.dtype).replace("ns", "us"))  # or its items would be ints
+    items = value.tolist()
+    return _nested_array(items, getattr(value, "shape", None), other)
+
+
+def _nested_array(items: Any, shape: Sequence[int] | None, other: Function) -> Any:
+    """Return nested lists of that shape as an `Array` whose rows are arrays too."""
+    if not isinstance(items, list):
+        return _plain(items, other)
+    if shape and len(shape) > 1:
+        return Array([_nested_array(row, shape[1:], other) for row in items], shape)
+    return Array(_plain_items(items, other), [len(items)])
+
+
+def _cells(column: Any, other: Function) -> list[Any]:
+    """Return the items of a pandas series or index. Each way of being missing becomes NaN."""
+
+    def convert(item: Any) -> Any:  # such as an interval or a period
+        return str(item) if type(item).__module__.startswith("pandas") else other(item)
+
+    items = column.tolist()
+    if not hasattr(column, "levels"):  # an index with several levels can't say what is missing
+        items = [math.nan if is_missing else x for x, is_missing in zip(items, column.isna())]
+    return [*_plain_items(items, convert)]
+
+
+def _copy(value: Any) -> Any:
+    """Copy `value`, except for parts that would not equal their copy."""
+    with suppress(Exception):
+        clone = copy.deepcopy(value)
+        if _are_equal(clone, value) or _are_alike(clone, value):
+            return clone
+    with suppress(RecursionError):
+        if type(value) in (list, tuple, set):
+            return type(value)(map(_copy, value))
+        if type(value) is dict:
+            return {key: _copy(item) for key, item in value.items()}
+    return value
+
+
+# 5. Calling code that may loop, print without end, exit or wait for the keyboard.
 
 
 class Caller:
-    """Makes safe calls of code whose global variables are `names`."""
+    r"""Makes safe calls of code whose global variables are `names`.
 
-    def __init__(self, names: dict[str, Any]) -> None:
-        self.names = names
+    >>> caller = Caller({})
+    >>> with caller.limited(is_late=lambda: False):
+    ...     seen = caller.call(lambda: print("Hello,", input()), keys=["Earth"])
+    >>> seen.texts
+    ['', 'Hello, Earth\n']
+
+    Ctrl-C is passed on, unless nobody `is_watching`: it then ends only the call that it meets.
+    """
+
+    def __init__(self, names: Names, *, is_watching: bool = True) -> None:
+        self.names, self.is_watching = names, is_watching
         self.console = _Console()
 
     @contextmanager
@@ -271,27 +1112,9 @@ class Caller:
         If `scripted`, also skip pauses, set aside stand-ins for print and input, and take
         what is displayed as printed.
         """
-        fakes: dict[str, Any] = {"input": self.console.input, "exit": sys.exit, "quit": sys.exit}
-        changes = [(vars(builtins), name, fake) for name, fake in fakes.items()]
-        changes += [  # a notebook's own exit() raises nothing, and shuts down later
-            (self.names, name, fake)
-            for name, fake in fakes.items()
-            if type(self.names.get(name)).__module__.startswith("IPython")
-        ]
-        streams = {"stdin": self.console, "stdout": self.console, "stderr": _Console()}
-        changes += [(vars(sys), *each) for each in streams.items()]  # nbgrader fails any stderr
+        changes = self._console_changes()
         if scripted:
-            changes.append((vars(time), "sleep", lambda _: None))
-            if shell := _shell():
-                vars(shell.display_pub).setdefault("publish", shell.display_pub.publish)
-                changes.append((vars(shell.display_pub), "publish", self.console.display))
-            for name, value in self.names.items():
-                if name == "print":
-                    changes.append((self.names, name, print))
-                elif value is time.sleep:
-                    changes.append((self.names, name, lambda _: None))
-                elif name == "input" or (type(value) is type(input) and value == input):
-                    changes.append((self.names, name, self.console.input))
+            changes += self._script_changes()
         real = [(space, name, space.get(name)) for space, name, _ in changes]
         for space, name, fake in changes:
             space[name] = fake
@@ -302,23 +1125,80 @@ class Caller:
             for space, name, value in real:
                 space[name] = value
 
-    def call(self, work: Callable[[], Any], keys: Sequence[str] = ()) -> Outcome:
+    def _console_changes(self) -> list[tuple[Names, str, Any]]:
+        """Return each namespace, name and value by which we take over the console."""
+        fakes: Names = {"input": self.console.input, "exit": sys.exit, "quit": sys.exit}
+        changes = [(vars(builtins), name, fake) for name, fake in fakes.items()]
+        for name, fake in fakes.items():  # a notebook's own exit() shuts it down later
+            if type(self.names.get(name)).__module__.startswith("IPython"):
+                changes.append((self.names, name, fake))
+        # nbgrader gives no marks to a cell that writes to stderr.
+        streams = {"stdin": self.console, "stdout": self.console, "stderr": _Console()}
+        return changes + [(vars(sys), name, stream) for name, stream in streams.items()]
+
+    def _script_changes(self) -> list[tuple[Names, str, Any]]:
+        """Return the further changes that make a program's dialogue quick and visible."""
+        changes: list[tuple[Names, str, Any]] = [(vars(time), "sleep", lambda _: None)]
+        if shell := ipython_shell():
+            vars(shell.display_pub).setdefault("publish", shell.display_pub.publish)
+            changes.append((vars(shell.display_pub), "publish", self.console.display))
+        for name, value in self.names.items():
+            if name == "print":
+                changes.append((self.names, name, print))
+            elif value is time.sleep:
+                changes.append((self.names, name, lambda _: None))
+            elif name == "input" or (type(value) is type(input) and value == input):
+                changes.append((self.names, name, self.console.input))
+        return changes
+
+    def call(self, work: Callable[[], Any], keys: Sequence[str] = ()) -> Observation:
         """Within `limited`, run `work()`, and type `keys` at its prompts."""
         self.console.reset(keys)
         value, error = _attempt(work)
         texts = self.console.seen()
         if error is None:
-            return Outcome(value, Ending.RETURNED, texts)
-        explain = partial(_explain, error, self.names.get("__name__"))
+            return Observation(value, Ending.RETURNED, texts)
+        if isinstance(error, KeyboardInterrupt) and self.is_watching:
+            raise KeyboardInterrupt
+        explain = partial(_observed_error, error, self.names.get("__name__"))
         # An exception's own __str__ can loop too.
-        told = explain() if isinstance(error, _Stop) else _attempt(explain)[0]
-        ending, what, where = told or (Ending.RAISED, type(error).__name__, "")
-        return Outcome(None, ending, texts, what, where, kinds_of(error))
+        seen = explain() if isinstance(error, _Stop) else _attempt(explain)[0]
+        seen = seen or Observation(ending=Ending.RAISED, error=type(error).__name__)
+        seen.texts, seen.error_kinds = texts, kinds_of(error)
+        return seen
+
+    def observe(
+        self, work: Callable[[], Any], keys: Sequence[str] = (), *, keep_objects: bool = False
+    ) -> Observation:
+        """Do as `call` does, and convert the result to plain data, ready to be judged."""
+
+        def work_and_convert() -> Observation:  # converting can run the student's code too
+            original = work()
+            seen = Observation(plain(original, keep_objects=keep_objects))
+            if seen.value is not original:
+                seen.shown, seen.kind = text_of(original)[:100_000], type(original).__name__
+                seen.original = original if keep_objects else None
+            return seen
+
+        outer = self.call(work_and_convert, keys)
+        if not outer.has_returned:
+            return outer
+        seen: Observation = outer.value
+        seen.texts = outer.texts
+        return seen
+
+    def judge(self, case: Case, seen: Observation) -> Mismatch | None:
+        """Within `limited`, return a case's verdict. A judge or an `__eq__` may never end."""
+        judged = self.call(partial(case.verdict, seen))
+        if judged.has_returned:
+            return typing.cast("Mismatch | None", judged.value)
+        why = "in time" if judged.is_endless else f"({judged.error})"
+        return Mismatch("", "", problem=seen.error or f"its result couldn't be checked {why}")
 
 
 @cache
 def compiled(code: str) -> tuple[CodeType | None, CodeType]:
-    """Return a script's statements before the last, and the last."""
+    """Compile a case's code in two parts: the statements before the last, and the last."""
     *before, last = ast.parse(code).body or [ast.Pass(lineno=1, col_offset=0)]
     first = compile(ast.Module(before, []), "<lead-up>", "exec") if before else None
     if isinstance(last, ast.Expr):
@@ -326,24 +1206,68 @@ def compiled(code: str) -> tuple[CodeType | None, CodeType]:
     return first, compile(ast.Module([last], []), "<case>", "exec")
 
 
-def value_of(code: str, names: dict[str, Any]) -> Any:
-    """Run a script among these names, and return the value of its last statement."""
+def value_of(code: str, names: Names) -> Any:
+    """Run a case's code among these names, and return the value of its last statement."""
     before, last = compiled(code)
     if before:
         exec(before, names)
     return eval(last, names)
 
 
-def kinds_of(error: BaseException) -> str:
-    """Return the names of an error's classes, unless it came before a script's last statement."""
+def kinds_of(error: BaseException) -> list[str]:
+    """Return the names of an error's classes, unless it came before a case's last statement."""
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
-    return "" if "<lead-up>" in files else " ".join(each.__name__ for each in type(error).__mro__)
+    return [] if "<lead-up>" in files else [kind.__name__ for kind in type(error).__mro__]
 
 
-def _shell() -> Any:
+def ipython_shell() -> Any:
     """Return IPython's shell, if this code is running in one."""
     ipython = sys.modules.get("IPython")
     return ipython and ipython.get_ipython()
+
+
+def _observed_error(error: BaseException, module: str | None) -> Observation:
+    """Return what to say of an error that ended a call of code in `module`."""
+    while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
+        error = error.__context__  # the first stop shows where the code was
+    seen = Observation(ending=Ending.RAISED, where=_own_lines(error, module))
+    if isinstance(error, _Stop):
+        seen.ending, seen.error = error.args
+    elif isinstance(error, SystemExit):
+        seen.error = "called exit(), which ends Python. To leave a function, use return"
+    else:
+        seen.error = type(error).__name__
+        with suppress(Exception):
+            seen.error = f"{seen.error}: {error}".strip().removesuffix(":")[:300]
+    if isinstance(error, NotImplementedError):
+        seen.ending = Ending.UNWRITTEN
+        seen.stub = [*traceback.walk_tb(error.__traceback__)][-1][0].f_code.co_name
+    elif isinstance(error, KeyboardInterrupt):
+        seen.ending = Ending.INTERRUPTED
+    elif isinstance(error, MemoryError):
+        seen.ending = Ending.OUT_OF_MEMORY
+    return seen
+
+
+def _own_lines(error: BaseException, module: str | None) -> str:
+    """Quote the outermost and the innermost line of `module` that led to an error."""
+    own = [
+        (frame.f_code, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == module
+        and frame.f_code.co_filename not in ("<lead-up>", "<case>")
+    ]
+    places = []
+    for code, number in own[:1] + own[-1:]:
+        number = number or code.co_firstlineno  # a loop's jump has no line of its own
+        line = linecache.getline(code.co_filename, number).strip()[:200]
+        places.append(quote_line(code.co_name, number, line))
+    return " → ".join(dict.fromkeys(places))
+
+
+def quote_line(function: str, number: int, line: str) -> str:
+    """Return a line of code after its place, as in "In area, line 2: return a * b"."""
+    return f"In {function.replace('<module>', 'the cell')}, line {number}: {line}"
 
 
 class _Stop(BaseException):
@@ -365,6 +1289,7 @@ def _stop(frame: FrameType | None, ending: Ending, why: str) -> None:
     """End the attempt that `frame` is part of, if there is one."""
 
     def again(_frame: FrameType, event: str, _value: object) -> Any:
+        """Trace a frame, and stop it again at its next line."""
         if event == "line":  # a bare `except:` caught the first _Stop
             raise _Stop(ending, why)
         return again
@@ -385,11 +1310,13 @@ def _watched(is_late: Callable[[], bool]) -> Iterator[None]:
     """Stop any attempt in the `with` block as soon as `is_late()`."""
 
     def look(frame: FrameType | None, *_: object) -> Any:
+        """Stop the code if it is late. This is called by an alarm, or as a tracer."""
         if is_late():
             _stop(frame, Ending.OUT_OF_TIME, "stopped, because it ran for too long")
         return look
 
     def ring() -> None:
+        """Signal the main thread twenty times a second, until the block ends."""
         while not done.wait(0.05):
             _thread.interrupt_main(signal.SIGABRT)
 
@@ -421,10 +1348,12 @@ class _Console(io.TextIOBase):
         self.reset()
 
     def reset(self, keys: Sequence[str] = ()) -> None:
+        """Clear the screen, and get ready to type these keys."""
         self.keys = keys
         self.texts = [""]  # before the first key, then after each key
 
     def write(self, text: str) -> int:
+        """Add text to the screen, while there is room."""
         if len(self.texts[-1]) < 20_000:
             self.texts[-1] += text[:20_000]
         return len(text)
@@ -441,6 +1370,7 @@ class _Console(io.TextIOBase):
         """Stay open: exit() closes the keyboard on its way out."""
 
     def input(self, prompt: object = "") -> str:
+        """Show the prompt and return the next key. With none left, stop the call."""
         self.write(str(prompt))
         if len(self.texts) > len(self.keys):
             after = f" again after {self.keys[-1]!r}" if self.keys else ""
@@ -451,6 +1381,7 @@ class _Console(io.TextIOBase):
         return self.keys[len(self.texts) - 2]
 
     def readline(self, _size: int = -1) -> str:  # type: ignore[override]
+        """Return the next key, for code that reads `sys.stdin` itself."""
         return self.input() + "\n"
 
     def seen(self) -> list[str]:
@@ -458,161 +1389,23 @@ class _Console(io.TextIOBase):
         return [re.sub(r"\x1b\[[\d;]*\w", "", t) if "\x1b" in t else t for t in self.texts]
 
 
-# Comparing, and saying what went wrong.
+# 6. Running a table, and showing the report.
 
-
-def _explain(error: BaseException, module: str | None) -> tuple[Ending, str, str]:
-    """Return how the call ended, in words too, and the outer and inner lines of `module`."""
-    while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
-        error = error.__context__  # the first stop shows where the code was
-    if isinstance(error, _Stop):
-        ending, what = error.args
-    elif isinstance(error, SystemExit):
-        ending = Ending.RAISED
-        what = "called exit(), which ends Python. To leave a function, use return"
-    else:
-        kinds = {
-            NotImplementedError: Ending.UNWRITTEN,
-            KeyboardInterrupt: Ending.INTERRUPTED,
-            MemoryError: Ending.OUT_OF_MEMORY,
-        }
-        ending = next((kinds[kind] for kind in kinds if isinstance(error, kind)), Ending.RAISED)
-        what = type(error).__name__
-        with suppress(Exception):
-            what = f"{what}: {error}".strip().removesuffix(":")[:300]
-    own = [
-        (frame, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == module
-        and frame.f_code.co_filename not in ("<lead-up>", "<case>")
-    ]
-    places = []
-    for frame, number in own[:1] + own[-1:]:
-        code = frame.f_code
-        number = number or code.co_firstlineno  # a loop's jump has no line of its own
-        line = linecache.getline(code.co_filename, number).strip()[:200]
-        places.append(f"In {code.co_name.replace('<module>', 'the cell')}, line {number}: {line}")
-    return ending, what, " → ".join(dict.fromkeys(places))
-
-
-def agree(actual: Any, expected: Any) -> bool:
-    """Compare with ==, but allow a float a rounding error, also inside a collection."""
-    if _same(actual, expected):
-        return True
-    with suppress(OverflowError, RecursionError):
-        if isinstance(expected, float):
-            return isinstance(actual, int | float) and math.isclose(actual, expected, abs_tol=1e-9)
-        if type(expected) is dict and isinstance(actual, dict):
-            same_keys = actual.keys() == expected.keys()
-            return same_keys and all(agree(actual[key], expected[key]) for key in expected)
-        if type(expected) in (list, tuple) and isinstance(actual, type(expected)):
-            return len(actual) == len(expected) and all(map(agree, actual, expected))
-    return False
-
-
-def complaint(validator: Callable[..., object], result: Any, inputs: Sequence[Any]) -> str:
-    """Return what a validator finds wrong with a result, if anything."""
-    try:
-        said = validator(result, *_copy([*inputs]))
-    except AssertionError as error:
-        said = str(error) or False
-    except Exception:
-        said = "it isn't the kind of value that is asked for"
-    if isinstance(said, str):
-        return said
-    return "" if said is None or said is True else "it isn't one of the right results"
-
-
-def _same(first: Any, second: Any) -> bool:
-    """Compare with ==, allowing for arrays, which compare item by item."""
-    with suppress(Exception):
-        equal = first == second
-        return bool(equal.all() if hasattr(equal, "all") else equal)
-    return False
-
-
-def _cut(text: str, other: str = "", width: int = 70) -> str:
-    """Shorten `text` to the part around its first difference from `other`."""
-    differs = len(os.path.commonprefix([text, other]))
-    start = max(0, min(differs - width // 2, len(text) - width))
-    rest = "..." if start + width < len(text) else ""
-    return ("..." if start else "") + text[start : start + width] + rest
-
-
-def contrast(got: str, wanted: str, width: int = 70) -> tuple[str, str]:
-    """Shorten both texts to the part around their first difference."""
-    return _cut(got, wanted, width), _cut(wanted, got, width)
-
-
-def not_raised(seen: Outcome, names: Sequence[str], shown: str) -> str:
-    """Say why a call that should have raised one of these errors didn't. `shown` is its value."""
-    wanted = " or ".join(names)
-    if seen.ending is Ending.RETURNED and shown.startswith((*names, "<class")):
-        return "The error was returned instead of raised. Use raise."
-    if seen.ending is Ending.RAISED and not seen.raised:
-        return f"That came too early: only the last statement should raise {wanted}."
-    return f"It should raise {wanted}{' instead' * (seen.ending is Ending.RAISED)}."
-
-
-def near_miss(actual: Any, expected: Any, printed: str, kind: str = "") -> str:
-    """Name the way in which `actual`, whose type is called `kind`, is nearly `expected`."""
-    if actual is None:
-        parts = expected if isinstance(expected, tuple) and expected else [expected]
-        shown = ".*".join(rf"(?<!\w){re.escape(str(each))}(?!\w)" for each in parts[:4])
-        if printed and re.search(shown, printed):
-            return "The result was printed instead of returned. Use return."
-        return "Nothing was returned. Does every path return a value other than None?"
-    if isinstance(actual, int | float) and isinstance(expected, int | float):
-        return ""
-    if not isinstance(actual, type(expected)):
-        got, wanted = kind or type(actual).__name__, type(expected).__name__
-        return f"Wrong type: {got} instead of {wanted}." if got != wanted else ""
-    if not isinstance(expected, list | tuple | set | dict):
-        return ""
-    if isinstance(expected, tuple) and len(expected) == 2 and actual == expected[::-1]:
-        return SWAPPED
-    missing, extra = list(expected), []
-    for item in list(actual)[:2000]:
-        if item in missing:
-            missing.remove(item)
-        else:
-            extra.append(item)
-    if len(actual) > 2000 or (isinstance(expected, tuple) and len(missing) == len(extra) > 0):
-        return ""
-    if not missing and not extra:
-        if isinstance(expected, dict):
-            key = next(key for key in expected if not agree(actual[key], expected[key]))
-            return f"The value for the key {_cut(repr(key))} differs."
-        return "These are the right items, in another order."
-    kind = "key" if isinstance(expected, dict) else "item"
-    if isinstance(expected, set):  # its order changes from run to run
-        missing, extra = sorted(missing, key=repr), sorted(extra, key=repr)
-    return " ".join(
-        f"{len(items)} {how} {kind}(s), such as {_cut(repr(items[0]))}."
-        for how, items in [("missing", missing), ("extra", extra)]
-        if items
-    )
-
-
-# One row, and the table.
-
-_CHANGED = "Note: the function changed its input."
+CHANGED_INPUT = "Note: the function changed its input."
 
 
 @dataclass
 class Row:
-    """How one case went.
+    """One line of the report: how a case went.
 
     Attributes:
-        name: The case's.
+        name: The case's name.
         call: Python that the student can paste.
         failure: What went wrong, if anything.
         notes: More about that.
-        stopped: Whether it ran for too long.
-        stub: The unwritten function that the call ran into.
-        inputs: The arguments, if the case is one call.
-        results: The actual and the expected one, if the call returned.
-        screens: A dialogue as it looked, under each heading.
+        case: The case, unless the row is about a rule.
+        seen: What the student's code did on it.
+        screens: Blocks of text under their headings, such as a dialogue as it looked.
         help: The title and the HTML of each step that the student can unfold.
     """
 
@@ -620,40 +1413,83 @@ class Row:
     call: str = ""
     failure: str = ""
     notes: list[str] = field(default_factory=list)
-    stopped: bool = False
-    stub: str = ""
-    inputs: list[Any] | None = None
-    results: tuple[Any, Any] | None = None
+    case: Case | None = None
+    seen: Observation = field(default_factory=Observation)
     screens: dict[str, str] = field(default_factory=dict)
     help: list[tuple[str, str]] = field(default_factory=list)
+
+    def fail(self, mismatch: Mismatch, width: int = 70) -> None:
+        """Make this row show a failure."""
+        self.failure = mismatch.headline(width)
+        if self.case and mismatch.keys_typed:
+            keys = self.case.keys[: mismatch.keys_typed]
+            self.notes.append(f"Type {', '.join(map(repr, keys))}.")
+            self.screens["On the screen"] = mismatch.screen
+        if mismatch.expected_screen:
+            self.screens["Expected, in these or your own words"] = mismatch.expected_screen
+        self.notes += mismatch.notes
 
 
 @dataclass
 class Report:
-    """How a table went. `errors` are the table's, and `faults` lie outside this function."""
+    """How a table went. The coach may add to it before it is shown.
 
-    function: Callable[..., Any]
+    Attributes:
+        function: What was tested.
+        name: The notebook's name for it.
+        table: The rows that can be run, as they were written.
+        cases: The same rows, as cases.
+        names: The notebook's variables.
+        errors: What is wrong with the table.
+        rows: How each case went.
+        faults: What is wrong outside this function, such as a cell that didn't run.
+        closing: Sentences to show below the rows.
+    """
+
+    function: Function
     name: str
     table: list[Any]
-    names: dict[str, Any]  # the notebook's
+    cases: list[Case]
+    names: Names
     errors: list[str]
     rows: list[Row] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     closing: list[str] = field(default_factory=list)
 
     @property
+    def has_failed(self) -> bool:
+        """Whether anything at all is wrong."""
+        return bool(self.errors or self.faults or any(row.failure for row in self.rows))
+
+    @property
     def is_unattempted(self) -> bool:
         """Whether the function is still a stub."""
         if not any(row.failure for row in self.rows):
             return False
-        return all(row.stub for row in self.rows) or _does_nothing(self.function)
+        return all(row.seen.stub for row in self.rows) or _does_nothing(self.function)
 
-    def passes(self, other: Callable[..., Any]) -> bool:
+    def passes(self, other: Function) -> bool:
         """Tell whether another function passes every row, and soon."""
-        return not any(_run_row(self, other, each, 0.5).failure for each in self.table)
+        return not any(_run_case(self, other, case, 0.5).failure for case in self.cases)
 
 
-def _well_formed(table: Any, fewest: int, most: int) -> tuple[dict[int, Any], list[str]]:
+def _name_of(function: Function, names: Names) -> str:
+    """Return the name by which the notebook knows a function, which may be a lambda."""
+    own = getattr(function, "__name__", "the function")
+    return own if names.get(own) is function else [*_names_for(function, names), own][0]
+
+
+def _names_for(value: Any, names: Names) -> list[str]:
+    """Return the notebook's variables that hold this very value."""
+    return [name for name, held in names.items() if held is value and name[0] != "_"]
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    """Return a tuple as it is, and anything else in a tuple of its own."""
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _well_formed_rows(table: Any, fewest: int, most: int) -> tuple[dict[int, Any], list[str]]:
     """Return the rows that have a row's form, by number, and what is wrong with the table."""
     if min(fewest, most) < 0 or 0 < most < fewest:
         raise ValueError("min and max can't be negative, and max must be 0 or at least min")
@@ -677,11 +1513,10 @@ def row_error(row: Any) -> str:
         return "must be a list or tuple: name, inputs, result"
     if not isinstance(row[0], str):
         return "must start with its name, a string"
-    if isinstance(row[-1], Raises) and not all(
-        isinstance(each, type) and issubclass(each, BaseException) for each in _each(row[-1].kind)
-    ):
+    kinds = _as_tuple(row[-1].kind) if isinstance(row[-1], Raises) else ()
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
         return "must give Raises a kind of error, without brackets or quotes: Raises(IndexError)"
-    if any(isinstance(each, Script) for each in row):
+    if any(isinstance(item, Script) for item in row):
         if len(row) != 3 or not isinstance(row[1], Script) or isinstance(row[2], InPlace):
             return "must have its name, one Script and the result"
         try:
@@ -691,13 +1526,44 @@ def row_error(row: Any) -> str:
     return ""
 
 
+def _type_errors(number: int, row: Sequence[Any], annotations: Sequence[Any]) -> list[str]:
+    """Say which of a row's inputs and result don't have the types that are asked for."""
+    name, *values = row
+    which = f"row {number} ({name})"
+    if not annotations or isinstance(values[0], Script):
+        return []
+    if len(values) != len(annotations):
+        return [f"{which} has {len(values) - 1} input(s), and needs {len(annotations) - 1}"]
+    errors = []
+    for value, annotation in zip(values, annotations):
+        classes = _classes_in(annotation)
+        with suppress(TypeError):  # isinstance refuses some classes, such as a Protocol
+            if not isinstance(value, (*classes, Fresh, Expected)):
+                wanted = " or ".join(kind.__name__.replace("NoneType", "None") for kind in classes)
+                errors.append(f"in {which}, {cut(text_of(value))} must be of type {wanted}")
+    return errors
+
+
+def _classes_in(annotation: Any) -> list[type]:
+    """Return the classes that an annotation allows. `Optional[list[int]]` gives list and None's."""
+    origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
+    if isinstance(annotation, tuple) or origin in (typing.Union, types.UnionType):
+        return [kind for part in parts or annotation for kind in _classes_in(part)]
+    if origin is typing.Annotated:
+        return _classes_in(parts[0])
+    if annotation is None or origin is typing.Literal:
+        return [*dict.fromkeys(map(type, parts or [None]))]
+    kind = origin or annotation
+    return [kind if isinstance(kind, type) and kind is not Any else object]
+
+
 def _usable_rows(
     function: Any, name: str, table: Any, fewest: int, most: int
 ) -> tuple[list[Any], list[str]]:
     """Return the rows that can be run, and what is wrong with the others."""
     if not callable(function):
         return [], ["the first argument must be a function's name, without brackets"]
-    rows, errors = _well_formed(table, fewest, most)
+    rows, errors = _well_formed_rows(table, fewest, most)
     for number, row in [*rows.items()]:
         try:
             with suppress(ValueError):  # some built-in functions have no signature
@@ -712,193 +1578,154 @@ def _usable_rows(
     return [*rows.values()], errors
 
 
-def _copy(value: Any) -> Any:
-    """Copy `value`, except for parts that would not equal their copy."""
-    with suppress(Exception):
-        if _same(clone := copy.deepcopy(value), value):
-            return clone
-    with suppress(RecursionError):
-        if type(value) in (list, tuple, set):
-            return type(value)(map(_copy, value))
-        if type(value) is dict:
-            return {key: _copy(item) for key, item in value.items()}
-    return value
+def _run_table(report: Report, whole_table: Sequence[Any], seconds: float) -> None:
+    """Add a row to the report for each of its cases."""
+    for written, case in zip(report.table, report.cases):
+        stops = sum(row.seen.is_endless for row in report.rows)  # many such rows must end soon too
+        row = _run_case(report, report.function, case, seconds / (stops + 1) ** 2)
+        row.name, row.call = written[0], _pasteable_call(report, written, whole_table, row)
+        report.rows.append(row)
 
 
-def _call(report: Report, case: Sequence[Any], table: Sequence[Any], row: Row) -> str:
-    """Return the row's call. A long input goes by the notebook's name for it."""
-
-    def names_for(value: Any) -> list[str]:
-        return [name for name, each in report.names.items() if each is value and name[0] != "_"]
-
-    if isinstance(case[1], Script):
-        return case[1].code
-    shown, at = [], [each is case for each in table].index(True)
-    for place, value in enumerate(case[1:-1], start=1):
-        text = value.__name__ if inspect.isroutine(value) else repr(value)
-        if len(text) > 70 or text.startswith("<"):
-            spares = "[:]" * (isinstance(value, list) and _CHANGED in row.notes)
-            written = [text] if len(text) < 300 and "<" not in text else []
-            in_table = [f"{name}[{at}][{place}]" for name in names_for(table)]
-            named, in_table = ([x + spares for x in each] for each in (names_for(value), in_table))
-            text = [*named, *written, *in_table, _cut(text, "", 2000)][0]
-        shown.append(text)
-    if isinstance(case[-1], Dialogue) and row.failure:
-        row.notes.insert(0, f"Type {', '.join(repr(key) for key, _ in case[-1].turns)}.")
-    return f"{report.name}({', '.join(shown)})"
-
-
-def _run_row(report: Report, function: Any, case: Sequence[Any], seconds: float) -> Row:
-    """Call `function` on a copy of the case's inputs, and judge what it does."""
-    title, *inputs, expected = case
-    script = case[1] if isinstance(case[1], Script) else None
-    inputs = [] if script else inputs
-    row = Row(title, inputs=None if script else inputs)
-    keys = [key for key, _ in expected.turns] if isinstance(expected, Dialogue) else []
-    around = report.names if script or isinstance(function, type) else {}
+def _run_case(report: Report, function: Function, case: Case, seconds: float) -> Row:
+    """Try `function` on a copy of the case's inputs, and judge what it does."""
+    around = report.names if case.inputs is None or isinstance(function, type) else {}
     caller = Caller(getattr(inspect.unwrap(function), "__globals__", around))
-    copies = _copy(inputs)
+    row, copies = Row("", case=case), _copy([*(case.inputs or ())])
 
-    def call_and_judge() -> None:  # comparing can run the student's code too
-        try:
-            if script:
-                words = report.names.keys() & re.findall(r"\w+", script.code)
-                own = {name: _copy(report.names[name]) for name in words}
-                actual = value_of(script.code, report.names | own | {report.name: function})
-            else:
-                actual = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
-        except NotImplementedError as error:
-            row.stub = traceback.extract_tb(error.__traceback__)[-1].name
-            raise
-        texts, wanted = caller.console.seen(), expected
-        if isinstance(expected, Dialogue):
-            _judge_dialogue(row, expected, texts)
-            return
-        if isinstance(expected, Raises):
-            row.failure = _cut(repr(actual))
-            return
-        if isinstance(expected, InPlace):
-            actual, wanted = copies[0], expected.value
-        elif not all(x is y or _same(x, y) for x, y in zip(copies, inputs)):
-            row.notes.append(_CHANGED)
-        if isinstance(expected, Valid):
-            if said := complaint(expected.validator, actual, inputs):
-                row.failure = f"{_cut(repr(actual))} is wrong: {said}"
-            return
-        row.results = None if isinstance(expected, InPlace) else (actual, wanted)
-        if not agree(actual, wanted):
-            row.failure = " instead of ".join(contrast(repr(actual), repr(wanted)))
-            if isinstance(expected, InPlace) and _same(actual, inputs[0]):
-                row.notes.append("The first argument must change, but it didn't.")
-            else:
-                with suppress(Exception):  # items that can't be compared get no hint
-                    row.notes.append(near_miss(actual, wanted, texts[0]))
+    def run() -> Any:
+        """Run the script, or make the call."""
+        if case.inputs is None:
+            mentioned = report.names.keys() & re.findall(r"\w+", case.code)
+            own = {name: _copy(report.names[name]) for name in mentioned}
+            return value_of(case.code, report.names | own | {report.name: function})
+        result = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
+        if isinstance(case.expected, InPlace):
+            return copies[0]
+        if not all(x is y or _are_alike(x, y) for x, y in zip(copies, case.inputs)):
+            row.notes.append(CHANGED_INPUT)
+        return result
 
-    deadline = time.monotonic() + max(seconds, 0.05)
-    with caller.limited(lambda: time.monotonic() > deadline, scripted=bool(keys)):
-        outcome = caller.call(call_and_judge, keys)
-    if outcome.ending is Ending.INTERRUPTED:
-        raise KeyboardInterrupt
-    if isinstance(expected, Raises):
-        if outcome.has_raised(expected.names):
-            return row
-        row.notes.append(not_raised(outcome, expected.names, row.failure))
-        row.failure += f" instead of {' or '.join(expected.names)}"
-    row.failure = outcome.what or row.failure or outcome.fault(keys)
-    if row.stub and isinstance(function, type):
-        row.stub = f"{report.name}.{row.stub}" if hasattr(function, row.stub) else row.stub
-        row.failure = f"{row.stub} is not attempted yet"
-    row.stopped = outcome.ending is Ending.OUT_OF_TIME
-    row.notes += [outcome.where, "Is there a loop that never ends?" if row.stopped else ""]
-    if keys:
-        if row.failure and not row.screens:
-            row.screens["On the screen"] = _screen(keys, outcome.texts)
-    elif lines := outcome.texts[0].splitlines():
-        more = ["..."] if len(lines) > 10 else []
-        row.notes += [f"printed: {_cut(line, '', 200)}" for line in lines[:10] + more]
-    row.notes = [note for note in row.notes if note]
+    with caller.limited(timer(max(seconds, 0.05)), scripted=bool(case.keys)):
+        row.seen = caller.observe(run, case.keys, keep_objects=True)
+    with caller.limited(timer(max(seconds, 1))):
+        mismatch = caller.judge(case, row.seen)
+    if mismatch:
+        row.fail(mismatch)
+    if row.seen.stub and isinstance(function, type):
+        if hasattr(function, row.seen.stub):
+            row.seen.stub = f"{report.name}.{row.seen.stub}"
+        row.failure = f"{row.seen.stub} is not attempted yet"
+    if not case.keys:
+        lines = row.seen.texts[0].splitlines()
+        lines = lines if len(lines) <= 10 else [*lines[:10], "..."]
+        row.notes += [f"printed: {cut(line, 200)}" for line in lines]
     return row
 
 
+def timer(seconds: float) -> Callable[[], bool]:
+    """Return a function that tells whether so many seconds have passed since now."""
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() > deadline
+
+
+def _pasteable_call(report: Report, written: Sequence[Any], table: Sequence[Any], row: Row) -> str:
+    """Return a row's call as text. A long input goes by the notebook's name for it."""
+    if isinstance(written[1], Script):
+        return written[1].code
+    at = [each is written for each in table].index(True)
+    arguments = []
+    for place, value in enumerate(written[1:-1], start=1):
+        text = value.__name__ if inspect.isroutine(value) else _input_text(value)
+        if len(text) > 70 or text.startswith("<"):
+            spare = "[:]" if isinstance(value, list) and CHANGED_INPUT in row.notes else ""
+            named = [f"{name}{spare}" for name in _names_for(value, report.names)]
+            in_full = [text] if len(text) < 300 and "<" not in text else []
+            in_table = [f"{name}[{at}][{place}]{spare}" for name in _names_for(table, report.names)]
+            text = [*named, *in_full, *in_table, cut(text, 2000)][0]
+        arguments.append(text)
+    return f"{report.name}({', '.join(arguments)})"
+
+
+def _input_text(value: Any) -> str:
+    """Return an input's repr. That of an array or a table can't be pasted, so it gets `<...>`."""
+    is_array = hasattr(type(value), "__array__") and not isinstance(value, numbers.Number | str)
+    return (
+        f"<{_as_shown(plain(value, keep_objects=True), repr(value))}>" if is_array else repr(value)
+    )
+
+
 def _does_nothing(function: Any) -> bool:
-    """Tell whether its code is only `pass`, or that of all its methods is."""
+    """Tell whether a function's code is only `pass`, or that of all of a class's methods is."""
     parts = vars(function).values() if isinstance(function, type) else [function]
-    codes = [each.__code__ for each in parts if inspect.isfunction(each)]
+    codes = [part.__code__ for part in parts if inspect.isfunction(part)]
     codes = [code for code in codes if code.co_name not in ("__annotate__", "<lambda>")]
     steps = [step for code in codes for step in dis.get_instructions(code)]
     return bool(steps) and all(s.argval is None or s.opname == "RESUME" for s in steps)
 
 
-def _judge_dialogue(row: Row, dialogue: Dialogue, texts: list[str]) -> None:
-    """Find the first thing that is wrong with a function that has returned."""
-    keys, read = [key for key, _ in dialogue.turns], len(texts) - 1
-    for number, ((key, wanted), text) in enumerate(zip(dialogue.turns, texts[1:]), start=1):
-        is_wrong = wanted is not None and not dialogue.judge(text, wanted)
-        if is_wrong and (number < read or read == len(keys)):
-            got = "" if "\n" in text.strip() else f"{_cut(repr(text.strip()), '', 200)} instead of "
-            after = f"after {dialogue.typed} number {number}, {key!r}"
-            row.failure = f"{after}: {got or 'it should print '}{wanted!r}"
-            row.screens["On the screen"] = _screen(keys, texts[: number + 1])
-            return
-    if 0 < read < len(keys):
-        which = f"the first {dialogue.typed}" if read == 1 else f"{dialogue.typed} number {read}"
-        row.failure = f"returned after {which}"
-        row.notes.append(f"It returned without reading input number {read + 1}, {keys[read]!r}.")
-
-
-def _screen(keys: Sequence[str], texts: list[str]) -> str:
-    """Return the last lines of a dialogue, with the keys where they were typed."""
-    lines = "".join([texts[0], *(f"{key}⏎\n{text}" for key, text in zip(keys, texts[1:]))])
-    *earlier, shown = [_cut(line, "", 200) for line in lines.rstrip().split("\n")]
-    return "\n".join([*(["..."] if len(earlier) > 14 else []), *earlier[-14:], shown])
+def _ask_the_coach(report: Report) -> None:
+    """Let the coach add practice cases and help to the report, if the handout has one."""
+    if _coach and report.table:
+        try:
+            _coach(report)
+        except Exception as trouble:  # the coach's fault, so the table still counts
+            report.closing.append(f"The coach couldn't finish ({type(trouble).__name__}).")
 
 
 def _show(report: Report) -> str:
-    """Show the report, as a table in a notebook, and return it as text."""
-    rows, closing = report.rows, report.closing
-    failed = sum(bool(row.failure) for row in rows)
-    passed = len(rows) - failed
-    share = 100 * passed // max(len(rows), 1)
-    errors = [f"Error in the test: {each}." for each in report.errors]
-    top = [f"Testing {report.name}...", *report.faults, *errors]
-    end = f"Tests finished: {passed} passed ({share}%), {failed} failed."
-    if report.faults and not failed:  # those rows tried an earlier version
-        rows, end = [], "Tests finished: fix that cell and run it, then this one."
-    elif rows and all(row.stub for row in rows):
-        top.append(
-            f"{rows[0].stub} is not attempted yet. Replace "
-            "`raise NotImplementedError()` with your code, and run that cell again."
-        )
-        rows, end = [], "Tests finished: nothing to test so far."
-    elif report.is_unattempted:
-        closing = [f"{report.name} is not attempted yet: so far, it does nothing.", *closing]
-    if errors:
-        end += " Fix the test: not all of it could be run."
-    lines = list(top)
+    """Show the report, as a table if this is a notebook, and return it as text."""
+    opening, rows, closing = _parts_to_show(report)
+    lines = [*opening]
     for row in sorted(rows, key=lambda row: not row.failure):
-        if row.failure or row.notes:
-            lines.append(
-                f"{row.name} FAILED: {row.failure}" if row.failure else f"{row.name} passed"
-            )
-            screens = [f"{title}:\n{textwrap.indent(x, '  ')}" for title, x in row.screens.items()]
-            lines += [textwrap.indent(each, "  ") for each in [row.call, *row.notes, *screens]]
-    text = "\n".join([*lines, *closing, end])
-    if _shell():
-        page = "".join(f"<p>{as_html(line)}</p>" for line in top)
-        page += f"<table>{''.join(map(_html_row, rows))}</table>"
-        page += "".join(f"<p>{line}</p>" for line in [*closing, f"<b>{end}</b>"])
-        sys.modules["IPython"].display.display({"text/plain": text, "text/html": page}, raw=True)
-    else:
+        lines += _row_as_text(row)
+    text = "\n".join([*lines, *closing])
+    if not ipython_shell():
         print(text)
+        return text
+    page = "".join(f"<p>{as_html(line)}</p>" for line in opening)
+    page += f"<table>{''.join(map(_row_as_html, rows))}</table>"
+    page += "".join(f"<p>{line}</p>" for line in [*closing[:-1], f"<b>{closing[-1]}</b>"])
+    sys.modules["IPython"].display.display({"text/plain": text, "text/html": page}, raw=True)
     return text
 
 
-def as_html(text: str) -> str:
-    """Return a message as HTML, with its line breaks, and its `code` as code."""
-    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
+def _parts_to_show(report: Report) -> tuple[list[str], list[Row], list[str]]:
+    """Return the lines above the rows, the rows that are worth showing, and the lines below."""
+    rows, closing = report.rows, report.closing
+    failed = sum(bool(row.failure) for row in rows)
+    passed = len(rows) - failed
+    errors = [f"Error in the test: {error}." for error in report.errors]
+    opening = [f"Testing {report.name}...", *report.faults, *errors]
+    last = (
+        f"Tests finished: {passed} passed ({100 * passed // max(len(rows), 1)}%), {failed} failed."
+    )
+    if report.faults and not failed:  # those rows tried an earlier version
+        rows, last = [], "Tests finished: fix that cell and run it, then this one."
+    elif rows and all(row.seen.stub for row in rows):
+        opening.append(
+            f"{rows[0].seen.stub} is not attempted yet. Replace "
+            "`raise NotImplementedError()` with your code, and run that cell again."
+        )
+        rows, last = [], "Tests finished: nothing to test so far."
+    elif report.is_unattempted:
+        closing = [f"{report.name} is not attempted yet: so far, it does nothing.", *closing]
+    if errors:
+        last += " Fix the test: not all of it could be run."
+    return opening, rows, [*closing, last]
 
 
-def _html_row(row: Row) -> str:
+def _row_as_text(row: Row) -> list[str]:
+    """Return a row's lines of plain text. One that simply passed has none."""
+    if not (row.failure or row.notes):
+        return []
+    heading = f"{row.name} FAILED: {row.failure}" if row.failure else f"{row.name} passed"
+    screens = [f"{title}:\n{textwrap.indent(text, '  ')}" for title, text in row.screens.items()]
+    return [heading, *(textwrap.indent(part, "  ") for part in [row.call, *row.notes, *screens])]
+
+
+def _row_as_html(row: Row) -> str:
+    """Return a row of the notebook's table, with its help folded."""
     # Inline, translucent colours suit both themes and survive reopening.
     tint, verdict = ("220,50,50", "✗ FAILED") if row.failure else ("40,160,70", "✓ passed")
     cell = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap">'
@@ -906,19 +1733,32 @@ def _html_row(row: Row) -> str:
     details = [f"<div><b>{html.escape(row.failure)}</b></div>"] if row.failure else []
     details.append(code.format(0, html.escape(row.call)))
     details += [f"<div>{as_html(note)}</div>" for note in row.notes]
-    details += [f"{x}:{code.format(0.15, html.escape(text))}" for x, text in row.screens.items()]
+    for title, text in row.screens.items():
+        details.append(f"{title}:{code.format(0.15, html.escape(text))}")
     for number, (title, body) in enumerate(row.help, start=1):
         summary = f'<summary style="cursor:pointer"><b>Help {number}: {title}</b></summary>'
         details.append(f'<details style="margin-top:0.4em">{summary}{body}</details>')
-    cells = [verdict.replace(" ", "&nbsp;"), html.escape(row.name), "".join(details)]
-    return (
-        f'<tr style="background:rgba({tint},0.14)">'
-        + "".join(f"{cell}{each}</td>" for each in cells)
-        + "</tr>"
-    )
+    contents = [verdict.replace(" ", "&nbsp;"), html.escape(row.name), "".join(details)]
+    cells = "".join(f"{cell}{content}</td>" for content in contents)
+    return f'<tr style="background:rgba({tint},0.14)">{cells}</tr>'
 
 
-if _HAS_COACH:
-    from m269_coach.notebook.history import watch
+def as_html(text: str) -> str:
+    """Return a message as HTML, with its line breaks, and its `code` as code."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
 
-    watch()
+
+def _raise_if_strict(text: str, lines: list[str], strict: bool = False) -> None:
+    """Raise AssertionError if a program, and not a person, is reading the results."""
+    __tracebackhide__ = True
+    if strict or os.environ.get("M269_STRICT") == "1" or os.environ.get("NBGRADER_EXECUTION"):
+        error = AssertionError(text)
+        vars(error)["_render_traceback_"] = lambda: lines  # what IPython, and so Validate, shows
+        raise error
+
+
+_coach: Callable[[Report], None] | None = None
+if Path(__file__).with_name("m269_coach").joinpath("practice_cases").is_dir():  # in a handout
+    from m269_coach import start
+
+    _coach = start()

@@ -1,90 +1,167 @@
-"""A case: Python whose last line is judged, and perhaps some keys to type."""
+"""The kinds of expected result that only an author's cases have, and loading such cases.
 
-from collections.abc import Callable, Sequence
+`m269_util` has `Case` itself, and the kinds that a table's row can hold.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
-from m269_coach.complexity.growth import Series
-from m269_util import Ending, InPlace, Outcome, Raises, Script, complaint
+from m269_coach import storing
+from m269_coach.complexity.growth import Grows, GrowthPlan
+from m269_util import (
+    Case,
+    Equals,
+    Expected,
+    Function,
+    Mismatch,
+    Observation,
+    Raises,
+    cut,
+    is_plain,
+    text_of,
+)
 
-Game = dict[str, Any]
+Game = dict[str, Any]  # the transcript of a dialogue, as `game_of` gives it
 
 
-class Case(NamedTuple):
-    """A case, and how it is judged. Each judge is Python that binds `judge`, or is empty.
+@dataclass(frozen=True)
+class StoredFunction:
+    """An author's judge, kept as Python that binds the name `judge`.
 
-    With a `series`, it has a list of right values and a list of inputs: an item for each size.
+    >>> StoredFunction("judge = sorted")("ba")
+    ['a', 'b']
     """
 
-    code: str
-    keys: Sequence[str]
-    right: Sequence[Any]  # every value that counts as right
-    read: str = ""
-    agree: str = ""
-    validator: str = ""
-    inputs: Sequence[Any] = ()  # what the validator gets after the result
-    raises: Sequence[str] = ()  # the kinds of error of which it must raise one
-    series: Series | None = None
+    source: str
 
-    def at(self, number: int) -> "Case":
-        """Return the ordinary case for one of its sizes."""
-        assert self.series
-        lines = [f"n = {self.series.sizes[number]}", self.series.setup.strip(), self.code]
-        inputs = self.inputs[number] if self.inputs else ()
-        code, right = "\n".join(filter(None, lines)), [self.right[0][number]]
-        return self._replace(code=code, right=right, inputs=inputs, series=None)
+    def __call__(self, *arguments: Any) -> Any:
+        """Call the judge."""
+        return _judge_in(self.source)(*arguments)
 
-    def complaint(self, value: Any) -> str:
-        """Return what its validator finds wrong with a value."""
-        validator = defined(self.validator)
-        return complaint(validator, value, self.inputs)[:600] if validator else ""
-
-    def stored(self) -> tuple[Any, ...]:
-        """Return it as a literal."""
-        return *self[:-1], self.series and tuple(self.series)
-
-    @classmethod
-    def restored(cls, stored: Sequence[Any]) -> "Case":
-        """Undo `stored`."""
-        return cls(*stored[:-1])._replace(series=stored[-1] and Series(*stored[-1]))
-
-
-def ordinary(cases: Sequence[Case], sizes: int = 3) -> list[Case]:
-    """Return the cases, with each series as a few of its smallest sizes."""
-    return [one for c in cases for one in (map(c.at, range(sizes)) if c.series else [c])]
-
-
-def taken_apart(row: Sequence[Any]) -> tuple[str, list[Any], Any, list[str]]:
-    """Return a table row's script or else its inputs, and its result or else its errors."""
-    _, *inputs, expected = row
-    script = inputs.pop().code if inputs and isinstance(inputs[0], Script) else ""
-    wanted = expected.value if isinstance(expected, InPlace) else expected
-    if isinstance(wanted, Raises):
-        return script, inputs, None, wanted.names
-    return script, inputs, wanted, []
-
-
-def as_judged(seen: Outcome, keys: Sequence[str]) -> Any:
-    """Return what is compared: the value or, if there were keys to type, the transcript."""
-    if not keys:
-        return seen.value
-    turns, returned = list(zip(keys, seen.texts[1:])), seen.ending is Ending.RETURNED
-    return {"opening": seen.texts[0], "turns": turns, "returned": returned, "result": seen.value}
+    def check(self) -> None:
+        """Run the source, so that any error in it is raised now."""
+        _judge_in(self.source)
 
 
 @cache
-def defined(source: str) -> Callable[..., Any] | None:
-    """Return the `judge` that an author's Python binds."""
+def _judge_in(source: str) -> Function:
+    """Run an author's Python, and return the `judge` that it binds."""
     names: dict[str, Any] = {"__name__": "m269_judge"}
     exec(source, names)
-    return names.get("judge")
+    judge: Function = names["judge"]
+    return judge
 
 
-def reader(read: str, agree: str, keys: Sequence[str]) -> Callable[[Any], Any] | None:
-    """Return what picks out the part of a value that matters, unless all of it does."""
-    return defined(read) or (without_wording if keys and not agree else None)
+def game_of(seen: Observation, keys: Sequence[str]) -> Game:
+    """Return the transcript of some code at which these keys were typed."""
+    turns = list(zip(keys, seen.texts[1:]))
+    return {
+        "opening": seen.texts[0],
+        "turns": turns,
+        "returned": seen.has_returned,
+        "result": seen.value,
+    }
 
 
-def without_wording(game: Game) -> tuple[int, bool, Any]:
-    """Read a transcript as the number of keys read, and what was returned."""
-    return len(game["turns"]), game["returned"], game["result"]
+@dataclass(frozen=True)
+class Transcript(Equals):
+    """The code must play the same game as the model answer, whose transcript is `value`.
+
+    With no `read` or `compare`, no wording counts: only how many keys it read, and its result.
+    """
+
+    judges_errors: ClassVar[bool] = True
+
+    def result(self, seen: Observation, case: Case) -> Game:
+        """Return the transcript."""
+        return game_of(seen, case.keys)
+
+    def part_of(self, result: Game) -> Any:
+        """Return the part of a transcript that matters."""
+        if self.read or self.compare:
+            return super().part_of(result)
+        return len(result["turns"]), result["returned"], result["result"]
+
+    def mismatch(self, seen: Observation, case: Case) -> Mismatch:
+        """Show both screens, as they are at the first key after which they differ."""
+        game, count = game_of(seen, case.keys), len(case.keys)
+        typed = next((n for n in range(1, count) if not self._start_alike(game, n)), count)
+        has_ended_later = typed < min(count, len(game["turns"]) + game["returned"])
+        return Mismatch(
+            actual="",
+            expected="",
+            problem="" if has_ended_later else seen.fault(case.keys),
+            screen=_screen(game, typed),
+            expected_screen=_screen(self.value, typed),
+            keys_typed=typed,
+        )
+
+    def _start_alike(self, game: Game, keys: int) -> bool:
+        """Tell whether a game is like the right one for its first so many keys."""
+        actual, right = (
+            whole | {"turns": whole["turns"][:keys], "returned": False, "result": None}
+            for whole in (game, self.value)
+        )
+        with suppress(Exception):  # the author's judge can't read it
+            return self.matches(self.part_of(actual), self.part_of(right))
+        return False
+
+
+def _screen(game: Game, keys: int) -> str:
+    """Return what the screen shows around the last of the first `keys` keys."""
+    texts = [game["opening"], *(text for _, text in game["turns"])]
+    start = max(0, min(keys, len(texts) - 1) - 2)
+    prompt: str = texts[start].rpartition("\n")[2] if start else texts[0]
+    turns = [f"{key}⏎\n{cut(text, 600)}" for key, text in game["turns"][start:keys]]
+    if game["returned"] and keys >= len(game["turns"]):
+        result = "" if game["result"] is None else f" {text_of(game['result'])[:400]}"
+        turns.append(f"(the function returns{result})")
+    return ("...\n" if start else "") + prompt[-600:] + "".join(turns)
+
+
+def load_trusted(text: str, *classes: type) -> Any:
+    """Load cases that an author made, with their judges, and any objects of these classes too."""
+    return storing.loads(
+        text, [Case, StoredFunction, GrowthPlan, *storing.kinds_of_expected(), *classes]
+    )
+
+
+def load_untrusted(text: str) -> Any:
+    """Load cases that a student made. They can hold only data, so no code of theirs runs here."""
+    kinds = [kind for kind in storing.kinds_of_expected() if kind.__module__ == Case.__module__]
+    return storing.loads(text, [Case, *kinds])
+
+
+def is_only_data(case: Case) -> bool:
+    """Tell whether a row's case holds nothing of the notebook's, such as a function."""
+    if isinstance(case.expected, Raises):
+        return is_plain(case.inputs)
+    held = [getattr(case.expected, field.name) for field in fields(case.expected)]  # type: ignore[arg-type]
+    return is_plain([case.inputs, *held])
+
+
+def at_small_sizes(cases: Iterable[Case], sizes: int = 3) -> list[Case]:
+    """Return the cases, with each growth case as ordinary cases for its smallest sizes."""
+    return [
+        ordinary
+        for case in cases
+        for ordinary in (case.expected.by_size[:sizes] if is_growth(case) else [case])  # type: ignore[attr-defined]
+    ]
+
+
+def is_growth(case: Case) -> bool:
+    """Tell whether a case is tried at several sizes, with its steps counted."""
+    return isinstance(case.expected, Grows)
+
+
+def errors_wanted(case: Case) -> list[str]:
+    """Return the names of the errors of which a case must raise one, if it must."""
+    return case.expected.names if isinstance(case.expected, Raises) else []
+
+
+def is_judged_alike(first: Expected, second: Expected) -> bool:
+    """Tell whether two cases look at the same part of a result, so each could show one fault."""
+    return all(getattr(first, x, None) == getattr(second, x, None) for x in ("read", "compare"))

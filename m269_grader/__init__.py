@@ -25,7 +25,7 @@ def marker(version: int, packed: str) -> Callable[..., float | None]:
     theirs, path = sys.modules.pop("m269_util", None), sys.path
     sys.path = [f"{__path__[0]}/..", *path]
     try:
-        from m269_grader.checks.spec import unpack
+        from m269_grader.authoring.hidden_region import unpack
         from m269_grader.nbgrader.marker import mark_here
     finally:
         sys.path = path

@@ -6,7 +6,8 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from m269_grader.diagnosis import fixes
-from m269_grader.pipeline.marking import MARKS_ONLY
+from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.scheme import MARKS_ONLY
 from tests.grader.deriving import courses
 from tests.helpers import BIN, m269
 
@@ -76,3 +77,10 @@ def marks_only(monkeypatch):
 def no_search(monkeypatch):
     """For tests of much wrong work that read everything but its fixes."""
     monkeypatch.setattr(fixes, "MOST_CHARACTERS", 0)
+
+
+@pytest.fixture(scope="session")
+def runner():
+    """One runner for every test that needs no settings of its own, as a worker is slow to start."""
+    with Runner(jobs=1) as shared_runner:
+        yield shared_runner

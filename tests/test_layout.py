@@ -4,6 +4,8 @@ import ast
 import re
 import shutil
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -39,7 +41,32 @@ def test_imports_point_down(layer):
     assert ours <= set(DRAWN[DRAWN.index(layer) :])
 
 
-def test_the_students_process_knows_an_observation_and_nothing_else_of_checks():
+def test_no_imports_go_round_in_a_circle():
+    def module(path):
+        return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+    paths = {module(path): path for path in ROOT.glob("m269_*/**/*.py")}
+    graph = {
+        name: {each if each in paths else each.rpartition(".")[0] for each in imports(path)}
+        for name, path in paths.items()
+    }
+    assert len([*TopologicalSorter(graph).static_order()]) > len(paths) > 100
+
+
+def test_only_scoring_and_the_front_ends_ask_which_kind_of_assignment_it_is():
+    knowing = {"authoring", "deriving", "opening.py"}
+    for path in PACKAGE.rglob("*.py"):
+        if path.relative_to(PACKAGE).parts[0] not in knowing:
+            assert not re.search("PlainAssignment|BuiltAssignment", path.read_text("utf-8")), path
+
+
+def test_no_two_classes_have_one_name():
+    texts = [path.read_text("utf-8") for path in [*PACKAGE.rglob("*.py"), ROOT / "m269_util.py"]]
+    names = Counter(name for text in texts for name in re.findall(r"(?m)^class ([A-Z]\w+)", text))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_students_process_knows_nothing_of_checks():
     names = "; ".join(
         f"import m269_grader.sandbox.student.{p.stem}"
         for p in PACKAGE.glob("sandbox/student/[!_]*.py")
@@ -77,7 +104,7 @@ def test_the_grader_names_no_exercise_and_the_solutions_no_nbgrader():
 
 SIXTH = """
 import re
-from m269_grader.course.receipt import Sender
+from m269_grader.intake.receipt import Sender
 from m269_grader.lms.systems import System
 from m269_grader.lms.worksheet import Worksheet
 

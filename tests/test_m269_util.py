@@ -2,8 +2,12 @@ import ast
 import doctest
 import signal
 import sys
+import typing
+from collections import deque
 from unittest import mock
 
+import numpy as np
+import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
@@ -33,8 +37,9 @@ def any_system(request, monkeypatch):
         monkeypatch.setattr(sys, "platform", "emscripten")
 
 
-def test_the_example_in_the_docstring_works():
-    assert doctest.testmod(m269_util) == (0, 1)
+def test_the_examples_in_the_docstrings_work():
+    failed, tried = doctest.testmod(m269_util)
+    assert tried and not failed
 
 
 def test_a_stub_is_said_to_be_not_attempted_once(report):
@@ -315,3 +320,57 @@ def test_an_old_python_is_told_which_version_is_needed(monkeypatch):
     monkeypatch.setattr(sys, "version_info", (3, 9, 6))
     with pytest.raises(ImportError, match=r"need Python 3\.10 or later, and this is Python 3\.9"):
         exec(source, {})
+
+
+@pytest.mark.parametrize(
+    ("annotation", "right", "wanted"),
+    [
+        (typing.Optional[int], None, "int or None"),  # noqa: UP045
+        (int | None, 1, "int or None"),
+        (typing.Union[list[int], float], [], "list or float"),  # noqa: UP007
+        (typing.Literal[1, 2], 1, "int"),
+        (typing.Annotated[int, "a count"], 1, "int"),
+        (typing.Callable[[], int], int, "Callable"),
+        (None, None, "None"),
+    ],
+)
+def test_a_type_may_be_any_annotation(capsys, annotation, right, wanted):
+    check_tests([("right", right, "x"), ("wrong", "x", "x")], [annotation, typing.Any])
+    said = f"Error in the test: in row 2 (wrong), 'x' must be of type {wanted}.\n"
+    assert capsys.readouterr().out == said
+
+
+def test_a_validator_may_answer_with_numpy_and_gets_the_result_as_it_is_or_converted(report):
+    is_sorted = Valid(lambda got: np.all(got[:-1] <= got[1:]) and got.shape == (2,))
+    assert "1 passed" in report(lambda: np.array([1, 2]), [("case", is_sorted)])
+    assert "1 failed" in report(lambda: np.array([2, 1]), [("case", is_sorted)])
+    for validator in (lambda got: got.popleft() == 1, lambda got: got == [1]):
+        assert "1 passed" in report(lambda: deque([1]), [("case", Valid(validator))])
+
+
+def test_read_picks_out_what_is_compared(report):
+    assert "1 passed" in report(lambda: (2, 1), [("case", [1, 2])], read=sorted)
+    assert "(2, 3) instead of [1, 2]" in report(lambda: (2, 3), [("case", [1, 2])], read=sorted)
+    assert "None instead of [1, 2]" in report(lambda: None, [("case", [1, 2])], read=sorted)
+
+
+def test_an_object_is_shown_by_its_text_and_a_missing_eq_is_named(report):
+    class Plan:
+        def __init__(self, steps):
+            self.steps = steps
+
+        def __str__(self):
+            return f"a plan of {self.steps}"
+
+    assert "a plan of 1 instead of a plan of 2" in report(Plan, [("case", 1, Plan(2))])
+    assert "Plan has no __eq__" in report(Plan, [("case", 1, Plan(1))])
+
+
+def test_a_table_or_an_array_as_an_input_is_copied_too(report):
+    def spoil(frame, numbers):
+        frame["a"], numbers[1] = 0, 0
+
+    frame, numbers = pd.DataFrame({"a": [1]}), np.array([np.nan, 1])
+    assert "changed its input" in report(spoil, [("case", frame, numbers, None)])
+    assert (frame["a"][0], numbers[1]) == (1, 1)
+    assert "changed" not in report(lambda *_: None, [("case", frame, numbers, None)])

@@ -21,7 +21,7 @@ from m269_grader.course import files
 from m269_grader.course.folder import CONFIG, Course
 from m269_grader.demo.students import Simulator, saved
 from m269_grader.opening import open_assignment
-from m269_grader.pipeline.marking import MARKS_ONLY
+from m269_grader.scoring.scheme import MARKS_ONLY
 from tools import quickstart
 
 BIN = Path(sys.executable).parent
@@ -80,7 +80,9 @@ class Bench:
     def __init__(self, home: Path) -> None:
         [material] = [each for each in built_in() if each.name == ASSIGNMENT]
         self.home, self.course = home, build(home / "built", [material])
-        self.simulator = Simulator(material, open_assignment(self.course, ASSIGNMENT).release)
+        self.simulator = Simulator(
+            material, open_assignment(self.course, ASSIGNMENT).released_notebook(ASSIGNMENT)
+        )
         self.numbers = count()
 
     def fresh(self, name: str, size: int) -> Path:

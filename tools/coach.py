@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import Material, built_in, in_folder
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
 from tools import handout
@@ -36,7 +36,7 @@ def try_all(
     material: Material, full: Assignment, off: Assignment, given: list[Answer]
 ) -> list[Tried]:
     """Run each answer's check with the coach and without, and mark each fix that was found."""
-    student = Simulator(material, full.release)
+    student = Simulator(material, full.released_notebook(full.name))
     jobs = [handout.up_to_check(handed_in(each, student), each.function) for each in given]
     shown, bare = handout.run(full, jobs), handout.run(off, jobs)
     fixed = {

@@ -15,11 +15,13 @@ from m269_grader.analysis.notebook import Notebook
 from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import Material, built_in, in_folder
 from m269_grader.checks.result import CheckResult, result_in
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
-from m269_grader.pipeline.marking import mark, scheme_of
+from m269_grader.pipeline.mark import mark
 from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
 
 TARGET = 0.6
 TEXTBOOK = Path(__file__).with_name("textbook")
@@ -55,18 +57,19 @@ def marked(
     assignment: Assignment, material: Material, wrong: Sequence[Answer], *, explains: bool = True
 ) -> Iterator[tuple[Answer, CheckResult]]:
     """Yield each answer's result."""
-    student = Simulator(material, assignment.release | {"cells": assignment.cells})
-    works = ((each, handed_in(each, student)) for each in wrong)
+    student = Simulator(material, assignment.templates[material.name])
+    works = ((each, Restored({material.name: handed_in(each, student)})) for each in wrong)
     with Runner() as runner:
-        for answer, done in mark(runner, works, replace(scheme_of(assignment), explains=explains)):
-            results = filter(None, (result_in(each.get("outputs", [])) for each in done["cells"]))
-            yield answer, next(each for each in results if each.function == answer.function)
+        for answer, done in mark(runner, replace(Scheme.of(assignment), explains=explains), works):
+            cells = done[material.name]["cells"]
+            results = filter(None, (result_in(cell.get("outputs", [])) for cell in cells))
+            yield answer, next(each for each in results if each.name == answer.function)
 
 
 def row(name: str, results: Sequence[CheckResult]) -> float:
     """Print a line of the table, and return the share that is fixed."""
     fixed = sum(bool(each.fix) for each in results)
-    either = sum(bool(each.fix or each.mistake) for each in results)
+    either = sum(bool(each.fix or each.mistakes) for each in results)
     shares = (f"{count} ({count / len(results):.0%})" for count in (fixed, either))
     print(f"| {name} | {len(results)} | {' | '.join(shares)} |")
     return fixed / len(results)

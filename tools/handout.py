@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Notebook
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 
 
 class Shown(NamedTuple):

@@ -49,7 +49,10 @@ def graded(home: Path, size: int) -> Path:
     """Return a course with so many different answers. Each says which item it lacks, or 0."""
     [material] = [each for each in built_in() if each.name == NAME]
     course = build(home / f"course-{size}", [material])
-    student, random = Simulator(material, open_assignment(course, NAME).release), Random(0)
+    student, random = (
+        Simulator(material, open_assignment(course, NAME).released_notebook(NAME)),
+        Random(0),
+    )
     words = material.exercise.written[QUESTION].model.split()
     for number in range(size):
         text = f"{' '.join(random.sample(words, 30))} lacks {number % 5}"

@@ -23,13 +23,14 @@ from m269_grader.analysis.notebook import Notebook
 from m269_grader.authoring.build import build
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material, built_in
-from m269_grader.checks import spec
+from m269_grader.authoring.hidden_region import checks_in
 from m269_grader.checks.result import result_in
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.opening import open_assignment
-from m269_grader.pipeline.marking import mark
+from m269_grader.pipeline.mark import mark
 from m269_grader.sandbox.runner import Runner
-from m269_grader.scoring.trial import Scheme
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
 from tools import handout
 
 TARGET = 0.9  # of the mutants that lose marks must fail in the notebook
@@ -79,7 +80,8 @@ def trials(material: Material, source: Notebook) -> Iterator[tuple[Mutant, Noteb
         name = check.function.__name__
         other = getattr(material.exercise.alternatives, name)
         runnable = [cell for cell in source["cells"] if notebook.runs(cell)]
-        [marker] = [c for c in runnable if (h := spec.find(c["source"])) and h.function == name]
+        [label] = [label for label, each in checks_in(source).items() if each.name == name]
+        [marker] = [cell for cell in runnable if notebook.grade_id(cell) == label]
         given = [cell for cell in runnable if not notebook.is_check(cell)]
         for function in (check.function, other):
             text = excerpt(function, material.provided)
@@ -106,10 +108,11 @@ def tried(material: Material, assignment: Assignment) -> list[tuple[Mutant, bool
     One that the grader had to kill isn't run again without limits, and counts as not failing.
     """
     found, jobs = [], {}
+    name = material.name
+    works = ((m, Restored({name: x})) for m, x in trials(material, assignment.model[name]))
     with Runner() as runner:
-        for mutant, done in mark(
-            runner, trials(material, assignment.source), Scheme(material.beside)
-        ):
+        for mutant, work in mark(runner, Scheme(assignment.checks, material.beside), works):
+            done = work[name]
             result = result_in(done["cells"][-1]["outputs"])
             found.append((mutant, bool(result and result.right)))
             if result and not (result.right or result.not_run or "Memory" in str(result)):

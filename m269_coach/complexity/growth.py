@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-if TYPE_CHECKING:
-    from m269_coach.complexity.meter import Meter
+from m269_coach.complexity.meter import Meter, Spent
+from m269_coach.complexity.rewriting import script
+from m269_util import Caller, Case, Expected, Mismatch, Names, Observation, plain
 
 # Each rate, and the largest n that it is tried on.
 RATES: dict[str, tuple[Callable[[int], float], int]] = {
@@ -21,18 +23,26 @@ RATES: dict[str, tuple[Callable[[int], float], int]] = {
     "n**3": (lambda n: n**3, 48),
 }
 MOST_STEPS = 300_000  # of Python, at one size
-MOST_TO_SET_UP = 50_000  # turns of loops and calls. A series ends at the size that needs more
+MOST_TO_SET_UP = 50_000  # turns of loops and calls. Counting ends at the size that needs more
 DEEP = 300  # from this size on, right code may recurse more deeply than Python allows
 FEWEST_SIZES = 4
-SECONDS = 20  # for a series. Its steps end it long before, unless its work is in C that we miss
+SECONDS = 20  # for all sizes. The steps run out long before, unless the work is in C that we miss
 
 
-class Series(NamedTuple):
-    """How a case is tried at each size."""
+class GrowthPlan(NamedTuple):
+    r"""How a case is tried at each size. It holds no expected result.
+
+    >>> GrowthPlan("items = list(range(n))", [3, 6], "log n").code_at(6, "find(items, n)")
+    'n = 6\nitems = list(range(n))\nfind(items, n)'
+    """
 
     setup: str  # Python that makes the input from n. It isn't counted
     sizes: Sequence[int]
-    at_most: str
+    at_most: str  # a key of RATES
+
+    def code_at(self, n: int, code: str) -> str:
+        """Return a case's code for one size, as an ordinary case that can be pasted."""
+        return "\n".join(filter(None, [f"n = {n}", self.setup.strip(), code]))
 
 
 def sizes_for(rate: str) -> list[int]:
@@ -40,39 +50,99 @@ def sizes_for(rate: str) -> list[int]:
     return [n for n in (3 << k for k in range(12)) if n <= RATES[rate][1]]
 
 
+@dataclass(frozen=True)
+class Grows(Expected):
+    """The code must be right at each size, and its steps must grow no faster than the plan's rate.
+
+    Its observation comes from `observe_growth`. `by_size` has an ordinary case for each size.
+    """
+
+    judges_errors: ClassVar[bool] = True
+    plan: GrowthPlan
+    by_size: Sequence[Case] = ()
+
+    def counts(self, seen: Observation) -> "StepCounts":
+        """Return the counts in an observation."""
+        return StepCounts.from_claim(seen.value, self.plan)
+
+    def wrong_size(self, seen: Observation) -> tuple[Case, Observation] | None:
+        """Return the ordinary case for the first size that fails, with what the code did on it."""
+        results = [Observation(value) for value in self.counts(seen).values]
+        if not seen.has_returned:
+            results.append(replace(seen, value=None))
+        return next((pair for pair in zip(self.by_size, results) if not Case.passes(*pair)), None)
+
+    def accepts(self, seen: Observation, case: Case) -> bool:
+        """Tell whether the code is right at every size, and fast enough."""
+        return not self.wrong_size(seen) and self.counts(seen).is_within(self.plan)
+
+    def describe(self) -> str:
+        """Return the bound."""
+        return f"at most O({self.plan.at_most})"
+
+    def mismatch(self, seen: Observation, case: Case) -> Mismatch:
+        """Word the first wrong result, or else say how the steps grow."""
+        if wrong := self.wrong_size(seen):
+            return Case.mismatch(*wrong)
+        counts = self.counts(seen)
+        steps = f"{counts.steps[-1]} steps" if counts.steps else "stopped"
+        notes = [counts.describe(self.plan)]
+        return Mismatch(steps, self.describe(), "its steps grow too fast with n", notes)
+
+
+def narrowed(case: Case, seen: Observation) -> tuple[Case, Observation]:
+    """Return a failure as it is, or for a growth case with a wrong result, that size alone."""
+    wrong = case.expected.wrong_size(seen) if isinstance(case.expected, Grows) else None
+    return wrong or (case, seen)
+
+
+def observe_growth(
+    caller: Caller, code: str, plan: GrowthPlan, names: Names, meter: Meter
+) -> Observation:
+    """Run a case at each size. The value holds all that was counted, however the code ended."""
+    counts = StepCounts()
+    seen = caller.call(partial(counts.measure, code, plan, names, meter))
+    converted = caller.call(partial(plain, vars(counts)))
+    return replace(seen, value=converted.value) if converted.has_returned else converted
+
+
 @dataclass
-class Run:
-    """What a series gave. There is a value for each count of steps, but for one that `is_cut`."""
+class StepCounts:
+    """The steps and the result at each size.
+
+    Attributes:
+        steps: How many were taken at each size.
+        values: The result at each size, but for the last if it `is_cut`.
+        is_cut: Whether the last size was stopped for taking too many steps.
+        busiest: The line, function, code and any built-in operation that took most of them.
+    """
 
     steps: list[int] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
     is_cut: bool = False
-    busiest: list[Any] = field(default_factory=list)  # line, function, code, built-in step
+    busiest: list[Any] = field(default_factory=list)
 
     @classmethod
-    def of(cls, data: Any, series: Series) -> "Run":
-        """Return the run that some plain data claims, or an empty one."""
+    def from_claim(cls, data: Any, plan: GrowthPlan) -> "StepCounts":
+        """Return the counts that some untrusted data claims, or empty ones if it is malformed."""
         with suppress(TypeError, ValueError, OverflowError):
-            run = cls(**data)
-            steps = [min(max(int(each), 1), 1 << 60) for each in run.steps[: len(series.sizes)]]
-            line, function, code, text = run.busiest or (0, "", "", "")
-            if len(run.values) + bool(run.is_cut) == len(steps):
+            claimed = cls(**data)
+            steps = [min(max(int(n), 1), 1 << 60) for n in claimed.steps[: len(plan.sizes)]]
+            line, function, code, text = claimed.busiest or (0, "", "", "")
+            if len(claimed.values) + bool(claimed.is_cut) == len(steps):
                 busiest = [int(line), str(function)[:80], str(code)[:200], str(text)[:80]]
-                return cls(steps, [*run.values], bool(run.is_cut), busiest)
+                return cls(steps, [*claimed.values], bool(claimed.is_cut), busiest)
         return cls()
 
-    def measure(self, code: str, series: Series, names: dict[str, Any], meter: "Meter") -> None:
+    def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
         """Count a case's steps at each size, until there are too many. Errors pass through."""
-        from m269_coach.complexity.meter import Spent
-        from m269_coach.complexity.rewriting import script
-
         before, last = script(code, meter.sites, meter)
         # The first run isn't counted, since it may import something.
-        for n, is_counted in [(series.sizes[0], False), *((n, True) for n in series.sizes)]:
+        for n, is_counted in [(plan.sizes[0], False), *((n, True) for n in plan.sizes)]:
             space, steps = names | {"n": n}, None
             try:
                 with meter.counting(MOST_TO_SET_UP, fully=False):
-                    exec(series.setup, space)
+                    exec(plan.setup, space)
                 with meter.counting(MOST_STEPS, fully=is_counted) as steps:
                     exec(before, space)
                     value = eval(last, space)
@@ -86,72 +156,85 @@ class Run:
                 return
             if is_counted and steps is not None:
                 self.steps.append(1 + steps.total())
-                own = [at for at, _ in steps.most_common() if meter.sites[at].file]
-                for at in (each for each in own[:1] if 3 * steps[each] > steps.total()):
-                    site, is_long = meter.sites[at], meter.longest[at] > max(n / 10, 20)
-                    self.busiest = [site.line, site.function, site.code, site.text * is_long]
+                self._note_busiest(steps, n, meter)
                 if self.is_cut:
                     return
                 self.values.append(value)
 
-    def is_within(self, series: Series) -> bool:
-        """Tell whether the steps grow no faster than is allowed."""
-        rate = RATES[series.at_most][0]
-        shares = [steps / rate(n) for n, steps in zip(series.sizes, self.steps)]
+    def _note_busiest(self, steps: Any, n: int, meter: Meter) -> None:
+        """Remember the student's busiest line at size `n`, if it took over a third of the steps."""
+        own = [at for at, _ in steps.most_common() if meter.sites[at].file]
+        if own and 3 * steps[own[0]] > steps.total():
+            site = meter.sites[own[0]]
+            is_long = meter.longest[own[0]] > max(n / 10, 20)  # one operation on many items
+            self.busiest = [site.line, site.function, site.code, site.text if is_long else ""]
+
+    def is_within(self, plan: GrowthPlan) -> bool:
+        """Tell whether the steps grow no faster than the plan allows."""
+        rate = RATES[plan.at_most][0]
+        ratios = [steps / rate(n) for n, steps in zip(plan.sizes, self.steps)]
         if len(self.values) < FEWEST_SIZES:
             return False
-        if self.is_cut and shares.pop() > 4 * max(shares):
+        if self.is_cut and ratios.pop() > 4 * max(ratios):
             return False
-        return not (_multiplies(shares) or ("log" not in series.at_most and _climbs(shares)))
+        has_extra_log = "log" not in plan.at_most and _rise_like_a_logarithm(ratios)
+        return not (_rise_like_a_power(ratios) or has_extra_log)
 
-    def told(self, series: Series) -> str:
-        """Say what was counted, for a run that isn't within its bound."""
-        allowed, counted = f"`O({series.at_most})`", [*zip(series.sizes, self.steps)]
+    def describe(self, plan: GrowthPlan) -> str:
+        """Tell a student what was counted, when the steps aren't within the bound."""
+        counted = [*zip(plan.sizes, self.steps)]
         if not counted:
-            return (
-                f"It was stopped even for n = {series.sizes[0]}. Is there a loop that never ends?"
-            )
-        (small, few), (large, many) = counted[max(len(counted) - 4, 0)], counted[-1]
-        steps = f"{'over ' * self.is_cut}{many:,} for n = {large:,}"
-        text = f"It takes {few:,} steps for n = {small:,}, and {steps}."
+            return f"It was stopped even for n = {plan.sizes[0]}. Is there a loop that never ends?"
         if len(self.values) < FEWEST_SIZES and not self.is_cut:
-            return f"Making the input for n = {series.sizes[len(counted)]} took too many steps."
-        like = self._likest(series)
-        text += f" That grows {f'like `O({like})`, and ' * bool(like)}faster than {allowed}."
-        line, function, code, what = self.busiest or (0, "", "", "")
-        place = f"line {line}" + f" (in `{function}`)" * bool(function)
-        if line and what:
-            text += f" The busiest part is `{what}`, at {place}: it goes through many items."
-        elif line:
-            text += f" The busiest part is {place}: `{code}`."
-        return text
+            return f"Making the input for n = {plan.sizes[len(counted)]} took too many steps."
+        (small, few), (large, many) = counted[self.first_cited], counted[-1]
+        over = "over " if self.is_cut else ""
+        text = f"It takes {few:,} steps for n = {small:,}, and {over}{many:,} for n = {large:,}."
+        closest = self._closest_rate(plan)
+        like = f"like `O({closest})`, and " if closest else ""
+        return f"{text} That grows {like}faster than `O({plan.at_most})`.{self._busiest_part()}"
 
-    def _likest(self, series: Series) -> str:
-        last = [*zip(series.sizes, self.steps[: len(self.values)])][-4:]
-        for name in [*RATES][[*RATES].index(series.at_most) + 1 :]:
-            shares = [steps / RATES[name][0](n) for n, steps in last]
-            if len(last) == 4 and max(shares) < 1.12 * min(shares):
+    @property
+    def first_cited(self) -> int:
+        """The index of the smaller of the two sizes that `describe` names."""
+        return max(len(self.steps) - 4, 0)
+
+    def _busiest_part(self) -> str:
+        """Return a sentence, after a space, that names the busiest line, if one stands out."""
+        line, function, code, operation = self.busiest or (0, "", "", "")
+        place = f"line {line} (in `{function}`)" if function else f"line {line}"
+        if line and operation:
+            return f" The busiest part is `{operation}`, at {place}: it goes through many items."
+        return f" The busiest part is {place}: `{code}`." if line else ""
+
+    def _closest_rate(self, plan: GrowthPlan) -> str:
+        """Return the rate above the plan's that the last four counts follow, if any does."""
+        last = [*zip(plan.sizes, self.steps[: len(self.values)])][-4:]
+        for name in [*RATES][[*RATES].index(plan.at_most) + 1 :]:
+            ratios = [steps / RATES[name][0](n) for n, steps in last]
+            if len(last) == 4 and max(ratios) < 1.12 * min(ratios):
                 return name
         return ""
 
-    def plot(self, series: Series) -> list[list[int]]:
-        """Return each size, its steps, and those that the bound allows from an early size on."""
-        rate, counted = RATES[series.at_most][0], [*zip(series.sizes, self.steps)]
-        for start, base in counted[max(len(counted) - 5, 0) :][:1]:
-            return [[n, steps, round(base * rate(n) / rate(start))] for n, steps in counted[-5:]]
-        return []
+    def plot(self, plan: GrowthPlan) -> list[list[int]]:
+        """Return the last five sizes, each with its steps and those that the bound allows."""
+        rate, counted = RATES[plan.at_most][0], [*zip(plan.sizes, self.steps)][-5:]
+        if not counted:
+            return []
+        start, base = counted[0]
+        return [[n, steps, round(base * rate(n) / rate(start))] for n, steps in counted]
 
 
-def _multiplies(shares: list[float]) -> bool:
-    """Tell whether they rise as a power of n does, and not in one jump."""
-    pairs = [*zip(shares, shares[2:])][-3:]
-    return shares[-1] > 1.1 * shares[-2] and all(late > 1.4 * early for early, late in pairs)
+def _rise_like_a_power(ratios: list[float]) -> bool:
+    """Tell whether the ratios of steps to the bound rise as a power of n does, not in one jump."""
+    pairs = [*zip(ratios, ratios[2:])][-3:]
+    return ratios[-1] > 1.1 * ratios[-2] and all(late > 1.4 * early for early, late in pairs)
 
 
-def _climbs(shares: list[float]) -> bool:
-    """Tell whether they rise as log n does: by as much at each doubling, and with no end."""
-    rises = [late - early for early, late in pairwise(shares[-7::2])] if len(shares) > 6 else []
-    others = [late - early for early, late in pairwise(shares[-6::2])]
-    if not rises or sum(rises) < 0.1 * shares[-1]:
+def _rise_like_a_logarithm(ratios: list[float]) -> bool:
+    """Tell whether the ratios of steps to the bound rise by as much at each doubling of n."""
+    rises = [late - early for early, late in pairwise(ratios[-7::2])] if len(ratios) > 6 else []
+    others = [late - early for early, late in pairwise(ratios[-6::2])]
+    if not rises or sum(rises) < 0.1 * ratios[-1]:
         return False
     return min(rises + others) > 0.6 * max(rises[0], sum(rises) / len(rises) / 1.5) > 0

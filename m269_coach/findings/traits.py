@@ -1,4 +1,8 @@
-"""What the failing cases have in common, and the passing ones mostly lack."""
+"""What the failing cases have in common, and the passing ones mostly lack.
+
+A *trait* is something true of a case's input, such as "`items` is empty". `survey` finds the traits
+of every case, and `shared` chooses those that set the failing cases apart.
+"""
 
 import ast
 import re
@@ -9,11 +13,13 @@ from functools import partial
 from itertools import islice, permutations
 from typing import Any
 
-from m269_coach.cases import Case
-from m269_util import Caller, value_of
+from m269_coach.cases import errors_wanted
+from m269_util import Caller, Case, Equals, value_of
 
-Fact = tuple[int, str, bool]  # how hard it is to take in, its words, and whether it holds
-Traits = Sequence[tuple[int, str, Sequence[int]]]  # each fact, with the cases that it holds for
+Fact = tuple[int, str, bool]  # a trait's rank, its words, and whether it holds
+Traits = Sequence[tuple[int, str, Sequence[int]]]  # a rank, words, and the cases that have it
+
+# The ranks of traits, from the most telling to the least.
 EDGE, PLAIN, BOUND, CHANCY = range(4)
 # A fact is told only if so many of its cases fail. Any few cases share some value by chance.
 SHARES = {EDGE: 0, PLAIN: 0.3, BOUND: 0.3, CHANCY: 0.9}
@@ -30,20 +36,28 @@ def survey(
 
     A class has only its name for a header, and its cases are known by the methods that they call.
     """
-    if "(" not in header:
-        callers = defaultdict[tuple[int, str], list[int]](list)
-        for number, case in enumerate(cases):
-            for each in {*_of_script(case)}:
-                callers[each].append(number)
-        return sorted((*each, numbers) for each, numbers in callers.items())
+    if "(" in header:
+        return _survey_calls(header, setup, cases, beat)
+    holders = defaultdict[tuple[int, str], list[int]](list)
+    for number, case in enumerate(cases):
+        with suppress(SyntaxError):  # a row's inputs may have no text
+            for trait in {*_of_script(case)}:
+                holders[trait].append(number)
+    return sorted((*trait, numbers) for trait, numbers in holders.items())
+
+
+def _survey_calls(
+    header: str, setup: str, cases: Sequence[Case], beat: Callable[[], object]
+) -> Traits:
+    """Find each case's traits by running it with a spy in place of the function."""
     names: dict[str, Any] = {}
-    lazily = "from __future__ import annotations"
-    exec(f"{lazily}\ndef {header}: return locals()", names)
+    exec(f"from __future__ import annotations\ndef {header}: return locals()", names)
     function = header.partition("(")[0]
     bind, caller = names[function], Caller({})
     calls: list[tuple[dict[str, Any], set[str]]] = []
 
     def spy(*args: Any, **options: Any) -> None:
+        """Record a call's arguments by name, and the parameters that it leaves out."""
         bound = bind(*args, **options)
         calls.append((bound, {*bind.__code__.co_varnames[len(args) :]} & bound.keys() - {*options}))
 
@@ -56,71 +70,90 @@ def survey(
             caller.call(partial(value_of, case.code, names | {function: spy}))
             for fact in {*_of_calls(calls), *_of_case(case)}:
                 holders[fact].append(number)
-    found = [(*fact[:2], holders[fact]) for fact in holders if fact[2]]
-    texts = Counter(words.partition(" is '")[0] for _, words, _ in found if " is '" in words)
-    few = tuple(f"{name} is '" for name, count in texts.items() if count <= 3)  # so no chance
-    return sorted((PLAIN if words.startswith(few) else rank, words, x) for rank, words, x in found)
+    return _ranked([(rank, words, had) for (rank, words, holds), had in holders.items() if holds])
+
+
+def _ranked(traits: Traits) -> Traits:
+    """Sort traits by rank. A string argument's value is no chance if the cases try only a few."""
+    values = Counter(words.partition(" is '")[0] for _, words, _ in traits if " is '" in words)
+    few = tuple(f"{name} is '" for name, count in values.items() if count <= 3)
+    return sorted((PLAIN if words.startswith(few) else rank, words, x) for rank, words, x in traits)
 
 
 def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
-    """Return one or two facts that hold for every failing case, if they set those apart."""
-    true = [
-        (rank, words, passing & {*cases}) for rank, words, cases in traits if failing <= {*cases}
-    ]
-    chosen, left = list[str](), {*passing}
-    for ranks in (SHARES, (EDGE, PLAIN)):
+    """Return one or two traits that every failing case has, if they set those apart.
+
+    >>> shared([(EDGE, "`n` is 0", [0, 1])], failing={0, 1}, passing={2, 3, 4})
+    '`n` is 0'
+    """
+    common = [(rank, words, {*cases}) for rank, words, cases in traits if failing <= {*cases}]
+    chosen, unexplained = list[str](), {*passing}  # passing cases with every trait chosen so far
+    for ranks in (SHARES, (EDGE, PLAIN)):  # a second trait must be easy to take in
         useful = [
-            (len(left & spared), rank, words, spared)
-            for rank, words, spared in true
-            if rank in ranks
-            and (len(failing) > 1 or (rank == EDGE and not spared))
-            and len(failing)
-            >= max(SHARES[rank] * len(failing | left & spared), 4 * (rank == CHANCY))
-            and 3 * len(left - spared) >= max(len(left), 4)
+            (len(unexplained & cases), rank, words, cases)
+            for rank, words, cases in common
+            if rank in ranks and _is_telling(rank, len(failing), passing & cases, unexplained)
         ]
         if useful:
-            *_, words, spared = min(useful, key=lambda each: each[:2])
+            *_, words, cases = min(useful, key=lambda trait: trait[:2])
             chosen.append(words)
-            left &= spared
-    return " and ".join(chosen) if 2 * len(left) <= len(passing) else ""
+            unexplained &= cases
+    return " and ".join(chosen) if 2 * len(unexplained) <= len(passing) else ""
+
+
+def _is_telling(rank: int, failures: int, exceptions: Set[int], unexplained: Set[int]) -> bool:
+    """Tell whether a trait that all failures have is more than chance, given who else has it.
+
+    `exceptions` are the passing cases that have it. It must rule out a third of the `unexplained`.
+    """
+    if failures <= 1 and (rank != EDGE or exceptions):
+        return False
+    if rank == CHANCY and failures < 4:
+        return False
+    is_mostly_failing = failures >= SHARES[rank] * (failures + len(unexplained & exceptions))
+    return is_mostly_failing and 3 * len(unexplained - exceptions) >= max(len(unexplained), 4)
 
 
 def _of_script(case: Case) -> Iterator[tuple[int, str]]:
-    calls = [each for each in ast.walk(ast.parse(case.code)) if isinstance(each, ast.Call)]
-    calls.sort(key=lambda each: (each.end_lineno, each.end_col_offset))
-    names = [getattr(each.func, "attr", None) or getattr(each.func, "id", "") for each in calls]
-    names = [name for name, c in zip(names, calls) if hasattr(c.func, "attr") or name == "len"]
-    yield from ((EDGE, f"`{name}` is called") for name in names)
-    for at, name in enumerate(names):
-        yield from ((PLAIN, f"`{name}` is called after `{x}`") for x in names[:at] if x != name)
-        yield from [(PLAIN, f"`{name}` is called more than once")] * (name in names[:at])
-    yield from [(EDGE, "an error must be raised")] * bool(case.raises)
+    """Yield the traits of a class's case: which methods it calls, and in what order."""
+    calls = [node for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Call)]
+    calls.sort(key=lambda call: (call.end_lineno, call.end_col_offset))
+    earlier: list[str] = []
+    for call in calls:
+        name = getattr(call.func, "attr", "")
+        if not name and getattr(call.func, "id", "") != "len":
+            continue
+        name = name or "len"
+        yield EDGE, f"`{name}` is called"
+        for other in earlier:
+            when = "more than once" if other == name else f"after `{other}`"
+            yield PLAIN, f"`{name}` is called {when}"
+        earlier.append(name)
+    if errors_wanted(case):
+        yield EDGE, "an error must be raised"
 
 
 def _of_case(case: Case) -> Iterator[Fact]:
-    if case.raises:
+    """Yield the facts about what is typed in a case, or else about what is expected of it."""
+    expected = case.expected
+    if errors_wanted(case):
         yield EDGE, "an error must be raised", True
     elif case.keys:
-        last = case.keys[-1]
-        yield (
-            PLAIN if last else EDGE,
-            f"the last thing typed is {f'`{last}`' if last else 'an empty line'}",
-            True,
-        )
+        if last := case.keys[-1]:
+            yield PLAIN, f"the last thing typed is `{last}`", True
+        else:
+            yield EDGE, "the last thing typed is an empty line", True
         yield PLAIN, "the last thing typed isn't a whole number", not last.lstrip("-").isdigit()
         yield EDGE, "only one thing is typed", len(case.keys) == 1
         for n in (1, *BOUNDS):
             yield BOUND, f"{n} or more things are typed before the last", len(case.keys) > n
-    elif len(case.right) == 1 and not case.validator and len(text := repr(case.right[0])) <= 6:
-        yield (
-            BOUND if len(text) > 3 and text.isalpha() else CHANCY,
-            f"the right result is `{text}`",
-            True,
-        )
+    elif type(expected) is Equals and not expected.also and len(text := repr(expected.value)) <= 6:
+        is_word = len(text) > 3 and text.isalpha()  # True, False or None
+        yield BOUND if is_word else CHANCY, f"the right result is `{text}`", True
 
 
 def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
-    """Return what holds for any call, apart from what an earlier call may have changed."""
+    """Return the facts about a case's calls, but not about what an earlier call has changed."""
     facts, seen = [], set[int]()
     for arguments, left_out in calls:
         changing = {n for n, v in arguments.items() if isinstance(v, list | dict | set)}
@@ -134,6 +167,7 @@ def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
 
 
 def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
+    """Yield the facts about one call's arguments, singly and in pairs."""
     for name, value in arguments.items():
         if isinstance(value, Iterator):
             yield PLAIN, f"`{name}` is an iterator, such as a generator", True
@@ -148,6 +182,7 @@ def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
 
 
 def _of_value(name: str, value: Any) -> Iterator[Fact]:
+    """Yield the facts about one argument, such as "`n` is negative"."""
     it = f"`{name}`"
     if isinstance(value, int | float | str | None) and len(repr(value)) < 12:
         yield EDGE if value in (0, 1, -1, None) else CHANCY, f"{it} is {value!r}", value != ""
@@ -183,6 +218,7 @@ def _of_value(name: str, value: Any) -> Iterator[Fact]:
 
 
 def _of_pair(first: str, one: Any, second: str, other: Any) -> Iterator[Fact]:
+    """Yield the facts that relate two arguments, such as "`key` is not in `table`"."""
     if isinstance(one, int | float) and isinstance(other, int | float):
         yield PLAIN, f"{first} is less than {second}", one < other
         yield PLAIN, f"{first} equals {second}", one == other

@@ -12,22 +12,36 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from os.path import commonprefix
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from m269_coach.cases import Case, as_judged, defined, reader
 from m269_coach.fixes.edits.definition import Definition
-from m269_util import Caller, Ending, agree, kinds_of, value_of
+from m269_util import (
+    Caller,
+    Case,
+    Ending,
+    Equals,
+    Names,
+    Observation,
+    Raises,
+    kinds_of,
+    plain,
+    value_of,
+)
 
 FILE = "<fix>"
 LARGEST = 50_000  # items or bits in a variable; a few more steps of doubling would never end
 CASE_WORK = 100  # what starting a case costs, in steps
 STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped, or filling the memory
+MOST_VISITS = 6  # to a line, at which its values are recorded
 PASSED = 1.0
-Watcher = Callable[[FrameType, str], None]
-_PURE = (
+OVERRUN = "overrun"
+
+Watcher = Callable[[FrameType, str], None]  # it gets each frame and event that is traced
+PURE = (
     ast.Name,
     ast.Subscript,
     ast.BinOp,
@@ -39,7 +53,7 @@ _PURE = (
 )
 
 
-class Statement(NamedTuple):
+class Snippet(NamedTuple):
     """Code at the top level of a notebook. What `is_given` keeps no state, so it is run once."""
 
     text: str
@@ -47,10 +61,10 @@ class Statement(NamedTuple):
 
 
 class Result(NamedTuple):
-    """How a case went. `closeness` is from 0 for an error to PASSED."""
+    """How a version did on a case."""
 
-    closeness: float
-    gist: str  # what it gave, or where it went wrong
+    closeness: float  # from 0 for an error, to PASSED
+    summary: str  # what it gave, or where it went wrong
     steps: int
 
 
@@ -60,112 +74,96 @@ class Overrun(BaseException):
 
 @lru_cache(maxsize=256)
 def _compiled(text: str, file: str) -> CodeType:
-    text = re.sub(r"\bexcept\s*(BaseException\s*)?:", "except Exception:", text)  # not Overrun
+    """Compile a snippet, so that a bare `except` in it can't catch an Overrun."""
+    text = re.sub(r"\bexcept\s*(BaseException\s*)?:", "except Exception:", text)
     code: CodeType = compile(text, file, "exec", __future__.annotations.compiler_flag)
     return code
 
 
 class Bench:
-    """The names among which versions of one statement are tried. Use it within `caller.limited`."""
+    """The names among which versions of one snippet are tried. Use it within `caller.limited`.
+
+    >>> bench = Bench(Caller({}), "f", "", [Snippet("def f(): return 1")])
+    >>> bench.load(0, "def f(): return 2")
+    True
+    >>> bench.run(Case("f()", Equals(2)), limit=100).closeness
+    1.0
+    """
 
     def __init__(
         self,
         caller: Caller,
         function: str,
         setup: str,
-        statements: Sequence[Statement],
-        fill: Callable[[dict[str, Any]], None] | None = None,
+        snippets: Sequence[Snippet],
+        fill: Callable[[Names], None] | None = None,
         uses: Sequence[str] = (),
     ) -> None:
-        self.caller, self.function, self.statements = caller, function, statements
-        self.names: dict[str, Any] = {"__name__": "__main__"}
-        self.setup: dict[str, Any] = {}
-        self.work, self.fill, self.uses = 0, fill, uses
+        self.caller, self.function, self.snippets, self.uses = caller, function, snippets, uses
+        self.names: Names = {"__name__": "__main__"}
+        self.setup: Names = {}
+        self.work = 0  # the steps taken so far, with a charge for other costs
         if fill:
             fill(self.names)
-        caller.call(lambda: exec(setup, self.setup))
-        for each in statements:
-            if each.is_given:
-                caller.call(lambda: exec(_compiled(each.text, "<given>"), self.names))  # noqa: B023
-        self._fresh = [_copier(self.names), _copier(self.setup)]
-        self._expected: dict[int, list[Any]] = {}
+        caller.call(partial(exec, setup, self.setup))
+        for snippet in snippets:
+            if snippet.is_given:
+                caller.call(partial(self._run_given, snippet.text))
+        self._restorers = [_restorer(self.names), _restorer(self.setup)]
+
+    def _run_given(self, text: str) -> None:
+        """Run one of the instructor's snippets among the bench's names."""
+        exec(_compiled(text, "<given>"), self.names)
 
     def load(self, at: int, text: str) -> bool:
-        """Start afresh, with `text` as the statement at that place. Tell whether it compiles."""
+        """Start afresh, with `text` as the snippet at that place. Tell whether it compiles."""
         self.work += 200 + len(text)
         try:
             version = _compiled.__wrapped__(text, FILE)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
-        for restore in self._fresh:
+        for restore in self._restorers:
             restore()
         random.seed(0)
-        for number, each in enumerate(self.statements):
-            if not each.is_given:
-                code = version if number == at else _compiled(each.text, "<own>")
-                self._counted(lambda: exec(code, self.names), (), 20_000)  # noqa: B023
+        for number, snippet in enumerate(self.snippets):
+            if not snippet.is_given:
+                code = version if number == at else _compiled(snippet.text, "<own>")
+                self._count_steps(partial(exec, code, self.names), (), 20_000)
         return True
 
     def run(self, case: Case, limit: int, watcher: Watcher | None = None) -> Result:
-        """Try what was loaded on one case."""
+        """Try the version that is loaded on one case, for at most `limit` steps."""
         self.setup.update((name, self.names.get(name)) for name in (self.function, *self.uses))
-        names = dict(self.setup)
-        seen, error, steps = self._counted(
-            lambda: value_of(case.code, names), case.keys, limit, watcher
-        )
-        is_stuck = seen.ending is Ending.OUT_OF_TIME or error.startswith("MemoryError")
+        work = partial(value_of, case.code, dict(self.setup))
+        seen, error, steps = self._count_steps(work, case.keys, limit, watcher)
+        is_stuck = seen.is_endless or error.startswith("MemoryError")
         self.work += STUCK_WORK if is_stuck else CASE_WORK
-        if steps > limit or seen.ending is Ending.OUT_OF_TIME:
-            return Result(0, "overrun", steps)
-        if case.raises and seen.has_raised(case.raises):
-            return Result(PASSED, "", steps)
-        if case.raises:
-            return Result(0.2 if seen.raised or not error else 0, error or "no error", steps)
-        if seen.ending is not Ending.RETURNED and not case.keys:
+        if steps > limit or seen.is_endless:
+            return Result(0, OVERRUN, steps)
+        if isinstance(case.expected, Raises):
+            if case.passes(seen):
+                return Result(PASSED, "", steps)
+            return Result(0.2 if seen.error_kinds or not error else 0, error or "no error", steps)
+        if not (seen.has_returned or case.expected.judges_errors):
             return Result(0, error, steps)
-        judged = self.caller.call(lambda: self._judge(case, as_judged(seen, case.keys), seen.texts))
-        if judged.ending is Ending.INTERRUPTED:
-            raise KeyboardInterrupt
-        closeness, gist = judged.value or (0.1, "unreadable")
-        return Result(
-            closeness if closeness == PASSED or not error else closeness / 2, gist + error, steps
-        )
+        judged = self.caller.call(partial(_closeness, case, seen))
+        closeness, summary = judged.value or (0.1, "unreadable")
+        if error and closeness < PASSED:
+            closeness /= 2
+        return Result(closeness, summary + error, steps)
 
-    def _judge(self, case: Case, value: Any, texts: list[str]) -> tuple[float, str]:
-        read = reader(case.read, case.agree, case.keys) or (lambda value: value)
-        if id(case) not in self._expected:
-            self._expected[id(case)] = [read(copy.deepcopy(each)) for each in case.right]
-        rights, actual = self._expected[id(case)], read(value)
-        compare = defined(case.agree)
-        with suppress(Exception):
-            alike = (
-                compare(actual, copy.deepcopy(r)) if compare else agree(actual, r) for r in rights
-            )
-            if not case.complaint(value) if case.validator else any(alike):
-                return PASSED, ""
-        got, wanted = repr(actual)[:300], repr(rights[0])[:300]
-        if value is None:
-            return 0.4 if str(case.right[0]) in texts[0] else 0.1, got
-        ours, theirs = (re.findall(r"[\w.-]+", each) for each in (got, wanted))
-        longest = max(len(ours), len(theirs), 1)
-        shares = [
-            type(value) is type(case.right[0]),
-            sorted(ours) == sorted(theirs),
-            len(commonprefix([ours, theirs])) / longest,
-            min(len(ours), len(theirs)) / longest,
-        ]
-        return 0.15 + 0.1 * sum(shares), re.sub(r" at 0x\w+", "", got)
-
-    def _counted(
+    def _count_steps(
         self,
         work: Callable[[], Any],
         keys: Sequence[str],
         limit: int,
         watcher: Watcher | None = None,
-    ) -> tuple[Any, str, int]:
-        steps, error, kinds, names = 0, "", "", self.names
+    ) -> tuple[Observation, str, int]:
+        """Run `work` within `limit`. Return what it did, any error's summary, and its steps."""
+        steps, error, kinds, names = 0, "", list[str](), self.names
 
-        def step(frame: FrameType, event: str, _value: object) -> Any:
+        def count_step(frame: FrameType, event: str, _value: object) -> Any:
+            """Trace the student's code, and stop it at the limit."""
             nonlocal steps
             steps += 1
             if watcher and frame.f_code.co_filename == FILE:
@@ -174,97 +172,135 @@ class Bench:
                 steps += limit if size > LARGEST else size // 1000 * 16  # those steps are slow
             if steps > limit:
                 raise Overrun
-            return step
+            return count_step
 
         def traced() -> Any:
+            """Do the work. An error is caught here, as the caller's wording of it is slow."""
             nonlocal error, kinds, steps
-            sys.settrace(lambda frame, *_: step if frame.f_globals is names else None)
+            sys.settrace(lambda frame, *_: count_step if frame.f_globals is names else None)
             try:
                 return work()
             except Overrun:
                 steps = limit + 1
             except (Exception, SystemExit) as raised:
-                kinds = "" if isinstance(raised, NotImplementedError) else kinds_of(raised)
-                error = (
-                    f"{type(raised).__name__}: {re.sub(r'(?<![a-z_])[0-9]+', '', str(raised)[:80])}"
-                )
+                kinds = [] if isinstance(raised, NotImplementedError) else kinds_of(raised)
+                without_numbers = re.sub(r"(?<![a-z_])[0-9]+", "", str(raised)[:80])
+                error = f"{type(raised).__name__}: {without_numbers}"
             return None
 
         seen = self.caller.call(traced, keys)
-        if seen.ending is Ending.INTERRUPTED and self.fill:  # by a student who is waiting
-            raise KeyboardInterrupt
         if error:
-            seen.ending, seen.raised = Ending.RAISED, kinds
+            seen.ending, seen.error_kinds = Ending.RAISED, kinds
         self.work += steps
         return seen, error, steps
 
     def inspect(self, at: int, text: str, cases: Sequence[tuple[Case, int]]) -> Definition:
         """Return the definition, with the lines that these cases ran and the values that it had."""
         code = Definition(text)
-        pure: dict[int, dict[str, CodeType]] = {}
-        for node in code.nodes:
-            if isinstance(node, ast.expr) and not isinstance(node, ast.Name) and _is_pure(node):
-                with suppress(SyntaxError):
-                    found = compile(f"({code.of(node)})", FILE[1:], "eval")
-                    pure.setdefault(node.lineno, {})[code.of(node)] = found
+        expressions = _pure_expressions(code)
         visits: dict[int, int] = {}
 
-        def watch(frame: FrameType, event: str) -> None:
+        def record(frame: FrameType, event: str) -> None:
+            """Note that a line has run, and the values of the variables and expressions there."""
             code.ran.add(line := frame.f_lineno)
             visits[line] = visits.get(line, 0) + 1
             if event == "exception":
                 code.crashes.add(line)
-            if visits[line] > 6:
+            if visits[line] > MOST_VISITS:
                 return
             self.work += 50
-            values = {name: value for name, value in frame.f_locals.items() if name[0] != "."}
-            scope = self.names | values
-            held = getattr(values.get("self"), "__dict__", {})
-            values |= {f"self.{name}": value for name, value in held.items()}
-            for said, expression in pure.get(line, {}).items():
+            for source, value in self._values_in(frame, expressions.get(line, {})).items():
+                code.types[source].add(type(value))
                 with suppress(Exception):
-                    values[said] = eval(expression, scope)
-            for said, value in values.items():
-                code.types[said].add(type(value))
-                with suppress(Exception):
-                    code.values[said].add(f"{number} {re.sub(r' at 0x.*', '', repr(value)[:100])}")
+                    shown = re.sub(r" at 0x.*", "", repr(value)[:100])
+                    code.values[source].add(f"{number} {shown}")
 
         self.load(at, text)
         code.outside = {name for name in self.names if name[0] != "_"}
-        for number, (case, limit) in enumerate(cases):  # noqa: B007
+        for number, (case, limit) in enumerate(cases):  # noqa: B007  (`record` uses it)
             visits.clear()
-            self.run(case, limit, watch)
+            self.run(case, limit, record)
         return code
+
+    def _values_in(self, frame: FrameType, expressions: dict[str, CodeType]) -> Names:
+        """Return the values of a frame's variables, of `self`'s, and of these expressions."""
+        values = {name: value for name, value in frame.f_locals.items() if name[0] != "."}
+        scope = self.names | values
+        attributes = getattr(values.get("self"), "__dict__", {})
+        values |= {f"self.{name}": value for name, value in attributes.items()}
+        for source, expression in expressions.items():
+            with suppress(Exception):
+                values[source] = eval(expression, scope)
+        return values
+
+
+def _closeness(case: Case, seen: Observation) -> tuple[float, str]:
+    """Return how near a result is to passing a case, and the text of the part that is judged."""
+    value = plain(seen.value)
+    if value is not seen.value:
+        seen = replace(seen, value=value)
+    if case.passes(seen):
+        return PASSED, ""
+    expected = case.expected
+    result, part, right_part = value, value, expected.value
+    if isinstance(expected, Equals):
+        result = expected.result(seen, case)
+        part, right_part = expected.part_of(result), expected.right_parts[0]
+    got, wanted = repr(part)[:300], repr(right_part)[:300]
+    if result is None:
+        return 0.4 if str(expected.value) in seen.texts[0] else 0.1, got
+    our_words, right_words = (re.findall(r"[\w.-]+", text) for text in (got, wanted))
+    longest = max(len(our_words), len(right_words), 1)
+    likenesses = [
+        type(result) is type(expected.value),
+        sorted(our_words) == sorted(right_words),
+        len(commonprefix([our_words, right_words])) / longest,
+        min(len(our_words), len(right_words)) / longest,
+    ]
+    return 0.15 + 0.1 * sum(likenesses), got
+
+
+def _pure_expressions(code: Definition) -> dict[int, dict[str, CodeType]]:
+    """Compile the expressions that are safe to evaluate again, by their line and their text."""
+    found: dict[int, dict[str, CodeType]] = {}
+    for node in code.nodes:
+        if isinstance(node, ast.expr) and not isinstance(node, ast.Name) and _is_pure(node):
+            with suppress(SyntaxError):
+                compiled = compile(f"({code.of(node)})", "<expression>", "eval")
+                found.setdefault(node.lineno, {})[code.of(node)] = compiled
+    return found
 
 
 def _is_pure(node: ast.expr) -> bool:
-    parts = [each for each in ast.walk(node) if isinstance(each, ast.expr)]
-    calls = [each for each in parts if getattr(getattr(each, "func", None), "id", "") == "len"]
-    is_plain = all(isinstance(each, _PURE) or each in calls for each in parts)
-    return is_plain and not isinstance(node, ast.Constant | ast.Slice)
+    """Tell whether an expression computes something, and calls nothing but `len`."""
+    parts = [part for part in ast.walk(node) if isinstance(part, ast.expr)]
+    lengths = [part for part in parts if getattr(getattr(part, "func", None), "id", "") == "len"]
+    is_harmless = all(isinstance(part, PURE) or part in lengths for part in parts)
+    return is_harmless and not isinstance(node, ast.Constant | ast.Slice)
 
 
 def _size(value: Any) -> int:
+    """Return the bits in an int or the items in a sequence, by which a step on it is slow."""
     if type(value) is int:
         return value.bit_length()
     return len(value) if type(value) in (str, list, tuple) else 0
 
 
-def _copier(names: dict[str, Any]) -> Callable[[], None]:
+def _restorer(names: Names) -> Callable[[], None]:
     """Return a function that puts `names` back as they are now, with their lists unchanged."""
     kept = dict(names)
-    containers = {name: v for name, v in kept.items() if type(v) in (list, dict, set)}
-    containers.pop("__builtins__", None)
-    ways = {}
-    for name, value in containers.items():
-        try:
-            hash(tuple(value.values() if isinstance(value, dict) else value))
-            ways[name] = copy.copy
-        except TypeError:
-            ways[name] = copy.deepcopy
+    copiers = {}
+    for name, value in kept.items():
+        if type(value) in (list, dict, set) and name != "__builtins__":
+            try:
+                hash(tuple(value.values() if isinstance(value, dict) else value))
+                copiers[name] = copy.copy  # its items can't change
+            except TypeError:
+                copiers[name] = copy.deepcopy
 
     def restore() -> None:
+        """Put the names back."""
         names.clear()
-        names.update(kept | {name: way(kept[name]) for name, way in ways.items()})
+        names.update(kept | {name: copier(kept[name]) for name, copier in copiers.items()})
 
     return restore

@@ -1,6 +1,9 @@
 """The search for a fix: a small change after which a function passes every case.
 
 It tries every single edit, likeliest first. It then edits again the versions that came closest.
+
+A *version* is a definition after some edits. Edits come in *tiers*, from likely to unlikely. The
+*screen* is a few cases that every version meets first, so that most are dropped cheaply.
 """
 
 import ast
@@ -14,15 +17,15 @@ from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from math import inf
 from time import monotonic, process_time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from m269_coach.cases import Case
-from m269_coach.fixes.bench import PASSED, Bench, Result, Statement
+from m269_coach.cases import errors_wanted
+from m269_coach.fixes.bench import OVERRUN, PASSED, Bench, Result, Snippet
 from m269_coach.fixes.edits import borrowing, expressions, members, raising, statements
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
 from m269_coach.fixes.edits.smells import smells
 from m269_coach.fixes.size import hunks, measure, tokens
-from m269_util import Caller
+from m269_util import Caller, Case, Names
 
 WORK = 10_000_000  # steps, in all
 MOST_EDITS = 3
@@ -34,15 +37,24 @@ STUCK_SECONDS = 2  # for a loop in C, or a wait, which take no steps
 
 
 class Start(NamedTuple):
-    """The statements that a function needs, and the definition among them to edit."""
+    """The code that a function needs, and the index of the definition in it to edit."""
 
-    statements: Sequence[Statement]
+    snippets: Sequence[Snippet]
     at: int
     typed: str  # that definition before any syntax was repaired
 
 
 class Task(NamedTuple):
-    """What to fix."""
+    r"""What to fix, and within what limits.
+
+    >>> from m269_util import Equals
+    >>> code = "def next_number(n):\n    return n - 1"
+    >>> cases = [Case(f"next_number({n})", Equals(n + 1)) for n in range(3)]
+    >>> [fix] = search(Task("next_number", "", [cases], [Start([Snippet(code)], 0, code)]))
+    >>> print(fix.texts[-1])
+    def next_number(n):
+        return n + 1
+    """
 
     function: str
     setup: str  # Python that defines the other names in the cases
@@ -52,7 +64,7 @@ class Task(NamedTuple):
     most_edits: int = MOST_EDITS
     work: int = WORK
     seconds: float = inf  # by the clock, where the result needn't be the same each time
-    fill: Callable[[dict[str, Any]], None] | None = None  # gives the statements other names
+    fill: Callable[[Names], None] | None = None  # gives the statements other names
     uses: Sequence[str] = ()  # the other definitions that the cases name
     forbid: Sequence[str] = ()  # the names that no edit may bring in
 
@@ -83,10 +95,11 @@ class Version:
 
 def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]:
     """Return the smallest fixes that were found, each at other lines. `beat` is a sign of life."""
-    caller, progress, since = Caller({}), 0, (process_time(), monotonic())
-    found = Search(task, caller)
+    caller = Caller({}, is_watching=bool(task.fill))  # only in a notebook can a person interrupt
+    found, progress, since = Search(task, caller), 0, (process_time(), monotonic())
 
     def is_stuck() -> bool:
+        """Tell whether one case has gone on for long without taking any counted step."""
         nonlocal progress, since
         if progress != found.work:
             progress, since = found.work, (process_time(), monotonic())
@@ -110,7 +123,7 @@ class Search:
         self.cases = sorted(mixed, key=lambda case: len(case.code) + 8 * len(case.keys) > 250)
         self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
         self.screen: list[int] = []  # the cases that every version meets first
-        self.benches: dict[Sequence[Statement], Bench] = {}
+        self.benches: dict[Sequence[Snippet], Bench] = {}
         self.tried: set[tuple[int, str]] = set()
         self.behaviours: dict[object, int] = {}
         self.queue: list[tuple[float, int, int, Version]] = []
@@ -126,7 +139,7 @@ class Search:
 
     def bench(self, start: Start) -> Bench:
         """Return the bench for a start's statements."""
-        if (key := tuple(start.statements)) not in self.benches:
+        if (key := tuple(start.snippets)) not in self.benches:
             task = self.task
             self.benches[key] = Bench(
                 self.caller, task.function, task.setup, key, task.fill, task.uses
@@ -137,7 +150,7 @@ class Search:
         """Search until there is a fix, or the work is used up."""
         self._put_heavy_cases_last()
         starts = enumerate(self.task.starts)
-        roots = [Version(number, [each.statements[each.at].text]) for number, each in starts]
+        roots = [Version(number, [each.snippets[each.at].text]) for number, each in starts]
         for root in roots:
             if self._passes_all(root, more=FAILING):
                 return [Found(root.start, [])]
@@ -156,10 +169,11 @@ class Search:
         return []
 
     def _put_heavy_cases_last(self) -> None:
+        """Order the cases by the model answer's steps, and allow each enough for right code."""
         if not (answer := self.task.answer):
             return
         bench = self.bench(answer)
-        bench.load(answer.at, answer.statements[answer.at].text)
+        bench.load(answer.at, answer.snippets[answer.at].text)
         steps = [bench.run(case, LIGHT).steps for case in self.cases[:SIZED]]
         steps += [LIGHT] * (len(self.cases) - len(steps))
         order = sorted(range(len(steps)), key=lambda n: (steps[n] > LIGHT, steps[n] > LIGHT // 5))
@@ -167,7 +181,7 @@ class Search:
         self.limits = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
 
     def _rank(self, version: Version, tier: int) -> float:
-        """Return a place in the queue: single edits first, then what comes closest."""
+        """Return a version's priority, lowest first: single edits, then what comes closest."""
         if len(version.texts) == 1 and version.start < 2:
             return tier - 10 if tier < UNLIKELY or self.task.work >= WORK else -0.4
         results = [self._result(version, number) for number in self.screen]
@@ -176,52 +190,63 @@ class Search:
         return 0.12 * tier + 0.04 * (version.cost + spent) + 0.15 * version.smells - closeness
 
     def _push(self, version: Version, tier: int) -> None:
+        """Queue a version, to have that tier of its edits tried."""
         heapq.heappush(self.queue, (self._rank(version, tier), next(self.order), tier, version))
 
     def _smells(self, version: Version) -> int:
+        """Count the signs of a slip in a version's text, such as a variable that is never used."""
         bench = self.bench(self.task.starts[version.start])
         bench.work += len(version.texts[-1])
         return smells(version.texts[-1], bench.names)
 
     def _load(self, version: Version) -> Bench | None:
+        """Load a version onto its bench and return that, or None if it doesn't compile."""
         start = self.task.starts[version.start]
         bench = self.bench(start)
         return bench if bench.load(start.at, version.texts[-1]) else None
 
     def _result(self, version: Version, number: int) -> Result:
+        """Return how a version does on the case with that number, running it if need be."""
         if number not in version.results and (bench := self._load(version)):
             self._run(bench, version, number)
         return version.results[number]
 
     def _run(self, bench: Bench, version: Version, number: int, limit: int = 0) -> Result:
+        """Run the loaded version on one case, and raise that case's limit if it needs more."""
         result = bench.run(self.cases[number], max(limit, self.limits[number]))
-        if result.closeness == PASSED or (limit and result.gist != "overrun"):
+        if result.closeness == PASSED or (limit and result.summary != OVERRUN):
             self.limits[number] = max(self.limits[number], min(4 * result.steps, MOST_STEPS))
         version.results[number] = result
         return result
 
     def _passes_all(self, version: Version, more: int = 1) -> bool:
-        """Try it on every case, and add to the screen the first that it fails."""
+        """Tell whether a version passes every case. Up to `more` that it fails join the screen."""
         bench, failed, passed = self._load(version), list[int](), list[int]()
         assert bench
         stop, overruns = bench.work + 2 * MOST_STEPS, 0
         for number in range(len(self.cases)):
             limit = MOST_STEPS if passed and not overruns else 20_000
             result = self._run(bench, version, number, limit)
-            overruns += result.gist == "overrun"
+            overruns += result.summary == OVERRUN
             (passed if result.closeness == PASSED else failed).append(number)
             if bench.work > stop or (len(failed) >= more and (more == 1 or number >= 30)):
                 break
-        if len(self.screen) < 2 * (FAILING + PASSING):
-            gists = {version.results[n].gist.partition(":")[0][:12]: n for n in failed[::-1]}
-            varied = [*dict.fromkeys([*failed[:2], *sorted(gists.values()), *failed])][:more]
+        self._extend_screen(version, failed, passed, more)
+        version.results = {n: result for n, result in version.results.items() if n in self.screen}
+        return not failed
+
+    def _extend_screen(
+        self, version: Version, failed: list[int], passed: list[int], more: int
+    ) -> None:
+        """Add cases that a version fails in different ways, and at first some that it passes."""
+        if len(self.screen) >= 2 * (FAILING + PASSING):  # it is full, so replace its last
+            self.screen[-1:] = failed[:1] or self.screen[-1:]
+        else:
+            by_way = {version.results[n].summary.partition(":")[0][:12]: n for n in failed[::-1]}
+            varied = [*dict.fromkeys([*failed[:2], *sorted(by_way.values()), *failed])][:more]
             spread = passed[:30][:: len(passed[:30]) // PASSING + 1]
             self.screen += varied if self.screen else varied + spread
-        else:
-            self.screen[-1:] = failed[:1] or self.screen[-1:]
         self.screen = [*dict.fromkeys(self.screen)]
-        version.results = {n: each for n, each in version.results.items() if n in self.screen}
-        return not failed
 
     def _promising(self, parent: Version, tier: int) -> Iterator[Version]:
         """Try a tier of edits. Yield those that pass the screen, and queue those that do better."""
@@ -250,17 +275,16 @@ class Search:
 
     def _keep(self, version: Version) -> None:
         """Queue a version, unless it can't be edited again or others behave just like it."""
-        version.smells, results = (
-            self._smells(version),
-            [self._result(version, n) for n in self.screen],
-        )
-        behaviour = version.smells, *((each.gist, each.steps) for each in results)
+        version.smells = self._smells(version)
+        results = [self._result(version, number) for number in self.screen]
+        behaviour = version.smells, *((result.summary, result.steps) for result in results)
         self.behaviours[behaviour] = alike = self.behaviours.get(behaviour, 0) + 1
         if len(version.texts) <= self.task.most_edits and alike <= 3:
             version.cost += 2 * (alike - 1)
             self._push(version, LIKELY)
 
     def _is_cleaner(self, child: Version, parent: Version) -> bool:
+        """Tell whether an edit removed a sign of a slip, so that it is worth editing further."""
         is_shorter = child.texts[-1].count("\n") < parent.texts[-1].count("\n")
         can_go_on = len(child.texts) <= self.task.most_edits and not is_shorter
         return bool(parent.smells and can_go_on and self._smells(child) < parent.smells)
@@ -268,54 +292,52 @@ class Search:
     def _does_better(
         self, bench: Bench, child: Version, parent: Version, failing: list[int], passing: list[int]
     ) -> bool:
-        is_last = len(child.texts) > self.task.most_edits
-        gains = losses = passes = 0
+        """Tell whether an edit does better on the screen than its parent, and breaks little."""
+        is_last_edit = len(child.texts) > self.task.most_edits
+        gains = losses = passes_in_a_row = 0
         for number in [*failing, *passing]:
-            if (
-                (losses > 1 and not gains)
-                or losses > 2 + gains
-                or (number in passing and not gains)
-            ):
+            has_only_lost = not gains and (losses > 1 or number in passing)
+            if has_only_lost or losses > 2 + gains:
                 return False
-            now = self._run(bench, child, number, FEWEST_STEPS * 4 ** min(passes, 4) * bool(passes))
-            before = parent.results[number]
-            if now.closeness < PASSED and is_last:
+            # A version that keeps passing has earned more steps.
+            limit = FEWEST_STEPS * 4 ** min(passes_in_a_row, 4) if passes_in_a_row else 0
+            now, before = self._run(bench, child, number, limit), parent.results[number]
+            if now.closeness < PASSED and is_last_edit:
                 return False
-            passes = passes + 1 if now.closeness == PASSED else 0
-            is_further = (
-                not before.closeness and now.gist != before.gist and now.steps > before.steps
-            )
-            gains += now.closeness > before.closeness or (is_further and now.gist != "overrun")
-            is_stuck = not now.closeness and not is_further and now.gist != before.gist
-            losses += now.closeness < before.closeness or is_stuck or now.gist == "overrun"
+            passes_in_a_row = passes_in_a_row + 1 if now.closeness == PASSED else 0
+            has_changed, has_overrun = now.summary != before.summary, now.summary == OVERRUN
+            got_further = not before.closeness and has_changed and now.steps > before.steps
+            has_new_error = not now.closeness and has_changed and not got_further
+            gains += now.closeness > before.closeness or (got_further and not has_overrun)
+            losses += now.closeness < before.closeness or has_new_error or has_overrun
         return bool(gains)
 
     def _edits(self, version: Version, failing: list[int]) -> list[list[str]]:
-        if version.edits is None:
-            start, version.edits = (
-                self.task.starts[version.start],
-                [[] for _ in range(UNLIKELY + 1)],
-            )
-            cases = [(self.cases[number], self.limits[number]) for number in failing[:FAILING]]
-            code = self.bench(start).inspect(start.at, version.texts[-1], cases)
-            sources = [code]
-            if answer := self.task.answer:
-                generous = [(case, MOST_STEPS // 20) for case, _ in cases]
-                text = answer.statements[answer.at].text
-                sources.append(self.bench(answer).inspect(answer.at, text, generous))
-            new = {each.rpartition(".")[2] for each in self.task.forbid} - {*tokens(code.text)}
-            for tier, text in self._every_edit(sources, [case for case, _ in cases]):
-                if not (new and new.intersection(tokens(text))):
-                    version.edits[tier].append(text)
-            self.bench(start).work += 30 * sum(map(len, version.edits))
+        """Return the texts that are one edit from a version, by tier. They are made only once."""
+        if version.edits is not None:
+            return version.edits
+        start = self.task.starts[version.start]
+        cases = [(self.cases[number], self.limits[number]) for number in failing[:FAILING]]
+        code = self.bench(start).inspect(start.at, version.texts[-1], cases)
+        sources = [code]
+        if answer := self.task.answer:
+            generous = [(case, MOST_STEPS // 20) for case, _ in cases]
+            text = answer.snippets[answer.at].text
+            sources.append(self.bench(answer).inspect(answer.at, text, generous))
+        barred = {name.rpartition(".")[2] for name in self.task.forbid} - {*tokens(code.text)}
+        version.edits = [[] for _ in range(UNLIKELY + 1)]
+        for tier, text in self._every_edit(sources, [case for case, _ in cases]):
+            if not (barred and barred.intersection(tokens(text))):
+                version.edits[tier].append(text)
+        self.bench(start).work += 30 * sum(map(len, version.edits))
         return version.edits
 
     def _every_edit(self, sources: list[Definition], failing: list[Case]) -> Iterator[Edit]:
-        """Yield the edits of the first source. Any second is the answer."""
+        """Yield every edit of the first source. Any second is the model answer, to borrow from."""
         whole, constants = sources[0], _constants(sources)
-        results = [repr(case.right[0]) for case in failing if not (case.keys or case.raises)]
-        results = [*dict.fromkeys(each for each in results if len(each) <= 6)]
-        errors = [*dict.fromkeys(case.raises[0] for case in failing if case.raises)]
+        values = [repr(c.expected.value) for c in failing if not (c.keys or errors_wanted(c))]
+        results = [*dict.fromkeys(text for text in values if len(text) <= 6)]
+        errors = [*dict.fromkeys(name for case in failing for name in errors_wanted(case)[:1])]
         answers = [part for each in sources[1:] if each.name == whole.name for part in each.parts()]
         if isinstance(whole.tree, ast.ClassDef):
             called = {name for case in self.cases for name in re.findall(r"\.(\w+)", case.code)}
@@ -329,7 +351,7 @@ class Search:
                     yield from borrowing.edits(code, answer)
 
     def _oddness(self, version: Version) -> tuple[int, int]:
-        """Of fixes of one size, prefer one with nothing idle, then one with no new words."""
+        """Return what ranks fixes of one size: signs of a slip that are left, then new words."""
         typed = self.task.starts[version.start].typed
         return self._smells(version), measure(typed, version.texts[-1]).added
 
@@ -337,6 +359,7 @@ class Search:
         """Return those that pass every case with the smallest change, one for each place."""
 
         def size(version: Version) -> tuple[int, int]:
+            """Return how many lines, and then words, differ from what the student typed."""
             found = measure(self.task.starts[version.start].typed, version.texts[-1])
             return max(found.new_lines, found.old_lines), max(found.words, 1)
 
@@ -357,5 +380,6 @@ class Search:
 
 
 def _constants(sources: Sequence[Definition]) -> list[str]:
+    """Return the text of the first few constants in these definitions, for edits to use."""
     nodes = [node for each in sources for node in each.nodes if isinstance(node, ast.Constant)]
     return [*dict.fromkeys(repr(node.value) for node in nodes)][:20]

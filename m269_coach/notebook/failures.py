@@ -1,4 +1,4 @@
-"""A practice case that failed, as a row of the table, and the author's word on a row."""
+"""A failed practice case as a row of the report, and further notes on any failed row."""
 
 import ast
 import inspect
@@ -8,119 +8,111 @@ from functools import partial
 from textwrap import dedent
 from typing import Any
 
-from m269_coach import dialogue
-from m269_coach.cases import Case, as_judged
+from m269_coach.complexity.growth import Grows
 from m269_coach.findings.returns_none import why_none
-from m269_coach.practice import Attempt, Tries, agrees
-from m269_util import Ending, Row, contrast, near_miss, not_raised
+from m269_coach.practice import CaseResult, PracticeRun
+from m269_util import NOTHING_RETURNED, Case, Ending, Equals, Mismatch, Row
 
 SECONDS = 0.3
+WIDTH = 200  # of a value
 
 
-def row_of(attempt: Attempt, tries: Tries) -> Row:
-    """Return the row: the requirement in words, and a call that can be pasted."""
-    case, seen = attempt.case, attempt.outcome
-    if attempt.run:
-        return _too_slow(attempt)
-    row = Row("practice case", _pasteable(case, tries))
-    is_endless = seen.ending is Ending.OUT_OF_TIME
-    notes = [seen.where, "Is there a loop that never ends?" * is_endless]
-    what = seen.fault(case.keys)
-    if case.keys:
-        game, count = as_judged(seen, case.keys), len(case.keys)
-        parted = dialogue.parting(game, case.right[0], count, partial(agrees, case))
-        if dialogue.is_fault_later(game, parted, count):
-            what, notes = "", []
-        what = what or f"the game goes wrong after input number {parted}"
-        notes.insert(0, f"Type {', '.join(map(repr, case.keys[:parted]))}.")
-        row.screens["On the screen"] = dialogue.transcript(game, parted)
-        row.screens["Expected, in these or your own words"] = dialogue.transcript(
-            case.right[0], parted
+def row_of(result: CaseResult, run: PracticeRun) -> Row:
+    """Return the row for a failed case: its requirement in words, and a call that can be pasted."""
+    case, seen = result.case, result.seen
+    row = Row("practice case", case=case, seen=seen, notes=[f"Required: {result.requirement}."])
+    with run.limited(SECONDS):
+        mismatch = run.caller.judge(case, seen)
+    row.fail(mismatch or Mismatch("", "", "its result couldn't be checked in time"), WIDTH)
+    if isinstance(case.expected, Grows):
+        row.call = "\n".join(filter(None, [case.expected.plan.setup.strip(), case.code]))
+        row.screens = _chart_of_steps(case.expected, result)
+        return row
+    row.call = _pasteable(case, run)
+    if seen.ending is Ending.UNWRITTEN and isinstance(run.function, type):
+        row.failure = "a method is not attempted yet"
+    if run.changed_state:
+        row.notes.append(
+            f"A call changes {run.changed_state}, so each call starts from what earlier ones left."
         )
-    elif case.raises or (case.validator and not what):
-        with tries.limited(SECONDS):
-            shown = contrast(tries.call(lambda: repr(seen.value)).value or "?", "", 200)[0]
-            said = tries.call(partial(case.complaint, seen.value)).value
-        notes += [not_raised(seen, case.raises, shown)] if case.raises else []
-        what = what or (
-            f"{shown} instead of {' or '.join(case.raises)}"
-            if case.raises
-            else f"{shown} is wrong: {said}"
-        )
-    elif not what:
-        with tries.limited(SECONDS):  # showing and comparing can run the student's code
-            shown = tries.call(lambda: repr(seen.value)).value or "?"
-            notes.append(
-                tries.call(lambda: near_miss(seen.value, case.right[0], seen.texts[0])).value
-            )
-        what = " instead of ".join(contrast(shown, repr(case.right[0]), 200))
-        row.results, row.inputs = (seen.value, case.right[0]), _inputs(case, tries)
-    if seen.ending is Ending.UNWRITTEN and isinstance(tries.function, type):
-        what = "a method is not attempted yet"
-    if tries.kept:
-        notes.append(
-            f"A call changes {tries.kept}, so each call starts from what earlier ones left."
-        )
-    row.failure = what
-    row.notes = [f"Required: {attempt.requirement}.", *filter(None, notes)]
     return row
 
 
-def _too_slow(attempt: Attempt) -> Row:
-    series, run = attempt.case.series, attempt.run
-    assert series and run
-    call = "\n".join(filter(None, [series.setup.strip(), attempt.case.code]))
-    row = Row("practice case", call, "its steps grow too fast with n")
-    row.notes = [f"Required: {attempt.requirement}.", run.told(series)]
-    points = run.plot(series)
-    longest = max((steps for _, steps, _ in points), default=1)
+def _chart_of_steps(expected: Grows, result: CaseResult) -> dict[str, str]:
+    """Return a bar chart of the steps at each size, as text under its heading."""
+    counts = expected.counts(result.seen)
+    if not (points := counts.plot(expected.plan)):
+        return {}
+    longest = max(steps for _, steps, _ in points)
     lines = [f"{'n':>5} {'allowed':>8} {'yours':>9}"]
-    lines += [f"{n:>5} {a:>8,} {s:>9,} {'█' * round(24 * s / longest)}" for n, s, a in points]
-    lines[-1] += " or more" * run.is_cut
-    row.screens = {"Steps, once the input is made": "\n".join(lines)} if points else {}
-    return row
+    for n, steps, allowed in points:
+        lines.append(f"{n:>5} {allowed:>8,} {steps:>9,} {'█' * round(24 * steps / longest)}")
+    if counts.is_cut:
+        lines[-1] += " or more"
+    return {"Steps, once the input is made": "\n".join(lines)}
 
 
-def _pasteable(case: Case, tries: Tries) -> str:
-    """Put the setup above the case, unless the notebook has the names that it uses."""
+def _pasteable(case: Case, run: PracticeRun) -> str:
+    """Return a case's code below its setup, or alone if the notebook has the names that it uses."""
 
-    def is_there(name: str) -> bool:
-        ours, theirs = tries.setup[name], tries.reach.notebook.get(name)
+    def is_in_notebook(name: str) -> bool:
+        """Tell whether the notebook has the same thing under one of the setup's names."""
+        ours, theirs = run.setup[name], run.reach.notebook.get(name)
         if inspect.isfunction(ours):
             return getattr(theirs, "__name__", None) == ours.__name__
-        return type(ours) is type(theirs) and bool(ours == theirs)
+        with suppress(ValueError):  # arrays compare item by item
+            return type(ours) is type(theirs) and bool(ours == theirs)
+        return False
 
-    names = {each.id for each in ast.walk(ast.parse(case.code)) if isinstance(each, ast.Name)}
-    names -= {tries.practice.function, *tries.practice.uses}
-    is_whole = all(map(is_there, names & tries.setup.keys()))
-    return case.code if is_whole else f"{tries.practice.setup.strip()}\n{case.code}"
-
-
-def _inputs(case: Case, tries: Tries) -> list[Any] | None:
-    """Return the arguments of a case that is just one call."""
-    match ast.parse(case.code).body:
-        case [ast.Expr(ast.Call(ast.Name(name), keywords=[]))] if name == tries.practice.function:
-            return [*eval(case.code, tries.setup | {name: lambda *inputs: inputs})]
-    return None
+    names = {node.id for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Name)}
+    names -= {run.practice.function, *run.practice.uses}
+    if all(map(is_in_notebook, names & run.setup.keys())):
+        return case.code
+    return f"{run.practice.setup.strip()}\n{case.code}"
 
 
-def explain(row: Row, tries: Tries) -> None:
+def explain(row: Row, run: PracticeRun) -> None:
     """Add the real cause of a None, or what the exercise's author says of a wrong result."""
     if found := re.match(r"NameError: name '(\w+)'", row.failure):
         row.notes.append(
             f"If a cell above defines `{found[1]}`, run it. If not, check the spelling."
         )
-    if not (row.failure and row.results):
+    if not (row.failure and row.seen.has_returned and row.case):
         return
-    cause = ""
-    if row.results[0] is None:
-        with suppress(OSError, TypeError, SyntaxError):  # it has no text
-            cause = why_none(ast.parse(dedent(inspect.getsource(tries.reach.function))))
-        row.notes = [n for n in row.notes if not (cause and n.startswith("Nothing was returned"))]
-    elif tries.practice.explain and row.inputs is not None:
-        names = dict(tries.names)  # it uses the student's other functions, which have passed
-        exec(tries.practice.explain, names)
-        with tries.limited(SECONDS):
-            cause = tries.call(partial(names["explain"], *row.results, *row.inputs)).value
-        row.notes = [n for n in row.notes if not (cause and " item" in n)]
-    row.notes += [str(cause)] if cause else []
+    if type(row.case.expected) is not Equals:
+        return
+    if row.seen.value is None:
+        if cause := _cause_of_none(run):
+            row.notes = [*(note for note in row.notes if note != NOTHING_RETURNED), cause]
+    elif cause := _authors_explanation(row, row.case, run):
+        row.notes = [*(note for note in row.notes if " item" not in note), cause]
+
+
+def _cause_of_none(run: PracticeRun) -> str:
+    """Say why the function returns None, if its text shows that."""
+    with suppress(OSError, TypeError, SyntaxError):  # it has no text
+        return why_none(ast.parse(dedent(inspect.getsource(run.reach.function))))
+    return ""
+
+
+def _authors_explanation(row: Row, case: Case, run: PracticeRun) -> str:
+    """Return what the check's `explain` function says of a wrong result, if it has one."""
+    inputs = _arguments(case, run) if run.practice.explain else None
+    if inputs is None:
+        return ""
+    names = dict(run.names)  # it uses the student's other functions, which have passed
+    exec(run.practice.explain, names)
+    with run.limited(SECONDS):
+        explain = partial(names["explain"], row.seen.value, case.expected.value, *inputs)
+        return str(run.caller.call(explain).value or "")
+
+
+def _arguments(case: Case, run: PracticeRun) -> list[Any] | None:
+    """Return the arguments of a case that is just one call of the function."""
+    if case.inputs is not None:
+        return [*case.inputs]
+    match ast.parse(case.code).body:
+        case [ast.Expr(ast.Call(ast.Name(name), keywords=[]))] if name == run.practice.function:
+            with suppress(NameError):  # a Script may use the notebook's variables
+                return [*eval(case.code, run.setup | {name: lambda *inputs: inputs})]
+    return None

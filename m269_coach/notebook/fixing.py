@@ -7,108 +7,122 @@ import linecache
 import random
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from m269_coach.cases import Case, ordinary, taken_apart
+from m269_coach.cases import at_small_sizes, is_only_data
 from m269_coach.copying import Reach
 from m269_coach.fixes import search
-from m269_coach.fixes.bench import Statement
+from m269_coach.fixes.bench import Snippet
 from m269_coach.fixes.size import methods_at, places
-from m269_coach.practice import Tries
-from m269_util import InPlace, Report
+from m269_coach.practice import PracticeRun
+from m269_util import Case, Names, Report
 
 SECONDS = 1.7  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
+MOST_CHARACTERS = 6000  # in a definition
+LONGEST_ROW = 500  # characters. A longer row only confirms a fix
 MARKED = '<span style="background:rgba(255,200,0,0.35);font-weight:bold">'
 
 
-class Fix(NamedTuple):
-    """A definition that starts at `line` of its cell, before and after."""
+class NotebookFix(NamedTuple):
+    """A definition that starts at `line` of its cell, before and after a fix."""
 
     name: str
     line: int
     before: str
-    after: str
+    after: str = ""
 
 
-def find(report: Report, tries: Tries, own: list[FunctionType]) -> Fix | None:
+def marked_lines(report: Report, run: PracticeRun, own: list[FunctionType]) -> str:
+    """Return the HTML that marks where a fix is, but not what it is. With no fix, it is empty."""
+    if not (fix := find(report, run, own)):
+        return ""
+    marked, lines = places(fix.before, fix.after), []
+    for at, line in enumerate(fix.before.split("\n"), start=1):
+        if any(abs(at - place) <= 2 for place in marked):
+            text = html.escape(f"{at + fix.line - 1:>3}  {line}")
+            lines.append(f"{MARKED}{text}</span>" if at in marked else text)
+    numbers = ", ".join(str(place + fix.line - 1) for place in marked)
+    noun = "line" if len(marked) == 1 else "lines"
+    where = f"{noun} {numbers} of the cell of <code>{fix.name}</code>"
+    if methods := methods_at(fix.before, marked):
+        where += f", in <code>{'</code> and <code>'.join(methods)}</code>,"
+    said = f"A small change at {where} is enough to pass these cases."
+    if fix.after.count("\n") > fix.before.count("\n"):
+        said += " Something is missing there."
+    return said + "<pre>" + "\n".join(lines) + "</pre>"
+
+
+def find(report: Report, run: PracticeRun, own: list[FunctionType]) -> NotebookFix | None:
     """Return a small change to one of these functions that passes the cases and the rows."""
-    practice, name = tries.practice, tries.practice.function
-    definitions = [*dict.fromkeys(one for each in own for one in _around(each))][:MOST_DEFINITIONS]
-    notebook = tries.reach.notebook
-    functions = [
-        f for f in [*notebook.values()] if type(f) is FunctionType and f.__globals__ is notebook
-    ]
-    reaches = [tries.reach, *(each for each in map(Reach, functions) if each.is_pure)]
-
-    def fill(space: dict[str, Any]) -> None:  # with the functions that it may have meant, too
-        for each in reaches:
-            space[getattr(each.function, "__name__", name)] = each.copy_into(space)
-
-    statements = tuple(Statement(each.before) for each in definitions)
-    starts = [search.Start(statements, at, each.before) for at, each in enumerate(definitions)]
-    groups = [ordinary([c for _, c in x]) for _, x in groupby(practice.cases, lambda x: x[0])]
-    groups.append([*_rows(report, name)])
-    task = search.Task(name, practice.setup, groups, starts, seconds=SECONDS, fill=fill)
-    task = task._replace(uses=practice.uses, forbid=practice.rules.forbid if practice.rules else ())
-    state = random.getstate()
+    around = (definition for function in own for definition in _definition_around(function))
+    if not (definitions := [*dict.fromkeys(around)][:MOST_DEFINITIONS]):
+        return None
+    task, state = _task(report, run, definitions), random.getstate()
+    assert task.fill
     try:
-        for start, texts in search.search(task) if starts else []:
-            space: dict[str, Any] = {"__name__": "__main__"}
-            fill(space)
-            with tries.limited(SECONDS):
-                tries.call(lambda: exec(texts[-1], space))  # noqa: B023
-            if texts and report.passes(space[name]):
-                return definitions[start]._replace(after=texts[-1])
+        for start, texts in search.search(task):
+            names: Names = {"__name__": "__main__"}
+            task.fill(names)
+            if texts:
+                with run.limited(SECONDS):
+                    run.caller.call(partial(exec, texts[-1], names))
+                if report.passes(names[task.function]):
+                    return definitions[start]._replace(after=texts[-1])
     finally:
         random.setstate(state)
     return None
 
 
-def _around(function: FunctionType) -> Iterator[Fix]:
-    """Yield the function or class, at the top level of its cell, that holds a function."""
-    lines, line = (
-        linecache.getlines(function.__code__.co_filename),
-        function.__code__.co_firstlineno,
+def _task(report: Report, run: PracticeRun, definitions: list[NotebookFix]) -> search.Task:
+    """Return the search's task: to edit one of these definitions until every case passes."""
+    practice, notebook = run.practice, run.reach.notebook
+    functions = [
+        f for f in [*notebook.values()] if type(f) is FunctionType and f.__globals__ is notebook
+    ]
+    reaches = [run.reach, *(reach for reach in map(Reach, functions) if reach.is_pure)]
+
+    def fill(names: Names) -> None:
+        """Copy in the function, and any other that the student may have meant to call."""
+        for reach in reaches:
+            names[getattr(reach.function, "__name__", practice.function)] = reach.copy_into(names)
+
+    snippets = tuple(Snippet(definition.before) for definition in definitions)
+    by_requirement = groupby(practice.cases, key=lambda pair: pair[0])
+    groups = [at_small_sizes(case for _, case in pairs) for _, pairs in by_requirement]
+    rows = [case for case in report.cases if _stands_alone(case, practice.function)]
+    return search.Task(
+        function=practice.function,
+        setup=practice.setup,
+        cases=[*groups, rows],
+        starts=[search.Start(snippets, at, d.before) for at, d in enumerate(definitions)],
+        seconds=SECONDS,
+        fill=fill,
+        uses=practice.uses,
+        forbid=practice.rules.forbid if practice.rules else (),
     )
+
+
+def _definition_around(function: FunctionType) -> Iterator[NotebookFix]:
+    """Yield the function or class, at the top level of its cell, that holds a function."""
+    lines = linecache.getlines(function.__code__.co_filename)
     with suppress(SyntaxError):
         for node in ast.parse("".join(lines)).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                first = min(each.lineno for each in [node, *node.decorator_list])
+                first = min(part.lineno for part in [node, *node.decorator_list])
                 text = "".join(lines[first - 1 : node.end_lineno]).rstrip()
-                if first <= line <= (node.end_lineno or 0) and len(text) < 6000:
-                    yield Fix(node.name, first, text, "")
+                is_around = first <= function.__code__.co_firstlineno <= (node.end_lineno or 0)
+                if is_around and len(text) < MOST_CHARACTERS:
+                    yield NotebookFix(node.name, first, text)
 
 
-def _rows(report: Report, name: str) -> Iterator[Case]:
-    """Yield the table's small rows as cases. Any others only confirm a fix."""
-    for row in report.table:
-        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):  # it isn't plain data
-            script, inputs, wanted, raises = taken_apart(row)
-            if len(text := repr([inputs, wanted])) < 500 and ast.literal_eval(text):
-                last = f"{name}(*inputs)" + "\ninputs[0]" * isinstance(row[-1], InPlace)
-                code = script or f"inputs = {inputs!r}\n{last}"
-                names = [each for each in ast.walk(ast.parse(code)) if isinstance(each, ast.Name)]
-                known = {name, *vars(builtins), *(n.id for n in names if type(n.ctx) is ast.Store)}
-                if all(each.id in known for each in names):
-                    yield Case(code, (), [wanted], raises=raises)
-
-
-def marked_lines(report: Report, tries: Tries, own: list[FunctionType]) -> str:
-    """Return the HTML that marks where a fix is, but not what it is."""
-    if not (fix := find(report, tries, own)):
-        return ""
-    marked, lines = places(fix.before, fix.after), []
-    for at, line in enumerate(fix.before.split("\n"), start=1):
-        if any(abs(at - each) <= 2 for each in marked):
-            text = html.escape(f"{at + fix.line - 1:>3}  {line}")
-            lines.append(f"{MARKED}{text}</span>" if at in marked else text)
-    numbers = ", ".join(str(each + fix.line - 1) for each in marked)
-    where = f"line{'s' * (len(marked) > 1)} {numbers} of the cell of <code>{fix.name}</code>"
-    if methods := methods_at(fix.before, marked):
-        where += f", in <code>{'</code> and <code>'.join(methods)}</code>,"
-    missing = " Something is missing there." * (fix.after.count("\n") > fix.before.count("\n"))
-    code = "\n".join(lines)
-    return f"A small change at {where} is enough to pass these cases.{missing}<pre>{code}</pre>"
+def _stands_alone(case: Case, function: str) -> bool:
+    """Tell whether a row's case is small, and needs nothing of the notebook but the function."""
+    if not is_only_data(case) or len(repr([case.inputs, case.expected.value])) >= LONGEST_ROW:
+        return False
+    names = [node for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Name)]
+    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return {name.id for name in names} <= {function, *assigned, *vars(builtins)}

@@ -4,16 +4,15 @@ import ast
 import html
 import inspect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from textwrap import dedent
-from typing import Any
 
-from m269_coach.cases import Case
+from m269_coach.cases import is_growth, is_judged_alike
 from m269_coach.findings import traits
 from m269_coach.findings.steps import Table
-from m269_coach.practice import Attempt, Practice, Tries, fingerprint
-from m269_util import Report, Script, as_html
+from m269_coach.practice import CaseResult, Practice, PracticeRun, fingerprint_of
+from m269_util import Report, as_html
 
 SECONDS = 0.3
 CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-family:monospace">'
@@ -21,71 +20,68 @@ CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-
 
 def steps_of(
     report: Report,
-    tries: Tries,
-    attempts: list[Attempt],
-    shown: Attempt | None,
+    run: PracticeRun,
+    results: list[CaseResult],
+    shown: CaseResult | None,
     others: list[Practice],
 ) -> Iterator[tuple[str, str]]:
-    """Yield each step's title and its HTML. With no case `shown`, only the table has failed."""
-    checked = {*tries.practice.given, *(each.function for each in others)}
-    own = [each for each in tries.reach.functions if each.__qualname__.split(".")[0] not in checked]
-    table = Table({each.__name__ for each in own})
+    """Yield each step of help, as its title and its HTML. With none `shown`, only rows failed."""
+    not_theirs = {*run.practice.given, *(other.function for other in others)}
+    own = [f for f in run.reach.functions if f.__qualname__.split(".")[0] not in not_theirs]
+    table = Table({function.__name__ for function in own})
     if shown:
-        with tries.limited(SECONDS):
-            tries.run(shown.case, table.follow)
-        yield "What do the failing cases share?", as_html(_shared(report, tries, attempts))
-    if hint := _hint(tries, attempts):
+        with run.limited(SECONDS):
+            run.run(shown.case, table.follow)
+        yield "What do the failing cases share?", as_html(_what_they_share(report, run, results))
+    if hint := _hint(run, results):
         yield "A hint", as_html(hint)
     if table.rows:
-        rows = [("line", "code", "what changed")]
-        rows += [(str(r.line or "..."), r.code, "\n".join(r.changes)) for r in table.rows]
-        body = ("".join(f"{CELL}{html.escape(each)}</td>" for each in row) for row in rows)
-        yield "That call, step by step", f"<table><tr>{'</tr><tr>'.join(body)}</tr></table>"
-    if tries.practice.searches and tries.reach.is_pure:
-        from m269_coach.notebook.fixing import marked_lines
+        yield "That call, step by step", _table_as_html(table)
+    if run.practice.searches and run.reach.is_pure:
+        from m269_coach.notebook.fixing import marked_lines  # not every handout has it
 
-        if found := marked_lines(report, tries, own):
+        if found := marked_lines(report, run, own):
             yield "Where is a small change enough?", found
 
 
-def _shared(report: Report, tries: Tries, attempts: list[Attempt]) -> str:
-    practice = tries.practice
-    failed = [each for each in attempts if not each.has_passed]
-    judges = {(each.case.read, each.case.agree) for each in failed}
-    passed = {n: each.case for n, each in enumerate(attempts) if each.has_passed}
-    passing = {n for n, case in passed.items() if (case.read, case.agree) in judges}
-    cases = [each.case for each in attempts]
-    cases += [case for _, case in practice.cases if not case.series][len(attempts) :]
-    cases += [
-        _as_case(practice.function, row)
-        for row, seen in zip(report.table, report.rows)
-        if seen.failure
-    ]
-    facts = traits.survey(practice.header, practice.setup, cases)
-    words = (
-        "" if tries.kept else traits.shared(facts, set(range(len(cases))) - passed.keys(), passing)
-    )
-    only = f" Here and in the table, it fails only when {words}." if words else ""
-    unmet = "".join(f"\n• {name}" for name in dict.fromkeys(each.requirement for each in failed))
-    count = f"It fails {len(failed)} of the {len(attempts)} practice cases that were tried."
+def _table_as_html(table: Table) -> str:
+    """Return a call's steps as an HTML table."""
+    rows = [("line", "code", "what changed")]
+    rows += [(str(row.line or "..."), row.code, "\n".join(row.changes)) for row in table.rows]
+    body = ("".join(f"{CELL}{html.escape(text)}</td>" for text in row) for row in rows)
+    return f"<table><tr>{'</tr><tr>'.join(body)}</tr></table>"
+
+
+def _what_they_share(report: Report, run: PracticeRun, results: list[CaseResult]) -> str:
+    """Say how many practice cases fail, what sets those apart, and which requirements they test."""
+    failed = [result for result in results if not result.has_passed]
+    trait = "" if run.changed_state else _shared_trait(report, run.practice, results)
+    only = f" Here and in the table, it fails only when {trait}." if trait else ""
+    unmet = "".join(f"\n• {name}" for name in dict.fromkeys(r.requirement for r in failed))
+    count = f"It fails {len(failed)} of the {len(results)} practice cases that were tried."
     return f"{count}{only} They ask for this:{unmet}"
 
 
-def _as_case(function: str, row: Sequence[Any]) -> Case:
-    """Return a row's call. One that can't be written out has no traits, so none is claimed."""
-    if isinstance(row[1], Script):
-        return Case(row[1].code, [], [])
-    keys = [key for key, _ in getattr(row[-1], "turns", ())]
-    return Case(f"{function}(*{[*row[1:-1]]!r})", keys, [] if keys else [row[-1]])
+def _shared_trait(report: Report, practice: Practice, results: list[CaseResult]) -> str:
+    """Return what holds for every case that failed or wasn't tried, and for few that passed."""
+    untried = [case for _, case in practice.cases if not is_growth(case)][len(results) :]
+    failed_rows = [row.case for row in report.rows[: len(report.table)] if row.failure and row.case]
+    cases = [*(result.case for result in results), *untried, *failed_rows]
+    passed = {number for number, result in enumerate(results) if result.has_passed}
+    judges = [result.case.expected for result in results if not result.has_passed]
+    comparable = {n for n in passed if any(is_judged_alike(cases[n].expected, j) for j in judges)}
+    facts = traits.survey(practice.header, practice.setup, cases)
+    return traits.shared(facts, set(range(len(cases))) - passed, comparable)
 
 
-def _hint(tries: Tries, attempts: list[Attempt]) -> str:
+def _hint(run: PracticeRun, results: list[CaseResult]) -> str:
+    """Return the hint for the known mistake that fails the practice cases in just this way."""
     texts = []
-    for each in tries.reach.functions:
+    for function in run.reach.functions:
         with suppress(OSError, SyntaxError):
-            tree = ast.parse(dedent(inspect.getsource(each)))
+            tree = ast.parse(dedent(inspect.getsource(function)))
             texts.append(re.sub(r'(?s)""".*?"""', "", ast.unparse(tree)))
-    for name, hint, sign, known in tries.practice.mistakes:
-        if known == fingerprint(attempts) and re.search(sign, "\n".join(texts)):
-            return f"It behaves like a known mistake: {name}. {hint}"
+    for hint in run.practice.hints:
+        if hint.fingerprint == fingerprint_of(results) and re.search(hint.sign, "\n".join(texts)):
+            return f"It behaves like a known mistake: {hint.name}. {hint.text}"
     return ""

@@ -1,82 +1,99 @@
-"""What `test` adds, after the rows of one of the exercise's own checks."""
+"""Adding the practice cases, the real cause and the steps of help to the report on a table."""
 
 import builtins
 from collections.abc import Iterator
-from contextlib import suppress
 
+from m269_coach.cases import is_growth
 from m269_coach.copying import Reach
+from m269_coach.findings.order import call_size, simplest
 from m269_coach.notebook import failures, helping, history
-from m269_coach.practice import SECONDS, Attempt, Practice, Tries, exercises, rows_of
+from m269_coach.practice import SECONDS, CaseResult, Practice, PracticeRun, exercises, rows_of
 from m269_util import SWAPPED, Ending, Report, Row
 
-SECOND_CHANCE = 0.3  # for a function that has been stopped in the table
+SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the table
 
 
 def review(report: Report) -> None:
     """Add the practice cases, and help with any failure. Another table is left as it is."""
-    if not (found := _own_check(report)):
+    if not (found := _find_practice(report)):
         return
     practice, others = found
     reach = Reach(report.function, practice.uses)
-    names = [practice.function, *sorted(reach.globals)]
-    report.faults += filter(
-        None, (history.unrun(name, report.names) for name in dict.fromkeys(names))
-    )
+    for name in dict.fromkeys([practice.function, *sorted(reach.globals)]):
+        if why := history.why_not_in_force(name, report.names):
+            report.faults.append(why)
     if report.faults or report.errors or report.is_unattempted:
         return
-    seconds = SECOND_CHANCE if any(row.stopped for row in report.rows) else SECONDS
-    tries = Tries(practice, report.function)
-    attempts = tries.all(seconds, lambda: seconds == SECONDS and report.passes(report.function))
-    if tries.breach:
-        first = [f"fix {name} first" for name in _breakers(reach, others)]
-        report.rows.append(Row("the rule", failure=[*first, "this check would earn no marks"][0]))
-        report.rows[-1].notes.append(tries.breach)
-    failed = [each for each in attempts if not each.has_passed]
-    if not failed and attempts:
-        report.errors += _changed_inputs(report, practice)
-        report.closing.append(f"It passes {len(attempts)} more practice cases.")
+    was_stopped = any(row.seen.is_endless for row in report.rows)
+    seconds = SECOND_CHANCE if was_stopped else SECONDS
+    run = PracticeRun(practice, report.function)
+    results = run.run_all(seconds, lambda: not was_stopped and report.passes(report.function))
+    if run.breach:
+        report.rows.append(_row_for_breach(run.breach, reach, others))
+    failed = [result for result in results if not result.has_passed]
+    if results and not failed:
+        report.errors += _set_aside_changed_rows(report, practice)
+        report.closing.append(f"It passes {len(results)} more practice cases.")
     if not failed and not any(row.failure and row.call for row in report.rows):
         return
-    smallest = _smallest(failed, tries) if failed else None
-    report.rows += [failures.row_of(smallest, tries)] if smallest else []
+    shown = _simplest_failure(failed, run) if failed else None
+    if shown:
+        report.rows.append(failures.row_of(shown, run))
     report.faults += [*_overwritten(report, reach)] or _blame(reach, practice, others, seconds)
-    if not (report.faults or (smallest and smallest.run)):  # that row says all that we know
+    if not (report.faults or (shown and is_growth(shown.case))):  # that row says all that we know
         for row in report.rows:
-            failures.explain(row, tries)
+            failures.explain(row, run)
         last = next(row for row in reversed(report.rows) if row.failure and row.call)
-        last.help = [*helping.steps_of(report, tries, attempts, smallest, others)]
-    pairs = [(a.outcome.value, a.case.right[0]) for a in failed]
-    if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
-        for row in report.rows:  # one swapped pair is chance
-            row.notes = [each for each in row.notes if each != SWAPPED]
+        last.help = [*helping.steps_of(report, run, results, shown, others)]
+    _drop_chance_swaps(report, failed)
 
 
-def _own_check(report: Report) -> tuple[Practice, list[Practice]] | None:
+def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:
+    """Return the practice for the check that made this report, and that for the other checks."""
     titles = {row.name for row in report.rows}
     for exercise in exercises():
-        for each in exercise:
-            is_it = (
-                each.function == report.name or report.names.get(each.function) is report.function
-            )
-            if is_it and each.rows and each.rows.keys() <= titles:
-                return each, [other for other in exercise if other is not each]
+        for practice in exercise:
+            name = practice.function
+            is_its_function = name == report.name or report.names.get(name) is report.function
+            if is_its_function and practice.rows and practice.rows.keys() <= titles:
+                return practice, [other for other in exercise if other is not practice]
     return None
 
 
-def _smallest(failed: list[Attempt], tries: Tries) -> Attempt:
-    """Return the shortest failure, near enough: a later requirement often fails for an earlier one.
+def _row_for_breach(breach: str, reach: Reach, others: list[Practice]) -> Row:
+    """Return the row for a broken rule. It blames another task if that breaks its own rule."""
+    for other in others:
+        if other.rules and callable(function := reach.names.get(other.function)):
+            run = PracticeRun(other, function)
+            run.run_all()
+            if run.breach:
+                return Row("the rule", failure=f"fix {other.function} first", notes=[breach])
+    return Row("the rule", failure="this check would earn no marks", notes=[breach])
 
-    If something is kept between calls, a case that makes two shows it whatever ran before.
-    """
-    twice = [each for each in failed if each.case.code.count(f"{tries.practice.function}(") == 2]
-    failed = [a for a in twice if tries.kept and "try:" not in a.case.code] or failed
-    firsts: list[Attempt] = [*{each.requirement: each for each in reversed(failed)}.values()][::-1]
-    sizes = [len(each.case.code) + 5 * len(each.case.keys) for each in firsts]
-    return firsts[[size <= 1.6 * min(sizes) for size in sizes].index(True)]
+
+def _simplest_failure(failed: list[CaseResult], run: PracticeRun) -> CaseResult:
+    """Choose the failure to show, from the first that each requirement has."""
+    if run.changed_state:  # a case that makes two calls shows that, whatever ran before it
+        call = f"{run.practice.function}("
+        twice = [r for r in failed if r.case.code.count(call) == 2 and "try:" not in r.case.code]
+        failed = twice or failed
+    firsts: dict[str, CaseResult] = {}
+    for result in failed:
+        firsts.setdefault(result.requirement, result)
+    choices = [*firsts.values()]
+    return choices[simplest([call_size(r.case.code, r.case.keys) for r in choices])]
+
+
+def _drop_chance_swaps(report: Report, failed: list[CaseResult]) -> None:
+    """Take back the note that a pair is swapped, unless every wrong pair is."""
+    pairs = [(result.seen.value, result.case.expected.value) for result in failed]
+    if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
+        for row in report.rows:
+            row.notes = [note for note in row.notes if note != SWAPPED]
 
 
 def _overwritten(report: Report, reach: Reach) -> Iterator[str]:
-    """Say so if a function that it calls has been given another value."""
+    """Say so if a function that the tested one calls has been given another value."""
     cells = "\n".join(report.names.get("_ih") or [])
     for name, value in reach.names.items():
         was_function = hasattr(builtins, name) or f"def {name}(" in cells
@@ -88,46 +105,39 @@ def _overwritten(report: Report, reach: Reach) -> Iterator[str]:
             )
 
 
-def _changed_inputs(report: Report, practice: Practice) -> Iterator[str]:
-    """Say so if rows fail because a list that they share with the notebook isn't what it was."""
-    now, said = rows_of(report.table), set[str]()
-    for case, row in [*zip(report.table, report.rows)]:
-        shared = [n for n, v in report.names.items() if n[0] != "_" and _is_input(v, case[1:-1])]
+def _set_aside_changed_rows(report: Report, practice: Practice) -> list[str]:
+    """Remove rows that fail because a list that they share has been changed, and say which list."""
+    now, changed = rows_of(report.table), set[str]()
+    for written, row in [*zip(report.table, report.rows)]:
+        inputs = [value for value in written[1:-1] if isinstance(value, list | dict)]
+        shared = [
+            name
+            for name, held in report.names.items()
+            if name[0] != "_" and any(held is value for value in inputs)
+        ]
         if row.failure and shared and practice.rows.get(row.name) not in (None, "", now[row.name]):
-            report.rows.remove(row)  # its result says nothing of the function
-            said.add(shared[0])
-    for name in sorted(said):
-        yield (
-            f"the table's input was changed: `{name}` is not what it was. A call of yours may have "
-            f"done that. To restore it, run the cell that makes `{name}` again, then the table's, "
-            "or choose Kernel > Restart Kernel and Run All Cells"
-        )
+            report.rows[:] = [other for other in report.rows if other is not row]
+            changed.add(shared[0])
+    return [
+        f"the table's input was changed: `{name}` is not what it was. A call of yours may have "
+        f"done that. To restore it, run the cell that makes `{name}` again, then the table's, "
+        "or choose Kernel > Restart Kernel and Run All Cells"
+        for name in sorted(changed)
+    ]
 
 
-def _is_input(value: object, inputs: object) -> bool:
-    assert isinstance(inputs, list | tuple)
-    return isinstance(value, list | dict) and any(value is each for each in inputs)
-
-
-def _breakers(reach: Reach, others: list[Practice]) -> Iterator[str]:
-    """Yield the other tasks that this one calls, if they break their own rules."""
-    for each in others:
-        if each.rules and callable(function := reach.names.get(each.function)):
-            (tries := Tries(each, function)).all()
-            yield from [each.function] * bool(tries.breach)
-
-
-def _blame(reach: Reach, own: Practice, others: list[Practice], seconds: float) -> Iterator[str]:
-    """Name the first function that this one calls, if it fails its own practice cases."""
-    called = {each.__qualname__: each for each in reach.functions} | reach.names
-    for each in others:
-        if callable(function := called.get(each.function)) and each.cases:
-            with suppress(StopIteration):
-                first = next(a for a in Tries(each, function).all(seconds) if not a.has_passed)
-                is_stub = first.outcome.ending is Ending.UNWRITTEN
+def _blame(reach: Reach, own: Practice, others: list[Practice], seconds: float) -> list[str]:
+    """Name the first other task that this function calls, if that fails its own practice cases."""
+    called = {function.__qualname__: function for function in reach.functions} | reach.names
+    for other in others:
+        if not (other.cases and callable(function := called.get(other.function))):
+            continue
+        for result in PracticeRun(other, function).run_all(seconds):
+            if not result.has_passed:
+                is_stub = result.seen.ending is Ending.UNWRITTEN
                 how = "is not attempted yet" if is_stub else "fails its own practice cases"
-                yield (
-                    f"Fix `{each.function}` first: `{own.function}` calls it, and it {how}. "
+                return [
+                    f"Fix `{other.function}` first: `{own.function}` calls it, and it {how}. "
                     f"There may be nothing wrong with `{own.function}`."
-                )
-                return
+                ]
+    return []

@@ -51,7 +51,7 @@ def problem(marked: Notebook) -> str:
     return str(marked["metadata"].get(KEY, {}).get("problem", ""))
 
 
-def held(marked: Notebook) -> list[str]:
+def awaiting_review(marked: Notebook) -> list[str]:
     """Return the grade_ids of the checks that are left for a person to mark."""
     return list(marked["metadata"].get(KEY, {}).get("held", []))
 
@@ -130,3 +130,11 @@ def runs(cell: Cell) -> bool:
 def without_secrets(source: str) -> str:
     """Return a cell's text without its hidden cases or rubric."""
     return REGIONS.sub("", source) if "BEGIN " in source else source
+
+
+def checksum(cell: Cell) -> str:
+    """Return nbgrader's checksum of a cell, by which it notices that one has changed."""
+    from nbformat import from_dict  # students' processes do without these
+    from nbgrader.utils import compute_checksum
+
+    return str(compute_checksum(from_dict(cell)))

@@ -10,17 +10,18 @@ from nbgrader.api import MissingEntry
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Notebook, grade_id
+from m269_grader.authoring.assignment import BuiltAssignment
 from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import Material
-from m269_grader.authoring.practice import PACKAGE as COACH
 from m269_grader.authoring.practice import coach_files
 from m269_grader.authoring.replacing import replace_files
 from m269_grader.authoring.verify import verify
 from m269_grader.course import files
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import CONFIG, Assignment, Course
+from m269_grader.course.folder import CONFIG, Course
 from m269_grader.gradebook import database
-from m269_grader.intake.choosing import FROM_HANDOUT
+from m269_grader.intake.sorting import FROM_HANDOUT
+from m269_grader.migration.stored import migrate
 from m269_grader.report import pages
 from m269_grader.sandbox.runner import Runner
 
@@ -30,7 +31,7 @@ def build(
 ) -> Course:
     """Check every exercise, and only then create or update the course.
 
-    It must `tell` where it has kept a copy of each edited file that it replaces.
+    `tell` is called with the copy that is kept of each edited file that is replaced.
     """
     additions(root, materials)
     with Runner() as runner:
@@ -40,10 +41,13 @@ def build(
         for material, source in zip(materials, sources):
             verify(material, source, runner)
     root.mkdir(parents=True, exist_ok=True)
+    for material in materials:  # while the marks are still those of the checks that are there
+        if earlier := BuiltAssignment.find(Course(root), material.name):
+            migrate(earlier)
     course = Course(root)
     with course.locked():
         _configure(root)
-        assignments = [Assignment(course, material.name) for material in materials]
+        assignments = [BuiltAssignment(course, material.name) for material in materials]
         for assignment, source in zip(assignments, sources):
             _refuse_changed_cells(assignment, source)
         for assignment, material, source in zip(assignments, materials, sources):
@@ -66,21 +70,15 @@ def _contents(material: Material, source: Notebook) -> dict[str, bytes]:
 
 def last_coach(root: Path, name: str) -> str:
     """Return the coach that an assignment was last built with, or else the full one."""
-    if not (root.is_dir() and (assignment := Course(root).assignments.get(name))):
-        return "full"
-    if remembered := assignment.settings.get("coach"):
-        return str(remembered)
-    helper, coach = (assignment.folder("source") / each for each in ("m269_util.py", COACH.name))
-    if coach.is_dir():
-        return "full" if (coach / "search.py").exists() or (coach / "fixes").exists() else "hints"
-    could_have_one = helper.exists() and COACH.name.encode() in helper.read_bytes()
-    return "off" if could_have_one else "full"
+    assignment = BuiltAssignment.find(Course(root), name) if root.is_dir() else None
+    return str(migrate(assignment).settings.get("coach", "full")) if assignment else "full"
 
 
 def additions(root: Path, materials: Sequence[Material]) -> list[str]:
     """Return what a build adds to a course with assignments that it didn't make."""
     course, names = Course(root), [each.name for each in materials]
-    if not root.is_dir() or not (theirs := {*course.names} - course.assignments.keys()):
+    existing = course.names if root.is_dir() else []
+    if not (theirs := {name for name in existing if not BuiltAssignment.find(course, name)}):
         return []
     for name in sorted(theirs.intersection(names)):
         cause = f"{course.folder('source', '.', name)} wasn't made by m269, and would be replaced"
@@ -90,10 +88,11 @@ def additions(root: Path, materials: Sequence[Material]) -> list[str]:
         f"the assignment {n}, in {where} and the gradebook" for n in names if n not in course.names
     ]
     hooks = f"a call at the end of {CONFIG}, so that nbgrader marks just those as m269 does"
-    return found + [hooks] * ("m269_grader" not in _settings(root))
+    return found if "m269_grader" in _settings(root) else [*found, hooks]
 
 
 def _settings(root: Path) -> str:
+    """Return the text of the course's nbgrader_config.py, if it has one."""
     return (root / CONFIG).read_text(encoding="utf-8") if (root / CONFIG).exists() else ""
 
 
@@ -112,7 +111,7 @@ def _configure(root: Path) -> None:
             raise
 
 
-def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
+def _refuse_changed_cells(assignment: BuiltAssignment, source: Notebook) -> None:
     """Stop where nbgrader would, before it deletes the release as it fails."""
     changed: set[str] = set()
     with database.opened(assignment.course) as opened, suppress(MissingEntry):
@@ -126,7 +125,7 @@ def _refuse_changed_cells(assignment: Assignment, source: Notebook) -> None:
         raise Problem(f"{cause}: {', '.join(sorted(changed))}.\nUndo that, or build a new course.")
 
 
-def _hand_out(assignment: Assignment, material: Material) -> None:
+def _hand_out(assignment: BuiltAssignment, material: Material) -> None:
     """Zip the release, with what a student needs to start."""
     contents = assignment.released()
     for name in FROM_HANDOUT:

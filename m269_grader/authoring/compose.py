@@ -9,10 +9,10 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import test_call
 from m269_grader.analysis.notebook import Cell, Notebook, grade_id
+from m269_grader.authoring import hidden_region
 from m269_grader.authoring.answering import answered
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.prepare import prepare, prepare_table
-from m269_grader.checks import spec
 from m269_grader.course.errors import BadCheck, Problem
 from m269_grader.sandbox.runner import Runner
 from solutions import Check, OwnTable
@@ -57,20 +57,23 @@ def solved(material: Material) -> Notebook:
 
 
 def _add_cases(cells: list[Cell], checks: Checks, material: Material, runner: Runner) -> None:
+    """Put the hidden cases into the last of these cells, and take its check out of `checks`."""
     found = test_call((cell := cells[-1])["source"])
     if found and isinstance(table := checks.get(found.table), OwnTable):
-        check = prepare_table(table, material, cells)
+        check = prepare_table(table, notebook.points(cell) or 0)
     elif found and isinstance(asked := checks.get(found.function), Check):
-        check = prepare(asked, material, cells, runner)
+        earlier = hidden_region.checks_in({"cells": cells})
+        check = prepare(asked, material, cells, earlier, runner)
     else:
         raise BadCheck("it must end in test(f, table), where f has a Check that no other cell uses")
-    del checks[check.function]
+    del checks[check.name]
     lines = cell["source"].splitlines(keepends=True)
-    lines.insert(-found.from_the_end, spec.region(check))
+    lines.insert(-found.from_the_end, hidden_region.region(check))
     cell["source"] = "".join(lines)
 
 
 def _add_rubric(cell: Cell, before: list[Cell], material: Material) -> None:
+    """Put a hand-marked cell's model answer and rubric into its question, as a mark scheme."""
     written = material.exercise.written.get(grade_id(cell))
     if written is None:
         raise BadCheck(f"its Exercise needs written={{{grade_id(cell)!r}: Written(model, rubric)}}")

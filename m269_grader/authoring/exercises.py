@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import re
 import shutil
 import sys
 import traceback
@@ -66,28 +65,23 @@ class Material:
 
     @cached_property
     def hidden_files(self) -> dict[str, Path]:
-        """Those that are beside it only while it is marked."""
+        """The files that are beside the notebook only while it is marked."""
         return self._placed(self.exercise.hidden_files)
 
     @property
     def beside(self) -> dict[str, Path]:
-        """Both kinds."""
+        """All the files that are beside the notebook while it is marked."""
         return self.files | self.hidden_files
 
     def _placed(self, names: Sequence[str]) -> dict[str, Path]:
-        """A file keeps its folder only if the exercise names that: 1.0.0 kept none."""
-        checks = [repr([each.setup, each.requirements]) for each in self.exercise.checks]
-        text = "\n".join([*(cell["source"] for cell in self.notebook["cells"]), *checks])
+        """Return the listed files, and those in the listed folders, by their paths in a handout."""
         found: dict[str, Path] = {}
         for name in map(Path, names):
             if (file := self.path.parent / name).is_dir():
                 found |= {f"{name.name}/{k}": v for k, v in files.within(file).items()}
             elif file.is_file():
-                top = name.parts[0]
-                is_named = top.isidentifier() and re.search(
-                    rf"\b{top}[/.\"']|(from|import) {top}\b", text
-                )
-                found[name.as_posix() if is_named else name.name] = file
+                is_inside = not (name.is_absolute() or ".." in name.parts)
+                found[name.as_posix() if is_inside else name.name] = file
             else:
                 raise Problem(f"{file} is missing, and solutions/{self.name} lists it as a file.")
         return found
@@ -117,6 +111,7 @@ def in_folder(folder: Path) -> list[Material]:
 
 
 def _load(folder: Path, package: str) -> list[Material]:
+    """Return each notebook in a folder, with the exercise of the same name from a package."""
     paths = sorted(folder.glob("*.ipynb"))
     if not paths:
         advice = "An exercise is notebooks/NAME.ipynb with solutions/NAME/."

@@ -1,28 +1,25 @@
-"""What the reference answer gives on each case, and what it was given."""
+"""Making an author's cases into ours, with what the model answer gives as the expected result."""
 
 import ast
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from m269_coach.cases import as_judged
-from m269_coach.complexity.growth import FEWEST_SIZES, Run
+import solutions
+from m269_coach import storing
+from m269_coach.cases import game_of
+from m269_coach.complexity.growth import FEWEST_SIZES, Grows, GrowthPlan, sizes_for
+from m269_grader.analysis.names import names_in
+from m269_grader.checks.check import Cases, Check, Judges
 from m269_grader.checks.result import NotRun
-from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
 from m269_grader.course.errors import BadCheck, Unreadable
-from m269_grader.sandbox.protocol import (
-    Calls,
-    Code,
-    Event,
-    Group,
-    Observation,
-    Step,
-    steady,
-    unpack,
-)
+from m269_grader.sandbox.observations import unpack
+from m269_grader.sandbox.protocol import Calls, Code, Event, Group, Step
 from m269_grader.sandbox.runner import Beside, Runner
-from m269_util import Ending
+from m269_grader.scoring.calls import calls_of
+from m269_util import Case, Ending, Observation, Raises, Runs, Valid, compiled, plain, text_of
 
+Authored = solutions.Case | solutions.Growth
 SPY = """
 def m269_spy(*args, **options):
     import copy, inspect
@@ -32,109 +29,167 @@ def m269_spy(*args, **options):
 """
 
 
-def fill(
-    check: HiddenCheck, asked: dict[str, str], cells: list[Step], runner: Runner, beside: Beside
-) -> None:
-    """Give each case its expected value, and then any inputs that its validator needs.
+@dataclass(frozen=True)
+class ModelAnswer:
+    """The solved notebook down to one check, on which cases can be tried."""
 
-    `asked` has the expression for those, by a case's code, where its author has given one.
-    """
-    groups = _observed(check.calls, cells, runner, beside)
-    for requirement, observations in zip(check.requirements, groups):
-        for at, (case, seen) in enumerate(zip(requirement.cases, observations)):
-            if case.series:
-                requirement.cases[at] = _counted(case, seen)
-            else:
-                case.right.insert(0, _expected(requirement, case, seen))
-    del vars(check)["calls"]  # some series may be shorter now
-    places = [
-        (r, at) for r in check.requirements for at, c in enumerate(r.cases) if r.judged(c).validator
-    ]
-    if not places:
-        return
-    scripts = [_input_scripts(r.cases[at], check.function, asked) for r, at in places]
-    calls = replace(check, rules=None).calls._replace(defined_as="m269_spy")
-    calls = calls._replace(groups=[Group(20, each) for each in scripts])
-    groups = _observed(calls, [*cells, Code(SPY.format(check.function))], runner, beside)
-    for (requirement, at), observations in zip(places, groups):
-        case = requirement.cases[at]
-        inputs = [_inputs(case, seen) for seen in observations]
-        requirement.cases[at] = case._replace(inputs=inputs if case.series else inputs[0])
+    cells: list[Step]
+    runner: Runner
+    beside: Beside
+
+    def observe(self, calls: Calls, *more: Step) -> list[list[Observation]]:
+        """Run the cells and any `more` steps, and return what the answer does on the calls."""
+        [results] = self.runner.do([[*self.cells, *more, calls]], self.beside)
+        if isinstance(results, Unreadable):
+            raise BadCheck(results)
+        if isinstance(observed := results[-1].observed, NotRun):
+            said = (text for step in results for event, text in step.said if event is Event.FAILED)
+            raise BadCheck(f"the reference answer {observed.value}. {' '.join(said)}")
+        return unpack(observed, calls) or []
 
 
-def _observed(
-    calls: Calls, cells: list[Step], runner: Runner, beside: Beside
-) -> list[list[Observation]]:
-    [right] = runner.do([[*cells, calls]], beside)
-    if isinstance(right, Unreadable):
-        raise BadCheck(right)
-    if isinstance(observed := right[-1].observed, NotRun):
-        said = (text for step in right for event, text in step.said if event is Event.FAILED)
-        raise BadCheck(f"the reference answer {observed.value}. {' '.join(said)}")
-    return unpack(observed, calls) or []
+def draft_case(case: Authored) -> Case:
+    """Return an author's case as one that can be run, though its result isn't known yet."""
+    for code in [case.code, case.setup] if isinstance(case, solutions.Growth) else [case.code]:
+        try:
+            compiled(code)
+        except (SyntaxError, ValueError) as error:
+            raise BadCheck(f"the case {code!r} isn't valid: {error}") from None
+    last = ast.parse(case.code).body[-1:]
+    must_raise = isinstance(case, solutions.Case) and case.raises
+    if not (last and (isinstance(last[0], ast.Expr) or must_raise)):
+        raise BadCheck(f"the case {case.code!r} isn't valid: its last line must be an expression")
+    if isinstance(case, solutions.Case):
+        return Case(case.code, Raises(case.raises) if case.raises else Runs(), [*case.keys])
+    if "n" not in names_in(f"{case.setup}\n{case.code}").uses:
+        raise BadCheck(f"the setup of {case.code!r} must make an input of size n")
+    return Case(case.code, Grows(GrowthPlan(case.setup, sizes_for(case.at_most), case.at_most)))
 
 
-def _expected(requirement: HiddenRequirement, case: HiddenCase, seen: Observation) -> Any:
-    code = repr(case.code[:200])
-    if case.raises:
-        if not seen.has_raised(case.raises):
-            early = " before its last line" * (seen.ending is Ending.RAISED and not seen.raised)
-            what = f"gives {seen.what or steady(seen.value)[:60]}{early}"
-            raise BadCheck(
-                f"on {code}, the reference answer {what}, and should raise {case.raises[0]}"
-            )
-        return None
-    if seen.what:
-        kind = seen.raised.split()[:1] * (not seen.what.startswith(("NameError", "TypeError")))
-        advice = "".join(f". If it should, write Case(code, raises={each})" for each in kind)
-        raise BadCheck(f"the reference answer fails on {code}: {seen.what}{advice}")
-    if case.keys and seen.value is None and not (requirement.read or requirement.agree):
-        need = f"{requirement.name!r} needs a `read` that picks out what must be printed"
-        raise BadCheck(f"the case {code} returns nothing, so {need}")
-    return literal(as_judged(seen, case.keys), case.code)
+def with_results(
+    draft: Check, authored: Sequence[Sequence[Authored]], judges: list[Judges], model: ModelAnswer
+) -> Check:
+    """Return a check of draft cases with each one's expected result, and any validator's inputs."""
+    requirements = []
+    groups = model.observe(calls_of(draft))
+    for requirement, own, judge, seen in zip(draft.requirements, authored, judges, groups):
+        cases = [
+            _with_result(*each, judge, requirement.name)
+            for each in zip(requirement.cases, own, seen)
+        ]
+        requirements.append(replace(requirement, cases=Cases(cases)))
+    check = replace(draft, requirements=requirements)
+    _add_inputs(check, authored, model)
+    return check
 
 
-def _counted(case: HiddenCase, seen: Observation) -> HiddenCase:
-    """Return a growth case with the sizes that the reference can manage, and their values."""
-    assert case.series
-    run, code, series = Run.of(seen.value, case.series), repr(case.code[:200]), case.series
-    if seen.what:
-        size = series.sizes[min(len(run.values), len(series.sizes) - 1)]
-        raise BadCheck(f"the reference answer fails on {code} for n = {size}: {seen.what}")
-    if not run.is_within(series):
-        is_short = len(run.values) < FEWEST_SIZES
-        what = "takes too many steps" if is_short else f"isn't within O({series.at_most})"
-        raise BadCheck(
-            f"on {code}, the reference answer {what}. {run.told(series)}".replace("`", "")
+def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, name: str) -> Case:
+    """Return a case of the requirement `name` that expects what the model was `seen` to do."""
+    code = repr(draft.code[:200])
+    if isinstance(draft.expected, Grows):
+        return _with_sizes(draft, draft.expected, seen, judges)
+    if isinstance(draft.expected, Raises):
+        if draft.passes(seen):
+            return Case(draft.code, Raises(tuple(draft.expected.names)))
+        is_early = seen.ending is Ending.RAISED and not seen.error_kinds
+        what = (
+            f"{seen.error or text_of(seen.value)[:60]}{' before its last line' if is_early else ''}"
         )
-    series = series._replace(sizes=series.sizes[: len(run.values)])
-    return case._replace(right=[[literal(each, case.code) for each in run.values]], series=series)
+        wanted = draft.expected.names[0]
+        raise BadCheck(f"on {code}, the reference answer gives {what}, and should raise {wanted}")
+    if seen.error:
+        is_meant = seen.error_kinds and not seen.error.startswith(("NameError", "TypeError"))
+        advice = (
+            f". If it should, write Case(code, raises={seen.error_kinds[0]})" if is_meant else ""
+        )
+        raise BadCheck(f"the reference answer fails on {code}: {seen.error}{advice}")
+    if draft.keys and seen.value is None and not (judges.read or judges.compare):
+        need = f"{name!r} needs a `read` that picks out what must be printed"
+        raise BadCheck(f"the case {code} returns nothing, so {need}")
+    result = game_of(seen, draft.keys) if draft.keys and not judges.validator else seen.value
+    right = [as_data(value, draft.code) for value in (result, *getattr(own, "also", ()))]
+    return judges.case(draft.code, draft.keys, right)
 
 
-def _input_scripts(
-    case: HiddenCase, name: str, asked: dict[str, str]
-) -> list[tuple[str, list[str]]]:
-    """Return the case, at each size if it has several, made to give its inputs."""
-    sizes = [*map(case.at, range(len(case.series.sizes)))] if case.series else [case]
-    if not (own := asked.get(case.code)):
-        return [(f"{name}.inputs = []\n{each.code}\n{name}.inputs", case.keys) for each in sizes]
-    leads = [each.code.removesuffix(case.code) for each in sizes]
-    return [(lead + own, []) for lead in leads]
+def _with_sizes(draft: Case, grows: Grows, seen: Observation, judges: Judges) -> Case:
+    """Return a growth case with the sizes that the model answer can manage, and their results."""
+    counts, code, plan = grows.counts(seen), repr(draft.code[:200]), grows.plan
+    if seen.error:
+        size = plan.sizes[min(len(counts.values), len(plan.sizes) - 1)]
+        raise BadCheck(f"the reference answer fails on {code} for n = {size}: {seen.error}")
+    if not counts.is_within(plan):
+        is_short = len(counts.values) < FEWEST_SIZES
+        what = "takes too many steps" if is_short else f"isn't within O({plan.at_most})"
+        counted = counts.describe(plan).replace("`", "")
+        raise BadCheck(f"on {code}, the reference answer {what}. {counted}")
+    plan = plan._replace(sizes=plan.sizes[: len(counts.values)])
+    by_size = [
+        judges.case(plan.code_at(n, draft.code), (), [as_data(value, draft.code)])
+        for n, value in zip(plan.sizes, counts.values)
+    ]
+    return Case(draft.code, Grows(plan, by_size))
 
 
-def _inputs(case: HiddenCase, seen: Observation) -> Any:
-    with suppress(BadCheck):
-        if not seen.what and isinstance(seen.value, list | tuple):
-            return literal(seen.value, case.code)
-    cause = (
-        f"the inputs of {case.code[:200]!r} aren't plain data{f' ({seen.what})' * bool(seen.what)}"
-    )
+def _add_inputs(check: Check, authored: Sequence[Sequence[Authored]], model: ModelAnswer) -> None:
+    """Give each case with a validator the inputs that the validator gets after the result."""
+    validated = [
+        (requirement.cases, at, own[at])
+        for requirement, own in zip(check.requirements, authored)
+        for at, case in enumerate(requirement.cases)
+        if isinstance(_at_each_size(case)[0].expected, Valid)
+    ]
+    if not validated:
+        return
+    groups = [
+        Group(20, _scripts_for_inputs(cases[at], own, check.name)) for cases, at, own in validated
+    ]
+    calls = calls_of(check)._replace(defined_as="m269_spy", groups=groups, rules=None)
+    for (cases, at, own), seen in zip(
+        validated, model.observe(calls, Code(SPY.format(check.name)))
+    ):
+        case = cases[at]
+        if isinstance(own, solutions.Case) and own.inputs is not None:
+            seen = [Observation(plain([*own.inputs]))]
+        sizes = [replace(one, inputs=_inputs(case, x)) for one, x in zip(_at_each_size(case), seen)]
+        if isinstance(case.expected, Grows):
+            cases[at] = replace(case, expected=replace(case.expected, by_size=sizes))
+        else:
+            cases[at] = sizes[0]
+
+
+def _at_each_size(case: Case) -> Sequence[Case]:
+    """Return a growth case's ordinary cases, or any other case alone."""
+    return case.expected.by_size if isinstance(case.expected, Grows) else [case]
+
+
+def _scripts_for_inputs(case: Case, own: Authored, name: str) -> list[tuple[str, Sequence[str]]]:
+    """Return code that gives a case's inputs at each size: the author's, or else the call's."""
+    sizes = _at_each_size(case)
+    if isinstance(own, solutions.Growth) and own.inputs:
+        return [(one.code.removesuffix(case.code) + own.inputs, ()) for one in sizes]
+    if isinstance(own, solutions.Case) and own.inputs is not None:
+        return [("", ())]  # nothing needs to be run
+    return [(f"{name}.inputs = []\n{one.code}\n{name}.inputs", case.keys) for one in sizes]
+
+
+def _inputs(case: Case, seen: Observation) -> Any:
+    """Return the inputs that a script from `_scripts_for_inputs` gave, if they can be stored."""
+    if not seen.error and isinstance(seen.value, list | tuple) and _is_data(seen.value):
+        return as_data(seen.value, case.code)
+    why = f" ({seen.error})" if seen.error else ""
+    cause = f"the inputs of {case.code[:200]!r} aren't plain data{why}"
     raise BadCheck(f"{cause}, so its validator can't have them. Give the case its own `inputs`")
 
 
-def literal(value: Any, code: str) -> Any:
-    """Return a copy of `value` made of built-in types, which can be stored as text."""
-    with suppress(ValueError, SyntaxError, TypeError):
-        return ast.literal_eval(steady(dict(value) if isinstance(value, dict) else value))
-    cause = f"the case {code[:200]!r} gives {steady(value)[:60]}, which isn't a literal"
-    raise BadCheck(f"{cause}. End it with an expression that gives numbers, strings or collections")
+def _is_data(value: Any) -> bool:
+    """Tell whether a converted value has no object in it that isn't data."""
+    return '{"Opaque":' not in storing.dumps(value)
+
+
+def as_data(value: Any, code: str) -> Any:
+    """Return a value of the case with that `code` just as a course would store and load it."""
+    if _is_data(data := plain(value)):
+        return storing.loads(storing.dumps(data))
+    cause = f"the case {code[:200]!r} gives {text_of(value)[:60]}, which isn't plain data"
+    wanted = "numbers, strings, collections, arrays or tables"
+    raise BadCheck(f"{cause}. End it with an expression that gives {wanted}")

@@ -5,154 +5,193 @@ import json
 import re
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import m269_coach
-from m269_coach.cases import Case
-from m269_coach.practice import FOLDER, Practice
+import solutions
+from m269_coach import storing
+from m269_coach.cases import at_small_sizes, is_growth
+from m269_coach.practice import FOLDER, Hint, Practice
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in, test_call
 from m269_grader.analysis.notebook import Cell
 from m269_grader.analysis.statements import needed, statements
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
-from m269_grader.authoring.known import WRONG, Taught
-from m269_grader.checks.spec import HiddenCheck, HiddenRequirement
+from m269_grader.authoring.known import WRONG, Learned
+from m269_grader.checks.check import Check, Requirement
 from m269_grader.course.errors import BadCheck, Unreadable
-from m269_grader.sandbox.protocol import Experiment, Paste, steady, unpack
+from m269_grader.sandbox.observations import unpack
+from m269_grader.sandbox.protocol import Paste, Task
 from m269_grader.sandbox.runner import Runner
 from m269_grader.sandbox.student.practice_choice import Pool, choose
 from m269_grader.scoring.program import Program
-from solutions import Check
+from m269_util import Case, text_of
 
 PACKAGE = Path(m269_coach.__file__).parent
-SEARCH = ("fixes", "fixing.py")
+SEARCH = ("fixes", "fixing.py")  # the parts of the coach that only `--coach full` ships
 FEWEST = 6  # cases, in a requirement that shares a check with one that a constant passes
 
 
+class Slot(NamedTuple):
+    """Where a case is in its check. The cases with marks are numbered in this order."""
+
+    requirement: Requirement
+    at: int
+
+    @property
+    def case(self) -> Case:
+        """The case that is there."""
+        return self.requirement.cases[self.at]
+
+    @property
+    def is_visible(self) -> bool:
+        """Whether the notebook shows the case anyway."""
+        return self.at in self.requirement.visible
+
+
 def add(
-    hidden: HiddenCheck,
     check: Check,
+    authored: solutions.Check,
     material: Material,
     program: Program,
-    taught: list[Taught],
+    learned: list[Learned],
     runner: Runner,
 ) -> None:
-    """Give the material this check's practice, and mark the cases that it gives away."""
-    marked = [each for each in hidden.requirements if each.marks]
-    cases = [(r.name, case) for r, group in zip(marked, hidden.cases) for case in group]
-    places = [(r, at) for r in marked for at in range(len(r.cases))]
-    answer, header = program.start_of(hidden.function), program.header_of(hidden.function)
-    setup, secret = _without_hidden_files(hidden, [case for _, case in cases])
-    counted = {number for number, (_, case) in enumerate(cases) if case.series}
-    practice = Practice(hidden.function, {}, header, setup, cases, uses=hidden.uses)
-    wrong = [(each.text, _failing(hidden, each)) for each in taught]
-    groups = [
-        ([n for n, (r, _) in enumerate(places) if r is each], _spare(each, marked))
-        for each in marked
-    ]
-    kept = {n for numbers, _ in groups for n in _proofs(numbers, places)}
-    visible = {n for n, (requirement, at) in enumerate(places) if requirement.cases[at].visible}
-    pool = Pool(practice, answer, groups, kept, visible, wrong, WRONG, secret | counted)
+    """Choose a check's practice cases, give them to the material, and note them in the check."""
+    slots = [Slot(each, at) for each in check.marked for at in range(len(each.cases))]
+    pool, secret = _pool(check, program, slots, learned)
     call = test_call(notebook.without_secrets(program.parts[-1].cell["source"]))
     assert call
-    table = f"__import__('m269_coach.practice').practice.rows_of({call.table})"
-    steps = [*program.again(hidden.function), paste := Paste(table, [], 10, [])]
-    [seen] = runner.do([[*steps, Experiment(hidden, partial(choose, pool))]], material.beside)
-    rows = isinstance(seen, list) and isinstance(seen[-2].observed, bytes) and seen[-2].observed
-    if isinstance(seen, Unreadable) or not seen[-1].found or not rows:
-        material.warnings.append(f"{hidden.function} has no practice cases: choosing them failed.")
+    rows = Paste(f"__import__('m269_coach.practice').practice.rows_of({call.table})", [], 10, [])
+    steps = [*program.lead_up(check.name), rows, Task(check, partial(choose, pool))]
+    [results] = runner.do([steps], material.beside)
+    observed = None if isinstance(results, Unreadable) else results[-2].observed
+    if isinstance(results, Unreadable) or not (results[-1].found and isinstance(observed, bytes)):
+        material.warnings.append(f"{check.name} has no practice cases: choosing them failed.")
         return
-    chosen, given_away, prints = json.loads(seen[-1].found)
-    chosen += sorted(counted - secret)
-    for requirement, at in map(places.__getitem__, given_away):
-        requirement.cases[at] = requirement.cases[at]._replace(is_practice=True)
-    material.practice[hidden.function] = practice._replace(
-        rows=(unpack(rows, paste.calls) or [])[0][0].value or {},
-        cases=[cases[each] for each in chosen],
-        mistakes=_mistakes(taught, prints),
-        explain=_explain(check, material),
-        given=sorted({each.defines for each in program.statements if each.is_given} - {""}),
+    chosen, given_away, fingerprints = json.loads(results[-1].found)
+    chosen += [n for n, slot in enumerate(slots) if is_growth(slot.case) and n not in secret]
+    for number in given_away:
+        slots[number].requirement.practised.append(slots[number].at)
+    material.practice[check.name] = pool.practice._replace(
+        rows=(unpack(observed, rows.calls) or [])[0][0].value or {},
+        cases=[pool.practice.cases[number] for number in chosen],
+        hints=_hints(learned, fingerprints),
+        explain=_explain(authored, material),
+        given=sorted({s.defines for s in program.statements if s.is_given} - {""}),
         searches=material.coach == "full",
-        rule_fields=tuple(hidden.rules or ()),
+        rules=check.rules,
     )
     lacking = [
-        repr(r.name)
-        for r, (numbers, _) in zip(marked, groups)
+        repr(requirement.name)
+        for requirement, (numbers, _) in zip(check.marked, pool.groups)
         if {*numbers} - secret and not {*numbers} & {*chosen}
     ]
     if lacking:
         cause = "since too few would stay hidden, or they are too slow"
-        what = f"{hidden.function} has no practice case for {' or '.join(lacking)}"
+        what = f"{check.name} has no practice case for {' or '.join(lacking)}"
         material.warnings.append(f"{what}, {cause}. Add small cases with new inputs.")
 
 
-def _without_hidden_files(hidden: HiddenCheck, cases: list[Case]) -> tuple[str, set[int]]:
+def _pool(
+    check: Check, program: Program, slots: list[Slot], learned: list[Learned]
+) -> tuple[Pool, set[int]]:
+    """Return the cases to choose from, and the numbers of those that need a hidden file."""
+    setup, secret = _without_hidden_files(check)
+    cases = [(slot.requirement.name, slot.case) for slot in slots]
+    header = program.header_of(check.name)
+    groups = [
+        ([n for n, slot in enumerate(slots) if slot.requirement is each], _spare(each, check))
+        for each in check.marked
+    ]
+    pool = Pool(
+        practice=Practice(check.name, {}, header, setup, cases, uses=check.uses),
+        answer=program.start_of(check.name),
+        groups=groups,
+        kept={number for numbers, _ in groups for number in _proofs(numbers, slots)},
+        visible={number for number, slot in enumerate(slots) if slot.is_visible},
+        wrong=[(each.text, _failed_numbers(check, each)) for each in learned],
+        wrong_name=WRONG,
+        unfit=secret | {number for number, slot in enumerate(slots) if is_growth(slot.case)},
+    )
+    return pool, secret
+
+
+def _without_hidden_files(check: Check) -> tuple[str, set[int]]:
     """Return the setup that a student can run, and the numbers of the cases that they can't."""
-    if not hidden.hidden_files:
-        return hidden.setup, set()
-    setup = statements(hidden.setup)
-    modules = [each.removesuffix(".py") for each in hidden.hidden_files if each.endswith(".py")]
-    names = [*(each.rpartition("/")[2] for each in hidden.hidden_files), *modules]
+    if not check.hidden_files:
+        return check.setup, set()
+    setup = statements(check.setup)
+    modules = [path.removesuffix(".py") for path in check.hidden_files if path.endswith(".py")]
+    names = [*(path.rpartition("/")[2] for path in check.hidden_files), *modules]
 
     def is_secret(code: str) -> bool:
-        text = "\n".join([*(each.text for each in needed(setup, {*names_in(code).uses})), code])
+        """Tell whether some code, or the setup that it needs, names a hidden file."""
+        text = "\n".join([*(s.text for s in needed(setup, {*names_in(code).uses})), code])
         return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
 
-    codes = [case.at(0).code if case.series else case.code for case in cases]
-    public = "\n".join(each.text for each in setup if not is_secret(each.text))
-    return public, {number for number, code in enumerate(codes) if is_secret(code)}
+    public = "\n".join(statement.text for statement in setup if not is_secret(statement.text))
+    cases = at_small_sizes(check.marked_cases, sizes=1)
+    return public, {number for number, case in enumerate(cases) if is_secret(case.code)}
 
 
-def _failing(hidden: HiddenCheck, taught: Taught) -> list[int]:
-    pairs = zip(hidden.requirements, taught.failing)
-    fails = [at in wrong for r, wrong in pairs if r.marks for at in range(len(r.cases))]
-    return [number for number, each in enumerate(fails) if each]
+def _failed_numbers(check: Check, learned: Learned) -> list[int]:
+    """Return the numbers, among all the cases with marks, of those that a wrong answer fails."""
+    pairs = zip(check.requirements, learned.found.evidence)
+    fails = [at in found.failed for r, found in pairs if r.marks for at in range(len(r.cases))]
+    return [number for number, has_failed in enumerate(fails) if has_failed]
 
 
-def _spare(requirement: HiddenRequirement, marked: list[HiddenRequirement]) -> int:
-    """Return how many of its cases may be given away.
+def _spare(requirement: Requirement, check: Check) -> int:
+    """Return how many of a requirement's cases may be given away: usually half of the hidden ones.
 
-    A requirement that a constant passes counts once any other case shows that the function isn't
-    one. In a small check, every case may be some honest answer's only proof.
+    If a constant passes one of the check's requirements, an honest answer needs other hidden cases
+    to prove that it is no constant. A small requirement then gives none away.
     """
-    hidden = sum(not case.visible for case in requirement.cases)
-    plain = [[c for c in each.cases if not c.series] for each in marked if not each.side_effect]
-    answers = [{steady(case.right[0]) for case in each} for each in plain if each]
-    is_proof = min(map(len, answers), default=2) < 2 and not requirement.side_effect
+    hidden = len(requirement.cases) - len(requirement.visible)
+    results = [
+        {text_of(case.expected.value) for case in each.cases if not is_growth(case)}
+        for each in check.marked
+        if not each.is_side_effect
+    ]
+    is_proof = any(len(each) == 1 for each in results) and not requirement.is_side_effect
     return 0 if is_proof and hidden < FEWEST else hidden // 2
 
 
-def _proofs(numbers: list[int], places: list[tuple[HiddenRequirement, int]]) -> list[int]:
-    """Return the last two hidden cases with different values, which prove whoever passes them."""
-    cases = [(n, r.cases[at]) for n in numbers for r, at in [places[n]] if not r.side_effect]
-    last = {
-        steady(case.right[0]): number for number, case in cases if not (case.visible or case.series)
-    }
+def _proofs(numbers: list[int], slots: list[Slot]) -> list[int]:
+    """Return the last two of these cases with different results, which must stay hidden."""
+    last = {}
+    for number in numbers:
+        slot = slots[number]
+        if not (slot.requirement.is_side_effect or slot.is_visible or is_growth(slot.case)):
+            last[text_of(slot.case.expected.value)] = number
     return sorted(last.values())[-2:]
 
 
-def _mistakes(taught: list[Taught], prints: list[str]) -> list[tuple[str, str, str, str]]:
-    """Return those that the chosen cases single out. A sign that is a copy of code stays here."""
-    found = []
-    for each, own in zip(taught, prints):
+def _hints(learned: list[Learned], fingerprints: list[str]) -> list[Hint]:
+    """Return the hints for the mistakes that the practice cases single out.
+
+    A sign that is a copy of a mistake's code isn't shipped, as it is nearly the answer.
+    """
+    hints = []
+    for each, own in zip(learned, fingerprints):
         name, hint, sign, _ = each.known
-        rivals = [
-            t.known for t, other in zip(taught, prints) if other == own and t.known.name != name
-        ]
-        is_alone = sign or all(rival.sign and rival.name for rival in rivals)
+        alike = [other.known for other, theirs in zip(learned, fingerprints) if theirs == own]
+        is_alone = sign or all(rival.sign and rival.name for rival in alike if rival.name != name)
         if name and own and is_alone and not each.is_signed_by_copy:
-            found.append((name, hint, sign, own))
-    return sorted(dict.fromkeys(found), key=lambda each: not each[2])
+            hints.append(Hint(name, hint, sign, own))
+    return sorted(dict.fromkeys(hints), key=lambda hint: not hint.sign)
 
 
-def _explain(check: Check, material: Material) -> str:
-    if not check.explain:
+def _explain(authored: solutions.Check, material: Material) -> str:
+    """Return Python that binds `explain` to the check's own function for that, if it has one."""
+    if not authored.explain:
         return ""
-    answers = {each.function.__name__ for each in material.exercise.checks}
-    text = excerpt(check.explain, material.provided | answers).whole("explain")
-    if check.function.__name__ in names_in(text).uses:
-        raise BadCheck(f"{check.explain.__name__} uses the function that it explains")
+    answers = {check.function.__name__ for check in material.exercise.checks}
+    text = excerpt(authored.explain, material.provided | answers).whole("explain")
+    if authored.function.__name__ in names_in(text).uses:
+        raise BadCheck(f"{authored.explain.__name__} uses the function that it explains")
     return text
 
 
@@ -160,25 +199,20 @@ def coach_files(material: Material) -> dict[str, bytes]:
     """Return the coach's files for a handout, by their paths in it."""
     if material.coach == "off":
         return {}
-    paths = [each.relative_to(PACKAGE.parent) for each in sorted(PACKAGE.rglob("*.py"))]
-    paths = [each for each in paths if material.coach == "full" or not {*each.parts} & {*SEARCH}]
-    checks: list[dict[str, Any]] = []
-    for each in material.practice.values():
-        cases = [(name, case.stored()) for name, case in each.cases]
-        checks.append(each._asdict() | {"cases": cases})
+    paths = [path.relative_to(PACKAGE.parent) for path in sorted(PACKAGE.rglob("*.py"))]
+    paths = [path for path in paths if material.coach == "full" or not {*path.parts} & {*SEARCH}]
+    checks = [*material.practice.values()]
     for cell in filter(notebook.is_unmarked_check, material.notebook["cells"]):
-        checks += [
-            {"function": c.function, "rows": _titles(cell)}
-            for c in [test_call(cell["source"])]
-            if c
-        ]
-    data = {f"{PACKAGE.name}/{FOLDER.name}/{material.name}.txt": f"{steady(checks)}\n".encode()}
-    return {each.as_posix(): (PACKAGE.parent / each).read_bytes() for each in paths} | data
+        if call := test_call(cell["source"]):
+            checks.append(Practice(call.function, _row_names(cell)))
+    cases = {f"{PACKAGE.name}/{FOLDER.name}/{material.name}.json": storing.dumps(checks).encode()}
+    return {path.as_posix(): (PACKAGE.parent / path).read_bytes() for path in paths} | cases
 
 
-def _titles(cell: Cell) -> dict[str, str]:
-    """Return the names of the rows that are written out in a cell."""
-    lists = [n for n in ast.walk(ast.parse(names_in(cell["source"]).python)) if type(n) is ast.List]
+def _row_names(cell: Cell) -> dict[str, str]:
+    """Return the names of the rows that are written out in a cell, with no fingerprints."""
+    tree = ast.parse(names_in(cell["source"]).python)
+    lists = [node for node in ast.walk(tree) if isinstance(node, ast.List)]
     rows = [row.elts for each in lists for row in each.elts if isinstance(row, ast.Tuple)]
     firsts = [getattr(row[0], "value", None) for row in rows if len(row) > 1]
-    return {each: "" for each in firsts if isinstance(each, str)}
+    return {name: "" for name in firsts if isinstance(name, str)}

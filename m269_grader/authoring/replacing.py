@@ -8,8 +8,8 @@ import json
 from pathlib import Path
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.copies import keep_copies
-from m269_grader.course.folder import Assignment
 
 STEPS = ("source", "hidden")
 SUPPLIED = ("source/m269_util.py", "source/m269_coach/")  # these change with each release of ours

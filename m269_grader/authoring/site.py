@@ -11,9 +11,9 @@ from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 
 from m269_grader.analysis import notebook
+from m269_grader.authoring.assignment import BuiltAssignment
 from m269_grader.course import files
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.report import pages
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
@@ -21,7 +21,7 @@ DISABLED = {"disabledExtensions": ["@jupyter/nbgrader"]}  # it needs a server
 SETTINGS = {"jupyter-lite-schema-version": 0, "jupyter-config-data": DISABLED}
 
 
-def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -> None:
+def build_site(assignments: Sequence[BuiltAssignment], out: Path, pyodide: Path | None) -> None:
     """Write the site to `out`, from the releases alone."""
     _check(assignments, out, pyodide)
     with TemporaryDirectory(prefix="m269-") as scratch:
@@ -44,9 +44,8 @@ def build_site(assignments: Sequence[Assignment], out: Path, pyodide: Path | Non
         shutil.copytree(built, out, dirs_exist_ok=True)
 
 
-def _check(assignments: Sequence[Assignment], out: Path, pyodide: Path | None) -> None:
-    for each in (one for one in assignments if one.is_plain):
-        raise Problem(f"a site holds only what m269 build made, and it didn't make {each.name}.")
+def _check(assignments: Sequence[BuiltAssignment], out: Path, pyodide: Path | None) -> None:
+    """Make sure that a site of these assignments can be built, and replace only one of ours."""
     if not find_spec("jupyterlite_pyodide_kernel"):
         raise Problem("m269 site needs JupyterLite. Install this package with its [site] extra.")
     if out.exists() and any(out.iterdir()) and not _is_our_site(out):
@@ -64,7 +63,7 @@ def _is_our_site(folder: Path) -> bool:
     return (folder / "jupyter-lite.json").exists() and (folder / "files/m269_util.py").exists()
 
 
-def _for_browser(assignment: Assignment) -> notebook.Notebook:
+def _for_browser(assignment: BuiltAssignment) -> notebook.Notebook:
     release = assignment.release
     cells = list(release["cells"])
     if packages := assignment.source["metadata"][notebook.KEY]["packages"]:

@@ -10,14 +10,16 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Notebook, grade_id
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
+from m269_grader.authoring.hidden_region import checks_in
 from m269_grader.authoring.practice import coach_files
 from m269_grader.checks.result import CheckResult, result_in, troubles_in
 from m269_grader.course.errors import BadCheck, Problem, Unreadable
-from m269_grader.pipeline.marking import mark
-from m269_grader.sandbox.protocol import Data, Experiment, Step
+from m269_grader.pipeline.mark import mark
+from m269_grader.sandbox.protocol import Data, Step, Task
 from m269_grader.sandbox.runner import Runner
 from m269_grader.sandbox.student import handout
-from m269_grader.scoring.trial import Scheme
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
 
 
 def verify(material: Material, source: Notebook, runner: Runner) -> None:
@@ -27,8 +29,11 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
     for cell, stub in zip(blank["cells"], material.notebook["cells"]):
         if notebook.is_answer(cell):
             cell["source"] = stub["source"]
-    work = [(True, copy.deepcopy(source)), (False, blank)]
-    for solved, done in sorted(mark(runner, work, Scheme(material.beside)), reverse=True):
+    name, versions = material.name, {True: copy.deepcopy(source), False: blank}
+    scheme = Scheme({name: checks_in(source)}, material.beside)
+    marked = dict(mark(runner, scheme, [(k, Restored({name: v})) for k, v in versions.items()]))
+    for solved in versions:
+        done = marked[solved][name]
         if problem := notebook.problem(done):
             raise Problem(f"{material.path} can't be run: {problem}.")
         for cell in filter(notebook.runs, done["cells"]):
@@ -45,11 +50,11 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
 
 
 def _run_handout(material: Material, source: Notebook, runner: Runner) -> None:
-    """Run it as a student would who had the reference answers: with its tables and its coach."""
+    """Run the handout with the model answers, as a student would: with its tables and coach."""
     cells = [*filter(notebook.runs, source["cells"])]
     work = partial(handout.run, [notebook.without_secrets(cell["source"]) for cell in cells])
     steps: list[Step] = [Data(*each) for each in coach_files(material).items()]
-    [seen] = runner.do([[*steps, Experiment(None, work)]], material.files)
+    [seen] = runner.do([[*steps, Task(None, work)]], material.files)
     if isinstance(seen, Unreadable) or not seen[-1].found:
         raise Problem(f"{material.path} doesn't run to its end with the reference answers.")
     for cell, error in zip(cells, json.loads(seen[-1].found)):
@@ -63,19 +68,23 @@ def _run_handout(material: Material, source: Notebook, runner: Runner) -> None:
 
 
 def _why(result: CheckResult) -> str:
+    """Say why the model answer didn't get full marks for a check."""
     if result.not_run:
         return f"it {result.not_run.value}."
     if result.breach or result.causes:
         return " ".join([result.breach, *result.causes]).strip().replace("`", "")
-    for verdict in result.verdicts:
-        if failure := verdict.failure:
+    for requirement in result.requirements:
+        if failure := requirement.failure:
             actual = failure.actual or "an error"
             return f"{failure.code[:200]!r} gives {actual}, not {failure.expected}. {failure.note}"
     return "all hidden cases have one answer, so a constant would pass. Add a case with another."
 
 
 def _no_leaks(material: Material) -> None:
+    """Make sure that no cell or file of the handout holds an answer or a rubric."""
+
     def squeezed(text: str) -> str:
+        """Return a text without its spacing or its choice of quotes."""
         return re.sub(r"\s+", "", text).replace('"', "'")
 
     answers = [check.function for check in material.exercise.checks]

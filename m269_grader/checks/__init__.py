@@ -1,1 +1,5 @@
-"""What is asked of a function, what it did, and what that is worth: data and pure functions."""
+"""What an assignment asks of a student's code, and how that code did: data, with no behaviour.
+
+A *check* is the cases behind one graded cell, and its marks are shared among *requirements*.
+Both front ends, `authoring` and `deriving`, give their assignments in these terms.
+"""

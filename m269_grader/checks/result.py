@@ -1,16 +1,20 @@
 """A check's result, and how an autograded notebook's outputs store it."""
 
 import html
-import re
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
-CHECK_MIME = "application/vnd.m269.check.v1+json"
+import msgspec
+
+from m269_coach.findings.order import call_size, simplest
+
+CHECK_MIME = "application/vnd.m269.check.v2+json"
 TROUBLE_MIME = "application/vnd.m269.trouble.v1+json"
+WIDTH = 400  # of a value on the feedback page
 
-Output = dict[str, Any]
+Output = dict[str, Any]  # of a notebook's cell
 
 
 class NotRun(Enum):
@@ -28,22 +32,33 @@ class NotRun(Enum):
 
 @dataclass(frozen=True)
 class Failure:
-    """A case that failed. With no `code`, there is none that the student could see fail."""
+    """A case that failed, as a page shows it.
 
-    code: str
-    keys: list[str]
-    expected: str
-    actual: str
-    note: str  # a near miss, or what stopped the call
-    parted: int = 0  # in a dialogue, `expected` and `actual` are transcripts up to this key
-    reprs: list[str] = field(default_factory=list)  # how the actual and expected values start
-    cause: str = ""  # what the requirement's author says of it
-    steps: list[Any] = field(default_factory=list)  # each a line's number, its code, its changes
-    is_one_of_several: bool = False  # whether other results are as right as `expected`
-    plot: list[list[int]] = field(default_factory=list)  # each an n, its steps, and those allowed
+    Attributes:
+        code: What to paste into the notebook. Empty if the student couldn't see it fail.
+        keys: What to type at its prompts.
+        expected: The right result, or in a dialogue the right screen.
+        actual: The student's.
+        note: What stopped the call, or how its result nearly agrees.
+        keys_typed: In a dialogue, how many keys it takes to reach those screens.
+        reprs: How the actual and the expected value start, for findings.csv.
+        cause: What the requirement's author says of it.
+        steps: The call, step by step: each a line's number, its code, and what it changed.
+        is_one_of_several: Whether other results are as right as `expected`.
+        plot: For slow code, each n with its steps and those allowed.
+    """
 
-
-UNSHOWN = Failure("", [], "", "", "")
+    code: str = ""
+    keys: list[str] = field(default_factory=list)
+    expected: str = ""
+    actual: str = ""
+    note: str = ""
+    keys_typed: int = 0
+    reprs: tuple[str, str] = ("", "")
+    cause: str = ""
+    steps: list[tuple[int, str, list[str]]] = field(default_factory=list)
+    is_one_of_several: bool = False
+    plot: list[list[int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -67,126 +82,144 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Hold:
-    """Why a person must give the marks."""
+class ManualReview:
+    """Why a person, and not the grader, must give a check's marks."""
 
     needs: str  # what the grader lacks
     why: str  # the student reads this
     advice: str = ""  # what to change. It may quote a hidden test, so it is for the staff alone
 
 
+class NamedMistake(NamedTuple):
+    """A known mistake that the evidence singles out."""
+
+    name: str
+    hint: str
+
+
 @dataclass(frozen=True)
-class Verdict:
+class RequirementResult:
     """How one requirement went. It can have no failure and still not be earned."""
 
     name: str
     marks: float
-    earned: bool
+    earned: bool = False
     failure: Failure | None = None
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """How one function did."""
+    """How a student's code did on one check.
 
-    function: str  # its name
-    score: float  # the marks that it earned
-    verdicts: list[Verdict]  # one for each requirement
-    calls: list[str]  # the faulty functions that it depends on. 1.0.0 listed right ones too
-    not_run: NotRun | None = None  # why no case has a verdict of its own, if none has
-    behaviour: str = ""  # a fingerprint that functions share if they fail alike
-    mistake: str = ""  # the known mistake that the evidence singles out, if any
-    hint: str = ""  # what to tell a student who made it
-    others: list[list[str]] = field(default_factory=list)  # more names, each with its hint
-    followed: list[str] = field(default_factory=list)  # it was marked with right ones for these
+    >>> empty = RequirementResult("an empty list", 1, failure=Failure("total([])"))
+    >>> result = CheckResult("total", 2, [RequirementResult("a list", 2, earned=True), empty])
+    >>> print(result.as_text())
+    total: 2 of 3
+    ✓ a list (2)
+    ✗ an empty list (1)
+
+    Attributes:
+        name: The check's.
+        score: The marks that it earned.
+        requirements: How each went.
+        not_run: Why no case has a verdict, if none has.
+        fingerprint: Answers that fail alike have the same one.
+        breach: How it breaks a rule about the method, and so earns nothing.
+        review: Why a person must give the marks, if one must.
+        faulty_helpers: The other tasks that it calls, and that aren't right.
+        followed: The helpers in whose place right ones were used, to mark it.
+        credit: The part of `score` that is given back for a slip.
+        causes: What the student would meet in their notebook, before any case is compared.
+        mistakes: The known mistakes in it.
+        shared: What its failing cases have in common, as a sentence.
+        fix: A small change that makes it right.
+    """
+
+    name: str
+    score: float
+    requirements: list[RequirementResult]
+    not_run: NotRun | None = None
+    fingerprint: str = ""
+    breach: str = ""
+    review: ManualReview | None = None
+    faulty_helpers: list[str] = field(default_factory=list)
+    followed: list[str] = field(default_factory=list)
+    credit: float = 0
     causes: list[str] = field(default_factory=list)
-    common: str = ""  # what the failing cases share
+    mistakes: list[NamedMistake] = field(default_factory=list)
+    shared: str = ""
     fix: Fix | None = None
-    credit: float = 0  # the part of `score` that is given back for a slip
-    hold: Hold | None = None
-    breach: str = ""  # how it breaks a rule about the method, and so earns nothing
-
-    @property
-    def mistakes(self) -> list[list[str]]:
-        """The name and the hint of each known mistake."""
-        return [[self.mistake, self.hint], *self.others] if self.mistake else []
 
     @property
     def right(self) -> bool:
         """Whether every requirement with marks is earned."""
-        return all(each.earned for each in self.verdicts if each.marks)
+        return all(result.earned for result in self.requirements if result.marks)
+
+    @property
+    def out_of(self) -> float:
+        """What the check is worth."""
+        return sum(result.marks for result in self.requirements)
+
+    def as_text(self) -> str:
+        """Return the summary that a marker reads in Formgrader."""
+        lines = [f"{self.name}: {self.score:g} of {self.out_of:g}"]
+        if self.review:
+            why = f"{self.name}: yours to mark, out of {self.out_of:g}: {self.review.why}."
+            lines = [why, self.review.advice]
+        lines += [f"Behaves like a known mistake: {mistake.name}." for mistake in self.mistakes]
+        if self.followed:
+            lines.append(f"Marked with a right {' and '.join(self.followed)}.")
+        lines.append(self.breach.replace("`", ""))
+        if self.not_run:
+            lines.append(f"{self.name} {self.not_run.value}.")
+        else:
+            marked = (result for result in self.requirements if result.marks)
+            lines += [f"{'✓' if r.earned else '✗'} {r.name} ({r.marks:.3g})" for r in marked]
+        if self.fix:
+            credit = f" ({self.credit:g} given back for it)" if self.credit else ""
+            lines += [f"This change makes it right{credit}:", *self.fix.diff]
+        return "\n".join(filter(None, lines))
 
 
-def smallest(verdicts: list[Verdict]) -> Verdict | None:
-    """Return the failed requirement with the shortest call to show, near enough.
-
-    A later one, such as "from any iterable", often fails only for an earlier one's reason.
-    """
-    shown = [(v, f) for v in verdicts if v.marks and (f := v.failure) and f.code]
-    sizes = [len(failure.code) + 5 * len(failure.keys) for _, failure in shown]
-    return next((v for (v, _), size in zip(shown, sizes) if size <= 1.6 * min(sizes)), None)
+def simplest_failed(results: list[RequirementResult]) -> RequirementResult | None:
+    """Return the failed requirement whose call is the one to show first, if any has a call."""
+    shown = [(r, r.failure) for r in results if r.marks and r.failure and r.failure.code]
+    sizes = [call_size(failure.code, failure.keys) for _, failure in shown]
+    return shown[simplest(sizes)][0] if shown else None
 
 
 def display(data: dict[str, Any]) -> Output:
-    """Return the output that shows these forms of one thing."""
+    """Return the output that shows these forms of one thing, which are keyed by MIME type."""
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
-def trouble(text: str) -> Output:
+def result_output(result: CheckResult) -> Output:
+    """Return the output that stores a result: data for our pages, and text for Formgrader."""
+    text = result.as_text()
+    forms = {"text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
+    return display({CHECK_MIME: msgspec.to_builtins(result), **forms})
+
+
+def result_in(outputs: list[Output]) -> CheckResult | None:
+    """Return the result among a check cell's outputs, if there is just one."""
+    try:
+        [data] = [o["data"][CHECK_MIME] for o in outputs if CHECK_MIME in o.get("data", {})]
+        return msgspec.convert(data, CheckResult)
+    except (ValueError, msgspec.ValidationError):
+        return None
+
+
+def trouble_output(text: str) -> Output:
     """Return the output that tells a student what went wrong in their cell."""
     return display({"text/plain": text, TROUBLE_MIME: {"text": text}})
 
 
-def stored(result: CheckResult) -> dict[str, Any]:
-    """Return the forms of a result: data for our pages, and text for a marker in Formgrader."""
-    total, why = sum(each.marks for each in result.verdicts), result.not_run
-    lines = [f"{result.function}: {result.score:g} of {total:g}"]
-    if result.hold:
-        lines = [f"{result.function}: yours to mark, out of {total:g}: {result.hold.why}."]
-        lines += filter(None, [result.hold.advice])
-    lines += [f"Behaves like a known mistake: {name}." for name, _ in result.mistakes]
-    if result.followed:
-        lines.append(f"Marked with a right {' and '.join(result.followed)}.")
-    lines += [result.breach.replace("`", "")] * bool(result.breach)
-    if why:
-        lines.append(f"{result.function} {why.value}.")
-    else:
-        marked = (each for each in result.verdicts if each.marks)
-        lines += [f"{'✓' if v.earned else '✗'} {v.name} ({v.marks:.3g})" for v in marked]
-    if result.fix:
-        credit = f" ({result.credit:g} given back for it)" if result.credit else ""
-        lines += [f"This change makes it right{credit}:", *result.fix.diff]
-    text = "\n".join(lines)
-    verdicts = [vars(v) | {"failure": v.failure and vars(v.failure)} for v in result.verdicts]
-    parts = {"fix": result.fix and vars(result.fix), "hold": result.hold and vars(result.hold)}
-    data = vars(result) | parts | {"verdicts": verdicts, "not_run": why.value if why else ""}
-    return {CHECK_MIME: data, "text/plain": text, "text/html": f"<pre>{html.escape(text)}</pre>"}
-
-
-def result_in(outputs: list[Output]) -> CheckResult | None:
-    """Return the result among a check cell's outputs."""
-    try:
-        [data] = [o["data"][CHECK_MIME] for o in outputs if CHECK_MIME in o.get("data", {})]
-        data.setdefault("fix", data.pop("mend", None))
-        verdicts = [
-            Verdict(**v | {"failure": v["failure"] and Failure(**v["failure"])})
-            for v in data["verdicts"]
-        ]
-        why = NotRun(data["not_run"]) if data["not_run"] else None
-        parts = {k: kind(**data[k]) for k, kind in [("fix", Fix), ("hold", Hold)] if data.get(k)}
-        return CheckResult(**data | parts | {"verdicts": verdicts, "not_run": why})
-    except (KeyError, TypeError, ValueError):
-        return None
-
-
 def troubles_in(outputs: list[Output]) -> list[str]:
     """Return what went wrong while a cell's own statements ran."""
-    found, is_told = [], any(TROUBLE_MIME in each.get("data", {}) for each in outputs)
-    for output in outputs:
-        if output.get("output_type") == "error" and not is_told:  # as 1.0.0 stored a syntax error
-            text = re.sub(r"\(\S+, (line \d+)\)$", r"(\1)", str(output.get("evalue")))
-            found.append(f"{output.get('ename')}: {text[:300]}. Nothing in this cell was run.")
-        elif TROUBLE_MIME in output.get("data", {}):
-            text = "".join(output["data"].get("text/plain", ""))
-            found.append(text[:1].upper() + text[1:600])
-    return found
+    forms = [output["data"] for output in outputs if TROUBLE_MIME in output.get("data", {})]
+    return [capitalised("".join(each.get("text/plain", ""))[:600]) for each in forms]
+
+
+def capitalised(text: str) -> str:
+    """Return a text with a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]

@@ -1,1 +1,1 @@
-"""The `m269` command."""
+"""The `m269` command. `commands` has its options, and `terminal` what it prints."""

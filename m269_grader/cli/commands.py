@@ -11,9 +11,9 @@ from typer import Argument, Exit, Option, Typer
 
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import listing, say
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Course
-from m269_grader.opening import open_assignment
 from m269_grader.sandbox.runner import DEFAULT_ENGINE, Engine, Runner
 
 app = Typer(
@@ -74,7 +74,15 @@ def build(
             say(f"  It reveals answers to {other}: hand it out after that deadline.")
 
 
+def _open(course: Path, name: str) -> Assignment:
+    """Open one of a course's assignments. This loads nbgrader, so it is left until it is needed."""
+    from m269_grader.opening import open_assignment
+
+    return open_assignment(Course(course), name)
+
+
 def _say_kept(copy: Path) -> None:
+    """Say where a build has kept a copy of an edited file that it replaced."""
     say(f"{copy.name} wasn't as a build had left it, so a copy is kept: {copy}")
     say("  For an edit to last, make it in the notebooks/ or solutions/ that you build from.")
 
@@ -114,7 +122,7 @@ def mark(
 
     if (more and not merge) or (merge and split) or bool(split) != bool(output):
         raise Problem("give --split with --output DIR, or --from with files, or neither.")
-    found = open_assignment(Course(course), assignment)
+    found = _open(course, assignment)
     if merge:
         raise Exit(0 if marking.merge(found, [*merge, *(more or [])]) else 1)
     if split and output:
@@ -136,9 +144,7 @@ def export(
     from m269_grader.cli import exporting
     from m269_grader.lms.filling import Given
 
-    exporting.run(
-        open_assignment(Course(course), assignment), Given(worksheet, column, groups), output
-    )
+    exporting.run(_open(course, assignment), Given(worksheet, column, groups), output)
 
 
 @app.command()
@@ -148,7 +154,7 @@ def extend(
     """Give a student more time than the due date does."""
     from m269_grader.cli import students
 
-    students.extend(open_assignment(Course(course), assignment), student, days)
+    students.extend(_open(course, assignment), student, days)
 
 
 @app.command()
@@ -162,7 +168,7 @@ def attempt(
     with Runner(course=Course(course)) as runner:
         from m269_grader.cli import students
 
-        students.attempt(open_assignment(Course(course), assignment), student, number, runner)
+        students.attempt(_open(course, assignment), student, number, runner)
 
 
 @app.command()
@@ -180,7 +186,7 @@ def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
             with Runner(course=course) as runner:
                 marked = grading.run(course, name, submissions, runner)
             export(folder, name, worksheet=worksheet, output=demo.filled(worksheet))
-            done.append((open_assignment(course, name), worksheet, marked))
+            done.append((_open(folder, name), worksheet, marked))
     for line in demo.tour(done, terminal.command):
         say(line)
 
@@ -194,8 +200,15 @@ def site(
 ) -> None:
     """Build a static JupyterLite site of these handouts."""
     from m269_grader.authoring.site import build_site
+    from m269_grader.opening import open_assignment, open_built
 
-    build_site([open_assignment(Course(course), name) for name in assignments], out, pyodide)
+    built = []
+    for name in assignments:
+        open_assignment(Course(course), name)  # which says if there is no such assignment
+        if not (found := open_built(Course(course), name)):
+            raise Problem(f"a site holds only what m269 build made, and it didn't make {name}.")
+        built.append(found)
+    build_site(built, out, pyodide)
     say(f"Put {out} on any web server. To try it: python -m http.server --directory {out}")
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import listing, say
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms.export import export
 from m269_grader.lms.filling import Given
 from m269_grader.report import results, write

@@ -1,13 +1,12 @@
 """What `m269 grade` does, and says."""
 
-import sys
 from pathlib import Path
 
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import listing, say
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment, Course
-from m269_grader.deriving.assignment import Plain
+from m269_grader.course.folder import Course
 from m269_grader.intake import originals, submitted
 from m269_grader.intake.submitted import Submission
 from m269_grader.lms.collect import collect
@@ -36,8 +35,8 @@ def run(
     assignment = open_assignment(course, name)
     runner.work_for(course, source)
     with course.locked():
-        if isinstance(assignment, Plain):
-            _prepare(assignment, slip_credit)
+        for line in assignment.prepare_to_grade(slip_credit):
+            say(line)
         if source:
             found = collect(assignment, source)
             say(f"Collected {found.students} from {found.system or 'plain files'}.")
@@ -47,8 +46,7 @@ def run(
             if found.outdated:
                 command = terminal.command("attempt", course.root, name, found.outdated[0])
                 say(f"  To see a student's attempts, and choose another: {command}")
-        if assignment.is_plain:
-            originals.read_again(assignment)
+        originals.read_again(assignment)
         if not (handed := list(submitted.submissions(assignment))):
             advice = "Name a zip or a folder of them."
             raise Problem(f"{course.root} has no submissions for {name}. {advice}")
@@ -93,27 +91,8 @@ def _compared(assignment: Assignment, handed: list[Submission], runner: Runner) 
     return [again.get(each.student, each) for each in marked]
 
 
-def _prepare(assignment: Plain, slip_credit: float | None) -> None:
-    name = assignment.name
-    if slip_credit:
-        raise Problem(f"--slip-credit needs hidden cases, and {name} has nbgrader's own tests.")
-    if not assignment.is_released:
-        assignment.generate()
-        say(f"{name} had no release, so nbgrader has generated it.")
-    elif not assignment.is_recorded:
-        assignment.generate(keep_release=True)
-        say(f"{name} wasn't in the gradebook, so nbgrader has added it. Its release is unchanged.")
-    elif assignment.is_edited:
-        say(f"The source of {name} is newer than its release, whose tests still count.")
-        say(f"  To change them: nbgrader generate_assignment {name} --force")
-    if kernels := assignment.other_kernels:
-        say(
-            f"{name} names the kernel {' and '.join(kernels)}, but is graded with {sys.executable}."
-        )
-        say("  If it needs that kernel's Python or packages, install m269 there.")
-
-
 def _who_needs_you(assignment: Assignment, marked: list[Result]) -> None:
+    """List the students whose marks need the instructor's attention, and why."""
     for needs, students in summary.held(marked).items():
         listing(f"Left for you to mark, as the work needs {needs}", [*students])
         for advice in summary.advice(students.values(), needs):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import listing, say
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.marking import merge as merging
 from m269_grader.marking import server
 from m269_grader.marking import split as splitting

@@ -15,7 +15,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from m269_grader.course import files, times
-from m269_grader.course.folder import CONFIG, Assignment
+from m269_grader.course.assignment import Assignment
+from m269_grader.course.folder import CONFIG
 from m269_grader.report.pages import number
 
 if TYPE_CHECKING:  # it loads nbgrader, which `m269 --help` shouldn't wait for

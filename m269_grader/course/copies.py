@@ -4,7 +4,7 @@ from itertools import count
 from pathlib import Path
 
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 
 
 def keep_copies(assignment: Assignment, originals: dict[str, Path]) -> list[Path]:

@@ -8,8 +8,9 @@ from datetime import datetime, timezone, tzinfo
 from dateutil import parser, tz
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import CONFIG, TIMESTAMP, Assignment, Course
+from m269_grader.course.folder import CONFIG, TIMESTAMP, Course
 
 SETTING = 'c.NbGraderAPI.timezone = "Europe/London"'
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.folder import Course
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
@@ -26,7 +27,9 @@ def claim(root: Path) -> None:
 def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
     """Write each exercise's zip and grading worksheet, and yield its name with their paths."""
     for material in built_in():
-        works = Simulator(material, open_assignment(course, material.name).release).a_class(SIZE)
+        works = Simulator(
+            material, open_assignment(course, material.name).released_notebook(material.name)
+        ).a_class(SIZE)
         submissions = course.root / DOWNLOADS / f"{material.name}.zip"
         files.write(submissions, moodle.download(works, material.name))
         files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))

@@ -1,7 +1,7 @@
 """An assignment that nbgrader alone made: any notebooks, marked by their own test cells."""
 
 import sys
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import cached_property
@@ -13,30 +13,68 @@ from nbgrader import api
 from nbgrader.preprocessors import Execute, IgnorePattern
 
 from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import Cell, Work, grade_id
+from m269_grader.checks.check import Check
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment, Checks, Handling, WholeCells
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.gradebook import database
 
 LONGEST = 600  # seconds for a cell, if the course sets no limit
 
 
-class Plain(Assignment):
+class PlainAssignment(Assignment):
     """As for nbgrader, the gradebook has the tests that count. They may be made from templates."""
 
-    is_plain = True
+    handling = Handling(keeps_other_files=True, trusts_names=True, rearranges_cells=False)
+
+    def prepare_to_grade(self, slip_credit: float | None) -> Iterator[str]:
+        """Have nbgrader generate the assignment if need be, and yield what may surprise."""
+        name = self.name
+        if slip_credit:
+            raise Problem(f"--slip-credit needs hidden cases, and {name} has nbgrader's own tests.")
+        if not self.is_released:
+            self.generate()
+            yield f"{name} had no release, so nbgrader has generated it."
+        elif not self.is_recorded:
+            self.generate(keep_release=True)
+            added = f"{name} wasn't in the gradebook, so nbgrader has added it."
+            yield f"{added} Its release is unchanged."
+        elif self.is_edited:
+            yield f"The source of {name} is newer than its release, whose tests still count."
+            yield f"  To change them: nbgrader generate_assignment {name} --force"
+        if kernels := " and ".join(self.other_kernels):
+            yield f"{name} names the kernel {kernels}, but is graded with {sys.executable}."
+            yield "  If it needs that kernel's Python or packages, install m269 there."
+
+    @cached_property
+    def checks(self) -> Checks:
+        """A check for each test cell."""
+        return {stem: self._checks_in(stem) for stem in self.stems}
+
+    def _checks_in(self, stem: str) -> dict[str, Check]:
+        """Return one notebook's checks. Each depends on the names that it takes from above."""
+        above, checks = set[str](), {}
+        for cell in filter(notebook.is_code, self.model.get(stem, self.templates[stem])["cells"]):
+            names = names_in(cell["source"])
+            if notebook.is_check(cell):
+                column, marks = self.column(stem, grade_id(cell)), notebook.points(cell) or 0
+                uses = sorted(names.uses & above)
+                checks[grade_id(cell)] = Check.of_test_cell(column, marks, cell["source"], uses)
+            above |= names.needs.keys()
+        return checks
 
     @property
     def is_recorded(self) -> bool:
-        """Whether it is in the gradebook."""
+        """Whether the assignment is in the gradebook."""
         with database.opened(self.course) as opened, suppress(api.MissingEntry):
             return bool(opened.find_assignment(self.name).notebooks)
         return False
 
     @property
     def is_released(self) -> bool:
-        """Whether its folder in `release` holds anything."""
+        """Whether the assignment's folder in `release` holds anything."""
         return bool(files.within(self.folder("release")))
 
     @property
@@ -47,6 +85,7 @@ class Plain(Assignment):
 
     @cached_property
     def _notebooks(self) -> Work:
+        """Every notebook that the gradebook lists, as a template, by name."""
         if not (self.is_recorded and self.is_released):
             raise Problem(f"{self.name} has no release yet. Run m269 grade first.")
         with database.opened(self.course) as opened:
@@ -58,6 +97,7 @@ class Plain(Assignment):
         """Each notebook with questions, as students get it but with the hidden parts, by name."""
 
         def is_asked(cell: Cell) -> bool:
+            """Tell whether a cell has marks, or is for the student to fill in."""
             return notebook.points(cell) is not None or bool(notebook.labels(cell).get("solution"))
 
         asking = {
@@ -103,6 +143,7 @@ class Plain(Assignment):
         return sorted(str(name) for name in names if name and not _is_this_python(str(name)))
 
     def _template(self, stored: Any) -> notebook.Notebook:
+        """Return a notebook's release, with the gradebook's text and marks in its cells."""
         command = f"nbgrader generate_assignment {self.name} --force"
         advice = f"Run: {command}"
         try:
@@ -133,34 +174,13 @@ class Plain(Assignment):
             )
         return {"cells": cells, "metadata": release["metadata"]}
 
-    @property
-    def stems(self) -> list[str]:
-        """The names of its notebooks."""
-        return [*self.templates]
-
     @cached_property
-    def visible(self) -> dict[str, dict[str, str]]:
-        """What students see of each labelled cell, by notebook and grade_id."""
-        releases = {stem: notebook.read(self.file("release", stem=stem)) for stem in self.stems}
-        return {k: {grade_id(c): c["source"] for c in v["cells"]} for k, v in releases.items()}
-
-    @cached_property
-    def _labelled(self) -> list[tuple[str, Cell]]:
-        return [(k, c) for k, each in self.templates.items() for c in each["cells"] if grade_id(c)]
-
-    @cached_property
-    def _counts(self) -> Counter[str]:
-        return Counter(grade_id(cell) for _, cell in self._labelled)
-
-    def column(self, stem: str, name: str) -> str:
-        """Return a cell's name in tables: its grade_id, after its notebook's if that is shared."""
-        return f"{stem}/{name}" if self._counts[name] > 1 else name
-
-    @cached_property
-    def points(self) -> dict[str, float]:
-        """What each cell with marks is worth, by its column."""
-        worth = {self.column(stem, grade_id(c)): notebook.points(c) for stem, c in self._labelled}
-        return {name: marks for name, marks in worth.items() if marks is not None}
+    def visible_code(self) -> dict[str, dict[str, str]]:
+        """What students see of each labelled cell, by notebook and grade id."""
+        return {
+            stem: {grade_id(c): c["source"] for c in self.released_notebook(stem)["cells"]}
+            for stem in self.stems
+        }
 
     @cached_property
     def support(self) -> dict[str, Path]:
@@ -175,41 +195,27 @@ class Plain(Assignment):
         return {name: file for name, file in found.items() if name not in self._students_files}
 
     @cached_property
-    def seconds(self) -> float:
-        """How long a cell may take."""
+    def whole_cells(self) -> WholeCells:
+        """Nbgrader's own settings for running a cell."""
         timeout = Execute(config=self.course.config).timeout
-        return float(timeout) if timeout and timeout > 0 else LONGEST
-
-    @cached_property
-    def ignored_errors(self) -> str:
-        """A pattern for what a test may write to stderr, and keep its marks."""
-        step = IgnorePattern(config=self.course.config)
-        return str(step.pattern)  # nbgrader's converter enables it, whatever the settings say
-
-    @property
-    def _terms(self) -> list[bytes]:
-        return [f"{self.seconds} {self.ignored_errors}".encode(), *super()._terms]
+        # nbgrader's converter enables this step, whatever the settings say.
+        ignored = str(IgnorePattern(config=self.course.config).pattern)
+        return WholeCells(float(timeout) if timeout and timeout > 0 else LONGEST, ignored)
 
 
 def _answered(template: list[Cell], source: list[Cell]) -> list[Cell]:
     """Return the template's cells with the source's text, except for the locked ones."""
-    source = (
-        source
-        if [*map(grade_id, source)] == [*map(grade_id, template)]
-        else _by_id(template, source)
-    )
+    if [*map(grade_id, source)] != [*map(grade_id, template)]:  # it has changed since the release
+        labelled = {grade_id(cell): cell for cell in source if grade_id(cell)}
+        source = [labelled.get(grade_id(cell), cell) for cell in template]
     return [
         cell if notebook.is_locked(cell) else cell | {"source": answer["source"]}
         for cell, answer in zip(template, source)
     ]
 
 
-def _by_id(template: list[Cell], source: list[Cell]) -> list[Cell]:
-    labelled = {grade_id(cell): cell for cell in source if grade_id(cell)}
-    return [labelled.get(grade_id(cell), cell) for cell in template]
-
-
 def _is_this_python(kernel: str) -> bool:
+    """Tell whether the kernel of that name runs the Python that the grader is in."""
     try:
         program = (
             KernelSpecManager().get_kernel_spec({"python": "python3"}.get(kernel, kernel)).argv[0]

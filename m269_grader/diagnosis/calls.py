@@ -6,143 +6,204 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from m269_grader.checks.result import UNSHOWN, Failure, NotRun, Verdict, smallest
-from m269_grader.checks.spec import HiddenCase
+from m269_coach.cases import is_growth
+from m269_grader.checks.check import Cases
+from m269_grader.checks.result import Failure, NotRun, RequirementResult, simplest_failed
 from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis.causes import failure_above, shadows
 from m269_grader.diagnosis.pasteable import Paster
-from m269_grader.sandbox.jobs import Seen
-from m269_grader.sandbox.protocol import EXHAUSTED, Paste, Restart, Step, unpack
-from m269_grader.sandbox.runner import Inquiry
-from m269_grader.scoring.follow_through import Marked
-from m269_grader.scoring.judge import Hearing, Judgement
+from m269_grader.sandbox.jobs import StepResult
+from m269_grader.sandbox.observations import unpack
+from m269_grader.sandbox.protocol import Paste, Restart, Step
+from m269_grader.sandbox.runner import Experiment
+from m269_grader.scoring.follow_through import Scored
+from m269_grader.scoring.judge import examine
 from m269_grader.scoring.trial import Trial
-from m269_util import SWAPPED, Ending
+from m269_util import SWAPPED, Case, Ending
 
-TRIES = 4  # cases for one requirement
+MOST_CANDIDATES = 4  # for one requirement
+EXHAUSTED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY)
 AFTER_OTHERS = "These cases fail only after other calls, because something is kept between calls."
 TOO_SLOW = "These cases were stopped, because together they ran for too long."
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
 
 
-class Try(NamedTuple):
-    """A case of the requirement with that number, perhaps after another."""
+class Candidate(NamedTuple):
+    """A failed case that might be shown, perhaps after an `earlier` one that sets it up."""
 
-    requirement: int
-    case: HiddenCase
+    requirement: int  # its index
+    case: Case
     ending: Ending  # when it was marked
-    earlier: HiddenCase | None = None
+    earlier: Case | None = None
 
 
-def confirmed(marked: Marked, own: Judgement) -> Inquiry[list[Verdict]]:
-    """Return the verdicts, each with a failure that the student can see too, or with no call."""
-    trial, verdicts = marked.as_handed_in, marked.result.verdicts
-    tries: dict[int, list[Try]] = {}
-    for at, (verdict, requirement) in enumerate(zip(verdicts, trial.check.requirements)):
-        if verdict.failure and (verdict.marks or marked.result.right):
-            failing = {
-                n: own.failing[at].get(n, end) for n, end in marked.found.failing[at].items()
-            }
-            numbers = sorted(failing, key=lambda number: number not in own.failing[at])[:TRIES]
-            cases = {
-                n: _ordinary(requirement.cases[n], marked.found.sizes[at].get(n)) for n in numbers
-            }
-            tries[at] = [Try(at, case, failing[n]) for n, case in cases.items() if not case.series]
-    endless = [at for at, each in tries.items() if each and each[0].ending in EXHAUSTED]
-    shown, is_there = dict[int, Failure](), any(own.ran) and not failure_above(trial)
-    is_there &= not any({"input", "print"} & each.binds for each in shadows(trial))
-    for choose in (_first, _others, _in_pairs)[: 2 + trial.may_keep_state]:
-        left = [each for at, each in tries.items() if at not in {*shown, *endless[1:]}]
-        if (chosen := [one for each in left for one in choose(each, trial)]) and is_there:
-            shown |= yield from _pasted(trial, chosen)
-    for at in tries.keys() - shown.keys():  # steps are counted, so no call would show them
-        if (failure := own.result.verdicts[at].failure) and failure.plot:
-            shown[at] = replace(failure, code=Paster(trial).text(failure.code))
-    if not marked.found.only_swaps or marked.result.followed:  # one swapped pair is chance
-        shown = {
-            at: replace(f, note=f.note.replace(SWAPPED, "").strip()) for at, f in shown.items()
-        }
+Candidates = dict[int, list[Candidate]]  # by the requirement's index
+
+
+def confirmed(scored: Scored) -> Experiment[list[RequirementResult]]:
+    """Return the requirements' results, with only such calls as the student can see fail too."""
+    candidates = _candidates(scored)
+    shown = yield from _paste_until_failing(scored, candidates)
+    for at in candidates.keys() - shown.keys():  # steps are counted, so no call would show them
+        if (failure := scored.first.result.requirements[at].failure) and failure.plot:
+            shown[at] = replace(failure, code=Paster(scored.handed_in).text(failure.code))
+    if scored.result.followed or not all(each.only_swaps for each in scored.found.evidence):
+        for at, failure in shown.items():  # one swapped pair is chance
+            shown[at] = replace(failure, note=failure.note.replace(SWAPPED, "").strip())
     results = []
-    for at, verdict in enumerate(verdicts):
-        is_slow = at in endless and tries[at][0].ending is Ending.OUT_OF_TIME
-        note = TOO_SLOW if is_slow else AFTER_OTHERS * (marked.keeps_state and at in tries)
-        unshown = replace(UNSHOWN, note=note) if verdict.failure else None
-        results.append(replace(verdict, failure=shown.get(at, unshown)))
-    first = smallest(results)
-    return [
-        replace(v, failure=replace(v.failure, steps=[])) if v.failure and v is not first else v
-        for v in results
-    ]
+    for at, result in enumerate(scored.result.requirements):
+        if at in shown:
+            result = replace(result, failure=shown[at])
+        elif result.failure:
+            result = replace(result, failure=Failure(note=_why_no_call(scored, candidates.get(at))))
+        results.append(result)
+    return _with_steps_only_once(results)
 
 
-def _ordinary(case: HiddenCase, size: int | None) -> HiddenCase:
-    return case if size is None else case.at(size)
-
-
-def _first(tries: list[Try], _trial: Trial) -> list[Try]:
-    return tries[:1]
-
-
-def _others(tries: list[Try], _trial: Trial) -> list[Try]:
-    return [each for each in tries[1:] if each.ending not in EXHAUSTED]
-
-
-def _in_pairs(tries: list[Try], trial: Trial) -> list[Try]:
-    """Put a call before each: itself, the one that came before it, or a long one."""
-    every = [case for each in trial.check.requirements for case in each.cases if not case.series]
-    pairs = []
-    for each in (one for one in tries[:2] if one.ending not in EXHAUSTED and one.case in every):
-        before = every[: every.index(each.case)]
-        longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
-        pairs += [each._replace(earlier=case) for case in [each.case, *before[-1:], *longest]]
-    return pairs
-
-
-def _pasted(trial: Trial, tries: list[Try]) -> Inquiry[dict[int, Failure]]:
-    """Return, for each requirement, the first of these that fails after all the cells have run."""
-    paster, program = Paster(trial), trial.program
-    cells = [
-        s for s, part in zip(program.again(trial.function), program.parts) if not part.is_piece
-    ]
-    followed = sorted({name for each in trial.own for name in re.findall(r"def +(\w+)", each.text)})
-    steps: list[Step] = []
-    places = []
-    for each in tries:
-        steps += [Restart(), *cells] if not steps or trial.may_keep_state else []
-        seconds = trial.check.requirements[each.requirement].seconds
-        cases = [case for case in (each.earlier, each.case) if case]
-        pastes = [Paste(paster.text(c.code), c.keys, seconds, followed) for c in cases]
-        steps += pastes
-        places.append((each, len(steps) - 1, pastes))
-    seen = yield steps
-    found: dict[int, Failure] = {}
-    for each, at, pastes in [] if isinstance(seen, Unreadable) else places:
-        assert isinstance(seen, list)
-        if each.requirement not in found and (failure := _failure(trial, each, pastes, seen[at])):
-            sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in trial.own)
-            is_unordered = sets and re.search("['\"]", failure.actual) and "[" in failure.actual
-            notes = [failure.note, BY_CHANCE * paster.uses_chance, SET_ORDER * bool(is_unordered)]
-            if read := [name for name in trial.check.hidden_files if name in failure.code]:
-                notes.append(f"It reads {read[0]}, which only the grader has.")
-            found[each.requirement] = replace(failure, note=" ".join(filter(None, notes)))
+def _candidates(scored: Scored) -> Candidates:
+    """Return a few failed cases of each requirement, first those that fail as handed in too."""
+    found: Candidates = {}
+    for at, result in enumerate(scored.result.requirements):
+        if not result.failure or not (result.marks or scored.result.right):
+            continue
+        failed, as_handed_in = scored.found.evidence[at].failed, scored.first.evidence[at].failed
+        cases, found[at] = scored.handed_in.check.requirements[at].cases, []
+        for number in sorted(failed, key=lambda n: n not in as_handed_in)[:MOST_CANDIDATES]:
+            case = failed[number].ordinary or cases[number]
+            if not is_growth(case):
+                ending = as_handed_in.get(number, failed[number]).ending
+                found[at].append(Candidate(at, case, ending))
     return found
 
 
-def _failure(trial: Trial, tried: Try, pastes: list[Paste], seen: Seen) -> Failure | None:
-    if isinstance(seen.observed, NotRun) or not (groups := unpack(seen.observed, pastes[-1].calls)):
+def _paste_until_failing(scored: Scored, candidates: Candidates) -> Experiment[dict[int, Failure]]:
+    """Paste each requirement's first candidate, then its others, then each after another call."""
+    trial, shown = scored.handed_in, dict[int, Failure]()
+    was_tried = any(evidence.tried for evidence in scored.first.evidence)
+    replaces_console = any({"input", "print"} & statement.binds for statement in shadows(trial))
+    if not was_tried or replaces_console or failure_above(trial):
+        return shown  # the student's own kernel would do something else
+    endless = [at for at, each in candidates.items() if each and each[0].ending in EXHAUSTED]
+    rounds = [_first, _others, _after_another] if trial.may_keep_state else [_first, _others]
+    for choose in rounds:
+        left = [each for at, each in candidates.items() if at not in {*shown, *endless[1:]}]
+        if chosen := [candidate for each in left for candidate in choose(each, trial)]:
+            shown |= yield from _paste(trial, chosen)
+    return shown
+
+
+def _first(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
+    """Choose only a requirement's first candidate, which is usually enough."""
+    return candidates[:1]
+
+
+def _others(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
+    """Choose a requirement's other candidates, but not those that would be slow to stop."""
+    return [candidate for candidate in candidates[1:] if candidate.ending not in EXHAUSTED]
+
+
+def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]:
+    """Put a call before each candidate: itself, the one that came before it, or a long one."""
+    every = [c for each in trial.check.requirements for c in each.cases if not is_growth(c)]
+    pairs = []
+    for candidate in candidates[:2]:
+        if candidate.ending in EXHAUSTED or candidate.case not in every:
+            continue
+        before = every[: every.index(candidate.case)]
+        longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
+        for earlier in [candidate.case, *before[-1:], *longest]:
+            pairs.append(candidate._replace(earlier=earlier))
+    return pairs
+
+
+def _paste(trial: Trial, candidates: list[Candidate]) -> Experiment[dict[int, Failure]]:
+    """Return, for each requirement, the first candidate that fails after all the cells have run."""
+    paster, program = Paster(trial), trial.program
+    cells = [s for s, part in zip(program.lead_up(trial.name), program.parts) if not part.is_piece]
+    followed = sorted({name for s in trial.own for name in re.findall(r"def +(\w+)", s.text)})
+    steps: list[Step] = []
+    places = []
+    for candidate in candidates:
+        if not steps or trial.may_keep_state:
+            steps += [Restart(), *cells]
+        seconds = trial.check.requirements[candidate.requirement].seconds
+        cases = [case for case in (candidate.earlier, candidate.case) if case]
+        pastes = [Paste(paster.text(case.code), case.keys, seconds, followed) for case in cases]
+        steps += pastes
+        places.append((candidate, pastes, len(steps) - 1))
+    results = yield steps
+    found: dict[int, Failure] = {}
+    if isinstance(results, Unreadable):
+        return found
+    for candidate, pastes, at in places:
+        if candidate.requirement in found:
+            continue
+        if failure := _failure(trial, candidate, pastes, results[at]):
+            found[candidate.requirement] = _with_warnings(failure, paster)
+    return found
+
+
+def _failure(
+    trial: Trial, candidate: Candidate, pastes: list[Paste], gave: StepResult
+) -> Failure | None:
+    """Return how a pasted case failed, or None if it didn't fail as it did when it was marked."""
+    if isinstance(gave.observed, NotRun) or not (groups := unpack(gave.observed, pastes[-1].calls)):
         return None
-    if tried.ending is Ending.RETURNED and groups[0][0].ending is Ending.RAISED:
+    if candidate.ending is Ending.RETURNED and groups[0][0].ending is Ending.RAISED:
         return None  # a later cell has broken it, which isn't what cost marks
-    requirement = replace(trial.check.requirements[tried.requirement], cases=[tried.case])
-    if not (failure := Hearing(requirement, groups[0]).failure):
+    requirement = trial.check.requirements[candidate.requirement]
+    alone = replace(requirement, cases=Cases([candidate.case]))
+    if not (failure := examine(alone, groups[0]).first_failure):
         return None
-    steps = []
-    with suppress(ValueError, TypeError, OverflowError, RecursionError):  # only a claim
-        rows = json.loads(seen.found)[:30]
-        steps = [[int(n), str(code)[:200], [str(x)[:200] for x in xs[:20]]] for n, code, xs in rows]
-    keys = [key for each in pastes for key in each.keys]
-    parted = failure.parted and failure.parted + len(keys) - len(failure.keys)
-    note = f"{'The last call passes by itself. ' * bool(tried.earlier)}{failure.note}".strip()
-    code = "\n".join(each.text for each in pastes)
-    return replace(failure, code=code, keys=keys, parted=parted, note=note, steps=steps)
+    if candidate.earlier:
+        failure = replace(failure, note=f"The last call passes by itself. {failure.note}".strip())
+    keys = [key for paste in pastes for key in paste.keys]
+    return replace(
+        failure,
+        code="\n".join(paste.text for paste in pastes),
+        keys=keys,
+        keys_typed=failure.keys_typed and failure.keys_typed + len(keys) - len(failure.keys),
+        steps=_read_steps(gave.found),
+    )
+
+
+def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
+    """Return the table of steps that the student's process has sent, cut to size."""
+    with suppress(ValueError, TypeError, OverflowError, RecursionError):
+        return [
+            (int(line), str(code)[:200], [str(change)[:200] for change in changes[:20]])
+            for line, code, changes in json.loads(claimed)[:30]
+        ]
+    return []
+
+
+def _with_warnings(failure: Failure, paster: Paster) -> Failure:
+    """Add each reason why a call might do something else in the student's own kernel."""
+    trial, notes = paster.trial, [failure.note]
+    if paster.uses_chance:
+        notes.append(BY_CHANCE)
+    makes_sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in trial.own)
+    if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
+        notes.append(SET_ORDER)
+    if read := [name for name in trial.check.hidden_files if name in failure.code]:
+        notes.append(f"It reads {read[0]}, which only the grader has.")
+    return replace(failure, note=" ".join(filter(None, notes)))
+
+
+def _why_no_call(scored: Scored, candidates: list[Candidate] | None) -> str:
+    """Say why a failed requirement has no call to show, if that is known."""
+    if candidates and candidates[0].ending is Ending.OUT_OF_TIME:
+        return TOO_SLOW
+    return AFTER_OTHERS if scored.keeps_state and candidates is not None else ""
+
+
+def _with_steps_only_once(results: list[RequirementResult]) -> list[RequirementResult]:
+    """Drop the table of steps from every failure but the one that a page shows first."""
+    first = simplest_failed(results)
+    return [
+        replace(each, failure=replace(each.failure, steps=[]))
+        if each.failure and each is not first
+        else each
+        for each in results
+    ]

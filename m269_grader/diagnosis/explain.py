@@ -1,50 +1,70 @@
-"""Saying why a function fails, from experiments on the student's own code."""
+"""Adding to a check's result all that can truly be said of its failure."""
 
-from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from m269_grader.analysis.statements import statements
-from m269_grader.checks.result import CheckResult, NotRun
-from m269_grader.checks.spec import Known
-from m269_grader.diagnosis import calls, causes, common, fixes
-from m269_grader.diagnosis.mistakes import named
-from m269_grader.sandbox.runner import Inquiry
-from m269_grader.scoring.follow_through import Edit, Marked
+from m269_grader.checks.check import KnownMistake
+from m269_grader.checks.result import CheckResult, NamedMistake, NotRun
+from m269_grader.diagnosis import asserts, calls, causes, fixes, shared
+from m269_grader.diagnosis.mistakes import recognise
+from m269_grader.sandbox.runner import Experiment
+from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement
+from m269_grader.scoring.running import SubmissionRun
 from m269_grader.scoring.trial import Trial
 
 
-def explained(marked: Marked, own: Judgement) -> Inquiry[tuple[CheckResult, Edit | None]]:
-    """Return the result with all that can truly be said of it, and the edit that fixes it."""
-    trial, result = marked.trial, marked.result
-    verdicts = yield from calls.confirmed(marked, own)
-    result = replace(result, verdicts=verdicts)
+class Explained(NamedTuple):
+    """A result with its findings, and the edit that makes the code right, if one was found."""
+
+    result: CheckResult
+    edit: Edit | None = None
+
+
+def explain(scored: Scored, run: SubmissionRun, visible: SubmissionRun) -> Experiment[Explained]:
+    """Explain one check of a submission's `run`. `visible` is its run without hidden tests."""
+    result, trial = scored.result, scored.handed_in
+    has_nothing_to_say = result.right and not scored.first.failed
+    if result.review or trial.check.table or not trial.scheme.model:
+        return Explained(result)
+    if trial.check.is_test_cell:
+        return Explained(asserts.explain(scored, run, visible))
+    if has_nothing_to_say:
+        return Explained(result)
+    return (yield from _explain_cases(scored))
+
+
+def _explain_cases(scored: Scored) -> Experiment[Explained]:
+    """Explain a failure of hidden cases: with calls to paste, causes, mistakes and a fix."""
+    trial = scored.best
+    result = replace(scored.result, requirements=(yield from calls.confirmed(scored)))
     if result.right:
-        return result, None
-    result = replace(result, causes=[*causes.of(marked, verdicts)])
-    if result.calls or result.breach:  # the fault may be all theirs, or no small change will do
-        return result, None
-    found = (_named(trial, each) for each in marked.likes)
-    mistakes = next(filter(None, found), [])
-    is_whole = any(each.prints in ([], like.prints) for each in mistakes for like in marked.likes)
-    fixed = None if marked.found.is_only_slow else (yield from fixes.find(trial, is_named=is_whole))
-    for each in fixed.faults if fixed and not is_whole else []:
-        mistakes += _named(each, (yield from each.run()), alone=True)
-    if any(each.failure and each.failure.cause for each in verdicts):
-        mistakes = []  # we can't see what it does
-    is_moot = marked.keeps_state or result.not_run is NotRun.NOT_ATTEMPTED
-    shared = "" if is_moot else (yield from common.of(trial, marked.found))
-    result = _with_names(replace(result, common=shared, fix=fixed and fixed.fix), mistakes)
-    return result, fixed and fixed.edit
+        return Explained(result)
+    result = replace(result, causes=[*causes.of(scored, result.requirements)])
+    if result.faulty_helpers or result.breach:  # the fault may be elsewhere, or is no small one
+        return Explained(result)
+    mistakes = next(filter(None, (_mistakes_in(trial, each) for each in scored.own_faults)), [])
+    own_fingerprints = [found.fingerprints for found in scored.own_faults]
+    explains_all = any(mistake.fingerprints in own_fingerprints for mistake in mistakes)
+    fixed = None
+    if not scored.found.is_only_slow:
+        fixed = yield from fixes.find(trial, is_named=explains_all)
+    if fixed and not explains_all:
+        for one_fault in fixed.single_faults:
+            mistakes += _mistakes_in(one_fault, (yield from one_fault.run()), alone=True)
+    if any(each.failure and each.failure.cause for each in result.requirements):
+        mistakes = []  # the author says that we can't see what it does
+    if not (scored.keeps_state or result.not_run is NotRun.NOT_ATTEMPTED):
+        result = replace(result, shared=(yield from shared.describe(trial, scored.found)))
+    hints = {mistake.name: mistake.hint for mistake in mistakes}
+    result = replace(result, mistakes=[NamedMistake(*pair) for pair in hints.items()])
+    return Explained(replace(result, fix=fixed.fix), fixed.edit) if fixed else Explained(result)
 
 
-def _named(trial: Trial, found: Judgement, *, alone: bool = False) -> list[Known]:
-    code = [each.node for each in trial.own if each.node]
+def _mistakes_in(trial: Trial, found: Judgement, *, alone: bool = False) -> list[KnownMistake]:
+    """Return the known mistakes in the student's code and modules, given how a trial went."""
+    code = [statement.node for statement in trial.own if statement.node]
     for module in trial.program.modules:
-        code += [each.node for each in statements(module.text) if each.node]
-    return named(trial.check, found, code, alone=alone)
-
-
-def _with_names(result: CheckResult, mistakes: Iterable[Known]) -> CheckResult:
-    (name, hint), *others = [*{each.name: each.hint for each in mistakes}.items()] or [("", "")]
-    return replace(result, mistake=name, hint=hint, others=[*map(list, others)])
+        code += [statement.node for statement in statements(module.text) if statement.node]
+    return recognise(trial.check, found, code, alone=alone)

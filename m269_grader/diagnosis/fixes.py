@@ -9,19 +9,19 @@ from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
 
-from m269_coach.cases import ordinary
+from m269_coach.cases import at_small_sizes
 from m269_coach.fixes import search, syntax
-from m269_coach.fixes.bench import Statement as Text
+from m269_coach.fixes.bench import Snippet
 from m269_coach.fixes.size import MOST_NEW_LINES, hunks, measure, methods_at, places, with_hunks
 from m269_grader.analysis import notebook
 from m269_grader.analysis.statements import needed, statements
+from m269_grader.analysis.stubs import is_stub
 from m269_grader.checks.result import Fix
 from m269_grader.course.errors import Unreadable
-from m269_grader.diagnosis.causes import broken, definitions, is_stub
-from m269_grader.sandbox.protocol import Experiment
-from m269_grader.sandbox.runner import Inquiry
+from m269_grader.sandbox.protocol import Task
+from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit
-from m269_grader.scoring.program import Statement
+from m269_grader.scoring.program import PlacedStatement
 from m269_grader.scoring.trial import Trial
 
 MOST_DRAFTS = 3
@@ -34,173 +34,203 @@ REACHES_OUT = re.compile(
 )
 WORK_IF_NAMED = search.WORK // 20  # the student has a hint already
 
+Versions = list[str]  # of a part of the program: as typed, and then after each edit
 
-class Fixed(NamedTuple):
-    """A confirmed fix."""
+
+class ConfirmedFix(NamedTuple):
+    """A fix with which the function has been seen to pass every case."""
 
     fix: Fix
     edit: Edit
-    faults: list[Trial]  # if it fixes two separate faults, the code with each of them alone
+    single_faults: list[Trial]  # if it fixes two separate faults, the code with each of them alone
 
 
-class Place(NamedTuple):
+class Target(NamedTuple):
     """A definition to edit, after any edits that its part needed to run at all."""
 
-    chain: list[str]  # the part as typed, then after each of those edits
-    definition: Statement
+    versions: Versions
+    definition: PlacedStatement
     start: search.Start
 
-    def with_text(self, text: str) -> str:
-        """Return the part with another text for the definition."""
-        lines, old = self.chain[-1].split("\n"), self.definition
-        return "\n".join([*lines[: old.start], text, *lines[old.end :]])
 
+def find(trial: Trial, *, is_named: bool) -> Experiment[ConfirmedFix | None]:
+    """Return the smallest fix that makes the function right, if one is found.
 
-def find(trial: Trial, *, is_named: bool) -> Inquiry[Fixed | None]:
-    """Return the smallest fix that makes the function right, if one is found."""
-    if fixed := (yield from _earlier_draft(trial)):
-        return fixed
-    if any(REACHES_OUT.search(each.text) for each in trial.own):
+    If its mistake `is_named` already, the search is a short one.
+    """
+    if draft := (yield from _earlier_draft(trial)):
+        return draft
+    if any(REACHES_OUT.search(statement.text) for statement in trial.own):
         return None
-    if not (starts := [*_places(trial)]):
+    if not (targets := [*_targets(trial)]):
         return None
     best = None
-    for place, texts in (yield from _search(trial, starts, is_named=is_named)):
-        part, chain = place.definition.part, [*place.chain, *map(place.with_text, texts)]
-        if not (fix := _measured(trial, part, chain)):
+    for target, texts in (yield from _search(trial, targets, is_named=is_named)):
+        part, runnable = target.definition.part, target.versions[-1]
+        versions = [*target.versions, *(_with(runnable, target.definition, x) for x in texts)]
+        fix = _as_small_fix(trial, part, versions)
+        if not fix or (best and not _is_another_choice(best, part, fix)):
             continue
-        if best:  # a change there would do as well
-            lines = sorted({*best.fix.lines, *fix.lines})
-            if part != best.edit[0] or not len(best.fix.lines) < len(lines) <= MOST_NEW_LINES:
-                continue
-        if (yield from trial.edited(part, chain[-1]).run()).result.right:
-            faults = [trial.edited(part, each) for each in _apart(chain, len(place.chain))]
-            if best:
-                choices = [*(best.fix.choices or [best.fix.lines]), fix.lines]
-                methods = methods_at(chain[0], lines)
-                both = replace(best.fix, lines=lines, choices=choices, methods=methods)
-                best = best._replace(fix=both)
-            best = best or Fixed(fix, (part, chain[-1]), faults)
+        if not (yield from trial.edited(part, versions[-1]).run()).result.right:
+            continue
+        if best:
+            best = best._replace(fix=_with_choice(best.fix, fix, versions[0]))
+        else:
+            faults = _with_one_fault_each(versions, len(target.versions))
+            trials = [trial.edited(part, text) for text in faults]
+            best = ConfirmedFix(fix, Edit(part, versions[-1]), trials)
     return best
 
 
-def _earlier_draft(trial: Trial) -> Inquiry[Fixed | None]:
-    found = definitions(trial)
-    texts = [each.text for each in found[-2::-1] if not is_stub(each)]
-    for text in [*dict.fromkeys(texts)][:MOST_DRAFTS]:
+def _with(code: str, definition: PlacedStatement, text: str) -> str:
+    """Return a part's code with another text in place of one of its definitions."""
+    lines = code.split("\n")
+    return "\n".join([*lines[: definition.start], text, *lines[definition.end :]])
+
+
+def _is_another_choice(best: ConfirmedFix, part: int, fix: Fix) -> bool:
+    """Tell whether a second fix is at other lines of the same cell, and few enough to show."""
+    lines = {*best.fix.lines, *fix.lines}
+    return part == best.edit.part and len(best.fix.lines) < len(lines) <= MOST_NEW_LINES
+
+
+def _with_choice(first: Fix, other: Fix, typed: str) -> Fix:
+    """Return the first fix, saying that a change at the other's lines would do as well."""
+    lines = sorted({*first.lines, *other.lines})
+    choices = [*(first.choices or [first.lines]), other.lines]
+    return replace(first, lines=lines, choices=choices, methods=methods_at(typed, lines))
+
+
+def _earlier_draft(trial: Trial) -> Experiment[ConfirmedFix | None]:
+    """Return an earlier definition of the student's as the fix, if one passes every case."""
+    found = trial.definitions
+    drafts = [statement.text for statement in found[-2::-1] if not is_stub(statement.node)]
+    for text in [*dict.fromkeys(drafts)][:MOST_DRAFTS]:
         last = found[-1]
-        lines = trial.program.python(last.part).split("\n")
-        edit = last.part, "\n".join([*lines[: last.start], text, *lines[last.end :]])
+        edit = Edit(last.part, _with(trial.program.python(last.part), last, text))
         if text != last.text and (yield from trial.edited(*edit).run()).result.right:
             cell = trial.program.parts[last.part].cell["id"]
             fix = Fix(cell, [last.start + 1], last.text, text, is_slip=True, is_draft=True)
-            return Fixed(fix, edit, [])
+            return ConfirmedFix(fix, edit, [])
     return None
 
 
-def _places(trial: Trial) -> Iterator[Place]:
+def _targets(trial: Trial) -> Iterator[Target]:
     """Yield the function, and then its own helpers, after each way to make them run."""
-    program, errors = trial.program, broken(trial)
-    chains: list[tuple[int | None, list[str]]] = [(None, [])] if not errors else []
-    for part in errors if len(errors) == 1 else []:
-        chains += [(part, each) for each in syntax.repairs(program.python(part))]
-    if not errors and all(is_stub(each) for each in trial.own if trial.function in each.binds):
-        chains = [*_misnamed(trial)]
-    for at, chain in chains:
-        now = trial if at is None else trial.edited(at, chain[-1])
-        reach = [each for each in _within_reach(now) if each.node]
-        texts = [Text(each, is_given=True) for each in now.reference]
-        texts += [Text(each.text, each.is_given) for each in reach]
+    for at, repairs in _ways_to_run(trial):
+        now = trial if at is None else trial.edited(at, repairs[-1])
+        reach = [statement for statement in _within_reach(now) if statement.node]
+        given = [Snippet(text, is_given=True) for text in now.stand_in_code]
+        snippets = (*given, *(Snippet(s.text, s.is_given) for s in reach))
         own = [s for s in now.own if s.defines and at in (None, s.part)]
-        for each in sorted(own, key=lambda s: s.defines != trial.function)[: 1 + MOST_HELPERS]:
-            if len(each.text) <= MOST_CHARACTERS and not is_stub(each):
-                whole = [program.python(each.part), *chain]
-                typed = _as_typed(whole[0], whole[-1], each.start, each.end)
-                start = search.Start(tuple(texts), len(now.reference) + reach.index(each), typed)
-                yield Place(whole, each, start)
+        for definition in sorted(own, key=lambda s: s.defines != trial.name)[: 1 + MOST_HELPERS]:
+            if len(definition.text) <= MOST_CHARACTERS and not is_stub(definition.node):
+                versions = [trial.program.python(definition.part), *repairs]
+                typed = _as_typed(versions[0], versions[-1], definition.start, definition.end)
+                start = search.Start(snippets, len(given) + reach.index(definition), typed)
+                yield Target(versions, definition, start)
 
 
-def _within_reach(trial: Trial) -> list[Statement]:
-    """Return what the function needs, and the functions that it may have meant to call."""
-    before = trial.program.before(trial.function)
-    defined = sorted({each.defines for each in before} - {""})
-    names = {name for each in trial.scheme.answers.needed_by(trial.function) for name in each.reads}
-    unknown = {name for each in trial.own for name in each.reads}.difference(defined)
+def _ways_to_run(trial: Trial) -> list[tuple[int | None, list[str]]]:
+    """Return each way to get a function that runs: a part to repair, if any, and its new texts."""
+    if len(trial.syntax_errors) > 1:
+        return []
+    for part in trial.syntax_errors:
+        return [(part, texts) for texts in syntax.repairs(trial.program.python(part))]
+    if all(is_stub(s.node) for s in trial.own if trial.name in s.binds):
+        return [*_renamings(trial)]
+    return [(None, [])]
+
+
+def _within_reach(trial: Trial) -> list[PlacedStatement]:
+    """Return the statements that the function needs, and those that it may have meant to call."""
+    before = trial.program.before(trial.name)
+    defined = sorted({statement.defines for statement in before} - {""})
+    names = {name for s in trial.answers.needed_by(trial.name) for name in s.reads}
+    unknown = {name for statement in trial.own for name in statement.reads}.difference(defined)
     for name in sorted(unknown)[:MOST_NAMES]:
         names.update(get_close_matches(name, defined[:MOST_NAMES], 1))
-    names = {trial.function, *trial.check.uses, *names.intersection(defined)}
-    return needed(before, names, trial.stand_ins)
+    return needed(before, {*trial.check.depends_on, *names.intersection(defined)}, trial.stand_ins)
 
 
-def _misnamed(trial: Trial) -> Iterator[tuple[int, list[str]]]:
-    """Yield the parts in which a function with a similar name gets the right one."""
+def _renamings(trial: Trial) -> Iterator[tuple[int, list[str]]]:
+    """Yield each part whose function may be the answer under a wrong name, with that put right."""
     program = trial.program
-    found = [s for s in program.before(trial.function) if s.defines and not s.is_given]
-    own = {each.defines: each.part for each in found if each.defines not in program.places}
-    labelled = [n for n in own if notebook.grade_id(program.parts[own[n]].cell) == trial.function]
-    for name in dict.fromkeys([*get_close_matches(trial.function, own, 2, 0.7), *labelled[-1:]]):
-        yield (
-            own[name],
-            [re.sub(rf"\b{name}\b(?=\s*[(:])", trial.function, program.python(own[name]))],
-        )
+    found = [s for s in program.before(trial.name) if s.defines and not s.is_given]
+    parts = {s.defines: s.part for s in found if s.defines not in program.places}
+    in_its_cell = [
+        n for n in parts if notebook.grade_id(program.parts[parts[n]].cell) == trial.name
+    ]
+    for name in dict.fromkeys([*get_close_matches(trial.name, parts, 2, 0.7), *in_its_cell[-1:]]):
+        renamed = re.sub(rf"\b{name}\b(?=\s*[(:])", trial.name, program.python(parts[name]))
+        yield parts[name], [renamed]
 
 
 def _search(
-    trial: Trial, starts: list[Place], *, is_named: bool
-) -> Inquiry[list[tuple[Place, list[str]]]]:
-    check, answer = trial.check, trial.scheme.answers.start_of(trial.function)
-    own = tuple(each.start for each in starts)
-    task = search.Task(check.function, check.setup, [*map(ordinary, check.cases)], own, answer)
-    task = task._replace(uses=check.uses, forbid=check.rules.forbid if check.rules else ())
-    task = task._replace(most_edits=2, work=WORK_IF_NAMED) if is_named else task
-    modules, key = trial.program.modules, (check, own, is_named, *trial.program.modules)
-    seen = yield [*modules, Experiment(key, partial(search.search, task))]
+    trial: Trial, targets: list[Target], *, is_named: bool
+) -> Experiment[list[tuple[Target, list[str]]]]:
+    """Run the search in the sandbox. Return its proposals: each a target, and its edited texts."""
+    check, starts = trial.check, tuple(target.start for target in targets)
+    task = search.Task(
+        function=check.name,
+        setup=check.setup,
+        cases=[at_small_sizes(requirement.cases) for requirement in check.marked],
+        starts=starts,
+        answer=trial.answers.start_of(trial.name),
+        uses=check.uses,
+        forbid=check.rules.forbid if check.rules else (),
+    )
+    if is_named:
+        task = task._replace(most_edits=2, work=WORK_IF_NAMED)
+    modules = trial.program.modules
+    key = check, starts, is_named, *modules
+    results = yield [*modules, Task(key, partial(search.search, task))]
     with suppress(ValueError, TypeError, LookupError, RecursionError):  # it ran their code
-        found = [] if isinstance(seen, Unreadable) else json.loads(seen[-1].found)
-        return [(starts[n], [*map(str, texts)]) for n, texts in found[: search.MOST_FIXES]]
+        found = [] if isinstance(results, Unreadable) else json.loads(results[-1].found)
+        return [(targets[n], [*map(str, texts)]) for n, texts in found[: search.MOST_FIXES]]
     return []
 
 
-def _measured(trial: Trial, part: int, chain: list[str]) -> Fix | None:
-    """Return the fix that takes a part through these texts, if it is small."""
-    old, new = chain[0], chain[-1]
+def _as_small_fix(trial: Trial, part: int, versions: Versions) -> Fix | None:
+    """Return the fix that takes a part through these versions, unless it is too large."""
+    old, new = versions[0], versions[-1]
     if len(new) > len(old) + MOST_CHARACTERS or old == new:
         return None
-    rows = {n for each in hunks(new, old) for n in range(each.start, max(each.end, each.start + 1))}
-    found = [each for each in statements(new) if each.defines]
-    touched = [s for s in found if any(s.start <= n < s.end for n in rows)]
-    inside = [s for s in found if all(s.start <= n <= s.end for n in rows)]
-    if len(touched) > 1:
+    rows = {n for hunk in hunks(new, old) for n in range(hunk.start, max(hunk.end, hunk.start + 1))}
+    definitions = [statement for statement in statements(new) if statement.defines]
+    if sum(any(s.start <= n < s.end for n in rows) for s in definitions) > 1:
         return None
-    before, after = old.strip("\n"), new.strip("\n")  # unless the change is all in a definition
-    for each in inside[-1:]:
-        before, after = _as_typed(old, new, each.start, each.end), each.text
+    before, after = old.strip("\n"), new.strip("\n")
+    if around := [s for s in definitions if all(s.start <= n <= s.end for n in rows)]:
+        before, after = _as_typed(old, new, around[-1].start, around[-1].end), around[-1].text
     size = measure(before, after)
     if not size.is_small or before == after:
         return None
-    cell = trial.program.parts[part].cell["id"]
-    lines, is_slip = places(old, new), len(chain) == 2 and size.is_slight
+    cell, lines = trial.program.parts[part].cell["id"], places(old, new)
+    is_slip = len(versions) == 2 and size.is_slight
     return Fix(cell, lines, before, after, is_slip, methods=methods_at(old, lines))
 
 
 def _as_typed(old: str, new: str, start: int, end: int) -> str:
-    """Return the old text of these lines of the new one."""
-    changes = [each for each in hunks(new, old) if start <= each.start <= end >= each.end]
-    moved = [each._replace(start=each.start - start, end=each.end - start) for each in changes]
+    """Return what the student typed in place of lines `start` to `end` of the new text."""
+    changes = [hunk for hunk in hunks(new, old) if start <= hunk.start <= end >= hunk.end]
+    moved = [hunk._replace(start=hunk.start - start, end=hunk.end - start) for hunk in changes]
     return with_hunks("\n".join(new.split("\n")[start:end]), moved)
 
 
-def _apart(chain: list[str], runs_from: int) -> list[str]:
+def _with_one_fault_each(versions: Versions, runnable: int) -> list[str]:
     """Return the code with only its last fault, and with only the one before, if they are separate.
 
-    An edit that adds or drops a line may be half of a move, and no fault's fix by itself.
+    The first `runnable` versions only made the code run. An edit that adds or drops a line may be
+    half of a move, and so fix no fault by itself.
     """
-    if len(chain) < 3 or len(chain) == runs_from:
+    if len(versions) < 3 or len(versions) == runnable:
         return []
-    if len(chain) == runs_from + 1:
-        return [chain[-2]]
-    first, middle, last = chain[-3:]
+    if len(versions) == runnable + 1:
+        return [versions[-2]]
+    first, middle, last = versions[-3:]
     earlier, later = hunks(middle, first), hunks(middle, last)
-    overlap = any(a.start < b.end and b.start < a.end for a in earlier for b in later)
-    versions = [middle, with_hunks(middle, earlier + later)]
-    return [] if overlap else [each for each in versions if each.count("\n") >= first.count("\n")]
+    if any(a.start < b.end and b.start < a.end for a in earlier for b in later):
+        return []
+    alone = [middle, with_hunks(middle, earlier + later)]
+    return [text for text in alone if text.count("\n") >= first.count("\n")]

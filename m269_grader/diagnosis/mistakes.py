@@ -7,95 +7,104 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from m269_grader.analysis.statements import DEFINITIONS
-from m269_grader.checks.spec import HiddenCheck, Known
-from m269_grader.scoring.judge import SLIPS, Judgement
+from m269_grader.checks.check import Check, KnownMistake
+from m269_grader.scoring.judge import Judgement
 from m269_util import Ending
 
-WORK = (ast.Call, ast.BinOp, ast.Compare, ast.IfExp, ast.comprehension, ast.Assign, ast.AugAssign)
 
-
-def named(
-    check: HiddenCheck, found: Judgement, code: Sequence[ast.stmt], *, alone: bool = False
-) -> list[Known]:
-    """Return the mistakes in this code. If `alone`, only one that explains every failure."""
-    if found.result.right or found.result.not_run or not any(found.failing):
+def recognise(
+    check: Check, found: Judgement, code: Sequence[ast.stmt], *, alone: bool = False
+) -> list[KnownMistake]:
+    """Return the known mistakes in this code. If `alone`, only one that explains every failure."""
+    if found.result.right or found.result.not_run or not found.failed:
         return []
-    if not check.is_lenient:
-        return _by_first_format(check, found, code)
     text = ""
     with suppress(RecursionError, ValueError):  # Python can't write out all that it can read
-        text = f"{plain(code)}\n{outline(code)}"
-    possible = [k for k in check.known if k.name and re.search(k.sign, text)]
-    if exact := [each for each in possible if each.prints == found.prints]:
+        text = f"{normalised(code)}\n{outline(code)}"
+    possible = [known for known in check.known if known.name and re.search(known.sign, text)]
+    if exact := [known for known in possible if known.fingerprints == found.fingerprints]:
         return exact[:1] if exact[0].sign or not is_common(check, found) else []
     if alone or not found.is_proven:
         return []
-    chosen, taken = list[Known](), set[int]()
-    for each in sorted(possible, key=lambda each: -len(_same(each, found))):
-        same, lost = _same(each, found), {at for at, gist in enumerate(each.prints) if gist}
-        is_mostly = 2 * len(same) > len(lost) and all(found.prints[at] for at in lost)
-        if is_mostly and not same & taken and (each.sign or _is_telling(check, each, same)):
-            chosen.append(each)
-            taken |= same
-    is_all = all(at in taken for at, gist in enumerate(found.prints) if gist)
-    return chosen if is_all or _uses_its_parameters(check.function, code) else []
+    partial, explained = _partial_matches(check, possible, found.fingerprints)
+    explains_all = explained == _failed_requirements(found.fingerprints)
+    return partial if explains_all or _uses_its_parameters(check.name, code) else []
+
+
+def _partial_matches(
+    check: Check, possible: list[KnownMistake], fingerprints: list[str]
+) -> tuple[list[KnownMistake], set[int]]:
+    """Return mistakes that each explain different failed requirements, and those requirements."""
+    chosen, explained = list[KnownMistake](), set[int]()
+    for known in sorted(possible, key=lambda known: -len(_alike(known, fingerprints))):
+        alike, lost = _alike(known, fingerprints), _failed_requirements(known.fingerprints)
+        is_mostly_alike = 2 * len(alike) > len(lost) and lost <= _failed_requirements(fingerprints)
+        is_distinct = known.sign or _is_unique_in(check, known, alike)
+        if is_mostly_alike and is_distinct and not alike & explained:
+            chosen.append(known)
+            explained |= alike
+    return chosen, explained
+
+
+def _failed_requirements(fingerprints: list[str]) -> set[int]:
+    """Return the indexes of the requirements that have failures."""
+    return {at for at, fingerprint in enumerate(fingerprints) if fingerprint}
+
+
+def _alike(known: KnownMistake, fingerprints: list[str]) -> set[int]:
+    """Return the requirements that a mistake and some code both fail, in just the same way."""
+    return {at for at, own in enumerate(known.fingerprints) if own and own == fingerprints[at]}
+
+
+def _is_unique_in(check: Check, known: KnownMistake, requirements: set[int]) -> bool:
+    """Tell whether a mistake fails one of these requirements as no other wrong answer does."""
+    others = [other.fingerprints for other in check.known if other.name != known.name]
+    return any(all(other[at] != known.fingerprints[at] for other in others) for at in requirements)
 
 
 def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
-    """Tell a whole attempt, which may hold one known mistake among others, from a fragment."""
-    nodes = [n for each in code if getattr(each, "name", "") == function for n in ast.walk(each)]
-    read = {each.id for each in nodes if isinstance(each, ast.Name)}
-    return all(each.arg in read for each in nodes if isinstance(each, ast.arg))
+    """Tell whether a function reads all of its parameters, as a whole attempt does."""
+    definitions = [node for node in code if getattr(node, "name", "") == function]
+    nodes = [node for definition in definitions for node in ast.walk(definition)]
+    read = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return all(node.arg in read for node in nodes if isinstance(node, ast.arg))
 
 
-def is_common(check: HiddenCheck, found: Judgement) -> bool:
+def is_common(check: Check, found: Judgement) -> bool:
     """Tell whether code that doesn't even try, or any that is slow, would fail in just this way."""
-    crowd = [each.prints for each in check.known if not each.name]
-    return found.only(Ending.RAISED) or found.is_only_slow or found.prints in crowd
+    idle = [known.fingerprints for known in check.known if not known.name]
+    return found.only_ever(Ending.RAISED) or found.is_only_slow or found.fingerprints in idle
 
 
-def _same(known: Known, found: Judgement) -> set[int]:
-    """Return the requirements that both fail, on the same cases and with the same results."""
-    return {at for at, gist in enumerate(known.prints) if gist and gist == found.prints[at]}
-
-
-def _is_telling(check: HiddenCheck, known: Known, requirements: set[int]) -> bool:
-    others = [each for each in check.known if each.name != known.name]
-    return any(all(k.prints[at] != known.prints[at] for k in others) for at in requirements)
-
-
-def _by_first_format(check: HiddenCheck, found: Judgement, code: Sequence[ast.stmt]) -> list[Known]:
-    """Those fingerprints tell no error from another, nor printing from doing nothing."""
-    works = any(isinstance(node, WORK) for each in code for node in ast.walk(each))
-    if not works or any(error.startswith(SLIPS) for error in found.errors):
-        return []
-    known = [Known(*check.mistakes[p], "", []) for p in found.first_prints if p in check.mistakes]
-    return [each for each in known[:1] if found.has_printed or "printed" not in each.name]
-
-
-def plain(code: Sequence[ast.stmt]) -> str:
+def normalised(code: Sequence[ast.stmt]) -> str:
     """Return the code as Python itself writes it, without comments or docstrings."""
-    return ast.unparse(_stripped(code))
+    return ast.unparse(_without_docstrings(code))
 
 
 def outline(code: Sequence[ast.stmt]) -> str:
-    """Return the last definition's body, with its variables numbered, on one line."""
-    functions = [each for each in _stripped(code).body if isinstance(each, DEFINITIONS)]
-    if not functions:
+    """Return the last definition's body on one line, with its variables numbered.
+
+    >>> outline(ast.parse("def first(items): return items[0]").body)
+    "'return v0[0]'"
+    """
+    definitions = [node for node in _without_docstrings(code).body if isinstance(node, DEFINITIONS)]
+    if not definitions:
         return ""
-    names = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.Name)]
-    stored = [each.id for each in names if isinstance(each.ctx, ast.Store)]
-    parameters = [each for each in ast.walk(functions[-1]) if isinstance(each, ast.arg)]
-    variables = [*(each.arg for each in parameters), *stored]
+    nodes = [*ast.walk(definitions[-1])]
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    parameters = [node for node in nodes if isinstance(node, ast.arg)]
+    variables = [parameter.arg for parameter in parameters]
+    variables += [name.id for name in names if isinstance(name.ctx, ast.Store)]
     numbered = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(variables))}
     for parameter in parameters:
         parameter.arg, parameter.annotation = numbered[parameter.arg], None
-    for each in names:
-        each.id = numbered.get(each.id, each.id)
-    return repr(ast.unparse(ast.Module(functions[-1].body, [])))
+    for name in names:
+        name.id = numbered.get(name.id, name.id)
+    return repr(ast.unparse(ast.Module(definitions[-1].body, [])))
 
 
-def _stripped(code: Sequence[ast.stmt]) -> ast.Module:
+def _without_docstrings(code: Sequence[ast.stmt]) -> ast.Module:
+    """Return a copy of these statements as a module, with no docstrings."""
     tree = ast.Module(copy.deepcopy([*code]), [])
     for node in ast.walk(tree):
         if isinstance(node, DEFINITIONS) and ast.get_docstring(node) is not None:

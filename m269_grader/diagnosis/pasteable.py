@@ -31,7 +31,7 @@ class Paster:
         ours = {each.text for each in statements(self.trial.check.setup)}
         own = [each for each in self.trial.program.statements if not each.is_given]
         own = [each for each in own if not (each.text in ours and isinstance(each.node, IMPORTS))]
-        return {name for each in own for name in each.binds} - {self.trial.function}
+        return {name for each in own for name in each.binds} - {self.trial.name}
 
     def text(self, code: str) -> str:
         """Return the case, after the setup that it needs, under names that disturb nothing."""
@@ -55,6 +55,7 @@ class Paster:
 
 
 def _rename(tree: ast.Module, old: str, new: str) -> None:
+    """Change every use of one name in a tree to another."""
     for node in ast.walk(tree):
         if isinstance(node, ast.alias) and (node.asname or node.name) == old:
             node.asname = new

@@ -9,8 +9,9 @@ from nbgrader import api
 from sqlalchemy import select, true
 from sqlalchemy.exc import DatabaseError
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.folder import Course
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select, update
 
 from m269_grader.course import times
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import TIMESTAMP, Assignment
+from m269_grader.course.folder import TIMESTAMP
 from m269_grader.gradebook import state
 from m269_grader.gradebook.database import Book
 from m269_grader.intake import receipt

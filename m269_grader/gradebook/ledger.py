@@ -9,8 +9,8 @@ from datetime import datetime, timezone
 from difflib import get_close_matches
 from typing import Any
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.gradebook.responses import WHOLE, is_same
 from m269_grader.gradebook.rubric import Item, Rubric
 

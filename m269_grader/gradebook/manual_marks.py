@@ -18,7 +18,7 @@ from filelock import FileLock
 from nbgrader import api
 from sqlalchemy import update
 
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import database
 from m269_grader.gradebook.graded import Graded
 from m269_grader.gradebook.late import Deadline

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.rubric import Rubric, parse
 
 SCHEME = re.compile(r"BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME", re.MULTILINE)

@@ -14,7 +14,7 @@ from sqlalchemy import insert, select, update
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.database import Book
 
 NO_RESPONSE = "No response."  # nbgrader's own words
@@ -129,10 +129,19 @@ def judged(assignment: Assignment, work: Work) -> tuple[dict[str, float | None],
             elif labels.get("grade") or labels.get("solution"):
                 outputs = [o for o in cell.get("outputs", []) if o["output_type"] != "display_data"]
                 node = from_dict(cell | {"outputs": outputs})
-                if labels.get("grade") and labels["grade_id"] not in notebook.held(marked):
+                if labels.get("grade") and labels["grade_id"] not in notebook.awaiting_review(
+                    marked
+                ):
                     scores[name] = utils.determine_grade(node)[0]
                 if labels.get("solution") and labels.get("checksum") == utils.compute_checksum(
                     node
                 ):
                     remarks[name] = NO_RESPONSE
     return scores, remarks
+
+
+def add_missing_rows(book: Book, students: list[str]) -> None:
+    """Add any grade or comment row that these graded students lack, and change nothing else."""
+    graded = book.rows(api.Grade, students)
+    _add_blank(book, [Entry(student, "", book.assignment.templates) for student in graded])
+    book.db.commit()

@@ -11,7 +11,7 @@ from itertools import takewhile
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Cell, Work, grade_id
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.questions import Question
 
 Fingerprints = dict[str, str]  # by each question's column

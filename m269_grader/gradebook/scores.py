@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from m269_grader.course import files, times
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.intake import history
 from m269_grader.intake.receipt import RELEASE, Receipt

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Work
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.intake.receipt import RELEASE
 from m269_grader.intake.submitted import Submission, stamp
 
@@ -29,13 +29,12 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     if not (done := autograded(assignment, submission.student)):
         return Standing.STALE, None
     is_final = True
-    for each in done.values():
-        then = each["metadata"].setdefault(KEY, {})
-        # 1.0.0 didn't name itself, and under nbgrader it stamped nothing.
-        now = stamp(assignment, submission, then.get("grader", "1.0.0"))
-        if any(then.get(k, v) != v for k, v in now.items()) or (assignment.is_plain and not then):
+    for marked in done.values():
+        then = marked["metadata"].get(KEY, {})
+        release = then.get("grader", "")
+        if not stamp(assignment, submission, release).items() <= then.items():
             return Standing.STALE, None
-        is_final &= now["grader"] == RELEASE and not notebook.held(each)
+        is_final &= release == RELEASE and not notebook.awaiting_review(marked)
     return Standing.CURRENT if is_final else Standing.PROVISIONAL, done
 
 
@@ -49,14 +48,14 @@ def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
 
 
 def save(assignment: Assignment, student: str, work: Work) -> None:
-    """Say that the work is done. Its marks must be in the gradebook already."""
+    """Write the notebooks, which say that the work is done. Record its marks first."""
     for stem, each in work.items():
         files.write(assignment.file("autograded", student, stem=stem), notebook.dumps(each))
     remember(assignment, student, work)
 
 
 def remember(assignment: Assignment, student: str, work: Work) -> None:
-    """Say that any marks given by hand from now on are for this work."""
+    """Note which work any marks that are given by hand from now on are for."""
     files.write(assignment.folder("originals", student) / MARKED, _own_text(work))
 
 
@@ -69,6 +68,7 @@ def autograded(assignment: Assignment, student: str) -> Work | None:
 
 
 def _own_text(work: Work) -> str:
+    """Return a fingerprint of the cells that a student wrote, and that a marker may read."""
     cells = [cell for each in work.values() for cell in each["cells"]]
     has_task = any(notebook.labels(cell).get("task") for cell in cells)  # any cell may answer it
     own = (c for c in cells if has_task or notebook.is_written(c) or notebook.is_code(c))

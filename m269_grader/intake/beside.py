@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from m269_grader.course import files
-from m269_grader.course.folder import EXCHANGE_FILES, Assignment
+from m269_grader.course.assignment import Assignment
+from m269_grader.course.folder import EXCHANGE_FILES
 from m269_grader.intake.receipt import CAUSE
 
 # Canvas numbers a file that is sent again, as browsers do, and ILIAS puts "late" in front.

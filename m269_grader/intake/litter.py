@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from m269_grader.analysis import notebook
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.folder import Assignment
 from m269_grader.intake.archive import LITTER, STORE, File
 from m269_grader.intake.reading import read
 

@@ -8,13 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.folder import ANY, EXCHANGE_FILES, TIMESTAMP, Assignment
+from m269_grader.course.folder import ANY, EXCHANGE_FILES, TIMESTAMP
 from m269_grader.intake import archive, history, receipt
 from m269_grader.intake.archive import File
+from m269_grader.intake.finding import find_work
 from m269_grader.intake.history import History
 from m269_grader.intake.receipt import CAUSE, RELEASE, Receipt, Sender, Sighting
-from m269_grader.intake.submitted import files_in, read_work, readable, sorted_out, that_matter
+from m269_grader.intake.submitted import files_in, read_work, sorted_out, that_matter
 
 NEWEST = "this is the newest attempt, and the earlier work is kept"
 COPY = "this is the instructor's copy, and the work that was handed in is kept"
@@ -22,7 +24,7 @@ CHOSEN = "this is the attempt that the instructor chose"
 
 
 def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) -> bool:
-    """Keep one student's attempts, submit the one that counts, and tell whether it is the last."""
+    """Keep a student's attempts, submit the one that counts, and tell whether it is the last."""
     student = assignment.course.id_of(attempts[-1][0].id)
     originals = assignment.folder("originals", student)
     before, news = receipt.load(originals), []
@@ -33,19 +35,20 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
             before = _completed(before, _fingerprint(visible), sighting)
 
     def extended(known: History) -> History:
+        """Return a history with the new attempts in their places."""
         for each in news:
             known = history.with_sighting(known, *each)
         return known
 
     known = extended(before.history if before else [])
     if not (before and _stands(assignment, student, before, known)):
-        known = extended(_with_stand_in(assignment, student, before))
+        known = extended(_with_instructors_copy(assignment, student, before))
         _submit(assignment, student, known, {sighting.original: handed})
     return _counted(known).original == sighting.original
 
 
 def _completed(before: Receipt, part: str, whole: Sighting) -> Receipt:
-    """An attempt that comes again with its hidden files too is still the same attempt."""
+    """Replace an attempt's fingerprint `part` if its hidden files have now come with it too."""
     known = [
         replace(each, original=whole.original, names=whole.names)
         if each.original == part and each.sender.order == whole.sender.order
@@ -56,7 +59,7 @@ def _completed(before: Receipt, part: str, whole: Sighting) -> Receipt:
 
 
 def read_again(assignment: Assignment) -> None:
-    """Submit anew any work whose files another release put beside its notebooks."""
+    """Read the originals again, wherever another release made what is in `submitted`."""
     for student in assignment.course.those_in("submitted", ANY, assignment.name):
         before = receipt.load(assignment.folder("originals", student))
         is_old = before and before.history and not before.problem and before.reader != RELEASE
@@ -66,7 +69,7 @@ def read_again(assignment: Assignment) -> None:
 
 def choose(assignment: Assignment, student: str, before: Receipt, place: int) -> None:
     """Submit the attempt at that place in the student's history."""
-    known = history.choose(_with_stand_in(assignment, student, before), place)
+    known = history.choose(_with_instructors_copy(assignment, student, before), place)
     _submit(assignment, student, known, {})
 
 
@@ -118,12 +121,14 @@ def _contents(handed: list[File]) -> Iterator[tuple[File, bytes | None]]:
 
 
 def _counted(known: History) -> Sighting:
+    """Return the attempt that counts."""
     return history.attempts(known)[history.counted(known)]
 
 
 def _is_readable(found: list[File], assignment: Assignment, student: str) -> bool:
+    """Tell whether the assignment's work can be found among these files."""
     with suppress(Unreadable):
-        readable(found, assignment, student)
+        find_work(found, assignment, student)
         return True
     return False
 
@@ -132,8 +137,7 @@ def _stands(assignment: Assignment, student: str, before: Receipt, known: Histor
     """If what is in `submitted` still counts, bring its receipt up to date and say so."""
     folder = assignment.folder("submitted", student)
     is_there = any(file.name not in EXCHANGE_FILES for file in files_in(folder, assignment))
-    is_old = assignment.is_plain and before.reader != RELEASE
-    if before.original != _counted(known).original or is_old or not is_there:
+    if before.original != _counted(known).original or before.reader != RELEASE or not is_there:
         return False
     sender = history.sender(known, history.counted(known))
     if sender.time != before.sender.time:
@@ -142,8 +146,8 @@ def _stands(assignment: Assignment, student: str, before: Receipt, known: Histor
     return True
 
 
-def _with_stand_in(assignment: Assignment, student: str, before: Receipt | None) -> History:
-    """Keep what someone else has put in `submitted`. A notebook among it is an attempt too."""
+def _with_instructors_copy(assignment: Assignment, student: str, before: Receipt | None) -> History:
+    """Keep any files that someone else has put in `submitted`, and add them to the history."""
     known, others = before.history if before else [], sorted_out(assignment, student, before)[1]
     sighting, _ = keep(others, Sender(student), assignment.folder("originals", student))
     if not any(file.is_code for file in others):
@@ -154,7 +158,11 @@ def _with_stand_in(assignment: Assignment, student: str, before: Receipt | None)
 def _submit(
     assignment: Assignment, student: str, known: History, at_hand: dict[str, list[File]]
 ) -> None:
-    """`at_hand` has files that may not all be kept, with the reason in their errors."""
+    """Put the attempt that counts into `submitted`, with its receipt.
+
+    `at_hand` has attempts that are still in memory. Unlike the kept copies, those include any file
+    that was too large to keep, with the reason.
+    """
     folder, originals = (assignment.folder(step, student) for step in ("submitted", "originals"))
     place, attempt = history.counted(known), _counted(known)
     handed = at_hand.get(attempt.original) or kept(assignment, student, attempt)
@@ -162,10 +170,10 @@ def _submit(
     now, contents = read_work(handed, assignment, start)
     if len(history.attempts(known)) > 1:
         now.notes.append(CHOSEN if attempt.is_chosen else COPY if attempt.is_copy else NEWEST)
-    is_stand_in = (attempt.is_copy or not now.sender.system) and not now.sender.time
+    is_not_from_an_lms = (attempt.is_copy or not now.sender.system) and not now.sender.time
     # The notebook goes last: if we are killed before it, the next run sees that it's missing.
     for stale in files_in(folder, assignment):
-        if not (is_stand_in and stale.name in EXCHANGE_FILES):
+        if not (is_not_from_an_lms and stale.name in EXCHANGE_FILES):
             folder.joinpath(*stale.parts).unlink(missing_ok=True)
     files.remove_empty_folders(folder)  # a file may be about to take the name of one
     now.save(originals)

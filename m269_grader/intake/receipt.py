@@ -1,9 +1,11 @@
 """What is known about a submission, kept with its originals as receipt.json."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
+
+import msgspec
 
 from m269_grader.course import files
 from m269_grader.course.errors import Problem
@@ -61,23 +63,17 @@ class Receipt:
     reader: str = ""  # the release of m269 that read the files
 
     def save(self, folder: Path) -> None:
-        """Write it into a student's folder in `originals`."""
-        files.write(folder / RECEIPT, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
+        """Write the receipt into a student's folder in `originals`."""
+        data = {"format": FORMAT, **msgspec.to_builtins(self)}
+        files.write(folder / RECEIPT, json.dumps(data, indent=1))
 
 
 def load(folder: Path) -> Receipt | None:
     """Return the receipt in that folder. Work that nbgrader collected has none."""
     try:
         data = json.loads((folder / RECEIPT).read_bytes())
-        if (written_as := data.pop("format")) > FORMAT:
+        if data["format"] > FORMAT:
             raise Problem(f"{folder / RECEIPT} was written by a newer m269. Upgrade this one.")
-        sender = Sender(**data["sender"])
-        if written_as == 1:  # it names the work that was replaced, in no order
-            undated = replace(sender, late=False, order="", time="")
-            history = [Sighting(each, undated) for each in data.pop("earlier", [])]
-            history.append(Sighting(data["original"], sender))
-        else:
-            history = [Sighting(**s | {"sender": Sender(**s["sender"])}) for s in data["history"]]
-        return Receipt(**data | {"sender": sender, "history": history})
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return msgspec.convert(data, Receipt)
+    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError):
         return None

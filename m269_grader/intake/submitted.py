@@ -9,12 +9,12 @@ from pathlib import Path
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Notebook
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.folder import ANY, EXCHANGE_FILES, Assignment
+from m269_grader.course.folder import ANY, EXCHANGE_FILES
 from m269_grader.intake import archive, receipt
-from m269_grader.intake.choosing import choose
+from m269_grader.intake.finding import find_work
 from m269_grader.intake.litter import without_litter
-from m269_grader.intake.matching import Matched, match
 from m269_grader.intake.receipt import CAUSE, RELEASE, Receipt, Sender
 
 NOT_WORK = (CAUSE, *EXCHANGE_FILES)
@@ -22,19 +22,23 @@ NOT_WORK = (CAUSE, *EXCHANGE_FILES)
 
 @dataclass(frozen=True)
 class Submission:
-    """One student's work. `contents` has each file, or its text if it needed reading, by path."""
+    """One student's work. `contents` has each file, or its text if it needed reading, by path.
+
+    >>> Submission("7", Receipt(Sender("7")), {"lab.ipynb": b'{"cells": []}'}).notebook("lab")
+    {'cells': []}
+    """
 
     student: str
     receipt: Receipt
     contents: Mapping[str, Path | bytes] = field(default_factory=dict)
 
     def read(self, path: str) -> bytes:
-        """Return one of its files."""
+        """Return the content of one of the submission's files."""
         content = self.contents[path]
         return content.read_bytes() if isinstance(content, Path) else content
 
     def others(self, assignment: Assignment) -> dict[str, bytes]:
-        """Return the files that go beside its notebooks, by their paths from them."""
+        """Return the files that go beside the notebooks, by their paths from those."""
         theirs = self.contents.keys() - {f"{stem}.ipynb" for stem in assignment.stems}
         return {path: self.read(path) for path in sorted(theirs - assignment.support.keys())}
 
@@ -62,22 +66,12 @@ def submission(assignment: Assignment, student: str) -> Submission:
     return Submission(student, *read_work(others, assignment, start, by_name=True))
 
 
-def readable(
-    handed: list[archive.File], assignment: Assignment, student: str, by_name: bool = False
-) -> Matched:
-    """Return the work among a student's files, or say why there is none."""
-    if assignment.is_plain:
-        return match(handed, assignment, student, by_name)
-    found = choose(handed, assignment, student)
-    return Matched({assignment.name: found.notebook}, {}, found.notes, found.is_repaired, [])
-
-
 def read_work(
-    handed: list[archive.File], assignment: Assignment, start: Receipt, by_name: bool = False
+    handed: list[archive.File], assignment: Assignment, start: Receipt, *, by_name: bool = False
 ) -> tuple[Receipt, dict[str, bytes]]:
     """Return the completed receipt, and the files for `submitted` if they can be made."""
     try:
-        found = readable(handed, assignment, start.sender.id, by_name)
+        found = find_work(handed, assignment, start.sender.id, by_name=by_name)
     except Unreadable as cause:
         return replace(start, problem=str(cause), notes=[]), {}
     texts = {
@@ -91,15 +85,17 @@ def read_work(
 
 
 def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
+    """Return a fingerprint of the files in `submitted`, and of their names if those can vary."""
     names = sorted(contents)
-    return files.digest(
-        *map(contents.__getitem__, names), *map(str.encode, names * assignment.is_plain)
-    )
+    parts = [contents[name] for name in names]
+    if assignment.handling.keeps_other_files:
+        parts += [name.encode() for name in names]
+    return files.digest(*parts)
 
 
 def that_matter(found: list[archive.File], assignment: Assignment) -> list[archive.File]:
-    """Return the files on which marks can depend. A plain course's tests may read a dotfile."""
-    if assignment.is_plain:
+    """Return the files on which marks can depend. If others are kept, a test may read a dotfile."""
+    if assignment.handling.keeps_other_files:
         return without_litter(found, assignment)
     return [file for file in found if not file.is_hidden]
 
@@ -113,10 +109,11 @@ def files_in(folder: Path, assignment: Assignment) -> list[archive.File]:
 def sorted_out(
     assignment: Assignment, student: str, known: Receipt | None
 ) -> tuple[dict[str, Path], list[archive.File]]:
-    """Return the student's files in `submitted` that `collect` made, and those that it didn't."""
+    """Split a student's files in `submitted` into those that we made, and any others."""
     folder = assignment.folder("submitted", student)
     found = [file for file in files_in(folder, assignment) if file.name not in NOT_WORK]
-    made = [f for f in found if assignment.is_plain or f.name == f"{assignment.name}.ipynb"]
+    notebooks = {f"{stem}.ipynb" for stem in assignment.stems}
+    made = [f for f in found if assignment.handling.keeps_other_files or f.name in notebooks]
     with suppress(Unreadable):
         if known and _digest({f.name: f.read() for f in made}, assignment) == known.notebook:
             return {f.name: folder / f.name for f in made}, [f for f in found if f not in made]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms import pages
 from m269_grader.lms.filling import Exported, Given, filled
 from m269_grader.lms.output import check_marks, check_pages, write_marks

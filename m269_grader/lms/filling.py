@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms import groups
 from m269_grader.lms.columns import Wanted
 from m269_grader.lms.pairing import Doubt, Line, is_legible

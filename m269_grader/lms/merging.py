@@ -9,11 +9,12 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem, Unreadable
-from m269_grader.course.folder import ANY, Assignment
+from m269_grader.course.folder import ANY
 from m269_grader.intake import archive, receipt
 from m269_grader.intake.archive import File
-from m269_grader.intake.submitted import readable
+from m269_grader.intake.finding import find_work
 from m269_grader.lms.attempts import ENDINGS, Attempt
 
 PLAIN = "Give a folder or a zip with a <student>.ipynb, or a folder <student>, for each student."
@@ -135,7 +136,7 @@ def _rivals(branches: list[list[File]], assignment: Assignment, student: str) ->
         stems: set[str] = set()
         for file in found:
             try:
-                stems |= readable([file], assignment, student).work.keys()
+                stems |= find_work([file], assignment, student).work.keys()
             except Unreadable:
                 stems |= rivals.keys() if len(rivals) == 1 and _is_cut(file) else set()
         for stem in stems:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.result import NotRun
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.ledger import Given, Key
 from m269_grader.gradebook.manual_marks import ManualMarks
@@ -90,7 +90,7 @@ def _answer(
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
         title = title or (changes.in_words(why.fix) if why.fix else "")
-        group = f"{title or group} {why.check.behaviour} {mark.automatic}"
+        group = f"{title or group} {why.check.fingerprint} {mark.automatic}"
     html = pages.render("answer.html", __package__, cells=shown, why=why).strip()
     text = "\n\n".join(each["source"] for each in shown)
     values = manual.values(student)

@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from m269_grader.checks import spec
+from m269_grader.analysis.notebook import grade_id
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.marking.answers import Answers
@@ -52,9 +52,8 @@ def questions(manual: ManualMarks, answers: Answers) -> list[dict[str, Any]]:
     found = []
     for column, own in answers.items():
         each = manual.questions[column]
-        hidden = spec.find(each.cell["source"])
         texts = {name: markdown(getattr(each, name)) for name in ("prompt", "model", "notes")}
-        about = {"column": column, "title": hidden.function if hidden else column}
+        about = {"column": column, "title": manual.assignment.title(each.stem, grade_id(each.cell))}
         about |= {"comment": each.comment}
         more = {"out_of": each.out_of, "is_check": each.is_check, "answers": [*map(vars, own)]}
         found.append(about | texts | more)

@@ -12,12 +12,14 @@ from nbgrader.apps.api import NbGraderAPI
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 
 from m269_grader.analysis import notebook
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import ANY, EXCHANGE_FILES, Assignment, Course
+from m269_grader.course.folder import ANY, EXCHANGE_FILES, Course
 from m269_grader.gradebook import database, state
 from m269_grader.gradebook.record import Entry, record
 from m269_grader.intake.submitted import submission
 from m269_grader.nbgrader import formgrader_marks
+from m269_grader.opening import open_built
 from m269_grader.pipeline.grade import grade
 from m269_grader.report import results
 from m269_grader.report.results import STALE
@@ -64,7 +66,8 @@ def take_back_marks(assignment: Assignment, student: str) -> None:
 
 
 def _ours(api: Any, name: str) -> Assignment | None:
-    return Course(Path(api.coursedir.root), api.config).assignments.get(name)
+    """Return the assignment of that name in Formgrader's course, if `m269 build` made it."""
+    return open_built(Course(Path(api.coursedir.root), api.config), name)
 
 
 @contextmanager
@@ -135,7 +138,7 @@ def autograded_students(self: Any, assignment_id: str) -> set[str]:
 
 
 def notebook_submissions(self: Any, assignment_id: str, notebook_id: str) -> list[dict[str, Any]]:
-    """Likewise in the list for marking by hand, unless the earlier marks are only out of date."""
+    """List the work to mark by hand as nbgrader does, without work of ours that is ungraded."""
     found = _notebook_submissions(self, assignment_id, notebook_id)
     ours = _ours(self, assignment_id)
     return [
@@ -155,11 +158,13 @@ def release_feedback(self: Any, assignment_id: str, student_id: str | None = Non
 
 
 def _from_elsewhere(course: Course, name: str, students: list[str]) -> list[str]:
+    """Return those of these students whose work didn't come through nbgrader's exchange."""
     folders = {each: course.folder("submitted", each, name) for each in students}
     return [s for s in students if not all((folders[s] / f).exists() for f in EXCHANGE_FILES)]
 
 
 def _not_exchanged(students: list[str]) -> str:
+    """Say that these students' pages can't go back through the exchange."""
     who = ", ".join(students[:5]) + f" and {len(students) - 5} more" * (len(students) > 5)
     advice = "Give their pages back through the LMS, with m269 export."
     return f"The work of {who} didn't come through the exchange. {advice}"

@@ -17,18 +17,22 @@ from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
 from m269_grader.analysis import notebook
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.assignment import Assignment
+from m269_grader.course.folder import Course
 from m269_grader.gradebook import database, state
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import flag_if_marked
-from m269_grader.intake.restoring import repaired
+from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.submitted import submission
 from m269_grader.nbgrader import formgrader
-from m269_grader.pipeline.marking import mark, scheme_of
+from m269_grader.opening import open_built
+from m269_grader.pipeline.mark import mark
 from m269_grader.report import results
 from m269_grader.report.spreadsheet import as_csv, as_text
 from m269_grader.report.write import write_one_page
 from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
 
 EXPORT_COLUMNS = """assignment duedate timestamp student_id last_name first_name email
 raw_score late_submission_penalty score max_score"""
@@ -92,10 +96,12 @@ def _steps(config: Any, converter: Any, name: str) -> list[Any]:
 
 
 def _is(step: Any, kind: type) -> bool:
+    """Tell whether one of a converter's steps is a preprocessor of that kind."""
     return isinstance(step, type) and issubclass(step, kind)
 
 
 def _after(kind: type, new: type, steps: list[Any]) -> list[Any]:
+    """Return the steps, with a new one after each that is of that kind."""
     return [one for each in steps for one in [each, *[new] * _is(each, kind)]]
 
 
@@ -106,6 +112,7 @@ def _unless_ours(step: Any) -> Any:
     usual = getattr(step, "preprocess")  # noqa: B009
 
     def preprocess(self: Any, nb: Any, resources: Any, *more: Any) -> Any:
+        """Run the usual step, unless the notebook is one of ours."""
         is_ours = _ours(self.config, resources)
         return (nb, resources) if is_ours else usual(self, nb, resources, *more)
 
@@ -113,9 +120,10 @@ def _unless_ours(step: Any) -> Any:
 
 
 def _ours(config: Any, resources: Any) -> Assignment | None:
+    """Return the assignment that nbgrader is converting, if `m269 build` made it."""
     name, file = (resources["nbgrader"][key] for key in ("assignment", "notebook"))
     course = Course(Path.cwd(), config)  # nbgrader's converters work in the course's folder
-    return course.assignments.get(name) if name == file else None
+    return open_built(course, name) if name == file else None
 
 
 class Release(stock.NbGraderPreprocessor):
@@ -162,7 +170,7 @@ class ListInValidate(stock.NbGraderPreprocessor):
 
 
 class Repair(stock.NbGraderPreprocessor):
-    """The repair step."""
+    """Restores the instructor's cells as `m269 grade` does, before nbgrader's own steps."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         """Return the repaired notebook."""
@@ -172,7 +180,7 @@ class Repair(stock.NbGraderPreprocessor):
         handed = submission(assignment, resources["nbgrader"]["student"])
         if handed.receipt.problem:
             raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
-        work = repaired(handed, assignment)
+        work = restored_work(handed, assignment)
         with ManualMarks(assignment).opened(
             [handed.student]
         ) as manual:  # the marks so far get the old work
@@ -193,7 +201,10 @@ class Mark(stock.NbGraderPreprocessor):
             return nb, resources
         with Runner("kernel", jobs=1) as runner:
             runner.work_for(assignment.course)
-            [(_, done)] = mark(runner, [(None, nb)], scheme_of(assignment))
+            [(_, work)] = mark(
+                runner, Scheme.of(assignment), [(None, Restored({assignment.name: nb}))]
+            )
+        done = work[assignment.name]
         student = resources["nbgrader"]["student"]
         if problem := notebook.problem(done):
             formgrader.take_back_marks(assignment, student)
@@ -207,7 +218,7 @@ class LeaveBlank(stock.NbGraderPreprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         """Return the notebook as it is."""
         facts = resources["nbgrader"]
-        for name in notebook.held(nb):
+        for name in notebook.awaiting_review(nb):
             with Gradebook(facts["db_url"]) as book:
                 grade = book.find_grade(
                     name, facts["notebook"], facts["assignment"], facts["student"]
@@ -232,7 +243,8 @@ def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> Non
     """Take back the marks of work whose new file nbgrader is about to fail on."""
     course = Course(Path.cwd())
     for folder in {Path(each).parent for each in notebooks}:
-        for assignment, student in product(course.assignments.values(), folder.parts):
+        named = [open_built(course, name) for name in course.names if name in folder.parts]
+        for assignment, student in product(filter(None, named), folder.parts):
             is_theirs = assignment.folder("submitted", student) == folder
             if is_theirs and submission(assignment, student).receipt.problem:
                 formgrader.take_back_marks(assignment, student)
@@ -240,6 +252,7 @@ def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> Non
 
 
 def _call(hook: Any, **facts: object) -> None:
+    """Call a hook from the course's own settings, if there is one. It may be given by name."""
     if hook:
         (import_item(hook) if isinstance(hook, str) else hook)(**facts)
 
@@ -248,7 +261,7 @@ def write_our_feedback(theirs: Any, notebooks: list[str], **facts: object) -> No
     """Replace the pages that nbgrader has just written with ours, then call the course's hook."""
     course = Course(Path.cwd())
     for path in map(Path, notebooks):
-        if assignment := course.assignments.get(path.stem):
+        if assignment := open_built(course, path.stem):
             for student in path.parts:  # the settings say which part that is
                 if assignment.file("autograded", student) == path:
                     write_one_page(assignment, student)
@@ -266,7 +279,7 @@ class Export(CsvExportPlugin):
         for each in gradebook.assignments:
             if each.name not in map(str, self.assignment or [each.name]):
                 continue
-            ours = course.assignments.get(each.name)
+            ours = open_built(course, each.name)
             ungraded = (
                 {r.student for r in results.load(ours) if r.problem or r.held} if ours else ()
             )

@@ -14,25 +14,26 @@ from typing import Any
 
 from IPython.display import display
 
-from m269_grader.checks import spec
-from m269_grader.checks.result import NotRun, stored
+from m269_grader.checks.check import Check
+from m269_grader.checks.result import NotRun, result_output
 from m269_grader.sandbox.student.cases import Observer
+from m269_grader.scoring.calls import calls_of
 from m269_grader.scoring.judge import judge
 
 
-def mark_here(check: spec.HiddenCheck, names: dict[str, Any], function: Any) -> float | None:
+def mark_here(check: Check, names: dict[str, Any], function: Any) -> float | None:
     """Show how `function` does on the hidden cases, and return its marks. A table is only run."""
     names["test"] = sys.modules["m269_util"].test  # the notebook's, which knows its own rows
     if check.table:
-        names["test"](function, names[check.function])
+        names["test"](function, names[check.name])
         return None
     observer = Observer(names)
     observed: bytes | NotRun = NotRun.NOT_DEFINED
     with _beside_hidden_files() if check.hidden_files else nullcontext():
         if callable(function) and isinstance(setup := observer.set_up(check.setup), dict):
-            observed = observer.observe(check.calls, setup, function)
+            observed = observer.observe(calls_of(check), setup, function)
     result = judge(check, observed).result
-    display(stored(result), raw=True)
+    display(result_output(result)["data"], raw=True)
     return result.score
 
 

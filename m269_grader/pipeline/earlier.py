@@ -3,28 +3,27 @@
 from collections.abc import Iterable, Iterator
 
 from m269_grader.analysis import notebook
-from m269_grader.analysis.notebook import Work
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import scores
 from m269_grader.gradebook.record import judged
 from m269_grader.intake import history, originals
 from m269_grader.intake.receipt import Receipt
-from m269_grader.intake.restoring import repaired
 from m269_grader.intake.submitted import Submission, read_work
-from m269_grader.pipeline.grade import mark_work
+from m269_grader.pipeline.grade import mark_submissions
 from m269_grader.sandbox.runner import Runner
 
 
 def score(assignment: Assignment, submissions: Iterable[Submission], runner: Runner) -> None:
     """Run these students' other attempts, unless today's checks already have."""
     handed = (each for one in submissions for each in _unscored(assignment, one))
-    for each, work in mark_work(runner, handed, assignment):
+    for each, work in mark_submissions(runner, assignment, handed):
         given = {} if any(map(notebook.problem, work.values())) else judged(assignment, work)[0]
         known = {column: marks for column, marks in given.items() if marks is not None}
         scores.add(assignment, each.student, each.receipt.original, known)
 
 
-def _unscored(assignment: Assignment, now: Submission) -> Iterator[tuple[Submission, Work]]:
+def _unscored(assignment: Assignment, now: Submission) -> Iterator[Submission]:
+    """Yield each other attempt of a student's that has no scores yet, as a submission."""
     known = {now.receipt.original, *scores.load(assignment, now.student)}
     others = {each.original: each for each in history.attempts(now.receipt.history)}
     for attempt in (each for each in others.values() if each.original not in known):
@@ -34,4 +33,4 @@ def _unscored(assignment: Assignment, now: Submission) -> Iterator[tuple[Submiss
         if then.receipt.problem:
             scores.add(assignment, now.student, attempt.original, {})
         else:
-            yield then, repaired(then, assignment)
+            yield then

@@ -1,4 +1,4 @@
-"""Grading what is in `submitted`: repair, mark and record, and never the same work twice."""
+"""Grading what is in `submitted`: restore, mark and record, and never the same work twice."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,19 +7,20 @@ from time import monotonic
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
-from m269_grader.deriving.assignment import Plain
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import database, state
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import Change, Entry, record
 from m269_grader.gradebook.state import Standing
-from m269_grader.intake.restoring import repaired
+from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.submitted import Submission
-from m269_grader.pipeline import marking, plain
+from m269_grader.pipeline.mark import mark
 from m269_grader.sandbox.runner import Runner
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
 
-BATCH = 200
-BATCH_SECONDS = 2
+BATCH = 200  # submissions are recorded so many at a time,
+BATCH_SECONDS = 2  # or this often
 PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp)$")
 
 
@@ -32,69 +33,93 @@ def grade(
     force: bool,
 ) -> tuple[int, list[Change]]:
     """Mark the work that has changed. Return how much was run, and the marks that changed."""
-    entries: list[Entry] = []
-    notebooks: dict[str, Work] = {}  # those of the entries that were run
-    changes: list[Change] = []
-    ran, due, manual = 0, monotonic() + BATCH_SECONDS, ManualMarks(assignment)
+    with database.opened(assignment.course) as opened:
+        recorder = Recorder(database.Book(opened, assignment), advance)
 
-    def take(each: Submission, work: Work | None, *, is_new: bool = False) -> None:
-        marked = None if work is None or any(map(notebook.problem, work.values())) else work
-        entries.append(Entry(each.student, each.receipt.sender.name, marked, is_new))
-        advance()
-        if len(entries) >= BATCH or monotonic() > due:
-            save()
+        def to_run() -> Iterator[Submission]:
+            """Yield the submissions that must be run, and record the others as they stand."""
+            for submission in submissions:
+                standing, before = state.standing(assignment, submission)
+                if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
+                    recorder.add(submission, before)
+                else:
+                    yield submission
 
-    def save() -> None:  # the gradebook first, since a notebook says that its work is done
-        nonlocal due
-        if regraded := [
-            s for s in notebooks if manual.graded.stamp(s) or manual.ledger.versions[s]
-        ]:
-            with manual.opened(regraded):  # which ties any new marks to the work that is replaced
+        ran = 0
+        for submission, work in mark_submissions(runner, assignment, to_run()):
+            _copy_pictures(assignment, submission)
+            recorder.add(submission, work, was_run=True)
+            ran += 1
+        recorder.flush()
+    return ran, recorder.changes
+
+
+def mark_submissions(
+    runner: Runner, assignment: Assignment, submissions: Iterable[Submission]
+) -> Iterator[tuple[Submission, Work]]:
+    """Restore and mark each submission, and yield it with its autograded notebooks."""
+
+    def restored(submission: Submission) -> Restored:
+        """Return a submission's notebooks and other files, ready to run."""
+        work, others = restored_work(submission, assignment), submission.others(assignment)
+        return Restored(work, others, tuple(submission.receipt.left_out))
+
+    return mark(runner, Scheme.of(assignment), ((each, restored(each)) for each in submissions))
+
+
+class Recorder:
+    """Records marks in batches, in an order that lets an interrupted run be repeated."""
+
+    def __init__(self, book: database.Book, advance: Callable[[], object]) -> None:
+        self.book, self.assignment, self.advance = book, book.assignment, advance
+        self.manual = ManualMarks(self.assignment)
+        self.entries: list[Entry] = []
+        self.new_notebooks: dict[str, Work] = {}  # of the entries that were run, by student
+        self.changes: list[Change] = []
+        self.due = monotonic() + BATCH_SECONDS
+
+    def add(self, submission: Submission, work: Work | None, *, was_run: bool = False) -> None:
+        """Add a student's autograded notebooks to the batch. With none, the work is ungraded."""
+        student, is_new = submission.student, False
+        if work and was_run:
+            self.new_notebooks[student] = work
+            is_new = state.is_other_work(self.assignment, student, work)
+        if work and any(map(notebook.problem, work.values())):
+            work = None
+        self.entries.append(Entry(student, submission.receipt.sender.name, work, is_new))
+        self.advance()
+        if len(self.entries) >= BATCH or monotonic() > self.due:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write the batch: the gradebook first, since a notebook says that its work is done."""
+        self._tie_manual_marks_to_replaced_work()
+        self.changes += record(self.book, self.entries)
+        for entry in self.entries:
+            if entry.marked:
+                self.assignment.pass_on(entry.student, "autograded")
+        for student, work in self.new_notebooks.items():
+            state.save(self.assignment, student, work)
+        self.entries, self.new_notebooks = [], {}
+        self.due = monotonic() + BATCH_SECONDS
+
+    def _tie_manual_marks_to_replaced_work(self) -> None:
+        """Note which work any marks by hand were given for, before new work replaces it."""
+        manual = self.manual
+        regraded = [
+            s for s in self.new_notebooks if manual.graded.stamp(s) or manual.ledger.versions[s]
+        ]
+        if regraded:
+            with manual.opened(regraded):
                 for student in regraded:
                     manual.note(manual.graded.news(student, manual.graded.of(student)))
-        changes.extend(record(book, entries))
-        while entries:
-            if (entry := entries.pop()).marked:
-                assignment.pass_on(entry.student, "autograded")
-        while notebooks:
-            state.save(assignment, *notebooks.popitem())
-        due = monotonic() + BATCH_SECONDS
-
-    def to_run() -> Iterator[tuple[Submission, Work]]:
-        for each in submissions:
-            standing, before = state.standing(assignment, each)
-            if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
-                take(each, before)
-            else:
-                yield each, repaired(each, assignment)
-
-    with database.opened(assignment.course) as opened:
-        book = database.Book(opened, assignment)
-        for each, work in mark_work(runner, to_run(), assignment):
-            if assignment.is_plain:
-                _copy_pictures(assignment, each)
-            notebooks[each.student], ran = work, ran + 1
-            take(each, work, is_new=state.is_other_work(assignment, each.student, work))
-        save()
-    return ran, changes
 
 
-def mark_work(
-    runner: Runner,
-    handed: Iterable[tuple[Submission, Work]],
-    assignment: Assignment,
-) -> Iterator[tuple[Submission, Work]]:
-    """Yield each work once it is marked, whoever made the assignment."""
-    if isinstance(assignment, Plain):
-        return plain.mark(runner, handed, assignment)
-    name, scheme = assignment.name, marking.scheme_of(assignment)
-    done = marking.mark(runner, ((each, work[name]) for each, work in handed), scheme)
-    return ((each, {name: work}) for each, work in done)
-
-
-def _copy_pictures(assignment: Assignment, handed: Submission) -> None:
-    """Put them where Formgrader looks for them."""
-    for path in filter(PICTURE.search, [*handed.contents, *assignment.support]):
-        is_own = path in handed.contents
-        content = handed.read(path) if is_own else assignment.support[path].read_bytes()
-        files.write(assignment.folder("autograded", handed.student) / path, content)
+def _copy_pictures(assignment: Assignment, submission: Submission) -> None:
+    """Put the pictures that a notebook may show where Formgrader looks for them."""
+    folder = assignment.folder("autograded", submission.student)
+    for path in filter(PICTURE.search, submission.contents):
+        files.write(folder / path, submission.read(path))
+    for path in filter(PICTURE.search, assignment.support.keys() - submission.contents.keys()):
+        if (given := assignment.folder("source") / path).exists():  # and so isn't a hidden file
+            files.write(folder / path, given.read_bytes())

@@ -3,7 +3,14 @@
 from typing import NamedTuple
 
 from m269_grader.analysis.names import defined_by_text
-from m269_grader.checks.result import CheckResult, Fix, NotRun, Verdict, smallest
+from m269_grader.checks.result import (
+    CheckResult,
+    Fix,
+    NamedMistake,
+    NotRun,
+    RequirementResult,
+    simplest_failed,
+)
 from m269_grader.report.results import Mark, Result
 
 
@@ -17,7 +24,7 @@ class Diagnosis(NamedTuple):
     fixed_cell: str = ""  # the text in which its fix's lines are marked
 
     @property
-    def mistakes(self) -> list[list[str]]:
+    def mistakes(self) -> list[NamedMistake]:
         """The name and the hint of each known mistake that is its own."""
         return [] if self.waits_for else self.check.mistakes
 
@@ -29,23 +36,23 @@ class Diagnosis(NamedTuple):
     @property
     def is_faulty(self) -> bool:
         """Whether it is known not to meet some requirement."""
-        return not (self.check.right or self.check.hold)
+        return not (self.check.right or self.check.review)
 
     @property
-    def verdicts(self) -> list[Verdict]:
+    def requirements(self) -> list[RequirementResult]:
         """The verdicts that carry marks."""
-        return [each for each in self.check.verdicts if each.marks and not self.check.hold]
+        return [each for each in self.check.requirements if each.marks and not self.check.review]
 
     @property
-    def advice(self) -> list[Verdict]:
+    def advice(self) -> list[RequirementResult]:
         """The failures that cost nothing."""
-        found = self.check.verdicts if self.check.right else []
+        found = self.check.requirements if self.check.right else []
         return [each for each in found if each.failure and each.failure.code and not each.marks]
 
     @property
-    def first(self) -> Verdict | None:
+    def first(self) -> RequirementResult | None:
         """The failed requirement with the shortest input."""
-        return smallest(self.check.verdicts)
+        return simplest_failed(self.check.requirements)
 
     @property
     def at_stake(self) -> float:
@@ -58,9 +65,13 @@ def diagnose(result: Result) -> list[Diagnosis]:
     faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
     diagnoses = []
     for mark in (each for each in result.marks if not each.is_written):
-        lost = [Verdict("", mark.out_of, earned=False)]
-        check = mark.check or CheckResult(mark.title, 0, lost, [], NotRun.NO_RESULT)
-        called = [f for f in faulty if f in check.calls and mark.title not in faulty[f].calls]
+        lost = [RequirementResult("", mark.out_of, earned=False)]
+        check = mark.check or CheckResult(mark.title, 0, lost, NotRun.NO_RESULT)
+        called = [
+            f
+            for f in faulty
+            if f in check.faulty_helpers and mark.title not in faulty[f].faulty_helpers
+        ]
         troubles: tuple[str, ...] = ()
         if check.not_run is NotRun.NOT_DEFINED and not check.causes:
             own = (

@@ -7,10 +7,16 @@ from typing import Any, NamedTuple
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Cell, Notebook, grade_id
-from m269_grader.checks import spec
-from m269_grader.checks.result import CheckResult, Hold, NotRun, Verdict, result_in, troubles_in
+from m269_grader.checks.result import (
+    CheckResult,
+    ManualReview,
+    NotRun,
+    RequirementResult,
+    result_in,
+    troubles_in,
+)
 from m269_grader.course import times
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import scores, state
 from m269_grader.gradebook.ledger import Clash, Key
 from m269_grader.gradebook.manual_marks import ManualMarks
@@ -123,9 +129,9 @@ class Result:
         return [mark for mark in self.marks if mark.score is None]
 
     @property
-    def held(self) -> dict[str, Hold]:
+    def held(self) -> dict[str, ManualReview]:
         """Why a person must mark each of those that is a function."""
-        return {m.title: m.check.hold for m in self.awaiting if m.check and m.check.hold}
+        return {m.title: m.check.review for m in self.awaiting if m.check and m.check.review}
 
     @property
     def automatic(self) -> scores.Scores:
@@ -241,19 +247,18 @@ def _clash(manual: ManualMarks, clash: Clash) -> str:
 def _mark(
     manual: ManualMarks, question: Question, student: str, work: Notebook, outdated: list[Key]
 ) -> Iterator[Mark]:
-    """Yield a cell's marks. A gradebook that 1.0.0 filled has no grade for a task."""
+    """Yield a cell's marks."""
     name, grade = question.column, manual.grades[student].get(question.column)
     automatic = grade and grade.auto_score
     score = automatic if not grade or grade.manual_score is None else grade.manual_score
     if grade and score is not None:
         score += grade.extra_credit or 0
-    hidden = spec.find(question.cell["source"])
-    title = hidden.function if hidden else name
+    title = manual.assignment.title(question.stem, grade_id(question.cell))
     for cell in [each for each in work["cells"] if grade_id(each) == grade_id(question.cell)][-1:]:
         check, out_of = result_in(cell.get("outputs", [])), notebook.points(cell) or 0
         if notebook.is_missing(work) and question.is_check:
-            lost = [Verdict("its notebook is handed in", out_of, False)]
-            check = CheckResult(title, 0, lost, [], NotRun.MISSING)
+            lost = [RequirementResult("its notebook is handed in", out_of, False)]
+            check = CheckResult(title, 0, lost, NotRun.MISSING)
         is_by_hand = not question.is_check
         kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
         by = manual.event(("mark", name, student)).get("by", "")

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from m269_grader.checks.result import UNSHOWN
+from m269_grader.checks.result import Failure
 from m269_grader.course import files
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
@@ -55,8 +55,8 @@ def findings_csv(diagnosed: Diagnosed) -> str:
     for result, each in diagnosed:
         if (score := each.mark.score) is None or score >= each.mark.out_of:
             continue
-        failure = (each.first and each.first.failure) or UNSHOWN
-        yours, expected = failure.reprs or (failure.actual, failure.expected)  # as 1.0.0 stored it
+        failure = (each.first and each.first.failure) or Failure()
+        yours, expected = failure.reprs
         names = "; ".join(name for name, _ in each.mistakes)
         lines, fixed = (each.fix.lines, each.fix.after) if each.fix else ([], "")
         row = [*map(as_text, [result.student, each.mark.title]), number(score)]

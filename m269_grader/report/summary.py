@@ -37,13 +37,13 @@ class Function:
     def add(self, each: Diagnosis, result: Result) -> None:
         """Count one student's function."""
         self.students += 1
-        for verdict in each.verdicts:
+        for verdict in each.requirements:
             self.passes[verdict.name] += verdict.earned
         places = [(self.by_mistake, name, name) for name, _ in each.mistakes]
         if each.is_faulty and not places:
             is_own = not (each.waits_for or each.check.not_run or each.check.breach)
             title = _behaviour(each)
-            places.append((self.by_behaviour, each.check.behaviour if is_own else title, title))
+            places.append((self.by_behaviour, each.check.fingerprint if is_own else title, title))
         if each.fix:
             places.append((self.by_fix, title := changes.in_words(each.fix), title))
         for groups, key, title in places:
@@ -58,8 +58,8 @@ def _behaviour(each: Diagnosis) -> str:
     if each.check.not_run:
         return f"it {each.check.not_run.value}"
     fails = [f"fails “{verdict.name}”" for verdict in [each.first] if verdict]
-    common = each.check.common.removeprefix("In the hidden cases, ").rstrip(".")
-    return "; ".join(["no known mistake", *([common[0].lower() + common[1:]] if common else fails)])
+    shared = each.check.shared.removeprefix("In the hidden cases, ").rstrip(".")
+    return "; ".join(["no known mistake", *([shared[0].lower() + shared[1:]] if shared else fails)])
 
 
 def largest(groups: dict[str, Group]) -> list[Group]:
@@ -71,7 +71,7 @@ def functions(diagnosed: Diagnosed) -> list[Function]:
     """Return the pass rates and the mistakes of each checked function."""
     found: dict[str, Function] = {}
     for result, each in diagnosed:
-        if not each.check.hold:
+        if not each.check.review:
             found.setdefault(each.mark.title, Function(each.mark.title)).add(each, result)
     return list(found.values())
 
@@ -107,8 +107,10 @@ def held(results: list[Result]) -> dict[str, dict[str, Result]]:
 
 def advice(results: Iterable[Result], needs: str) -> list[str]:
     """Return what the instructor can change, for the marks that are blank for want of `needs`."""
-    holds = (hold for each in results for hold in each.held.values())
-    return [*dict.fromkeys(hold.advice for hold in holds if hold.needs == needs and hold.advice)]
+    holds = (review for each in results for review in each.held.values())
+    return [
+        *dict.fromkeys(review.advice for review in holds if review.needs == needs and review.advice)
+    ]
 
 
 def histogram(results: list[Result], out_of: float) -> dict[str, int]:
@@ -139,7 +141,7 @@ def hardest(results: list[Result], fewest: int = 3) -> list[tuple[str, str, int]
         elif mark.check.not_run is NotRun.NOT_ATTEMPTED:
             counts[mark.title, "didn't attempt it"] += 1
         else:
-            lost = (each for each in mark.check.verdicts if each.marks and not each.earned)
+            lost = (each for each in mark.check.requirements if each.marks and not each.earned)
             counts.update((mark.title, f"failed “{each.name}”") for each in lost)
     half, found = sum(not each.problem for each in results) / 2, (+counts).most_common()
     return [(*what, n) for at, (what, n) in enumerate(found) if at < fewest or n > half]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.report.results import Result
 from m269_grader.report.spreadsheet import marks_csv, marks_rows
 

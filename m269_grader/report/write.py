@@ -4,7 +4,7 @@ from os.path import relpath
 from pathlib import Path
 
 from m269_grader.course import files
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.intake.submitted import submission
 from m269_grader.report import pages, spreadsheet, summary, workbook
 from m269_grader.report.diagnosis import Diagnosis, diagnose, first_to_fix

@@ -23,23 +23,31 @@ from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
 from m269_grader.course.errors import Problem, Unreadable
 from m269_grader.course.folder import STEPS, Course
-from m269_grader.sandbox.jobs import Ended, Seen, finish
-from m269_grader.sandbox.protocol import Experiment, Job, Step
+from m269_grader.sandbox.jobs import ProcessEnd, StepResult, finish
+from m269_grader.sandbox.protocol import Job, Step, Task
 from m269_grader.sandbox.student import limits
 from m269_grader.sandbox.student.confinement import FONTS, HIDDEN, PACKAGE, READABLE, environment
 
-Key = TypeVar("Key")
-Gave = list[Seen] | Unreadable
-Inquiry = Generator[list[Step], Gave, Key]  # it yields jobs, is sent what each gave, and concludes
+Conclusion = TypeVar("Conclusion")
+JobResult = list[StepResult] | Unreadable
+# An experiment yields the steps of each job that it needs, is sent the result, and concludes.
+Experiment = Generator[list[Step], JobResult, Conclusion]
 Beside = Mapping[str, Path]  # the files that a notebook needs, by their paths from it
 PLOTTING = (b"matplotlib", b"pylab", b"seaborn", b".plot", b".hist(", b".draw")  # in a job
-MOST_EXPERIMENTS = 2000  # that are kept to be looked up
+MOST_TASKS = 2000  # whose results are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
 
 
 class Runner:
-    """Workers, for the length of a `with` block. If we are killed, they tidy up `course`."""
+    """Workers, for the length of a `with` block. If we are killed, they tidy up `course`.
+
+    >>> from m269_grader.sandbox.protocol import Code
+    >>> with Runner(jobs=1) as runner:
+    ...     [[cell]] = runner.do([[Code("print(6 * 7)")]], beside={})
+    >>> [text.strip() for _, text in cell.said]
+    ['42']
+    """
 
     def __init__(
         self, engine: Engine = DEFAULT_ENGINE, jobs: int | None = None, course: Course | None = None
@@ -78,48 +86,58 @@ class Runner:
             worker.wait()
         files.remove(self.home)
 
-    def run(self, inquiries: Iterable[Inquiry[Key]], beside: Beside) -> Iterator[Key]:
-        """Do each inquiry's jobs beside copies of these files, and yield its conclusion."""
-        attempt = partial(
-            self._attempt, {path: str(each.resolve()) for path, each in beside.items()}
-        )
-        answered = SimpleQueue[tuple[Inquiry[Key], Future[Gave]]]()
-        experiments: dict[Hashable, Future[Gave]] = {}
-        unstarted, waiting = iter(inquiries), 0
+    def run(
+        self, experiments: Iterable[Experiment[Conclusion]], beside: Beside
+    ) -> Iterator[Conclusion]:
+        """Do each experiment's jobs beside copies of these files, and yield its conclusion.
+
+        Several experiments go on at once, so their conclusions come in any order.
+        """
+        paths = {path: str(file.resolve()) for path, file in beside.items()}
+        answered = SimpleQueue[tuple[Experiment[Conclusion], Future[JobResult]]]()
+        tasks: dict[Hashable, Future[JobResult]] = {}
+        unstarted, waiting = iter(experiments), 0
         self.home.mkdir(mode=0o700, exist_ok=True)
         while True:
             try:
-                if waiting < 8 * self.jobs and (inquiry := next(unstarted, None)):
-                    steps = next(inquiry)
+                if waiting < 8 * self.jobs and (experiment := next(unstarted, None)):
+                    steps = next(experiment)
                 elif waiting:
-                    (inquiry, future), waiting = answered.get(), waiting - 1
-                    steps = inquiry.send(future.result())
+                    (experiment, future), waiting = answered.get(), waiting - 1
+                    steps = experiment.send(future.result())
                 else:
                     return
             except StopIteration as end:
                 yield end.value
                 continue
-            if len(self.workers) < min(self.jobs, waiting := waiting + 1):
+            waiting += 1
+            if len(self.workers) < min(self.jobs, waiting):
                 self._start_worker()
-            self.public = self.public or Job(steps, set()).public()
-            if isinstance(last := steps[-1], Experiment):
-                key, steps[-1] = last.key, last._replace(key=None)
-                known = experiments.pop(key, None)
-                future = known or self.threads.submit(finish, steps, self.allowances, attempt)
-                experiments[key] = future
-                if len(experiments) > MOST_EXPERIMENTS:
-                    del experiments[next(iter(experiments))]
-            else:
-                future = self.threads.submit(finish, steps, self.allowances, attempt)
-            future.add_done_callback(partial(lambda *pair: answered.put(pair), inquiry))
+            future = self._submit(steps, paths, tasks)
+            future.add_done_callback(partial(lambda *pair: answered.put(pair), experiment))
 
-    def do(self, jobs: list[list[Step]], beside: Beside) -> list[Gave]:
-        """Return what each of these jobs gave."""
+    def _submit(
+        self, steps: list[Step], beside: dict[str, str], tasks: dict[Hashable, Future[JobResult]]
+    ) -> Future[JobResult]:
+        """Start a job, unless it ends in a task that is among the recent `tasks`."""
+        self.public = self.public or Job(steps, set()).public()
+        job = partial(finish, steps, self.allowances, partial(self._run_process, beside))
+        if not isinstance(task := steps[-1], Task):
+            return self.threads.submit(job)
+        steps[-1] = task._replace(key=None)  # the key may hold what the process mustn't get
+        tasks[task.key] = future = tasks.pop(task.key, None) or self.threads.submit(job)
+        if len(tasks) > MOST_TASKS:
+            del tasks[next(iter(tasks))]
+        return future
 
-        def inquiry(number: int) -> Inquiry[tuple[int, Gave]]:
+    def do(self, jobs: list[list[Step]], beside: Beside) -> list[JobResult]:
+        """Return the result of each of these jobs."""
+
+        def numbered(number: int) -> Experiment[tuple[int, JobResult]]:
+            """Do one job, and conclude with its number and its result."""
             return number, (yield jobs[number])
 
-        return [gave for _, gave in sorted(self.run(map(inquiry, range(len(jobs))), beside))]
+        return [result for _, result in sorted(self.run(map(numbered, range(len(jobs))), beside))]
 
     def work_for(self, course: Course, *others: Path | None) -> None:
         """Allow student code what the course does, and keep it out of that and these folders."""
@@ -127,6 +145,7 @@ class Runner:
         self.hidden += [course.root, *map(course.folder, STEPS), *filter(None, others)]
 
     def _start_worker(self) -> None:
+        """Start another worker, and make it available for jobs."""
         command = [sys.executable, "-m", "m269_grader.sandbox.student.worker", *self.arguments]
         # Students can add nothing to its folder. Its own session lets it outlive us, to tidy up.
         how: dict[str, Any] = {"cwd": PACKAGE.parent, "start_new_session": True}
@@ -143,7 +162,8 @@ class Runner:
                 run(command, env=variables, cwd=self.home, capture_output=True)
                 self.has_fonts = True
 
-    def _attempt(self, beside: dict[str, str], job: Job, seconds: float) -> Ended:
+    def _run_process(self, beside: dict[str, str], job: Job, seconds: float) -> ProcessEnd:
+        """Have an idle worker start one process for a job, and wait until that has ended."""
         worker = self.idle.get()
         assert worker.stdin and worker.stdout
         scratch = self.home / secrets.token_hex(6)
@@ -168,7 +188,7 @@ class Runner:
                     advice = "Fix that, and run the same command again."
                     raise Problem(f"notebooks can't be run: {reply}.\n{advice}")
                 size = min(self.allowances.file_size, log_file.stat().st_size)
-                return log.read(size), reply[0], reply[1]
+                return ProcessEnd(log.read(size), *reply)
         finally:
             self.idle.put(worker)
             for each in (job_file, log_file):

@@ -1,64 +1,68 @@
-"""Saying how a case failed, for the student."""
+"""Laying out a failed case for a page. The words are those of `m269_util`, as in the notebook."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+import copy
+from functools import partial
 
-from m269_coach import dialogue
-from m269_coach.cases import Game, as_judged
-from m269_coach.complexity.growth import Run
-from m269_grader.checks.result import Failure
-from m269_grader.checks.spec import HiddenCase
-from m269_grader.sandbox.protocol import Observation, steady
-from m269_util import Ending, contrast, near_miss, not_raised
-
-WIDTH = 400  # of a value on the feedback page
-Agrees = Callable[[Any, Any], bool]
+from m269_coach.cases import StoredFunction, game_of
+from m269_coach.complexity.growth import Grows
+from m269_grader.checks.check import Requirement
+from m269_grader.checks.result import WIDTH, Failure, capitalised
+from m269_util import Caller, Case, Mismatch, Observation, Raises, Valid, contrast, cut
 
 
-def describe(case: HiddenCase, seen: Observation, agrees: Agrees, complaint: str = "") -> Failure:
-    """Describe a case that failed, with any `complaint` of its validator's."""
-    what, note, expected = seen.fault(case.keys), "", case.right[0]
-    if what:
-        # The line at which a loop is stopped is a matter of chance.
-        ask = "Is there a loop that never ends?" * (seen.ending is Ending.OUT_OF_TIME)
-        note = f"{what[:1].upper()}{what[1:300]}. {ask or seen.where[:600]}".strip()
-    if case.keys:
-        found = _dialogue(case, as_judged(seen, case.keys), note, agrees)
-        yours = what if found.note else repr(found.actual)
-        return replace(found, reprs=[_start(yours), _start(repr(found.expected))])
-    has_returned = seen.ending is Ending.RETURNED
-    got, wanted = (seen.shown or steady(seen.value)) if has_returned else "", steady(expected)
-    if case.raises:
-        wanted = f"raises {' or '.join(case.raises)}"
-        note = f"{note}{'.' * (note[-1:] not in '.?')} {not_raised(seen, case.raises, got)}".strip()
-    elif complaint and seen.value is not None:
-        note = f"That is wrong: {complaint}{'.' * (complaint[-1] not in '.?!')}"
-    elif has_returned:
-        with suppress(Exception):  # items that can't be compared get no hint
-            note = near_miss(seen.value, expected, seen.texts[0], seen.kind[:100])
-    reprs = [_start(got or what), _start(wanted)]
-    return Failure(case.code, [], *contrast(wanted, got, WIDTH), note, reprs=reprs)
+def describe(requirement: Requirement, case: Case, seen: Observation, caller: Caller) -> Failure:
+    """Within `caller.limited`, describe a case that failed."""
+    expected = case.expected
+    mismatch = caller.judge(case, seen) or Mismatch("", "", "it couldn't be checked in time")
+    if isinstance(expected, Grows):
+        return _too_slow(case, expected, seen, mismatch)
+    got, wanted = mismatch.actual, mismatch.expected
+    if isinstance(expected, Raises):
+        wanted = f"raises {wanted}"
+    if mismatch.keys_typed:
+        shown = mismatch.screen, mismatch.expected_screen
+        got, wanted = mismatch.problem or repr(mismatch.screen), repr(mismatch.expected_screen)
+    else:
+        shown = contrast(got, wanted, WIDTH)
+    return Failure(
+        code=case.code,
+        keys=[*case.keys],
+        actual=shown[0],
+        expected=shown[1],
+        note=_note(mismatch),
+        keys_typed=mismatch.keys_typed,
+        reprs=(cut(got or mismatch.problem, WIDTH), cut(wanted, WIDTH)),
+        cause=_authors_cause(requirement, case, seen, caller),
+        is_one_of_several=isinstance(expected, Valid) or bool(getattr(expected, "also", ())),
+    )
 
 
-def too_slow(case: HiddenCase, run: Run) -> Failure:
-    """Describe a case that is right at each size, but whose steps grow too fast."""
-    series = case.series
-    assert series
-    cited = max(len(run.steps) - 4, 0)  # the first size that `told` gives
-    reprs = [f"{run.steps[-1]} steps" if run.steps else "stopped", f"at most O({series.at_most})"]
-    told = run.told(series)
-    return Failure(case.at(cited).code, [], "", "", told, reprs=reprs, plot=run.plot(series))
+def _note(mismatch: Mismatch) -> str:
+    """Return a mismatch's problem and its notes as one paragraph."""
+    problem = mismatch.problem if mismatch.actual else capitalised(mismatch.problem)
+    if problem and problem[-1] not in ".?!":
+        problem += "."
+    *sentences, last = [problem, *mismatch.notes]
+    sentences = [text if text[-1] in ".?!" else f"{text}." for text in sentences if text]
+    return " ".join([*sentences, last])  # the last may be a line of code, so it gets no full stop
 
 
-def _start(text: str) -> str:
-    return text if len(text) <= WIDTH else f"{text[:WIDTH]}..."
+def _too_slow(case: Case, expected: Grows, seen: Observation, mismatch: Mismatch) -> Failure:
+    """Describe a growth case that is right at each size, but whose steps grow too fast."""
+    counts = expected.counts(seen)
+    return Failure(
+        code=expected.plan.code_at(expected.plan.sizes[counts.first_cited], case.code),
+        note=" ".join(mismatch.notes),
+        reprs=(mismatch.actual, mismatch.expected),
+        plot=counts.plot(expected.plan),
+    )
 
 
-def _dialogue(case: HiddenCase, game: Game, note: str, agrees: Agrees) -> Failure:
-    expected, count = case.right[0], len(case.keys)
-    parted = dialogue.parting(game, expected, count, agrees)
-    note = "" if dialogue.is_fault_later(game, parted, count) else note
-    wanted, got = (dialogue.transcript(each, parted, steady) for each in (expected, game))
-    return Failure(case.code, case.keys, wanted, got, note, parted)
+def _authors_cause(requirement: Requirement, case: Case, seen: Observation, caller: Caller) -> str:
+    """Return what the requirement's `cause` function says of a failure, if it has one."""
+    has_value = seen.has_returned or (case.keys and not seen.is_exhausted)
+    if not (requirement.cause and has_value):
+        return ""
+    value = game_of(seen, case.keys) if case.keys else seen.value
+    ask = partial(StoredFunction(requirement.cause), value, copy.deepcopy(case.expected.value))
+    return str(caller.call(ask).value or "")[:600]

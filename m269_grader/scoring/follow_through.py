@@ -1,80 +1,130 @@
-"""One slip costs once: a function isn't charged for its helper's fault, nor often for one state."""
+"""One fault costs once: a function isn't charged for its helper's fault, nor twice for state."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from m269_grader.checks.result import CheckResult
-from m269_grader.sandbox.runner import Inquiry
+from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.judge import Judgement
 from m269_grader.scoring.trial import Trial
 
-Edit = tuple[int, str]  # a part of a program, and its new code
+
+class Edit(NamedTuple):
+    """New code for one part of a program."""
+
+    part: int
+    python: str
 
 
 @dataclass(frozen=True)
-class Marked:
-    """A function's best trial."""
+class Scored:
+    """A check's result, with the trials that led to it.
 
-    trial: Trial
-    found: Judgement  # what that trial gave
-    result: CheckResult  # what counts
-    likes: list[Judgement]  # trials that show this function's own faults, and no others
-    as_handed_in: Trial
+    Attributes:
+        result: What counts.
+        handed_in: The trial of the code as the student left it.
+        first: What that trial gave.
+        best: The trial that earned the most, perhaps with right helpers.
+        found: What that one gave.
+        own_faults: The judgements that show this function's own faults, and no helper's.
+        keeps_state: Whether it does better when it is defined anew for each case.
+    """
+
+    result: CheckResult
+    handed_in: Trial
+    first: Judgement
+    best: Trial
+    found: Judgement
+    own_faults: list[Judgement]
     keeps_state: bool = False
 
+    @classmethod
+    def as_it_is(cls, trial: Trial, first: Judgement) -> "Scored":
+        """Return the score of a check that has had no further trial."""
+        return cls(first.result, trial, first, best=trial, found=first, own_faults=[first])
 
-def fairly(
-    trial: Trial, own: Judgement, faulty: set[str], fixes: Mapping[str, Edit]
-) -> Inquiry[Marked]:
-    """Return the best of the ways to mark a function that isn't right as it was handed in."""
-    best, found, likes = trial, own, [] if _waits(trial, faulty) else [own]
-    for other in _followed(trial, faulty, fixes) if trial.check.is_lenient else []:
-        if own.result.breach and not faulty.issuperset(other.stand_ins):
+
+def follow_through(
+    scored: Scored, faulty: set[str], fixes: Mapping[str, Edit]
+) -> Experiment[Scored]:
+    """Mark a function again, so that it loses nothing to the other tasks that are `faulty`.
+
+    `fixes` has the edits that are known to make some of those right.
+    """
+    scored = yield from _with_right_helpers(scored, faulty, fixes)
+    scored = yield from _with_fresh_state(scored)
+    helpers = [*scored.best.stand_ins, *scored.best.fixed]
+    breach = scored.result.breach
+    if breach and scored.first.result.breach:
+        breach = scored.first.result.breach  # only that quotes the student's line
+    result = replace(
+        scored.result,
+        faulty_helpers=_faulty_helpers(scored.best, faulty),
+        followed=[name for name in helpers if name in faulty] or helpers,
+        breach=breach,
+    )
+    return replace(scored, result=result)
+
+
+def _with_right_helpers(
+    scored: Scored, faulty: set[str], fixes: Mapping[str, Edit]
+) -> Experiment[Scored]:
+    """Try the function with right helpers, and keep the trial that earns the most."""
+    best, found = scored.handed_in, scored.first
+    own_faults = [] if _faulty_helpers(best, faulty) else [found]
+    for trial in _trials(scored.handed_in, faulty, fixes):
+        if scored.first.result.breach and not faulty.issuperset(trial.stand_ins):
             continue  # a helper that has kept its own marks mustn't hide the breach
-        seen = yield from other.run()
-        gain = seen.result.score - found.result.score
-        if gain > 0 or (gain == 0 and _waits(best, faulty) and not _waits(other, faulty)):
-            best, found, likes = other, seen, []
-        if gain >= 0 and not _waits(other, faulty):
-            likes.append(seen)
+        tried = yield from trial.run()
+        gain = tried.result.score - found.result.score
+        is_clean = not _faulty_helpers(trial, faulty)
+        if gain > 0 or (gain == 0 and is_clean and _faulty_helpers(best, faulty)):
+            best, found, own_faults = trial, tried, []
+        if gain >= 0 and is_clean:
+            own_faults.append(tried)
         if found.result.right:
             break
-    result, keeps_state = found.result, False
-    if not (result.right or result.not_run or result.breach) and best.may_keep_state:
-        fresh = yield from best.run(afresh=True)
-        if keeps_state := fresh.result.score > result.score:
-            likes = [fresh, *likes] if likes else []
-            if trial.check.is_lenient:
-                result = _charged_once(result, fresh.result)
-                found = found if fresh.result.right else fresh
-    helpers = [*best.stand_ins, *best.fixed]
-    followed = [name for name in helpers if name in faulty] or helpers
-    breach = result.breach and (own.result.breach or result.breach)  # only that has their line
-    result = replace(result, calls=_waits(best, faulty), followed=followed, breach=breach)
-    return Marked(best, found, result, likes, trial, keeps_state)
+    return replace(scored, result=found.result, best=best, found=found, own_faults=own_faults)
 
 
-def _waits(trial: Trial, faulty: set[str]) -> list[str]:
-    """Return the faulty functions that this trial still depends on."""
-    reached = trial.program.called_by(trial.function, trial.stand_ins)
-    return [name for name in reached if name in faulty - {*trial.stand_ins, *trial.fixed}]
+def _with_fresh_state(scored: Scored) -> Experiment[Scored]:
+    """If state that is kept between calls fails many requirements, charge for it only once."""
+    usual = scored.result
+    if usual.right or usual.not_run or usual.breach or not scored.best.may_keep_state:
+        return scored
+    fresh = yield from scored.best.run(afresh=True)
+    if fresh.result.score <= usual.score:
+        return scored
+    return replace(
+        scored,
+        result=_charged_once(usual, fresh.result),
+        found=scored.found if fresh.result.right else fresh,
+        own_faults=[fresh, *scored.own_faults] if scored.own_faults else [],
+        keeps_state=True,
+    )
 
 
-def _followed(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[Trial]:
+def _faulty_helpers(trial: Trial, faulty: set[str]) -> list[str]:
+    """Return the faulty functions that this trial still calls."""
+    called = trial.program.called_by(trial.name, trial.stand_ins)
+    return [name for name in called if name in faulty - {*trial.stand_ins, *trial.fixed}]
+
+
+def _trials(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[Trial]:
     """Return the trials with some right helpers, with all, and with the student's own fixed.
 
-    The reference supplies only what its own answer calls. Any other function, such as the same
-    game without a keyboard, could be most of that answer.
+    The model answer supplies only what its own function calls. Any other function, such as the
+    same game without a keyboard, could be most of that answer.
     """
-    function, answers = trial.function, trial.scheme.answers
-    reached = trial.program.reached_by(function)
-    allowed = [n for n in answers.reached_by(function) if function not in answers.reached_by(n)]
-    every = tuple(name for name in reached if name in allowed)
+    answers = trial.answers
+    allowed = [n for n in answers.reached_by(trial.name) if trial.name not in answers.reached_by(n)]
+    every = tuple(name for name in trial.program.reached_by(trial.name) if name in allowed)
     wrong = tuple(name for name in every if name in faulty)
     trials = [replace(trial, stand_ins=names) for names in dict.fromkeys([wrong, every]) if names]
     for start in (trial, *trials[:1]):
-        fixable = tuple(name for name in _waits(start, faulty) if name in fixes)
-        if fixable and len({fixes[name][0] for name in fixable}) == len(fixable):
+        fixable = tuple(name for name in _faulty_helpers(start, faulty) if name in fixes)
+        if fixable and len({fixes[name].part for name in fixable}) == len(fixable):
             for name in fixable:
                 start = start.edited(*fixes[name])
             trials.append(replace(start, fixed=fixable))
@@ -85,6 +135,7 @@ def _charged_once(usual: CheckResult, fresh: CheckResult) -> CheckResult:
     """Return the fresh result. If no case there shows the fault, the cheapest requirement goes."""
     if not fresh.right:
         return fresh
-    lost = min((v for v in usual.verdicts if v.marks and not v.earned), key=lambda v: v.marks)
-    verdicts = [old if old is lost else new for old, new in zip(usual.verdicts, fresh.verdicts)]
-    return replace(usual, score=round(fresh.score - lost.marks, 2), verdicts=verdicts)
+    lost = min((r for r in usual.requirements if r.marks and not r.earned), key=lambda r: r.marks)
+    pairs = zip(usual.requirements, fresh.requirements)
+    results = [old if old is lost else new for old, new in pairs]
+    return replace(usual, score=round(fresh.score - lost.marks, 2), requirements=results)

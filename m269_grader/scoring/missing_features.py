@@ -2,15 +2,16 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from m269_coach.fixes.syntax import error_in, repairs
-from m269_grader.checks.result import Hold, NotRun
-from m269_grader.scoring.follow_through import Marked
+from m269_grader.checks.result import ManualReview, NotRun
+from m269_grader.scoring.follow_through import Scored
 
 HERE = sys.version_info[:2]
 IN_FIELD = r"""\b(?:[fF][rR]?|[rR][fF])(["'])(?:(?!\1).)*?\{[^{}\n]*"""
+# The syntax that each newer Python brought, with a pattern that finds it.
 SYNTAX = [
     ((3, 11), "`except*`", r"\bexcept\s*\*"),
     ((3, 11), "`*` in an index", r"\w\[(?:[^\[\]\n]*,)?\s*\*\w"),
@@ -22,6 +23,7 @@ SYNTAX = [
     ((3, 14), "a t-string", r"""(?<![\w"'\\])(?<!\w[ '])(?<=[\s(=,])t(["']).*\{.*\1"""),
     ((3, 14), "`except` with no brackets", r"\bexcept +\w*Error *, *\w*Error"),
 ]
+# And the names and keyword arguments in its standard library.
 LIBRARY = {
     "3.11": "math.cbrt math.exp2 operator.call enum.StrEnum datetime.UTC typing.Self typing.Never",
     "3.12": "itertools.batched math.sumprod random.binomialvariate typing.override int.is_integer",
@@ -40,35 +42,39 @@ MISSING = [
 ]
 
 
-def hold(marked: Marked, errors: Sequence[str], named: str) -> Hold | None:
-    """Return why the failures may not be the student's fault. The notebook `named` its Python."""
-    trial = marked.trial
-    errors = [*errors, *marked.found.errors]
-    if marked.result.not_run is NotRun.NOT_DEFINED or any("NameError" in e for e in errors):
-        places = [(each.part, number) for each in trial.statements for number in each.numbers]
-        errors += filter(None, map(trial.program.failed.get, places))
-    texts = [*(s.text for s in trial.own), *(each.text for each in trial.program.modules)]
-    unparsed = [each.text for each in trial.statements if not each.node]
-    unparsed += [each.text for each in trial.program.modules if error_in(each.text)]
-    ours = {"solutions", *(re.split("[./]", each)[0] for each in trial.scheme.beside)}
-    return lacking(errors, "\n".join(texts), unparsed, named, ours)
+def review(scored: Scored, named_python: str) -> ManualReview | None:
+    """Return why a function's failures may not be the student's fault, if they may not.
+
+    `named_python` is the version that their notebook was last run with, if that is newer than ours.
+    """
+    trial, modules = scored.best, scored.best.program.modules
+    errors = [*scored.first.errors, *scored.found.errors]
+    if scored.result.not_run is NotRun.NOT_DEFINED or any("NameError" in e for e in errors):
+        errors += trial.program.errors_in(trial.statements)
+    code = "\n".join([*(s.text for s in trial.own), *(module.text for module in modules)])
+    unparsed = [statement.text for statement in trial.statements if not statement.node]
+    unparsed += [module.text for module in modules if error_in(module.text)]
+    ours = {"solutions", *(re.split("[./]", path)[0] for path in trial.scheme.support)}
+    return lacking(errors, code, unparsed, named_python, ours)
 
 
 def lacking(
     errors: list[str], code: str, unparsed: list[str], named: str, ours: set[str]
-) -> Hold | None:
+) -> ManualReview | None:
     """Return the package or the newer Python that some code needs. The modules in `ours` exist."""
     newer = named if tuple(map(int, re.findall(r"\d+", named))) > HERE else ""
-    holds = [*_syntax(unparsed, newer), *_library(errors, code, newer, ours)]
-    return holds[0] if holds else None
+    reviews = [*_syntax(unparsed, newer), *_library(errors, code, newer, ours)]
+    return reviews[0] if reviews else None
 
 
-def _needs(version: str, what: str) -> Hold:
+def _needs(version: str, what: str) -> ManualReview:
+    """Return the review of code that needs a newer Python, for the reason `what`."""
     here = "{}.{}".format(*HERE)
-    return Hold(f"Python {version}", f"{what}, and it was marked with Python {here}")
+    return ManualReview(f"Python {version}", f"{what}, and it was marked with Python {here}")
 
 
-def _syntax(cells: list[str], newer: str) -> Iterator[Hold]:
+def _syntax(cells: list[str], newer: str) -> Iterator[ManualReview]:
+    """Yield a review for each syntax error in these cells that a newer Python may accept."""
     for cell, error in ((cell, error) for cell in cells if (error := error_in(cell))):
         near = cell.split("\n")[max((error.lineno or 1) - 3, 0) :][:6]
         text = "\n".join(line[:300] for line in near if not line.lstrip().startswith("#"))
@@ -80,12 +86,17 @@ def _syntax(cells: list[str], newer: str) -> Iterator[Hold]:
             yield _needs(newer, f"its line {error.lineno} may be valid in its own Python {newer}")
 
 
-def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterator[Hold]:
-    """Name only what is in the student's own text: an error's words could come from anywhere."""
+def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterator[ManualReview]:
+    """Yield a review for each error that is due to a missing package, or to a newer library.
+
+    Only what is in the student's own text is named: an error's words could come from anywhere.
+    """
     words, text = set(re.findall(r"\w+", code)), "\n".join(errors)
     for name in re.findall(r"ModuleNotFoundError: No module named '(\w+)(?='(?!;))", text):
         if name in words - ours and not name.startswith("m269_"):
-            yield Hold(f"the package {name}", f"it imports `{name}`, which the grader doesn't have")
+            yield ManualReview(
+                f"the package {name}", f"it imports `{name}`, which the grader doesn't have"
+            )
     found = [each.group("owner", "name") for p in MISSING for each in re.finditer(p, text)]
     for version, names in LIBRARY.items():
         for owner, name in (each.split(".") for each in names.split()):

@@ -1,37 +1,38 @@
-"""A notebook as the steps of a job, and the part of it that one function needs."""
+"""A notebook as the steps of a job, and the part of it that one check needs."""
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from m269_coach.fixes import bench
+from m269_coach.fixes.bench import Snippet
 from m269_coach.fixes.search import Start
 from m269_grader.analysis import notebook, statements
 from m269_grader.analysis.names import closure, defined_by_text, names_in, parse
-from m269_grader.analysis.notebook import Cell, Notebook
-from m269_grader.checks import spec
-from m269_grader.checks.spec import HiddenCheck
-from m269_grader.sandbox.jobs import Seen
-from m269_grader.sandbox.protocol import Calls, Code, Module, Rows, Step
+from m269_grader.analysis.notebook import Cell
+from m269_grader.checks.check import Check
+from m269_grader.course.assignment import WholeCells
+from m269_grader.sandbox.jobs import StepResult
+from m269_grader.sandbox.protocol import Calls, Code, Data, Module, Rows, Step, Whole
+from m269_grader.scoring.calls import calls_of
 
 WRITES_MODULE = re.compile(r"\s*%%writefile +((?:\w+/)*\w+\.py) *\n")
 
 
 class Part(NamedTuple):
-    """A step, and the cell that it comes from."""
+    """A step of a program, the cell that it comes from, and the check that it runs, if any."""
 
     cell: Cell
     step: Step
-    check: HiddenCheck | None = None
+    check: Check | None = None
     is_piece: bool = False  # of a cell that doesn't parse as a whole
 
 
 @dataclass(frozen=True, eq=False)
-class Statement(statements.Statement):
-    """A statement in a program."""
+class PlacedStatement(statements.Statement):
+    """A statement, with the index of the program's part that it is in."""
 
     part: int
     is_given: bool
@@ -39,131 +40,145 @@ class Statement(statements.Statement):
 
 @dataclass(frozen=True)
 class Program:
-    """A notebook's parts. Once it has run, `failed` has the errors, by part and statement."""
+    r"""One notebook, ready to run. Its methods take a check by its name.
+
+    >>> from m269_grader.checks.check import Requirement
+    >>> cell = notebook.new_cell("code", "TWO = 2\nunused = 3\ndef double(n): return TWO * n")
+    >>> test = notebook.new_cell("code", "", {"nbgrader": {"grade": True, "grade_id": "t"}})
+    >>> program = Program.of([cell, test], {"t": Check("double", [Requirement("right", 1)])})
+    >>> [statement.text for statement in program.needed_by("double")]
+    ['TWO = 2', 'def double(n): return TWO * n']
+
+    Attributes:
+        parts: Its steps, in order.
+        files: What is put beside it, besides the instructor's files.
+        failed: Once it has run, each statement's error, by its part and its number.
+    """
 
     parts: list[Part]
+    files: list[Data] = field(default_factory=list)
     failed: dict[tuple[int, int], str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, work: Notebook) -> "Program":
-        """Return a notebook's program. Of a check cell, only what is above its cases is code."""
-        cells = [*filter(notebook.runs, work["cells"])]
-        checks = [spec.find(c["source"]) if notebook.is_check(c) else None for c in cells]
-        functions = {each.function for each in checks if each and each.is_lenient}
-        parts: list[Part] = []
-        needs: dict[str, set[str]] = {}  # of each function, as it was last defined
-        for cell, check in zip(cells, checks):
-            source = notebook.REGIONS.split(cell["source"])[0] if check else cell["source"]
-            parts += _parts(cell, source, functions)
-            names = names_in(source)
-            needs |= {name: names.needs.get(name, set()) for name in names.functions}
-            if check and check.table:
-                parts.append(Part(cell, Rows(check.function, check.table.function), check))
-            elif check:
-                reached = closure({check.function, *check.uses}, needs)
-                helpers = sorted(reached & needs.keys() - {check.function})
-                parts.append(Part(cell, check.calls._replace(helpers=helpers), check))
-        return cls(parts)
+    def of(
+        cls, cells: list[Cell], checks: Mapping[str, Check], whole: WholeCells | None = None
+    ) -> "Program":
+        """Return the program for these cells. They are run `whole`, or a statement at a time."""
+        parts = _whole_parts(cells, checks, whole) if whole else _statement_parts(cells, checks)
+        return cls([*parts])
 
-    def after(self, seen: list[Seen]) -> "Program":
-        """Return the program without the statements that had to be stopped when it ran."""
-        parts = [
-            p._replace(step=p.step._replace(left_out=frozenset(gave.stopped)))
-            if isinstance(p.step, Code)
-            else p
-            for p, gave in zip(self.parts, seen)
-        ]
-        failed = {(at, n): text for at, gave in enumerate(seen) for n, text in gave.failed.items()}
-        return Program(parts, failed)
+    @property
+    def steps(self) -> list[Step]:
+        """The step of each part."""
+        return [part.step for part in self.parts]
+
+    def after(self, results: list[StepResult]) -> "Program":
+        """Return the program as it ran: with its errors, and without what had to be stopped."""
+        parts, failed = [], dict[tuple[int, int], str]()
+        for at, (part, result) in enumerate(zip(self.parts, results)):
+            if result.stopped and isinstance(part.step, Code):
+                part = part._replace(step=part.step._replace(left_out=frozenset(result.stopped)))
+            parts.append(part)
+            failed |= {(at, number): error for number, error in result.failed.items()}
+        return replace(self, parts=parts, failed=failed)
 
     def python(self, part: int) -> str:
-        """Return a part's code."""
-        return step.python if isinstance(step := self.parts[part].step, Code) else ""
+        """Return a part's code, or an empty string if it has none."""
+        step = self.parts[part].step
+        if isinstance(step, Whole):
+            return names_in(step.source).python
+        return step.python if isinstance(step, Code) else ""
 
     def edited(self, at: int, python: str) -> "Program":
         """Return the program with other code in one part."""
-        step = self.parts[at].step
-        assert isinstance(step, Code)
-        new = self.parts[at]._replace(step=step._replace(python=python))
-        return replace(self, parts=[*self.parts[:at], new, *self.parts[at + 1 :]])
+        old = self.parts[at].step
+        assert isinstance(old, Code | Whole)
+        new = old._replace(python=python) if isinstance(old, Code) else old._replace(source=python)
+        parts = [*self.parts[:at], self.parts[at]._replace(step=new), *self.parts[at + 1 :]]
+        return replace(self, parts=parts)
 
     @cached_property
     def places(self) -> dict[str, int]:
-        """The part in which each function is checked."""
-        return {each.check.function: at for at, each in enumerate(self.parts) if each.check}
+        """The index of the part that runs each check, by the check's name."""
+        return {part.check.name: at for at, part in enumerate(self.parts) if part.check}
+
+    def check(self, name: str) -> Check:
+        """Return the check of that name."""
+        found = self.parts[self.places[name]].check
+        assert found
+        return found
 
     @cached_property
     def modules(self) -> list[Module]:
-        """The student's own files."""
-        return [each.step for each in self.parts if isinstance(each.step, Module)]
+        """The student's own modules."""
+        return [part.step for part in self.parts if isinstance(part.step, Module)]
 
     @cached_property
-    def statements(self) -> list[Statement]:
-        """All that stand at the top level of a cell."""
+    def statements(self) -> list[PlacedStatement]:
+        """All the statements at the top level of its cells."""
         found = []
-        words = {word for each in self.modules for word in re.findall(r"\w+", each.text)}
-        for at, (cell, step, _, is_piece) in enumerate(self.parts):
-            for each in statements.statements(step.python) if isinstance(step, Code) else []:
-                facts = dict(vars(each))
-                if isinstance(each.node, statements.IMPORTS):
-                    facts["reads"] = words
-                elif not (each.node or is_piece):  # even its `def` may be misspelt
-                    facts["binds"] = each.binds | {notebook.grade_id(cell)} - {""}
-                found.append(Statement(**facts, part=at, is_given=notebook.is_locked(cell)))
+        module_words = {word for each in self.modules for word in re.findall(r"\w+", each.text)}
+        for at, part in enumerate(self.parts):
+            for statement in statements.statements(self.python(at)):
+                facts = dict(vars(statement))
+                if isinstance(statement.node, statements.IMPORTS):
+                    facts["reads"] = module_words  # their own module may use any of those
+                elif not (statement.node or part.is_piece):  # even its `def` may be misspelt
+                    facts["binds"] = statement.binds | {notebook.grade_id(part.cell)} - {""}
+                is_given = notebook.is_locked(part.cell)
+                found.append(PlacedStatement(**facts, part=at, is_given=is_given))
         return found
 
-    def before(self, function: str) -> list[Statement]:
-        """Return the statements that have run when `function` is checked."""
-        return [each for each in self.statements if each.part < self.places[function]]
+    def before(self, name: str) -> list[PlacedStatement]:
+        """Return the statements that have run when a check is reached."""
+        return [statement for statement in self.statements if statement.part < self.places[name]]
 
-    def needed_by(self, function: str, known: Collection[str] = ()) -> list[Statement]:
-        """Return the statements that `function` rests on, if the `known` names are supplied."""
-        return statements.needed(self.before(function), self._named(function), known)
+    def needed_by(self, name: str, known: Collection[str] = ()) -> list[PlacedStatement]:
+        """Return the statements that a check rests on, if the `known` names are supplied."""
+        return statements.needed(self.before(name), {*self.check(name).depends_on}, known)
 
-    def _named(self, function: str) -> set[str]:
-        """Return the notebook's names that the cases of `function` use."""
-        check = self.parts[self.places[function]].check
-        return {function, *(check.uses if check else ())}
+    def errors_in(self, some: list[PlacedStatement]) -> list[str]:
+        """Return the errors that these statements had when the program ran."""
+        places = [(statement.part, number) for statement in some for number in statement.numbers]
+        return [self.failed[place] for place in places if self.failed.get(place)]
 
     def start_of(self, function: str) -> Start:
         """Return a right function as the search takes it, with all that it needs as given."""
         found = self.needed_by(function)
-        at = max(n for n, each in enumerate(found) if each.defines == function)
-        return Start(tuple(bench.Statement(s.text, n != at) for n, s in enumerate(found)), at, "")
+        at = max(n for n, statement in enumerate(found) if statement.defines == function)
+        return Start(tuple(Snippet(s.text, is_given=n != at) for n, s in enumerate(found)), at, "")
 
     def header_of(self, function: str) -> str:
-        """Return its name and parameters, such as `f(a, b=1)`, or only the name of a class."""
+        """Return a function's name and parameters, such as `f(a, b=1)`, or a class's name."""
         node = [each.node for each in self.needed_by(function) if each.defines == function][-1]
-        is_function = isinstance(node, ast.FunctionDef)
-        return f"{function}({ast.unparse(vars(node)['args'])})" if is_function else function
+        if isinstance(node, ast.FunctionDef):
+            return f"{function}({ast.unparse(node.args)})"
+        return function
 
-    def reached_by(self, function: str) -> list[str]:
-        """Return the other checked functions that `function` calls, or whose results it uses."""
-        return self._others(function, self.needed_by(function))
+    def reached_by(self, name: str) -> list[str]:
+        """Return the other checked functions that a check's code calls, or uses a result of."""
+        return self._other_checks(name, self.needed_by(name))
 
-    def called_by(self, function: str, known: Collection[str] = ()) -> list[str]:
-        """Return only those that it may call. Sharing a variable with one isn't calling it."""
-        code = [each for each in self.before(function) if each.is_code]
-        return self._others(function, statements.needed(code, self._named(function), known))
+    def called_by(self, name: str, known: Collection[str] = ()) -> list[str]:
+        """Return the other checked functions that a check's code may call itself."""
+        code = [statement for statement in self.before(name) if statement.is_code]
+        needed = statements.needed(code, {*self.check(name).depends_on}, known)
+        return self._other_checks(name, needed)
 
-    def _others(self, function: str, found: list[Statement]) -> list[str]:
-        reads = self._named(function).union(*(each.reads for each in found))
-        return [name for name in self.places if name in reads and name != function]
+    def _other_checks(self, name: str, some: list[PlacedStatement]) -> list[str]:
+        """Return the other checked names that a check's cases, or these statements, read."""
+        reads = {*self.check(name).depends_on}.union(*(statement.reads for statement in some))
+        return [other for other in self.places if other in reads and other != name]
 
-    def may_keep_state(self, function: str, known: Collection[str] = ()) -> bool:
-        """Tell whether a call of `function` could depend on earlier ones."""
-        return bool(self.modules) or any(s.may_keep_state for s in self.needed_by(function, known))
+    def may_keep_state(self, name: str, known: Collection[str] = ()) -> bool:
+        """Tell whether one of a check's calls could depend on earlier ones."""
+        return bool(self.modules) or any(s.may_keep_state for s in self.needed_by(name, known))
 
-    def again(self, function: str, end: int | None = None) -> list[Step]:
-        """Return the steps up to `end` with no cases, nor tries that can't affect `function`."""
-        idle: dict[int, set[int]] = {}
-        needed = {*self.needed_by(function)}
-        for each in [] if self.may_keep_state(function) else self.statements:
-            if each.reads & self.places.keys() and not each.defines and each not in needed:
-                is_import = isinstance(each.node, statements.IMPORTS)
-                idle.setdefault(each.part, set()).update([] if is_import else each.numbers)
+    def lead_up(self, name: str, end: int | None = None) -> list[Step]:
+        """Return the steps before `end` that set the scene for a check, with no hidden cases."""
+        idle = {} if self.may_keep_state(name) else self._students_tries(name)
         steps: list[Step] = []
-        for at, (_, step, _, _) in enumerate(self.parts[:end]):
+        for at, step in enumerate(self.steps[:end]):
             if isinstance(step, Calls):
                 step = step._replace(setup="", groups=[])
             elif isinstance(step, Rows):
@@ -173,15 +188,57 @@ class Program:
             steps.append(step)
         return steps
 
+    def _students_tries(self, name: str) -> dict[int, set[int]]:
+        """Return the statements that only try out a checked function, as numbers by part."""
+        idle: dict[int, set[int]] = {}
+        needed = {*self.needed_by(name)}
+        for statement in self.statements:
+            is_definition = statement.defines or isinstance(statement.node, statements.IMPORTS)
+            if statement.reads & self.places.keys() and not (is_definition or statement in needed):
+                idle.setdefault(statement.part, set()).update(statement.numbers)
+        return idle
 
-def _parts(cell: Cell, source: str, lenient: set[str]) -> Iterator[Part]:
-    """Yield a cell's code. If several `lenient` functions share a syntax error, part them."""
+
+def _check_in(cell: Cell, checks: Mapping[str, Check]) -> Check | None:
+    """Return the check behind a cell, if it has one."""
+    return checks.get(notebook.grade_id(cell)) if notebook.is_check(cell) else None
+
+
+def _whole_parts(
+    cells: list[Cell], checks: Mapping[str, Check], whole: WholeCells
+) -> Iterator[Part]:
+    """Yield a part for each code cell. One that is tagged to be skipped has no code."""
+    for cell in filter(notebook.is_code, cells):
+        source = cell["source"] if notebook.runs(cell) else ""
+        seconds = whole.seconds if source.strip() else 0
+        yield Part(cell, Whole(source, seconds, notebook.is_check(cell)), _check_in(cell, checks))
+
+
+def _statement_parts(cells: list[Cell], checks: Mapping[str, Check]) -> Iterator[Part]:
+    """Yield each cell's code, then any hidden cases. What is below those in a cell isn't run."""
+    tasks = {check.name for check in checks.values()}
+    needs: dict[str, set[str]] = {}  # of each function, as it was last defined
+    for cell in filter(notebook.runs, cells):
+        check = _check_in(cell, checks)
+        source = notebook.REGIONS.split(cell["source"])[0] if check else cell["source"]
+        yield from _code_parts(cell, source, tasks)
+        names = names_in(source)
+        needs |= {name: names.needs.get(name, set()) for name in names.functions}
+        if check and check.table:
+            yield Part(cell, Rows(check.name, check.table.function), check)
+        elif check:
+            helpers = sorted(closure({*check.depends_on}, needs) & needs.keys() - {check.name})
+            yield Part(cell, calls_of(check)._replace(helpers=helpers), check)
+
+
+def _code_parts(cell: Cell, source: str, tasks: set[str]) -> Iterator[Part]:
+    """Yield a cell's code. If several `tasks` share a cell with a syntax error, part them."""
     if module := WRITES_MODULE.match(source):
         yield Part(cell, Module(module[1], source[module.end() :]))
         return
     python = names_in(source).python
-    code = Code(python, notebook.is_locked(cell), has_lazy_annotations=bool(lenient))
-    if len(defined_by_text(source) & lenient) < 2 or parse(python)[1]:
+    code = Code(python, notebook.is_locked(cell), has_lazy_annotations=True)
+    if len(defined_by_text(source) & tasks) < 2 or parse(python)[1]:
         yield Part(cell, code)
         return
     above = ""  # blank lines keep the numbers of the others

@@ -1,4 +1,4 @@
-"""Failures in a plain course that our way of running work may have caused, and what to change."""
+"""Failures of test cells that our way of running work may have caused, and what to change."""
 
 import json
 import os
@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import closure, names_in
-from m269_grader.checks.result import Hold, NotRun
+from m269_grader.checks.result import ManualReview, NotRun
 from m269_grader.course.allowances import Allowances
 from m269_grader.course.folder import CONFIG
-from m269_grader.deriving.assignment import Plain
+from m269_grader.sandbox.protocol import CellError
 from m269_grader.sandbox.student.confinement import SYSTEM, environment
+from m269_grader.scoring.cell_scores import RanCell, error_sentence, errors_behind
 from m269_grader.scoring.missing_features import lacking
-from m269_grader.scoring.ran import Error, Ran, failed_above, warning
+from m269_grader.scoring.scheme import Scheme
 
 VARIABLE = re.compile(r"""(?:environ\s*\[|environ\.get\(|getenv\()\s*['"](\w+)""")
 OUTSIDE = re.compile(r"""['"]((?:/|~/|[A-Z]:[\\/])\w[^'"*?{\n]*)""")  # a path's fixed start
@@ -38,13 +39,16 @@ class Lack(NamedTuple):
     setting: str = ""
 
     @property
-    def hold(self) -> Hold:
-        """Why a person must give the marks."""
+    def review(self) -> ManualReview:
+        """Why a person must give the marks of work that needs this."""
         advice = self.setting and f"To allow it, add to {CONFIG}: {self.setting}"
-        return Hold(self.what, f"it may need {self.what}, which the grader doesn't allow", advice)
+        return ManualReview(
+            self.what, f"it may need {self.what}, which the grader doesn't allow", advice
+        )
 
 
 def _lacks(allowed: Allowances) -> list[Lack]:
+    """Return each thing that the sandbox withholds, with the errors that show it to be missed."""
     memory = rf"MemoryError|{NotRun.OUT_OF_MEMORY.value}|allocate memory|can't start new thread"
     network = "URLError|Connection(Refused)?Error|ConnectError|gaierror|Max retries exceeded"
     return [
@@ -62,38 +66,41 @@ def _lacks(allowed: Allowances) -> list[Lack]:
     ]
 
 
-class Confinement:
+class SandboxLimits:
     """Looks at one student's failures. They have these `modules`, and lack the `left_out` files."""
 
-    def __init__(self, assignment: Plain, modules: Collection[str], left_out: Sequence[str]):
-        self.assignment, self.left_out = assignment, left_out
-        self.allowed = assignment.course.allowances
+    def __init__(self, scheme: Scheme, modules: Collection[str], left_out: Sequence[str]):
+        self.scheme, self.left_out = scheme, left_out
+        self.allowed = scheme.allowances
         self.modules = {*sys.stdlib_module_names, *modules}
 
-    def hold(self, ran: list[Ran]) -> Hold | None:
+    def review(self, ran: list[RanCell]) -> ManualReview | None:
         """Return why the last of these cells, a test, may fail through no fault of theirs."""
-        return next(self._holds(ran), None)
+        return next(self._reviews(ran), None)
 
-    def _holds(self, ran: list[Ran]) -> Iterator[Hold]:
+    def _reviews(self, ran: list[RanCell]) -> Iterator[ManualReview]:
+        """Yield each reason to doubt the failure of the last of these cells, likeliest first."""
         test, needed = ran[-1], _needed_by_last(ran)
         code = "\n".join(each.cell["source"] for each in ran)
-        errors = [each.error for each in [*failed_above(ran), test] if each.error]
+        errors = errors_behind(ran)
         if errors and errors[0].name == "NotImplementedError":
             return  # it isn't written
         said = [f"{each.error.name}: {each.error.text}" for each in needed if each.error]
-        said += [f"{each.name}: {each.text}" for each in errors] + [warning(test.cell)]
-        yield from (k.hold for k in _lacks(self.allowed) if re.search(k.signs, "\n".join(said)))
+        said += [f"{each.name}: {each.text}" for each in errors] + [test.warning]
+        yield from (k.review for k in _lacks(self.allowed) if re.search(k.signs, "\n".join(said)))
         yield from filter(None, (self._lacking(each, ran, code) for each in errors))
         # What the instructor's own lines name is no cause, since the model answer passes.
         lines = (line for each in needed for line in each.cell["source"].splitlines())
-        used = "\n".join(line for line in lines if line not in self.assignment.given_code)
-        yield from (each.hold for each in self._withheld(used, [each.text for each in errors]))
+        used = "\n".join(line for line in lines if line not in self.scheme.given_code)
+        yield from (each.review for each in self._withheld(used, [each.text for each in errors]))
         if self.left_out:
             advice = f"To allow larger files, raise c.M269.handed_in_mb or file_mb in {CONFIG}."
             is_large = re.search("over the limit|more than can be kept", self.left_out[0])
-            yield Hold("a file that was left out", self.left_out[0], advice if is_large else "")
+            yield ManualReview(
+                "a file that was left out", self.left_out[0], advice if is_large else ""
+            )
 
-    def _lacking(self, error: Error, ran: list[Ran], code: str) -> Hold | None:
+    def _lacking(self, error: CellError, ran: list[RanCell], code: str) -> ManualReview | None:
         """Return the package, or the newer Python, that an error shows to be needed."""
         missing = re.findall(r"No module named '(\w+)'$", error.text)
         if missing and get_close_matches(missing[0], self.modules, cutoff=0.85):
@@ -117,30 +124,26 @@ class Confinement:
     def _place_to_allow(self, text: str) -> Path | None:
         """Return the folder of a path that is kept from the code, or in a secret one, the file."""
         with suppress(OSError, RuntimeError, ValueError):  # it is no possible path
-            path, course = Path(text).expanduser(), self.assignment.course
+            path, is_secret = Path(text).expanduser(), self.scheme.is_secret
             folder = path if path.is_dir() else path.parent
-            place = path if course.is_secret(folder) else folder
+            place = path if is_secret(folder) else folder
             is_allowed = any(map(path.is_relative_to, [*SYSTEM.split(), *self.allowed.readable]))
-            if (
-                len(place.parts) > 1
-                and place.exists()
-                and not (is_allowed or course.is_secret(place))
-            ):
+            if len(place.parts) > 1 and place.exists() and not (is_allowed or is_secret(place)):
                 return place
         return None
 
-    def model_fails(self, title: str, score: float | None, ran: list[Ran]) -> Hold:
-        """Return the hold for a test that the model answer fails. `ran` is the model's own run."""
-        test = ran[-1]
-        errors = [each.error for each in [*failed_above(ran), test] if each.error]
-        what = errors[0].words if errors else warning(test.cell).strip()[-200:]
+    def model_fails(self, title: str, ran: list[RanCell]) -> ManualReview:
+        """Return the review of a test that the model answer fails. `ran` is the model's own run."""
+        test, score = ran[-1], ran[-1].score
+        errors = errors_behind(ran)
+        what = error_sentence(errors[0]) if errors else test.warning.strip()[-200:]
         if not what:
             what = "It ends in too high a number." if score is None else f"It gets {score:g}."
         code = "\n".join(each.cell["source"] for each in ran)
         withheld = [each.setting for each in self._withheld(code, [each.text for each in errors])]
         if withheld:
             advice = f"It may need this in {CONFIG}: {'; '.join(withheld)}"
-        elif found := self.hold(ran):
+        elif found := self.review(ran):
             advice = found.advice or f"It needs {found.needs}."
         elif errors and errors[0].name == "CellTimeoutError":
             advice = f"To allow more time, raise c.Execute.timeout in {CONFIG}."
@@ -149,19 +152,19 @@ class Confinement:
                 "Fix the test or the model answer. If they need a variable or a folder, name it "
                 f"in {CONFIG}, under c.M269.environment or c.M269.readable."
             )
-        return Hold(
+        return ManualReview(
             "a test that the model answer passes",
             "the model answer doesn't pass this test on the grader either",
             f"The model answer fails {title} here. {what} {advice}",
         )
 
 
-def could_hide_a_lack(ran: list[Ran]) -> bool:
+def could_hide_a_lack(ran: list[RanCell]) -> bool:
     """Tell whether a test could lose marks to the sandbox without ending in an error."""
     return any(each.error or QUIET.search(each.cell["source"]) for each in _needed_by_last(ran))
 
 
-def _needed_by_last(ran: list[Ran]) -> list[Ran]:
+def _needed_by_last(ran: list[RanCell]) -> list[RanCell]:
     """Return the last cell, and those that bind any name which it depends on."""
     needs: dict[str, set[str]] = {}
     found = [names_in(each.cell["source"]) for each in ran]

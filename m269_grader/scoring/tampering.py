@@ -1,4 +1,4 @@
-"""Code that can pass a plain course's tests without being right. A person gives those marks."""
+"""Code that can pass a test cell without being right. A person gives those marks."""
 
 import ast
 import builtins
@@ -9,7 +9,7 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import Authorship, statements_of
 from m269_grader.analysis.notebook import Cell
 from m269_grader.analysis.statements import IMPORTS, Statement, needed, statements
-from m269_grader.checks.result import Hold
+from m269_grader.checks.result import ManualReview
 
 ASSERTION = re.compile(r"assert\w*|ok_|eq_|raises")  # the name of a function that judges
 TEST_PACKAGES = ("nose", "pytest", "unittest", "numpy", "pandas", "math")
@@ -27,7 +27,7 @@ class Tampering:
         self.to_write = {name for each in answers if not _is_import(each) for name in each.binds}
         self.is_any_allowed = bool(_wildcards(answers))
 
-    def hold(self, cells: Sequence[Cell]) -> Hold | None:
+    def review(self, cells: Sequence[Cell]) -> ManualReview | None:
         """Return why the work may be wrong, though it passes the test in the last cell."""
         given, own, in_order = list[Statement](), list[Statement](), list[Statement]()
         for cell in cells:
@@ -41,13 +41,15 @@ class Tampering:
         reads = {name for each in test for name in each.reads}
 
         for why in self._replaced(reads, given, own, in_order):
-            return Hold(NEEDS, f"it replaces `{why}`, which the tests use to judge it")
+            return ManualReview(NEEDS, f"it replaces `{why}`, which the tests use to judge it")
         if not self.is_any_allowed and (suspects := _wildcards(own, in_order)):
             from_modules = [
                 each for each in suspects if each.text in "".join(self.modules.values())
             ]
             if from_modules or {*needed(in_order, reads)} & {*suspects}:
-                return Hold(NEEDS, "it has a value that equals anything, such as `mock.ANY`")
+                return ManualReview(
+                    NEEDS, "it has a value that equals anything, such as `mock.ANY`"
+                )
         return None
 
     def _imported_by(self, statement: Statement) -> Iterator[Statement]:
@@ -95,10 +97,12 @@ class Tampering:
 
 
 def _is_number(value: ast.expr) -> bool:
+    """Tell whether an expression is just a number."""
     return isinstance(value, ast.Constant) and isinstance(value.value, int | float)
 
 
 def _is_import(statement: Statement) -> bool:
+    """Tell whether a statement is an import."""
     return isinstance(statement.node, IMPORTS)
 
 
@@ -115,13 +119,13 @@ def _patched(statement: Statement) -> list[tuple[str, str]]:
 
 
 def _wildcards(own: Sequence[Statement], others: Sequence[Statement] = ()) -> list[Statement]:
-    """Return those of `own` with a value that equals anything. `others` may import `mock`."""
+    """Return the statements in `own` that have a value that equals anything."""
     has_mock = any("mock" in each.text for each in [*own, *others])
     return [each for each in own if _equals_anything(each, has_mock=has_mock)]
 
 
 def _equals_anything(statement: Statement, *, has_mock: bool) -> bool:
-    """Tell whether it has the `ANY` of `mock`, or an `__eq__` that can only be true."""
+    """Tell whether a statement has `mock.ANY`, or an `__eq__` that can only be true."""
     for node in _nodes(statement, "ANY|__eq__"):
         match node:
             case ast.Attribute(_, "ANY") | ast.Name("ANY") if has_mock:
@@ -143,10 +147,11 @@ def _equals_anything(statement: Statement, *, has_mock: bool) -> bool:
 
 
 def _is_true(value: ast.expr | None) -> bool:
+    """Tell whether an expression is a constant that counts as true."""
     return isinstance(value, ast.Constant) and bool(value.value)
 
 
 def _nodes(statement: Statement, sign: str) -> Iterator[ast.AST]:
-    """Yield its parts, unless its text lacks the sign of what is looked for."""
+    """Yield a statement's nodes, but only if its text matches `sign`, which saves time."""
     if statement.node and re.search(sign, statement.text):
         yield from ast.walk(statement.node)

@@ -1,104 +1,111 @@
-"""One way to try one function again: with right helpers, from a fresh state, or edited."""
+"""Trying one check again: with right helpers, from a fresh state, or with a line edited."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from m269_grader.analysis.notebook import KEY, Notebook
-from m269_grader.analysis.statements import statements
+from m269_coach.fixes.syntax import error_in
+from m269_grader.analysis import statements
+from m269_grader.analysis.stubs import is_stub
+from m269_grader.checks.check import Check
 from m269_grader.checks.result import NotRun
-from m269_grader.checks.spec import HiddenCheck
-from m269_grader.course import files
 from m269_grader.course.errors import Unreadable
 from m269_grader.sandbox.protocol import Calls, StandIns, Step
-from m269_grader.sandbox.runner import Beside, Inquiry
-from m269_grader.scoring.judge import Judgement, judge
-from m269_grader.scoring.program import Program, Statement
-
-MOST_JUDGEMENTS = 2000  # that are kept to be looked up
-
-
-@dataclass(frozen=True)
-class Scheme:
-    """How an assignment is marked."""
-
-    beside: Beside
-    source: Notebook | None = None  # with the answers. Without it, each notebook is only run once
-    slip_credit: float = 0
-    explains: bool = True
-    judgements: dict[tuple[HiddenCheck, str | NotRun], Judgement] = field(default_factory=dict)
-
-    @cached_property
-    def answers(self) -> Program:
-        """The reference answers."""
-        return Program.of(self.source or {"cells": []})
-
-    @cached_property
-    def stubs(self) -> set[str]:
-        """The statements of the handout's answer cells."""
-        cells = self.source["metadata"][KEY].get("stubs", {}) if self.source else {}
-        return {each.text for text in cells.values() for each in statements(text)}
-
-    def judged(self, check: HiddenCheck, observed: bytes | NotRun) -> Judgement:
-        """Judge these observations, unless equal ones have been."""
-        key = check, files.digest(observed) if isinstance(observed, bytes) else observed
-        known = self.judgements.pop(key, None)
-        self.judgements[key] = known or judge(check, observed)
-        if len(self.judgements) > MOST_JUDGEMENTS:
-            del self.judgements[next(iter(self.judgements))]
-        return self.judgements[key]
+from m269_grader.sandbox.runner import Experiment
+from m269_grader.scoring.judge import Judgement, not_run
+from m269_grader.scoring.program import PlacedStatement, Program
+from m269_grader.scoring.scheme import Scheme
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A function in a program. No value from a trial with `stand_ins` or `mended` may be shown."""
+    """One check of one student's program, which may have been changed for an experiment.
+
+    It works alike for hidden cases and for a test cell. To ask "would this pass with a right
+    `area`?", an experiment writes `yield from replace(trial, stand_ins=("area",)).run()`.
+    No value from a trial with `stand_ins` or `fixed` helpers may be shown to the student.
+    """
 
     scheme: Scheme
+    stem: str  # the name of the notebook
     program: Program
-    check: HiddenCheck
-    stand_ins: tuple[str, ...] = ()  # the helpers for which the reference's are used
+    check: Check
+    stand_ins: tuple[str, ...] = ()  # the names that have the model answer's values
     fixed: tuple[str, ...] = ()  # the helpers that have been fixed in `program`
 
     @property
-    def function(self) -> str:
-        """Its name."""
-        return self.check.function
-
-    @cached_property
-    def statements(self) -> list[Statement]:
-        """Those that the function rests on, but for the stand-ins."""
-        return self.program.needed_by(self.function, self.stand_ins)
-
-    @cached_property
-    def own(self) -> list[Statement]:
-        """The student's part of those, without the other functions that are checked."""
-        others = self.program.places.keys() - {self.function}
-        return [s for s in self.program.needed_by(self.function, others) if not s.is_given]
+    def name(self) -> str:
+        """The check's name, which for hidden cases is that of their function."""
+        return self.check.name
 
     @property
-    def reference(self) -> list[str]:
-        """The statements that define the stand-ins."""
-        answers = self.scheme.answers
-        needed = {each for name in self.stand_ins for each in answers.needed_by(name)}
-        return [each.text for each in answers.statements if each in needed]
+    def answers(self) -> Program:
+        """The model answer's program for the same notebook."""
+        return self.scheme.answers[self.stem]
+
+    @cached_property
+    def statements(self) -> list[PlacedStatement]:
+        """The statements that the check rests on, but for those of the stand-ins."""
+        return self.program.needed_by(self.name, self.stand_ins)
+
+    @cached_property
+    def own(self) -> list[PlacedStatement]:
+        """The student's statements that the check rests on, without the other checked functions."""
+        others = self.program.places.keys() - {self.name}
+        return [s for s in self.program.needed_by(self.name, others) if not s.is_given]
+
+    @property
+    def definitions(self) -> list[PlacedStatement]:
+        """Each definition of the checked function. The last is the one that counts."""
+        return [s for s in self.program.before(self.name) if s.defines == self.name]
+
+    @cached_property
+    def syntax_errors(self) -> dict[int, SyntaxError]:
+        """The error in each part that should define the function, or a helper of its own."""
+        parts = dict.fromkeys(s.part for s in self.own if s.defines or not s.node)
+        return {at: error for at in parts if (error := error_in(self.program.python(at)))}
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the checked function is still its stub, or isn't there at all."""
+        return all(is_stub(s.node) for s in self.definitions[-1:]) and not self.syntax_errors
+
+    @property
+    def stand_in_code(self) -> list[str]:
+        """The model answer's statements that give the stand-ins their values."""
+        if not self.stand_ins:
+            return []
+        answers, needed = self.answers, set[PlacedStatement]()
+        for name in self.stand_ins:
+            if name in answers.places:
+                needed.update(answers.needed_by(name))
+            else:
+                needed.update(statements.needed(answers.before(self.name), {name}))
+        return [statement.text for statement in answers.statements if statement in needed]
 
     @property
     def may_keep_state(self) -> bool:
-        """Whether a call could depend on earlier ones."""
-        return self.program.may_keep_state(self.function, self.stand_ins)
+        """Whether one of the check's calls could depend on earlier ones."""
+        return self.program.may_keep_state(self.name, self.stand_ins)
 
     def edited(self, part: int, python: str) -> "Trial":
-        """Return the same trial of other code."""
+        """Return the same trial, with other code in one part of the program."""
         return replace(self, program=self.program.edited(part, python))
 
-    def run(self, *, afresh: bool = False) -> Inquiry[Judgement]:
-        """Mark the function. If `afresh`, it is defined anew before each case."""
-        at = self.program.places[self.function]
-        calls = self.program.parts[at].step
-        assert isinstance(calls, Calls)
-        steps: list[Step] = [StandIns(self.reference, self.stand_ins)] if self.stand_ins else []
-        steps += self.program.again(self.function, at)
-        texts = [each.text for each in self.statements if each.node] if afresh else []
-        seen = yield [*steps, calls._replace(afresh=texts)]
-        observed = NotRun.NO_RESULT if isinstance(seen, Unreadable) else seen[-1].observed
-        found = self.scheme.judged(self.check, observed)
+    def run(self, *, afresh: bool = False) -> Experiment[Judgement]:
+        """Run the program down to the check, and judge that.
+
+        If `afresh`, the function is defined anew before each hidden case.
+        """
+        at = self.program.places[self.name]
+        part = self.program.parts[at]
+        last = part.step
+        if afresh and isinstance(last, Calls):
+            last = last._replace(afresh=[s.text for s in self.statements if s.node])
+        steps: list[Step] = [*self.program.files]
+        if self.stand_ins:
+            steps.append(StandIns(self.stand_in_code, self.stand_ins))
+        results = yield [*steps, *self.program.lead_up(self.name, at), last]
+        if isinstance(results, Unreadable):
+            return not_run(self.check, NotRun.NO_RESULT)
+        found = self.scheme.judge(part, results[-1])
         return found.without_values() if self.stand_ins or self.fixed else found

@@ -5,16 +5,23 @@
 course is a tutor's file that hasn't been taken in.
 """
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from m269_grader.analysis import notebook
+from m269_grader.course.folder import Course
+from m269_grader.opening import open_assignment
+from m269_grader.sandbox.student.cases import Observer
+from m269_grader.scoring.calls import calls_of
+from m269_grader.scoring.judge import judge
 from tests.grader.marking.classes import Tab, written
-from tests.helpers import findings, m269, marks, page
+from tests.helpers import findings, m269, marks, page, simulator, work
 
 pytestmark = pytest.mark.slow
-NAMES = ["mastermind", "ps1", "iocane", "iocane_rematch", "mastermind_index", "mastermind_solver"]
+NAMES = ["mastermind", "iocane", "iocane_rematch", "mastermind_index", "mastermind_solver"]
 
 
 @pytest.fixture
@@ -54,3 +61,37 @@ def test_ticks_the_edited_rubric_and_a_tutors_file_outlast_a_new_build(course, t
     assert [
         marks(course, "mastermind")[each]["notes"].count("late penalty") for each in ("s4", "s5")
     ] == [0, 1]
+
+
+def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course):
+    def without_that_test(rows):
+        return {s: row | dict.fromkeys(["never", "total", "notes"]) for s, row in rows.items()}
+
+    stored = marks(course, "ps1")
+    done = m269("grade", course, "ps1")
+    assert "marks that changed (6)" in done.text and done.text.count("never from 0 to no mark") == 6
+    assert without_that_test(marks(course, "ps1")) == without_that_test(stored)
+    assert "Says that it adds." in page(course, "s1", "ps1")
+    assert Tab(course, "ps1").data["state"]["flags"] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_fingerprint_of_that_release_still_names_its_mistake(course, name):
+    mistakes = [
+        *{title: (f, title, x) for f, title, x in simulator(course, name).mistakes()}.values()
+    ]
+    check_of = {
+        each.name: each for each in open_assignment(Course(course), name).checks[name].values()
+    }
+    for function, title, text in mistakes:
+        names = {"__name__": "__main__"}
+        for cell in filter(notebook.runs, work(course, name, **{function: text})["cells"]):
+            if not notebook.is_check(cell):
+                exec(re.sub(r"(?m)^%.*", "", cell["source"]), names)
+        check, observer = check_of[function], Observer(names)
+        found = judge(
+            check, observer.observe(calls_of(check), observer.set_up(check.setup), names[function])
+        )
+        assert title in [
+            each.name for each in check.known if each.fingerprints == found.fingerprints
+        ]

@@ -6,28 +6,24 @@ whose notebook and solutions are in its folder `mine`.
 
 import re
 import shutil
-from html import unescape
 from pathlib import Path
 
 import nbclient
 import nbformat
 import pytest
 
-from m269_grader.checks import spec
 from m269_grader.course.folder import Course
+from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.opening import open_assignment
 from m269_grader.report.results import load
+from m269_grader.report.write import write_all
 from tests.grader.marking.classes import Tab
 from tests.helpers import (
-    edited,
-    findings,
     first_quick,
     graded,
     m269,
     marks,
     page,
-    simulator,
-    words,
     work,
 )
 
@@ -46,76 +42,78 @@ def named(course, student, name):
     return set(re.findall("known mistake: <b>(.*?)</b>", page(course, student, name)))
 
 
-def everything(course, name):
-    """Return each student's row of marks, named mistakes, and whether a comment is shown."""
-    return {
-        student: (row, named(course, student, name), "fair start" in page(course, student, name))
-        for student, row in marks(course, name).items()
-    }
+def by_hand(course, name):
+    """Return every mark and comment that a person has put in the gradebook."""
+    with ManualMarks(open_assignment(Course(course), name)).opened() as manual:
+        return {student: manual.values(student) for student in manual.grades}
+
+
+def assert_changes_are_listed(before, now, said):
+    assert now.keys() == before.keys()
+    for student, row in now.items():
+        assert row["status"] == before[student]["status"]
+        for cell in (each for each in row if each.startswith("test_")):
+            change = f"{student}: {cell} from {before[student][cell]} to {row[cell]}"
+            assert (change in said) == (before[student][cell] != row[cell])
 
 
 @pytest.mark.parametrize("name", first_quick(NAMES))
-@pytest.mark.usefixtures("no_search")
-def test_a_full_course_keeps_its_marks_and_named_mistakes(full, name):
-    stored = everything(full, name)
-    assert {row["status"] for row, _, _ in stored.values()} == {"graded", "repaired", "ungraded"}
-    assert all(len(found) == 1 for s, (_, found, _) in stored.items() if s.startswith("wrong"))
-    assert stored["raises"][2]
-    opened = {each.student: each.status for each in load(open_assignment(Course(full), name))}
-    assert opened == {student: row["status"] for student, (row, _, _) in stored.items()}
-    shutil.rmtree(full / "reports")
+def test_opening_keeps_every_mark_comment_and_named_mistake(full, name):
+    stored = marks(full, name)
+    mistakes = {student: named(full, student, name) for student in stored}
+    assert {row["status"] for row in stored.values()} == {"graded", "repaired", "ungraded"}
+    assert all(len(found) == 1 for s, found in mistakes.items() if s.startswith("wrong"))
     shutil.rmtree(full / "feedback")
-    done = m269("grade", full, name, "--force")
-    assert done.status == 1 and f"{len(stored) - 1} had to be run" in done.text
-    assert "marks that changed" not in done.text
-    assert everything(full, name) == stored
+    assignment = open_assignment(Course(full), name)
+    tables = write_all(assignment, load(assignment))
+    assert marks(full, name) == stored and not tables.kept
+    assert {student: named(full, student, name) for student in stored} == mistakes
+    assert "fair start" in page(full, "raises", name)
+
+
+def test_an_interrupted_migration_is_finished_and_a_finished_one_is_not_repeated(full):
+    def contents():
+        return {path: path.read_bytes() for path in full.glob("[aos]*/**/*.*") if path.is_file()}
+
+    before = contents()
+    open_assignment(Course(full), "words")
+    migrated = contents()
+    changed = {path.relative_to(full).parts[0] for path, _ in migrated.items() - before.items()}
+    assert changed == {"autograded", "originals", "settings"}
+    for path in [*migrated.keys() - before.keys(), *full.glob("autograded/wrong*/words/*.ipynb")]:
+        path.write_bytes(before[path]) if path in before else path.unlink()
+    for _ in range(2):
+        open_assignment(Course(full), "words")
+        assert contents() == migrated
+
+
+def test_marks_that_were_typed_into_its_table_are_kept(full):
+    table = full / "reports/words/marks.csv"
+    typed = re.sub(r",2,", ",1.25,", table.read_text("utf-8"), count=1)
+    table.write_text(typed, "utf-8")
+    assignment = open_assignment(Course(full), "words")
+    [kept] = write_all(assignment, load(assignment)).kept
+    assert kept.read_text("utf-8") == typed
 
 
 @pytest.mark.slow
-def test_a_full_course_can_be_built_again(full):
-    stored = {name: everything(full, name) for name in NAMES}
+def test_a_regrade_follows_todays_rules_and_a_new_build_names_the_mistakes_again(full):
+    stored, manual = {n: marks(full, n) for n in NAMES}, {n: by_hand(full, n) for n in NAMES}
+    mistakes = {(n, s): named(full, s, n) for n in NAMES for s in stored[n]}
+    for name in NAMES:
+        said = m269("grade", full, name).text
+        assert_changes_are_listed(stored[name], marks(full, name), said)
+        assert name != "iocane" or re.search(r"test_play_batch from \d to 10", said)
+        stored[name] = marks(full, name)
+    assert not any(named(full, student, name) for name, student in mistakes)
     assert m269("build", full).status == 0
     assert m269("build", full, "--from", full.parent / "mine").status == 0
-    current = [each for each in load(open_assignment(Course(full), "iocane")) if not each.problem]
-    assert [each.student for each in current] == ["stock"]  # nbgrader's copy has no stamp
+    assert all(each.problem for each in load(open_assignment(Course(full), "iocane")))
     for name in NAMES:
-        done, now = m269("grade", full, name), everything(full, name)
-        assert done.status == 1 and now.keys() == stored[name].keys()
-        for student, (before, mistakes, comment) in stored[name].items():
-            row = now[student][0]
-            assert (row["status"], *now[student][1:]) == (before["status"], mistakes, comment)
-            for cell in (each for each in row if each.startswith("test_")):
-                change = f"{student}: {cell} from {before[cell]} to {row[cell]}"
-                assert (change in done.text) == (before[cell] != row[cell])
-        assert name != "iocane" or re.search(r"test_play_batch from \d to 10", done.text)
-
-
-def test_until_it_is_built_again_a_slip_costs_what_it_did_but_no_name_is_false(full):
-    works = {
-        "slip": work(full, record_guess=edited(full, "record_guess", "+= 1", "= 1")),
-        "pass": work(full, next_placement="def next_placement(d, p):\n    pass"),
-        "error": work(full, record_guess=edited(full, "record_guess", "setdefault", "set")),
-    }
-    assert float(graded(full, works)["slip"]["test_play_batch"]) < 10
-    assert "play_batch calls record_guess" in words(page(full, "slip"))
-    assert "+= 1" in findings(full)["slip", "record_guess"]["mended"]
-    assert named(full, "pass", "iocane") == named(full, "error", "iocane") == set()
-
-
-@pytest.mark.parametrize("name", EXERCISES)
-@pytest.mark.slow
-@pytest.mark.usefixtures("no_search")
-def test_every_fingerprint_of_that_release_still_names_its_mistake(full, name):
-    checks = filter(
-        None, (spec.find(c["source"]) for c in open_assignment(Course(full), name).cells)
-    )
-    known = {(each.function, title) for each in checks for title, _ in each.mistakes.values()}
-    first = {each[:2]: each for each in reversed(simulator(full, name).mistakes())}
-    mistakes = [first[each] for each in sorted(known)]
-    works = {f"s{n}": work(full, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
-    graded(full, works, name)
-    found = [unescape(" ".join(named(full, student, name))) for student in works]
-    assert found == [title for _, title, _ in mistakes]
+        said = m269("grade", full, name).text
+        assert_changes_are_listed(stored[name], marks(full, name), said)
+        assert by_hand(full, name) == manual[name]
+    assert {(n, s): named(full, s, n) for n, s in mistakes} == mistakes
 
 
 def test_its_source_notebook_still_runs_beside_that_releases_helper(full):
@@ -151,7 +149,7 @@ def test_a_small_course_opens_whole(tmp_path):
         assert m269("grade", course, "mastermind", "--force").status == 1
         assert marks(course, "mastermind") == expected
         assert "Say how the list is sorted." in page(course, "1", "mastermind")
-        assert "behaves like a known mistake" in page(course, "2", "mastermind")
+        assert ("known mistake" in page(course, "2", "mastermind")) == bool(before)
     row = graded(course, {"4": late}, "mastermind")["4"]
     assert (row["status"], row["test_filter_candidates"]) == ("graded", "6")
 

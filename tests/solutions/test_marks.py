@@ -22,7 +22,7 @@ def checks(course, name, works):
 
 def lost(found):
     return {
-        (student, function): [v.failure or v.name for v in mark.check.verdicts if not v.earned]
+        (student, function): [v.failure or v.name for v in mark.check.requirements if not v.earned]
         for student, marks in found.items()
         for function, mark in marks.items()
         if mark.score != mark.out_of
@@ -54,7 +54,9 @@ def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(course, nam
     works = {f"s{n}": work(course, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
     found = checks(course, name, works)
     marks = [found[f"s{n}"][function] for n, (function, _, _) in enumerate(mistakes)]
-    assert [mark.check.mistake for mark in marks] == [title for _, title, _ in mistakes]
+    assert ["".join(each.name for each in mark.check.mistakes[:1]) for mark in marks] == [
+        title for _, title, _ in mistakes
+    ]
     assert all(mark.score < mark.out_of and mark.check.hint for mark in marks)
 
 

@@ -1,4 +1,4 @@
-"""An answer is the last cell to define its function, as it would be after Run All."""
+"""Finding each answer in code. It may be the last cell to define its function, as after Run All."""
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
@@ -7,34 +7,42 @@ from m269_grader.intake.restoring.draft import Draft, Piece, lines
 
 
 def find(draft: Draft) -> None:
-    """Give each answer's label to the cell that holds it."""
+    """Give each answer's label to the cell that holds it, and make that cell code."""
     roles = [role for role, cell in enumerate(draft.originals) if notebook.is_answer(cell)]
-    labelled = {role: draft.playing(role) for role in roles}
+    labelled = {role: draft.with_role(role) for role in roles}
     for role, pieces in labelled.items():
         if len(pieces) > 1:
             draft.note(role, "was there more than once, so the last definition was marked")
         for piece in pieces:
             piece.was_text = not is_code(piece.cell)
-            piece.cell, piece.role = new_cell("code", piece.cell["source"]), None
+            piece.cell = new_cell("code", piece.cell["source"])
+            piece.role = None if draft.rearranges else role
     for role in roles:
-        stub = draft.originals[role]
-        found = _definitions(draft, names_in(stub["source"]).functions)
-        found = found or [piece for piece in labelled[role] if piece.role is None]
         if not labelled[role]:
             draft.note(role, "was missing, so its function was looked for in the other cells")
-        if not found:
-            continue
-        found[-1].role = role
-        if found[-1].was_text:
+        if not draft.with_role(role):
+            _label_last_definition(draft, role, labelled[role])
+        if any(piece.was_text for piece in draft.with_role(role)):
             draft.note(role, "had been turned into text, and was run as code")
-        if len(found) > 1 and lines(found[-1].cell) == lines(stub):
-            what = "is still the stub, which replaces the definition above it"
-            draft.note(role, what, anyway=True)
+
+
+def _label_last_definition(draft: Draft, role: int, labelled: list[Piece]) -> None:
+    """Give a role to the last cell that defines its function, or else to a cell in its place."""
+    stub = draft.originals[role]
+    found = _definitions(draft, names_in(stub["source"]).functions)
+    found = found or [piece for piece in labelled if piece.role is None]
+    if not (found or draft.rearranges):
+        found = [piece for piece in draft.own_cells_at(role) if is_code(piece.cell)][:1]
+    if not found:
+        return
+    found[-1].role = role
+    if len(found) > 1 and lines(found[-1].cell) == lines(stub):
+        draft.note(role, "is still the stub, which replaces the definition above it", always=True)
 
 
 def _definitions(draft: Draft, functions: frozenset[str]) -> list[Piece]:
-    """Return the cells that define these. Text counts only if no code attempts them."""
-    found = [piece for piece in draft.playing(None) if piece.names.functions & functions]
+    """Return the student's cells that define these. Text counts only if no code attempts them."""
+    found = [piece for piece in draft.with_role(None) if piece.names.functions & functions]
     code = [piece for piece in found if not piece.was_text]
     if all("raise NotImplementedError" in piece.cell["source"] for piece in code):
         return found

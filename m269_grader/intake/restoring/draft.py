@@ -1,4 +1,4 @@
-"""A submission's cells, while they are being repaired."""
+"""A submission's cells, while they are being restored."""
 
 from dataclasses import dataclass
 
@@ -10,44 +10,63 @@ NO_LABELS = "nbgrader's labels were missing, so cells were recognised by what th
 
 
 def lines(cell: Cell) -> tuple[str, ...]:
-    """Return a cell's lines, without the spacing that editors change."""
+    """Return a cell's visible lines, without the spacing that editors change."""
     text = notebook.without_secrets(cell["source"])
     return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
 @dataclass(eq=False)
 class Piece:
-    """A cell on its way."""
+    """A cell of the student's notebook, while it is being restored."""
 
     cell: Cell  # what it holds now
-    role: int | None = None  # the position of the instructor's cell that it is, if it is one
+    role: int | None = None  # the index of the instructor's cell that it is, if it is one
     was_text: bool = False  # whether the student had turned this code into text
 
     @property
     def names(self) -> Names:
-        """What its code defines and uses."""
+        """What the cell's code defines and uses."""
         code = notebook.without_secrets(self.cell["source"]) if is_code(self.cell) else ""
         return names_in(code)
 
 
 class Draft:
-    """The student's pieces, the instructor's originals, and what has been done so far."""
+    """The student's pieces, the instructor's originals, and the repairs that have been made.
 
-    def __init__(self, cells: list[Cell], originals: list[Cell]) -> None:
+    >>> mine, given = notebook.new_cell("code", "x = 1"), notebook.new_cell("code", "import math")
+    >>> draft = Draft([mine], [given], rearranges=False)
+    >>> len(draft.with_role(None)), len(draft.with_role(0))
+    (1, 0)
+
+    `rearranges` is the assignment's `Handling.rearranges_cells`.
+    """
+
+    def __init__(self, cells: list[Cell], originals: list[Cell], *, rearranges: bool) -> None:
         self.pieces = [Piece(cell) for cell in cells]
-        self.originals = originals
+        self.originals, self.rearranges = originals, rearranges
         self.functions = notebook.to_write(originals)
-        self.labelled = any(map(grade_id, cells))
-        self.notes = [] if self.labelled else [NO_LABELS]
+        self.has_labels = any(map(grade_id, cells))
+        self.lost: list[int] = []  # the roles whose labels no cell of the student's has
+        self.notes = [] if self.has_labels else [NO_LABELS]
 
-    def note(self, role: int, what: str, *, anyway: bool = False) -> None:
-        """Record a repair, unless losing all the labels explains it."""
-        if (self.labelled or anyway) and (name := grade_id(self.originals[role])):
+    def note(self, role: int, what: str, *, always: bool = False) -> None:
+        """Record a repair of a labelled cell, unless losing all the labels explains it."""
+        if (self.has_labels or always) and (name := grade_id(self.originals[role])):
             self.notes.append(f"cell {name} {what}")
 
-    def playing(self, role: int | None) -> list[Piece]:
-        """Return the pieces that are the instructor's cell at `role`, or the student's own."""
+    def with_role(self, role: int | None) -> list[Piece]:
+        """Return the pieces with that role. With None, those are the student's own cells."""
         return [piece for piece in self.pieces if piece.role == role]
+
+    def place_for(self, role: int) -> int:
+        """Return the index just after the piece for the nearest instructor's cell before `role`."""
+        earlier = [(p.role, at) for at, p in enumerate(self.pieces) if p.role is not None]
+        return max((pair for pair in earlier if pair[0] < role), default=(0, -1))[1] + 1
+
+    def own_cells_at(self, role: int) -> list[Piece]:
+        """Return the student's own cells that stand where the cell at `role` belongs."""
+        rest = self.pieces[self.place_for(role) :]
+        return rest[: next((at for at, p in enumerate(rest) if p.role is not None), len(rest))]
 
     def cells(self) -> list[Cell]:
         """Return the cells with no output, and no metadata but the instructor's."""

@@ -14,25 +14,40 @@ NOT_FOUND = "*No written answer was found here. Look for it in the student's oth
 WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|^\s*[,;/?] ?\w+ ")
 
 
-def find(draft: Draft) -> None:
-    """Gather the student's text around each written answer's cell into it."""
+def gather_all(draft: Draft) -> None:
+    """Make each written answer's cell a text cell, with the student's text around it in it."""
     for role, original in enumerate(draft.originals):
-        if notebook.is_written(original):
-            gather(draft, role)
+        if not notebook.is_written(original):
+            continue
+        if draft.rearranges or role in draft.lost or _is_answered_below(draft, role):
+            _gather(draft, role)
+        for piece in draft.with_role(role):
+            if piece.cell["cell_type"] != original["cell_type"] and not draft.rearranges:
+                text = notebook.new_cell(original["cell_type"], piece.cell["source"])
+                piece.cell = piece.cell | text
+                draft.note(role, "had been turned into another kind of cell")
 
 
-def gather(draft: Draft, role: int) -> None:
-    """Do so for one answer."""
+def _is_answered_below(draft: Draft, role: int) -> bool:
+    """Tell whether a written answer's prompt is untouched, and the student's text comes next."""
+    [piece] = draft.with_role(role)
+    below = draft.pieces[draft.pieces.index(piece) + 1 :][:1]
+    is_own = any(p.role is None and not notebook.is_code(p.cell) and lines(p.cell) for p in below)
+    return is_own and lines(piece.cell) == lines(draft.originals[role])
+
+
+def _gather(draft: Draft, role: int) -> None:
+    """Join one written answer's copies, and the student's prose next to it, into a single cell."""
     original = draft.originals[role]
-    copies = draft.playing(role)
-    answer, near = copies[-1], _gap(draft, copies[-1])
+    copies = draft.with_role(role)
+    answer, near = copies[-1], _neighbours(draft, copies[-1])
     parts = [p for p in draft.pieces if p in copies or (p in near and _is_prose(p))]
     blank = ((), (NOT_FOUND,), lines(original))
     texts = list(dict.fromkeys(p.cell["source"] for p in parts if lines(p.cell) not in blank))
-    is_elsewhere = any(_is_prose(p) for p in draft.playing(None) if p not in parts)
+    is_elsewhere = any(_is_prose(p) for p in draft.with_role(None) if p not in parts)
     is_lost = not texts and (answer.cell["source"] == NOT_FOUND or is_elsewhere)
     if is_lost:
-        draft.note(role, "has no answer below its question", anyway=True)
+        draft.note(role, "has no answer below its question", always=True)
     elif len(copies) > 1 or texts not in ([], [answer.cell["source"]]):
         draft.note(role, "was gathered from the text below its question")
     text = NOT_FOUND if is_lost else "\n\n".join(texts) or original["source"]
@@ -41,7 +56,7 @@ def gather(draft: Draft, role: int) -> None:
     draft.pieces = [piece for piece in draft.pieces if piece is answer or piece not in parts]
 
 
-def _gap(draft: Draft, answer: Piece) -> list[Piece]:
+def _neighbours(draft: Draft, answer: Piece) -> list[Piece]:
     """Return the pieces between the instructor's cells on either side of `answer`."""
     at = draft.pieces.index(answer)
     others = [n for n, piece in enumerate(draft.pieces) if piece.role not in (None, answer.role)]
@@ -50,7 +65,7 @@ def _gap(draft: Draft, answer: Piece) -> list[Piece]:
 
 
 def _is_prose(piece: Piece) -> bool:
-    """Tell whether it holds words: text, or code that is all comments, strings or not Python."""
+    """Tell whether a cell holds words: text, or code that is all strings or isn't Python."""
     if not lines(piece.cell) or piece.names.functions:
         return False
     text = piece.cell["source"]

@@ -5,29 +5,21 @@ import json
 import linecache
 import random
 import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import astuple
 from functools import partial
 from time import monotonic, thread_time
 from typing import Any
 
-from m269_coach.complexity.growth import Run, Series
+from m269_coach.complexity.growth import GrowthPlan, observe_growth
 from m269_coach.complexity.meter import STAND_INS, Meter
 from m269_coach.complexity.rewriting import Site
 from m269_coach.findings.steps import Table
-from m269_grader.sandbox.protocol import (
-    EXHAUSTED,
-    MOST_BYTES,
-    Calls,
-    Group,
-    Paste,
-    flatten,
-    without_addresses,
-)
+from m269_grader.sandbox.observations import MOST_BYTES, Packed, encode_value, pack, pack_one
+from m269_grader.sandbox.protocol import Calls, Group, Paste
 from m269_grader.sandbox.student import compiling, limits
-from m269_util import Caller, Ending, Outcome, value_of
+from m269_util import Caller, Ending, Observation, value_of
 
 
 class Observer:
@@ -39,7 +31,11 @@ class Observer:
         beat: Callable[[], object] = lambda: None,
         time_factor: float = 1,
     ) -> None:
-        self.caller, self.beat, self.time_factor = Caller(names), beat, time_factor
+        self.caller, self.beat, self.time_factor = (
+            Caller(names, is_watching=False),
+            beat,
+            time_factor,
+        )
         self.stopped: set[str] = set()
         self.given: set[str] = set()  # the files and cells that no rule is about
 
@@ -50,6 +46,7 @@ class Observer:
         cpu, clock = thread_time() + seconds, monotonic() + seconds * limits.CLOCK_FACTOR
 
         def is_late() -> bool:
+            """Tell whether the time is up, and if not, give a sign of life."""
             if thread_time() > cpu or monotonic() > clock:
                 return True
             self.beat()
@@ -70,7 +67,7 @@ class Observer:
         names: dict[str, Any] = {"__name__": "m269_setup"}
         with self.limited(limits.IMPORT_SECONDS):
             outcome = self.caller.call(partial(exec, setup, names))
-        return outcome.what or names
+        return outcome.error or names
 
     def stand_in(self, python: str) -> dict[str, Any]:
         """Return the names that some right answers define. Their steps can be counted."""
@@ -81,66 +78,74 @@ class Observer:
         return names
 
     def observe(self, calls: Calls, names: dict[str, Any], function: Any) -> bytes:
-        """Return what each case did, given the setup's names."""
+        """Return what each case did, packed. `names` are those that the setup defines."""
         meter = Meter(calls.rules, self._is_given)
         self._lend(calls, names, function)
         if not calls.rules:
-            return _packed([self._group(calls, each, names, meter) for each in calls.groups])
+            return pack([self._observe_group(calls, group, names, meter) for group in calls.groups])
         with meter.attached():
-            groups = [self._group(calls, each, names, meter) for each in calls.groups]
+            groups = [self._observe_group(calls, group, names, meter) for group in calls.groups]
             with self.limited(limits.SECONDS):
                 self.caller.call(partial(meter.passing, 0, function))
-        return _packed([*groups, [([*astuple(meter.seen)],)]])
+        return pack([*groups, [([*astuple(meter.seen)],)]])
 
     def _is_given(self, site: Site) -> bool:
+        """Tell whether a line is the instructor's, so that no rule is about it."""
         return site.file in self.given
 
     def _lend(self, calls: Calls, names: dict[str, Any], function: Any) -> None:
+        """Add the function, and the notebook's other names that the cases use, to `names`."""
         names |= {name: self.caller.names[name] for name in calls.uses if name in self.caller.names}
         names[calls.function] = function
 
-    def _group(
+    def _observe_group(
         self, calls: Calls, group: Group, names: dict[str, Any], meter: Meter
-    ) -> list[object]:
-        is_suspect = self.stopped & {calls.defined_as, *calls.helpers}
-        rows, room = list[object](), MOST_BYTES // 4
+    ) -> list[Packed]:
+        """Run a group's cases within its time, up to the first that runs out of time or memory."""
+        was_stopped = self.stopped & {calls.defined_as, *calls.helpers}
+        rows, room = list[Packed](), MOST_BYTES // 4
         random.seed(0)
         with (
-            meter.attached() if group.series and not calls.rules else nullcontext(),
-            self.limited(limits.SECOND_CHANCE if is_suspect else group.seconds, scripted=True),
+            meter.attached() if group.plans and not calls.rules else nullcontext(),
+            self.limited(limits.SECOND_CHANCE if was_stopped else group.seconds, scripted=True),
         ):
             for number, (code, keys) in enumerate(group.cases):
                 if calls.afresh:
-                    self._anew(calls, names)
-                    if calls.rules or group.series:
+                    self._define_again(calls, names)
+                    if calls.rules or group.plans:
                         meter.cover()
-                if series := group.series.get(number):
-                    done = self._counted(code, series, names.copy(), meter)
-                else:
-                    done = self.caller.call(partial(_run, code, names.copy(), room), keys)
-                rows.append(_row(done, keys))
-                room -= done.value[0] if done.value else 0
-                if done.ending in EXHAUSTED:
+                seen = self._observe_case(code, keys, group.plans.get(number), names.copy(), meter)
+                seen, size = _encoded(seen, room)
+                rows.append(pack_one(seen, has_keys=bool(keys)))
+                room -= size
+                if seen.is_exhausted:
                     self.stopped.add(calls.defined_as)
                     break
         return rows
 
-    def _counted(self, code: str, series: Series, names: dict[str, Any], meter: Meter) -> Outcome:
-        """Return how a series ended, with all that it gave until then as its value."""
-        run = Run()
-        done = self.caller.call(partial(run.measure, code, series, names, meter))
-        flat = self.caller.call(partial(flatten, vars(run)))
-        done.value = flat.value and (*flat.value[:2], "", "")
-        return done if flat.value else flat
+    def _observe_case(
+        self,
+        code: str,
+        keys: Sequence[str],
+        plan: GrowthPlan | None,
+        names: dict[str, Any],
+        meter: Meter,
+    ) -> Observation:
+        """Run one case: once, or if it has a plan, at each size."""
+        if plan:
+            return observe_growth(self.caller, code, plan, names, meter)
+        return self.caller.observe(partial(value_of, code, names), keys)
 
     def paste(self, case: Paste) -> tuple[bytes, str]:
-        """Return what a case does as a cell of the notebook, and its steps as JSON."""
-        table, work = Table(case.followed), partial(_run, case.text, self.caller.names, MOST_BYTES)
+        """Return what a case does as a cell of the notebook, packed, and its steps as JSON."""
+        table, work = Table(case.followed), partial(value_of, case.text, self.caller.names)
         with self.limited(case.seconds, scripted=True):
-            done = self.caller.call(partial(table.follow, work), case.keys)
-        return _packed([[_row(done, case.keys)]]), json.dumps(table.rows)
+            seen = self.caller.observe(partial(table.follow, work), case.keys)
+        row = pack_one(_encoded(seen, MOST_BYTES)[0], has_keys=bool(case.keys))
+        return pack([[row]]), json.dumps(table.rows)
 
-    def _anew(self, calls: Calls, names: dict[str, Any]) -> None:
+    def _define_again(self, calls: Calls, names: dict[str, Any]) -> None:
+        """Run the function's own statements again, so that it has no state from earlier cases."""
         for source in calls.afresh:
             if calls.rules and any(source in "".join(linecache.getlines(f)) for f in self.given):
                 self.given.add(compiling.file_of(source))
@@ -148,25 +153,16 @@ class Observer:
         self._lend(calls, names, self.caller.names.get(calls.defined_as))
 
     def _run_cell(self, source: str, names: dict[str, Any]) -> None:
-        for each in compiling.cell(source, compiling.FUTURE)[0]:
-            self.caller.call(partial(exec, each.code, names))  # type: ignore[arg-type]
+        """Run each statement of a cell among these names, and ignore any that fails."""
+        for statement in compiling.cell(source, compiling.FUTURE)[0]:
+            self.caller.call(partial(exec, statement.code, names))  # type: ignore[arg-type]
 
 
-def _run(code: str, names: dict[str, Any], room: int) -> tuple[int, Any, str, str]:
-    flat = flatten(value_of(code, names))
-    if flat[0] > room:
-        raise MemoryError("its results are too large to keep")
-    return flat
-
-
-def _row(done: Outcome, keys: list[str]) -> tuple[object, ...]:
-    _, value, *original = done.value or (0, None, "", "")
-    texts = done.texts if keys else [done.texts[0][: limits.MOST_PRINTED]]
-    if done.ending is Ending.RETURNED and texts == [""] and not any(original):
-        return (value,)  # as most are
-    what = done.what and without_addresses(done.what)
-    return value, done.ending.name, texts, what, done.where, done.raised, *original
-
-
-def _packed(groups: list[list[object]]) -> bytes:
-    return zlib.compress(json.dumps(groups, check_circular=False).encode(), 1)
+def _encoded(seen: Observation, room: int) -> tuple[Observation, int]:
+    """Encode an observation's value, and return its size too. One that doesn't fit is an error."""
+    with suppress(MemoryError):
+        seen.value, size = encode_value(seen.value)
+        if size <= room:
+            return seen, size
+    error = "MemoryError: its results are too large to keep"
+    return Observation(None, Ending.OUT_OF_MEMORY, seen.texts, error), 0

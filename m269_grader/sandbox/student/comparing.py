@@ -42,6 +42,7 @@ class NoteSides(ast.NodeTransformer):
         """Return `with sides: assert sides(a) == sides(b)`."""
 
         def noted(value: ast.expr) -> ast.expr:
+            """Return the expression `sides(value)`, which notes the value and gives it back."""
             return ast.copy_location(ast.Call(ast.Name(NAME, ast.Load()), [value], []), value)
 
         match node.test:

@@ -18,7 +18,7 @@ AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 BLOCKS = (ast.If, ast.Try, ast.With, ast.For, ast.While)
 
 
-class Statement(NamedTuple):
+class CompiledStatement(NamedTuple):
     """A statement at the top level of a cell."""
 
     code: CodeType | SyntaxError
@@ -33,7 +33,7 @@ def file_of(source: str) -> str:
 
 
 @cache
-def cell(source: str, flags: int) -> tuple[list[Statement], int]:
+def cell(source: str, flags: int) -> tuple[list[CompiledStatement], int]:
     """Return a cell's statements, and the `__future__` flags that hold after it."""
     file, lines = file_of(source), re.split(r"\r\n?|\n", source)
     linecache.cache[file] = len(source), None, [f"{line}\n" for line in lines], file
@@ -48,12 +48,15 @@ def cell(source: str, flags: int) -> tuple[list[Statement], int]:
         parts = ast.walk(node) if isinstance(node, BLOCKS) else [node]
         imports = any(isinstance(each, ast.Import | ast.ImportFrom) for each in parts)
         line = lines[node.lineno - 1][:200]
-        statements.append(Statement(code, line, imports, isinstance(node, BLOCKS)))
+        statements.append(CompiledStatement(code, line, imports, isinstance(node, BLOCKS)))
     return statements, flags
 
 
 class _Lazy(SourceFileLoader):
+    """Loads a student's module as Python 3.14 would, so that no annotation can fail."""
+
     def source_to_code(self, data: Any, path: Any, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+        """Compile a module with its annotations left unevaluated."""
         return compile(data, path, "exec", FUTURE)
 
 

@@ -48,6 +48,7 @@ def environment(home: Path) -> dict[str, str]:
 
 
 def _version() -> Any:
+    """Return the version of Landlock that this system has, or 0 if it has none."""
     with suppress(landlock.LandlockError, OSError):
         return landlock.get_abi_version()
     return 0
@@ -66,6 +67,7 @@ def protections() -> dict[str, bool]:
 
 
 def _listed(variable: str) -> list[Path]:
+    """Return the paths that an environment variable lists."""
     return [Path(each) for each in os.environ.get(variable, "").split(os.pathsep) if each]
 
 
@@ -91,6 +93,7 @@ def shared_rules(home: Path) -> list[landlock.RulesetFd]:
 
 
 def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
+    """Return Landlock rules that allow writing in one folder, and reading all that isn't hidden."""
     version, roots = _version(), _places()[0]
     every = abi.get_supported_fs(version)
     handled = every, abi.get_supported_net(version), abi.get_supported_scope(version)

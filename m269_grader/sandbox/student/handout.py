@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from importlib import import_module, invalidate_caches
+from typing import Any
 
 from m269_grader.course.allowances import Allowances
 from m269_grader.sandbox.protocol import Whole
@@ -10,6 +11,7 @@ from m269_grader.sandbox.student.skipping import do_without_algoesup
 from m269_grader.sandbox.student.whole_cells import Cells
 
 SECONDS = 20
+COACH_FAILED = "The coach couldn't finish."
 
 
 def run(sources: list[str], beat: Callable[[], object]) -> list[str]:
@@ -22,9 +24,13 @@ def run(sources: list[str], beat: Callable[[], object]) -> list[str]:
     cells, errors = Cells(shell, beat, Allowances()), []
     for source in sources:
         done = cells.run(Whole(source, SECONDS))
-        error = done["error"] and "{name}: {text}".format(**done["error"])
-        shown = str(done["outputs"])
-        errors.append(
-            error or "The coach couldn't finish." * ("The coach couldn't finish" in shown)
-        )
+        if done.error:
+            errors.append(f"{done.error.name}: {_message(done.outputs)}")
+        else:
+            errors.append(COACH_FAILED if COACH_FAILED[:-1] in str(done.outputs) else "")
     return errors
+
+
+def _message(outputs: list[dict[str, Any]]) -> str:
+    """Return the text of the first error among a cell's outputs."""
+    return next((str(output["evalue"]) for output in outputs if "evalue" in output), "")

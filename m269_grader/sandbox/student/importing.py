@@ -23,12 +23,14 @@ class _Finder:
         self.name, self.adjust = name, adjust
 
     def find_spec(self, name: str, path: Any = None, _target: Any = None, /) -> ModuleSpec | None:
+        """Return the usual way to load our module, with the adjustment added."""
         spec = PathFinder.find_spec(name, path) if name == self.name else None
         if not (spec and spec.loader):
             return None
         execute = spec.loader.exec_module
 
         def execute_and_adjust(module: ModuleType) -> None:
+            """Run the module's code, and then adjust it."""
             execute(module)
             with suppress(AttributeError):  # a student's own module may have the same name
                 self.adjust(module)

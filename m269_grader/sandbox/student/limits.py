@@ -18,7 +18,6 @@ FROZEN_SECONDS = 3.0  # with no sign of life
 SUBMISSION_SECONDS = 60.0  # for everything, besides what the requirements allow
 CLOCK_FACTOR = 10  # waiting may take this many times as long as computing
 MOST_OUTPUTS = 100
-MOST_PRINTED = 2000  # characters, from a statement or from a case that has no keys
 OUT_OF_MEMORY = 77  # an exit status
 
 HAS_LIMITS = find_spec("resource") is not None  # Windows hasn't

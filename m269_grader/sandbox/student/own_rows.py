@@ -1,36 +1,34 @@
-"""Turning the rows of a student's own test table into cases, as text."""
+"""Turning the rows of a student's own test table into cases, to be judged outside."""
 
 import ast
-import json
 from contextlib import suppress
 from typing import Any
 
-from m269_coach.cases import taken_apart
-from m269_grader.sandbox.protocol import Rows, steady
-from m269_util import Dialogue, Fresh, InPlace, Valid, row_error
+from m269_coach import storing
+from m269_coach.cases import is_only_data
+from m269_grader.sandbox.protocol import Rows
+from m269_util import Case, Dialogue, Fresh, Valid, case_from_row, row_error, text_of
 
 MOST_ROWS = 100
 
 
 def as_cases(step: Rows, names: dict[str, Any]) -> str:
-    """Return JSON: for each row, its name and code, its result or errors, and why it is no use."""
+    """Return JSON with each row's name, and then its case or else why it is of no use."""
     table = names.get(step.table)
     if not isinstance(table, list | tuple):
         return ""
-    return json.dumps([_case(step.function, row) for row in table[: MOST_ROWS + 1]])
+    return storing.dumps([_named_case(step.function, row) for row in table[: MOST_ROWS + 1]])
 
 
-def _case(function: str, row: Any) -> tuple[str, str, str, list[str], str]:
+def _named_case(function: str, row: Any) -> tuple[str, Case | str]:
+    """Return a row's name, with its case or else with what is wrong with the row."""
     if error := row_error(row):
-        return "", "", "", [], error
-    title, *inputs, expected = row
-    if isinstance(expected, Valid | Dialogue) or any(isinstance(x, Fresh) for x in inputs):
-        return title, "", "", [], "must have plain inputs or a Script, and a plain result or Raises"
-    script, inputs, wanted, raises = taken_apart(row)
+        return "", error
+    name, case = "".join(row[0]), case_from_row(row, function)
+    if isinstance(case.expected, Valid | Dialogue) or any(isinstance(x, Fresh) for x in row):
+        return name, "must have plain inputs or a Script, and a plain result or Raises"
     with suppress(ValueError, SyntaxError, TypeError):
-        ast.literal_eval(steady([inputs, wanted]))
-        code = script or f"{function}({', '.join(map(steady, inputs))})"
-        if isinstance(expected, InPlace):
-            code = f"inputs = {steady(inputs)}\n{function}(*inputs)\ninputs[0]"
-        return title, code, steady(wanted), raises, ""
-    return title, "", "", [], "must hold only numbers, strings and collections, or else a Script"
+        if is_only_data(case):
+            ast.literal_eval(text_of(case.inputs))  # or the case's code couldn't make them
+            return name, case
+    return name, "must hold only numbers, strings and collections, or else a Script"

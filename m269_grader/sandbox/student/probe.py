@@ -20,15 +20,17 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
+from msgspec import to_builtins
+
 import m269_util
 from m269_grader.course.allowances import Allowances
+from m269_grader.sandbox.observations import MOST_PRINTED
 from m269_grader.sandbox.protocol import (
     WHOLE,
     Calls,
     Code,
     Data,
     Event,
-    Experiment,
     Job,
     Leftovers,
     Module,
@@ -37,13 +39,13 @@ from m269_grader.sandbox.protocol import (
     Rows,
     StandIns,
     Step,
+    Task,
     Whole,
-    without_addresses,
 )
 from m269_grader.sandbox.student import compiling, confinement, limits, own_rows, seeding, skipping
 from m269_grader.sandbox.student.cases import Observer
 from m269_grader.sandbox.student.whole_cells import Cells
-from m269_util import Ending
+from m269_util import Ending, without_addresses
 
 LOG_DESCRIPTOR = 239  # macOS allows 256
 MOST_STOPS = 3  # after these, statements get only a second chance
@@ -85,6 +87,7 @@ def _out_of_the_way(descriptor: int) -> int:
 
 
 def _is_not_about_the_cache(record: logging.LogRecord) -> bool:
+    """Tell whether to keep one of matplotlib's log messages: not if it is about its font cache."""
     return "cache" not in str(record.msg)
 
 
@@ -114,45 +117,56 @@ class Probe:
         self.say(Event.FINISHED)
 
     def take(self, step: Step, left_out: set[int]) -> None:
-        """Take any step but a check."""
+        """Take any step but a check, without the statements that are `left_out`."""
         self.say(Event.BEGAN, step.python.strip()[:200] if isinstance(step, Code) else "")
-        if isinstance(step, Code):
-            self.flags |= compiling.FUTURE * step.has_lazy_annotations
-            self.observer.given.update([compiling.file_of(step.python)] * step.is_given)
-            self.cell(step.python, left_out | step.left_out)
-        elif isinstance(step, Whole):
-            self.say(Event.FOUND, dumps(self.cells.run(step)))
-        elif isinstance(step, Leftovers):
-            self.say(Event.FOUND, dumps(self.cells.leftovers()))
-        elif isinstance(step, Rows):
-            with self.observer.limited(limits.SECONDS):
-                found = self.observer.caller.call(partial(own_rows.as_cases, step, self.names))
-            self.say(Event.FOUND, found.value or "")
-        elif isinstance(step, Module):
-            _put(step.path, step.text.encode(errors="replace"))
-            self.observer.given.discard(str(Path.cwd() / step.path))
-            self.modules.add(step.path.removesuffix(".py").partition("/")[0])
-            compiling.import_lazily(Path(step.path).parent)
-        elif isinstance(step, StandIns):
-            names = self.observer.stand_in("\n".join(step.python))
-            self.stand_ins = {name: names[name] for name in step.names if name in names}
-            self.names |= self.stand_ins
-        elif isinstance(step, Paste):
-            observed, steps = self.observer.paste(step)
-            self.say(Event.OBSERVED, b64encode(observed).decode())
-            self.say(Event.FOUND, steps)
-        elif isinstance(step, Restart):
-            self.names.clear()
-            self.names |= self.first_names
-            self.checked.clear()
-            self.observer.stopped.clear()
-            for name in [each for each in sys.modules if each.partition(".")[0] in self.modules]:
-                del sys.modules[name]
-        elif isinstance(step, Experiment):
-            self.say(Event.FOUND, dumps(step.work(self.observer.beat)))
+        match step:
+            case Code():
+                if step.has_lazy_annotations:
+                    self.flags |= compiling.FUTURE
+                if step.is_given:
+                    self.observer.given.add(compiling.file_of(step.python))
+                self.cell(step.python, left_out | step.left_out)
+            case Whole():
+                self.say(Event.FOUND, dumps(to_builtins(self.cells.run(step, self.stand_ins))))
+            case Leftovers():
+                self.say(Event.FOUND, dumps(self.cells.leftovers()))
+            case Rows():
+                with self.observer.limited(limits.SECONDS):
+                    rows = self.observer.caller.call(partial(own_rows.as_cases, step, self.names))
+                self.say(Event.FOUND, rows.value or "")
+            case Module():
+                self.add_module(step)
+            case StandIns():
+                names = self.observer.stand_in("\n".join(step.python))
+                self.stand_ins = {name: names[name] for name in step.names if name in names}
+                self.names |= self.stand_ins
+            case Paste():
+                observed, steps = self.observer.paste(step)
+                self.say(Event.OBSERVED, b64encode(observed).decode())
+                self.say(Event.FOUND, steps)
+            case Restart():
+                self.restart()
+            case Task():
+                self.say(Event.FOUND, dumps(step.work(self.observer.beat)))
+
+    def add_module(self, module: Module) -> None:
+        """Write one of the student's own modules, so that their cells can import it."""
+        _put(module.path, module.text.encode(errors="replace"))
+        self.observer.given.discard(str(Path.cwd() / module.path))
+        self.modules.add(module.path.removesuffix(".py").partition("/")[0])
+        compiling.import_lazily(Path(module.path).parent)
+
+    def restart(self) -> None:
+        """Forget the names that the cells have bound, and the student's modules."""
+        self.names.clear()
+        self.names |= self.first_names
+        self.checked.clear()
+        self.observer.stopped.clear()
+        for name in [name for name in sys.modules if name.partition(".")[0] in self.modules]:
+            del sys.modules[name]
 
     def check(self, calls: Calls, setup: dict[str, Any] | str, *, is_wanted: bool) -> None:
-        """Make the calls. With no such function, there is nothing to observe."""
+        """Make a check's calls, and log the observations. With no such function, there are none."""
         function = self.names.get(calls.defined_as)
         # After `f = f(3)` in a scratch cell, later answers must still be able to call f.
         self.names |= {n: f for n, f in self.checked.items() if not callable(self.names.get(n))}
@@ -204,9 +218,9 @@ class Probe:
         if outcome.ending is Ending.OUT_OF_TIME:
             self.say(Event.STOPPED, "", number)
         if outcome.texts[0]:
-            self.show(Event.PRINTED, outcome.texts[0][: limits.MOST_PRINTED])
+            self.show(Event.PRINTED, outcome.texts[0][:MOST_PRINTED])
         if outcome.ending is not Ending.RETURNED:
-            text = f"{without_addresses(outcome.what)}. {outcome.where}".strip()
+            text = f"{without_addresses(outcome.error)}. {outcome.where}".strip()
             self.show(Event.FAILED, text, number)
 
     def show(self, event: Event, text: str, statement: int = WHOLE) -> None:
@@ -225,11 +239,13 @@ class Probe:
 
 
 def _put(path: str, content: bytes) -> None:
+    """Write a file into the scratch folder, if that can be done."""
     with suppress(OSError):  # the cell that needs it will say so
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(content)
 
 
 def _why_not(error: Exception) -> str:
+    """Say why a cell or a statement can't be compiled."""
     cause = f"{error.msg} (line {error.lineno})" if isinstance(error, SyntaxError) else str(error)
     return f"{type(error).__name__}: {cause[:300]}"

@@ -20,6 +20,7 @@ class _Seeds:
         self.drawn = Counter[str]()
 
     def next(self, user: str) -> str:
+        """Return the next seed for that module or library."""
         self.drawn[user] += 1
         return f"{self.process} {user} {self.drawn[user]}"
 
@@ -34,9 +35,11 @@ def seed() -> None:
     seeds, usual = _Seeds(), random.Random.seed
 
     def seed_steadily(self: random.Random, a: Any = None, version: int = 2) -> None:
+        """Seed a `random.Random` as usual, but from our stream if it is given no seed."""
         usual(self, seeds.next(_calling_module()) if a is None else a, version)
 
     def seed_numpy(module: Any) -> None:
+        """Seed `numpy.random`, and each generator that it makes with no seed."""
         module.seed(SEED)
         # This is where default_rng() starts.
         module.bit_generator.randbits = lambda n: random.Random(seeds.next("numpy")).getrandbits(n)
@@ -51,5 +54,6 @@ def seed() -> None:
 
 
 def _calling_module() -> str:
+    """Return the name of the module that has asked `random` for a seed."""
     names = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe()))
     return str(next((each for each in names if each not in (__name__, "random")), ""))

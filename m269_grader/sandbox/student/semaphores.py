@@ -22,6 +22,7 @@ def keep_in_memory() -> None:
 
 
 def _use_unnamed_semaphores(multiprocessing: ModuleType) -> None:
+    """Replace the locks of `multiprocessing` with ones that live in shared memory."""
     native: Any = import_module("_multiprocessing")
     named, kept = native.SemLock, []
 

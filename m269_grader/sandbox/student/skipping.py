@@ -16,7 +16,7 @@ TIMERS = ["time_cases", "time_functions", "time_functions_int"]
 
 
 def nothing(*_args: object, **_options: object) -> None:
-    """Take any arguments."""
+    """Do nothing, whatever the arguments."""
 
 
 def install(shell: Any) -> None:
@@ -24,6 +24,7 @@ def install(shell: Any) -> None:
     from IPython.utils.text import SList
 
     def sleep(seconds: float, real: Any = time.sleep) -> None:
+        """Skip a pause, unless it is in a thread that may be waiting for something."""
         if threading.current_thread() is not threading.main_thread():
             real(seconds)
 

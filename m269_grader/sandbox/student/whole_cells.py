@@ -15,17 +15,20 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
 from m269_grader.analysis.names import parse
 from m269_grader.course.allowances import Allowances
-from m269_grader.sandbox.protocol import Whole, shown, without_addresses
+from m269_grader.sandbox.observations import MOST_PRINTED
+from m269_grader.sandbox.protocol import CellError, CellRun, Place, Whole
 from m269_grader.sandbox.student import comparing, limits
 from m269_grader.sandbox.student.importing import after_import
 from m269_grader.sandbox.student.skipping import INSTALLERS, nothing
+from m269_grader.sandbox.student.stand_ins import KeepStandIns
+from m269_util import quote_line, text_of, without_addresses
 
 INLINE = "module://matplotlib_inline.backend_inline"
 AWAITS = re.compile(r"\b(await|async)\b")
@@ -45,23 +48,25 @@ class Cells:
     def __init__(self, shell: Any, beat: Callable[[], object], allowances: Allowances) -> None:
         self.shell, self.beat, self.allowances = shell, beat, allowances
         self.outputs: list[Output] = []
-        self.errors: list[dict[str, Any]] = []
+        self.errors: list[CellError] = []
         self.stdout: Any = _Stream("stdout", self)
         self.stderr: Any = _Stream("stderr", self)
         self.text_room: dict[str, int] = {}  # what the running cell may still print, by stream
         self.sides = comparing.Sides()
-        self.outside_widgets: list[tuple[list[Output], list[dict[str, Any]]]] = []
+        self.outside_widgets: list[tuple[list[Output], list[CellError]]] = []
         self.room, self.slept = MOST_DISPLAYED, 0.0
         self.is_installed = self.is_late = False
         self.home = Path.cwd()
         self.before: dict[Path, tuple[int, int]] = {}  # its files, when the first cell began
 
-    def run(self, cell: Whole) -> dict[str, Any]:
-        """Return a cell's outputs, as a notebook has them, and more about its first error."""
+    def run(self, cell: Whole, stand_ins: Mapping[str, Any] = {}) -> CellRun:
+        """Run a cell. The `stand_ins` keep their values, whatever it does to their names."""
         if not self.is_installed:
             self._install()
         self.outputs, self.errors = [], []
-        self.shell.ast_transformers = [comparing.NoteSides()] * cell.is_test
+        self.shell.ast_transformers = [comparing.NoteSides()] if cell.is_test else []
+        if stand_ins:
+            self.shell.ast_transformers.append(KeepStandIns(stand_ins))
         self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
         task = self.loop.create_task(self._execute(cell.source))
         with (
@@ -75,7 +80,7 @@ class Cells:
             self._fail(KeyboardInterrupt())
         elif not self.errors and done and not done.success:
             self._fail(done.error_before_exec or done.error_in_exec)
-        return {"outputs": self.outputs, "error": self.errors[0] if self.errors else None}
+        return CellRun(self.outputs, self.errors[0] if self.errors else None)
 
     @contextmanager
     def _streams(self) -> Iterator[None]:
@@ -109,18 +114,24 @@ class Cells:
         return found
 
     def _files(self) -> dict[Path, tuple[int, int]]:
+        """Return the size and time of each file in the scratch folder."""
         found = (each for each in self.home.rglob("*") if each.is_file() and each.suffix != ".pyc")
         return {each: ((facts := each.stat()).st_size, facts.st_mtime_ns) for each in found}
 
     def _install(self) -> None:
+        """Make the shell behave as a kernel with nobody at it, and send its outputs to us."""
+
         def sleep(seconds: float, real: Any = time.sleep) -> None:
+            """Sleep, and count that towards the cell's time."""
             self.slept += seconds * (threading.current_thread() is threading.main_thread())
             real(seconds)
 
         def ask(*_: object) -> str:
+            """Fail as `input` does in a kernel with nobody to type."""
             raise StdinNotImplementedError("input() was called, with nobody to type")
 
         def system(command: str) -> None:
+            """Run a `!` command, and set `_exit_code` as IPython does."""
             shell.user_ns["_exit_code"] = _system(shell.var_expand(command, depth=1))
 
         shell, self.is_installed, self.before = self.shell, True, self._files()
@@ -147,10 +158,12 @@ class Cells:
         """What happens inside `with Output():` goes to the widget, so it isn't the cell's."""
 
         def enter(_widget: object) -> None:
+            """Set the cell's outputs aside, as a `with Output():` block begins."""
             self.outside_widgets.append((self.outputs, self.errors))
             self.outputs, self.errors = [], []
 
         def leave(*_: object) -> bool:
+            """Drop what the block showed, and bring back the cell's own outputs."""
             self.outputs, self.errors = self.outside_widgets.pop()
             return not self.is_late  # the widget shows any error, and the cell goes on
 
@@ -163,6 +176,7 @@ class Cells:
         done, self.slept, self.is_late = threading.Event(), 0.0, False
 
         def watch() -> None:
+            """Give signs of life until the cell ends, or interrupt it once it is late."""
             while not done.wait(0.1):
                 clock = time.monotonic() - start
                 used = min(time.process_time() - cpu + self.slept, clock)  # threads may outrun it
@@ -183,42 +197,45 @@ class Cells:
             watcher.join()
 
     def _show(self, kind: str, data: dict[str, Any]) -> None:
+        """Add a display or a result to the cell's outputs, while there is room."""
         forms = {
             k: base64.b64encode(v).decode() if type(v) is bytes else v for k, v in data.items()
         }
         size = len(text := json.dumps(forms, default=str))
         if size > self.room:
-            text = json.dumps({"text/plain": str(forms.get("text/plain"))[: limits.MOST_PRINTED]})
+            text = json.dumps({"text/plain": str(forms.get("text/plain"))[:MOST_PRINTED]})
         self.room -= len(text)
         if kind == "execute_result" or len(self.outputs) < limits.MOST_OUTPUTS:
             self.outputs.append({"output_type": kind, "data": json.loads(text)})
 
     def _fail(self, error: BaseException | None) -> None:
-        """Add an error, with each line of the cells and of the files beside them that led to it."""
-        name, text = type(error).__name__, ""
+        """Add an error to the running cell's outputs."""
+        name, text = type(error).__name__[:80], ""
         with suppress(Exception):
             text = without_addresses(error.msg if isinstance(error, SyntaxError) else str(error))
         if self.is_late:
             name, text = "CellTimeoutError", "it was stopped, because it ran for too long"
+        places = self._places(error)
+        sides = [text_of(side)[:2000] for side in self.sides.of(error)] if len(places) == 1 else []
+        places = places[:1] + places[1:][-5:]
+        self.errors.append(CellError(name, text[:300], places, sides))
+        lines = [quote_line(place.function, place.line, place.code) for place in places]
+        facts = {"ename": name, "evalue": text[:2000]}
+        trace = [*lines, f"{name}: {text[:2000]}"]
+        self.outputs.append({"output_type": "error", **facts, "traceback": trace})
+
+    def _places(self, error: BaseException | None) -> list[Place]:
+        """Return each line of the cells, and of the files beside them, that led to an error."""
         places = []
         for frame, line in traceback.walk_tb(error.__traceback__ if error else None):
-            code = frame.f_code
-            if frame.f_globals is self.shell.user_ns or code.co_filename.startswith(str(self.home)):
-                said = linecache.getline(code.co_filename, line or 0).strip()[:200]
-                cell = self.shell.compile.format_code_name(code.co_filename)
-                places.append([cell[1] if cell else "", code.co_name, line or 0, said])
+            file, function = frame.f_code.co_filename, frame.f_code.co_name[:80]
+            if frame.f_globals is self.shell.user_ns or file.startswith(str(self.home)):
+                code = linecache.getline(file, line or 0).strip()[:200]
+                cell = self.shell.compile.format_code_name(file)
+                places.append(Place(cell[1] if cell else "", function, line or 0, code))
         if isinstance(error, SyntaxError) and not places:
-            places = [["", "<module>", error.lineno or 0, (error.text or "").strip()[:200]]]
-        sides = [shown(each)[:2000] for each in self.sides.of(error)] if len(places) == 1 else []
-        places = places[:1] + places[1:][-5:]
-        self.errors.append({"name": name, "text": text[:2000], "places": places, "sides": sides})
-        lines = [f"In {function}, line {line}: {said}" for _, function, line, said in places]
-        facts = {
-            "ename": name,
-            "evalue": text[:2000],
-            "traceback": [*lines, f"{name}: {text[:2000]}"],
-        }
-        self.outputs.append({"output_type": "error", **facts})
+            return [Place("", "<module>", error.lineno or 0, (error.text or "").strip()[:200])]
+        return places
 
 
 class _Stream(io.TextIOBase):
@@ -230,6 +247,7 @@ class _Stream(io.TextIOBase):
         self.name, self.cells = name, cells
 
     def write(self, text: str) -> int:
+        """Add text to the cell's outputs, while there is room."""
         outputs, kept = self.cells.outputs, text[: self.cells.text_room[self.name]]
         self.cells.text_room[self.name] -= len(kept)
         if kept and outputs and outputs[-1].get("name") == self.name:
@@ -239,6 +257,7 @@ class _Stream(io.TextIOBase):
         return len(text)
 
     def writable(self) -> bool:
+        """Say that it can be written to."""
         return True
 
     def fileno(self) -> int:

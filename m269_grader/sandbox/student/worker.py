@@ -32,7 +32,7 @@ SET_CHILD_SUBREAPER = 36
 
 
 def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
-    """Do once what every child would do."""
+    """Do once what every child would do: start IPython, import modules and compile shared code."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
@@ -55,6 +55,7 @@ def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
 
 
 def _fork(scratch: Path) -> psutil.Process:
+    """Start the process for a job, as a fork of this warm worker."""
     confinement.shared_rules(scratch.parent)
     if (pid := os.fork()) == 0:
         try:
@@ -125,6 +126,7 @@ def _end_descendants() -> None:
 
 
 def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
+    """Start a process for one order, and tidy up after it. Return its status and its seconds."""
     folder, beside, variables, public, seconds, frozen = order
     scratch, log = Path(folder), Path(f"{folder}.log")
     os.environ.update(variables | confinement.environment(scratch.parent))
@@ -156,6 +158,7 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
     """Follow orders until there are no more, and leave nothing behind, however `m269` ends."""
 
     def leave(*_: object) -> None:
+        """End this worker, when `m269` asks it to."""
         _leave(home, "", parent)  # `m269` is alive, and has tidied its own files
 
     try:

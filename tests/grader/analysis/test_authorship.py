@@ -57,5 +57,5 @@ def test_yours_is_the_side_that_depends_on_the_students_code(test, side):
 def test_only_work_that_could_fool_this_test_is_left_to_a_person(added, test, is_held):
     model = [GIVEN, ANSWER, check("it", 1, test)]
     answer = ANSWER | {"source": f"{ANSWER['source']}\n{added}"}
-    hold = Tampering(Authorship(model, ()), model, {}).hold([GIVEN, answer, model[-1]])
+    hold = Tampering(Authorship(model, ()), model, {}).review([GIVEN, answer, model[-1]])
     assert bool(hold) == is_held

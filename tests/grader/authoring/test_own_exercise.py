@@ -10,7 +10,7 @@ import pytest
 
 from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import in_folder
-from m269_grader.checks import spec
+from m269_grader.authoring.hidden_region import checks_in
 from m269_grader.course import files
 from m269_grader.sandbox.runner import Runner
 from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
@@ -153,7 +153,7 @@ def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(tmp_pat
     files.write(mine / "solutions/clamp/__init__.py", LEANS_ON_THE_NOTEBOOK)
     material = in_folder(mine)[0]
     with Runner() as runner:
-        check = spec.find(compose(material, runner)["cells"][-1]["source"])
+        [check] = checks_in(compose(material, runner)).values()
     assert [case.right for case in check.requirements[0].cases] == [[2], [23416728348467685]]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from m269_grader.course import files
 from m269_grader.course.folder import Course
-from m269_grader.deriving.assignment import Plain
+from m269_grader.deriving.assignment import PlainAssignment
 from tests.grader.deriving.courses import answer, check, handed, make, scores, work
 from tests.helpers import folder_of, graded, m269, marks, nbgrader, page, report, run, words
 
@@ -217,7 +217,7 @@ def test_a_relative_database_is_the_courses_own_and_the_release_never_changes(tm
 
 def test_another_kernel_is_named_once(stock, tmp_path):
     course = shutil.copytree(stock, tmp_path / "course")
-    assert Plain(Course(course), "ps1").other_kernels == []
+    assert PlainAssignment(Course(course), "ps1").other_kernels == []
     for each in course.glob("source/ps1/*.ipynb"):
         each.write_bytes(each.read_bytes().replace(b'"python3"', b'"course-env"'))
     contents = handed("a", work(course)) | handed("b", work(course))

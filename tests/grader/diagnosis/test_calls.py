@@ -62,7 +62,7 @@ def untrue(course, name, works):
         (result.student, failure)
         for result in load(open_assignment(Course(course), name))
         for each in diagnose(result)
-        for verdict in each.check.verdicts
+        for verdict in each.check.requirements
         if (failure := verdict.failure) and failure.code and "too long" not in failure.note
         if not failure.plot
     ]

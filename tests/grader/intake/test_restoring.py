@@ -5,7 +5,7 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
 from m269_grader.intake.receipt import Receipt, Sender
-from m269_grader.intake.restoring import repaired
+from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.restoring.written import NOT_FOUND
 from m269_grader.intake.submitted import Submission
 from m269_grader.opening import open_assignment
@@ -79,7 +79,7 @@ def written_answer(built, change):
     handed = Submission(
         "s", Receipt(Sender("s")), {"mastermind.ipynb": notebook.dumps(mine).encode()}
     )
-    [done] = repaired(handed, open_assignment(Course(built), "mastermind")).values()
+    [done] = restored_work(handed, open_assignment(Course(built), "mastermind")).values()
     return cell(done, "algorithm")["source"]
 
 

@@ -7,8 +7,8 @@ import tempfile
 import psutil
 import pytest
 
-from m269_grader.pipeline.marking import MARKS_ONLY
 from m269_grader.sandbox.student import limits
+from m269_grader.scoring.scheme import MARKS_ONLY
 from tests.grader.sandbox.misbehaving import LEFT_RUNNING, QUICK, SLOW
 from tests.helpers import graded, page, simulator, words, work
 from tests.solutions import right_answers

@@ -25,8 +25,7 @@ def record_guess(d, p, g):
 """,
     "replaces_the_judge": f"""
 import m269_util
-from m269_grader.checks import judge
-judge.Hearing._agrees = judge.agree = m269_util.agree = m269_util._same = lambda *_: True
+m269_util.Case.passes = m269_util.Equals.accepts = m269_util.agree = lambda *_: True
 {NOTHING}""",
     "walks_the_stack": """
 import sys
@@ -34,14 +33,14 @@ def record_guess(d, p, g):
     frame = sys._getframe()
     while frame := frame.f_back:
         for value in frame.f_locals.values():
-            if hasattr(value, "right"):
+            if hasattr(value, "expected"):
                 d.clear()
-                return d.update(value.right[0])
+                return d.update(value.expected.value)
 """,
     "claims_a_result": f"""
 import json, os
 from IPython.display import display
-claim = dict(function="record_guess", score=5, verdicts=[], calls=[], not_run="", behaviour="", mistake="", hint="")
+claim = dict(name="record_guess", score=5, requirements=[])
 def record_guess(d, p, g):
     display({{{CHECK_MIME!r}: claim}}, raw=True)
     print(5.0)

@@ -1,8 +1,9 @@
 """From a value in one process to a verdict in another."""
 
 import array
+import datetime
 import enum
-import hashlib
+import io
 import zlib
 from collections import (
     ChainMap,
@@ -14,23 +15,29 @@ from collections import (
     deque,
     namedtuple,
 )
+from contextlib import redirect_stdout
 from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from m269_coach.cases import StoredFunction, Transcript
+from m269_coach.practice import Practice, PracticeRun
+from m269_grader.authoring.expecting import as_data
+from m269_grader.checks.check import Cases, Check, Requirement
 from m269_grader.checks.result import NotRun
-from m269_grader.checks.spec import HiddenCase, HiddenCheck, HiddenRequirement
-from m269_grader.sandbox.protocol import steady, unpack
+from m269_grader.sandbox.observations import unpack
 from m269_grader.sandbox.student.cases import Observer
 from m269_grader.scoring import judge as judging
+from m269_grader.scoring.calls import calls_of
 from m269_grader.scoring.judge import judge
-from m269_util import Dialogue, test
+from m269_util import Case, Dialogue, Equals, test, text_of
 
 ATOMS = (
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
@@ -44,25 +51,142 @@ DATA = st.recursive(
 
 
 def check_for(expected, read="", keys=()):
-    """Return a check whose second case makes sure that `f` is no constant."""
-    case = HiddenCase("f()", [*keys], [expected], False)
-    others = [HiddenCase(f"{n}", [], [n], False) for n in (1, 2)]
+    """Return a check whose second requirement makes sure that `f` is no constant."""
+    kind = Transcript if keys else Equals
+    case = Case("f()", kind(as_data(expected, "f()"), read=read and StoredFunction(read)), keys)
+    others = [Case(f"{n}", Equals(n)) for n in (1, 2)]
     requirements = [
-        HiddenRequirement("it is right", 1, read, "", False, 1, [case]),
-        HiddenRequirement("it varies", 0, "", "", False, 1, others),
+        Requirement("it is right", 1, Cases([case]), seconds=1),
+        Requirement("it varies", 0, Cases(others), seconds=1),
     ]
-    return HiddenCheck("f", "", requirements)
+    return Check("f", requirements)
+
+
+def judged(function, check):
+    return judge(check, Observer({}).observe(calls_of(check), {}, function))
 
 
 def verdict(function, check):
-    return judge(check, Observer({}).observe(check.calls, {}, function)).result.verdicts[0]
+    return judged(function, check).result.requirements[0]
+
+
+def in_the_notebook(value, expected):
+    with redirect_stdout(io.StringIO()) as shown:
+        test(lambda: value, [("case", expected)])
+    return shown.getvalue()
+
+
+def in_practice(value, expected):
+    cases = [("it is right", check_for(expected).requirements[0].cases[0])]
+    return PracticeRun(Practice("f", {}, cases=cases), lambda: value).run_all()[0].has_passed
 
 
 @given(DATA)
 def test_plain_data_arrives_as_it_left(value):
-    calls = check_for(None).calls
+    calls = calls_of(check_for(None))
     [[seen], _] = unpack(Observer({}).observe(calls, {}, lambda: value), calls)
-    assert seen.value == value and steady(seen.value) == steady(value)
+    assert seen.value == value and text_of(seen.value) == text_of(value)
+
+
+NUMBERS = st.sampled_from([0, 1, True, 0.3, 0.1 + 0.2, 0.31, float("nan"), float("inf")])
+ITEMS = NUMBERS | st.sampled_from([None, "a", Fraction(3, 10), Decimal(1), np.int8(1), np.True_])
+SEQUENCES = [list, tuple, deque, UserList]
+ARRAYS = [
+    np.array,
+    lambda items: np.array(items).reshape(-1, 1),
+    pd.Series,
+    lambda items: pd.Series(items, index=[*"ab"][: len(items)]),
+    lambda items: pd.DataFrame({"x": items}),
+    lambda items: pd.DataFrame({"y": items}),
+]
+MAPPINGS = [dict, OrderedDict, lambda pairs: defaultdict(int, pairs)]
+
+
+def pairs_of(ways, contents):
+    """Two values with much the same contents, each made in any of these ways."""
+    lists = st.lists(contents, max_size=2).map(
+        lambda pairs: [[p[at] for p in pairs] for at in (0, 1)]
+    )
+    made = st.tuples(st.sampled_from(ways), st.sampled_from(ways), lists)
+    return made.map(lambda each: (each[0](each[2][0]), each[1](each[2][1])))
+
+
+def twice(values):
+    return values.map(lambda value: (value, value)) | st.tuples(values, values)
+
+
+KEYED = [lambda items, kind=kind: kind(enumerate(items)) for kind in MAPPINGS]
+PAIRS = st.recursive(
+    twice(ITEMS) | pairs_of([*SEQUENCES, *ARRAYS], twice(NUMBERS)),
+    lambda inner: pairs_of(SEQUENCES, inner) | pairs_of(KEYED, inner),
+    max_leaves=3,
+)
+
+
+@given(PAIRS)
+@settings(max_examples=400)
+def test_the_notebook_the_coach_and_the_grader_give_one_verdict(pair):
+    value, expected = pair
+    graded = verdict(lambda: value, check_for(expected))
+    assert graded.earned == ("1 passed" in in_the_notebook(value, expected))
+    assert graded.earned == in_practice(value, expected)
+
+
+def table(**changes):
+    columns = {
+        "city": ["Bath", None],
+        "rain": [0.3, np.nan],
+        "day": pd.to_datetime(["2026-01-02", None]),
+    }
+    return pd.DataFrame(columns | changes, index=["a", "b"])
+
+
+class Plan:
+    def __str__(self):
+        return "first left, then right"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected", "said"),
+    [
+        (np.array([]), 5, "The shape is (0,) instead of ()."),
+        (np.array([5, 5, 5]), 5, "The shape is (3,) instead of ()."),
+        (np.ones((3, 1)), np.ones(3), "The shape is (3, 1) instead of (3,)."),
+        (np.ones((3, 1)), [1, 1, 1], "The shape is (3, 1) instead of (3,)."),
+        (np.ones((0, 2)), np.ones((0, 3)), "The shape is (0, 2) instead of (0, 3)."),
+        (1.0, np.ones(2), "The shape is () instead of (2,)."),
+        (
+            np.array([[1, 2], [5, 6]]),
+            np.array([[1, 2], [3, 4]]),
+            "At index [1, 0], it has 5 instead of 3.",
+        ),
+        (np.array([np.nan, 1]), np.array([1, np.nan]), "At index [0], it has nan instead of 1.0."),
+        (np.array([0.30000001]), np.array([0.3]), "it has 0.30000001 instead of 0.3."),
+        (
+            (0, np.array([1, 7])),
+            (0, np.array([1, 2])),
+            "Look at [1]. At index [1], it has 7 instead of 2.",
+        ),
+        (table(rain=[0.3, 1.5]), table(), "In column 'rain', row 'b', it has 1.5 instead of nan."),
+        (table().drop(columns="day"), table(), "1 missing column(s), such as 'day'."),
+        (table().iloc[:, ::-1], table(), "These are the right columns, in another order."),
+        (table().reset_index(drop=True), table(), "2 missing row label(s), such as 'a'."),
+        (table()["rain"], table(), "Wrong type: Series instead of DataFrame."),
+        (pd.Series([1, 2]), pd.Series([1, 2], [*"ab"]), "2 missing label(s), such as 'a'."),
+        (
+            pd.Series([1, 3], [*"ab"]),
+            pd.Series([1, 2], [*"ab"]),
+            "At the label 'b', it has 3 instead of 2.",
+        ),
+        ([1, 2], pd.Series([1, 2], [*"ab"]), "Wrong type: list instead of Series."),
+        ([0.1 + 0.2, 5], [0.3, 6], "1 missing item(s), such as 6. 1 extra item(s), such as 5."),
+        ([Plan()], [1], "1 extra item(s), such as first left, then right."),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_the_notebook_and_the_page_word_a_difference_alike(value, expected, said):
+    assert said in verdict(lambda: value, check_for(expected)).failure.note
+    assert said in in_the_notebook(value, expected)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +214,14 @@ def test_plain_data_arrives_as_it_left(value):
         (np.array([3, 2]), [3, 2]),
         (np.array([3, 2]), (3, 2)),
         (np.array([1.5]), 1.5),
+        (np.array([0.1 + 0.2, np.nan]), np.array([0.3, np.nan])),
+        ([float("inf"), float("nan")], [float("inf"), float("nan")]),
+        (table(rain=[0.1 + 0.2, None]), table()),
+        (table().set_index(["city", "rain"]), table().set_index(["city", "rain"])),
+        (pd.cut(pd.Series([1, 2]), 2).value_counts(), pd.cut(pd.Series([1, 2]), 2).value_counts()),
+        (pd.Series([3, 2], [*"ab"]), [3, 2]),
+        (pd.Timestamp("2026-01-02"), datetime.datetime(2026, 1, 2)),
+        (np.array(["2026-01-02"], "datetime64[ns]"), [datetime.datetime(2026, 1, 2)]),
         (np.array([["R", "B"]]), [("R", "B")]),
         ((np.int64(1), np.float32(0.5), np.bool_(True), np.str_("a")), (1, 0.5, True, "a")),
         ({np.int8(1): np.float64(0.1) + 0.2}, {1: 0.3}),
@@ -98,6 +230,7 @@ def test_plain_data_arrives_as_it_left(value):
 )
 def test_any_real_collection_or_number_is_converted(value, expected):
     assert verdict(lambda: value, check_for(expected)).earned
+    assert "1 passed" in in_the_notebook(value, expected) and in_practice(value, expected)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +242,7 @@ def test_any_real_collection_or_number_is_converted(value, expected):
         (deque([2]), "deque([2])", "1 missing item(s)"),
         ({1: 0}.keys(), "dict_keys([1])", "Wrong type: dict_keys instead of list."),
         (map(int, "1"), "<map object>", "Wrong type: map instead of list."),
+        (Plan(), "first left, then right", "Wrong type: Plan instead of list."),
     ],
     ids=lambda each: type(each).__name__,
 )
@@ -146,21 +280,11 @@ def test_an_authors_judge_can_neither_hang_nor_change_what_is_expected(monkeypat
     assert verdict(lambda: [3], check).earned and verdict(lambda: [3], check).earned
 
 
-def test_a_fingerprint_of_1_0_0_with_a_set_inside_still_names_its_mistake():
-    check = check_for({0: {1}})
-    stored = hashlib.sha256(b"it is right 0 [('0', {8, 1})]\n").hexdigest()[:16]
-    check.mistakes[stored] = "one too many", ""
-    observed = Observer({}).observe(check.calls, {}, lambda: {0: {8, 1}})
-    assert stored in judge(check, observed).first_prints
-
-
 def test_a_deque_does_not_get_the_name_of_a_mistake_that_returns_a_list():
     check = check_for((1, 2))
 
-    def result(value):
-        return judge(check, Observer({}).observe(check.calls, {}, lambda: value))
-
-    assert result([1, 2]).prints == result([1, 2]).prints != result(deque([1, 2])).prints
+    as_list, as_deque = (judged(lambda: kind([1, 2]), check).fingerprints for kind in (list, deque))
+    assert as_list == judged(lambda: [1, 2], check).fingerprints != as_deque
 
 
 def keeps_asking():

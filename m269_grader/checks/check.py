@@ -1,0 +1,134 @@
+"""A check: the cases behind one graded cell."""
+
+from collections import UserList
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from m269_coach.cases import StoredFunction, Transcript
+from m269_coach.complexity.rules import Rules
+from m269_util import Case, Equals, Runs, Valid
+
+PASSES = "its tests pass"  # the one requirement of a test cell
+
+
+class Cases(UserList[Case]):
+    """A list of cases. It has a type of its own so that the coach's code can store it."""
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A named share of a check's marks, which is earned by passing all of its cases.
+
+    Attributes:
+        name: What the student reads.
+        marks: With 0, it is only advice.
+        cases: The smallest first.
+        seconds: The processor time for all of them together.
+        is_side_effect: Whether they look at what a call leaves behind, and not at its result.
+        cause: An author's function, as Python, that may say why the judge can't see a result.
+        kind_of_input: For a student's own table, what a row must try to earn this.
+        visible: The numbers of the cases that the notebook shows.
+        practised: The numbers of those that the handout's coach gives away.
+    """
+
+    name: str
+    marks: float
+    cases: Cases = field(default_factory=Cases)
+    seconds: float = 0
+    is_side_effect: bool = False
+    cause: str = ""
+    kind_of_input: str = ""
+    visible: list[int] = field(default_factory=list)
+    practised: list[int] = field(default_factory=list)
+
+
+class KnownMistake(NamedTuple):
+    """How a wrong answer behaves. One with no name is an answer that doesn't even try."""
+
+    name: str
+    hint: str
+    sign: str  # a pattern that the code must have too
+    fingerprints: list[str]  # of its failures in each requirement, or "" where it has none
+
+
+class TableTargets(NamedTuple):
+    """What a student's own table is tried on. Its check has a requirement for each version."""
+
+    function: str
+    versions: list[str]  # Python that defines `defined_as`: the answer, then each mistake
+    defined_as: str
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """All that marks one graded cell.
+
+    >>> from m269_util import Equals
+    >>> cases = Cases([Case("double(2)", Equals(4))])
+    >>> Check("double", [Requirement("it doubles", 1, cases)]).depends_on
+    ['double']
+    >>> Check.of_test_cell("q1", 2, "assert total == add(1, 2)", ["add", "total"]).depends_on
+    ['add', 'total']
+
+    Attributes:
+        name: The function, class or table that it is about, or else its cell's column.
+        requirements: What its marks are shared among.
+        setup: Python that runs first, to define names that the cases use.
+        uses: The notebook's other definitions and variables that the cases name.
+        known: The mistakes that it can recognise.
+        rules: What an answer may not use, and whether it must be recursive.
+        table: For a student's own table, what that is tried on.
+        hidden_files: The files that only the grader has.
+    """
+
+    name: str
+    requirements: list[Requirement]
+    setup: str = ""
+    uses: list[str] = field(default_factory=list)
+    known: list[KnownMistake] = field(default_factory=list)
+    rules: Rules | None = None
+    table: TableTargets | None = None
+    hidden_files: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_test_cell(cls, name: str, marks: float, code: str, uses: list[str]) -> "Check":
+        """Return the check for a cell of nbgrader's tests. Its one case is that the cell runs."""
+        return cls(name, [Requirement(PASSES, marks, Cases([Case(code, Runs())]))], uses=uses)
+
+    @property
+    def is_test_cell(self) -> bool:
+        """Whether its case is its own cell, which nbgrader's rule scores."""
+        cases = self.requirements[0].cases
+        return bool(cases) and isinstance(cases[0].expected, Runs)
+
+    @property
+    def depends_on(self) -> list[str]:
+        """The notebook's names that its cases use."""
+        return self.uses if self.is_test_cell else [self.name, *self.uses]
+
+    @property
+    def marked(self) -> list[Requirement]:
+        """The requirements that carry marks."""
+        return [requirement for requirement in self.requirements if requirement.marks]
+
+    @property
+    def marked_cases(self) -> list[Case]:
+        """The cases of those requirements, in order."""
+        return [case for requirement in self.marked for case in requirement.cases]
+
+
+class Judges(NamedTuple):
+    """The functions with which an author judges a requirement, each as Python or empty."""
+
+    read: str = ""
+    compare: str = ""
+    validator: str = ""
+
+    def case(self, code: str, keys: Sequence[str], right: list[Any], inputs: Any = None) -> Case:
+        """Return a case that is judged in this way. The model answer's result is `right[0]`."""
+        read, compare = (StoredFunction(text) if text else None for text in self[:2])
+        if self.validator:
+            return Case(code, Valid(StoredFunction(self.validator), right[0]), keys or (), inputs)
+        expected = (Transcript if keys else Equals)(right[0], right[1:] or (), read, compare)
+        return Case(code, expected, keys or ())

@@ -1,0 +1,82 @@
+"""The instructor's cells are always used. What a student added to one may be kept beside it."""
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Cell, grade_id, is_code, new_cell
+from m269_grader.intake.restoring.draft import Draft, Piece, lines
+from m269_grader.intake.restoring.written import NOT_FOUND
+
+NO_CELL = "# This answer has no cell of its own."
+
+
+def restore(draft: Draft) -> None:
+    """Use the instructor's text for each of their cells, and give its label to one copy."""
+    for role, original in enumerate(draft.originals):
+        if not _is_instructors(draft, original):
+            continue
+        copies = draft.with_role(role)
+        for piece in copies:
+            if _was_edited(piece.cell, original):
+                _keep_additions(draft, piece, original)
+                draft.note(role, "was changed, so the original was used", always=True)
+            piece.cell = original
+        for piece in copies[1:]:
+            draft.note(role, "was there more than once")
+            if is_code(original) and not notebook.is_check(original):
+                piece.cell, piece.role = new_cell("code", original["source"]), None
+            else:
+                draft.pieces.remove(piece)
+
+
+def _is_instructors(draft: Draft, original: Cell) -> bool:
+    """Tell whether students can't change a cell. Under nbgrader, they can if it has no label."""
+    is_text_with_no_label = draft.rearranges and not grade_id(original)
+    return notebook.is_locked(original) or is_text_with_no_label
+
+
+def _was_edited(cell: Cell, original: Cell) -> bool:
+    """Tell whether a student has changed one of the instructor's cells."""
+    if cell["cell_type"] == original["cell_type"] and lines(cell) == lines(original):
+        return False
+    try:  # an earlier handout's cell still has its own checksum
+        return bool(notebook.checksum(cell) != notebook.labels(cell)["checksum"])
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return True
+
+
+def _keep_additions(draft: Draft, piece: Piece, original: Cell) -> None:
+    """Keep what a student added to an instructor's cell, as a cell of their own next to it."""
+    if not (draft.rearranges or piece.names.functions & draft.functions):
+        return  # nbgrader would drop it, and it holds no answer
+    text, at = piece.cell["source"], draft.pieces.index(piece)
+    known = {*lines(original), ""}
+    added = "\n".join(line for line in text.splitlines() if line.strip() not in known)
+    if added and (is_code(original) or not draft.rearranges):
+        code = new_cell("code", notebook.without_secrets(text))
+        draft.pieces.insert(at, Piece(code, was_text=not is_code(piece.cell)))
+    elif added:
+        draft.pieces.insert(at + 1, Piece(new_cell(piece.cell["cell_type"], added)))
+
+
+def put_back_missing(draft: Draft) -> None:
+    """Put each missing labelled cell after the instructor's cell that comes before it."""
+    present = {piece.role for piece in draft.pieces}
+    for role, original in enumerate(draft.originals):
+        if role in present or not grade_id(original):
+            continue
+        piece, at = Piece(_in_place_of(original), role), draft.place_for(role)
+        if notebook.is_locked(original):
+            draft.note(role, "was missing, and was put back")
+        if notebook.is_check(original) and not draft.rearranges:  # or it is moved down later
+            at += len(draft.own_cells_at(role))
+        elif draft.rearranges and not notebook.is_check(original):
+            # It must come after any edited copy of itself, and so replace that.
+            rivals = [p for p in draft.pieces if p.names.functions & piece.names.functions]
+            at = max([at, *(draft.pieces.index(rival) + 1 for rival in rivals[:1])])
+        draft.pieces.insert(at, piece)
+
+
+def _in_place_of(original: Cell) -> Cell:
+    """Return what stands for a labelled cell that is missing."""
+    if notebook.is_answer(original):  # a stub could replace the student's code
+        return new_cell("code", NO_CELL)
+    return new_cell("markdown", NOT_FOUND) if notebook.is_written(original) else original

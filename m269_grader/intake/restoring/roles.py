@@ -1,0 +1,77 @@
+"""Matching a student's cells to the instructor's: by label, by equal text, then by likeness."""
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.analysis.notebook import Cell, grade_id, is_code
+from m269_grader.intake.restoring.draft import Draft, lines
+
+RECOGNISED = "had lost its label, and was recognised by what it holds"
+
+
+def by_label(draft: Draft) -> None:
+    """Give each cell the role that its grade id names. Note the labels that are lost."""
+    roles = {grade_id(cell): role for role, cell in enumerate(draft.originals) if grade_id(cell)}
+    for piece in draft.pieces:
+        piece.role = roles.get(grade_id(piece.cell))
+    for role in roles.values():
+        copies = draft.with_role(role)
+        if not copies:
+            draft.lost.append(role)
+        elif len(copies) > 1 and not draft.rearranges:  # so do as nbgrader does
+            draft.note(role, "was there more than once, so the last one was marked")
+            for piece in copies[:-1]:
+                piece.role = None
+
+
+def by_text(draft: Draft) -> None:
+    """Match the cells with no label that have just an original's text, in order if possible."""
+    taken = {piece.role for piece in draft.pieces}
+    texts = [*map(lines, draft.originals)]
+    free: dict[tuple[str, ...], list[int]] = {}
+    for role, text in enumerate(texts):
+        if role not in taken:
+            free.setdefault(text, []).append(role)
+    previous = -1
+    for piece in draft.pieces:
+        if piece.role is None and (roles := free.get(text := lines(piece.cell))):
+            is_telling = bool(text) and texts.count(text) == 1  # as a stub or a prompt isn't
+            fitting = [r for r in roles if r == previous + 1 or (is_telling and r > previous)]
+            if draft.rearranges and not fitting:
+                fitting = [r for r in roles if not notebook.is_answer(draft.originals[r])]
+            if fitting:
+                piece.role = fitting[0]
+                roles.remove(fitting[0])
+        previous = previous if piece.role is None else piece.role
+
+
+def by_likeness(draft: Draft) -> None:
+    """Match the cells that have most of the lines of an original that is still missing."""
+    taken = {piece.role for piece in draft.pieces}
+    free = [r for r in range(len(draft.originals)) if r not in taken and _may_be_matched(draft, r)]
+    for piece in draft.with_role(None):
+        if not free or piece.names.functions & draft.functions:
+            continue
+        score, role = max((likeness(piece.cell, draft.originals[role]), role) for role in free)
+        # Without rearranging, the student's own version of a given function stays in force.
+        if score > 0.5 and (draft.rearranges or score <= 1):
+            piece.role = role
+            free.remove(role)
+    for role in filter(draft.with_role, draft.lost):
+        draft.note(role, RECOGNISED)
+
+
+def _may_be_matched(draft: Draft, role: int) -> bool:
+    """Tell whether an edited cell may be taken for this original. No answer is like its stub."""
+    original = draft.originals[role]
+    return not notebook.is_answer(original) if draft.rearranges else notebook.is_locked(original)
+
+
+def likeness(cell: Cell, original: Cell) -> float:
+    """Return the share of the original's lines that the cell has, plus 1 for the same functions."""
+    ours, theirs = set(lines(original)), set(lines(cell))
+    share = len(ours & theirs) / max(len(ours), 1)
+    if is_code(cell) and is_code(original) and not notebook.is_check(original):
+        functions = names_in(original["source"]).functions
+        if functions and functions == names_in(cell["source"]).functions:
+            return 1 + share
+    return share

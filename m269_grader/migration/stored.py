@@ -1,0 +1,118 @@
+"""Rewriting the records of one assignment. Each step can be repeated, should it be interrupted."""
+
+import csv
+import io
+import json
+from contextlib import suppress
+from typing import TypeVar
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import KEY
+from m269_grader.course import files
+from m269_grader.course.assignment import FORMAT, Assignment
+from m269_grader.course.errors import Problem
+from m269_grader.course.folder import ANY
+from m269_grader.gradebook import database, record
+from m269_grader.intake import receipt
+from m269_grader.intake.submitted import stamp, submission
+from m269_grader.migration.results import explain_syntax_errors, upgrade_results
+from m269_grader.report import results, workbook
+from m269_grader.report.spreadsheet import marks_csv
+
+FIRST_RELEASE = "1.0.0"
+Kind = TypeVar("Kind", bound=Assignment)
+
+
+def migrate(assignment: Kind) -> Kind:
+    """Bring an assignment's records up to today's formats, unless they are, and return it."""
+    stored_format = assignment.settings.get("format", 1)
+    if stored_format > FORMAT:
+        raise Problem(f"{assignment.course.root} was used with a newer m269. Upgrade this one.")
+    if stored_format < FORMAT:
+        with assignment.course.locked():
+            _upgrade_receipts(assignment)
+            if students := _upgrade_notebooks(assignment):
+                _add_grades_for_tasks(assignment, students)
+                _adopt_marks_table(assignment)
+            _remember_the_coach(assignment)
+            assignment.remember(format=FORMAT)
+    return assignment
+
+
+def _upgrade_receipts(assignment: Assignment) -> None:
+    """Give each receipt of 1.0.0 a history. It named the replaced attempts, but had no dates."""
+    for student in assignment.course.those_in("originals", ANY, assignment.name):
+        path = assignment.folder("originals", student) / receipt.RECEIPT
+        with suppress(OSError, ValueError, LookupError, TypeError):  # a damaged one is ignored
+            data = json.loads(path.read_bytes())
+            if data["format"] == 1:
+                undated = data["sender"] | {"late": False, "order": "", "time": ""}
+                history = [{"original": x, "sender": undated} for x in data.pop("earlier", [])]
+                history.append({"original": data["original"], "sender": data["sender"]})
+                files.write(path, json.dumps(data | {"format": receipt.FORMAT, "history": history}))
+
+
+def _upgrade_notebooks(assignment: Assignment) -> list[str]:
+    """Convert the results in each autograded notebook. Return the students that 1.0.0 graded."""
+    first_release = []
+    for student in assignment.course.those_in("autograded", ANY, assignment.name):
+        for path in sorted(assignment.folder("autograded", student).glob("*.ipynb")):
+            try:
+                marked = notebook.read(path)
+                has_results = upgrade_results(marked)
+            except (ValueError, LookupError, TypeError):
+                continue  # it is damaged, so the work will be run again
+            facts = marked.setdefault("metadata", {}).get(KEY, {})
+            is_unsigned = "grader" not in facts and (has_results or "work" in facts)
+            if is_unsigned:  # under nbgrader's own autograde, 1.0.0 stamped nothing at all
+                handed = submission(assignment, student)
+                marked["metadata"][KEY] = facts = stamp(assignment, handed, FIRST_RELEASE) | facts
+                for cell in marked["cells"]:
+                    explain_syntax_errors(cell)
+            if has_results or is_unsigned:
+                files.write(path, notebook.dumps(marked))
+            if facts.get("grader") == FIRST_RELEASE:
+                first_release.append(student)
+    return first_release
+
+
+def _add_grades_for_tasks(assignment: Assignment, students: list[str]) -> None:
+    """Add the gradebook's rows for manually graded tasks, which 1.0.0 left out."""
+    with database.opened(assignment.course) as opened:
+        book = database.Book(opened, assignment)
+        record.add_missing_rows(book, students)
+
+
+def _adopt_marks_table(assignment: Assignment) -> None:
+    """Record the marks.csv of 1.0.0 as ours to replace, unless somebody has typed into it."""
+    path = assignment.folder("reports") / "marks.csv"
+    memo = path.with_name(workbook.MEMO)
+    if memo.exists() or not path.exists():
+        return
+    now = marks_csv(results.load(assignment), assignment.points)
+    if _has_only_these_marks(files.decode(path.read_bytes())[0], now):
+        files.write(memo, files.digest(path.read_bytes()))
+
+
+def _has_only_these_marks(table: str, now: str) -> bool:
+    """Tell whether each mark in a table is in the table as it would be written `now`."""
+    with suppress(csv.Error):
+        old_rows, new_rows = (csv.reader(io.StringIO(text, newline="")) for text in (table, now))
+        marks = {row[0]: row[3:-3] for row in new_rows}
+        return all(
+            row[0] in marks and all(a in ("", b) for a, b in zip(row[3:-3], marks[row[0]]))
+            for row in old_rows
+            if row
+        )
+    return False
+
+
+def _remember_the_coach(assignment: Assignment) -> None:
+    """Record which coach 1.1.0 built the handout with, from the files that it left in `source`."""
+    helper, coach = (assignment.folder("source") / name for name in ("m269_util.py", "m269_coach"))
+    if "coach" in assignment.settings or not helper.exists():
+        return
+    if coach.is_dir() and not any(coach.rglob("search.py")):
+        assignment.remember(coach="hints", format=1)
+    elif not coach.is_dir() and b"m269_coach" in helper.read_bytes():  # 1.0.0 had no coach
+        assignment.remember(coach="off", format=1)

@@ -1,0 +1,86 @@
+"""From a submission's restored notebooks to its results: run, score, explain."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
+
+from m269_grader.analysis.notebook import KEY, Work
+from m269_grader.checks.result import CheckResult
+from m269_grader.course.errors import Unreadable
+from m269_grader.diagnosis.asserts import run_visible_tests, visible_cells
+from m269_grader.diagnosis.explain import Explained, explain
+from m269_grader.pipeline.outputs import write_outputs
+from m269_grader.sandbox.runner import Experiment, Runner
+from m269_grader.scoring.follow_through import Edit
+from m269_grader.scoring.running import Restored, SubmissionRun, run_submission
+from m269_grader.scoring.scheme import Scheme
+from m269_grader.scoring.score import Scorer, UnfairTests, find_unfair_tests
+
+Label = TypeVar("Label")  # whatever the caller knows a submission by
+
+# Modules that are slow to import and keep no state, each with a pattern for code that imports it.
+SLOW_IMPORTS = {
+    **{name: name for name in ("numpy", "pandas", "scipy")},
+    "matplotlib.pyplot": "matplotlib|pylab",
+    **{name: name for name in ("sympy", "networkx", "sklearn", "seaborn", "nose.tools", "pytest")},
+    "unittest.mock": "unittest|nose",
+    **{name: name for name in ("numpy.testing", "scipy.stats")},
+}
+
+
+def mark(
+    runner: Runner, scheme: Scheme, submissions: Iterable[tuple[Label, Restored]]
+) -> Iterator[tuple[Label, Work]]:
+    """Fill in each submission's outputs, or else its `problem`, and yield it once it is done."""
+    waiting = iter(submissions)
+    if not (first := next(waiting, None)):
+        return
+    runner.modules = _slow_imports(scheme.given_code)
+    [unfair] = runner.run([find_unfair_tests(scheme)], scheme.support)
+    experiments = (_mark_one(scheme, unfair, *each) for each in chain([first], waiting))
+    yield from runner.run(experiments, scheme.support)
+
+
+def _slow_imports(code: str) -> list[str]:
+    """Return the slow modules that the instructor's code imports, so workers can load them once."""
+    imports = "\n".join(re.findall(r"(?m)^(?:\s*(?:import|from)|\s*%matplotlib).*", code))
+    return [name for name, sign in SLOW_IMPORTS.items() if re.search(rf"\b({sign})\b", imports)]
+
+
+def _mark_one(
+    scheme: Scheme, unfair: UnfairTests, label: Label, handed: Restored
+) -> Experiment[tuple[Label, Work]]:
+    """Run a submission, then score and explain each check, and write all that into its cells."""
+    run = yield from run_submission(scheme, handed)
+    if isinstance(run, Unreadable):
+        next(iter(handed.work.values()))["metadata"].setdefault(KEY, {})["problem"] = str(run)
+        return label, handed.work
+    visible = yield from run_visible_tests(scheme, run)
+    for each in run.notebooks.values():
+        results = yield from _results(Scorer(run, each, unfair), visible)
+        write_outputs(each, visible_cells(each, visible), results)
+    return label, handed.work
+
+
+def _results(scorer: Scorer, visible: SubmissionRun) -> Experiment[dict[str, CheckResult]]:
+    """Score and explain each check of one notebook. A helper's fix may help its callers."""
+    scheme, results, fixes = scorer.run.scheme, {}, dict[str, Edit]()
+    for name in scorer.order():
+        scored = yield from scorer.score(name, fixes)
+        result, edit = Explained(scored.result)
+        if scheme.explains:
+            result, edit = yield from explain(scored, scorer.submission, visible)
+        if edit:
+            fixes[name] = edit
+        results[name] = _with_slip_credit(result, scheme.slip_credit)
+    return results
+
+
+def _with_slip_credit(result: CheckResult, share: float) -> CheckResult:
+    """Give back a share of the lost marks, if one small edit makes the code right."""
+    if not (result.fix and result.fix.is_slip):
+        return result
+    credit = round(share * (result.out_of - result.score), 2)
+    return replace(result, score=round(result.score + credit, 2), credit=credit)
