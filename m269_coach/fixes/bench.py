@@ -266,8 +266,8 @@ def _pure_expressions(code: Definition) -> dict[int, dict[str, CodeType]]:
     for node in code.nodes:
         if isinstance(node, ast.expr) and not isinstance(node, ast.Name) and _is_pure(node):
             with suppress(SyntaxError):
-                compiled = compile(f"({code.of(node)})", "<expression>", "eval")
-                found.setdefault(node.lineno, {})[code.of(node)] = compiled
+                compiled = compile(f"({code.text_of(node)})", "<expression>", "eval")
+                found.setdefault(node.lineno, {})[code.text_of(node)] = compiled
     return found
 
 

@@ -1,22 +1,29 @@
-"""How large a change is, and whether it is small enough to be called a fix."""
+"""How large a change is, where it is, and whether it is small enough to be called a fix."""
 
 import re
 from collections import Counter
 from difflib import SequenceMatcher
-from itertools import takewhile
-from operator import eq
 from typing import NamedTuple
 
 MOST_NEW_LINES = 3
 MOST_OLD_LINES = 5
+MOST_CHARACTERS = 200  # in the added tokens, or one string could hold a whole answer
+BARE_TOKENS = 5  # a body of so few, such as `return` and a word, is hardly an attempt
+SLIGHT_TOKENS, SLIGHT_CHARACTERS = 10, 60  # about one short line
+MANY_LINES = 300  # above this, difflib may pass over common lines, or it would be slow
+
 _DOCSTRING = r"^[ \t]*[rR]?(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)''')[ \t]*$"
 _TOKEN = re.compile(rf"(?m){_DOCSTRING}|#.*|('[^'\n]*'|\"[^\"\n]*\"|\w+|[-+*/<>=!%]+|\S)")
-
-_CLASS, _METHOD = re.compile(r"(@.*\n)*class "), re.compile(r"(?m)^(?=[ \t]+def )")
+_CLASS_HEADER = re.compile(r"(@.*\n)*class ")
+_METHOD_START = re.compile(r"(?m)^(?=[ \t]+def )")
 
 
 class Hunk(NamedTuple):
-    """Lines `start` to `end` of the old text, counted from 0, and what takes their place."""
+    r"""Lines `start` to `end` of the old text, counted from 0, and what takes their place.
+
+    >>> hunks("a\nb\nc", "a\nB\nc")
+    [Hunk(start=1, end=2, new=['B'])]
+    """
 
     start: int
     end: int
@@ -24,28 +31,41 @@ class Hunk(NamedTuple):
 
 
 class Size(NamedTuple):
-    """A change, in lines and in tokens."""
+    r"""The size of a change, in lines and in tokens.
+
+    >>> size = measure("def f(a, b):\n    return a < b", "def f(a, b):\n    return a <= b")
+    >>> size.new_lines, size.added, size.removed, size.kept, size.is_small
+    (1, 1, 1, 3, True)
+    """
 
     new_lines: int
     old_lines: int
     added: int
     removed: int
-    kept: int
+    kept: int  # not counting the header, which the student was given
     characters: int  # in the added tokens
-    words: int  # that come or that go, whichever are more, without round brackets
+    words: int  # the tokens that come or that go, whichever are more, without round brackets
 
     @property
     def is_small(self) -> bool:
-        """Whether it is a few lines, and leaves most of the function as it was."""
-        is_short = self.new_lines <= MOST_NEW_LINES and self.old_lines <= MOST_OLD_LINES
-        room = self.kept * (2 if self.kept > 5 else 1)  # a bare `return` and a word are no attempt
-        is_part = self.removed <= self.kept and self.added <= room and self.characters <= 200
-        return is_short and is_part
+        """Whether the change is a few lines, and leaves most of the function as it was."""
+        most_added = 2 * self.kept if self.kept > BARE_TOKENS else self.kept
+        return (
+            self.new_lines <= MOST_NEW_LINES
+            and self.old_lines <= MOST_OLD_LINES
+            and self.removed <= self.kept
+            and self.added <= most_added
+            and self.characters <= MOST_CHARACTERS
+        )
 
     @property
     def is_slight(self) -> bool:
-        """Whether it is a few tokens, and well under half of the answer."""
-        return self.added <= 10 and self.characters <= 60 and 3 * self.added <= 2 * self.kept
+        """Whether the change is a few tokens, and well under half of the answer."""
+        return (
+            self.added <= SLIGHT_TOKENS
+            and self.characters <= SLIGHT_CHARACTERS
+            and 3 * self.added <= 2 * self.kept
+        )
 
 
 def tokens(text: str) -> list[str]:
@@ -53,22 +73,36 @@ def tokens(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if token]
 
 
+def indent_of(line: str) -> str:
+    """Return the white space at the start of a line."""
+    return line[: len(line) - len(line.lstrip())]
+
+
 def hunks(old: str, new: str) -> list[Hunk]:
-    """Return the lines that differ."""
+    """Return each run of lines that differs between two texts."""
     before, after = old.split("\n"), new.split("\n")
-    same = _shared(before, after)  # difflib is slow on many equal lines
-    end = _shared(before[same:][::-1], after[same:][::-1])
-    before, after = before[same : len(before) - end], after[same : len(after) - end]
-    steps = SequenceMatcher(None, before, after, autojunk=len(before) > 300).get_opcodes()
-    return [Hunk(same + a, same + b, after[c:d]) for step, a, b, c, d in steps if step != "equal"]
+    # difflib is slow on many equal lines, so those at both ends are cut off first.
+    head = _count_equal_at_start(before, after)
+    tail = _count_equal_at_start(before[head:][::-1], after[head:][::-1])
+    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
+    matcher = SequenceMatcher(None, before, after, autojunk=len(before) > MANY_LINES)
+    return [
+        Hunk(start=head + old_start, end=head + old_end, new=after[new_start:new_end])
+        for action, old_start, old_end, new_start, new_end in matcher.get_opcodes()
+        if action != "equal"
+    ]
 
 
-def _shared(first: list[str], second: list[str]) -> int:
-    return sum(1 for _ in takewhile(bool, map(eq, first, second)))
+def _count_equal_at_start(first: list[str], second: list[str]) -> int:
+    """Return how many lines two lists share before their first difference."""
+    for count, (one, other) in enumerate(zip(first, second)):
+        if one != other:
+            return count
+    return min(len(first), len(second))
 
 
 def with_hunks(old: str, changes: list[Hunk]) -> str:
-    """Return the text with these changes."""
+    """Return the old text with these changes made to it."""
     lines = old.split("\n")
     for start, end, new in sorted(changes, reverse=True):
         lines[start:end] = new
@@ -77,42 +111,64 @@ def with_hunks(old: str, changes: list[Hunk]) -> str:
 
 def measure(old: str, new: str) -> Size:
     """Return the size of the change from one text of a definition to another."""
-    changes, before, after = hunks(old, new), tokens(old), tokens(new)
-    if _CLASS.match(old):  # a method that is new isn't small because the others are as they were
-        ours, theirs = _METHOD.split(old), _METHOD.split(new)
-        before = tokens("".join(each for each in ours if each not in theirs))
-        after = tokens("".join(each for each in theirs if each not in ours))
-    added, removed = Counter(after) - Counter(before), Counter(before) - Counter(after)  # not moved
-    header = after.index(")") + 2 if ")" in after else 0  # the student was given that
-    lines = sum(len(each.new) for each in changes), sum(each.end - each.start for each in changes)
-    kept, characters = len(before) - removed.total() - header, len("".join(added.elements()))
-    words = max(each.total() - each["("] - each[")"] for each in (added, removed))
-    return Size(*lines, added.total(), removed.total(), kept, characters, words)
+    changes = hunks(old, new)
+    if _CLASS_HEADER.match(old):  # a new method isn't small because the others are as they were
+        old, new = _changed_methods(old, new), _changed_methods(new, old)
+    before, after = tokens(old), tokens(new)
+    # A token that only moves is neither added nor removed.
+    added, removed = Counter(after) - Counter(before), Counter(before) - Counter(after)
+    header_length = after.index(")") + 2 if ")" in after else 0  # up to its `):`
+    return Size(
+        new_lines=sum(len(hunk.new) for hunk in changes),
+        old_lines=sum(hunk.end - hunk.start for hunk in changes),
+        added=added.total(),
+        removed=removed.total(),
+        kept=len(before) - removed.total() - header_length,
+        characters=len("".join(added.elements())),
+        words=max(counts.total() - counts["("] - counts[")"] for counts in (added, removed)),
+    )
+
+
+def _changed_methods(text: str, other: str) -> str:
+    """Return the text of a class, without the methods that are the same in the `other` text."""
+    other_methods = _METHOD_START.split(other)
+    return "".join(method for method in _METHOD_START.split(text) if method not in other_methods)
 
 
 def places(old: str, new: str) -> list[int]:
-    """Return the old lines, from 1, that change. For a new line, it is the one next to it."""
-    lines, found = old.split("\n"), set[int]()
-    code = [number for number, line in enumerate(lines) if tokens(line)]
-    for start, end, added in hunks(old, new):
-        above, below = [n for n in code if n < start][-1:], [n for n in code if n >= end][:1]
-        is_level = added and below and _indent(lines[below[0]]) >= _indent(added[0])
-        changed = [number for number in range(start, end) if lines[number].strip()]
-        found.update(changed or (below if is_level else above or below))
-    return [number + 1 for number in sorted(found)]
+    """Return the numbers, from 1, of the old lines that change or that a new line goes next to."""
+    lines = old.split("\n")
+    indexes: set[int] = set()
+    for hunk in hunks(old, new):
+        changed = [index for index in range(hunk.start, hunk.end) if lines[index].strip()]
+        indexes.update(changed or _neighbour(lines, hunk))
+    return [index + 1 for index in sorted(indexes)]
+
+
+def _neighbour(lines: list[str], hunk: Hunk) -> list[int]:
+    """Return the index of the line of code to mark for an insertion, in a list of at most one.
+
+    It is the line below, unless the new lines end a block that is indented more deeply.
+    """
+    code = [index for index, line in enumerate(lines) if tokens(line)]
+    above = [index for index in code if index < hunk.start][-1:]
+    below = [index for index in code if index >= hunk.end][:1]
+    if hunk.new and below and len(indent_of(lines[below[0]])) >= len(indent_of(hunk.new[0])):
+        return below
+    return above or below
 
 
 def methods_at(text: str, lines: list[int]) -> list[str]:
-    """Return the methods that hold these lines of a cell, which are counted from 1."""
-    found, method, level = [], "", -1  # the level of a class's methods; 0 until it is known
+    """Return the names of the methods that hold these lines of a cell, which count from 1."""
+    names = []
+    is_in_class, method, method_indent = False, "", 0
     for number, line in enumerate(text.split("\n"), start=1):
-        if re.match(r"[a-z]", line):
-            method, level = "", 0 if line.startswith("class ") else -1
-        elif (named := re.match(r"(\s+)def +(\w+)", line)) and level in (0, len(named[1])):
-            method, level = named[2], len(named[1])
-        found += [method] if method and number in lines else []
-    return [*dict.fromkeys(found)]
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+        if re.match(r"[a-z]", line):  # a statement at the top level
+            is_in_class, method, method_indent = line.startswith("class "), "", 0
+        elif is_in_class and (header := re.match(r"(\s+)def +(\w+)", line)):
+            method_indent = method_indent or len(header[1])
+            if len(header[1]) == method_indent:  # and not a function inside a method
+                method = header[2]
+        if method and number in lines:
+            names.append(method)
+    return list(dict.fromkeys(names))

@@ -6,31 +6,39 @@ import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from m269_coach.fixes.edits.precedence import ATOMIC, LOOSEST, precedence
+from m269_coach.fixes.size import indent_of
+
 LIKELY, POSSIBLE, UNLIKELY = range(3)
 LOOPS = (ast.For, ast.While)
-# From the loosest to the tightest. Anything else needs no brackets.
-_RANKS = (ast.Tuple, ast.NamedExpr, ast.Lambda, ast.IfExp, ast.BoolOp, ast.Compare, ast.BinOp)
-_OPERATORS = (ast.BoolOp, ast.Compare, ast.BinOp, ast.UnaryOp, ast.IfExp)
-
-
-def is_own_attribute(text: str) -> bool:
-    """Tell whether an expression is like `self.items`."""
-    return bool(re.fullmatch(r"self\.\w+", text))
+_OPERATIONS = (ast.BoolOp, ast.Compare, ast.BinOp, ast.UnaryOp, ast.IfExp)
 
 
 class Edit(NamedTuple):
-    """The whole text after one edit, and how likely that is to be the right one."""
+    """The whole text after one edit, and how likely that is to be the right one.
+
+    >>> code = Definition("def f(a): return a + 2")
+    >>> Edit(LIKELY, code.replace(code.statements[0], "return a"))
+    Edit(tier=0, text='def f(a): return a')
+    """
 
     tier: int
     text: str
 
 
 class Slot(NamedTuple):
-    """A place for a new statement: at `index` in a `block` of `owner`, above the text's `line`."""
+    r"""A place for a new statement: at `index` in a `block` of `owner`, above the text's `line`.
+
+    >>> code = Definition("def f(a):\n    return a")
+    >>> print(code.insert(code.slots[0], "a += 1"))
+    def f(a):
+        a += 1
+        return a
+    """
 
     owner: ast.AST
     block: list[ast.stmt]
@@ -40,219 +48,285 @@ class Slot(NamedTuple):
 
     @property
     def is_last(self) -> bool:
-        """Whether it ends its block."""
+        """Whether the slot is at the end of its block."""
         return self.index == len(self.block)
+
+    @property
+    def is_at_edge(self) -> bool:
+        """Whether the slot is at the start or the end of its block."""
+        return self.index == 0 or self.is_last
+
+    @property
+    def previous(self) -> ast.stmt | None:
+        """The statement just before the slot, unless the slot starts its block."""
+        return self.block[self.index - 1] if self.index else None
 
 
 class Definition:
-    """One function or class, with what was seen while it failed."""
+    r"""One function or class, with what was seen while it failed.
+
+    Its methods return edited texts, and never change its own.
+
+    >>> code = Definition("def area(side):\n    return 2 * side  # mine")
+    >>> print(code.replace(code.names[0], "side + 1"))
+    def area(side):
+        return 2 * (side + 1)  # mine
+    """
 
     def __init__(self, text: str) -> None:
         self.text, self.lines = text, text.split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         tree = ast.parse(text).body[0]
         assert isinstance(tree, ast.FunctionDef | ast.ClassDef)
-        self.tree = tree
-        self.parent = {c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)}
-        self.name = self.tree.name
-        self.ran: set[int] = set()  # the lines that failing cases ran
+        self.tree, self.name = tree, tree.name
+        self.parent = {
+            child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)
+        }
+        # Whoever runs the failing cases fills these in.
+        self.ran: set[int] = set()  # the lines that they ran, from 1
         self.crashes: set[int] = set()  # and those at which they raised an error
         self.types: dict[str, set[type]] = defaultdict(set)  # of each simple expression, by text
-        self.values: dict[str, set[str]] = defaultdict(set)
+        self.values: dict[str, set[str]] = defaultdict(set)  # likewise
         self.outside: set[str] = set()  # the global names
 
     def parts(self) -> list["Definition"]:
-        """Return what is edited as a function: itself, or else each method, in the same text."""
+        """Return the functions to edit: this one, or else each method of this class."""
         if isinstance(self.tree, ast.FunctionDef):
             return [self]
-        found = []
-        for node in (each for each in self.tree.body if isinstance(each, ast.FunctionDef)):
-            found.append(part := copy.copy(self))
-            for name in ("nodes", "parameters", "variables", "statements", "slots"):
+        methods = [node for node in self.tree.body if isinstance(node, ast.FunctionDef)]
+        return [self._narrowed_to(method) for method in methods]
+
+    def _narrowed_to(self, method: ast.FunctionDef) -> "Definition":
+        """Return a definition of one method, which shares the class's text and what was seen."""
+        part = copy.copy(self)
+        for name, member in vars(Definition).items():
+            if isinstance(member, cached_property):
                 vars(part).pop(name, None)
-            part.tree, part.name = node, node.name
-        return found
+        part.tree, part.name = method, method.name
+        return part
+
+    # What it holds.
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        """Every node that can matter, in the order of the text."""
-        found: list[ast.AST] = []
+        """Every node that could be edited, in the order of the text."""
+        nodes: list[ast.AST] = []
         waiting: list[ast.AST] = [self.tree]
         while waiting:
-            found.append(node := waiting.pop())
-            notes = [getattr(node, field, None) for field in ("annotation", "returns")]
-            children = [
-                c for c in ast.iter_child_nodes(node) if c not in [*notes, _docstring(node)]
-            ]
-            if isinstance(node, ast.JoinedStr):  # before Python 3.12, positions in it are unsure
-                children = [n for n in ast.walk(node) if getattr(n, "id", None) == self.of(n)]
-            waiting += children[::-1]
-        return found
+            node = waiting.pop()
+            nodes.append(node)
+            waiting += reversed(self._editable_children(node))
+        return nodes
+
+    def _editable_children(self, node: ast.AST) -> list[ast.AST]:
+        """Return a node's children, apart from annotations and docstrings."""
+        if isinstance(node, ast.JoinedStr):  # before Python 3.12, positions in it are unsure
+            names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
+            return [name for name in names if name.id == self.text_of(name)]
+        notes = getattr(node, "annotation", None), getattr(node, "returns", None), _docstring(node)
+        return [child for child in ast.iter_child_nodes(node) if child not in notes]
+
+    @cached_property
+    def names(self) -> list[ast.Name]:
+        """Every use of a name, in the order of the text."""
+        return [node for node in self.nodes if isinstance(node, ast.Name)]
+
+    @cached_property
+    def uses(self) -> dict[str, list[ast.Name]]:
+        """The uses of each name, with the names in the order of their first uses."""
+        uses: dict[str, list[ast.Name]] = {}
+        for name in self.names:
+            uses.setdefault(name.id, []).append(name)
+        return uses
 
     @cached_property
     def parameters(self) -> list[str]:
-        """Their names, in order."""
-        found = self.tree.args.args if isinstance(self.tree, ast.FunctionDef) else []
-        return [each.arg for each in found]
+        """The names of the function's parameters, in order. A class has none."""
+        if isinstance(self.tree, ast.FunctionDef):
+            return [parameter.arg for parameter in self.tree.args.args]
+        return []
+
+    @cached_property
+    def defaults(self) -> list[ast.expr]:
+        """The default values of the function's last parameters, in order."""
+        return self.tree.args.defaults if isinstance(self.tree, ast.FunctionDef) else []
 
     @cached_property
     def variables(self) -> list[str]:
-        """The parameters, then every name that it assigns."""
-        stored = [n for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-        inner = [
-            each.arg for each in self.nodes if isinstance(each, ast.arg) and each.arg != "self"
-        ]
-        return [*dict.fromkeys([*inner, *(each.id for each in stored)])]
+        """The names of all parameters but `self`, and then every name that is assigned."""
+        parameters = [node.arg for node in self.nodes if isinstance(node, ast.arg)]
+        assigned = [name.id for name in self.names if isinstance(name.ctx, ast.Store)]
+        return unique([*(name for name in parameters if name != "self"), *assigned])
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
-        """All those inside it."""
-        return [each for each in self.nodes[1:] if isinstance(each, ast.stmt)]
+        """All the statements inside the definition, however deep."""
+        return [node for node in self.nodes[1:] if isinstance(node, ast.stmt)]
 
     @cached_property
     def slots(self) -> list[Slot]:
-        """Every place for a new statement that can be reached."""
-        found = []
+        """Every place where a new statement could run."""
+        slots: list[Slot] = []
         for owner in self.nodes:
             for field in ("body", "orelse", "finalbody"):
                 block = getattr(owner, field, None)
-                if not isinstance(block, list) or not block or not self.has_own_lines(block[0]):
-                    continue
-                indent = self.indent(block[0])
-                if block[0] is not _docstring(owner):
-                    found.append(Slot(owner, block, 0, self.rows(block[0]).start, indent))
-                for index, each in enumerate(block, start=1):
-                    if not leaves(each):
-                        found.append(Slot(owner, block, index, self.rows(each).stop, indent))
-        return found
+                if isinstance(block, list) and block and self.has_own_lines(block[0]):
+                    slots += self._slots_in(owner, block)
+        return slots
+
+    def _slots_in(self, owner: ast.AST, block: list[ast.stmt]) -> Iterator[Slot]:
+        """Yield the slots of one block, but none above a docstring or straight after a jump."""
+        indent = self.indent(block[0])
+        if block[0] is not _docstring(owner):
+            yield Slot(owner, block, index=0, line=self.line_range(block[0]).start, indent=indent)
+        for index, statement in enumerate(block, start=1):
+            if not is_jump(statement):
+                yield Slot(owner, block, index, line=self.line_range(statement).stop, indent=indent)
 
     def is_defined(self, name: str) -> bool:
-        """Tell whether anything binds the name."""
-        inner = [vars(each).get("name") or vars(each).get("arg") for each in self.nodes]
+        """Tell whether the definition, the notebook or Python binds a name."""
+        inner = [vars(node).get("name") or vars(node).get("arg") for node in self.nodes]
         return name in {*self.variables, *self.outside, *inner} or hasattr(builtins, name)
 
-    def of_type(self, *wanted: type) -> list[str]:
+    def is_called(self, node: ast.AST) -> bool:
+        """Tell whether a node is the function of a call, as `f` is in `f(x)`."""
+        return getattr(self.parent.get(node), "func", None) is node
+
+    def enclosing(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Yield the node, and then all the nodes that hold it, from the innermost outwards."""
+        yield node
+        while node in self.parent:
+            node = self.parent[node]
+            yield node
+
+    # What was seen while it failed.
+
+    def variables_of_type(self, *wanted: type) -> list[str]:
         """Return the variables that held one of these types, or were never seen to hold any."""
         seen = {name: self.types.get(name) for name in self.variables}
-        return [name for name, types in seen.items() if not types or types & {*wanted}]
+        return [name for name, types in seen.items() if not types or not types.isdisjoint(wanted)]
+
+    def own_attributes(self) -> list[str]:
+        """Return the attributes that `self` was seen to have, each as text like `self.items`."""
+        return [text for text in self.types if is_own_attribute(text)]
 
     def has_run(self, node: ast.AST) -> bool:
         """Tell whether a failing case reached the statement that holds `node`."""
         while not isinstance(node, ast.stmt):
             node = self.parent[node]
-        return node is self.tree or not self.ran.isdisjoint(n + 1 for n in self.rows(node))
+        return node is self.tree or self.has_run_a_line_of(node)
+
+    def has_run_a_line_of(self, node: ast.stmt) -> bool:
+        """Tell whether a failing case ran any of a statement's lines."""
+        return not self.ran.isdisjoint(index + 1 for index in self.line_range(node))
 
     def is_reached(self, slot: Slot) -> bool:
-        """Tell whether a failing case came to a statement beside this place."""
+        """Tell whether a failing case came to a statement on either side of a slot."""
         return any(map(self.has_run, slot.block[max(slot.index - 1, 0) : slot.index + 1]))
 
-    def around(self, node: ast.AST) -> Iterator[ast.AST]:
-        """Yield the node, and then all that hold it."""
-        yield node
-        while node in self.parent:
-            yield (node := self.parent[node])
+    # Where a node is in the text.
 
     def span(self, node: ast.AST) -> tuple[int, int]:
-        """Return where the node lies in the text. The tree counts bytes."""
-
-        def offset(line: int, column: int) -> int:
-            text = self.lines[line - 1]
-            width = (
-                column if text.isascii() else len(text.encode()[:column].decode(errors="ignore"))
-            )
-            return self._starts[line - 1] + width
-
+        """Return the offsets in the text at which a node starts and ends."""
         place = vars(node)
         if "lineno" not in place:
             return 0, 0
-        start = offset(place["lineno"], place["col_offset"])
-        return start, offset(place["end_lineno"], place["end_col_offset"])
+        start = self._offset(place["lineno"], place["col_offset"])
+        return start, self._offset(place["end_lineno"], place["end_col_offset"])
 
-    def rows(self, node: ast.stmt) -> range:
-        """Return a statement's lines, counted from 0."""
+    def _offset(self, line_number: int, column: int) -> int:
+        """Return the offset in the text of a position in the tree, whose columns count bytes."""
+        line = self.lines[line_number - 1]
+        if not line.isascii():
+            column = len(line.encode()[:column].decode(errors="ignore"))
+        return self._line_starts[line_number - 1] + column
+
+    def line_range(self, node: ast.stmt) -> range:
+        """Return the indexes of a statement's lines, counted from 0."""
         return range(node.lineno - 1, node.end_lineno or 0)
 
     def indent(self, node: ast.stmt) -> str:
-        """Return the space before a statement's line."""
-        line = self.lines[node.lineno - 1]
-        return line[: len(line) - len(line.lstrip())]
+        """Return the white space at the start of a statement's first line."""
+        return indent_of(self.lines[node.lineno - 1])
 
     def has_own_lines(self, node: ast.stmt) -> bool:
-        """Tell whether the statement starts its line. An `elif` is part of its `if`."""
-        return len(self.indent(node)) == node.col_offset and not self.of(node).startswith("elif")
+        """Tell whether a statement starts its line. An `elif` doesn't, being part of its `if`."""
+        is_first = len(self.indent(node)) == node.col_offset
+        return is_first and not self.text_of(node).startswith("elif")
 
-    def of(self, node: ast.AST) -> str:
-        """Return the node's text."""
-        return self.text[slice(*self.span(node))]
+    def text_of(self, node: ast.AST) -> str:
+        """Return a node's text, as it was typed."""
+        start, end = self.span(node)
+        return self.text[start:end]
 
-    def atom(self, node: ast.AST) -> str:
-        """Return an expression's text, in brackets if an operator could split it."""
-        text = self.of(node)
-        return f"({text})" if _rank(text) <= len(_RANKS) else text
+    def operand_text(self, node: ast.AST) -> str:
+        """Return an expression's text, in brackets if an operator beside it could split it."""
+        text = self.text_of(node)
+        return text if precedence(text) == ATOMIC else f"({text})"
 
-    def put(self, node: ast.AST, new: str) -> str:
-        """Return the text with `new` in place of the node."""
-        return self.put_all([(node, new)])
+    def dedented(self, node: ast.stmt) -> str:
+        """Return a statement's lines, with any comments, as if at the top level."""
+        indent = self.indent(node)
+        return "\n".join(self.lines[index].removeprefix(indent) for index in self.line_range(node))
 
-    def put_all(self, pairs: Iterable[tuple[ast.AST, str]]) -> str:
-        """Return the text with each node replaced, in brackets where its place needs them."""
+    # Edited texts.
+
+    def replace(self, node: ast.AST, new: str) -> str:
+        """Return the whole text with `new` in place of a node."""
+        return self.replace_all([(node, new)])
+
+    def replace_all(self, replacements: Iterable[tuple[ast.AST, str]]) -> str:
+        """Return the whole text with each node replaced, in brackets where its place needs them."""
         text = self.text
-        for node, new in sorted(pairs, key=lambda pair: self.span(pair[0]), reverse=True):
-            (start, end), above = self.span(node), self.parent.get(node)
-            if isinstance(above, _OPERATORS):
-                needed = min(_rank(self.of(node)), _rank(self.of(above)) + 1)
-            else:
-                head = getattr(above, "func" if isinstance(above, ast.Call) else "value", None)
-                is_head = (
-                    isinstance(above, ast.Attribute | ast.Subscript | ast.Call) and head is node
-                )
-                needed = len(_RANKS) + 1 if is_head else 0
-            is_bracketed = text[start - 1 : start] + text[end : end + 1] == "()"
-            if needed and _rank(new) < needed and not is_bracketed:
+        for node, new in sorted(replacements, key=lambda pair: self.span(pair[0]), reverse=True):
+            start, end = self.span(node)
+            needed = self._precedence_needed_at(node)
+            has_brackets = text[start - 1 : start] + text[end : end + 1] == "()"
+            if needed > LOOSEST and precedence(new) < needed and not has_brackets:
                 new = f"({new})"
             text = text[:start] + new + text[end:]
         return text
 
-    def insert(self, slot: Slot, new: str, without: range = range(0), filler: str = "") -> str:
-        """Return the text with a statement at `slot`, and `filler` in place of some lines."""
-        rows = [[line] for line in self.lines] + [[]]
-        for number in without:
-            rows[number] = [filler] if filler and number == without.start else []
-        rows[slot.line][:0] = [slot.indent + line for line in new.split("\n")]
-        return "\n".join(line for row in rows for line in row)
+    def _precedence_needed_at(self, node: ast.AST) -> int:
+        """Return the lowest precedence that can stand in a node's place without brackets."""
+        parent = self.parent.get(node)
+        if isinstance(parent, _OPERATIONS):
+            return min(precedence(self.text_of(node)), precedence(self.text_of(parent)) + 1)
+        if isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is node:
+            return ATOMIC
+        return ATOMIC if self.is_called(node) else LOOSEST
 
-    def dedented(self, node: ast.stmt) -> str:
-        """Return a statement's lines, with any comments, as if at the top level."""
-        return "\n".join(self.lines[n].removeprefix(self.indent(node)) for n in self.rows(node))
+    def insert(self, slot: Slot, new: str, *, without: range = range(0), filler: str = "") -> str:
+        """Return the whole text with a new statement at a slot.
+
+        The lines `without` are dropped, and any `filler` takes their place.
+        """
+        groups = [[line] for line in self.lines] + [[]]  # what each old line becomes
+        for index in without:
+            groups[index] = []
+        if without and filler:
+            groups[without.start] = [filler]
+        groups[slot.line][:0] = [slot.indent + line for line in new.split("\n")]
+        return "\n".join(line for group in groups for line in group)
 
 
-def leaves(node: ast.AST) -> bool:
-    """Tell whether nothing after this statement in its block can run."""
+def is_jump(node: ast.AST) -> bool:
+    """Tell whether a statement leaves its block, so that nothing after it there can run."""
     return isinstance(node, ast.Return | ast.Break | ast.Continue | ast.Raise)
 
 
+def is_own_attribute(text: str) -> bool:
+    """Tell whether an expression is like `self.items`."""
+    return bool(re.fullmatch(r"self\.\w+", text))
+
+
+def unique(texts: Iterable[str]) -> list[str]:
+    """Return the texts in their order, without repeats."""
+    return list(dict.fromkeys(texts))
+
+
 def _docstring(node: ast.AST) -> ast.stmt | None:
+    """Return the statement that is a function's or a class's docstring, if it has one."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
         return node.body[0]
     return None
-
-
-@lru_cache(maxsize=4096)
-def _rank(text: str) -> int:
-    """Return how tightly an expression holds together."""
-    if text.isidentifier() or text.isdigit():
-        return len(_RANKS) + 1
-    try:
-        node = ast.parse(f"(\n{text}\n)", mode="eval").body
-    except SyntaxError:
-        return len(_RANKS) + 1
-    if isinstance(node, ast.UnaryOp):
-        return _RANKS.index(ast.BoolOp) if isinstance(node.op, ast.Not) else len(_RANKS)
-    is_bracketed = (node.lineno, node.col_offset) != (2, 0) and not isinstance(node, ast.Tuple)
-    if (
-        type(node) not in _RANKS
-        or is_bracketed
-        or (isinstance(node, ast.Tuple) and node.lineno > 1)
-    ):
-        return len(_RANKS) + 1
-    return _RANKS.index(type(node))

@@ -5,97 +5,148 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from m269_coach.fixes.edits.definition import (
-    LIKELY,
-    POSSIBLE,
-    UNLIKELY,
-    Definition,
-    Edit,
-    is_own_attribute,
-)
+from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition, Edit, unique
+from m269_coach.fixes.edits.variants import Variants
 
 _SPECIAL = "init len contains iter str repr eq getitem setitem"
-SPECIAL = [f"__{name}__" for name in _SPECIAL.split()]
+SPECIAL_METHODS = [f"__{name}__" for name in _SPECIAL.split()]
+NAME_LIKENESS = 0.5  # on difflib's scale. It is low, so that `length` is like `len`
 
 
 def edits(code: Definition, called: Collection[str]) -> Iterator[Edit]:
-    """Yield the edits of a class whose cases use the names in `called`."""
+    """Yield the edits of a class whose cases call the methods with these names."""
     methods = code.parts()
-    uses = [each for each in code.nodes if isinstance(each, ast.Attribute)]
-    stored = [*dict.fromkeys(each.attr for each in uses if isinstance(each.ctx, ast.Store))]
-    defined = [each.name for each in methods]
-    missing = [name for name in [*SPECIAL, *sorted(called)] if name not in defined]
+    defined = [method.name for method in methods]
+    expected = [*SPECIAL_METHODS, *sorted(called)]
+    missing = [name for name in expected if name not in defined]
+    uses = [node for node in code.nodes if isinstance(node, ast.Attribute)]
+    members = {*defined, *(use.attr for use in uses)}
+    assigned = unique(use.attr for use in uses if isinstance(use.ctx, ast.Store))
     for method in methods:
-        yield from _headers(method, missing if method.name not in {*SPECIAL, *called} else [])
-        yield from _prefixed(method, {*defined, *(each.attr for each in uses)})
-        if not code.ran.isdisjoint(line + 1 for line in method.rows(method.tree)):
-            yield from _attributes(method, stored)
-            yield from _updates(method, [*filter(is_own_attribute, code.types)])
-    yield from _shared(code)
+        if method.name not in expected:
+            yield from _rename_method(method, missing)
+        yield from _add_self_parameter(method)
+        yield from _add_self_prefix(method, members)
+        if method.has_run_a_line_of(method.tree):
+            yield from _change_member_uses(method, assigned)
+            yield from _add_attribute_updates(method)
+    yield from _move_class_data_into_init(code)
 
 
-def _headers(method: Definition, missing: list[str]) -> Iterator[Edit]:
-    def headed(new: str) -> str:
-        start = method.span(method.tree)[0]
-        return method.text[:start] + re.sub(r"def +\w+ *\(", new, method.text[start:], count=1)
-
-    bare = {each.strip("_"): each for each in missing}
-    for near in get_close_matches(method.name.strip("_").lower(), bare, 2, 0.5):
-        yield Edit(LIKELY, headed(f"def {bare[near]}("))
-    if method.parameters[:1] != ["self"]:
-        yield Edit(LIKELY, headed(f"def {method.name}(self{', ' * bool(method.parameters)}"))
+def _with_header(method: Definition, new: str) -> str:
+    """Return the class's text with `new` in place of a method's `def name(`."""
+    start = method.span(method.tree)[0]
+    return method.text[:start] + re.sub(r"def +\w+ *\(", new, method.text[start:], count=1)
 
 
-def _prefixed(method: Definition, members: set[str]) -> Iterator[Edit]:
-    """Put `self.` before one use of a name, or before all."""
-    names = [each for each in method.nodes if isinstance(each, ast.Name) and each.id in members]
-    for name in dict.fromkeys(each.id for each in names):
-        uses = [each for each in names if each.id == name]
-        yield Edit(LIKELY, method.put_all((each, f"self.{name}") for each in uses))
-        yield from (Edit(LIKELY, method.put(each, f"self.{name}")) for each in uses)
+def _rename_method(method: Definition, missing: list[str]) -> Iterator[Edit]:
+    """Yield the edits that give a method a similar name that is missing, such as `__init__`."""
+    by_bare_name = {name.strip("_"): name for name in missing}
+    own = method.name.strip("_").lower()
+    for similar in get_close_matches(own, by_bare_name, n=2, cutoff=NAME_LIKENESS):
+        yield Edit(LIKELY, _with_header(method, f"def {by_bare_name[similar]}("))
 
 
-def _attributes(method: Definition, stored: list[str]) -> Iterator[Edit]:
-    """Use an attribute or another, go a link further or less far, or take the other end."""
+def _add_self_parameter(method: Definition) -> Iterator[Edit]:
+    """Yield the edit that makes `self` a method's first parameter, unless it is already."""
+    if not method.parameters:
+        yield Edit(LIKELY, _with_header(method, f"def {method.name}(self"))
+    elif method.parameters[0] != "self":
+        yield Edit(LIKELY, _with_header(method, f"def {method.name}(self, "))
+
+
+def _add_self_prefix(method: Definition, members: set[str]) -> Iterator[Edit]:
+    """Yield the edits that put `self.` before all the bare uses of a member's name, or one."""
+    for name, uses in method.uses.items():
+        if name in members:
+            yield Edit(LIKELY, method.replace_all((use, f"self.{name}") for use in uses))
+            for use in uses:
+                yield Edit(LIKELY, method.replace(use, f"self.{name}"))
+
+
+def _change_member_uses(method: Definition, attributes: list[str]) -> Iterator[Edit]:
+    """Yield the edits of which attribute a method uses, and of how it takes an item."""
     for node in method.nodes:
-        text = method.of(node)
-        is_called = getattr(method.parent.get(node), "func", None) is node
-        if isinstance(node, ast.Attribute) and not is_called:
-            owner = method.atom(node.value)
-            yield from (Edit(LIKELY, method.put(node, f"{owner}.{each}")) for each in stored)
-            yield Edit(POSSIBLE, method.put(node, owner))
-        if isinstance(node, ast.Attribute | ast.Name) and not is_called and text != "self":
-            is_object = any(k.__module__ == "__main__" for k in method.types.get(text, ()))
-            links = stored if is_object or isinstance(node, ast.Attribute) else []
-            yield from (Edit(POSSIBLE, method.put(node, f"{text}.{each}")) for each in links)
-        if isinstance(node, ast.Constant):
-            yield from (Edit(POSSIBLE, method.put(node, f"self.{each}")) for each in stored)
-        if isinstance(node, ast.Call) and text.endswith(".pop()"):
-            yield Edit(LIKELY, method.put(node, f"{text[:-1]}0)"))
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Subscript):
-            taken = f"{method.atom(node.value.value)}.pop({method.of(node.value.slice)})"
-            yield Edit(LIKELY, method.put(node.value, taken))
-        if isinstance(node, ast.Call) and node.args and method.of(node.args[0]) == "self":
-            yield Edit(LIKELY, method.put(node, re.sub(r"\(self,? *", "(", text, count=1)))
+            owner, index = method.operand_text(node.value.value), method.text_of(node.value.slice)
+            yield Edit(LIKELY, method.replace(node.value, f"{owner}.pop({index})"))
+        elif isinstance(node, ast.Call):
+            for tier, new in _method_call_variants(method, node):
+                yield Edit(tier, method.replace(node, new))
+        elif isinstance(node, ast.expr):
+            for tier, new in _with_other_attribute(method, node, attributes):
+                yield Edit(tier, method.replace(node, new))
 
 
-def _updates(method: Definition, attributes: list[str]) -> Iterator[Edit]:
-    """Keep an attribute up to date that this method leaves as it was."""
-    counters = [each for each in attributes if int in method.types[each]]
+def _method_call_variants(method: Definition, call: ast.Call) -> Variants:
+    """Yield a `pop()` that takes from the front, or a call that no longer passes `self`."""
+    text = method.text_of(call)
+    if text.endswith(".pop()"):
+        yield LIKELY, text.removesuffix("()") + "(0)"
+    if call.args and method.text_of(call.args[0]) == "self":
+        yield LIKELY, re.sub(r"\(self,? *", "(", text, count=1)
+
+
+def _with_other_attribute(method: Definition, node: ast.expr, attributes: list[str]) -> Variants:
+    """Yield a value as another attribute, or one link further or less far, as in `node.next`."""
+    if isinstance(node, ast.Constant):
+        for attribute in attributes:
+            yield POSSIBLE, f"self.{attribute}"
+    if method.is_called(node):
+        return
+    if isinstance(node, ast.Attribute):
+        owner = method.operand_text(node.value)
+        for attribute in attributes:
+            yield LIKELY, f"{owner}.{attribute}"
+        yield POSSIBLE, owner
+    if isinstance(node, ast.Attribute) or _holds_own_object(method, node):
+        for attribute in attributes:
+            yield POSSIBLE, f"{method.text_of(node)}.{attribute}"
+
+
+def _holds_own_object(method: Definition, node: ast.expr) -> bool:
+    """Tell whether a node is a variable, not `self`, that held an object of a student's class."""
+    if not isinstance(node, ast.Name) or node.id == "self":
+        return False
+    return any(kind.__module__ == "__main__" for kind in method.types.get(node.id, ()))
+
+
+def _add_attribute_updates(method: Definition) -> Iterator[Edit]:
+    """Yield the edits that add an update of an attribute at each place that a method reached."""
+    updates = list(_attribute_updates(method))
     for slot in filter(method.is_reached, method.slots):
-        news = [(LIKELY, f"{each} {sign}= 1") for each in counters for sign in "+-"]
-        for each in (one for one in attributes if one not in counters):
-            news += [(POSSIBLE, f"{each} = {value}") for value in ["None", *method.variables]]
-            others = (one for one in attributes if one != each and one not in counters)
-            news += [(UNLIKELY, f"if not {other}: {each} = None") for other in others]
-        yield from (Edit(tier, method.insert(slot, new)) for tier, new in news)
+        for tier, update in updates:
+            yield Edit(tier, method.insert(slot, update))
 
 
-def _shared(code: Definition) -> Iterator[Edit]:
-    """Give each object its own copy of what the class holds for all."""
-    starts = [each for each in code.parts() if each.name == "__init__"]
-    for node in (each for each in code.tree.body if isinstance(each, ast.Assign)):
-        new, indent = f"self.{code.of(node)}", code.indent(node)
-        yield from (Edit(LIKELY, each.insert(each.slots[0], new)) for each in starts if each.slots)
-        if not starts:
-            yield Edit(LIKELY, code.put(node, f"def __init__(self):\n{indent * 2}{new}"))
+def _attribute_updates(method: Definition) -> Variants:
+    """Yield statements that count up or down in a number attribute, or assign to any other."""
+    attributes = method.own_attributes()
+    counters = [attribute for attribute in attributes if int in method.types[attribute]]
+    links = [attribute for attribute in attributes if attribute not in counters]
+    for counter in counters:
+        yield LIKELY, f"{counter} += 1"
+        yield LIKELY, f"{counter} -= 1"
+    for link in links:
+        for value in ["None", *method.variables]:
+            yield POSSIBLE, f"{link} = {value}"
+        for other in links:
+            if other != link:  # a queue's tail goes when its head does
+                yield UNLIKELY, f"if not {other}: {link} = None"
+
+
+def _move_class_data_into_init(code: Definition) -> Iterator[Edit]:
+    """Yield the edits that give each object its own copy of data that the class holds for all."""
+    initialisers = [method for method in code.parts() if method.name == "__init__"]
+    for node in code.tree.body:
+        if not isinstance(node, ast.Assign):
+            continue
+        assignment = f"self.{code.text_of(node)}"
+        for method in initialisers:
+            if method.slots:
+                yield Edit(LIKELY, method.insert(method.slots[0], assignment))
+        if not initialisers:
+            body_indent = code.indent(node) * 2
+            yield Edit(
+                LIKELY, code.replace(node, f"def __init__(self):\n{body_indent}{assignment}")
+            )

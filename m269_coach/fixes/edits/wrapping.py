@@ -1,0 +1,99 @@
+"""Variants that keep an expression and put something around it, such as `int(x)` or `x[1:]`."""
+
+import ast
+
+from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition
+from m269_coach.fixes.edits.variants import SEQUENCES, Variants
+
+# What may be missing around a value of each type. `{}` is its text, and so is `{operand}`, but in
+# brackets if it needs them.
+WRAPPERS: dict[tuple[type, ...], list[str]] = {
+    (int, float): ["-{operand}", "str({})", "[{}]", "int({})", "abs({})"],
+    (str,): ["int({})", "int({}) - 1", "[{}]", "{operand}.lower()", "{operand}.split()"],
+    (list, tuple, set): [
+        "sorted({}, reverse=True)",
+        "''.join({})",
+        "[{}]",
+        "({},)",
+        "max({})",
+        "dict({})",
+    ],
+    SEQUENCES: [
+        "{operand}[0]",
+        "{operand}[1]",
+        "{operand}[-1]",
+        "{operand}[1:]",
+        "{operand}[:-1]",
+        "{operand}[::-1]",
+    ],
+    (*SEQUENCES, set, dict): ["list({})", "tuple({})", "sorted({})", "len({})"],
+    (dict,): ["{operand}.items()", "{operand}.values()", "dict({})"],
+}
+LOOP_WRAPPERS = ["range({})", "range(len({}))", "enumerate({})", "list({})", "str({})"]
+
+
+def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
+    """Yield an expression with each thing around it that suits its place and its type."""
+    parent = code.parent[node]
+    if code.is_called(node) or isinstance(parent, ast.Expr):
+        return
+    if getattr(parent, "test", None) is node or node in getattr(parent, "ifs", ()):
+        yield LIKELY, f"not {code.operand_text(node)}"
+        if node.lineno in code.crashes:
+            yield from _with_index_checked(code, node)
+    if isinstance(node, ast.Compare | ast.BoolOp):
+        return
+    if getattr(parent, "iter", None) is node:
+        for wrapper in LOOP_WRAPPERS:
+            yield LIKELY, wrapper.format(code.text_of(node))
+    yield from _wrapped_by_type(code, node)
+
+
+def _with_index_checked(code: Definition, condition: ast.expr) -> Variants:
+    """Yield a condition after a test that its index exists, as `i < len(xs) and xs[i] > 0`."""
+    for part in ast.walk(condition):
+        if isinstance(part, ast.Subscript) and not isinstance(part.slice, ast.Slice):
+            owner, index = code.text_of(part.value), code.text_of(part.slice)
+            for guard in (f"{index} < len({owner})", f"{index} in {owner}", owner):
+                yield LIKELY, f"{guard} and {code.text_of(condition)}"
+
+
+def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
+    """Yield an expression converted, indexed or offset, as the types that it held allow."""
+    text, operand = code.text_of(node), code.operand_text(node)
+    types = code.types.get(text, set())
+    if isinstance(code.parent[node], ast.Return):
+        tier = LIKELY
+    elif types:
+        tier = POSSIBLE
+    else:
+        tier = UNLIKELY
+    for kinds, wrappers in WRAPPERS.items():
+        if _may_be(types, kinds):
+            for wrapper in wrappers:
+                yield tier, wrapper.format(text, operand=operand)
+    if _may_be(types, (int,)):
+        for sign in "+-":
+            yield (LIKELY if types else tier), f"{text} {sign} 1"
+        yield from _used_as_index(code, node, tier=POSSIBLE if types else UNLIKELY)
+    if _may_be(types, SEQUENCES):
+        for variable in code.variables_of_type(int):
+            for index in (variable, f":{variable}", f"-{variable}:"):
+                yield min(tier + 1, UNLIKELY), f"{operand}[{index}]"
+    if types and _may_be(types, (dict,)):
+        for variable in code.variables:
+            yield UNLIKELY, f"{operand}[{variable}]"
+
+
+def _used_as_index(code: Definition, number: ast.expr, *, tier: int) -> Variants:
+    """Yield each sequence's item at a number and, in a call, the number capped at its length."""
+    text = code.text_of(number)
+    for sequence in code.variables_of_type(*SEQUENCES):
+        yield tier, f"{sequence}[{text}]"
+        if isinstance(code.parent[number], ast.Call):
+            yield UNLIKELY, f"min({text}, len({sequence}))"
+
+
+def _may_be(seen: set[type], wanted: tuple[type, ...]) -> bool:
+    """Tell whether an expression was seen with a wanted type, or was never seen at all."""
+    return not seen or any(issubclass(kind, wanted) for kind in seen)
