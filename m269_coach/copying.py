@@ -1,4 +1,9 @@
-"""A copy of what a function in a live notebook can reach, so that trying it changes nothing."""
+"""A copy of what a function in a live notebook can reach, so that trying it changes nothing.
+
+A function's *reach* is the global names that it may use, and all that is inside their values.
+What can't be copied is *shared* with the notebook. A reach is *pure* if nothing in it is shared,
+and nothing in it could touch the world outside Python.
+"""
 
 import copy
 import dis
@@ -28,21 +33,220 @@ PURE_MODULES = {
     *("string", "statistics", "fractions", "decimal", "operator", "typing", "dataclasses", "enum"),
     *("time", "builtins", "abc"),
 }
-OPENINGS = {  # ways out of Python, or round this list
+IMPURE_NAMES = {  # ways out of Python, or round the list of pure modules
     *("open", "exec", "eval", "compile", "getattr", "setattr", "globals", "vars", "breakpoint"),
     *("get_ipython", "__import__", "__builtins__", "__globals__", "__subclasses__", "builtins"),
 }
 
 
-def names_of(function: Callable[..., Any]) -> Names:
+class Reach:
+    r"""The notebook's names that a function or class may use, and everything inside their values.
+
+    >>> notebook = {"__name__": "__main__"}
+    >>> exec("seen = []\ndef note(item): seen.append(item)", notebook)
+    >>> reach, space = Reach(notebook["note"]), {}
+    >>> reach.copy_into(space)("a")
+    >>> space["seen"], notebook["seen"], reach.is_pure
+    (['a'], [], True)
+    """
+
+    def __init__(self, function: Callable[..., Any], also: Sequence[str] = ()) -> None:
+        self.function, self.notebook = function, globals_of(function)
+        self.names: Names = {name: self.notebook[name] for name in also if name in self.notebook}
+        self.words: set[str] = set()  # every name in the code, even after a dot
+        self.globals: set[str] = {*also}  # those of them that are global, defined or not
+        self.functions: list[FunctionType] = []  # the notebook's
+        self.classes: list[type] = []
+        self.object_count = 0  # of those classes
+        self.modules: set[str] = set()  # that it imports, or has anything from
+        self.shared: dict[int, Any] = {}  # what a copy has in common with the notebook, by id
+        waiting, seen = [*self.names.values(), function], set[int]()
+        while waiting:
+            value = waiting.pop()
+            if id(value) not in seen:
+                seen.add(id(value))
+                waiting += self._visit(value)
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether no version of a copy could touch the notebook, or anything outside Python."""
+        return self.modules <= PURE_MODULES and not (self.words & IMPURE_NAMES or self.shared)
+
+    def copy_into(self, space: Names) -> Callable[..., Any]:
+        """Put a copy of each of the names into `space`, and return the copy of the function."""
+        copier = _Copier(self, space)
+        for name, value in self.names.items():
+            copied = copier.copy_of(value)
+            # A Caller may have put its own input, print or sleep there.
+            is_library_function = copied is value and callable(value)
+            is_spoken_for = name in space and (is_library_function or name in ("input", "print"))
+            if not is_spoken_for:
+                space[name] = copied
+        function: Callable[..., Any] = copier.counterpart(self.function)
+        return function
+
+    def _visit(self, value: Any) -> list[Any]:
+        """Record one value that can be reached, and return the values that it leads to."""
+        if isinstance(value, FunctionType) and value.__globals__ is self.notebook:
+            return self._visit_function(value)
+        if isinstance(value, COLLECTIONS):
+            return self._visit_collection(value)
+        if _is_collection_method(value):
+            return [value.__self__]
+        if self._is_own_class(value):
+            self.classes.append(value)
+            return [*value.__bases__, *_members(value)]
+        if self._is_own_class(type(value)) and self.object_count < MOST_OBJECTS:
+            self.object_count += 1
+            return [type(value), *_attribute_values(value)]
+        return self._visit_other(value)
+
+    def _visit_function(self, function: FunctionType) -> list[Any]:
+        """Record one of the notebook's functions, and return its globals, defaults and closure."""
+        self.functions.append(function)
+        for code in codes_in(function.__code__):
+            self._record_names_in(code)
+        defined = [name for name in sorted(self.globals) if name in self.notebook]
+        self.names = {name: self.notebook[name] for name in defined}
+        defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        closure = [value for cell in function.__closure__ or () for value in _contents(cell)]
+        return [*self.names.values(), *defaults, *closure]
+
+    def _record_names_in(self, code: CodeType) -> None:
+        """Record the modules that some compiled code imports, and the names that it uses."""
+        for instruction in dis.get_instructions(code):
+            if instruction.opname == "IMPORT_NAME":
+                self.modules.add(instruction.argval.partition(".")[0])
+            elif instruction.opcode in dis.hasname:
+                self.words.add(instruction.argval)
+                if "GLOBAL" in instruction.opname:
+                    self.globals.add(instruction.argval)
+
+    def _visit_collection(self, collection: Any) -> list[Any]:
+        """Return a collection's items that aren't plain data, or record that it is too large."""
+        items = list(islice(_nested_items(collection), MOST_ITEMS + 1))
+        if len(items) > MOST_ITEMS:
+            self.shared[id(collection)] = collection
+            return []
+        return [item for item in items if not isinstance(item, (*COLLECTIONS, int, str))]
+
+    def _visit_other(self, value: Any) -> list[Any]:
+        """Record which library a value is from, or else share it and return the code in it.
+
+        A wrapper such as `partial` or `cache` is shared, as its copy would run the same code on
+        the notebook's own names. So is any other object of the notebook's that gets this far.
+        """
+        kind = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
+        attributes: Names = {}
+        if isinstance(value, ModuleType):
+            module = value.__name__
+        else:
+            module = kind.__module__ or type(getattr(value, "__self__", None)).__module__
+            attributes = getattr(value, "__dict__", {})
+        is_wrapper = isinstance(value, partial) or "__wrapped__" in attributes
+        if is_wrapper or module == self.notebook.get("__name__"):
+            self.shared[id(value)] = value
+            partly_applied = value.func if isinstance(value, partial) else None
+            methods = [member for member in vars(kind).values() if type(member) is FunctionType]
+            return [attributes.get("__wrapped__"), partly_applied, *methods]
+        self.modules.add(module.partition(".")[0].lstrip("_"))  # `_heapq` is `heapq`, in C
+        self.words.add(getattr(kind, "__name__", ""))
+        return []
+
+    def _is_own_class(self, value: Any) -> bool:
+        """Tell whether a value is an ordinary class that the notebook defines."""
+        return type(value) in (type, ABCMeta) and value.__module__ == self.notebook.get("__name__")
+
+
+class _Copier:
+    """New functions and classes for all those in a reach, which use `space` as their globals.
+
+    They may refer to each other in circles, so all are made before any is given its data.
+    """
+
+    def __init__(self, reach: Reach, space: Names) -> None:
+        # By the id of each original, as deepcopy wants them. A shared collection stands for itself.
+        self.copies: dict[int, Any] = {
+            key: value for key, value in reach.shared.items() if isinstance(value, COLLECTIONS)
+        }
+        self.cells: dict[int, tuple[CellType, CellType]] = {}  # of closures: each, and its copy
+        for function in reach.functions:
+            self.copies[id(function)] = self._bare_function(function, space)
+        for kind in sorted(reach.classes, key=lambda kind: len(kind.__mro__)):  # bases first
+            self.copies[id(kind)] = self._bare_class(kind)
+        self._fill_in_data(reach)
+
+    def counterpart(self, original: Any) -> Any:
+        """Return the copy that has been made of something, or else the thing itself."""
+        return self.copies.get(id(original), original)
+
+    def copy_of(self, value: Any) -> Any:
+        """Return a deep copy of a value, or the value itself if it can't be copied."""
+        if _is_collection_method(value):
+            return getattr(self.copy_of(value.__self__), value.__name__)
+        if id(value) in self.copies or inspect.ismethod(value):
+            return self.counterpart(value)
+        with suppress(Exception):  # a module or a file can't be copied
+            return copy.deepcopy(value, self.copies)
+        return value
+
+    def _bare_function(self, function: FunctionType, space: Names) -> FunctionType:
+        """Return a function with the same code and new globals, but as yet with no data."""
+        closure = []
+        for cell in function.__closure__ or ():
+            _, new_cell = self.cells.setdefault(id(cell), (cell, CellType()))
+            closure.append(new_cell)
+        return FunctionType(function.__code__, space, function.__name__, closure=tuple(closure))
+
+    def _bare_class(self, kind: type) -> Any:
+        """Return a class with the copies of another's bases and methods, but the same data."""
+        members: dict[str, Any] = {}
+        for name, member in vars(kind).items():
+            is_made_by_python = (
+                name in ("__dict__", "__weakref__") or type(member) is MemberDescriptorType
+            )
+            if isinstance(member, property):
+                accessors = member.fget, member.fset, member.fdel
+                members[name] = property(*map(self.counterpart, accessors))
+            elif isinstance(member, staticmethod | classmethod):
+                members[name] = type(member)(self.counterpart(member.__func__))
+            elif not is_made_by_python:
+                members[name] = self.counterpart(member)
+        return type(kind)(kind.__name__, tuple(map(self.counterpart, kind.__bases__)), members)
+
+    def _fill_in_data(self, reach: Reach) -> None:
+        """Give the new classes, closures and functions their own copies of the originals' data."""
+        for kind in reach.classes:
+            for name, member in vars(kind).items():
+                if not (_is_special(name) or hasattr(type(member), "__get__")):
+                    setattr(self.counterpart(kind), name, self.copy_of(member))
+        for cell, new_cell in self.cells.values():
+            for value in _contents(cell):
+                new_cell.cell_contents = self.copy_of(value)
+        for function in reach.functions:
+            for name in ("__defaults__", "__kwdefaults__", "__dict__"):
+                setattr(self.counterpart(function), name, self.copy_of(getattr(function, name)))
+
+
+def globals_of(function: Callable[..., Any]) -> Names:
     """Return the global names of a function, of the one that it wraps, or of a class's methods."""
-    if isinstance(function, type):
-        methods = (each for kind in function.__mro__ for each in _members(kind))
-        found = [each.__globals__ for each in methods if type(each) is FunctionType]
-        own = [each for each in found if each.get("__name__") == function.__module__]
-        return own[0] if own else getattr(sys.modules.get(function.__module__), "__dict__", {})
-    names: Names = getattr(inspect.unwrap(function), "__globals__", {})
-    return names
+    if not isinstance(function, type):
+        names: Names = getattr(inspect.unwrap(function), "__globals__", {})
+        return names
+    module = function.__module__
+    for kind in function.__mro__:
+        for member in _members(kind):
+            if type(member) is FunctionType and member.__globals__.get("__name__") == module:
+                return member.__globals__
+    return getattr(sys.modules.get(module), "__dict__", {})
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield some compiled code, and then that of all that is defined inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes_in(constant)
 
 
 def _members(kind: type) -> Iterator[Any]:
@@ -57,162 +261,36 @@ def _members(kind: type) -> Iterator[Any]:
 
 
 def _is_special(name: str) -> bool:
+    """Tell whether a member's name is one of Python's own, such as `__doc__` or `_abc_impl`."""
     return name.startswith(("__", "_abc_")) and name.endswith(("__", "_impl"))
 
 
-def codes_in(code: CodeType) -> Iterator[CodeType]:
-    """Yield some code, and then all that is defined inside it."""
-    yield code
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield from codes_in(each)
+def _is_collection_method(value: Any) -> bool:
+    """Tell whether a value is a built-in collection's bound method, such as `seen.append`."""
+    return isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS)
 
 
-class Reach:
-    """The notebook's names that a function or class may use, and everything inside their values."""
-
-    def __init__(self, function: Callable[..., Any], also: Sequence[str] = ()) -> None:
-        self.function, self.notebook = function, names_of(function)
-        self.names: Names = {name: self.notebook[name] for name in also if name in self.notebook}
-        self.words: set[str] = set()  # every name in the code, even after a dot
-        self.globals: set[str] = {*also}  # those of them that are global, defined or not
-        self.functions: list[FunctionType] = []  # the notebook's
-        self.classes: list[type] = []
-        self.objects = 0  # of those classes
-        self.modules: set[str] = set()  # that it imports, or has anything from
-        self.shared: dict[int, Any] = {}  # what a copy has in common with the notebook
-        waiting, seen = [*self.names.values(), function], set[int]()
-        while waiting:
-            if id(value := waiting.pop()) not in seen:
-                seen.add(id(value))
-                waiting += self._inside(value)
-
-    def _inside(self, value: Any) -> list[Any]:
-        if isinstance(value, FunctionType) and value.__globals__ is self.notebook:
-            self.functions.append(value)
-            for step in (
-                s for code in codes_in(value.__code__) for s in dis.get_instructions(code)
-            ):
-                if step.opname == "IMPORT_NAME":
-                    self.modules.add(step.argval.partition(".")[0])
-                elif step.opcode in dis.hasname:
-                    self.words.add(step.argval)
-                    self.globals.update([step.argval] if "GLOBAL" in step.opname else [])
-            self.names = {n: self.notebook[n] for n in sorted(self.globals) if n in self.notebook}
-            defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-            closed = [each for cell in value.__closure__ or () for each in _contents(cell)]
-            return [*self.names.values(), *defaults, *closed]
-        if isinstance(value, COLLECTIONS):
-            if len([*islice(_items(value), MOST_ITEMS + 1)]) <= MOST_ITEMS:
-                return [
-                    each for each in _items(value) if not isinstance(each, (*COLLECTIONS, int, str))
-                ]
-            self.shared[id(value)] = value
-            return []
-        if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS):
-            return [value.__self__]
-        if self._is_own_class(value):
-            self.classes.append(value)
-            return [*value.__bases__, *_members(value)]
-        if self._is_own_class(type(value)) and self.objects < MOST_OBJECTS:
-            self.objects += 1
-            slots = [
-                n
-                for n, each in inspect.getmembers(type(value))
-                if type(each) is MemberDescriptorType
-            ]
-            parts = [*getattr(value, "__dict__", {}).values()]
-            return [type(value), *parts, *(getattr(value, name, None) for name in slots)]
-        kind = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
-        module = value.__name__ if isinstance(value, ModuleType) else kind.__module__
-        module = module or type(getattr(value, "__self__", None)).__module__
-        held = {**getattr(value, "__dict__", {})} if not isinstance(value, ModuleType) else {}
-        if (
-            isinstance(value, partial)
-            or "__wrapped__" in held
-            or module == self.notebook.get("__name__")
-        ):
-            self.shared[id(value)] = value  # its code would still use the notebook's own names
-            inner = [held.get("__wrapped__"), value.func if isinstance(value, partial) else None]
-            return [*inner, *(each for each in vars(kind).values() if type(each) is FunctionType)]
-        self.modules.add(module.partition(".")[0].lstrip("_"))
-        self.words.add(getattr(kind, "__name__", ""))
-        return []
-
-    def _is_own_class(self, value: Any) -> bool:
-        return type(value) in (type, ABCMeta) and value.__module__ == self.notebook.get("__name__")
-
-    @property
-    def is_pure(self) -> bool:
-        """Whether no version of a copy could touch the notebook, or anything outside Python."""
-        return self.modules <= PURE_MODULES and not (self.words & OPENINGS or self.shared)
-
-    def copy_into(self, space: Names) -> Callable[..., Any]:
-        """Give `space` its own functions and data, and return the copy of the function."""
-        cells = {id(c): (c, CellType()) for old in self.functions for c in old.__closure__ or ()}
-        copies: dict[int, Any] = {
-            k: v for k, v in self.shared.items() if isinstance(v, COLLECTIONS)
-        }
-        for old in self.functions:
-            closure = tuple(cells[id(each)][1] for each in old.__closure__ or ())
-            copies[id(old)] = FunctionType(old.__code__, space, old.__name__, None, closure)
-        for kind in sorted(self.classes, key=lambda each: len(each.__mro__)):
-            copies[id(kind)] = _copied_class(kind, copies)
-        for kind in self.classes:  # their data may be objects of any of them
-            for name, value in vars(kind).items():
-                if not (_is_special(name) or hasattr(type(value), "__get__")):
-                    setattr(copies[id(kind)], name, _copied(value, copies))
-        for cell, new in cells.values():
-            for each in _contents(cell):
-                new.cell_contents = _copied(each, copies)
-        for old in self.functions:
-            for part in ("__defaults__", "__kwdefaults__", "__dict__"):
-                setattr(copies[id(old)], part, _copied(getattr(old, part), copies))
-        for name, value in self.names.items():
-            fresh = _copied(value, copies)
-            is_callers = name in ("input", "print") and name in space  # a Caller has set it aside
-            if (fresh is not value or not callable(value) or name not in space) and not is_callers:
-                space[name] = fresh
-        found: Callable[..., Any] = copies.get(id(self.function), self.function)
-        return found
+def _attribute_values(instance: Any) -> list[Any]:
+    """Return the values of an object's attributes, whether in its `__dict__` or its `__slots__`."""
+    members = inspect.getmembers(type(instance))
+    slots = [name for name, member in members if type(member) is MemberDescriptorType]
+    in_slots = [getattr(instance, name, None) for name in slots]
+    return [*getattr(instance, "__dict__", {}).values(), *in_slots]
 
 
-def _copied_class(kind: type, copies: dict[int, Any]) -> Any:
-    def new(old: Any) -> Any:
-        return copies.get(id(old), old)
-
-    members: dict[str, Any] = {}
-    for name, value in vars(kind).items():
-        if isinstance(value, property):
-            members[name] = property(new(value.fget), new(value.fset), new(value.fdel))
-        elif isinstance(value, staticmethod | classmethod):
-            members[name] = type(value)(new(value.__func__))
-        elif name not in ("__dict__", "__weakref__") and type(value) is not MemberDescriptorType:
-            members[name] = new(value)
-    return type(kind)(kind.__name__, tuple(map(new, kind.__bases__)), members)
-
-
-def _items(value: Any) -> Iterator[Any]:
-    """Yield all that a collection holds, however deep. It may hold itself."""
-    waiting = [value]
+def _nested_items(collection: Any) -> Iterator[Any]:
+    """Yield all that a collection holds, however deep, and without end if it holds itself."""
+    waiting = [collection]
     while waiting:
-        each = waiting.pop()
-        for item in each.values() if isinstance(each, dict) else each:
+        inner = waiting.pop()
+        for item in inner.values() if isinstance(inner, dict) else inner:
             yield item
-            waiting += [item] if isinstance(item, COLLECTIONS) else []
+            if isinstance(item, COLLECTIONS):
+                waiting.append(item)
 
 
 def _contents(cell: CellType) -> list[Any]:
-    with suppress(ValueError):  # it is empty
+    """Return a list of the value in a closure's cell, which is empty if that isn't assigned yet."""
+    with suppress(ValueError):
         return [cell.cell_contents]
     return []
-
-
-def _copied(value: Any, memo: dict[int, Any]) -> Any:
-    if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, COLLECTIONS):
-        return getattr(_copied(value.__self__, memo), value.__name__)
-    if id(value) in memo or inspect.ismethod(value):
-        return memo.get(id(value), value)
-    with suppress(Exception):  # a module or a file can't be copied
-        return copy.deepcopy(value, memo)
-    return value

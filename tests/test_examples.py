@@ -1,4 +1,4 @@
-"""The examples in the grader's docstrings are true."""
+"""The examples in the docstrings of the grader and the coach are true."""
 
 import doctest
 import importlib
@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 MODULES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts)
-    for path in sorted(ROOT.glob("m269_grader/**/*.py"))
+    for package in ("m269_grader", "m269_coach")
+    for path in sorted(ROOT.glob(f"{package}/**/*.py"))
     if "    >>> " in path.read_text("utf-8")
 ]
 

@@ -1,4 +1,9 @@
-"""Compiling code again, so that it does the same but reports each step to a meter."""
+"""Compiling code again, so that it does the same but reports each step to a meter.
+
+For example, `items[1:] + rest` becomes, with a number for each site:
+
+    meter.apply_operator(2, "Add", meter.indexing(1, items, True)[1:], rest)
+"""
 
 import __future__
 
@@ -13,15 +18,23 @@ from typing import Any, NamedTuple
 from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
-FUTURE = __future__.annotations.compiler_flag
-COSTLY = (ast.Add, ast.Mult, ast.Sub, ast.BitOr, ast.BitAnd, ast.BitXor)
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+COSTLY = (ast.Add, ast.Mult, ast.Sub, ast.BitOr, ast.BitAnd, ast.BitXor)  # on containers
+QUOTED = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.Starred, ast.Assign, ast.AugAssign)
+LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
 Key = tuple[str, int, tuple[str, ...]]
 
 
 class Site(NamedTuple):
-    """A place in the code."""
+    """A place in the code at which steps may be taken.
 
-    file: str
+    >>> sites = []
+    >>> _ = script("items[1:]", sites, meter=None)
+    >>> sites
+    [Site(file='', line=1, definition='', function='', text='items[1:]', aside='')]
+    """
+
+    file: str  # or '' in a case
     line: int
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
@@ -30,56 +43,60 @@ class Site(NamedTuple):
 
     @property
     def code(self) -> str:
-        """The whole line."""
-        return linecache.getline(self.file, self.line).strip()[:200]
+        """The text of the whole line that the site is on."""
+        return linecache.getline(self.file, self.line).strip()[:LONGEST_LINE]
 
 
 def key(code: CodeType) -> Key:
-    """Return what a function's code shares with its rewritten form."""
+    """Return the name, line and free variables by which a function's rewritten code is found."""
     return code.co_name, code.co_firstlineno, code.co_freevars
 
 
-def rewritten(file: str, flags: int, sites: list[Site], meter: object) -> dict[Key, CodeType]:
-    """Return the new code of each function in a file or cell. Its `sites` are added."""
-    found = defaultdict[Key, list[CodeType]](list)
+def rewritten(file: str, *, flags: int, sites: list[Site], meter: object) -> dict[Key, CodeType]:
+    """Return the new code of each function in a file or cell, and add their sites to `sites`.
+
+    Functions that share a key, such as two lambdas on one line, are left out.
+    """
+    by_key = defaultdict[Key, list[CodeType]](list)
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for node in ast.parse("".join(linecache.getlines(file))).body:
+        for statement in ast.parse("".join(linecache.getlines(file))).body:
             with suppress(SyntaxError, RecursionError):  # the cell's other statements may have run
-                tree = ast.Module([Rewriter(file, sites).visit(node)], [])
-                _, *inside = codes_in(_compile(tree, file, "exec", flags & FUTURE, meter))
-                for code in inside:
-                    found[key(code)].append(code)
-    return {each: codes[0] for each, codes in found.items() if len(codes) == 1}
+                tree = ast.Module([Rewriter(file, sites).visit(statement)], [])
+                module = _compile(tree, meter, file=file, flags=flags & LAZY_ANNOTATIONS)
+                _, *functions = codes_in(module)
+                for code in functions:
+                    by_key[key(code)].append(code)
+    return {shared_key: codes[0] for shared_key, codes in by_key.items() if len(codes) == 1}
 
 
 def script(code: str, sites: list[Site], meter: object) -> tuple[CodeType, CodeType]:
     """Return a case's statements before its last line, and that expression, both rewritten."""
     *before, last = Rewriter("", sites).visit(ast.parse(code)).body
-    first = _compile(ast.Module(before, []), "<case>", "exec", 0, meter)
-    return first, _compile(ast.Expression(last.value), "<case>", "eval", 0, meter)
+    return _compile(ast.Module(before, []), meter), _compile(ast.Expression(last.value), meter)
 
 
-def _compile(tree: Any, file: str, mode: str, flags: int, meter: object) -> CodeType:
-    def bound(value: Any) -> Any:
-        if isinstance(value, CodeType):
-            return value.replace(co_consts=tuple(map(bound, value.co_consts)))
-        return meter if isinstance(value, str) and value == METER else value
-
+def _compile(
+    tree: ast.Module | ast.Expression, meter: object, *, file: str = "<case>", flags: int = 0
+) -> CodeType:
+    """Compile a rewritten tree into code that reports to this meter."""
+    mode = "eval" if isinstance(tree, ast.Expression) else "exec"
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    code: CodeType = bound(compile(ast.fix_missing_locations(tree), file, mode, flags, True))
-    return code
+    code = compile(ast.fix_missing_locations(tree), file, mode, flags=flags, dont_inherit=True)
+    return _with_meter(code, meter)
 
 
-def _is_number(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and not isinstance(node.value, str | bytes)
-
-
-def _may_be_long(left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool:
-    """Tell whether a comparison could go through the input. One with a literal can't."""
-    if isinstance(op, ast.In | ast.NotIn):
-        return not isinstance(right, ast.Constant | ast.List | ast.Tuple | ast.Set)
-    return not (_is_number(left) or _is_number(right))
+def _with_meter(code: CodeType, meter: object) -> CodeType:
+    """Return compiled code with the meter in place of each constant METER, however deep."""
+    constants: list[object] = []
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            constants.append(_with_meter(constant, meter))
+        elif isinstance(constant, str) and constant == METER:
+            constants.append(meter)
+        else:
+            constants.append(constant)
+    return code.replace(co_consts=tuple(constants))
 
 
 class Rewriter(ast.NodeTransformer):
@@ -87,101 +104,166 @@ class Rewriter(ast.NodeTransformer):
 
     def __init__(self, file: str, sites: list[Site]) -> None:
         self.file, self.sites = file, sites
-        self.around: list[ast.AST] = []
+        self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
 
     def visit(self, node: ast.AST) -> Any:
         """Return the node, rewritten from its leaves up."""
-        if isinstance(node, ast.pattern | ast.arg):
+        if isinstance(node, ast.pattern | ast.arg):  # these can't hold a call
             return node
-        is_named = isinstance(node, ast.Call | ast.BinOp | ast.Compare | ast.Subscript)
-        is_named |= isinstance(node, ast.Starred | ast.Assign | ast.AugAssign)
-        text = ast.unparse(node)[:80] if is_named else ""
+        # Take the texts while the children are still as the student wrote them.
+        text = ast.unparse(node)[:LONGEST_TEXT] if isinstance(node, QUOTED) else ""
         target = ast.unparse(node.target) if isinstance(node, ast.AugAssign) else ""
-        self.around.append(node)
+        self.ancestors.append(node)
         self.generic_visit(node)
-        self.around.pop()
-        if self._aside(node) == "print" and not isinstance(node, ast.Call):
+        self.ancestors.pop()
+        if self._aside_around(node) == "print" and not isinstance(node, ast.Call):
             return node  # debugging costs nothing
-        return self._statement(node, text, target) or self._expression(node, text) or node
-
-    def _aside(self, node: ast.AST) -> str:
-        path = [*self.around, node]
-        if any(getattr(getattr(each, "func", None), "id", "") == "print" for each in path):
-            return "print"
-        return "assert" * any(isinstance(each, ast.Assert) for each in path)
-
-    def _report(self, method: str, node: Any, text: str, *args: ast.expr) -> ast.expr:
-        path = [*self.around, node]
-        names = [n.name for n in path if isinstance(n, ast.FunctionDef | ast.ClassDef)] or [""]
-        line = node.lineno
-        self.sites.append(Site(self.file, line, names[0], names[-1], text, self._aside(node)))
-        called = ast.Attribute(ast.Constant(METER), method, ast.Load())
-        call = ast.Call(called, [ast.Constant(len(self.sites) - 1), *args], [])
-        return ast.copy_location(call, node)
-
-    def _statement(self, node: ast.AST, text: str, target: str) -> ast.AST | None:
-        match node:
-            case ast.FunctionDef() | ast.For() | ast.While():
-                method = "enter" if isinstance(node, ast.FunctionDef) else "tick"
-                node.body.insert(
-                    0, ast.copy_location(ast.Expr(self._report(method, node, "")), node)
-                )
-            case ast.comprehension():
-                node.ifs.insert(0, self._report("tick", node.target, ""))
-            case ast.Assign([ast.Tuple(parts) | ast.List(parts)]) if any(
-                isinstance(each, ast.Starred) for each in parts
-            ):
-                node.value = self._report("each", node, text, node.value)
-            case ast.Assign([ast.Name(name)], ast.Call(args=[_, _, ast.Name(left), _]) as call) if (
-                name == left and text.startswith(f"{name} = {name} + ")
-            ):  # CPython extends a string in place
-                vars(call.func)["attr"] = "append"
-            case ast.AugAssign() if isinstance(node.op, COSTLY):
-                old = ast.parse("None" if "(" in target else target, mode="eval").body
-                for each in ast.walk(old):
-                    ast.copy_location(each, node)
-                how = ast.Constant(type(node.op).__name__ + "Name" * target.isidentifier())
-                node.value = self._report("update", node, text, how, old, node.value)
-            case ast.Match() if any(
-                isinstance(each, ast.MatchStar) and each.name for each in ast.walk(node)
-            ):
-                node.subject = self._report("copy", node, "match", node.subject)
-            case _:
-                return None
+        if isinstance(node, ast.expr):
+            return self._rewrite_expression(node, text)
+        self._rewrite_statement(node, text=text, target=target)
         return node
 
-    def _expression(self, node: ast.AST, text: str) -> ast.AST | None:
+    def _aside_around(self, node: ast.AST) -> str:
+        """Return "print" or "assert" if the node is part of one, and '' if it isn't."""
+        path = [*self.ancestors, node]
+        if any(_called_name(outer) == "print" for outer in path):
+            return "print"
+        if any(isinstance(outer, ast.Assert) for outer in path):
+            return "assert"
+        return ""
+
+    def _report(self, method: str, node: Any, *args: ast.expr, text: str = "") -> ast.expr:
+        """Add a site for a node, and return the tree of the call `meter.method(site, *args)`."""
+        path = [*self.ancestors, node]
+        names = [outer.name for outer in path if isinstance(outer, ast.FunctionDef | ast.ClassDef)]
+        site = Site(
+            file=self.file,
+            line=node.lineno,
+            definition=names[0] if names else "",
+            function=names[-1] if names else "",
+            text=text,
+            aside=self._aside_around(node),
+        )
+        self.sites.append(site)
+        function = ast.Attribute(ast.Constant(METER), method, ast.Load())
+        call = ast.Call(function, args=[ast.Constant(len(self.sites) - 1), *args], keywords=[])
+        return ast.copy_location(call, node)
+
+    def _rewrite_statement(self, node: ast.AST, *, text: str, target: str) -> None:
+        """Change a statement, or a comprehension's `for`, so that it reports its steps."""
         match node:
+            case ast.FunctionDef() | ast.For() | ast.While():
+                method = "enter_function" if isinstance(node, ast.FunctionDef) else "count_step"
+                report = ast.Expr(self._report(method, node))
+                node.body.insert(0, ast.copy_location(report, node))
+            case ast.comprehension():
+                node.ifs.insert(0, self._report("count_step", node.target))
+            case ast.Assign():
+                self._rewrite_assignment(node, text)
+            case ast.AugAssign() if isinstance(node.op, COSTLY):
+                self._rewrite_update(node, text=text, target=target)
+            case ast.Match() if _has_starred_pattern(node):
+                node.subject = self._report("count_copy", node, node.subject, text="match")
+
+    def _rewrite_assignment(self, node: ast.Assign, text: str) -> None:
+        """Change `first, *rest = items` to report its copy, and `x = x + y` to report an append."""
+        match node.targets, node.value:
+            case [ast.Tuple(elts=parts) | ast.List(elts=parts)], _:
+                if any(isinstance(part, ast.Starred) for part in parts):
+                    node.value = self._report("count_items", node, node.value, text=text)
+            case [ast.Name(id=name)], ast.Call(
+                func=ast.Attribute(attr="apply_operator") as method, args=[_, _, ast.Name(), _]
+            ) if text.startswith(f"{name} = {name} + "):
+                method.attr = "apply_append"
+
+    def _rewrite_update(self, node: ast.AugAssign, *, text: str, target: str) -> None:
+        """Change `target += value` so that it reports the target's old value and the new one."""
+        # The target is read a second time for that, which isn't safe if it has a call in it.
+        old = ast.parse("None" if "(" in target else target, mode="eval").body
+        for part in ast.walk(old):
+            ast.copy_location(part, node)
+        is_variable = ast.Constant(target.isidentifier())
+        node.value = self._report(
+            "count_update", node, _name_of(node.op), is_variable, old, node.value, text=text
+        )
+
+    def _rewrite_expression(self, node: ast.expr, text: str) -> ast.expr:
+        """Return an expression that gives the same value, and reports its steps."""
+        match node:
+            case ast.BinOp(left, op, right) if _may_make_container(left, op, right):
+                return self._report("apply_operator", node, _name_of(op), left, right, text=text)
+            case ast.Compare(left, [op], [right]) if _may_go_through_input(left, op, right):
+                method = (
+                    "apply_search" if isinstance(op, ast.In | ast.NotIn) else "apply_comparison"
+                )
+                return self._report(method, node, _name_of(op), left, right, text=text)
             case ast.Lambda():
-                node.body = ast.BoolOp(ast.And(), [self._report("enter", node, ""), node.body])
+                node.body = ast.BoolOp(ast.And(), [self._report("enter_function", node), node.body])
             case ast.Call():
-                self._call(node, text)
-            case ast.BinOp(left, op, right) if isinstance(op, COSTLY):
-                if isinstance(op, ast.Mult) or not (_is_number(left) or _is_number(right)):
-                    how = ast.Constant(type(op).__name__)
-                    return self._report("combine", node, text, how, left, right)
-            case ast.Compare(left, [op], [right]) if not isinstance(op, ast.Is | ast.IsNot):
-                if _may_be_long(left, op, right):
-                    how = ast.Constant(type(op).__name__)
-                    return self._report("compare", node, text, how, left, right)
+                self._rewrite_call(node, text)
             case ast.Subscript(owner, index, context):
                 moves = ast.Constant(isinstance(index, ast.Slice) or isinstance(context, ast.Del))
-                node.value = self._report("indexing", node, text, owner, moves)
+                node.value = self._report("indexing", node, owner, moves, text=text)
             case ast.Starred(value, ast.Load()):
-                node.value = self._report("each", node, text, value)
+                node.value = self._report("count_items", node, value, text=text)
             case ast.Dict(keys, values):
-                for at in (at for at, each in enumerate(keys) if each is None):
-                    values[at] = self._report("copy", node, "{**...}", values[at])
-        return None
+                for position, dict_key in enumerate(keys):
+                    if dict_key is None:
+                        copied = values[position]
+                        values[position] = self._report("count_copy", node, copied, text="{**...}")
+        return node
 
-    def _call(self, node: ast.Call, text: str) -> None:
-        def passed(value: ast.expr) -> ast.expr:
-            could_be_function = isinstance(value, ast.Name | ast.Attribute | ast.Call)
-            return self._report("passing", node, text, value) if could_be_function else value
+    def _rewrite_call(self, node: ast.Call, text: str) -> None:
+        """Change a call so that the meter sees its function, and any function that it is given."""
 
-        if getattr(node.func, "id", "") not in ("isinstance", "issubclass", "print"):
-            node.args = [*map(passed, node.args)]
-            for each in node.keywords:
-                each.value = passed(each.value)
-        if getattr(node.func, "id", "") not in ("super", "print"):
-            node.func = self._report("calling", node, text, node.func)
+        def reported(argument: ast.expr) -> ast.expr:
+            """Return the argument, passed through the meter if it could be a function."""
+            if isinstance(argument, ast.Name | ast.Attribute | ast.Call):
+                return self._report("passing", node, argument, text=text)
+            return argument
+
+        name = _called_name(node)
+        if name not in ("isinstance", "issubclass", "print"):  # these don't call what they get
+            node.args = [reported(argument) for argument in node.args]
+            for keyword in node.keywords:
+                keyword.value = reported(keyword.value)
+        if name not in ("super", "print"):
+            node.func = self._report("calling", node, node.func, text=text)
+
+
+def _called_name(node: ast.AST) -> str:
+    """Return `f` for a call `f(...)`, and '' for any other node."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        return node.func.id
+    return ""
+
+
+def _name_of(operator: ast.operator | ast.cmpop) -> ast.Constant:
+    """Return a constant that holds the name by which the meter knows an operator, such as 'Add'."""
+    return ast.Constant(type(operator).__name__)
+
+
+def _has_starred_pattern(node: ast.Match) -> bool:
+    """Tell whether a `match` has a pattern such as `[first, *rest]`, which copies its subject."""
+    return any(isinstance(part, ast.MatchStar) and part.name for part in ast.walk(node))
+
+
+def _is_scalar(node: ast.AST) -> bool:
+    """Tell whether a node is a constant with no items, such as a number or None."""
+    return isinstance(node, ast.Constant) and not isinstance(node.value, str | bytes)
+
+
+def _may_make_container(left: ast.expr, op: ast.operator, right: ast.expr) -> bool:
+    """Tell whether an operation could build a container, as `a + b` could but `a + 1` can't."""
+    if isinstance(op, ast.Mult):
+        return True
+    return isinstance(op, COSTLY) and not (_is_scalar(left) or _is_scalar(right))
+
+
+def _may_go_through_input(left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool:
+    """Tell whether a comparison could take longer on a larger input, as `x in "abc"` can't."""
+    if isinstance(op, ast.Is | ast.IsNot):
+        return False
+    if isinstance(op, ast.In | ast.NotIn):
+        return not isinstance(right, ast.Constant | ast.List | ast.Tuple | ast.Set)
+    return not (_is_scalar(left) or _is_scalar(right))

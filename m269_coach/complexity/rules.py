@@ -12,32 +12,40 @@ from typing import Any, NamedTuple
 ANY_MODULE = "import"
 SEARCH = "in"  # the operator, where it goes through a sequence
 OWN = ("__main__", "m269_")  # how the names of the modules start that no rule is about
+LONGEST_NAME, LONGEST_CODE = 60, 200  # characters in a message, since the student chose them
 
 
 class Rules(NamedTuple):
-    """Each thing to `forbid` is a function, a class, a method or a module, by its name."""
+    """Each thing to `forbid` is a function, a class, a method or a module, by its name.
+
+    >>> rules = Rules(forbid=["sorted", "list.sort"])
+    >>> rules.broken_by([2, 1].sort), rules.broken_by(len)
+    ('list.sort', '')
+    """
 
     forbid: Sequence[str] = ()
     recursive: bool = False
     tasks: Sequence[str] = ()  # the other checked functions, whose recursion is their own
 
     def broken_by(self, function: Any) -> str:
-        """Return the forbidden name that a function goes by, if it does."""
+        """Return the forbidden name that a function goes by, or '' if it is allowed."""
         while isinstance(function, partial):
             function = function.func
-        names = {*_names(function)}
+        names = set(_library_names(function))
         for name in self.forbid:
-            module, _, member = name.rpartition(".")
-            if name in names or (
-                module and getattr(sys.modules.get(module), member, 0) is function
-            ):
-                return _module(function) if name == ANY_MODULE else name
+            if name in names or _is_member_named(function, name):
+                return _module_of(function) if name == ANY_MODULE else name
         return ""
 
 
 @dataclass
 class Seen:
-    """What the code did: the first forbidden `name` that it used, and where."""
+    """What the code did: the first forbidden `name` that it used and where, and any recursion.
+
+    >>> seen = Seen(name="max", function="best", line=2, code="return max(items)")
+    >>> print(seen.breach(Rules(forbid=["max"]), "best"))
+    Line 2 uses `max`, which this task doesn't allow: `return max(items)`.
+    """
 
     name: str = ""
     function: str = ""
@@ -48,51 +56,73 @@ class Seen:
 
     @classmethod
     def of(cls, data: Any) -> "Seen":
-        """Return what some plain data claims."""
+        """Return the record with these fields, or an empty one if the data is malformed."""
         with suppress(TypeError, ValueError, OverflowError):
-            name, function, line, code, *facts = data
-            return cls(str(name), str(function), int(line), str(code), *map(bool, facts))
+            name, function, line, code, *flags = data
+            return cls(str(name), str(function), int(line), str(code), *map(bool, flags))
         return cls()
 
     def breach(self, rules: Rules, checked: str) -> str:
-        """Say how the function or class that is `checked` breaks the rules, if it does."""
+        """Return a sentence on how the `checked` function or class breaks the rules, or else ''."""
         if self.name in rules.forbid or (self.name and ANY_MODULE in rules.forbid):
-            what = f"uses `{self.name[:60]}`, which this task doesn't allow"
-            if not self.line:
-                return f"`{checked}` {what}."
-            inside = f", in `{self.function[:60]}`," * (self.function not in ("", checked))
-            return f"Line {self.line:d}{inside} {what}: `{self.code[:200]}`."
+            return self._describe_use(checked)
         if rules.recursive and not self.is_recursive:
             return f"`{checked}` must be recursive, but neither it nor a helper ever called itself."
         return ""
 
+    def _describe_use(self, checked: str) -> str:
+        """Return a sentence that says which forbidden name was used, and where."""
+        use = f"uses `{self.name[:LONGEST_NAME]}`, which this task doesn't allow"
+        if not self.line:
+            return f"`{checked}` {use}."
+        place = f"Line {self.line:d}"
+        if self.function not in ("", checked):
+            place += f", in `{self.function[:LONGEST_NAME]}`,"
+        return f"{place} {use}: `{self.code[:LONGEST_CODE]}`."
 
-def _module(function: Any) -> str:
+
+def _is_member_named(function: Any, dotted_name: str) -> bool:
+    """Tell whether a function is the one that a name such as `heapq.heappush` stands for."""
+    module, _, member = dotted_name.rpartition(".")
+    return bool(module) and getattr(sys.modules.get(module), member, 0) is function
+
+
+def _module_of(function: Any) -> str:
+    """Return the top-level module that a function or method is from, as `heapq` for `_heapq`."""
     owner = getattr(function, "__self__", None)
     kind = getattr(function, "__objclass__", function if owner is None else type(owner))
     module = getattr(function, "__module__", None) or getattr(kind, "__module__", "")
-    return str(module).partition(".")[0].removeprefix("_" * (module != "__main__"))
+    if module == "__main__":
+        return "__main__"
+    return str(module).partition(".")[0].removeprefix("_")
 
 
-def _names(function: Any) -> Iterator[str]:
-    """Yield every name for something that the student didn't write."""
+def _library_names(function: Any) -> Iterator[str]:
+    """Yield every name by which a rule could forbid a function, unless the student wrote it."""
     if isinstance(function, operator.methodcaller):
         yield repr(function).split("'")[1]
         return
     owner = getattr(function, "__self__", None)
     is_method = owner is not None and not isinstance(owner, ModuleType)
-    module, name = _module(function), getattr(function, "__name__", "")
+    module, name = _module_of(function), getattr(function, "__name__", "")
     is_inherited = is_method and not hasattr(function, "__func__")  # as by a subclass of list
     is_library = module in sys.stdlib_module_names or _is_installed(module)
     if not (is_inherited or (is_library and not module.startswith(OWN))):
         return
-    yield from [SEARCH] * (name == "__contains__" and isinstance(owner, list | tuple | str))
-    yield from (name, getattr(function, "__qualname__", ""))
-    yield from (f"{kind.__name__}.{name}" for kind in type(owner).__mro__ if is_method)
+    if name == "__contains__" and isinstance(owner, list | tuple | str):
+        yield SEARCH
+    yield name
+    yield getattr(function, "__qualname__", "")
+    if is_method:
+        for kind in type(owner).__mro__:
+            yield f"{kind.__name__}.{name}"
     # Whoever made a container used its module. It may have been the case, and not the student.
-    if not (is_method and hasattr(owner, "__len__")) and module not in ("builtins", "typing"):
-        yield from (module, ANY_MODULE) if is_library else ()
+    is_containers_method = is_method and hasattr(owner, "__len__")
+    if is_library and not is_containers_method and module not in ("builtins", "typing"):
+        yield module
+        yield ANY_MODULE
 
 
 def _is_installed(module: str) -> bool:
+    """Tell whether an imported module is from an installed package, as NumPy would be."""
     return "-packages" in (getattr(sys.modules.get(module), "__file__", None) or "")

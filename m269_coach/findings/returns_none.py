@@ -7,24 +7,43 @@ IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update",
 
 
 def why_none(definition: ast.AST, case: str = "") -> str:
-    """Return a sentence if the function returns the result of a call that has none.
+    """Return a sentence if a function returns the result of a call that has none, or else ''.
 
-    Of a class, it is the method in which the `case` ends.
+    For a class, the function is the last method that the code of the `case` calls.
+
+    >>> why_none(ast.parse("def f(items): return items.sort()"))
+    '`items.sort()` changes `items` in place and gives None, which you then return.'
     """
     if isinstance(definition, ast.ClassDef):
-        final = re.findall(r"\.(\w+)\([^.]*$", case)
-        methods = [each for each in definition.body if [getattr(each, "name", "")] == final]
-        return why_none(methods[-1]) if methods else ""
-    nodes = [*ast.walk(definition)]
-    returned = [each.value for each in nodes if isinstance(each, ast.Return) and each.value]
-    names = {each.id for each in returned if isinstance(each, ast.Name)}
-    stored = [each for each in nodes if isinstance(each, ast.Assign)]
-    last = {ast.unparse(s.targets[0]): s.value for s in sorted(stored, key=lambda s: s.lineno)}
-    for call in [*returned, *(value for name, value in last.items() if name in names)]:
-        called = call.func if isinstance(call, ast.Call) else None
-        if isinstance(called, ast.Attribute) and called.attr in IN_PLACE:
-            text, owner = ast.unparse(call), ast.unparse(called.value)
-            return f"`{text}` changes `{owner}` in place and gives None, which you then return."
-        if isinstance(called, ast.Name) and called.id == "print":
-            return "`print` shows its values and gives None, which you then return."
+        method_called = _last_method_called(definition, case)
+        return why_none(method_called) if method_called else ""
+    for value in _returned_values(definition):
+        match value:
+            case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in IN_PLACE:
+                call, changed = ast.unparse(value), ast.unparse(owner)
+                return (
+                    f"`{call}` changes `{changed}` in place and gives None, which you then return."
+                )
+            case ast.Call(func=ast.Name(id="print")):
+                return "`print` shows its values and gives None, which you then return."
     return ""
+
+
+def _last_method_called(definition: ast.ClassDef, case: str) -> ast.stmt | None:
+    """Return the method of a class that a case's code ends by calling, if there is one."""
+    if last_call := re.search(r"\.(\w+)\([^.]*$", case):
+        for member in reversed(definition.body):
+            if getattr(member, "name", "") == last_call[1]:
+                return member
+    return None
+
+
+def _returned_values(function: ast.AST) -> list[ast.expr]:
+    """Return what each `return` gives, and then the last value assigned to each returned name."""
+    nodes = list(ast.walk(function))
+    returned = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    names = {value.id for value in returned if isinstance(value, ast.Name)}
+    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
+    assignments.sort(key=lambda node: node.lineno)
+    last_values = {ast.unparse(node.targets[0]): node.value for node in assignments}
+    return [*returned, *(value for name, value in last_values.items() if name in names)]

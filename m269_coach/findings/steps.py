@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 
 from m269_util import contrast
 
-MOST_FOLLOWED = 400
+MOST_FOLLOWED = 400  # steps. The rest of a call runs at full speed, since it may never end
 FIRST, LAST = 16, 8  # the rows that are kept of a long table
+CODE_WIDTH, VALUE_WIDTH = 120, 60  # characters, so that a row fits on a page
+MOST_ITEMS = 2000  # a larger collection is slow to show at every step, so only its size is
+MOST_DEPTH = 3  # of objects inside objects, as in a linked list, which may be a circle
 
 
 class Row(NamedTuple):
-    """A step. One with the `line` 0 stands for steps that are left out."""
+    """One line that ran, and what it did. A row with the `line` 0 stands for steps left out."""
 
     line: int
     code: str
@@ -22,81 +25,119 @@ class Row(NamedTuple):
 
 
 class Table:
-    """Follows the functions with these names."""
+    """The steps that were taken inside the functions with these names.
+
+    >>> def double(n):
+    ...     n *= 2
+    ...     return n
+    >>> table = Table(["double"])
+    >>> table.follow(lambda: double(3))
+    6
+    >>> [row.changes for row in table.rows]
+    [['n = 3'], ['n = 6'], ['gives back 6']]
+    """
 
     def __init__(self, functions: Collection[str]) -> None:
         self.functions = functions
         self.followed: list[Row] = []
-        self.outer: Any = None  # in a browser, a tracer is what stops an endless loop
+        self.outer_tracer: Any = None  # in a browser, a tracer is what stops an endless loop
 
     def follow(self, work: Callable[[], Any]) -> Any:
-        """Return the result of `work()`."""
-        self.outer = sys.gettrace()
-        sys.settrace(self._called)
+        """Call `work`, record its steps, and return its result."""
+        self.outer_tracer = sys.gettrace()
+        sys.settrace(self._tracer_for_call)
         try:
             return work()
         finally:
-            sys.settrace(self.outer)
+            sys.settrace(self.outer_tracer)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether as many steps have been recorded as ever are."""
+        return len(self.followed) >= MOST_FOLLOWED
 
     @property
     def rows(self) -> list[Row]:
-        """All the steps, or else the first ones and any last ones."""
-        if len(self.followed) >= MOST_FOLLOWED:
+        """The rows to show: all the steps of a short call, or the two ends of a long one."""
+        if self.is_full:
             return [*self.followed[: FIRST + LAST], Row(0, "and many more steps", [])]
-        if (gap := len(self.followed) - FIRST - LAST) > 1:
-            return [*self.followed[:FIRST], Row(0, f"{gap} more steps", []), *self.followed[-LAST:]]
+        left_out = len(self.followed) - FIRST - LAST
+        if left_out > 1:
+            gap = Row(0, f"{left_out} more steps", [])
+            return [*self.followed[:FIRST], gap, *self.followed[-LAST:]]
         return self.followed
 
-    def _called(self, frame: FrameType, *_: object) -> Any:
-        if frame.f_code.co_name not in self.functions or len(self.followed) >= MOST_FOLLOWED:
-            return self.outer
-        row, held, has_raised = self._row(frame), dict[str, str](), False
-
-        def step(frame: FrameType, event: str, value: Any) -> Any:
-            nonlocal row, has_raised
-            for name, each in [*_variables(frame)]:
-                if (text := _shown(each)) != held.get(name):
-                    row.changes.append(f"{name} = {contrast(text, held.get(name, ''), 60)[0]}")
-                    held[name] = text
-            if len(self.followed) >= MOST_FOLLOWED:
-                sys.settrace(self.outer)
-                return self.outer
-            if event == "line":
-                row, has_raised = self._row(frame), False
-            elif event == "exception" and value[0] is not StopIteration:
-                has_raised = True
-                row.changes.extend(
-                    [f"raises {value[0].__name__}"] * issubclass(value[0], Exception)
-                )
-            elif event == "return" and not has_raised:
-                row.changes.append(f"gives back {contrast(_shown(value), '', 60)[0]}")
-            return step
-
-        return step
-
-    def _row(self, frame: FrameType) -> Row:
+    def add_row(self, frame: FrameType) -> Row:
+        """Add and return a row for the line that a frame is about to run."""
         line = frame.f_lineno or frame.f_code.co_firstlineno
         code = linecache.getline(frame.f_code.co_filename, line).strip()
-        self.followed.append(Row(line, code[:120], []))
-        return self.followed[-1]
+        row = Row(line, code[:CODE_WIDTH], changes=[])
+        self.followed.append(row)
+        return row
+
+    def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
+        """Return what `sys.settrace` is to trace a new call with: ours, if the table follows it."""
+        if frame.f_code.co_name not in self.functions or self.is_full:
+            return self.outer_tracer
+        return _CallTracer(self, frame).trace
+
+
+class _CallTracer:
+    """Writes the steps of one call into a table."""
+
+    def __init__(self, table: Table, frame: FrameType) -> None:
+        self.table, self.row = table, table.add_row(frame)
+        self.values: dict[str, str] = {}  # the text of each variable, as it was last seen
+        self.has_raised = False
+
+    def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
+        """Record an event from `sys.settrace`, and return the tracer for the next one."""
+        self._note_changed_variables(frame)
+        if self.table.is_full:
+            sys.settrace(self.table.outer_tracer)
+            return self.table.outer_tracer
+        if event == "line":
+            self.row, self.has_raised = self.table.add_row(frame), False
+        elif event == "exception" and (error := argument[0]) is not StopIteration:
+            self.has_raised = True
+            if issubclass(error, Exception):  # any other is how we stop the call
+                self.row.changes.append(f"raises {error.__name__}")
+        elif event == "return" and not self.has_raised:
+            result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
+            self.row.changes.append(f"gives back {result}")
+        return self.trace
+
+    def _note_changed_variables(self, frame: FrameType) -> None:
+        """Add to the current row each variable whose value is not as it was last seen."""
+        for name, value in list(_variables(frame)):
+            text = _describe(value)
+            if text != self.values.get(name):
+                changed_part, _ = contrast(text, self.values.get(name, ""), VALUE_WIDTH)
+                self.row.changes.append(f"{name} = {changed_part}")
+                self.values[name] = text
 
 
 def _variables(frame: FrameType) -> Iterator[tuple[str, Any]]:
-    for name, value in [*frame.f_locals.items()]:
+    """Yield the name and value of each local variable, with `self` as its separate attributes."""
+    for name, value in list(frame.f_locals.items()):
         if name == "self" and hasattr(value, "__dict__"):
-            yield from ((f"self.{key}", each) for key, each in vars(value).items())
-        elif name != "__class__":
+            for attribute, held in vars(value).items():
+                yield f"self.{attribute}", held
+        elif name != "__class__":  # Python adds that to a method that calls super()
             yield name, value
 
 
-def _shown(value: Any, depth: int = 0) -> str:
+def _describe(value: Any, depth: int = 0) -> str:
+    """Return a value's text with no memory address, such as `Node(item=1, next=None)`."""
     try:
-        shows: object = type(value).__repr__
-        if shows is object.__repr__ and hasattr(value, "__dict__"):  # a node, say
-            parts = (f"{name}={_shown(each, depth + 1)}" for name, each in vars(value).items())
-            return f"{type(value).__name__}({', '.join(parts) if depth < 3 else '...'})"
-        if isinstance(value, list | tuple | set | dict | str) and len(value) > 2000:
+        repr_method: object = type(value).__repr__
+        if repr_method is object.__repr__ and hasattr(value, "__dict__"):
+            if depth >= MOST_DEPTH:
+                return f"{type(value).__name__}(...)"
+            fields = (f"{name}={_describe(held, depth + 1)}" for name, held in vars(value).items())
+            return f"{type(value).__name__}({', '.join(fields)})"
+        if isinstance(value, list | tuple | set | dict | str) and len(value) > MOST_ITEMS:
             return f"({len(value):,} items)"
         return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-    except Exception:  # the student's own __repr__
+    except Exception:  # from the student's own __repr__
         return "?"
