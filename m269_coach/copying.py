@@ -10,6 +10,7 @@ import dis
 import inspect
 import sys
 from abc import ABCMeta
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -27,7 +28,7 @@ from typing import Any
 Names = dict[str, Any]
 MOST_ITEMS = 5000  # a collection with more, however deep, is shared and not copied
 MOST_OBJECTS = 100  # of the notebook's own classes. Copying a longer chain would recurse too deeply
-COLLECTIONS = (dict, list, tuple, set, frozenset)
+COLLECTIONS = (dict, list, tuple, set, frozenset, deque)
 PURE_MODULES = {
     *("math", "random", "itertools", "functools", "collections", "heapq", "bisect", "copy", "re"),
     *("string", "statistics", "fractions", "decimal", "operator", "typing", "dataclasses", "enum"),
