@@ -15,6 +15,7 @@ MANY_LINES = 300  # above this, difflib may pass over common lines, or it would 
 _DOCSTRING = r"^[ \t]*[rR]?(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)''')[ \t]*$"
 _TOKEN = re.compile(rf"(?m){_DOCSTRING}|#.*|('[^'\n]*'|\"[^\"\n]*\"|\w+|[-+*/<>=!%]+|\S)")
 _CLASS_HEADER = re.compile(r"(@.*\n)*class ")
+_MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
 _METHOD_START = re.compile(r"(?m)^(?=[ \t]+def )")
 
 
@@ -161,14 +162,14 @@ def _neighbour(lines: list[str], hunk: Hunk) -> list[int]:
 def methods_at(text: str, lines: list[int]) -> list[str]:
     """Return the names of the methods that hold these lines of a cell, which count from 1."""
     names = []
-    is_in_class, method, method_indent = False, "", 0
+    is_in_class, method, member_indent = False, "", 0
     for number, line in enumerate(text.split("\n"), start=1):
         if re.match(r"[a-z]", line):  # a statement at the top level
-            is_in_class, method, method_indent = line.startswith("class "), "", 0
-        elif is_in_class and (header := re.match(r"(\s+)def +(\w+)", line)):
-            method_indent = method_indent or len(header[1])
-            if len(header[1]) == method_indent:  # and not a function inside a method
-                method = header[2]
+            is_in_class, method, member_indent = line.startswith("class "), "", 0
+        elif is_in_class and (header := _MEMBER_HEADER.match(line)):
+            member_indent = member_indent or len(header["indent"])
+            if len(header["indent"]) == member_indent:  # and not inside another member
+                method = header["method"] or ""
         if method and number in lines:
             names.append(method)
     return list(dict.fromkeys(names))
