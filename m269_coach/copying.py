@@ -52,6 +52,7 @@ class Reach:
     """
 
     def __init__(self, function: Callable[..., Any], also: Sequence[str] = ()) -> None:
+        """Find all that a function can reach, and `also` what these global names can."""
         self.function, self.notebook = function, globals_of(function)
         self.names: Names = {name: self.notebook[name] for name in also if name in self.notebook}
         self.words: set[str] = set()  # every name in the code, even after a dot
@@ -166,6 +167,7 @@ class _Copier:
     """
 
     def __init__(self, reach: Reach, space: Names) -> None:
+        """Copy each function and class in a reach, with its data."""
         # By the id of each original, as deepcopy wants them. A shared collection stands for itself.
         self.copies: dict[int, Any] = {
             key: value for key, value in reach.shared.items() if isinstance(value, COLLECTIONS)

@@ -62,6 +62,7 @@ class Meter:
     def __init__(
         self, rules: Rules | None = None, is_given: Callable[[Site], bool] = lambda _: False
     ) -> None:
+        """Make a meter that is not yet attached. `is_given` picks out the sites in given code."""
         self.is_given, self.seen = is_given, Seen()
         self.sites = [NOWHERE]
         self.steps = Counter[int]()
@@ -323,6 +324,7 @@ class _ChargedSequence:
     """Stands in for a sequence in one use of square brackets, and charges for the items moved."""
 
     def __init__(self, sequence: Any, *, charge: Callable[[int], None]) -> None:
+        """Wrap a sequence, so that `charge` is called with the cost of indexing it."""
         self.sequence, self.charge = sequence, charge
 
     def __getitem__(self, index: Any) -> Any:

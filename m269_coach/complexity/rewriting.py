@@ -103,6 +103,7 @@ class Rewriter(ast.NodeTransformer):
     """Puts a call of one of the meter's methods at each step that may cost something."""
 
     def __init__(self, file: str, sites: list[Site]) -> None:
+        """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
         self.file, self.sites = file, sites
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
 

@@ -16,6 +16,7 @@ class Watcher:
     """
 
     def __init__(self, rules: Rules, seen: Seen, *, sites: Sequence[Site], given: Set[int]) -> None:
+        """Start to watch for these rules. The meter goes on adding to `sites` and `given`."""
         self.rules, self.seen, self.sites, self.given = rules, seen, sites, given
         self._allowed: set[object] = set()  # what no rule forbids, by its `_cache_key`
         self._entered: set[int] = set()  # the sites of the functions that have run

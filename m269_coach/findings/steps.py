@@ -38,6 +38,7 @@ class Table:
     """
 
     def __init__(self, functions: Collection[str]) -> None:
+        """Start an empty table, which will follow the functions with these names."""
         self.functions = functions
         self.followed: list[Row] = []
         self.outer_tracer: Any = None  # in a browser, a tracer is what stops an endless loop
@@ -86,6 +87,7 @@ class _CallTracer:
     """Writes the steps of one call into a table."""
 
     def __init__(self, table: Table, frame: FrameType) -> None:
+        """Add a row to the table for the call that starts in this frame."""
         self.table, self.row = table, table.add_row(frame)
         self.values: dict[str, str] = {}  # the text of each variable, as it was last seen
         self.has_raised = False

@@ -35,6 +35,7 @@ class Borrower:
     """Puts pieces of the model answer into the student's code, but never most of that answer."""
 
     def __init__(self, code: Definition, answer: Definition) -> None:
+        """Prepare to edit the student's `code` with pieces of the model `answer`."""
         self.code, self.answer, self.translator = code, answer, Translator(code, answer)
         # Each parameter and its comma were given to the student.
         self.answer_length = len(tokens(answer.text)) - 2 * len(answer.parameters)

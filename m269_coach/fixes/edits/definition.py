@@ -74,6 +74,7 @@ class Definition:
     """
 
     def __init__(self, text: str) -> None:
+        """Parse the text of one function or class, of which nothing has been seen yet."""
         self.text, self.lines = text, text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         tree = ast.parse(text).body[0]

@@ -28,6 +28,7 @@ class Translator:
     """
 
     def __init__(self, code: Definition, answer: Definition) -> None:
+        """Prepare to translate from the model `answer` into the names of the student's `code`."""
         self.code, self.answer = code, answer
         self.first_values: dict[str, ast.expr] = {}  # of each of the answer's variables
         for node in answer.statements:
