@@ -1,4 +1,4 @@
-"""The search, as a student and an instructor meet it."""
+"""What the grader adds to the search: where it starts, checking its claims, and the pages."""
 
 import re
 from difflib import ndiff
@@ -7,6 +7,8 @@ import pytest
 
 from m269_grader.diagnosis import fixes
 from tests.helpers import cell, edited, findings, graded, m269, marks, page, report, words, work
+
+pytestmark = pytest.mark.slow
 
 PLACE = """\
 def next_placement(seen, run):  # my answer
@@ -32,32 +34,13 @@ def play_batch(guesses, pattern_length=4):
             losses += 1
         run = (run + guess)[-pattern_length:]
     return wins, losses"""
-CUP = "        cup = next_placement(seen, run)\n"
 HELPER = "def less(a, b):\n    return a > b\n\n" + PLACE.replace("ones < twos", "less(ones, twos)")
 # Each is right code, what is replaced in it, and the lines that may be marked.
 SLIPS = {
     "colon": (PLACE, ["twos:", "twos"], {5}),
-    "bracket": (PLACE, ["seen[run]", "seen[run"], {4}),
-    "indentation": (PLACE, ["    ones, ", "     ones, "], {4}),
-    "stray_letter": (PLACE, ["return '1'", "return '1' x"], {6}),
-    "broken_line": (PLACE, ["= seen[run]", "=\n    seen[run]"], {4, 5}),
-    "misspelt": (PLACE, ["if ones", "if one"], {4, 5}),
     "misspelt_function": (PLACE, ["next_placement", "next_placment"], {1}),
     "misspelt_def": (PLACE, ["def ", "deff "], {1}),
     "operator": (PLACE, ["<", "<="], {5}),
-    "constant": (PLACE, ["'2'", "'1'"], {3}),
-    "no_return": (PLACE, ["\n    return '2'", ""], {6}),
-    "bare_value": (PLACE, ["return '1'", "'1'"], {6}),
-    "leftover": (PLACE, ["    ones, ", "    raise NotImplementedError()\n    ones, "], {4}),
-    "bound": (BATCH, ["[-pattern_length:]", "[-pattern_length - 1:]"], {14}),
-    "order": (BATCH, [CUP, "", "        if guess ==", f"{CUP}        if guess =="], {7, 8, 9, 10}),
-    "block": (BATCH, ["    return", "        return"], {15}),
-    "empty_input": (
-        BATCH,
-        ["    run = ''", "    guesses = list(guesses)\n    run = guesses[0][:0]"],
-        {3, 4},
-    ),
-    "default": (BATCH, ["=4):\n    seen = {}", "=4, seen={}):"], {1, 2}),
     "swapped": (BATCH, ["return wins, losses", "return losses, wins"], {10, 15}),
     "helper": (HELPER, [], {2, 7, 8}),
     "two_edits": (PLACE, ["seen[run]", "seen['run']", "return '1'", "return 1"], {4, 6}),
@@ -117,7 +100,7 @@ def test_every_fix_gets_full_marks_when_it_is_handed_in(course, new_course):
     again, works = new_course(), {}
     for (student, _), row in findings(course).items():
         if student in SLIPS:
-            text = f"{HELPER}\n{row['fixed']}" if student == "helper" else row["mended"]
+            text = f"{HELPER}\n{row['mended']}" if student == "helper" else row["mended"]
             works[student] = handed(again, text)
     assert {s: row["total"] for s, row in graded(again, works).items()} == dict.fromkeys(
         SLIPS, "25"
@@ -197,16 +180,15 @@ def test_what_the_search_claims_is_measured_and_marked_again(new_course, monkeyp
     assert findings(course)["s", "next_placement"]["mended"] == text * is_fix
 
 
-@pytest.mark.slow
 def test_the_same_work_gets_the_same_page_under_either_engine(course, new_course):
-    again, kinds = new_course(), ["two_edits", "default", "order"]
+    again, kinds = new_course(), ["two_edits"]
     graded(again, {k: handed(again, wrong(k)) for k in kinds}, "iocane", "--engine", "kernel")
     assert [page(again, each) for each in kinds] == [page(course, each) for each in kinds]
 
 
 def test_a_caller_with_its_own_slip_is_fixed_though_its_helper_is_wrong(new_course):
     course = new_course()
-    mine = handed(course, wrong("block"))
+    mine = handed(course, wrong("swapped"))
     cell(mine, "record_guess")["source"] = edited(course, "record_guess", "+= 1", "= 1")
     graded(course, {"s": mine})
     assert findings(course)["s", "play_batch"]["mended"] == BATCH

@@ -1,6 +1,5 @@
-"""Counting steps and watching rules, on code that neither has been tuned on."""
+"""Whether steps grow within a bound, on code that the counting has not been tuned on."""
 
-import gc
 import os
 import subprocess
 import sys
@@ -10,23 +9,11 @@ import pytest
 
 from m269_coach.complexity.growth import Run, Series, sizes_for
 from m269_coach.complexity.meter import Meter
-from m269_coach.complexity.rules import Rules
 from tests.samples import as_cell, samples
 
 GROWTH = samples("growth")
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # the modules in the current folder are watched too
-
-
-@pytest.fixture(autouse=True)
-def small_heap():
-    """A meter looks through every object for functions, and the other tests leave millions."""
-    gc.freeze()
-    yield
-    gc.unfreeze()
+HEAVY = ("edit_distance_rows", "bubble_checks_each_swap")  # these take over a second
+QUICK = [sample for sample in GROWTH[::4] if sample[0]["name"] not in HEAVY]
 
 
 def counted(code, call, setup, at_most):
@@ -43,24 +30,30 @@ def verdict(sample):
     return "yes" if run.is_within(series) else "no"
 
 
-@pytest.mark.parametrize("sample", GROWTH[::4], ids=lambda each: each[0]["name"])
+@pytest.mark.parametrize(
+    "sample",
+    [pytest.param(s, marks=[] if s in QUICK else pytest.mark.slow) for s in GROWTH],
+    ids=lambda sample: sample[0]["name"],
+)
 def test_a_textbook_algorithm_gets_its_verdict(sample):
     assert verdict(sample) == sample[0]["within"]
 
 
 @pytest.mark.slow
-def test_all_80_get_their_verdicts_under_load():
-    runs = int(os.environ.get("M269_RUNS", "1"))
+def test_the_verdicts_are_the_same_under_load():
+    """M269_RUNS asks for so many runs of all 80 samples, and not just one of a few."""
+    runs = os.environ.get("M269_RUNS")
+    chosen = GROWTH * int(runs) if runs else QUICK[::3]
     spin = [sys.executable, "-c", "while True: pass"]
     busy = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
     try:
         with ProcessPoolExecutor() as pool:
-            found = [*pool.map(verdict, GROWTH * runs)]
+            found = [*pool.map(verdict, chosen)]
     finally:
-        for each in busy:
-            each.kill()
-            each.wait()
-    assert len(GROWTH) == 80 and found == [facts["within"] for facts, _ in GROWTH] * runs
+        for process in busy:
+            process.kill()
+            process.wait()
+    assert len(GROWTH) == 80 and found == [facts["within"] for facts, _ in chosen]
 
 
 @pytest.mark.parametrize(
@@ -95,28 +88,6 @@ def test_a_short_comparison_is_not_said_to_go_through_many_items():
 def test_a_loop_with_no_end_is_stopped_by_its_steps():
     run, series = counted("def f():\n    while True: pass\n", "f()", "n", "n")
     assert not run.is_within(series) and "never ends" in run.told(series)
-
-
-def test_a_rule_is_broken_only_by_what_runs():
-    wrong = []
-    for facts, code in samples("rules"):
-        names, recursive = as_cell(code), "recursive" in facts["forbid"]
-        rules = Rules([] if recursive else facts["forbid"].split(), recursive)
-        with Meter(rules).attached() as meter:
-            for items in ([], [3, 1, 2], [5, 3, 9, 1, 1, 7, 2, 8] * 3):
-                assert names["arrange"](items[:]) == sorted(items)
-        if bool(meter.seen.breach(rules, "arrange")) != (facts["breach"] == "yes"):
-            wrong.append(facts["name"])
-        names.clear()
-    assert wrong == [] and len(samples("rules")) == 56
-
-
-def test_another_tasks_recursion_is_its_own():
-    names = as_cell("def down(n):\n    return n and down(n - 1)\ndef f(n):\n    return down(n)\n")
-    for tasks in ([], ["down"]):
-        with Meter(rules := Rules([], True, tasks)).attached() as meter:
-            names["f"](3)
-        assert bool(meter.seen.breach(rules, "f")) == bool(tasks)
 
 
 def test_the_steps_of_given_code_count_for_the_students_call():

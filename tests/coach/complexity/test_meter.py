@@ -1,0 +1,151 @@
+"""Rewritten code does what it did before, and each kind of work costs its steps."""
+
+import importlib
+import sys
+
+import pytest
+
+from m269_coach.complexity.meter import Meter, Spent
+from tests.samples import as_cell
+
+N = 1000
+SETUP = f"""\
+import bisect, copy, functools, heapq, math, operator, statistics
+from collections import Counter, deque
+class Box: pass
+def inputs():
+    box, items = Box(), list(range({N}))
+    box.text = 'a' * {N}
+    return items, box.text, set(items), deque(items), Counter(items), box
+"""
+SORT = 9967  # N log N
+NOISE = 30  # the call itself, and the few lines of a library that the meter runs
+
+COSTS = {
+    "items[500]": 0,
+    "items[200:]": 800,
+    "queue[0], queue[-1]": 0,
+    "queue[300]": 300,
+    "queue[300] = 0": 300,
+    "items[:100] = range(100)": 100,
+    "items[100:101] = []": 900,
+    "del items[100]": 900,
+    "first, *rest = items": N,
+    "[*items]": N,
+    "{**counts}": N,
+    "match items:\n        case [first, *rest]: pass": N,
+    "for item in items: pass": N,
+    "[item for item in items]": N,
+    "items + items": 2 * N,
+    "items * 2": 2 * N,
+    "group & {1}": 0,
+    "group - group": N,
+    "group | group": 2 * N,
+    "items += [1]": 0,
+    "items += iter(range(100))": 100,
+    "items *= 2": 2 * N,
+    "group &= {1}": 0,
+    "text += 'b'": 0,
+    "text = text + 'b'": 0,
+    "items = items + [1]": N,
+    "box.text += 'b'": N,
+    "300 in items": 300,
+    "-1 not in items": N,
+    "300 in iter(items)": 300,
+    "'b' in text": N,
+    "300 in group": 0,
+    "items == items": N,
+    "items == [1, 2, 3, 4]": 0,
+    "group == group": N,
+    "items is items": 0,
+    "items.pop()": 0,
+    "items.pop(0)": N,
+    "list.insert(items, 0, 1)": N,
+    "items.index(700, 200)": 500,
+    "text.find('b', 0, 400)": 400,
+    "operator.contains(items, 300)": 300,
+    "queue.rotate(900)": 100,
+    "items.sort()": SORT,
+    "sorted(iter(items))": SORT,
+    "functools.partial(sorted, items)()": SORT,
+    "counts.most_common()": SORT,
+    "group.intersection({1})": 0,
+    "max(items)": N,
+    "max(items, items)": 0,
+    "max([items], key=sum)": N,
+    "any(items)": 0,
+    "[*map(sum, [items])]": N,
+    "sum([items, items], [])": 3 * N,
+    "str(items)": N,
+    "str(text)": 0,
+    "bytes(500)": 500,
+    "math.factorial(200)": 200,
+    "heapq.heappush(items, 1)": 10,
+    "bisect.insort(items, 100)": 900,
+    "print(sorted(items), items[1:], sep='')": 0,
+}
+UNCHANGED = {
+    "order of evaluation": "log = []\n    say = lambda x: log.append(x) or x\n"
+    "    say([1])[say(0)] += say(2) + say(3)\n    return log",
+    "a chain of comparisons": "return 1 < len(items) < 5000 > 2",
+    "closures and generators": "return [*(lambda k: (x * k for x in items[:3]))(2)]",
+    "super": "class C(list):\n        def pop(self): return super().pop(1)\n    return C(items).pop()",
+    "patterns": "match items[:2]:\n        case [0, b] if b > 0: return b",
+    "a method named like a list's": "box.index = lambda x: -x\n    return box.index(1)",
+    "an error": "try: items.index(-1)\n    except ValueError as error: return str(error)",
+    "a wrong call": "try: bisect.insort()\n    except TypeError as error: return str(error)",
+}
+
+
+def function_with(body):
+    return as_cell(f"{SETUP}def f(items, text, group, queue, counts, box):\n    {body}\n")
+
+
+def result_and_steps(names, *, most=10**6, fully=True):
+    inputs = names["inputs"]()
+    with Meter().attached() as meter, meter.counting(most, fully=fully) as steps:
+        return names["f"](*inputs), steps.total()
+
+
+@pytest.mark.parametrize(("body", "cost"), COSTS.items(), ids=COSTS)
+def test_an_operation_costs_the_items_that_it_goes_through(body, cost):
+    _, steps = result_and_steps(function_with(body))
+    assert cost <= steps <= cost + NOISE
+
+
+@pytest.mark.parametrize("body", UNCHANGED.values(), ids=UNCHANGED)
+def test_rewritten_code_gives_what_it_gave_before(body):
+    names = function_with(body)
+    result, steps = result_and_steps(names)
+    assert steps and result and result == names["f"](*names["inputs"]())
+
+
+def test_the_lines_of_a_library_written_in_python_are_steps():
+    assert result_and_steps(function_with("copy.deepcopy(items)"))[1] > N
+
+
+def test_only_calls_and_turns_of_loops_count_unless_it_counts_fully():
+    names = function_with("for item in sorted(items)[:5]: first, *rest = items")
+    assert result_and_steps(names, fully=False)[1] == 1 + 5
+
+
+@pytest.mark.parametrize("body", ["while True: pass", "items * 100"])
+def test_code_is_stopped_once_its_steps_are_spent(body):
+    with pytest.raises(Spent):
+        result_and_steps(function_with(body), most=100)
+
+
+def test_functions_and_the_tracer_are_put_back_afterwards():
+    names = function_with("pass")
+    code, tracer = names["f"].__code__, sys.gettrace()
+    result_and_steps(names)
+    assert names["f"].__code__ is code and sys.gettrace() is tracer
+
+
+def test_a_module_beside_the_notebook_is_watched_too(tmp_path, monkeypatch):
+    (tmp_path / "beside.py").write_text("def rest(items):\n    return items[1:]\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    names = function_with("beside.rest(items)")
+    names["beside"] = importlib.import_module("beside")
+    del sys.modules["beside"]
+    assert result_and_steps(names)[1] >= N - 1
