@@ -1,16 +1,18 @@
-"""The only place where the coach's direct tests make a case."""
+"""Short ways to make a case."""
 
-from m269_coach.cases import Case
+from m269_coach.cases import Transcript
+from m269_util import Case, Equals, Raises
 
 
 def returns(code, value, keys=()):
     """Return a case whose last line must give this value, after reading any keys."""
-    if keys:
-        turns = [(key, "") for key in keys]
-        value = {"opening": "", "turns": turns, "returned": True, "result": value}
-    return Case(code, keys, [value])
+    if not keys:
+        return Case(code, Equals(value))
+    turns = [(key, "") for key in keys]
+    game = {"opening": "", "turns": turns, "returned": True, "result": value}
+    return Case(code, Transcript(game), keys)
 
 
 def raises(code, error):
     """Return a case whose last line must raise the error with this name."""
-    return Case(code, (), [None], raises=[error])
+    return Case(code, Raises(error))

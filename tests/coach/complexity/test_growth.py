@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from m269_coach.complexity.growth import Run, Series, sizes_for
+from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
 from m269_coach.complexity.meter import Meter
 from tests.samples import as_cell, samples
 
@@ -17,17 +17,17 @@ QUICK = [sample for sample in GROWTH[::4] if sample[0]["name"] not in HEAVY]
 
 
 def counted(code, call, setup, at_most):
-    names, series, run = as_cell(code), Series(setup, sizes_for(at_most), at_most), Run()
+    names, plan, run = as_cell(code), GrowthPlan(setup, sizes_for(at_most), at_most), StepCounts()
     with Meter().attached() as meter:
-        run.measure(call, series, names, meter)
+        run.measure(call, plan, names, meter)
     names.clear()
-    return run, series
+    return run, plan
 
 
 def verdict(sample):
     facts, code = sample
-    run, series = counted(code, facts["call"], facts["setup"], facts["at_most"])
-    return "yes" if run.is_within(series) else "no"
+    run, plan = counted(code, facts["call"], facts["setup"], facts["at_most"])
+    return "yes" if run.is_within(plan) else "no"
 
 
 @pytest.mark.parametrize(
@@ -75,26 +75,26 @@ def test_the_verdicts_are_the_same_under_load():
 def test_the_work_inside_a_built_in_is_seen(body, within, beyond):
     code = f"import bisect\ndef f(items, n):\n    {body}\n"
     for rate in filter(None, (within, beyond)):
-        run, series = counted(code, "f(items, n)", "items = list(range(n))", rate)
-        assert run.is_within(series) == (rate == within)
+        run, plan = counted(code, "f(items, n)", "items = list(range(n))", rate)
+        assert run.is_within(plan) == (rate == within)
 
 
 def test_a_short_comparison_is_not_said_to_go_through_many_items():
     code = "def f(words):\n    return sum(each < 'aaaaab' for each in words)\n"
-    run, series = counted(code, "f(words)", "words = ['aaaaaa'] * n", "1")
-    assert "line 2" in run.told(series) and "many items" not in run.told(series)
+    run, plan = counted(code, "f(words)", "words = ['aaaaaa'] * n", "1")
+    assert "line 2" in run.describe(plan) and "many items" not in run.describe(plan)
 
 
 def test_a_loop_with_no_end_is_stopped_by_its_steps():
-    run, series = counted("def f():\n    while True: pass\n", "f()", "n", "n")
-    assert not run.is_within(series) and "never ends" in run.told(series)
+    run, plan = counted("def f():\n    while True: pass\n", "f()", "n", "n")
+    assert not run.is_within(plan) and "never ends" in run.describe(plan)
 
 
 def test_the_steps_of_given_code_count_for_the_students_call():
     names = as_cell(
         "def given(n):\n    for _ in range(n): pass\ndef own(n):\n    return given(n)\n"
     )
-    series, run = Series("", sizes_for("1"), "1"), Run()
+    plan, run = GrowthPlan("", sizes_for("1"), "1"), StepCounts()
     with Meter(None, lambda site: site.definition == "given").attached() as meter:
-        run.measure("own(n)", series, names, meter)
-    assert "line 4 (in `own`): `return given(n)`" in run.told(series)
+        run.measure("own(n)", plan, names, meter)
+    assert "line 4 (in `own`): `return given(n)`" in run.describe(plan)

@@ -5,7 +5,7 @@ import re
 from contextlib import contextmanager
 from textwrap import dedent
 
-from m269_coach.fixes.bench import PASSED, Bench, Statement
+from m269_coach.fixes.bench import PASSED, Bench, Snippet
 from m269_coach.fixes.search import Start, Task
 from m269_util import Caller, value_of
 from tests.coach.cases import raises, returns
@@ -24,7 +24,7 @@ def start_of(cell, name=None):
     lines, nodes = cell.split("\n"), ast.parse(cell).body
     texts = ["\n".join(lines[node.lineno - 1 : node.end_lineno]) for node in nodes]
     at = [getattr(node, "name", "") for node in nodes].index(name) if name else len(nodes) - 1
-    return Start(tuple(map(Statement, texts)), at, texts[at])
+    return Start(tuple(map(Snippet, texts)), at, texts[at])
 
 
 def name_of(start):
@@ -54,7 +54,7 @@ def cases_from(cell, calls):
 def bench_for(start):
     caller = Caller({})
     with caller.limited(lambda: False, scripted=True):
-        yield Bench(caller, name_of(start), "", start.statements)
+        yield Bench(caller, name_of(start), "", start.snippets)
 
 
 def passes(cell, cases, name=None, *, steps=MOST_STEPS):

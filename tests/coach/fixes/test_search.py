@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from m269_coach.fixes import search as searching
-from m269_coach.fixes.bench import Statement
+from m269_coach.fixes.bench import Snippet
 from m269_coach.fixes.search import Found, Search, Start, Task, search
 from m269_coach.fixes.size import measure, methods_at, places
 from m269_coach.fixes.syntax import repairs
@@ -115,7 +115,7 @@ def test_a_cell_that_does_not_compile_is_fixed_by_starting_from_its_repairs(old,
     typed = PLACE.replace(old, new, 1)
     starts = [start_of(repair[-1])._replace(typed=typed) for repair in repairs(typed)]
     found = search(Task("place", "", [PLACE_CASES], starts))[0]
-    fix = [starts[found.start].statements[0].text, *found.texts][-1]
+    fix = [starts[found.start].snippets[0].text, *found.texts][-1]
     assert passes(fix, PLACE_CASES) and set(places(typed, fix)) <= lines
 
 
@@ -163,7 +163,7 @@ def test_the_fix_is_found_in_the_helper_that_has_the_slip():
 
 def test_cases_may_use_the_setup_and_the_code_may_use_given_statements():
     wrong, right = wrong_and_right("def f(a):\n    return a * SCALE «+→-» 1")
-    start = Start((Statement("SCALE = 10", is_given=True), Statement(wrong)), 1, wrong)
+    start = Start((Snippet("SCALE = 10", is_given=True), Snippet(wrong)), 1, wrong)
     cases = [returns("f(SEVEN)", 69), returns("f(0)", -1)]
     assert search(Task("f", "SEVEN = 7", [cases], [start])) == [Found(0, [right])]
 
