@@ -14,7 +14,11 @@ FILLING = ("append", "extend", "insert", "add", "update", "setdefault")  # a col
 
 
 class Tie(IntEnum):
-    """How closely a value is tied to the student's code."""
+    """How closely a value is tied to the student's code.
+
+    >>> max(Tie.PASSED_TO_IT, Tie.MADE_BY_IT).name
+    'MADE_BY_IT'
+    """
 
     NONE = 0
     UNKNOWN = 1  # their code may reach it by a side effect, as with what is printed
@@ -28,15 +32,23 @@ def statements_of(cell: Cell) -> list[Statement]:
 
 
 class Authorship:
-    """Knows the instructor's statements, and the names of the `modules` that were handed in."""
+    """Tells the student's code and values from the instructor's.
+
+    >>> labels = {"nbgrader": {"grade_id": "double", "solution": True}}
+    >>> answer = notebook.new_cell("code", "def double(x): return x + x", labels)
+    >>> test = notebook.new_cell("code", "assert 4 == double(2)")
+    >>> Authorship([answer], modules=()).students_side([answer], test, line=1)
+    1
+    """
 
     def __init__(self, template: Sequence[Cell], modules: Collection[str]) -> None:
+        """Note the instructor's statements in `template`, and the student's own `modules`."""
         self.modules = modules
         cells = [c for c in template if notebook.is_code(c) and not notebook.is_answer(c)]
-        self.given = {each.text.strip() for cell in cells for each in statements_of(cell)}
+        self.given = {statement.text.strip() for cell in cells for statement in statements_of(cell)}
 
     def is_students(self, cell: Cell, statement: Statement) -> bool:
-        """Tell whether the student wrote it. They can edit a given cell that has no label."""
+        """Tell whether the student wrote a statement, as they can in any cell that isn't locked."""
         return not notebook.is_locked(cell) and statement.text.strip() not in self.given
 
     def students_side(self, earlier: Sequence[Cell], test: Cell, line: int) -> int | None:
@@ -44,141 +56,175 @@ class Authorship:
 
         Return None if both sides depend on their code alike, or if that can't be told.
         """
-        ties = _Ties(self.modules)
-        for cell in earlier:
-            for each in statements_of(cell):
-                if self.is_students(cell, each) or notebook.is_answer(cell):
-                    ties.mentioned |= {*re.findall(r"\w+", each.text)}
-                    theirs = each.binds | each.changes
-                    ties.bind(theirs - _imported(each.node, self.modules)[1], Tie.MADE_BY_IT)
-                elif each.node:
-                    for step in _steps(each.node):
-                        ties.follow(step)
-
-        tree = parse(test["source"].strip())[1]  # as IPython numbers its lines
-        found = []
-        for step in (step for each in (tree.body if tree else []) for step in _steps(each)):
+        ties = self._ties_after(earlier)
+        _, tree = parse(test["source"].strip())  # as IPython numbers its lines
+        if tree is None:
+            return None
+        sides = set()  # several asserts can share the line, and they must agree
+        for step in _steps(tree.body):
             match step:
-                case ast.Assert(ast.Compare(left, [ast.Eq()], [right])) if (
-                    step.lineno <= line <= (step.end_lineno or 0)
-                ):
-                    pairs = [(left, right), (right, left)]
-                    found.append([n for n, pair in enumerate(pairs) if ties.is_closer(*pair)])
+                case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
+                    if step.lineno <= line <= (step.end_lineno or 0):
+                        sides.add(ties.students_side(left, right))
             ties.follow(step)
-        return found[0][0] if found and found[0] and found.count(found[0]) == len(found) else None
+        return sides.pop() if len(sides) == 1 else None
+
+    def _ties_after(self, cells: Sequence[Cell]) -> "_Ties":
+        """Return how each name is tied to the student's code once these cells have run."""
+        ties = _Ties(self.modules)
+        for cell in cells:
+            for statement in statements_of(cell):
+                if self.is_students(cell, statement) or notebook.is_answer(cell):
+                    ties.follow_students(statement)
+                elif statement.node:
+                    for step in _steps([statement.node]):
+                        ties.follow(step)
+        return ties
 
 
 class _Ties:
-    """The tie of each name, as statements are followed in order."""
+    """The tie of each name to the student's code, as statements are followed in order."""
 
     def __init__(self, modules: Collection[str]) -> None:
+        """Start with no names bound, knowing the names of the student's own `modules`."""
         self.modules = modules
         self.names: dict[str, Tie] = {}
         self.functions: dict[str, set[str]] = {}  # what each reads, whenever it is called
         self.mentioned: set[str] = set()  # every word in the student's code
 
     def bind(self, names: Collection[str], tie: Tie) -> None:
+        """Record that the names have new values with this tie, forgetting their old values."""
         for name in names:
             self.names[name] = tie
             self.functions.pop(name, None)
 
-    def of(self, node: ast.AST) -> Tie:
-        reached = closure(_read(node), self.functions)
-        has_state = any(isinstance(each, ast.Attribute) for each in ast.walk(node))
-        is_open = has_state or reached & {"open", *self.functions, *self.mentioned & {*self.names}}
-        ties = [self.names.get(name, Tie.NONE) for name in reached]
-        return max([Tie.UNKNOWN if is_open else Tie.NONE, *ties])
+    def tighten(self, names: Collection[str], tie: Tie) -> None:
+        """Record that the names' values are tied at least this closely to the student's code."""
+        for name in names:
+            self.names[name] = max(tie, self.names.get(name, Tie.NONE))
 
-    def is_closer(self, side: ast.expr, other: ast.expr) -> bool:
+    def tie_of(self, node: ast.AST) -> Tie:
+        """Return the closest tie to the student's code of anything that a piece of code reads."""
+        reached = closure(_names_read(node), self.functions)
+        has_attribute = any(isinstance(part, ast.Attribute) for part in ast.walk(node))
+        open_to_side_effects = {"open", *self.functions, *self.mentioned.intersection(self.names)}
+        least = Tie.UNKNOWN if has_attribute or reached & open_to_side_effects else Tie.NONE
+        return max([least, *(self.names.get(name, Tie.NONE) for name in reached)])
+
+    def students_side(self, left: ast.expr, right: ast.expr) -> int | None:
+        """Return 0 if the student's result is `left`, 1 if it is `right`, or None if unsure."""
+        if self.is_students_result(left, right):
+            return 0
+        return 1 if self.is_students_result(right, left) else None
+
+    def is_students_result(self, side: ast.expr, other: ast.expr) -> bool:
         """Tell whether `side` is surely the student's result, and `other` what it should be."""
         if _is_literal(other):
             return not _is_literal(side)
-        if self.of(side) is Tie.MADE_BY_IT:
-            return self.of(other) is not Tie.MADE_BY_IT
-        return self.of(side) is Tie.PASSED_TO_IT and self.of(other) is Tie.NONE
+        if self.tie_of(side) is Tie.MADE_BY_IT:
+            return self.tie_of(other) is not Tie.MADE_BY_IT
+        return self.tie_of(side) is Tie.PASSED_TO_IT and self.tie_of(other) is Tie.NONE
+
+    def follow_students(self, statement: Statement) -> None:
+        """Record that the student made whatever their statement sets, apart from libraries."""
+        self.mentioned.update(re.findall(r"\w+", statement.text))
+        _, libraries = _imported_names(statement.node, self.modules)
+        self.bind((statement.binds | statement.changes) - libraries, Tie.MADE_BY_IT)
 
     def follow(self, step: ast.AST) -> None:
+        """Update the ties for one simple statement or definition of the instructor's."""
         if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             self.bind([step.name], Tie.NONE)
-            self.functions[step.name] = _read(step)
+            self.functions[step.name] = _names_read(step)
             return
-        theirs, libraries = _imported(step, self.modules)
-        self.bind(theirs, Tie.MADE_BY_IT)
+        from_student, libraries = _imported_names(step, self.modules)
+        self.bind(from_student, Tie.MADE_BY_IT)
         self.bind(libraries, Tie.NONE)
-        tie = self.of(step)
+        tie = self.tie_of(step)
+        self._follow_changes_in_place(step, tie)
+        self._follow_assignment(step, tie)
+
+    def _follow_changes_in_place(self, step: ast.AST, tie: Tie) -> None:
+        """Tighten the tie of each collection that a step fills, or passes to the student's code."""
         for node in ast.walk(step):
             match node:
                 case ast.Subscript(ast.Name(name), _, ast.Store()):
-                    self._raise([name], tie)
+                    self.tighten([name], tie)
                 case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))) if method in FILLING:
-                    self._raise([name], tie)
-                case ast.Call(function, arguments) if self.of(function) is Tie.MADE_BY_IT:
-                    passed = [each.id for each in arguments if isinstance(each, ast.Name)]
-                    self._raise(passed, Tie.PASSED_TO_IT)
+                    self.tighten([name], tie)
+                case ast.Call(function, arguments) if self.tie_of(function) is Tie.MADE_BY_IT:
+                    passed = [given.id for given in arguments if isinstance(given, ast.Name)]
+                    self.tighten(passed, Tie.PASSED_TO_IT)
+
+    def _follow_assignment(self, step: ast.AST, tie: Tie) -> None:
+        """Record the tie of each name that a step assigns, pair by pair in `a, b = x, y`."""
         match step:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-                for target, own in zip(targets, [*map(self.of, values)]):
-                    self.bind(_stored(target), own)
+                value_ties = [self.tie_of(value) for value in values]
+                for target, value_tie in zip(targets, value_ties):
+                    self.bind(_names_assigned(target), value_tie)
             case ast.AugAssign(target):
-                self._raise(_stored(target), tie)
+                self.tighten(_names_assigned(target), tie)
             case _:
-                self.bind(_stored(step), tie)
-
-    def _raise(self, names: Collection[str], tie: Tie) -> None:
-        self.names |= {name: max(tie, self.names.get(name, Tie.NONE)) for name in names}
+                self.bind(_names_assigned(step), tie)
 
 
-def _steps(node: ast.stmt) -> Iterator[ast.AST]:
-    """Yield the simple statements in this one, and the headers of its blocks, in order."""
-    if isinstance(node, ast.For):
-        yield ast.Assign([node.target], node.iter)
-    elif isinstance(node, ast.With):
-        yield from node.items
-    elif not isinstance(node, ast.If | ast.While | ast.Try):
-        yield node
-        return
-    handlers = [line for each in getattr(node, "handlers", []) for line in each.body]
-    for each in [
-        *node.body,
-        *handlers,
-        *getattr(node, "orelse", []),
-        *getattr(node, "finalbody", []),
-    ]:
-        yield from _steps(each)
+def _steps(block: Sequence[ast.stmt]) -> Iterator[ast.AST]:
+    """Yield a block's simple statements and its `for` and `with` headers in order, at any depth."""
+    for node in block:
+        if isinstance(node, ast.For):
+            yield ast.Assign([node.target], node.iter)
+            yield from _steps([*node.body, *node.orelse])
+        elif isinstance(node, ast.With):
+            yield from node.items
+            yield from _steps(node.body)
+        elif isinstance(node, ast.If | ast.While):
+            yield from _steps([*node.body, *node.orelse])
+        elif isinstance(node, ast.Try):
+            handling = [statement for handler in node.handlers for statement in handler.body]
+            yield from _steps([*node.body, *handling, *node.orelse, *node.finalbody])
+        else:
+            yield node
 
 
-def _stored(node: ast.AST) -> set[str]:
-    """Return the names that it assigns, apart from a comprehension's own."""
-    return _names(node, ast.Store) - _local(node)
+def _names_assigned(node: ast.AST) -> set[str]:
+    """Return the names that a piece of code assigns, apart from its local variables."""
+    return _names_used_as(node, ast.Store) - _local_names(node)
 
 
-def _read(node: ast.AST) -> set[str]:
-    """Return the names that it reads, apart from its own variables and parameters."""
-    return _names(node, ast.Load) - _local(node)
+def _names_read(node: ast.AST) -> set[str]:
+    """Return the names that a piece of code reads, apart from its local variables."""
+    return _names_used_as(node, ast.Load) - _local_names(node)
 
 
-def _local(node: ast.AST) -> set[str]:
-    found = set[str]()
-    for each in ast.walk(node):
-        if isinstance(each, ast.arg):
-            found.add(each.arg)
-        elif isinstance(each, ast.comprehension | ast.FunctionDef):
-            found |= _names(each, ast.Store)
-    return found
+def _local_names(node: ast.AST) -> set[str]:
+    """Return the parameters and variables of the functions and comprehensions in some code."""
+    names = set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.arg):
+            names.add(part.arg)
+        elif isinstance(part, ast.comprehension | ast.FunctionDef):
+            names |= _names_used_as(part, ast.Store)
+    return names
 
 
-def _names(node: ast.AST, use: type) -> set[str]:
+def _names_used_as(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """Return the names that a piece of code reads (`ast.Load`) or assigns (`ast.Store`)."""
     return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
 
 
-def _imported(node: ast.AST | None, modules: Collection[str]) -> tuple[set[str], set[str]]:
-    """Return the names that an import takes from one of these modules, and from any other."""
-    theirs, others = set[str](), set[str]()
-    for each in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-        origin = (getattr(node, "module", None) or each.name).partition(".")[0]
-        (theirs if origin in modules else others).add(each.asname or each.name.partition(".")[0])
-    return theirs, others
+def _imported_names(node: ast.AST | None, modules: Collection[str]) -> tuple[set[str], set[str]]:
+    """Return the names that an import takes from the student's `modules`, and from libraries."""
+    from_student: set[str] = set()
+    from_libraries: set[str] = set()
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        for alias in node.names:
+            package = (getattr(node, "module", None) or alias.name).partition(".")[0]
+            names = from_student if package in modules else from_libraries
+            names.add(alias.asname or alias.name.partition(".")[0])
+    return from_student, from_libraries
 
 
 def _is_literal(node: ast.expr) -> bool:
-    return not any(isinstance(each, ast.Name) for each in ast.walk(node))
+    """Tell whether an expression uses no names, like `[1, 2]` or `3 * 4`."""
+    return not any(isinstance(part, ast.Name) for part in ast.walk(node))

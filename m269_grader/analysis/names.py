@@ -24,7 +24,12 @@ MOST_TO_TRANSFORM = 5_000_000  # characters; IPython reads the whole cell again 
 
 @dataclass(frozen=True)
 class Names:
-    """What a cell does with global names."""
+    """What a cell does with global names.
+
+    >>> names = names_in("def area(r): return PI * r * r")
+    >>> names.functions, names.needs, names.uses
+    (frozenset({'area'}), {'area': {'PI'}}, frozenset({'PI'}))
+    """
 
     python: str  # the cell as it is run, with its magics and shell commands as calls
     functions: frozenset[str]  # and classes, that it defines or may give another name to
@@ -33,97 +38,144 @@ class Names:
 
 
 def parse(source: str) -> tuple[str, ast.Module | None]:
-    """Return a cell as plain Python, and its tree if it has one."""
+    """Return a cell's code with magics made into calls, and its tree, or None if it is invalid."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with suppress(*UNREADABLE):
             return source, ast.parse(source)
         source = COMMAND.sub(r"\1!", WRAPPER.sub(r"\1#", source))
         with suppress(Exception):  # IPython's tokenizer has errors of its own
-            if len(source) * (1 + len(MAGIC.findall(source))) < MOST_TO_TRANSFORM:
-                from IPython.core.inputtransformer2 import TransformerManager
-
-                blank = source[: len(source) - len(source.lstrip())].count("\n")  # which it drops
-                source = "\n" * blank + TransformerManager().transform_cell(source)
+            source = _magics_as_calls(source)
             return source, ast.parse(source)
     return source, None
 
 
+def _magics_as_calls(source: str) -> str:
+    """Return a cell with its magics and shell commands as Python calls, unless that is too slow."""
+    if len(source) * (1 + len(MAGIC.findall(source))) >= MOST_TO_TRANSFORM:
+        return source
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
+    python: str = TransformerManager().transform_cell(source)
+    return "\n" * blank_lines + python
+
+
 def defined_by_text(source: str) -> frozenset[str]:
-    """Return the names that follow `def` or `class`, but for methods: quick, but rough."""
-    return frozenset(DEFINED.findall(CLASS.sub(r"\1", source) if "class" in source else source))
+    """Return the names after `def` and `class`, except methods, even in code that doesn't parse."""
+    if "class" in source:
+        source = CLASS.sub(r"\1", source)  # drops each class's body
+    return frozenset(DEFINED.findall(source))
 
 
 @lru_cache(maxsize=512)  # most cells are the instructor's, in every submission
 def names_in(source: str) -> Names:
-    """Return what the cell does with global names."""
+    """Return the global names that a cell's code defines and reads, and what each one needs."""
     python, tree = parse(source)
     if tree is None:
-        return Names(python, defined_by_text(source))
+        return Names(python, functions=defined_by_text(source))
     functions: set[str] = set()
     needs: dict[str, set[str]] = {}
     uses: set[str] = set()
     lines = re.split(r"\r\n?|\n", python)
-    for (start, end), node in {span(each): each for each in tree.body}.items():
+    by_span = {span(node): node for node in tree.body}  # statements that share a line count once
+    for (start, end), node in by_span.items():
         bound, defined, read = scopes("\n".join(lines[start:end]))
-        is_alias = isinstance(getattr(node, "value", None), ast.Lambda | ast.Name)
-        functions |= bound if is_alias else defined
+        functions |= bound if may_alias_a_function(node) else defined
         uses |= read
         for name in bound:
             needs.setdefault(name, set()).update(read)
-    return Names(python, frozenset(functions), needs, frozenset(uses))
+    return Names(python, functions=frozenset(functions), needs=needs, uses=frozenset(uses))
+
+
+def may_alias_a_function(node: ast.stmt | None) -> bool:
+    """Tell whether a statement's value is a bare name or a lambda, as in `play = other`."""
+    return isinstance(getattr(node, "value", None), ast.Lambda | ast.Name)
 
 
 class TestCall(NamedTuple):
-    """A cell's last statement, `test(function, ...)`, which starts so many lines from the end."""
+    r"""The call `test(function, table)` in which a cell ends.
+
+    >>> call = test_call("cases = []\ntest(double, cases)")
+    >>> call.function, call.table, call.from_the_end
+    ('double', 'cases', 1)
+    """
 
     function: str
-    from_the_end: int
+    from_the_end: int  # the number of lines from the call's first to the cell's last
     node: ast.Call
 
     @property
     def table(self) -> str:
-        """The text of its table."""
-        named = [each.value for each in self.node.keywords if each.arg == "test_table"]
-        return ast.unparse([*self.node.args[1:], *named, self.node][0])
+        """The code of the call's test table, or of the whole call if it is given no table."""
+        by_keyword = [given.value for given in self.node.keywords if given.arg == "test_table"]
+        tables = [*self.node.args[1:], *by_keyword]
+        return ast.unparse(tables[0] if tables else self.node)
 
 
 def test_call(source: str) -> TestCall | None:
-    """Return the call of `test` in which a cell ends, if it does."""
+    """Return the call of `test` in which a cell ends, or None if it ends otherwise."""
     python, tree = parse(source)
-    match tree.body[-1] if tree and tree.body else None:
-        case ast.Expr(ast.Call(ast.Name("test"), [ast.Name(name), *_]) as call):
-            return TestCall(name, len(python.splitlines()) - call.lineno + 1, call)
+    if not tree or not tree.body:
+        return None
+    match tree.body[-1]:
+        case ast.Expr(ast.Call(ast.Name("test"), [ast.Name(function), *_]) as call):
+            from_the_end = len(python.splitlines()) - call.lineno + 1
+            return TestCall(function, from_the_end, node=call)
     return None
 
 
 def span(node: ast.stmt) -> tuple[int, int | None]:
-    """Return the slice of its cell's lines that a statement takes."""
-    return min(n.lineno for n in [node, *getattr(node, "decorator_list", [])]) - 1, node.end_lineno
+    """Return the start and end of the slice of lines of a statement and its decorators."""
+    first_line = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+    return first_line - 1, node.end_lineno
 
 
 @lru_cache(maxsize=1024)  # cells differ more often than their statements do
 def scopes(code: str) -> tuple[set[str], set[str], set[str]]:
-    """Return the global names that `code` binds, defines as functions or classes, and reads."""
-    module = None
+    """Return the global names that `code` binds, defines as functions or classes, and reads.
+
+    `from module import *` binds the name "*".
+    """
+    module = _symbol_table(code)
+    if not module:
+        return set(), set(), set()
+    symbols = module.get_symbols()
+    bound = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    if re.search(r"\bimport\s*\*", code):
+        bound.add("*")
+    defined = {symbol.get_name() for symbol in symbols if symbol.is_namespace()}
+    read = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    return bound, defined, read | _globals_in_inner_scopes(module)
+
+
+def _symbol_table(code: str) -> symtable.SymbolTable | None:
+    """Return the code's symbol table, or None if the code is invalid or has too many scopes."""
+    if len(re.findall(r"\b(lambda|def|class|for)\b", code)) > MOST_SCOPES:
+        return None
     with suppress(*UNREADABLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        module = symtable.symtable(code, "<cell>", "exec")
-    if not module or len(re.findall(r"\b(lambda|def|class|for)\b", code)) > MOST_SCOPES:
-        return set(), set(), set()
-    top = module.get_symbols()
-    bound = {each.get_name() for each in top if each.is_assigned() or each.is_imported()}
-    read = {each.get_name() for each in top if each.is_referenced()}
-    inner = module.get_children()
-    for table in inner:
-        inner += table.get_children()
-        read.update(each.get_name() for each in table.get_symbols() if each.is_global())
-    star = {"*"} if re.search(r"\bimport\s*\*", code) else set()
-    return bound | star, {each.get_name() for each in top if each.is_namespace()}, read
+        return symtable.symtable(code, "<cell>", "exec")
+    return None
+
+
+def _globals_in_inner_scopes(module: symtable.SymbolTable) -> set[str]:
+    """Return the global names used in a module's functions, classes and comprehensions."""
+    names: set[str] = set()
+    waiting = module.get_children()
+    while waiting:
+        scope = waiting.pop()
+        waiting += scope.get_children()
+        names.update(symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global())
+    return names
 
 
 def closure(names: set[str], needs: dict[str, set[str]]) -> set[str]:
-    """Return `names`, with every name that they need in turn."""
+    """Add to `names` every name that they need, directly or indirectly, and return that set.
+
+    >>> sorted(closure({"a"}, needs={"a": {"b"}, "b": {"c"}, "x": {"y"}}))
+    ['a', 'b', 'c']
+    """
     waiting = list(names)
     while waiting:
         more = needs.get(waiting.pop(), set()) - names

@@ -35,7 +35,12 @@ def dumps(notebook: Notebook) -> str:
 
 
 def new_cell(kind: str, source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    """Return a cell with no output."""
+    """Return a cell with no output.
+
+    >>> cell = new_cell("code", "x = 1", {"nbgrader": {"grade_id": "x", "solution": True}})
+    >>> grade_id(cell), is_answer(cell), is_check(cell)
+    ('x', True, False)
+    """
     cell: Cell = {"cell_type": kind, "metadata": metadata or {}, "source": source}
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
@@ -47,24 +52,24 @@ def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Notebook:
 
 
 def problem(marked: Notebook) -> str:
-    """Return why a notebook that was run has no marks, if it has none."""
+    """Return the reason why an autograded notebook has no marks, or an empty string."""
     return str(marked["metadata"].get(KEY, {}).get("problem", ""))
 
 
 def awaiting_review(marked: Notebook) -> list[str]:
-    """Return the grade_ids of the checks that are left for a person to mark."""
+    """Return the grade_ids of the notebook's checks that are held for manual review."""
     return list(marked["metadata"].get(KEY, {}).get("held", []))
 
 
 def is_missing(marked: Notebook) -> bool:
-    """Tell whether this stands for a notebook that wasn't handed in."""
+    """Tell whether an autograded notebook only stands in for one that wasn't handed in."""
     return bool(marked["metadata"].get(KEY, {}).get("missing"))
 
 
 def labels(cell: Cell) -> dict[str, Any]:
     """Return the cell's nbgrader metadata."""
-    found = cell["metadata"].get("nbgrader")
-    return found if isinstance(found, dict) else {}
+    metadata = cell["metadata"].get("nbgrader")
+    return metadata if isinstance(metadata, dict) else {}
 
 
 def grade_id(cell: Cell) -> str:
@@ -79,38 +84,38 @@ def points(cell: Cell) -> float | None:
 
 
 def is_code(cell: Cell) -> bool:
-    """Tell whether this is a code cell."""
+    """Tell whether the cell is a code cell."""
     return bool(cell["cell_type"] == "code")
 
 
 def is_answer(cell: Cell) -> bool:
-    """Tell whether students put code here."""
+    """Tell whether the cell is one in which students answer with code."""
     return is_code(cell) and bool(labels(cell).get("solution"))
 
 
 def to_write(cells: list[Cell]) -> frozenset[str]:
-    """Return the functions and classes that the answer cells among these define."""
+    """Return the names of the functions and classes that the answer cells define."""
     stubs = filter(is_answer, cells)
     return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
 
 
 def is_written(cell: Cell) -> bool:
-    """Tell whether students write here, for a person to mark."""
+    """Tell whether the cell is one in which students answer with text."""
     return not is_code(cell) and bool(labels(cell).get("solution"))
 
 
 def is_by_hand(cell: Cell) -> bool:
-    """Tell whether students put text or code here, for a person to mark."""
+    """Tell whether the cell is an answer, in text or code, that a person marks."""
     return is_written(cell) or (is_answer(cell) and bool(labels(cell).get("grade")))
 
 
 def is_check(cell: Cell) -> bool:
-    """Tell whether this cell gives marks by running."""
+    """Tell whether the cell is a check: the instructor's code that awards marks when it runs."""
     return is_code(cell) and bool(labels(cell).get("grade")) and not is_answer(cell)
 
 
 def is_unmarked_check(cell: Cell) -> bool:
-    """Tell whether this given cell ends in a call of `test`, though it has no marks."""
+    """Tell whether the cell is a given cell that ends in a call of `test` but has no marks."""
     return (
         is_code(cell) and is_locked(cell) and not is_check(cell) and bool(test_call(cell["source"]))
     )
@@ -122,7 +127,7 @@ def is_locked(cell: Cell) -> bool:
 
 
 def runs(cell: Cell) -> bool:
-    """Tell whether the grader runs this cell. Plots and widgets are tagged."""
+    """Tell whether the grader runs the cell: it is code, and isn't tagged `skip-execution`."""
     return is_code(cell) and "skip-execution" not in cell["metadata"].get("tags", ())
 
 

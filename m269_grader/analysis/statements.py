@@ -7,16 +7,32 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
-from m269_grader.analysis.names import closure, defined_by_text, parse, scopes, span
+from m269_grader.analysis.names import (
+    closure,
+    defined_by_text,
+    may_alias_a_function,
+    parse,
+    scopes,
+    span,
+)
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 UNCHANGING = (ast.Constant, ast.Name, ast.Tuple, ast.Subscript, ast.Load)  # make nothing mutable
+STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+DEFINITION_START = re.compile(r" *(def |class |import |from |@)")
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """Lines at the top level of a cell. With no `node`, it is a whole cell that doesn't parse."""
+    r"""A statement at the top level of a cell, or, with no `node`, a cell that doesn't parse.
+
+    >>> first, second = statements("seen = []\nseen.append(1)")
+    >>> first.binds, first.may_keep_state
+    ({'seen'}, True)
+    >>> second.start, second.reads, second.changes
+    (1, {'seen'}, {'seen'})
+    """
 
     text: str
     start: int  # its first line, from 0
@@ -28,52 +44,54 @@ class Statement:
 
     @property
     def defines(self) -> str:
-        """The function or class that it defines, if it does."""
+        """The name of the function or class that the statement defines, or an empty string."""
         return self.node.name if isinstance(self.node, DEFINITIONS) else ""
 
     @property
     def is_code(self) -> bool:
-        """Whether what it binds may be a function, as far as its form tells."""
-        is_alias = isinstance(getattr(self.node, "value", None), ast.Lambda | ast.Name)
-        return is_alias or not self.node or isinstance(self.node, (*DEFINITIONS, *IMPORTS))
+        """Whether the statement may bind a function, as a definition, import or alias may."""
+        if self.node is None or isinstance(self.node, (*DEFINITIONS, *IMPORTS)):
+            return True
+        return may_alias_a_function(self.node)
 
     @property
     def end(self) -> int:
-        """The line after its last."""
+        """The index of the line after the statement's last."""
         return self.start + self.text.count("\n") + 1
 
     @property
     def may_keep_state(self) -> bool:
-        """Whether one call could leave something here for the next."""
+        """Whether the statement makes something that could keep state between calls."""
         return bool(self.node and _may_keep_state(self.node))
 
 
 def _may_keep_state(node: ast.stmt, *, is_member: bool = False) -> bool:
+    """Tell whether a statement, at the top level or in a class, could keep state between calls."""
     if isinstance(node, ast.ClassDef):
-        return bool(node.decorator_list) or any(
-            _may_keep_state(n, is_member=True) for n in node.body
-        )
-    if not isinstance(node, ast.FunctionDef):
-        if value := getattr(node, "value", None):
-            is_unpacked = any(isinstance(each, ast.Starred) for each in ast.walk(node))
-            return is_unpacked or not all(isinstance(n, UNCHANGING) for n in ast.walk(value))
-        return not isinstance(node, (*IMPORTS, ast.Pass))
-    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    stores = any(
-        isinstance(each, ast.Global)
-        or (
-            isinstance(each, ast.Attribute)
-            and isinstance(each.ctx, ast.Store)
-            and not (
-                is_member
-                and ast.unparse(each).startswith("self.")
-                and "__" not in ast.unparse(each)
-            )
-        )
-        for each in ast.walk(node)
-    )
-    is_plain = all(isinstance(each, ast.Constant) for each in defaults)
-    return stores or not is_plain or bool(node.decorator_list)
+        members_may = any(_may_keep_state(member, is_member=True) for member in node.body)
+        return members_may or bool(node.decorator_list)
+    if isinstance(node, ast.FunctionDef):
+        return _function_may_keep_state(node, is_method=is_member)
+    if value := getattr(node, "value", None):
+        is_unpacked = any(isinstance(part, ast.Starred) for part in ast.walk(node))
+        return is_unpacked or not all(isinstance(part, UNCHANGING) for part in ast.walk(value))
+    return not isinstance(node, (*IMPORTS, ast.Pass))
+
+
+def _function_may_keep_state(function: ast.FunctionDef, *, is_method: bool) -> bool:
+    """Tell whether a function could keep state in a decorator, default, global or attribute."""
+    defaults = [*function.args.defaults, *filter(None, function.args.kw_defaults)]
+    if function.decorator_list or not all(isinstance(value, ast.Constant) for value in defaults):
+        return True
+    for node in ast.walk(function):
+        if isinstance(node, ast.Global):
+            return True
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            target = ast.unparse(node)
+            is_on_instance = is_method and target.startswith("self.") and "__" not in target
+            if not is_on_instance:
+                return True
+    return False
 
 
 Some = TypeVar("Some", bound=Statement)
@@ -81,52 +99,98 @@ Some = TypeVar("Some", bound=Statement)
 
 @lru_cache(maxsize=256)
 def statements(python: str) -> list[Statement]:
-    """Return the statements of a cell."""
-    if (tree := parse(python)[1]) is None:
-        words = set(re.findall(r"\w+", python))
-        binds = {*defined_by_text(python), *re.findall(r"(?m)^(\w+) *= *\[", python)}
-        return [Statement(python, 0, [], None, binds, words, set())]
-    lines, found = python.split("\n"), list[Statement]()
+    """Return the top-level statements of a cell's code, counting those on one line as one."""
+    _, tree = parse(python)
+    if tree is None:
+        return [_unparsed_statement(python)]
+    lines = python.split("\n")
+    found: list[Statement] = []
     for number, node in enumerate(tree.body):
         start, end = span(node)
         if found and (start, end) == (found[-1].start, found[-1].end):
             found[-1].numbers.append(number)
             continue
-        binds, _, reads = scopes(text := "\n".join(lines[start:end]))
-        parts = () if isinstance(node, DEFINITIONS) else ast.walk(node)
-        owners = (each.value for each in parts if isinstance(each, ast.Attribute | ast.Subscript))
-        changes = {each.id for each in owners if isinstance(each, ast.Name)}
-        found.append(Statement(text, start, [number], node, binds, reads, changes))
+        text = "\n".join(lines[start:end])
+        binds, _, reads = scopes(text)
+        changes = _may_change_in_place(node)
+        found.append(
+            Statement(
+                text, start, numbers=[number], node=node, binds=binds, reads=reads, changes=changes
+            )
+        )
     return found
 
 
+def _unparsed_statement(code: str) -> Statement:
+    """Return a cell that doesn't parse as one statement, with its names guessed from the text."""
+    tables = re.findall(r"(?m)^(\w+) *= *\[", code)
+    return Statement(
+        code,
+        start=0,
+        numbers=[],
+        node=None,
+        binds={*defined_by_text(code), *tables},
+        reads=set(re.findall(r"\w+", code)),
+        changes=set(),
+    )
+
+
+def _may_change_in_place(statement: ast.stmt) -> set[str]:
+    """Return the names whose values a statement may change, as `a.sort()` and `a[0] = 1` do."""
+    if isinstance(statement, DEFINITIONS):
+        return set()
+    return {
+        node.value.id
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.value, ast.Name)
+    }
+
+
 def needed(found: Sequence[Some], names: set[str], known: Collection[str] = ()) -> list[Some]:
-    """Return the statements that give these names their values. Those `known` need none."""
-    last = {each.defines: at for at, each in enumerate(found)}
-    modules = {name for each in found if isinstance(each.node, ast.Import) for name in each.binds}
-    sets, needs = {}, dict[str, set[str]]()
-    for at, each in enumerate(found):
-        own = (each.binds | each.changes - modules).difference(known)
-        sets[each] = {name for name in own if at >= last.get(name, 0)}
-        for name in sets[each]:
-            needs.setdefault(name, set()).update(each.reads)
+    """Return the statements that must run to give `names` their values, in their order.
+
+    The names in `known` have values already. Whatever set a name before its last `def` or `class`
+    is left out, and every `import *` is kept.
+    """
+    last_definition = {statement.defines: index for index, statement in enumerate(found)}
+    imports = [statement for statement in found if isinstance(statement.node, ast.Import)]
+    modules = {name for statement in imports for name in statement.binds}
+    names_set_by = {}
+    needs: dict[str, set[str]] = {}
+    for index, statement in enumerate(found):
+        affected = (statement.binds | (statement.changes - modules)).difference(known)
+        lasting = {name for name in affected if index >= last_definition.get(name, 0)}
+        names_set_by[statement] = lasting
+        for name in lasting:
+            needs.setdefault(name, set()).update(statement.reads)
     reached = closure({"*", *names}, needs)
-    return [each for each in found if sets[each] & reached]
+    return [statement for statement in found if names_set_by[statement] & reached]
 
 
 def pieces(text: str) -> list[str]:
     """Split code that doesn't parse wherever a statement seems to start at its top level."""
-    parts, before, body = [""], "", 0
+    parts = [""]
+    previous = ""
+    body_indent = 0  # that of the first indented line in the current part
     for line in text.splitlines(keepends=True):
-        indent = len(line) - len(line.lstrip(" "))
-        starts = re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
-        defines = re.match(r" *(def |class |import |from |@)", line) and before.strip()[:1] != "@"
-        is_adrift = defines and 0 < indent < (body or 2)  # too little to be inside the one above
-        if (starts and (before[:1].isspace() or defines)) or is_adrift:
+        if _starts_a_piece(line, previous, body_indent):
             parts.append("")
-            body = 0
-        elif line.strip() and not line.lstrip().startswith("#"):
-            body = body or indent
+            body_indent = 0
+        elif not body_indent and line.strip() and not line.lstrip().startswith("#"):
+            body_indent = _indent(line)
         parts[-1] += line
-        before = line
+        previous = line
     return parts
+
+
+def _starts_a_piece(line: str, previous: str, body_indent: int) -> bool:
+    """Tell whether a line seems to start a top-level definition, or the code after a block."""
+    is_definition = DEFINITION_START.match(line) and not previous.lstrip().startswith("@")
+    if is_definition and 0 < _indent(line) < (body_indent or 2):
+        return True  # it is indented too little to be inside the block above
+    return bool(STATEMENT_START.match(line) and (is_definition or previous[:1].isspace()))
+
+
+def _indent(line: str) -> int:
+    """Return the number of spaces at the start of a line."""
+    return len(line) - len(line.lstrip(" "))

@@ -4,29 +4,36 @@ import ast
 
 
 def functions_in(node: ast.AST | None) -> list[ast.FunctionDef]:
-    """Return a function, or the methods of a class."""
-    parts = node.body if isinstance(node, ast.ClassDef) else [node]
-    return [each for each in parts if isinstance(each, ast.FunctionDef)]
+    """Return the methods if the node is a class, the node if it is a function, or else nothing."""
+    members = node.body if isinstance(node, ast.ClassDef) else [node]
+    return [member for member in members if isinstance(member, ast.FunctionDef)]
 
 
 def is_stub(node: ast.AST | None) -> bool:
-    """Tell whether a function, or each method of a class, only passes or says that it's a stub."""
-    lines = [line for each in functions_in(node) for line in each.body]
-    return bool(lines) and all(is_stubs_raise(each) or is_idle(each) for each in lines)
-
-
-def is_stubs_raise(node: ast.AST) -> bool:
-    """Tell whether this is `raise NotImplementedError`."""
-    error = node.exc if isinstance(node, ast.Raise) else None
-    return getattr(getattr(error, "func", error), "id", "") == "NotImplementedError"
+    """Tell whether a function, or every method of a class, holds nothing but placeholders."""
+    body = [statement for function in functions_in(node) for statement in function.body]
+    return bool(body) and all(map(_is_placeholder, body))
 
 
 def ends_as_stub(function: ast.FunctionDef) -> bool:
-    """Tell whether its last statement waits to be replaced."""
-    return is_stubs_raise(function.body[-1]) or is_idle(function.body[-1])
+    """Tell whether a function's last statement is a placeholder, such as `pass`."""
+    return _is_placeholder(function.body[-1])
+
+
+def _is_placeholder(statement: ast.stmt) -> bool:
+    """Tell whether a statement does nothing, or only raises NotImplementedError."""
+    return is_stubs_raise(statement) or is_idle(statement)
+
+
+def is_stubs_raise(node: ast.AST) -> bool:
+    """Tell whether a node is `raise NotImplementedError`, with or without brackets."""
+    match node:
+        case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
+            return error == "NotImplementedError"
+    return False
 
 
 def is_idle(node: ast.stmt) -> bool:
-    """Tell whether this is `pass`, a docstring or `...`."""
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_text or isinstance(node, ast.Pass)
+    """Tell whether a statement is `pass`, a docstring or `...`."""
+    is_literal = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_literal or isinstance(node, ast.Pass)
