@@ -3,7 +3,6 @@
 import fnmatch
 import hashlib
 import io
-import json
 import logging
 import os
 import re
@@ -17,6 +16,9 @@ DRAFT = ".{name}.m269-{process}.part"
 LONGEST_NAME = 230  # bytes. Disks allow 255, and a draft's name is longer
 # The names that Windows reserves.
 DEVICE = re.compile(r"(?is)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?")
+IN_TOOLS_FOLDER = re.compile(r"(^|/)(__pycache__|\.ipynb_checkpoints|\.git)/")
+
+logging.getLogger("bs4.dammit").disabled = True  # it warns of a file with only a byte-order mark
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -42,7 +44,7 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def remove_drafts(folder: Path, process: str = "*") -> None:
-    """Remove what `write` left when a process was killed."""
+    """Remove the half-written files that `write` left in a folder when a process was killed."""
     for parent, _, names in os.walk(folder):
         for name in fnmatch.filter(names, DRAFT.format(name="*", process=process)):
             Path(parent, name).unlink(missing_ok=True)
@@ -67,16 +69,17 @@ def remove_empty_folders(folder: Path) -> None:
 
 
 def within(folder: Path) -> dict[str, Path]:
-    """Return the files in a folder, by their paths from it, but not those that tools leave."""
-    found = {each.relative_to(folder).as_posix(): each for each in sorted(folder.rglob("*"))}
-    litter = re.compile(r"(^|/)(__pycache__|\.ipynb_checkpoints|\.git)/")
+    """Return the files in a folder by their relative paths, leaving out caches and checkpoints."""
+    paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
     return {
-        name: each for name, each in found.items() if each.is_file() and not litter.search(name)
+        name: path
+        for name, path in paths.items()
+        if path.is_file() and not IN_TOOLS_FOLDER.search(name)
     }
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:
-    """Return a zip of these files, which is the same whenever they are."""
+    """Return a zip of these files, with no dates, so that the same files give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in contents.items():
@@ -87,13 +90,17 @@ def zipped(contents: dict[str, bytes]) -> bytes:
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """Return the text, with any byte-order mark, and the encoding that restores it."""
+    r"""Return a file's text, with any byte-order mark, and the encoding that writes it back.
+
+    >>> decode(b"Jos\xe9"), decode(b"\xff\xfeA\x00")
+    (('José', 'cp1252'), ('\ufeffA', 'utf-16le'))
+    """
     from bs4.dammit import UnicodeDammit  # students' processes do without it
 
-    logging.getLogger("bs4.dammit").disabled = True  # it warns of a file that is only the mark
-    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
-    encoding, mark = found.original_encoding or "utf-8", data[: len(data) - len(found.markup)]
-    return mark.decode(encoding, "replace") + (found.unicode_markup or ""), encoding
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    encoding = decoded.original_encoding or "utf-8"
+    byte_order_mark = data[: len(data) - len(decoded.markup)].decode(encoding, "replace")
+    return byte_order_mark + (decoded.unicode_markup or ""), encoding
 
 
 def digest(*parts: bytes) -> str:
@@ -103,12 +110,12 @@ def digest(*parts: bytes) -> str:
 
 
 def one_line(text: str) -> str:
-    """Remove what could steer a terminal or break a line."""
+    """Return the text with `?` for each character that could steer a terminal or break a line."""
     return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]", "?", text)
 
 
 def safe_name(name: str) -> str:
-    """Return a name for one file or folder, on any system. Different names stay different."""
+    """Return a form of a file's name that any system allows, keeping different names apart."""
     safe = re.sub(r'[<>:"/\\|?*\[\]#%]', "_", one_line(name)).strip(". ")
     safe = safe.encode()[-100:].decode(errors="ignore")
     if safe and safe == name and not DEVICE.fullmatch(name):

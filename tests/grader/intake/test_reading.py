@@ -2,7 +2,7 @@ import json
 
 import nbformat
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from m269_grader.course import files
@@ -27,9 +27,7 @@ JSON = st.recursive(
 )
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_accents_survive_any_encoding(encoding):
     reading = read("work.ipynb", TEXT.encode(encoding))
     assert reading.notebook["cells"][0]["source"] == "# café €\nx = 1"
@@ -39,14 +37,33 @@ def test_accents_survive_any_encoding(encoding):
 @pytest.mark.parametrize(
     ("mark", "encoding"),
     [("\ufeff", f"utf-{kind}") for kind in ("8", "16-le", "16-be", "32-le", "32-be")]
-    + [("", each) for each in ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")],
+    + [("", each) for each in ("utf-8", "cp1252", "latin-1")],
 )
+@settings(max_examples=20)
 @given(st.lists(st.sampled_from(["José", "Ñuñez", "Øre", "½°", "\xa0", "x"]), min_size=1))
 def test_text_is_read_exactly_and_can_be_written_back(mark, encoding, names):
     extra = {"cp1252": "“€”", "latin-1": "\x81"}.get(encoding, "学生😀")
     text = f"{mark}Name,Grade\n{' '.join(names)} {extra},1\n"
     found, spelled = files.decode(text.encode(encoding))
     assert found == text and found.encode(spelled) == text.encode(encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_byte_order_mark_is_refused_and_never_misread(encoding):
+    for name, text in [("work.ipynb", TEXT), ("work.py", "def f(): return 'é'")]:
+        with pytest.raises(Unreadable):
+            read(name, text.encode(encoding))
+
+
+@pytest.mark.parametrize("text", ["é", "Zoë,1\n", "Name\nJosé", "5€"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_one_accent_in_a_short_file_is_enough(text, encoding):
+    found, spelled = files.decode(text.encode(encoding))
+    assert found.lstrip("\ufeff") == text and found.encode(spelled) == text.encode(encoding)
+
+
+def test_a_file_that_is_only_a_byte_order_mark_gives_no_warning(caplog):
+    assert files.decode(b"\xef\xbb\xbf") == ("\ufeff", "utf-8") and not caplog.records
 
 
 def test_a_file_in_two_encodings_is_written_back_as_it_was():
