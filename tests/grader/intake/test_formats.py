@@ -2,17 +2,58 @@
 
 import gzip
 import io
+import subprocess
 import tarfile
+from functools import partial
 from textwrap import indent
 
+import jupytext
+import nbformat
 import pytest
 
+from m269_grader.analysis import notebook
+from m269_grader.analysis.names import names_in
+from m269_grader.course import files
 from m269_grader.course.errors import Unreadable
-from m269_grader.demo.students import saved
-from m269_grader.intake import tar
-from tests.helpers import ROOT, cell, graded, m269, simulator, work
+from m269_grader.course.folder import Assignment, Course
+from m269_grader.demo.students import Simulator, saved
+from m269_grader.intake import archive, reading, tar
+from m269_grader.intake.choosing import choose
+from m269_grader.intake.reading import read
+from tests.helpers import MATERIALS, cell
 
-pytestmark = pytest.mark.usefixtures("marks_only")
+HANDOUT = MATERIALS["iocane"].notebook
+STUDENT = Simulator(MATERIALS["iocane"], HANDOUT)
+RIGHT = STUDENT.right()
+ANSWERS = list(RIGHT.values())
+SCRIPT = "\n\n".join(ANSWERS)
+GOOD = saved(STUDENT.work(RIGHT))
+F, G = "def f():\n    return 1", "def g():\n    return 2"
+HEADER = "---\nkernelspec:\n  name: python3\n---\n"
+
+
+@pytest.fixture(scope="module")
+def chosen(tmp_path_factory):
+    """Return a function that reads one student's files as work for iocane, with nothing built."""
+    assignment = Assignment(Course(tmp_path_factory.mktemp("course")), "iocane")
+    for step in ("source", "release"):
+        files.write(assignment.file(step), saved(HANDOUT))
+    return lambda contents: choose(handed_in(contents), assignment, "student")
+
+
+def handed_in(contents):
+    return [
+        archive.File(tuple(name.split("/")), len(data), "", partial(io.BytesIO, data))
+        for name, data in contents.items()
+    ]
+
+
+def code_of(work):
+    return [c["source"] for c in work.notebook["cells"] if notebook.is_code(c)]
+
+
+def cells_of(name, text):
+    return [(c["cell_type"], c["source"]) for c in read(name, text.encode()).notebook["cells"]]
 
 
 def tarred(contents, mode="w:gz"):
@@ -30,57 +71,159 @@ def conflict(text, old, new):
     return text.replace(line, both, 1).encode()
 
 
-def test_other_forms_are_marked_where_the_intent_is_clear(course):
-    right, good = [*simulator(course).right().values()], saved(work(course))
-    cells = "".join(
-        f"@app.cell\nasync def _():\n{indent(each, '    ')}\n    return\n\n" for each in right[1:]
+def as_marimo(function, *cells):
+    wrapped = "".join(
+        f"@app.cell\nasync def _():\n{indent(code, '    ')}\n    return\n\n" for code in cells
     )
-    marimo = f"import marimo\napp = marimo.App()\n\n@app.function\n{right[0]}\n\n{cells}"
-    fenced = "".join(
-        f"Text.\n\n```{{code-cell}} ipython3\n:tags: [a]\n\n{each}\n```\n" for each in right
-    )
-    myst = f"---\nkernelspec:\n  name: python3\n---\n# Iocane\n{fenced}".encode()
-    script = "\n\n".join(right)
-    works = {
-        "marimo.py": f"{marimo}if __name__ == '__main__':\n    app.run()\n".encode(),
-        "myst.md": myst,
-        "renamed.ipynb": myst,
-        "space.py": script.replace("def play_batch", " def play_batch").encode(),
-        "spaces.py": script.replace(
-            "\n\ndef play_interactive", "\n  def play_interactive"
-        ).encode(),
-        "counts.ipynb": conflict(good.decode(), '"execution_count": null', '"execution_count": 7'),
-        "gz.tar.gz": tarred({"./work/iocane.ipynb": good, "./work/._iocane.ipynb": b"\0"}),
-        "plain.tar": tarred({"iocane.ipynb": good}, "w"),
-        "xz/work.txz": tarred({"iocane.ipynb": good}, "w:xz"),
-        "lone.ipynb.gz": gzip.compress(good),
-    }
-    rows = graded(course, works)
-    assert len(rows) == len(works) and [s for s, row in rows.items() if row["total"] != "25"] == []
-    for student, said in [("marimo", "marimo"), ("myst", "MyST"), ("counts", "conflict markers")]:
-        assert said in rows[student]["notes"]
+    start = f"import marimo\napp = marimo.App()\n\n@app.function\n{function}\n\n"
+    return f"{start}{wrapped}if __name__ == '__main__':\n    app.run()\n"
 
 
-def test_otherwise_the_work_is_ungraded_with_its_cause(course):
-    script, inside = "\n\n".join(simulator(course).right().values()), work(course)
-    answer = cell(inside, "record_guess")
+def as_myst(*cells):
+    return HEADER + "".join(
+        f"Text.\n\n```{{code-cell}} ipython3\n:tags: [a]\n\n{code}\n```\n" for code in cells
+    )
+
+
+def with_conflict_in_a_cell():
+    work = STUDENT.work(RIGHT)
+    answer = cell(work, "record_guess")
     answer["source"] = conflict(answer["source"] + "\n", "+= 1", "+= 2").decode()
-    works = {
-        "json.ipynb": (
-            conflict(saved(work(course)).decode(), "wins += 1", "wins += 2"),
-            "conflict",
-        ),
-        "script.py": (conflict(script, "wins += 1", "wins += 2"), "conflict"),
-        "cell.ipynb": (inside, "conflict"),
-        "marimo.py": (b"import marimo\napp = marimo.App()\ndef record_guess(", "marimo"),
-        "cut.tgz": (tarred({"iocane.ipynb": saved(work(course))})[:900], "cut short"),
-    }
-    rows = graded(course, {name: content for name, (content, _) in works.items()})
-    for name, (_, cause) in works.items():
-        row = rows[name.partition(".")[0]]
-        assert (row["status"], row["total"]) == ("ungraded", "") and cause in row["notes"], name
-    (course.parent / "class.tgz").write_bytes(tarred({"a.ipynb": b""}))
-    assert "is a tar archive" in m269("grade", course, "iocane", course.parent / "class.tgz").text
+    return saved(work)
+
+
+RERUN = conflict(GOOD.decode(), '"execution_count": null', '"execution_count": 7')
+READABLE = {
+    "marimo.py": (as_marimo(*ANSWERS).encode(), "marimo"),
+    "myst.md": (as_myst(*ANSWERS).encode(), "MyST"),
+    "renamed.ipynb": (as_myst(*ANSWERS).encode(), "MyST"),
+    "space.py": (SCRIPT.replace("def play_batch", " def play_batch").encode(), "Python code"),
+    "spaces.py": (SCRIPT.replace("\n\ndef play_int", "\n  def play_int").encode(), "Python code"),
+    "counts.ipynb": (RERUN, "conflict markers"),
+    "gz.tar.gz": (tarred({"./work/iocane.ipynb": GOOD, "./work/._iocane.ipynb": b"\0"}), "work/"),
+    "plain.tar": (tarred({"iocane.ipynb": GOOD}, "w"), "plain.tar"),
+    "xz/work.txz": (tarred({"iocane.ipynb": GOOD}, "w:xz"), "work.txz"),
+    "lone.ipynb.gz": (gzip.compress(GOOD), "lone.ipynb.gz"),
+}
+UNREADABLE = {
+    "json.ipynb": (conflict(GOOD.decode(), "wins += 1", "wins += 2"), "conflict"),
+    "script.py": (conflict(SCRIPT, "wins += 1", "wins += 2"), "conflict"),
+    "cell.ipynb": (with_conflict_in_a_cell(), "conflict"),
+    "marimo.py": (b"import marimo\napp = marimo.App()\ndef record_guess(", "marimo"),
+    "cut.tgz": (tarred({"iocane.ipynb": GOOD})[:900], "cut short"),
+    "break.md": (f" +++ not JSON\n{as_myst(SCRIPT)}".encode(), "jupytext can't read .*line"),
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_other_forms_give_every_answer_where_the_intent_is_clear(chosen, name):
+    data, note = READABLE[name]
+    work = chosen({name: data})
+    code = "\n".join(code_of(work))
+    assert RIGHT.keys() <= {f for source in code_of(work) for f in names_in(source).needs}
+    assert all(line.strip() in code for line in SCRIPT.splitlines())
+    assert note in "; ".join(work.notes)
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_otherwise_the_work_is_refused_with_its_cause(chosen, name):
+    data, cause = UNREADABLE[name]
+    with pytest.raises(Unreadable, match=cause):
+        chosen({name: data})
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a.md", "md:myst"), ("a.md", "md"), ("a.Rmd", "Rmd"), ("a.py", "py:percent")],
+)
+def test_what_jupytext_writes_is_read_back(name, form):
+    cells = [("markdown", "# Title"), ("code", F), ("markdown", "Why?"), ("code", G)]
+    made = [
+        notebook.new_cell(kind, text, {"tags": ["a"]} if kind == "code" else {})
+        for kind, text in cells
+    ]
+    work = nbformat.from_dict(notebook.new_notebook(made, {"kernelspec": notebook.KERNEL}))
+    assert cells_of(name, jupytext.writes(work, form)) == cells
+
+
+@pytest.mark.parametrize(
+    "comment", ["# copy the list", "# %matplotlib inline", "# !rm a", "# why?"]
+)
+def test_a_comment_in_a_percent_script_never_becomes_a_command(comment):
+    assert cells_of("a.py", f"# %%\n{comment}\n{F}\n") == [("code", f"{comment}\n{F}")]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"# %% [markdown]\n# Code by mistake\n{F}\n# %%\n{G}",
+        f'# %% active="py"\n{F}\n# %%\n{G}',
+        f"# %%\n{F}\n# %%\ndef g():\n    # %% inside\n    return 2",
+        f"# %%\nx = '''unclosed\n# %%\n{F}\n# %%\n{G}",
+        f"# -*- coding: latin-1 -*-\n{F}\n#%%\n{G}",
+        f"# ---\n# jupyter: [not YAML\n# ---\n# %%\n{F}\n# %%\n{G}",
+        f"# In[1]:\n{F}\n# In[2]:\ndef h(:\n# In[ ]:\n{G}",
+    ],
+)
+def test_no_slip_in_a_scripts_markers_loses_a_function(script):
+    code = code_of(read("a.py", script.encode()))
+    assert {"f", "g"} <= {name for source in code for name in names_in(source).needs}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "",
+        "```\nA fence that is never closed\n\n",
+        "Text.\n\n<div>\n",
+        "---\nkernelspec: [not YAML\n---\n",
+        "+++ {not JSON\n",
+        "```{raw-cell}\n:a: [not YAML\n```\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "fenced",
+    [
+        f"```{{code-cell}}\n{F}\n```",
+        f"```{{code-cell}} python\n---\ntags: [not YAML\n---\n{F}\n```",
+        f":::{{code-cell}}\n{F}\n:::",
+        f"```` {{python}}\n{F}\n````",
+    ],
+)
+def test_no_slip_in_markdown_hides_the_code_below_it(before, fenced):
+    assert cells_of("a.md", f"{before}{fenced}\nWhy.")[-2:] == [("code", F), ("markdown", "Why.")]
+
+
+@pytest.mark.parametrize("form", ["pandoc", "quarto", "marimo"])
+def test_a_header_cannot_make_jupytext_start_a_program(monkeypatch, form):
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("a program was started"))
+    header = "---\njupyter:\n  jupytext:\n    text_representation:\n      extension: {}\n      format_name: {}\n---\n"
+    markdown = header.format(".md", form) * 2 + f"```python\n{F}\n```"
+    script = indent(header.format(".py", form), "# ") * 2 + f"# %%\n{F}"
+    assert ("code", F) in cells_of("a.md", markdown) and ("code", F) in cells_of("a.py", script)
+
+
+@pytest.mark.parametrize(
+    ("name", "one_cell"), [("a.py", "# %%\nx = 1\n"), ("a.md", "```{code-cell}\nx = 1\n```\n")]
+)
+def test_a_text_notebook_has_the_same_limits(monkeypatch, name, one_cell):
+    monkeypatch.setattr(reading, "CELLS", 5)
+    assert len(cells_of(name, one_cell * 5)) == 5
+    with pytest.raises(Unreadable, match="limit of 5 cells"):
+        cells_of(name, one_cell * 6)
+    with pytest.raises(Unreadable, match="lines of code"):
+        cells_of(name, one_cell + "\n" * reading.LINES)
+
+
+def test_a_script_that_would_be_slow_for_jupytext_is_read_as_plain_code():
+    for comments in ("# " + "a" * 3000, "# ```a\n" * 1000, f"# a %% {'b' * 999}\n" * 60):
+        cells = cells_of("a.py", f"# %% [markdown]\n{comments}\n# %%\n{F}")
+        assert [kind for kind, _ in cells] == ["code", "code"] and F in cells[-1][1]
+
+
+def test_a_download_that_is_a_tar_archive_is_said_to_be_one():
+    with pytest.raises(Unreadable, match="is a tar archive"):
+        archive.in_zip(io.BytesIO(tarred({"a.ipynb": b""})), most=1 << 20)
 
 
 def test_a_tar_archive_is_unpacked_only_within_its_limits():
@@ -92,27 +235,39 @@ def test_a_tar_archive_is_unpacked_only_within_its_limits():
         tar.members(tarred({"1" * 5000: b""}), 1 << 20, 2)
 
 
-def test_a_students_own_module_is_used_but_no_copy_of_ours(course):
-    right = simulator(course).right()
-    mine = work(course, record_guess="from cups import record_guess")
-    cups = f"import parts.one\n{right['record_guess']}".replace("dict[str", "Dict[str").encode()
-    others = "\n\n".join(text for name, text in right.items() if name != "record_guess")
-    works = {
-        "a/iocane.ipynb": mine,
-        "a/cups.py": cups,
-        "a/parts/one.py": b"ONE = 1",
-        "a/m269_util.py": b"raise SystemExit",
-        "script/main.py": f"from cups import *\n{others}".encode(),
-        "script/cups.py": right["record_guess"].encode(),
-        "slip/iocane.ipynb": mine,
-        "slip/cups.py": right["record_guess"].replace("+=", "=").encode(),
-        "copy/iocane.ipynb": work(
-            course, record_guess="from solutions.iocane.answers import record_guess"
-        ),
-        "copy/solutions/iocane/answers.py": (ROOT / "solutions/iocane/answers.py").read_bytes(),
-        "forgot.ipynb": mine,
-    }
-    rows = graded(course, works)
-    found = {student: row["total"] for student, row in rows.items()}
-    assert found == {"a": "25", "script": "25", "slip": "22", "copy": "20", "forgot": ""}
-    assert "imports from cups.py" in rows["a"]["notes"] and "left aside" not in rows["a"]["notes"]
+def modules_in(work):
+    written = [
+        source.split("\n", 1) for source in code_of(work) if source.startswith("%%writefile")
+    ]
+    return {line.removeprefix("%%writefile "): text for line, text in written}
+
+
+def importing(module):
+    return saved(STUDENT.work(RIGHT | {"record_guess": f"from {module} import record_guess"}))
+
+
+def test_a_students_own_modules_travel_with_their_notebook_as_they_were_written(chosen):
+    cups = f"import parts.one\n{RIGHT['record_guess']}".replace("+=", "=")
+    work = chosen(
+        {
+            "iocane.ipynb": importing("cups"),
+            "cups.py": cups.encode(),
+            "parts/one.py": b"ONE = 1",
+            "m269_util.py": b"raise SystemExit",
+        }
+    )
+    assert modules_in(work) == {"cups.py": cups, "parts/one.py": "ONE = 1"}
+    assert "imports from cups.py" in work.notes[0] and len(work.notes) == 1
+
+
+def test_a_script_can_have_a_module_too(chosen):
+    cups = RIGHT["record_guess"]
+    main = "from cups import *\n" + SCRIPT.replace(cups, "")
+    work = chosen({"main.py": main.encode(), "cups.py": cups.encode()})
+    assert modules_in(work) == {"cups.py": cups} and "main.py is Python code" in work.notes[0]
+
+
+def test_a_copy_of_our_solutions_or_a_forgotten_module_is_not_supplied(chosen):
+    copied = {"solutions/iocane/answers.py": SCRIPT.encode()}
+    assert not modules_in(chosen({"iocane.ipynb": importing("solutions.iocane.answers")} | copied))
+    assert not modules_in(chosen({"iocane.ipynb": importing("cups")}))
