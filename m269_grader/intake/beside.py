@@ -3,7 +3,6 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -18,16 +17,21 @@ PREFIX = re.compile(r"^[^.]+? - ")
 
 
 def by_paths(contents: dict[str, bytes], work: list[str]) -> dict[str, bytes]:
-    """Return the files by their paths from the notebooks, which are named in `work`."""
-    folders, found = [name[: name.rfind("/") + 1] for name in work], dict[str, bytes]()
+    """Return the files by their paths from the nearest of the notebooks named in `work`.
+
+    >>> by_paths({"lab/data/a.csv": b""}, work=["lab/ps1.ipynb"])
+    {'data/a.csv': b''}
+    """
+    folders = [name[: name.rfind("/") + 1] for name in work]
+    relative: dict[str, bytes] = {}
     for name, content in contents.items():
-        folder = max((each for each in folders if name.startswith(each)), key=len, default="")
-        found.setdefault(name.removeprefix(folder), content)
-    return found
+        nearest = max(filter(name.startswith, folders), key=len, default="")
+        relative.setdefault(name.removeprefix(nearest), content)
+    return relative
 
 
 class Renamed(NamedTuple):
-    """The name that the code has for each file that was renamed on its way to us."""
+    """The files that an LMS or a browser renamed, each with the name that the code uses."""
 
     sure: dict[str, str]
     unsure: dict[str, str]  # another file, or an installed module, could be the one that it means
@@ -39,52 +43,69 @@ def own_names(paths: list[str], code: str) -> Renamed:
     >>> own_names(["helper-1.py", "data-1.csv"], "import helper; open('data-1.csv')").sure
     {'helper-1.py': 'helper.py'}
     """
-    found: dict[str, str] = {}
+    earlier_paths: dict[str, str] = {}
     for path in paths:
         folder, slash, name = path.rpartition("/")
         for earlier in _earlier_names(name):
             is_lacking = folder + slash + earlier not in paths
             if is_lacking and _is_used(earlier, code) and not _is_used(name, code):
-                found.setdefault(path, folder + slash + earlier)
-    claims = Counter(found.values())
-    sure = {path: own for path, own in found.items() if claims[own] == 1 and not _is_installed(own)}
-    return Renamed(sure, {path: own for path, own in found.items() if path not in sure})
+                earlier_paths.setdefault(path, folder + slash + earlier)
+    claims = Counter(earlier_paths.values())
+    renamed = Renamed(sure={}, unsure={})
+    for path, earlier in earlier_paths.items():
+        if claims[earlier] == 1 and not _is_installed(earlier):
+            renamed.sure[path] = earlier
+        else:
+            renamed.unsure[path] = earlier
+    return renamed
 
 
 def _is_installed(path: str) -> bool:
+    """Tell whether a path such as `random.py` has the name of an installed module."""
     module = path.removesuffix(".py")
     is_module = path.endswith(".py") and module.isidentifier()
     return is_module and (module in sys.modules or find_spec(module) is not None)
 
 
-def _earlier_names(name: str) -> Iterator[str]:
-    for each in dict.fromkeys([name, PREFIX.sub("", name)]):
-        yield from {each, NUMBER.sub("", each, count=1)} - {name}
+def _earlier_names(name: str) -> list[str]:
+    """Return the names that a file may have had before it was given a number or a prefix.
+
+    >>> _earlier_names("late - data-1.csv")
+    ['late - data.csv', 'data-1.csv', 'data.csv']
+    """
+    unprefixed = PREFIX.sub("", name)
+    candidates = [NUMBER.sub("", name, count=1), unprefixed, NUMBER.sub("", unprefixed, count=1)]
+    return [candidate for candidate in dict.fromkeys(candidates) if candidate != name]
 
 
 def _is_used(name: str, code: str) -> bool:
+    """Tell whether the code names a file: in full, in an import, or by its stem in quotes."""
     stem, _, ending = name.partition(".")
-    forms = [rf"(?<![\w.-]){re.escape(name)}(?![\w-])"]
+    patterns = [rf"(?<![\w.-]){re.escape(name)}(?![\w-])"]
     if stem and ending in ("py", "ipynb"):
-        forms.append(rf"(\bimport|\bfrom|%run)\b.*(?<![\w-]){re.escape(stem)}(?![\w-])")
+        patterns.append(rf"(\bimport|\bfrom|%run)\b.*(?<![\w-]){re.escape(stem)}(?![\w-])")
     if stem and f"{stem}-" not in code:  # or the code numbers such files itself
-        forms.append(rf"""['"]{re.escape(stem)}['"]""")
-    return bool(re.search("|".join(forms), code))
+        patterns.append(rf"""['"]{re.escape(stem)}['"]""")
+    return bool(re.search("|".join(patterns), code))
 
 
 def placed(contents: dict[str, bytes], assignment: Assignment) -> dict[str, bytes]:
-    """Return those that can be written: none takes the place of the instructor's own."""
+    """Return the student's files that can be written without replacing one of the instructor's."""
     notebooks = [f"{stem}.ipynb" for stem in assignment.stems]
-    taken, found = {*assignment.support, *notebooks, *EXCHANGE_FILES, CAUSE}, {}
+    taken = {*assignment.support, *notebooks, *EXCHANGE_FILES, CAUSE}
+    writable = {}
     for path, content in contents.items():
-        # A file can't be where a folder is, either.
-        clashes = (f"{path}/".startswith(f"{k}/") or k.startswith(f"{path}/") for k in taken)
-        if can_be_written(path) and not any(clashes):
-            found[path] = content
+        if can_be_written(path) and not any(_clash(path, other) for other in taken):
+            writable[path] = content
             taken.add(path)
-    return found
+    return writable
+
+
+def _clash(path: str, other: str) -> bool:
+    """Tell whether two files have the same path, or one is where the other needs a folder."""
+    return path == other or path.startswith(f"{other}/") or other.startswith(f"{path}/")
 
 
 def can_be_written(path: str) -> bool:
-    """Tell whether this system allows a path."""
+    """Tell whether this system allows every name in a path."""
     return all(map(files.can_be_called, path.split("/")))

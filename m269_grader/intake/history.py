@@ -1,4 +1,9 @@
-"""The order of a student's attempts, from downloads that may come again and in any order."""
+"""The order of a student's attempts, from downloads that may come again and in any order.
+
+A *sighting* is a student's files as one download had them. A *history* is all of a student's
+sightings, oldest first. An *attempt* is a run of sightings of the same files. A *copy* is a
+sighting that the instructor gave in place of the student's own, such as a repaired notebook.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,66 +14,111 @@ from m269_grader.intake.receipt import Sender, Sighting
 History = list[Sighting]
 
 
+def _by_attempt(history: History) -> list[History]:
+    """Group the sightings into attempts, each of which is a run of the same files."""
+    return [list(run) for _, run in groupby(history, lambda sighting: sighting.original)]
+
+
 def attempts(history: History) -> History:
-    """Return one sighting for each attempt. The same files twice running are one, the first."""
-    found: History = []
-    for _, group in groupby(history, lambda each: each.original):
-        first, *rest = group
-        found.append(replace(first, is_chosen=any(each.is_chosen for each in (first, *rest))))
-    return found
+    """Return the first sighting of each attempt, marked as chosen if any of its sightings is."""
+    return [
+        replace(sightings[0], is_chosen=any(sighting.is_chosen for sighting in sightings))
+        for sightings in _by_attempt(history)
+    ]
 
 
 def counted(history: History) -> int:
-    """Return the place in `attempts` of the one that counts: the chosen, or else the last."""
-    found = attempts(history)
-    return next((at for at, each in enumerate(found) if each.is_chosen), len(found) - 1)
+    """Return the index of the attempt that counts: the chosen attempt, or else the newest."""
+    all_attempts = attempts(history)
+    for place, attempt in enumerate(all_attempts):
+        if attempt.is_chosen:
+            return place
+    return len(all_attempts) - 1
 
 
 def choose(history: History, place: int) -> History:
-    """Make an attempt count until the student hands in something new."""
-    groups = [[*group] for _, group in groupby(history, lambda each: each.original)]
+    """Return the history with the attempt at index `place` chosen to count, and no other."""
     return [
-        replace(each, is_chosen=at == place) for at, group in enumerate(groups) for each in group
+        replace(sighting, is_chosen=index == place)
+        for index, sightings in enumerate(_by_attempt(history))
+        for sighting in sightings
     ]
 
 
 def sender(history: History, place: int) -> Sender:
-    """Return who the student is by the latest news, and when an attempt was handed in."""
-    latest, then = [each for each in history if not each.is_copy][-1], attempts(history)[place]
-    return replace(latest.sender, late=then.sender.late, time=then.sender.time)
+    """Return the student's latest details, with the time and lateness of the attempt at `place`."""
+    latest = _students_own(history)[-1].sender
+    attempt = attempts(history)[place].sender
+    return replace(latest, late=attempt.late, time=attempt.time)
+
+
+def _students_own(history: History) -> History:
+    """Return the sightings of what the student handed in, leaving out the instructor's copies."""
+    return [sighting for sighting in history if not sighting.is_copy]
 
 
 def with_sighting(history: History, new: Sighting, is_readable: Callable[[], bool]) -> History:
-    """Return the history with these files in their place, which is none if they add nothing."""
-    own = [each for each in history if not each.is_copy]
+    """Return the history with a new sighting in its place, or unchanged if it adds nothing.
+
+    `is_readable` tells whether the new files can be graded, and is called only if that matters.
+    """
+    own = _students_own(history)
     if not own:
         return [replace(new, is_copy=False)]
-    latest, same = own[-1], [each for each in own if each.original == new.original]
-    if new.is_copy or (latest.sender.system and not new.sender.system):
-        copies = (each.original for each in history if each.is_copy or each is history[-1])
-        copy = replace(
-            new, sender=sender(history, counted(history)), is_copy=True
-        )  # as late as that
-        return history if new.original in copies else _last(history, copy)
-    for each in (one for one in same if one.sender.order == new.sender.order != ""):
-        return [replace(one, sender=new.sender) if one is each else one for one in history]
-    if later := next((each for each in own if new.sender.precedes(each.sender)), None):
-        return _at(history, history.index(later), new)
+    is_outside_the_lms = own[-1].sender.system and not new.sender.system
+    if new.is_copy or is_outside_the_lms:
+        return _with_copy(history, new)
+    for known in own:
+        if known.original == new.original and known.sender.order == new.sender.order != "":
+            updated = replace(known, sender=new.sender)
+            return [updated if sighting is known else sighting for sighting in history]
+    for known in own:
+        if new.sender.precedes(known.sender):
+            return _inserted(history, history.index(known), new)
+    return _with_possibly_newest(history, new, is_readable)
+
+
+def _with_copy(history: History, new: Sighting) -> History:
+    """Return the history with the instructor's copy as its newest attempt, unless it is known.
+
+    The copy takes the time and lateness of the attempt that it stands in for.
+    """
+    known = {sighting.original for sighting in history if sighting.is_copy}
+    if new.original in known or new.original == history[-1].original:
+        return history
+    copy = replace(new, sender=sender(history, counted(history)), is_copy=True)
+    return _with_newest(history, copy)
+
+
+def _with_possibly_newest(
+    history: History, new: Sighting, is_readable: Callable[[], bool]
+) -> History:
+    """Return the history with a sighting that isn't known to be older than any other.
+
+    It becomes the newest attempt, unless it seems to be old work that has been given again.
+    """
+    own = _students_own(history)
+    latest = own[-1]
     if not new.sender.order:  # it is taken for the newest, so it is no older than any other
         new = replace(new, sender=replace(new.sender, order=latest.sender.order))
     if latest.original == new.original:  # nothing new, so a copy or a choice stands
-        place = max(at for at, each in enumerate(history) if each is latest) + 1
-        return history if latest.sender == new.sender else _at(history, place, new)
-    if same and new.sender.system and not latest.sender.precedes(new.sender):
+        if latest.sender == new.sender:
+            return history
+        place = max(index for index, sighting in enumerate(history) if sighting is latest)
+        return _inserted(history, place + 1, new)
+    same_files = [sighting for sighting in own if sighting.original == new.original]
+    if same_files and new.sender.system and not latest.sender.precedes(new.sender):
         return history  # an old download can't be told from a return to old work
-    if same and not same[-1].sender.order and not is_readable():
+    if same_files and not same_files[-1].sender.order and not is_readable():
         return history  # what replaced it may have been the instructor's copy
-    return _last(history, new)
+    return _with_newest(history, new)
 
 
-def _at(history: History, place: int, new: Sighting) -> History:
+def _inserted(history: History, place: int, new: Sighting) -> History:
+    """Return the history with a sighting inserted at index `place`."""
     return [*history[:place], new, *history[place:]]
 
 
-def _last(history: History, new: Sighting) -> History:
-    return [*(replace(each, is_chosen=False) for each in history), new]
+def _with_newest(history: History, new: Sighting) -> History:
+    """Return the history with a sighting at its end, which cancels any choice of attempt."""
+    return [*(replace(sighting, is_chosen=False) for sighting in history), new]

@@ -11,13 +11,17 @@ from m269_grader.intake.reading import read
 
 
 def without_litter(found: list[File], assignment: Assignment) -> list[File]:
-    """Return the files to keep. A tool's store, such as `.cache`, stays if any code names it."""
-    found = [file for file in found if not any(map(LITTER.fullmatch, file.parts))]
-    if not (stores := {part for file in found for part in file.parts if STORE.fullmatch(part)}):
-        return found
-    code = "\n".join([assignment.given_code, *(_code(file) for file in found if file.is_code)])
-    unnamed = {each for each in stores if not _is_named(each, code)}
-    return [file for file in found if unnamed.isdisjoint(file.parts)]
+    """Return the files without litter, and without any tool's store that no code names.
+
+    Litter is a folder such as `__MACOSX`, and a store is one such as `.cache` or `.git`.
+    """
+    kept = [file for file in found if not any(map(LITTER.fullmatch, file.parts))]
+    stores = {part for file in kept for part in file.parts if STORE.fullmatch(part)}
+    if not stores:
+        return kept
+    code = "\n".join([assignment.given_code, *(_code_in(file) for file in kept if file.is_code)])
+    unnamed = {store for store in stores if not _is_named(store, code)}
+    return [file for file in kept if unnamed.isdisjoint(file.parts)]
 
 
 def _is_named(folder: str, code: str) -> bool:
@@ -29,7 +33,8 @@ def _is_named(folder: str, code: str) -> bool:
     return bool(re.search(rf"""(?<![\w.-])(?<!~/){re.escape(folder)}['"/\\]""", code))
 
 
-def _code(file: File) -> str:
+def _code_in(file: File) -> str:
+    """Return all the code in a notebook or a script, or nothing if the file can't be read."""
     with suppress(Unreadable):
         cells = read(file.name, file.read()).notebook["cells"]
         return "\n".join(cell["source"] for cell in cells if notebook.is_code(cell))

@@ -20,38 +20,34 @@ UNPACKERS: dict[bytes, Callable[[], Any]] = {
 DAMAGED = "is a compressed or tar archive that is damaged or was cut short"
 
 
-class _Entry(tarfile.TarInfo):
-    """Refuses a long extended header, which tarfile reads in quadratic time."""
+class _ShortHeaderEntry(tarfile.TarInfo):
+    """An entry that refuses a long extended header, which tarfile reads in quadratic time."""
 
     def _proc_member(self, archive: tarfile.TarFile) -> Any:  # tarfile's hook for subclasses
+        """Read the entry as tarfile does, unless it is an extended header of over 4 KB."""
         if self.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, b"X") and self.size > 4096:
             raise ValueError
         return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def is_packed(data: bytes) -> bool:
-    """Tell whether a file that starts like this is a tar archive, or compressed like one."""
-    return data.startswith(tuple(UNPACKERS)) or data[257:262] == b"ustar"
+    """Tell whether a file that starts with these bytes is a tar archive, or compressed like one."""
+    return data.startswith(tuple(UNPACKERS)) or _is_tar(data)
+
+
+def _is_tar(data: bytes) -> bool:
+    """Tell whether the bytes are the start of an uncompressed tar archive."""
+    return data[257:262] == b"ustar"
 
 
 def members(data: bytes, most_bytes: int, most_entries: int) -> list[tuple[str, bytes]]:
-    """Return the names and contents of its plain files. A lone compressed file has no name."""
-    too_large = Unreadable(f"unpacks to over the limit of {most_bytes >> 20:,} MB")
+    """Return the name and bytes of each file in a tar archive, which may be compressed.
+
+    A compressed file that isn't a tar archive gives one member, whose name is empty.
+    """
     try:
-        for unpacker in [make() for start, make in UNPACKERS.items() if data.startswith(start)]:
-            if len(data := unpacker.decompress(data, most_bytes + 1)) > most_bytes:
-                raise too_large
-            if not unpacker.eof:
-                raise Unreadable(DAMAGED)
-        if data[257:262] != b"ustar":
-            return [("", data)]
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:", tarinfo=_Entry) as archive:
-            if len(entries := [*islice(archive, most_entries + 1)]) > most_entries:
-                raise Unreadable(f"has over the limit of {most_entries:,} entries")
-            if sum(each.size for each in entries) > most_bytes:
-                raise too_large
-            streams = [(each.name, archive.extractfile(each)) for each in entries if each.isfile()]
-            return [(name, stream.read()) for name, stream in streams if stream]
+        data = _decompressed(data, most_bytes)
+        return _files_in_tar(data, most_bytes, most_entries) if _is_tar(data) else [("", data)]
     except (
         tarfile.TarError,
         zlib.error,
@@ -62,3 +58,33 @@ def members(data: bytes, most_bytes: int, most_entries: int) -> list[tuple[str, 
         RecursionError,
     ):
         raise Unreadable(DAMAGED) from None
+
+
+def _decompressed(data: bytes, most_bytes: int) -> bytes:
+    """Return the bytes with any gzip, bzip2 or xz compression undone, within the limit."""
+    for signature, new_unpacker in UNPACKERS.items():
+        if data.startswith(signature):
+            unpacker = new_unpacker()
+            content: bytes = unpacker.decompress(data, most_bytes + 1)
+            _check_size(len(content), most_bytes)
+            if not unpacker.eof:
+                raise Unreadable(DAMAGED)
+            return content
+    return data
+
+
+def _files_in_tar(data: bytes, most_bytes: int, most_entries: int) -> list[tuple[str, bytes]]:
+    """Return the name and bytes of each regular file in an uncompressed tar archive."""
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:", tarinfo=_ShortHeaderEntry) as archive:
+        entries = list(islice(archive, most_entries + 1))
+        if len(entries) > most_entries:
+            raise Unreadable(f"has over the limit of {most_entries:,} entries")
+        _check_size(sum(entry.size for entry in entries), most_bytes)
+        streams = [(entry.name, archive.extractfile(entry)) for entry in entries if entry.isfile()]
+        return [(name, stream.read()) for name, stream in streams if stream]
+
+
+def _check_size(size: int, most_bytes: int) -> None:
+    """Raise Unreadable if an archive's unpacked size is over the limit."""
+    if size > most_bytes:
+        raise Unreadable(f"unpacks to over the limit of {most_bytes >> 20:,} MB")
