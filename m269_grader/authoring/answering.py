@@ -1,4 +1,4 @@
-"""Putting the reference answers into the stubs."""
+"""Putting the model answers into the stubs."""
 
 import ast
 import inspect
@@ -19,74 +19,103 @@ ENDING = "`raise NotImplementedError()` or `pass`"
 
 
 def answered(cell: Cell, material: Material) -> str:
-    """Return the text of an answer cell, with its reference answers in it."""
-    text, exercise, names = cell["source"], material.exercise, names_in(cell["source"])
+    """Return the text of an answer cell, with the model answer in place of its stub."""
+    text, exercise = cell["source"], material.exercise
     if notebook.is_by_hand(cell):
         written = exercise.written.get(notebook.grade_id(cell))
         return textwrap.dedent(written.model).strip("\n") if written else text
-    answers = [c.function for c in exercise.checks if c.function.__name__ in names.functions]
-    tables = [each for each in exercise.tables if each.name in names.needs]
-    if not parse(text)[1]:
+    _, tree = parse(text)
+    if not tree:
         raise BadCheck("it isn't valid Python")
+    names = names_in(text)
+    answers = [c.function for c in exercise.checks if c.function.__name__ in names.functions]
+    tables = [table for table in exercise.tables if table.name in names.needs]
     if len(answers) + len(tables) != 1:
         raise BadCheck(
             f"it must hold the stub of one checked function or class, ending in {ENDING}"
         )
     if tables:
-        return _with_rows(text, tables[0])
-    node = [n for n in _body(text) if isinstance(n, DEFINITIONS) and n.name == answers[0].__name__]
-    if not node or isinstance(node[-1], ast.ClassDef) != isinstance(answers[0], type):
-        kind = "class" if isinstance(answers[0], type) else "def"
-        raise BadCheck(
-            f"it must hold the stub of {answers[0].__name__} as a `{kind}`, as its answer is"
-        )
-    if isinstance(node[-1], ast.ClassDef):
-        return _with_class(text, node[-1], answers[0], material)
-    return _with_body(text, node[-1], answers[0], material)
+        return _with_model_table(text, tree, tables[0])
+    stub = _stub_of(answers[0], tree)
+    if isinstance(stub, ast.ClassDef):
+        return _with_model_class(text, stub, answers[0], material)
+    return _with_model_body(text, stub, answers[0], material)
 
 
-def _body(text: str) -> list[ast.stmt]:
-    tree = parse(text)[1]
-    return tree.body if tree else []
+def _stub_of(answer: Function, tree: ast.Module) -> ast.FunctionDef | ast.ClassDef:
+    """Return a cell's last definition of the answer's name, which must be of the answer's kind."""
+    name, is_class = answer.__name__, isinstance(answer, type)
+    named = [node for node in tree.body if isinstance(node, DEFINITIONS) and node.name == name]
+    if not named or isinstance(named[-1], ast.ClassDef) != is_class:
+        kind = "class" if is_class else "def"
+        raise BadCheck(f"it must hold the stub of {name} as a `{kind}`, as its answer is")
+    return named[-1]
 
 
-def _put(text: str, start: int, end: int | None, parts: list[str], indent: str = "") -> str:
-    lines, region = text.split("\n"), "\n".join(["### BEGIN SOLUTION", *parts, "### END SOLUTION"])
+def _with_solution(
+    text: str, replaced: tuple[int, int | None], solution: list[str], indent: str = ""
+) -> str:
+    """Return a cell's text with a slice of its lines replaced by an nbgrader solution region."""
+    start, end = replaced
+    lines = text.split("\n")
+    region = "\n".join(["### BEGIN SOLUTION", *solution, "### END SOLUTION"])
     return "\n".join([*lines[:start], textwrap.indent(region, indent), *lines[end:]])
 
 
-def _with_body(text: str, stub: ast.FunctionDef, answer: Function, material: Material) -> str:
-    lines, last = text.split("\n"), stub.body[-1]
-    # Given lines may follow the stub's own, if that has its comment.
-    marked = [n for n in ast.walk(stub) if isinstance(n, ast.Raise | ast.Pass)]
-    marked = [n for n in marked if MARKER.fullmatch(lines[n.lineno - 2])]
+def _with_model_body(text: str, stub: ast.FunctionDef, answer: Function, material: Material) -> str:
+    """Return a cell's text with the model answer's body in place of the stub's placeholder."""
+    placeholder, start = _placeholder_in(stub, text.split("\n"))
+    model = excerpt(answer, material.provided)
+    parameters = ", ".join(inspect.signature(answer).parameters)
+    used = names_in(f"def f({parameters}):\n{textwrap.indent(model.body, ' ')}").uses
+    # Helpers go inside the function, so that they can't clash with the student's names.
+    helpers = list(dict.fromkeys(model.helpers.values())) if used & model.helpers.keys() else []
+    return _with_solution(
+        text,
+        replaced=(start, placeholder.end_lineno),
+        solution=[*helpers, model.body],
+        indent=" " * placeholder.col_offset,
+    )
+
+
+def _placeholder_in(stub: ast.FunctionDef, lines: list[str]) -> tuple[ast.stmt, int]:
+    """Return the stub's placeholder statement, and the index of the line where the answer starts.
+
+    The placeholder is the last statement, unless another is below `# YOUR CODE HERE`.
+    """
+    last = stub.body[-1]
+    marked = [
+        node
+        for node in ast.walk(stub)
+        if isinstance(node, ast.Raise | ast.Pass) and MARKER.fullmatch(lines[node.lineno - 2])
+    ]
     if len(marked) > 1 or not (marked or stubs.ends_as_stub(stub)) or last.lineno == stub.lineno:
         raise BadCheck(f"it must hold the stub of {stub.name}, with one line that is {ENDING}")
-    own, last = excerpt(answer, material.provided), [*marked, last][0]
-    # Helpers go inside the function, so that they can't clash with the student's names.
-    parameters = ", ".join(inspect.signature(answer).parameters)
-    used = names_in(f"def f({parameters}):\n{textwrap.indent(own.body, ' ')}").uses
-    helpers = list(dict.fromkeys(own.helpers.values())) if used & own.helpers.keys() else []
-    is_docstring = len(stub.body) == 1 and ast.get_docstring(stub) is not None
-    start = (last.end_lineno or 0) if is_docstring else last.lineno - 1 - bool(marked)
-    return _put(text, start, last.end_lineno, [*helpers, own.body], " " * last.col_offset)
+    if marked:
+        return marked[0], marked[0].lineno - 2  # the comment is replaced too
+    if len(stub.body) == 1 and ast.get_docstring(stub) is not None:
+        return last, last.end_lineno or 0  # the docstring stays
+    return last, last.lineno - 1
 
 
-def _with_class(text: str, stub: ast.ClassDef, answer: Function, material: Material) -> str:
+def _with_model_class(text: str, stub: ast.ClassDef, answer: Function, material: Material) -> str:
+    """Return a cell's text with the model answer's whole class in place of the stub."""
     methods = stubs.functions_in(stub)
     if not any(map(stubs.ends_as_stub, methods)):
         raise BadCheck(f"the stub of {stub.name} needs methods that end in {ENDING}")
     for method in methods:
         if not hasattr(answer, method.name):
             raise BadCheck(f"its stub has the method {method.name}, and the answer hasn't")
-    own = excerpt(answer, material.provided)
-    return _put(text, *span(stub), [own.whole(stub.name)])
+    model = excerpt(answer, material.provided).whole(stub.name)
+    return _with_solution(text, replaced=span(stub), solution=[model])
 
 
-def _with_rows(text: str, table: OwnTable) -> str:
-    for node in _body(text):
+def _with_model_table(text: str, tree: ast.Module, table: OwnTable) -> str:
+    """Return a cell's text with the model test table in place of the one that students complete."""
+    for node in tree.body:
         match node:
             case ast.Assign([ast.Name(table.name)]) | ast.AnnAssign(ast.Name(table.name)):
                 rows = textwrap.indent(textwrap.dedent(table.model).strip("\n"), "    ")
-                return _put(text, *span(node), [f"{table.name} = [", rows, "]"])
+                model = [f"{table.name} = [", rows, "]"]
+                return _with_solution(text, replaced=span(node), solution=model)
     raise BadCheck(f"it must start the student's table, as in {table.name} = [...]")

@@ -15,42 +15,66 @@ STEPS = ("source", "hidden")
 SUPPLIED = ("source/m269_util.py", "source/m269_coach/")  # these change with each release of ours
 FORMAT = 1
 
+Fingerprints = dict[str, list[str]]  # for each path, those of the contents that a build gave it
+
 
 def replace_files(assignment: Assignment, contents: dict[str, bytes]) -> list[Path]:
-    """Write `contents`, whose paths start with one of STEPS. Return the copies that were kept."""
+    """Write a build's files over the last build's, and return the copies kept of edited files.
+
+    Each path in `contents` starts with one of STEPS.
+    """
     record = assignment.course.folder("settings") / f"{assignment.name}.built.json"
-    there = {
+    existing = {
         f"{step}/{name}": file
         for step in STEPS
         for name, file in files.within(assignment.folder(step)).items()
     }
-    try:
-        written = dict(json.loads(record.read_bytes())["files"])
-    except (OSError, ValueError, LookupError, TypeError):  # so any file may be an earlier build's
-        written = {k: [_digest(v)] * k.startswith(SUPPLIED) for k, v in there.items()}
+    old = _last_built(record, existing)
+    new = {path: [files.digest(content)] for path, content in contents.items()}
 
-    now_hidden = {k.replace("hidden/", "source/", 1) for k in contents if k.startswith("hidden/")}
-    replaced = {k: v for k, v in there.items() if k in {*contents, *written, *now_hidden}}
+    hidden = [path for path in contents if path.startswith("hidden/")]
+    no_longer_public = [path.replace("hidden/", "source/", 1) for path in hidden]
+    claimed = {*new, *old, *no_longer_public}
+    replaced = {path: file for path, file in existing.items() if path in claimed}
     edited = {
         path: file
         for path, file in replaced.items()
-        if _digest(file) not in written.get(path, []) and file.read_bytes() != contents.get(path)
+        if _fingerprint(file) not in old.get(path, []) and file.read_bytes() != contents.get(path)
     }
-    kept = keep_copies(assignment, edited)
+    copies = keep_copies(assignment, edited)
 
-    new = {path: [files.digest(content)] for path, content in contents.items()}
-    either = {path: written.get(path, []) + new.get(path, []) for path in {*replaced, *new}}
+    either = {path: old.get(path, []) + new.get(path, []) for path in {*replaced, *new}}
     files.write(record, json.dumps({"format": FORMAT, "files": either}))  # in case we are killed
     for path in replaced.keys() - contents.keys():
-        there[path].unlink()
+        existing[path].unlink()
+    _write_contents(assignment, contents)
+    files.write(record, json.dumps({"format": FORMAT, "files": new}, indent=1))
+    return copies
+
+
+def _last_built(record: Path, existing: dict[str, Path]) -> Fingerprints:
+    """Return the fingerprints of the files that the last build wrote, according to its record.
+
+    With no record, any file may be an earlier build's, and only those that we supply are unedited.
+    """
+    try:
+        return dict(json.loads(record.read_bytes())["files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {
+            path: [_fingerprint(file)] if path.startswith(SUPPLIED) else []
+            for path, file in existing.items()
+        }
+
+
+def _write_contents(assignment: Assignment, contents: dict[str, bytes]) -> None:
+    """Write files into `source` and `hidden`, after removing any empty folders there."""
     for step in STEPS:
         files.remove_empty_folders(assignment.folder(step))
     for path, content in contents.items():
         step, _, name = path.partition("/")
         files.write(assignment.folder(step) / name, content)
-    files.write(record, json.dumps({"format": FORMAT, "files": new}, indent=1))
-    return kept
 
 
-def _digest(file: Path) -> str:
+def _fingerprint(file: Path) -> str:
+    """Return the fingerprint of a file's bytes."""
     return files.digest(file.read_bytes())
