@@ -59,6 +59,7 @@ def formgrader(course: Path) -> list[str]:
 
 
 def _quoted(word: str) -> str:
+    """Return a command's argument, in quotes if this system's shell needs them."""
     if sys.platform == "win32":  # double quotes are all that cmd.exe and PowerShell share
         return word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"'
     return shlex.quote(word)
@@ -76,14 +77,14 @@ def tables(written: "Tables", course: Path, name: str) -> None:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Print only errors and progress."""
+    """Hide standard output inside the `with` block, so that only errors and progress show."""
     with redirect_stdout(io.StringIO()):
         yield
 
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
-    """Show a bar, and give the function that moves it on."""
+    """Show a progress bar inside the `with` block, and yield a function that advances it."""
     console = _console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -93,63 +94,76 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
 
 
 def protections(found: dict[str, bool]) -> None:
-    """Say what holds student code in, and what this system lacks."""
+    """Print which of the sandbox's protections are on, and which this system lacks."""
     say(f"Protections on: {', '.join(name for name, on in found.items() if on)}.")
     if missing := [name for name, on in found.items() if not on]:
         say(f"Protections that this system lacks: {', '.join(missing)}.")
 
 
 def marks(results: "Sequence[Result]", out_of: float) -> None:
-    """Print the marks of a small class, and in any class who is ungraded."""
+    """Print a table of marks if the class is small, and list the ungraded work in any class."""
     if len(results) <= MOST_ROWS:
         table = Table("student", "name", "status", box=None)
         table.add_column(f"marks / {number(out_of)}", justify="right")
-        for each in results:
-            mark = "" if each.problem else number(each.so_far) + " so far" * bool(each.awaiting)
-            table.add_row(*map(files.one_line, [each.student, each.sender.name, each.status, mark]))
+        for result in results:
+            row = [result.student, result.sender.name, result.status, _total_as_text(result)]
+            table.add_row(*map(files.one_line, row))
         _console().print(table)
-    listing("Ungraded", [f"{each.student}: {each.problem}" for each in results if each.problem])
+    ungraded = [f"{result.student}: {result.problem}" for result in results if result.problem]
+    listing("Ungraded", ungraded)
+
+
+def _total_as_text(result: "Result") -> str:
+    """Return a student's total, with "so far" if answers await marks, or nothing if ungraded."""
+    if result.problem:
+        return ""
+    total = number(result.so_far)
+    return f"{total} so far" if result.awaiting else total
 
 
 def doubts(results: "Sequence[Result]") -> None:
     """List the marks that count for now, but that a marker should look at again."""
-    lines = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
+    flagged = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
     title = "Flagged for another look, by a marker or as the work changed"
-    listing(f"{title}. Until then, the marks count as they are", lines)
-    lines = [f"{each.label}: {'; '.join(each.clashes)}" for each in results if each.clashes]
+    listing(f"{title}. Until then, the marks count as they are", flagged)
+    disputed = [f"{r.label}: {'; '.join(r.clashes)}" for r in results if r.clashes]
     listing(
         "Markers disagree. Until m269 mark settles that, the marks and comments count as they are",
-        lines,
+        disputed,
     )
 
 
 def lateness(assignment: Assignment, results: "Sequence[Result]") -> None:
-    """List the late work, with the due date, so that a wrong one shows."""
-    lines = [
-        f"{each.student}: {times.span(each.seconds_late)} after {each.due}, "
-        + (f"which costs {number(each.penalty)}" if each.penalty else "with no penalty")
-        for each in results
-        if each.seconds_late
-    ]
-    listing("Late", lines)
-    if unsure := [each.student for each in results if each.seconds_late is None]:
+    """List the late work and its penalties, with the due date, so that a wrong date is noticed."""
+    late = []
+    for result in results:
+        if result.seconds_late:
+            delay = times.span(result.seconds_late)
+            cost = f"which costs {number(result.penalty)}" if result.penalty else "with no penalty"
+            late.append(f"{result.student}: {delay} after {result.due}, {cost}")
+    listing("Late", late)
+    if unsure := [result.student for result in results if result.seconds_late is None]:
         listing("Perhaps late, but with no penalty, as the time zone is unknown", unsure)
         say(f"  Give the LMS's zone in {assignment.course.root / CONFIG}: {times.SETTING}")
 
 
 def fallen(assignment: Assignment, results: "Sequence[Result]") -> None:
-    """List those whose newest attempt isn't their best."""
-    found = [(each, each.better) for each in results if each.better]
-    listing("An earlier attempt scores higher", [f"{one.student}: {one.fall}" for one, _ in found])
-    for each, better in found[:1]:
-        choice = command(
-            "attempt", assignment.course.root, assignment.name, each.student, better.number
-        )
-        say(f"  The newest counts. To choose another: {choice}")
+    """List the students whose newest attempt isn't their best, and say how to choose another."""
+    falls = [(result, result.better) for result in results if result.better]
+    if not falls:
+        return
+    lines = [f"{result.student}: {result.fall}" for result, _ in falls]
+    listing("An earlier attempt scores higher", lines)
+    example, better = falls[0]
+    course = assignment.course.root
+    choice = command("attempt", course, assignment.name, example.student, better.number)
+    say(f"  The newest counts. To choose another: {choice}")
 
 
 def changes(changed: "Sequence[Change]") -> None:
     """List the automatic marks that a new run changed."""
-    said = [(who, cell, *(number(n) or "no mark" for n in marks)) for who, cell, *marks in changed]
-    lines = ["{}: {} from {} to {}".format(*each) for each in said]
+    lines = [
+        f"{student}: {cell} from {number(old) or 'no mark'} to {number(new) or 'no mark'}"
+        for student, cell, old, new in changed
+    ]
     listing("Automatic marks that changed", sorted(lines))

@@ -14,7 +14,11 @@ MB = 1 << 20
 
 @dataclass(frozen=True)
 class Allowances:
-    """Each field is a setting of the same name, as in `c.M269.memory_mb = 2048`."""
+    """The limits on student code. Each field is a setting, as in `c.M269.memory_mb = 2048`.
+
+    >>> Allowances(file_mb=1).file_size
+    1048576
+    """
 
     environment: tuple[str, ...] = ()  # the variables that are passed on to student code
     readable: tuple[str, ...] = ()  # the folders and files that it may read, besides its own
@@ -27,27 +31,27 @@ class Allowances:
     def read(
         cls, settings: Mapping[str, Any], file: Path, is_secret: Callable[[Path], bool]
     ) -> "Allowances":
-        """Return those that `settings` give. They come from `file`, where relative paths start."""
-        defaults, given = {each.name: each.default for each in fields(cls)}, dict[str, Any]()
+        """Return the allowances that the `c.M269` settings give, or raise Problem for a bad one.
+
+        The settings come from `file`, whose folder is where relative paths start.
+        """
+        defaults = {field.name: field.default for field in fields(cls)}
+        given: dict[str, Any] = {}
         for name, value in settings.items():
             where = f"c.M269.{name} in {file}"
             if name not in defaults:
                 raise Problem(f"{where} isn't a setting. These are: {', '.join(defaults)}.")
-            given[name] = _names(value, where) if defaults[name] == () else _number(value, where)
-
-        places = [file.parent / Path(each).expanduser() for each in given.get("readable", ())]
-        for place in places:
-            if not place.exists():
-                raise Problem(f"c.M269.readable in {file} names {place}, which doesn't exist.")
-            if is_secret(place):
-                cause = f"c.M269.readable in {file} names {place}, which holds answers or marks"
-                raise Problem(f"{cause}. Name only the data's own file or folder.")
-        given["readable"] = tuple(str(each.resolve()) for each in places)
+            if isinstance(defaults[name], tuple):
+                given[name] = _as_names(value, where)
+            else:
+                given[name] = _as_positive_number(value, where)
+        readable = given.get("readable", ())
+        given["readable"] = tuple(_readable_path(name, file, is_secret) for name in readable)
         return cls(**given)
 
     @property
     def variables(self) -> dict[str, str]:
-        """The values of the variables that are passed on."""
+        """The environment variables that are passed on to student code, with their values."""
         return {name: os.environ[name] for name in self.environment if name in os.environ}
 
     @property
@@ -61,14 +65,27 @@ class Allowances:
         return int(self.handed_in_mb * MB)
 
 
-def _names(value: Any, where: str) -> tuple[str, ...]:
+def _readable_path(name: str, file: Path, is_secret: Callable[[Path], bool]) -> str:
+    """Return the full path for an item of `c.M269.readable`, which must exist and not be secret."""
+    path = file.parent / Path(name).expanduser()
+    if not path.exists():
+        raise Problem(f"c.M269.readable in {file} names {path}, which doesn't exist.")
+    if is_secret(path):
+        cause = f"c.M269.readable in {file} names {path}, which holds answers or marks"
+        raise Problem(f"{cause}. Name only the data's own file or folder.")
+    return str(path.resolve())
+
+
+def _as_names(value: Any, where: str) -> tuple[str, ...]:
+    """Return a setting's one or more names as a sorted tuple, or raise Problem if it has others."""
     items = value if isinstance(value, list | tuple | set) else [value]
-    if not all(isinstance(each, str | os.PathLike) for each in items):
+    if not all(isinstance(item, str | os.PathLike) for item in items):
         raise Problem(f'{where} must be given a list of names, such as ["A", "B"].')
     return tuple(sorted(map(os.fspath, items)))
 
 
-def _number(value: Any, where: str) -> float:
+def _as_positive_number(value: Any, where: str) -> float:
+    """Return a setting's value as a float, or raise Problem if it isn't a number above 0."""
     if type(value) not in (int, float) or not 0 < value < math.inf:
         raise Problem(f"{where} must be a number above 0, not {value!r}.")
     return float(value)

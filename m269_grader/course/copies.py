@@ -8,9 +8,12 @@ from m269_grader.course.assignment import Assignment
 
 
 def keep_copies(assignment: Assignment, originals: dict[str, Path]) -> list[Path]:
-    """Copy each file to that path in a new folder, and return the copies."""
+    """Copy files into a new numbered folder in `replaced`, and return the paths of the copies.
+
+    `originals` has each file by the path that its copy gets inside that folder.
+    """
     numbered = (assignment.folder("replaced") / str(number) for number in count(1))
-    folder = next(each for each in numbered if not each.exists())
+    folder = next(candidate for candidate in numbered if not candidate.exists())
     for path, file in originals.items():
         files.write(folder / path, file.read_bytes())
     return [folder / path for path in originals]

@@ -13,21 +13,24 @@ from m269_grader.course.errors import Problem
 from m269_grader.course.folder import CONFIG, TIMESTAMP, Course
 
 SETTING = 'c.NbGraderAPI.timezone = "Europe/London"'
+SECONDS_IN = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
 def zone_of(course: Course) -> tzinfo | None:
-    """Return the zone that the course's settings name. nbgrader's default, UTC, is no evidence."""
-    names = (course.config[each].get("timezone") for each in ("NbGraderAPI", "Exchange"))
-    if not (name := next(filter(None, names), None)):
+    """Return the time zone that the course's settings name, or None if they name none."""
+    # nbgrader's default, UTC, is no evidence, so only the course's own settings are read.
+    name = course.config["NbGraderAPI"].get("timezone") or course.config["Exchange"].get("timezone")
+    if not name:
         return None
-    if not (zone := tz.gettz(str(name))):
+    zone = tz.gettz(str(name))
+    if not zone:
         advice = f"In {CONFIG}, write it like this: {SETTING}"
         raise Problem(f'the course\'s time zone, "{name}", is unknown.\n{advice}')
     return zone
 
 
 def local(clock: str, zone: tzinfo | None) -> datetime | None:
-    """Return the time that an LMS gave, with its zone if that is known."""
+    """Return an LMS's ISO time in the given zone, or None if the text isn't a time."""
     try:
         return datetime.fromisoformat(clock).replace(tzinfo=zone)
     except ValueError:
@@ -35,24 +38,29 @@ def local(clock: str, zone: tzinfo | None) -> datetime | None:
 
 
 def in_utc(time: datetime) -> datetime:
-    """Return a time that has a zone as the gradebook keeps it."""
+    """Convert a time to UTC and drop its zone, which is how the gradebook keeps times."""
     return time.astimezone(timezone.utc).replace(tzinfo=None)
 
 
 def shown(utc: datetime, zone: tzinfo | None) -> str:
-    """Write one of the gradebook's times on the course's clock."""
+    """Return a UTC time from the gradebook as text, in the course's time zone."""
     time = utc.replace(tzinfo=timezone.utc).astimezone(zone or timezone.utc)
     return f"{time:%Y-%m-%d %H:%M:%S %Z}"
 
 
 def span(seconds: float) -> str:
-    """Write a length of time in its largest unit, and the next."""
-    parts, left = list[str](), math.ceil(seconds)
-    for name, size in {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}.items():
+    """Return a length of time in words, using its largest unit and the next one down.
+
+    >>> span(90), span(2 * 86_400 + 59)
+    ('1 minute 30 seconds', '2 days')
+    """
+    counts: list[tuple[int, str]] = []
+    left = math.ceil(seconds)
+    for unit, size in SECONDS_IN.items():
         count, left = divmod(left, size)
-        if count or parts:
-            parts.append(f"{count} {name}{'s' * (count > 1)}" if count else "")
-    return " ".join(parts[:2]).strip()
+        if count or counts:
+            counts.append((count, f"{unit}s" if count > 1 else unit))
+    return " ".join(f"{count} {unit}" for count, unit in counts[:2] if count)
 
 
 def stamp(assignment: Assignment, student: str, clock: str, zone: tzinfo | None) -> datetime | None:
@@ -60,31 +68,45 @@ def stamp(assignment: Assignment, student: str, clock: str, zone: tzinfo | None)
 
     `clock` is the LMS's time, if it gave one. A timestamp.txt that says another comes first.
     """
-    file, text = assignment.folder("submitted", student) / TIMESTAMP, ""
+    text = ""
     with suppress(OSError):
-        text = files.decode(file.read_bytes())[0].lstrip("\ufeff").strip()
+        data = (assignment.folder("submitted", student) / TIMESTAMP).read_bytes()
+        text = files.decode(data)[0].lstrip("\ufeff").strip()
     time = local(clock, zone)
-    ours = rf"{re.escape(clock)}|{re.escape(clock.replace(' ', 'T'))}[+-][\d:]+|"
-    if not (time and re.fullmatch(ours, text)):
-        return _read(text, zone)
+    if time is None or (text and not _is_same_clock(text, clock)):
+        return _parse_timestamp(text, zone)
     for step in ("submitted", "autograded", "feedback"):
-        copy = assignment.folder(step, student) / TIMESTAMP
+        file = assignment.folder(step, student) / TIMESTAMP
         if not zone:
-            copy.unlink(missing_ok=True)
-        elif copy.parent.is_dir():
-            files.write(copy, time.isoformat())
+            file.unlink(missing_ok=True)
+        elif file.parent.is_dir():
+            files.write(file, time.isoformat())
     return time
 
 
-def _read(text: str, zone: tzinfo | None) -> datetime | None:
-    """Unlike nbgrader, take +0200 for two hours, and CEST for the course's summer time."""
-    clock, name = text, "UTC"
-    if found := re.fullmatch(r"(.*\d) ([A-Za-z][\w/+-]+)", text):
-        clock, name = (text, name) if found[2].upper() in ("AM", "PM") else found.groups()
+def _is_same_clock(timestamp: str, clock: str) -> bool:
+    """Tell whether a timestamp is the LMS's time, either as it was given or with a UTC offset."""
+    with_offset = re.escape(clock.replace(" ", "T")) + r"[+-][\d:]+"
+    return timestamp == clock or bool(re.fullmatch(with_offset, timestamp))
+
+
+def _parse_timestamp(text: str, zone: tzinfo | None) -> datetime | None:
+    """Return the time in the text of a timestamp.txt, or None if it has none.
+
+    Unlike nbgrader, this takes +0200 for two hours, and CEST for the course's summer time.
+    """
+    clock, zone_name = text, "UTC"
+    ending = re.fullmatch(r"(.*\d) ([A-Za-z][\w/+-]+)", text)
+    if ending and ending[2].upper() not in ("AM", "PM"):
+        clock, zone_name = ending.groups()
     try:
         time = parser.parse(clock)
     except (ValueError, OverflowError):
         return None
-    ours = (time.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
-    named = next((each for each in ours if each.tzname() == name), None)
-    return time if time.tzinfo else named or time.replace(tzinfo=tz.gettz(name))
+    if time.tzinfo:
+        return time
+    for fold in (0, 1):  # an hour comes twice when the clocks go back
+        in_course_zone = time.replace(tzinfo=zone, fold=fold)
+        if in_course_zone.tzname() == zone_name:
+            return in_course_zone
+    return time.replace(tzinfo=tz.gettz(zone_name))

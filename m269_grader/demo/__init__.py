@@ -1,13 +1,21 @@
-"""What `m269 demo` grades: a simulated class, as Moodle would deliver it."""
+"""What `m269 demo` grades: a simulated class, as Moodle would deliver it.
+
+The demo lets an instructor see every page and file without any real student's work.
+
+- A *simulated student* fills in a handout with an exercise's model answers, its alternative right
+  answers or its known mistakes. See `students`.
+- A *download* is the zip of a class's submissions, some of them damaged as real ones are, and a
+  *worksheet* is the CSV file in which Moodle takes the marks back. See `moodle`.
+- The *tour* is the closing message, which says what to open.
+"""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files
-from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Course
+from m269_grader.course.folder import Assignment, Course
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
@@ -18,7 +26,7 @@ DOWNLOADS = "simulated-moodle"
 
 
 def claim(root: Path) -> None:
-    """Make sure that simulated students never join a real course."""
+    """Reserve a folder for the demo, refusing any that might hold a real course."""
     if root.is_dir() and any(root.iterdir()) and not (root / DOWNLOADS).is_dir():
         raise Problem(f"{root} has other files in it. Give the demo a new or empty folder.")
     (root / DOWNLOADS).mkdir(parents=True, exist_ok=True)
@@ -27,9 +35,8 @@ def claim(root: Path) -> None:
 def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
     """Write each exercise's zip and grading worksheet, and yield its name with their paths."""
     for material in built_in():
-        works = Simulator(
-            material, open_assignment(course, material.name).released_notebook(material.name)
-        ).a_class(SIZE)
+        handout = open_assignment(course, material.name).released_notebook(material.name)
+        works = Simulator(material, handout).a_class(SIZE)
         submissions = course.root / DOWNLOADS / f"{material.name}.zip"
         files.write(submissions, moodle.download(works, material.name))
         files.write(submissions.with_suffix(".csv"), moodle.worksheet(SIZE))
@@ -44,14 +51,22 @@ def filled(worksheet: Path) -> Path:
 def tour(
     done: list[tuple[Assignment, Path, list[Result]]], command: Callable[..., str]
 ) -> Iterator[str]:
-    """Yield the lines that say what to open."""
-    first, worksheet, marked = done[0]
-    weakest = min((each for each in marked if each.so_far), key=lambda each: each.so_far)
+    """Yield the lines of the demo's closing message, which says what to open and how to mark.
+
+    `done` has each graded assignment with its worksheet and its results.
+    """
+    first, worksheet, results = done[0]
+    weakest = min((result for result in results if result.so_far), key=lambda r: r.so_far)
     page = first.folder("feedback", weakest.student).relative_to(first.course.root.resolve())
     yield f"Graded {len(done)} exercises. Open these:"
     yield f"  the class report    {first.folder('reports') / 'index.html'}"
     yield f"  a student's page    {first.course.root / page / first.name}.html"
     yield f"  Moodle's worksheet  {filled(worksheet)}"
     yield f"  a handout           {first.course.root / 'handout' / first.name}.zip"
-    waiting, *_ = max(done, key=lambda each: sum(len(one.awaiting) for one in each[2]))
-    yield f"To mark the written answers: {command('mark', waiting.course.root, waiting.name)}"
+    to_mark, _, _ = max(done, key=lambda graded: _answers_to_mark(graded[2]))
+    yield f"To mark the written answers: {command('mark', to_mark.course.root, to_mark.name)}"
+
+
+def _answers_to_mark(results: list[Result]) -> int:
+    """Return how many answers in a class's results await manual review."""
+    return sum(len(result.awaiting) for result in results)

@@ -16,7 +16,16 @@ from m269_grader.authoring.exercises import Material
 
 @dataclass(frozen=True)
 class Simulator:
-    """Fills in the handout of one exercise."""
+    """Fills in the handout of one exercise, as right or mistaken students would.
+
+    >>> from m269_grader.authoring.exercises import built_in
+    >>> material = next(iter(built_in()))
+    >>> simulator = Simulator(material, handout=material.notebook)
+    >>> simulator.work(simulator.right()) == material.notebook
+    False
+    >>> len(simulator.a_class(3))
+    3
+    """
 
     material: Material
     handout: Notebook
@@ -33,21 +42,18 @@ class Simulator:
         return answers
 
     def mistakes(self) -> list[tuple[str, str, str]]:
-        """Return each known mistake's function, name and text."""
-        exercise = self.material.exercise
-        return [
-            (
-                name,
-                each.name,
-                excerpt(each.function, self.material.provided, each.answer).whole(name),
-            )
-            for check in exercise.checks
-            for each in exercise.mistakes_in(check.function)
-            if (name := check.function.__name__)
-        ]
+        """Return each known mistake as its function's name, its own name and its code."""
+        exercise, provided = self.material.exercise, self.material.provided
+        mistakes = []
+        for check in exercise.checks:
+            function = check.function.__name__
+            for mistake in exercise.mistakes_in(check.function):
+                code = excerpt(mistake.function, provided, mistake.answer).whole(function)
+                mistakes.append((function, mistake.name, code))
+        return mistakes
 
     def work(self, answers: Mapping[str, str]) -> Notebook:
-        """Return the handout with these texts, by function or by a written answer's grade_id."""
+        """Return the handout filled in with `answers`, keyed by function name or grade_id."""
         filled = copy.deepcopy(self.handout)
         for cell in filled["cells"]:
             if notebook.is_by_hand(cell):
@@ -59,27 +65,36 @@ class Simulator:
         return filled
 
     def a_class(self, size: int, seed: int = 0) -> list[Notebook]:
-        """Return work in which no two files are alike, and every third is wrong or blank."""
+        """Return a class's notebooks, with no two alike and every third wrong or blank."""
         random, mistakes = Random(seed), self.mistakes()
         random.shuffle(mistakes)
-        rights = [self.right(), self.right(alternative=True)]
-        written = {name: each.model for name, each in self.material.exercise.written.items()}
+        right_answers = [self.right(), self.right(alternative=True)]
+        written = {name: answer.model for name, answer in self.material.exercise.written.items()}
         works = []
         for number in range(size):
-            answers = random.choice(rights) | written
-            if number % 30 == 5 or (number % 3 == 2 and not mistakes):
+            answers = random.choice(right_answers) | written
+            is_wrong = number % 3 == 2
+            if number % 30 == 5 or (is_wrong and not mistakes):
                 answers = {}
-            elif number % 3 == 2:  # as in a real class, a few mistakes are common
-                function, _, text = mistakes[int(len(mistakes) * random.random() ** 3)]
-                answers[function] = text
-            code = {k: f"{v}\n# simulated {number}" for k, v in answers.items() if k not in written}
-            scratch = notebook.new_cell("code", f"attempt = {number}") | {"id": "scratch"}
-            works.append(self.work(answers | code))
-            works[-1]["cells"].append(scratch)
+            elif is_wrong:  # as in a real class, a few mistakes are common
+                function, _, code = mistakes[int(len(mistakes) * random.random() ** 3)]
+                answers[function] = code
+            works.append(self._unique_work(answers, number))
         return works
+
+    def _unique_work(self, answers: Mapping[str, str], number: int) -> Notebook:
+        """Return the filled handout, made unique by a numbered comment and a scratch cell."""
+        commented = {
+            name: f"{code}\n# simulated {number}"
+            for name, code in answers.items()
+            if name not in self.material.exercise.written
+        }
+        work = self.work({**answers, **commented})
+        work["cells"].append(notebook.new_cell("code", f"attempt = {number}") | {"id": "scratch"})
+        return work
 
 
 def saved(work: Notebook) -> bytes:
-    """Return the file that Jupyter would save."""
+    """Return the bytes of the file that Jupyter would save for a notebook."""
     cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in work["cells"]]
     return json.dumps(work | {"cells": cells}, indent=1, ensure_ascii=False).encode()

@@ -14,38 +14,53 @@ KEPT = {*keyword.kwlist, *vars(builtins)}
 
 
 def in_words(fix: Fix) -> str:
-    """Say what changes."""
+    """Describe what a fix changes in a few words, such as "`<` becomes `<=`"."""
     if fix.is_draft:
         return "an earlier definition was right"
-    old, new = _general(fix.before), _general(fix.after)
-    kind = "a syntax slip: " if error_in(fix.before) else ""
-    lines = [line for each in hunks(fix.before, fix.after) for line in each.new if line.strip()]
-    if lines and Counter(tokens(fix.before)) == Counter(tokens(fix.after)):
-        how = (
-            "is laid out otherwise"
-            if tokens(fix.before) == tokens(fix.after)
-            else "comes in another order"
-        )
-        return f"{kind}{_quoted(_general(lines[0]))} {how}"
+    change = _describe_change(fix.before, fix.after)
+    return f"a syntax slip: {change}" if error_in(fix.before) else change
+
+
+def _describe_change(before: str, after: str) -> str:
+    """Describe how two versions of some code differ: in layout, in order, or in their tokens."""
+    new_lines = [line for hunk in hunks(before, after) for line in hunk.new if line.strip()]
+    old_tokens, new_tokens = tokens(before), tokens(after)
+    if new_lines and Counter(old_tokens) == Counter(new_tokens):
+        how = "is laid out otherwise" if old_tokens == new_tokens else "comes in another order"
+        return f"{_quoted(_anonymous_tokens(new_lines[0]))} {how}"
+    phrases = _describe_edits(_anonymous_tokens(before), _anonymous_tokens(after))
+    if len(phrases) > 2 and new_lines:
+        return f"a line becomes `{new_lines[0].strip()[:80]}`"
+    return ", ".join(phrases) or "another name is used"
+
+
+def _describe_edits(old: list[str], new: list[str]) -> list[str]:
+    """Return a phrase for each different edit that turns the old tokens into the new."""
     phrases = []
-    for step, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        lost, gained = _quoted(old[a:b]), _quoted(new[c:d])
-        words = {"insert": f"{gained} is added", "delete": f"{lost} is removed"}
-        phrases += [] if step == "equal" else [words.get(step, f"{lost} becomes {gained}")]
-    if len(phrases := [*dict.fromkeys(phrases)]) > 2 and lines:
-        return f"{kind}a line becomes `{lines[0].strip()[:80]}`"
-    return kind + (", ".join(phrases) or "another name is used")
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    for edit, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        lost, gained = _quoted(old[old_start:old_end]), _quoted(new[new_start:new_end])
+        if edit == "insert":
+            phrases.append(f"{gained} is added")
+        elif edit == "delete":
+            phrases.append(f"{lost} is removed")
+        elif edit == "replace":
+            phrases.append(f"{lost} becomes {gained}")
+    return list(dict.fromkeys(phrases))
 
 
-def _general(text: str) -> list[str]:
-    """Return the tokens, with … for each of the student's own names."""
-    found = tokens(text)
+def _anonymous_tokens(code: str) -> list[str]:
+    """Return the code's tokens, with … for each of the student's own names."""
+    code_tokens = tokens(code)
     return [
-        "…" if each.isidentifier() and each not in KEPT and before != "." else each
-        for before, each in zip(["", *found], found)
+        "…" if token.isidentifier() and token not in KEPT and previous != "." else token
+        for previous, token in zip(["", *code_tokens], code_tokens)
     ]
 
 
-def _quoted(found: list[str]) -> str:
-    more = " etc." * (len(found) > MOST_TOKENS)
-    return "a name" if found == ["…"] else f"`{' '.join(found[:MOST_TOKENS])}`{more}"
+def _quoted(code_tokens: list[str]) -> str:
+    """Return the first few tokens in backticks, or "a name" for one of the student's names."""
+    if code_tokens == ["…"]:
+        return "a name"
+    quoted = f"`{' '.join(code_tokens[:MOST_TOKENS])}`"
+    return f"{quoted} etc." if len(code_tokens) > MOST_TOKENS else quoted

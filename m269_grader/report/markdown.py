@@ -14,23 +14,26 @@ MOST_CHARACTERS = 50_000
 
 @cache
 def _renderer(links: bool) -> Any:
+    """Return a Markdown renderer that escapes HTML, and makes links only if `links` is true."""
     from markdown_it import MarkdownIt
 
-    def image(_renderer: object, tokens: Any, at: int, _options: object, pictures: Any) -> str:
-        name = str(tokens[at].attrs["src"]).removeprefix("attachment:")
-        found = picture(pictures.get(found_name(name), {}), tokens[at].content)
-        return found or str(escape(f"[picture: {tokens[at].content} {name[:100]}]"))
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
 
-    made = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-    found_name = made.normalizeLinkText
-    made.add_render_rule("image", image)
-    return made.disable([] if links else ["link", "autolink", "reference"])
+    def render_image(_self: object, tokens: Any, at: int, _options: object, pictures: Any) -> str:
+        """Return the HTML for an image that is attached to the cell, or words for any other."""
+        name = str(tokens[at].attrs["src"]).removeprefix("attachment:")
+        description = tokens[at].content
+        image = picture(pictures.get(parser.normalizeLinkText(name), {}), description)
+        return image or str(escape(f"[picture: {description} {name[:100]}]"))
+
+    parser.add_render_rule("image", render_image)
+    return parser.disable([] if links else ["link", "autolink", "reference"])
 
 
 def markdown(
     text: str, pictures: Mapping[str, Any] | None = None, *, links: bool = False
 ) -> Markup:
-    """Return the HTML. Any in the text is shown as text, and so is a formula."""
+    """Return Markdown as safe HTML, with its formulas and its own HTML shown as typed."""
     if len(text) > MOST_CHARACTERS:
         return Markup("<pre>{}</pre>").format(text)
     text = MATHS.sub(lambda match: match[1] or f"`{match[2]}`", text)
@@ -38,10 +41,10 @@ def markdown(
 
 
 def picture(forms: Mapping[str, Any], words: str = "") -> Markup:
-    """Return an attachment or an output as an image, or nothing if it isn't one."""
-    for kind in (each for each in PICTURES if isinstance(forms.get(each), str | list)):
-        data = re.sub(r"[^\w+/=]", "", "".join(map(str, forms[kind])))
-        return Markup('<img alt="{}" src="data:{};base64,{}">').format(
-            words or "a picture", kind, data
-        )
+    """Return an `<img>` for the picture among a cell's data by MIME type, or else nothing."""
+    for mime in PICTURES:
+        if isinstance(forms.get(mime), str | list):
+            data = re.sub(r"[^\w+/=]", "", "".join(map(str, forms[mime])))
+            template = Markup('<img alt="{}" src="data:{};base64,{}">')
+            return template.format(words or "a picture", mime, data)
     return Markup()

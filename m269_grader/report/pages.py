@@ -10,16 +10,18 @@ from m269_grader.report.markdown import markdown, picture
 
 
 def number(value: float | None) -> str:
-    """Write marks with no needless digits, and missing marks as nothing."""
+    """Return a mark as text with at most two decimals, or an empty string for no mark."""
     return "" if value is None else f"{value + 0:.2f}".rstrip("0").rstrip(".")
 
 
 def _with_code(text: str) -> Markup:
+    """Return text as HTML, with whatever is between backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache
 def _environment(package: str) -> Environment:
+    """Return the Jinja environment that finds a package's templates, and then the report's."""
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=select_autoescape(["html"]),
