@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from m269_grader.diagnosis import fixes
 from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.scheme import MARKS_ONLY
+from tests import tiny
 from tests.grader.deriving import courses
 from tests.helpers import BIN, m269
 
@@ -84,3 +85,20 @@ def runner():
     """One runner for every test that needs no settings of its own, as a worker is slow to start."""
     with Runner(jobs=1) as shared_runner:
         yield shared_runner
+
+
+@pytest.fixture(scope="session")
+def tiny_built(shared):
+    """A course with only the tiny exercise. No test may change it."""
+
+    def build(root):
+        done = m269("build", root, "--from", tiny.write(root.with_name("tiny-source")))
+        assert done.status == 0 and "Warning" not in done.text, done.text
+
+    return shared("tiny", build)
+
+
+@pytest.fixture
+def tiny_course(tiny_built, tmp_path):
+    """A copy of that course, to change."""
+    return shutil.copytree(tiny_built, tmp_path / "course")

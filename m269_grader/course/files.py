@@ -3,6 +3,7 @@
 import fnmatch
 import hashlib
 import io
+import json
 import logging
 import os
 import re
@@ -97,7 +98,7 @@ def decode(data: bytes) -> tuple[str, str]:
     """
     from bs4.dammit import UnicodeDammit  # students' processes do without it
 
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
     encoding = decoded.original_encoding or "utf-8"
     byte_order_mark = data[: len(data) - len(decoded.markup)].decode(encoding, "replace")
     return byte_order_mark + (decoded.unicode_markup or ""), encoding

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from m269_grader.authoring.exercises import built_in
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.folder import Course
 from m269_grader.demo import moodle
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment

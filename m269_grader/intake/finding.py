@@ -137,6 +137,8 @@ def _how_read(
     if stem not in chosen:
         return [f"{stem}.ipynb wasn't handed in, so its marks are 0"]
     (name, reading), is_alone = chosen[stem], len(assignment.stems) == 1
+    # Work that comes with other files is often in a folder, so that is worth no note.
+    usual_name = PurePosixPath(name).name if assignment.handling.keeps_other_files else name
     notes = [note if is_alone else f"{name}: {note}" for note in reading.notes]
     if reading.kind and not is_alone:
         notes.append(f"{name} is {reading.kind}, and was marked as {stem}.ipynb")
@@ -144,7 +146,7 @@ def _how_read(
         notes.append(f"{name} is Python code and not a notebook, and was marked from its functions")
     elif reading.kind:
         notes.append(f"{name} is {reading.kind}, and was marked from its cells")
-    elif PurePosixPath(name).name not in (f"{stem}.ipynb", f"{student}.ipynb"):
+    elif usual_name not in (f"{stem}.ipynb", f"{student}.ipynb"):
         notes.append(f"graded from {name}" if is_alone else f"{stem}.ipynb was graded from {name}")
     return notes
 

@@ -61,18 +61,18 @@ def install(config: Any, config_file: str) -> None:
     """Add our hooks to what `config` has already, for the course that holds `config_file`."""
     config.CourseDirectory.setdefault("root", str(Path(config_file).resolve().parent))
     config.Autograde.sanitize_preprocessors = [
-        Repair,
+        RestoreCells,
         *_steps(config, Autograde, "sanitize_preprocessors"),
     ]
     steps = _steps(config, Autograde, "autograde_preprocessors")
     steps = [_unless_ours(each) if _is(each, stock.Execute) else each for each in steps]
     config.Autograde.autograde_preprocessors = [
-        Mark,
+        RunChecks,
         *_after(stock.SaveAutoGrades, LeaveBlank, steps),
     ]
     config.GenerateAssignment.preprocessors = [
         *map(_unless_ours, _steps(config, GenerateAssignment, "preprocessors")),
-        Release,
+        MakeRelease,
     ]
     config.GenerateFeedback.preprocessors = [
         Hide,
@@ -126,7 +126,7 @@ def _ours(config: Any, resources: Any) -> Assignment | None:
     return open_built(course, name) if name == file else None
 
 
-class Release(stock.NbGraderPreprocessor):
+class MakeRelease(stock.NbGraderPreprocessor):
     """Releases one of our notebooks with nbgrader's usual steps, and two of our own."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
@@ -169,7 +169,7 @@ class ListInValidate(stock.NbGraderPreprocessor):
         return nb, resources
 
 
-class Repair(stock.NbGraderPreprocessor):
+class RestoreCells(stock.NbGraderPreprocessor):
     """Restores the instructor's cells as `m269 grade` does, before nbgrader's own steps."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
@@ -192,7 +192,7 @@ class Repair(stock.NbGraderPreprocessor):
         return from_dict(work[assignment.name]), resources
 
 
-class Mark(stock.NbGraderPreprocessor):
+class RunChecks(stock.NbGraderPreprocessor):
     """Our pipeline, on a kernel, in place of nbgrader's Execute."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:

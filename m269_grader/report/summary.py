@@ -15,7 +15,7 @@ Diagnosed = list[tuple[Result, Diagnosis]]
 
 
 @dataclass
-class Group:
+class FaultGroup:
     """Students whose function fails in the same way. `example` is the first of them."""
 
     title: str
@@ -24,15 +24,15 @@ class Group:
 
 
 @dataclass
-class Function:
+class CheckStatistics:
     """How the class did on one check. `passes` counts the students for each requirement."""
 
     name: str
     students: int = 0
     passes: Counter[str] = field(default_factory=Counter)
-    by_mistake: dict[str, Group] = field(default_factory=dict)
-    by_behaviour: dict[str, Group] = field(default_factory=dict)  # those with no known mistake
-    by_fix: dict[str, Group] = field(default_factory=dict)
+    by_mistake: dict[str, FaultGroup] = field(default_factory=dict)
+    by_behaviour: dict[str, FaultGroup] = field(default_factory=dict)  # those with no known mistake
+    by_fix: dict[str, FaultGroup] = field(default_factory=dict)
 
     def add(self, each: Diagnosis, result: Result) -> None:
         """Count one student's function."""
@@ -47,7 +47,7 @@ class Function:
         if each.fix:
             places.append((self.by_fix, title := changes.in_words(each.fix), title))
         for groups, key, title in places:
-            groups.setdefault(key, Group(title, each)).students.append(result)
+            groups.setdefault(key, FaultGroup(title, each)).students.append(result)
 
 
 def _behaviour(each: Diagnosis) -> str:
@@ -62,26 +62,26 @@ def _behaviour(each: Diagnosis) -> str:
     return "; ".join(["no known mistake", *([shared[0].lower() + shared[1:]] if shared else fails)])
 
 
-def largest(groups: dict[str, Group]) -> list[Group]:
+def largest(groups: dict[str, FaultGroup]) -> list[FaultGroup]:
     """Return the groups, commonest first."""
     return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
-def functions(diagnosed: Diagnosed) -> list[Function]:
+def functions(diagnosed: Diagnosed) -> list[CheckStatistics]:
     """Return the pass rates and the mistakes of each checked function."""
-    found: dict[str, Function] = {}
+    found: dict[str, CheckStatistics] = {}
     for result, each in diagnosed:
         if not each.check.review:
-            found.setdefault(each.mark.title, Function(each.mark.title)).add(each, result)
+            found.setdefault(each.mark.title, CheckStatistics(each.mark.title)).add(each, result)
     return list(found.values())
 
 
-def commonest(found: list[Function], most: int = 3) -> list[Group]:
+def commonest(found: list[CheckStatistics], most: int = 3) -> list[FaultGroup]:
     """Return the faults that most students made themselves, if more than one did."""
     groups = [g for each in found for g in (*each.by_mistake.values(), *each.by_fix.values())]
     others = [group for each in found for group in each.by_behaviour.values()]
     groups += [g for g in others if not (g.example.waits_for or g.example.check.not_run)]
-    chosen, counted = list[Group](), set[tuple[str, str]]()
+    chosen, counted = list[FaultGroup](), set[tuple[str, str]]()
     for group in sorted(groups, key=lambda group: -len(group.students)):
         members = {(each.student, group.example.mark.title) for each in group.students}
         if 2 * len(members - counted) > len(members) > 1:  # or it's the same fault in other words

@@ -57,7 +57,7 @@ def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(course, nam
     assert ["".join(each.name for each in mark.check.mistakes[:1]) for mark in marks] == [
         title for _, title, _ in mistakes
     ]
-    assert all(mark.score < mark.out_of and mark.check.hint for mark in marks)
+    assert all(mark.score < mark.out_of and mark.check.mistakes[0].hint for mark in marks)
 
 
 def test_the_first_two_exercises_name_at_least_30_mistakes(built):

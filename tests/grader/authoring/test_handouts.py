@@ -16,7 +16,7 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
     with zipfile.ZipFile(built / "handout" / f"{name}.zip") as handout:
         contents = {each: handout.read(each).decode() for each in handout.namelist()}
     extra = MATERIALS[name].exercise.files
-    assert f"m269_coach/practice_cases/{name}.txt" in contents
+    assert f"m269_coach/practice_cases/{name}.json" in contents
     assert {each for each in contents if not each.startswith("m269_coach/")} == {
         f"{name}.ipynb",
         "m269_util.py",

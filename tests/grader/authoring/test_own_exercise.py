@@ -92,7 +92,7 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
         ("clamp(4, 1, 3)", "x = 1", "its last line must be an expression"),
         ("test(clamp, clamp_tests)", "", "has no check cell"),
         ("REQUIREMENTS)]", "REQUIREMENTS, '1 / 0')]", "its setup raises ZeroDivisionError"),
-        ('"clamp(4, 1, 3)"', '"iter([])"', "which isn't a literal"),
+        ('"clamp(4, 1, 3)"', '"iter([])"', "which isn't plain data"),
         ("EXERCISE =", "EXERCISES =", "needs solutions/clamp, with EXERCISE"),
     ],
 )
@@ -154,7 +154,7 @@ def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(tmp_pat
     material = in_folder(mine)[0]
     with Runner() as runner:
         [check] = checks_in(compose(material, runner)).values()
-    assert [case.right for case in check.requirements[0].cases] == [[2], [23416728348467685]]
+    assert [case.expected.value for case in check.marked_cases] == [2, 23416728348467685]
 
 
 SETS = """

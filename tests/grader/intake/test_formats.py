@@ -13,12 +13,13 @@ import pytest
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
+from m269_grader.authoring.assignment import BuiltAssignment
 from m269_grader.course import files
 from m269_grader.course.errors import Unreadable
-from m269_grader.course.folder import Assignment, Course
+from m269_grader.course.folder import Course
 from m269_grader.demo.students import Simulator, saved
 from m269_grader.intake import archive, reading, tar
-from m269_grader.intake.choosing import choose
+from m269_grader.intake.finding import find_work
 from m269_grader.intake.reading import read
 from tests.helpers import MATERIALS, cell
 
@@ -35,10 +36,10 @@ HEADER = "---\nkernelspec:\n  name: python3\n---\n"
 @pytest.fixture(scope="module")
 def chosen(tmp_path_factory):
     """Return a function that reads one student's files as work for iocane, with nothing built."""
-    assignment = Assignment(Course(tmp_path_factory.mktemp("course")), "iocane")
+    assignment = BuiltAssignment(Course(tmp_path_factory.mktemp("course")), "iocane")
     for step in ("source", "release"):
         files.write(assignment.file(step), saved(HANDOUT))
-    return lambda contents: choose(handed_in(contents), assignment, "student")
+    return lambda contents: find_work(handed_in(contents), assignment, "student")
 
 
 def handed_in(contents):
@@ -48,8 +49,12 @@ def handed_in(contents):
     ]
 
 
+def notebook_in(found):
+    return found.notebook if isinstance(found, reading.Reading) else found.work["iocane"]
+
+
 def code_of(work):
-    return [c["source"] for c in work.notebook["cells"] if notebook.is_code(c)]
+    return [c["source"] for c in notebook_in(work)["cells"] if notebook.is_code(c)]
 
 
 def cells_of(name, text):

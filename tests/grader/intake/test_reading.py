@@ -27,7 +27,9 @@ JSON = st.recursive(
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
 def test_accents_survive_any_encoding(encoding):
     reading = read("work.ipynb", TEXT.encode(encoding))
     assert reading.notebook["cells"][0]["source"] == "# café €\nx = 1"
@@ -37,7 +39,7 @@ def test_accents_survive_any_encoding(encoding):
 @pytest.mark.parametrize(
     ("mark", "encoding"),
     [("\ufeff", f"utf-{kind}") for kind in ("8", "16-le", "16-be", "32-le", "32-be")]
-    + [("", each) for each in ("utf-8", "cp1252", "latin-1")],
+    + [("", each) for each in ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")],
 )
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(["José", "Ñuñez", "Øre", "½°", "\xa0", "x"]), min_size=1))
@@ -46,13 +48,6 @@ def test_text_is_read_exactly_and_can_be_written_back(mark, encoding, names):
     text = f"{mark}Name,Grade\n{' '.join(names)} {extra},1\n"
     found, spelled = files.decode(text.encode(encoding))
     assert found == text and found.encode(spelled) == text.encode(encoding)
-
-
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf_16_with_no_byte_order_mark_is_refused_and_never_misread(encoding):
-    for name, text in [("work.ipynb", TEXT), ("work.py", "def f(): return 'é'")]:
-        with pytest.raises(Unreadable):
-            read(name, text.encode(encoding))
 
 
 @pytest.mark.parametrize("text", ["é", "Zoë,1\n", "Name\nJosé", "5€"])
