@@ -1,12 +1,12 @@
 """marks.csv and marks.xlsx, into which people type. What they have typed is never erased."""
 
-import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
@@ -14,8 +14,12 @@ from m269_grader.report.results import Result
 from m269_grader.report.spreadsheet import marks_csv, marks_rows
 
 AS_WRITTEN = "as written"  # a hidden sheet, by which a typed mark is told from an old one
-MEMO = ".written"  # the fingerprints of the files whose marks the course has
+# The memo has fingerprints: of marks.csv and marks.xlsx as we left them, then of any other files
+# that may be replaced, or of the marks that the workbook was written from.
+MEMO = ".written"
 NAMES = ("marks.csv", "marks.xlsx")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+COLUMN_WIDTH = 22
 
 
 class Tables(NamedTuple):
@@ -26,32 +30,31 @@ class Tables(NamedTuple):
 
 
 def write_marks(assignment: Assignment, results: list[Result]) -> Tables:
-    """Write both files, unless a program has them open. Keep any that has been changed."""
+    """Write marks.csv and marks.xlsx, unless a program has them open. Keep any typed copy."""
     folder, text = assignment.folder("reports"), marks_csv(results, assignment.points)
-    tables, known = Tables([], []), _known(folder)
-    version = files.digest(ascii([text, [each.work for each in results]]).encode())
-    ours = dict(zip(NAMES, known))  # the fingerprint of each file as we last left it
+    tables, memo = Tables(kept=[], locked=[]), _read_memo(folder)
+    on_disk = dict.fromkeys(NAMES, "-") | dict(zip(NAMES, memo))  # as we last left each file
     for name in NAMES:
-        with noting_if_locked(folder / name, tables):
-            if (path := folder / name).exists() and _is_typed_in(
-                data := path.read_bytes(), known, text
-            ):
-                names = (path.with_stem(f"marks-typed-{n}") for n in count(1))
-                tables.kept.append(path.rename(next(each for each in names if not each.exists())))
-            elif path.exists():
-                ours[name] = files.digest(data)
+        path = folder / name
+        with noting_if_locked(path, tables), suppress(FileNotFoundError):
+            fingerprint = files.digest(path.read_bytes())
+            if fingerprint in memo:
+                on_disk[name] = fingerprint
+            else:
+                tables.kept.append(_set_aside(path))
 
     contents = {"marks.csv": text.encode(errors="replace")}
-    if version not in known or not (folder / "marks.xlsx").exists():
-        contents["marks.xlsx"] = _workbook(results, assignment.points)
-    either = [*(ours.get(name, "-") for name in NAMES), *map(files.digest, contents.values())]
-    files.write(folder / MEMO, " ".join(either))  # first, in case we are killed
-    for name in (each for each in contents if folder / each not in tables.locked):
-        with noting_if_locked(folder / name, tables):
-            files.write(folder / name, contents[name])
-            ours[name] = files.digest(contents[name])
-    now = [ours.get(name, "-") for name in NAMES]
-    files.write(folder / MEMO, " ".join(now if tables.locked else [*now, version]))
+    of_marks = files.digest(ascii([text, [result.work for result in results]]).encode())
+    if of_marks not in memo or not (folder / "marks.xlsx").exists():  # it is slow to write
+        contents["marks.xlsx"] = workbook_bytes(results, assignment.points)
+    # If we are killed now, neither the old files nor the new may pass for typed ones.
+    _write_memo(folder, [*on_disk.values(), *map(files.digest, contents.values())])
+    for name, content in contents.items():
+        if folder / name not in tables.locked:
+            with noting_if_locked(folder / name, tables):
+                files.write(folder / name, content)
+                on_disk[name] = files.digest(content)
+    _write_memo(folder, [*on_disk.values()] if tables.locked else [*on_disk.values(), of_marks])
     return tables
 
 
@@ -65,50 +68,69 @@ def noting_if_locked(path: Path, tables: Tables) -> Iterator[None]:
 
 
 def forget(assignment: Assignment, merged: list[Path]) -> None:
-    """Let these files be replaced, since the course now has their marks."""
+    """Let these typed files be replaced, since the course now has their marks."""
     folder = assignment.folder("reports")
-    digests = [files.digest(each.read_bytes()) for each in merged]
-    if known := _known(folder):
-        files.write(folder / MEMO, " ".join([*known[:2], *digests]))  # and not the version
+    fingerprints = [files.digest(path.read_bytes()) for path in merged]
+    if memo := _read_memo(folder):
+        _write_memo(folder, [*memo[: len(NAMES)], *fingerprints])
 
 
-def _known(folder: Path) -> list[str]:
+def _read_memo(folder: Path) -> list[str]:
+    """Return the fingerprints in a folder's memo. With no memo, any file counts as typed in."""
     with suppress(FileNotFoundError):
         return (folder / MEMO).read_text("ascii", "replace").split()
     return []
 
 
-def _is_typed_in(data: bytes, known: list[str], text: str) -> bool:
-    # 1.0.0 left no memo.
-    return files.digest(data) not in known if known else not _adds_nothing(data, text)
+def _write_memo(folder: Path, fingerprints: list[str]) -> None:
+    """Replace the fingerprints in a folder's memo."""
+    files.write(folder / MEMO, " ".join(fingerprints))
 
 
-def _adds_nothing(data: bytes, text: str) -> bool:
-    """Tell whether a file has only marks that the new text has too."""
-    with suppress(csv.Error):
-        old, new = (csv.reader(io.StringIO(x, newline="")) for x in (files.decode(data)[0], text))
-        rows = {row[0]: row[3:-3] for row in new}
-        return all(
-            row[0] in rows and all(a in ("", b) for a, b in zip(row[3:-3], rows[row[0]]))
-            for row in old
-            if row
-        )
-    return False
+def _set_aside(path: Path) -> Path:
+    """Rename a file that was typed in to the first free name such as marks-typed-1.csv."""
+    names = (path.with_stem(f"marks-typed-{number}") for number in count(1))
+    return path.rename(next(name for name in names if not name.exists()))
 
 
-def _workbook(results: list[Result], points: dict[str, float]) -> bytes:
-    import xlsxwriter
+def workbook_bytes(results: list[Result], points: dict[str, float]) -> bytes:
+    """Return marks.xlsx: the table of marks, and a hidden copy with each work's fingerprint."""
+    from openpyxl import Workbook  # it is slow to load
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
 
-    plainly = dict.fromkeys(["strings_to_formulas", "strings_to_urls"], False)
-    with xlsxwriter.Workbook(data := io.BytesIO(), plainly | {"in_memory": True}) as book:
-        sheet, hidden = book.add_worksheet("marks"), book.add_worksheet(AS_WRITTEN)
-        titles, *rows = marks_rows(results, points)
-        sheet.write_row(0, 0, titles, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 2)
-        sheet.set_column(0, len(titles) - 1, 22)
-        hidden.write_row(0, 0, ["student", "work", *titles[3:-2]])
-        hidden.hide()
-        for number, (result, row) in enumerate(zip(results, rows), start=1):
-            sheet.write_row(number, 0, row)
-            hidden.write_row(number, 0, [row[0], result.work, *row[3:-2]])
+    titles, *rows = marks_rows(results, points)
+    book = Workbook(write_only=True)
+    sheet, hidden = book.create_sheet("marks"), book.create_sheet(AS_WRITTEN)
+    sheet.freeze_panes, hidden.sheet_state = "C2", "hidden"
+    for column in range(1, len(titles) + 1):
+        sheet.column_dimensions[get_column_letter(column)].width = COLUMN_WIDTH
+    header = [_text_cell(sheet, str(title)) for title in titles]
+    for cell in header:
+        cell.font = Font(name="Calibri", size=11, bold=True)
+    sheet.append(header)
+    marks_and_total = slice(3, -2)
+    _append_row(hidden, ["student", "work", *titles[marks_and_total]])
+    for result, row in zip(results, rows):
+        _append_row(sheet, row)
+        _append_row(hidden, [row[0], result.work, *row[marks_and_total]])
+    data = io.BytesIO()
+    book.save(data)
     return data.getvalue()
+
+
+def _append_row(sheet: Any, values: Sequence[str | float | None]) -> None:
+    """Add a row to a sheet, with each string as text."""
+    sheet.append(
+        [_text_cell(sheet, value) if isinstance(value, str) else value for value in values]
+    )
+
+
+def _text_cell(sheet: Any, text: str) -> Any:
+    """Return a cell that holds a string as text, even if it looks like a formula or an error."""
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(sheet, NOT_IN_XML.sub("?", text) or None)
+    if text:
+        cell.data_type = "s"
+    return cell
