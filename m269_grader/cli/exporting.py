@@ -7,11 +7,11 @@ from m269_grader.cli.terminal import listing, say
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.lms.export import export
-from m269_grader.lms.filling import Given
+from m269_grader.lms.filling import ExportOptions
 from m269_grader.report import results, write
 
 
-def run(assignment: Assignment, given: Given, output: Path) -> None:
+def run(assignment: Assignment, given: ExportOptions, output: Path) -> None:
     """Export the marks, with whatever has been marked by hand since they were graded."""
     root, name = assignment.course.root, assignment.name
     with assignment.course.locked():

@@ -14,7 +14,8 @@ from m269_grader.course.errors import Problem
 from m269_grader.marking import merge as merging
 from m269_grader.marking import server
 from m269_grader.marking import split as splitting
-from m269_grader.marking.answers import Answers, gather, share_marks
+from m269_grader.marking.answers import Answers, gather
+from m269_grader.marking.twins import copy_marks_to_twins
 from m269_grader.report import results, workbook, write
 from m269_grader.report.results import Result
 
@@ -39,7 +40,7 @@ def split(assignment: Assignment, how: str, folder: Path) -> None:
     """Write each tutor's page."""
     manual, answers, marked = gather(assignment)
     _check(assignment, answers, marked)
-    share_marks(manual, answers)
+    copy_marks_to_twins(manual, answers)
     before = manual.ledger.split.get("tutors")
     shares = splitting.share(manual, how, marked, answers)
     if before and manual.ledger.split.get("tutors") not in (None, before):

@@ -9,9 +9,9 @@ from nbgrader import api
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import say
 from m269_grader.course import files, times
-from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.gradebook import database, scores
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook import attempt_scores, database
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.intake import history, originals, receipt, submitted
 from m269_grader.intake.receipt import Receipt
@@ -93,10 +93,12 @@ def _attempts(
     manual: ManualMarks, handed: Submission, known: Receipt, now: Result
 ) -> Iterator[str]:
     student, counted = handed.student, history.counted(known.history)
-    marks = scores.load(manual.assignment, student) | {handed.receipt.original: now.automatic}
+    marks = attempt_scores.load(manual.assignment, student) | {
+        handed.receipt.original: now.automatic
+    }
     for place, each in enumerate(history.attempts(known.history)):
-        given, late = marks[each.original], scores.lateness(manual, student, known, place)
-        total = number(scores.total(manual, student, given, late))
+        given, late = marks[each.original], attempt_scores.lateness(manual, student, known, place)
+        total = number(attempt_scores.total(manual, student, given, late))
         facts = [
             f"{total} automatic marks" if given else "ungraded",
             "your copy" if each.is_copy else each.sender.time,

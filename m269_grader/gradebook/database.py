@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import select, true
+from sqlalchemy import select, true, update
 from sqlalchemy.exc import DatabaseError
 
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Course
+
+RowsByStudent = dict[str, dict[str, Any]]  # by student, then column
+Updates = dict[Any, list[dict[str, Any]]]  # by nbgrader's model: each row's id and new values
 
 
 @contextmanager
@@ -36,15 +39,27 @@ class Book:
     def __init__(self, gradebook: Any, assignment: Assignment) -> None:
         self.db, self.assignment = gradebook.db, assignment
         try:
-            self.stored = {s: gradebook.find_notebook(s, assignment.name) for s in assignment.stems}
+            self.notebooks = {
+                stem: gradebook.find_notebook(stem, assignment.name) for stem in assignment.stems
+            }
         except api.MissingEntry:
             advice = f"Run: m269 build {assignment.course.root}"
             raise Problem(f"the gradebook has no {assignment.name}. {advice}") from None
 
-    def rows(self, model: Any, students: list[str] | None = None) -> dict[str, dict[str, Any]]:
+    @property
+    def assignment_row(self) -> Any:
+        """The gradebook's own record of the assignment, which has its id and its due date."""
+        return next(iter(self.notebooks.values())).assignment
+
+    def update(self, updates: Updates) -> None:
+        """Change many rows with one statement for each model, and don't commit."""
+        for model, rows in updates.items():
+            self.db.execute(update(model), rows)
+
+    def rows(self, model: Any, students: list[str] | None = None) -> RowsByStudent:
         """Return the grades or the comments, of these students or all, by student and column."""
         work, handed = api.SubmittedNotebook, api.SubmittedAssignment
-        stems = {each.id: stem for stem, each in self.stored.items()}
+        stems = {source.id: stem for stem, source in self.notebooks.items()}
         query = (
             select(model.__table__, api.BaseCell.name, handed.student_id, handed.timestamp)
             .add_columns(work.assignment_id, work.flagged, work.late_submission_penalty)
@@ -55,7 +70,7 @@ class Book:
             .where(work.notebook_id.in_(stems))
             .where(true() if students is None else handed.student_id.in_(students))
         )
-        rows: dict[str, dict[str, Any]] = defaultdict(dict)
+        rows: RowsByStudent = defaultdict(dict)
         for row in self.db.execute(query):
             rows[row.student_id][self.assignment.column(stems[row.source_id], row.name)] = row
         return rows

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
@@ -15,73 +15,110 @@ from m269_grader.gradebook.responses import WHOLE, is_same
 from m269_grader.gradebook.rubric import Item, Rubric
 
 FORMAT = 2
-Event = dict[str, Any]
-Key = tuple[str, str, str]  # "mark", "comment" or "extra" credit, then a column, and a student
+Event = dict[str, Any]  # its "do" says what happened
+
+
+class Key(NamedTuple):
+    """The name of one value that a person can give to a student.
+
+    >>> Key("comment", "algorithm", "s1").event("tie")
+    {'do': 'tie', 'kind': 'comment', 'column': 'algorithm', 'student': 's1'}
+    """
+
+    kind: str  # "mark", "comment" or "extra" credit
+    column: str
+    student: str
+
+    @classmethod
+    def in_event(cls, event: Event) -> "Key":
+        """Return the key of the value that an event is about."""
+        return cls(event["kind"], event["column"], event["student"])
+
+    def event(self, action: str) -> Event:
+        """Return the start of an event about this value."""
+        return {"do": action, **self._asdict()}
 
 
 @dataclass(frozen=True)
-class Given:
-    """What a marker has given to one answer. A free `score` stands in place of the items'."""
+class ManualMark:
+    """What a marker has given to one answer. A free `score` stands in place of the items' marks.
 
-    items: tuple[str, ...] = ()
+    >>> ManualMark().changed({"on": ["sorts", "loops"]}).changed({"off": ["loops"]})
+    ManualMark(items=('sorts',), score=None, done=True)
+    """
+
+    items: tuple[str, ...] = ()  # the ids of the rubric's items that are ticked
     score: float | None = None
-    done: bool = False
+    done: bool = False  # whether it is marked, even if no item applies
 
     @classmethod
-    def of(cls, data: Event) -> "Given":
-        """Return it from plain data."""
+    def of(cls, data: Event) -> "ManualMark":
+        """Return the mark that an event, or other plain data, describes."""
         return cls().changed(data)
 
-    def changed(self, change: Event) -> "Given":
-        """Return it with other `items`, or with some turned `on` or `off`, or with a `score`."""
+    def changed(self, change: Event) -> "ManualMark":
+        """Return the mark after a change gives `items`, turns some `on` or `off`, or a `score`."""
         items = {*change.get("items", self.items), *change.get("on", ())} - {*change.get("off", ())}
         score = None if change.get("score") is None else round(float(change["score"]), 2)
         done = bool(items or score is not None or change.get("done"))
-        return Given(tuple(sorted(map(str, items))), score, done)
+        return ManualMark(tuple(sorted(map(str, items))), score, done)
+
+
+class MarkAndComment(NamedTuple):
+    """One version of what an answer has been given. The two parts are taken or held together."""
+
+    mark: ManualMark
+    comment: str
 
 
 @dataclass(frozen=True)
-class Clash:
-    """A marker's version of an answer, which wasn't taken because the course had another."""
+class Conflict:
+    """A marker's version of an answer, which is set aside because the course has another.
+
+    >>> stored = {"id": "c1", "column": "why", "student": "s1", "by": "North", "work": "9f.3a"}
+    >>> Conflict.of(stored | {"given": {"score": 2}, "comment": "", "history": []}).given.score
+    2.0
+    """
 
     id: str
     column: str
     student: str
     by: str
-    given: Given
+    given: ManualMark
     comment: str
     work: str  # the fingerprint of what they saw
     history: tuple[str, ...] = ()  # the ids of the tutor's changes that led to it
     source: str = ""  # stands for the spreadsheet that it came from
 
     @classmethod
-    def of(cls, data: Event) -> "Clash":
-        """Return it from plain data."""
-        parts: Event = {"given": Given.of(data["given"]), "history": tuple(data["history"])}
+    def of(cls, data: Event) -> "Conflict":
+        """Return the conflict that is stored in an event."""
+        parts: Event = {"given": ManualMark.of(data["given"]), "history": tuple(data["history"])}
         return cls(**data | parts)
 
 
 class Ledger:
-    """One assignment's events so far."""
+    """One assignment's events so far, and the state that they add up to."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.path = assignment.folder("marking") / "events.jsonl"
         self.size = 0  # of the part of the file that has been read
-        self.latest: dict[Key, Event] = {}
-        self.seen = defaultdict[Key | None, set[str]](set)  # the ids of the events on each thing
+        self.latest: dict[Key, Event] = {}  # the last mark or comment that was given
+        # The ids of the changes that each value has had. Those to rubrics and flags are under None.
+        self.seen = defaultdict[Key | None, set[str]](set)
         self.stored: dict[Key, Any] = {}  # what the gradebook last had, as far as we know
         self.versions = defaultdict[str, list[Event]](list)  # of each student's work, oldest first
         self.ties: dict[Key, Event] = {}  # the work that a value is for, if `latest` doesn't say
         self.raised: dict[str, list[str]] = {}  # the outdated marks that a student is flagged for
-        self.clashes = defaultdict[str, dict[str, Clash]](dict)  # by student, then id
-        self.settled: set[str] = set()  # the ids of those that have been
+        self.conflicts = defaultdict[str, dict[str, Conflict]](dict)  # by student, then id
+        self.settled: set[str] = set()  # the ids of the conflicts that have been settled
         self.split: Event = {}  # how the class was last shared among tutors
-        self._items = defaultdict[str, dict[str, Event]](dict)
-        self._starts: dict[str, float] = {}
+        self._items = defaultdict[str, dict[str, Event]](dict)  # by column, then item
+        self._starts: dict[str, float] = {}  # by column
         self.read()
 
     def read(self) -> None:
-        """Take in the events that have been added."""
+        """Take in the events that have been added to the file since it was last read."""
         with suppress(FileNotFoundError), self.path.open("rb") as file:
             file.seek(self.size)
             for line in file:
@@ -96,76 +133,87 @@ class Ledger:
                     self._take(event)
 
     def add(self, events: list[Event]) -> None:
-        """Put the events on the disk. Only one process may do so at a time."""
+        """Append the events to the file. Only one process may do so at a time."""
         if not events:
             return
         stamp = {"format": FORMAT, "time": datetime.now(timezone.utc).isoformat(timespec="seconds")}
-        text = "".join(json.dumps(stamp | each, ensure_ascii=False) + "\n" for each in events)
+        text = "".join(json.dumps(stamp | event, ensure_ascii=False) + "\n" for event in events)
         with self.path.open("ab") as file:
-            file.write(b"\n" * (file.tell() > self.size) + text.encode(errors="replace"))
+            if file.tell() > self.size:  # a writer was killed in the middle of a line
+                text = f"\n{text}"
+            file.write(text.encode(errors="replace"))
             file.flush()
             os.fsync(file.fileno())
         self.read()
 
     def _take(self, event: Event) -> None:
+        """Add one event to the state, or refuse it if it is damaged or from a newer release."""
         try:
             if event["format"] > FORMAT:
                 raise Problem(f"{self.path} was written by a newer m269. Upgrade this one.")
-            key = None
-            match event["do"]:
-                case "mark" | "comment":
-                    key = event["do"], event["column"], event["student"]
-                    self.latest[key], self.stored[key] = event, event["was"]
-                    self.ties.pop(key, None)
-                case "merged":  # a file agreed with what was there
-                    key = _key(event)
-                case "overridden":  # in Formgrader
-                    self.latest.pop(_key(event), None)
-                    self.ties.pop(_key(event), None)
-                case "stored":
-                    self.stored |= {(a, b, c): value for a, b, c, value in event["values"]}
-                case "item":
-                    self._items[event["column"]][event["item"]] = event
-                case "start":
-                    self._starts[event["column"]] = float(event["marks"])
-                case "version":
-                    self._take_version(event)
-                case "tie":
-                    self.ties[_key(event)] = event
-                case "raised":
-                    self.raised[event["student"]] = event["outdated"]
-                case "clash":
-                    clash = Clash.of(event["clash"])
-                    self.clashes[clash.student][clash.id] = clash
-                case "settle":
-                    (self.settled.add if event["on"] else self.settled.discard)(event["clash"])
-                    clash = self.clashes[event["student"]][event["clash"]]
-                    self.seen["mark", clash.column, clash.student].update(event.get("met", ()))
-                case "split":
-                    self.split = event
+            key = self._apply(event)
             if event["do"] in ("mark", "comment", "tie", "flag"):
                 self.raised.pop(event["student"], None)
             self.seen[key].update([event.get("id", ""), *event.get("history", ())])
         except (LookupError, TypeError, ValueError):
             raise Problem(f"{self.path} has a damaged line: {str(event)[:80]}") from None
 
-    def _take_version(self, event: Event) -> None:
+    def _apply(self, event: Event) -> Key | None:
+        """Update the state by an event, and return the value that it gave or agreed with."""
+        match event["do"]:
+            case "mark" | "comment":
+                key = Key(event["do"], event["column"], event["student"])
+                self.latest[key], self.stored[key] = event, event["was"]
+                self.ties.pop(key, None)
+                return key
+            case "merged":  # a file agreed with what was there
+                return Key.in_event(event)
+            case "overridden":  # in Formgrader
+                self.latest.pop(Key.in_event(event), None)
+                self.ties.pop(Key.in_event(event), None)
+            case "stored":
+                for kind, column, student, value in event["values"]:
+                    self.stored[Key(kind, column, student)] = value
+            case "item":
+                self._items[event["column"]][event["item"]] = event
+            case "start":
+                self._starts[event["column"]] = float(event["marks"])
+            case "version":
+                self._add_version(event)
+            case "tie":
+                self.ties[Key.in_event(event)] = event
+            case "raised":
+                self.raised[event["student"]] = event["outdated"]
+            case "clash":
+                conflict = Conflict.of(event["clash"])
+                self.conflicts[conflict.student][conflict.id] = conflict
+            case "settle":
+                self._settle(event)
+            case "split":
+                self.split = event
+        return None
+
+    def _add_version(self, event: Event) -> None:
+        """Add a version of a student's work, or renew the last one if it is the same work."""
         versions = self.versions[event["student"]]
         if versions and is_same(versions[-1]["works"][WHOLE], event["works"][WHOLE]):
             versions[-1] = versions[-1] | {"works": event["works"]}
         else:
             versions.append(event)
 
-    def has_met(self, change: str, column: str, comment: str, student: str) -> bool:
-        """Tell whether a tutor's change to an answer's mark or comment has been dealt with."""
-        return any(
-            change in self.seen[k]
-            for k in [("mark", column, student), ("comment", comment, student)]
-        )
+    def _settle(self, event: Event) -> None:
+        """Settle a conflict or open it again, and note the tutor's changes that it deals with."""
+        if event["on"]:
+            self.settled.add(event["clash"])
+        else:
+            self.settled.discard(event["clash"])
+        conflict = self.conflicts[event["student"]][event["clash"]]
+        self.seen[Key("mark", conflict.column, conflict.student)].update(event.get("met", ()))
 
-    def has_item(self, column: str, item: str) -> bool:
-        """Tell whether that item has been ticked or edited, and so is kept."""
-        return item in self._items[column] and not self._items[column][item].get("is_offered")
+    def has_item(self, column: str, item_id: str) -> bool:
+        """Tell whether an item of a rubric has been ticked or edited, and so is kept."""
+        events = self._items[column]
+        return item_id in events and not events[item_id].get("is_offered")
 
     def has_start(self, column: str) -> bool:
         """Tell whether an event says where that question's marks start."""
@@ -174,28 +222,26 @@ class Ledger:
     def rubric(self, column: str, authored: Rubric) -> Rubric:
         """Return the author's rubric with the markers' edits. An item once ticked is kept."""
         events = self._items[column]
-        copies = {e["text"]: name for name, e in events.items() if e.get("is_copy")}
-        texts = {each.text for each in authored.items}
-        lost = {text: name for text, name in copies.items() if text not in texts}
-        items = {}
-        for each in authored.items:  # one that its author has only reworded keeps its ticks
-            longer = [text for text in lost if text.startswith(f"{each.text} ")][:1]
-            alike = longer or get_close_matches(each.text, lost, 1, 0.8)
-            for text in [] if each.id in events else alike:
-                each = replace(each, id=lost.pop(text))
-            items[each.id] = each
-        for name, event in events.items():
+        items = {item.id: item for item in _with_earlier_ids(authored.items, events)}
+        for item_id, event in events.items():
+            follows_author = event.get("is_offered") or (event.get("is_copy") and item_id in items)
             if event.get("removed"):
-                items.pop(name, None)
-            elif not (event.get("is_offered") or (event.get("is_copy") and name in items)):
-                items[name] = Item(name, event["text"], event["marks"], event["is_cap"])
+                items.pop(item_id, None)
+            elif not follows_author:
+                items[item_id] = Item(item_id, event["text"], event["marks"], event["is_cap"])
         return Rubric([*items.values()], self._starts.get(column, authored.start))
 
 
-def about(what: str, key: Key) -> Event:
-    """Return the start of an event about one value."""
-    return {"do": what, **dict(zip(("kind", "column", "student"), key))}
-
-
-def _key(event: Event) -> Key:
-    return event["kind"], event["column"], event["student"]
+def _with_earlier_ids(authored: list[Item], events: dict[str, Event]) -> list[Item]:
+    """Give each item that its author has only reworded its old id, so that it keeps its ticks."""
+    copied_ids = {event["text"]: key for key, event in events.items() if event.get("is_copy")}
+    texts = {item.text for item in authored}
+    lost_ids = {text: item_id for text, item_id in copied_ids.items() if text not in texts}
+    items = []
+    for item in authored:
+        longer = [text for text in lost_ids if text.startswith(f"{item.text} ")]
+        alike = longer or get_close_matches(item.text, lost_ids, n=1, cutoff=0.8)
+        if alike and item.id not in events:
+            item = replace(item, id=lost_ids.pop(alike[0]))
+        items.append(item)
+    return items

@@ -32,60 +32,87 @@ class Question:
 
     @property
     def is_check(self) -> bool:
-        """Whether the grader marks it."""
+        """Whether the grader marks this question."""
         return notebook.is_check(self.cell)
 
     @property
     def is_task(self) -> bool:
-        """Whether the student answers it in cells of their own."""
+        """Whether the student answers this question in cells of their own."""
         return bool(notebook.labels(self.cell).get("task"))
 
 
 def questions(assignment: Assignment) -> dict[str, Question]:
     """Return the assignment's questions, in order, by column."""
-    return {each.column: each for stem in assignment.stems for each in _in(assignment, stem)}
+    return {
+        question.column: question
+        for stem in assignment.stems
+        for question in _questions_in_notebook(assignment, stem)
+    }
 
 
-def _in(assignment: Assignment, stem: str) -> Iterator[Question]:
+def _questions_in_notebook(assignment: Assignment, stem: str) -> Iterator[Question]:
+    """Yield a question for each cell with marks in one of the assignment's notebooks."""
     cells, sources = assignment.templates[stem]["cells"], list[Cell]()
     with suppress(OSError, ValueError, KeyError):  # marking can do without the model answers
         sources = notebook.read(assignment.file("source", stem=stem))["cells"]
-    places = {grade_id(cell): at for at, cell in enumerate(sources)}
-    for at, cell in enumerate(cells):
+    in_source = {grade_id(cell): position for position, cell in enumerate(sources)}
+    for position, cell in enumerate(cells):
         if (out_of := notebook.points(cell)) is None:
             continue
-        name, answer = grade_id(cell), _answer(cells, at)
-        scheme, model = "", ""
-        if name in places and not notebook.is_check(cell):
-            scheme = _scheme(sources, places[name])
-        if answer in places and not notebook.labels(own := sources[places[answer]]).get("task"):
-            model = DELIMITER.sub("", notebook.without_secrets(own["source"])).strip("\n")
-            model = f"````python\n{model}\n````" if notebook.is_code(own) else model
+        name, answer = grade_id(cell), _answer_id(cells, position)
+        scheme = ""
+        if name in in_source and not notebook.is_check(cell):
+            scheme = _mark_scheme(sources, in_source[name])
         rubric, notes = parse(scheme, out_of)
-        column, comment = (assignment.column(stem, each) for each in (name, answer or name))
-        facts = _prompt(cells[: at + 1]), model, notes, rubric
-        yield Question(column, stem, cell, out_of, answer, comment, *facts)
+        yield Question(
+            column=assignment.column(stem, name),
+            stem=stem,
+            cell=cell,
+            out_of=out_of,
+            answer=answer,
+            comment=assignment.column(stem, answer or name),
+            prompt=_prompt(cells[: position + 1]),
+            model=_model_answer(sources[in_source[answer]]) if answer in in_source else "",
+            notes=notes,
+            rubric=rubric,
+        )
 
 
-def _answer(cells: list[Cell], at: int) -> str:
-    """Return the cell itself, or for a check the answer that it is named for or comes after."""
-    if not notebook.is_check(cells[at]):
-        return grade_id(cells[at])
-    answers = [grade_id(each) for each in cells[:at] if notebook.is_answer(each)]
-    named = [each for each in answers if grade_id(cells[at]) == f"test_{each}"]
-    return "".join((named or answers)[-1:])
+def _answer_id(cells: list[Cell], position: int) -> str:
+    """Return the grade id of the cell that answers the question at this position, if any does.
+
+    That is the cell itself, or for a check the answer that it is named for or comes after.
+    """
+    question = cells[position]
+    if not notebook.is_check(question):
+        return grade_id(question)
+    answers = [grade_id(cell) for cell in cells[:position] if notebook.is_answer(cell)]
+    named = [answer for answer in answers if grade_id(question) == f"test_{answer}"]
+    return (named or answers)[-1] if answers else ""
 
 
-def _scheme(sources: list[Cell], at: int) -> str:
-    """Return the mark scheme in a cell, or else in the question just above it."""
-    above = [each for each in sources[:at][-1:] if notebook.points(each) is None]
-    for cell in [sources[at], *above]:
+def _model_answer(source_cell: Cell) -> str:
+    """Return the instructor's answer in a source cell, as Markdown. A task has none."""
+    if notebook.labels(source_cell).get("task"):
+        return ""
+    text = DELIMITER.sub("", notebook.without_secrets(source_cell["source"])).strip("\n")
+    return f"````python\n{text}\n````" if notebook.is_code(source_cell) else text
+
+
+def _mark_scheme(sources: list[Cell], position: int) -> str:
+    """Return the mark scheme in a source cell, or else in the cell without marks just above it."""
+    cells = [sources[position]]
+    if position and notebook.points(sources[position - 1]) is None:
+        cells.append(sources[position - 1])
+    for cell in cells:
         if text := "\n".join(SCHEME.findall(cell["source"])):
-            text = re.sub(r"(?m)^\s*# ?", "", text) if notebook.is_code(cell) else text
+            if notebook.is_code(cell):
+                text = re.sub(r"(?m)^\s*# ?", "", text)
             return textwrap.dedent(text.rpartition("**Rubric**")[2])
     return ""
 
 
 def _prompt(cells: list[Cell]) -> str:
-    texts = [each for each in cells if not (notebook.is_code(each) or notebook.is_written(each))]
+    """Return the last of the instructor's texts among the cells that lead up to a question."""
+    texts = [cell for cell in cells if not (notebook.is_code(cell) or notebook.is_written(cell))]
     return notebook.without_secrets(texts[-1]["source"]) if texts else ""

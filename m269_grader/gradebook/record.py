@@ -13,16 +13,16 @@ from nbgrader import api, utils
 from sqlalchemy import insert, select, update
 
 from m269_grader.analysis import notebook
-from m269_grader.analysis.notebook import Work
-from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook.database import Book
+from m269_grader.analysis.notebook import Cell, Work
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook.database import Book, Updates
 
 NO_RESPONSE = "No response."  # nbgrader's own words
 Change = tuple[str, str, float | None, float | None]  # student, column, before, after
 
 
 class Entry(NamedTuple):
-    """One student's work."""
+    """One student's work, to be recorded."""
 
     student: str
     name: str
@@ -32,116 +32,156 @@ class Entry(NamedTuple):
 
 def record(book: Book, entries: Sequence[Entry]) -> list[Change]:
     """Write the entries in one transaction, and return the earlier marks that changed."""
-    students = [each.student for each in entries]
-    added = _add_blank(book, entries)
+    students = [entry.student for entry in entries]
+    _enrol(book, entries)
+    first_timers = _add_blank_rows(book, [entry.student for entry in entries if entry.marked])
     grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
-    updates, changes = defaultdict[Any, list[dict[str, Any]]](list), []
-    overruled = []  # a person changed an automatic mark that is now another
+    updates: Updates = defaultdict(list)
+    changes, to_flag = [], [entry.student for entry in entries if entry.is_new]
     for entry in entries:
-        scores, remarks = judged(book.assignment, entry.marked or {})
-        for name, row in grades[entry.student].items():
-            if (score := scores.get(name)) != row.auto_score:
-                waits = {"needs_manual_grade": score is None and row.manual_score is None}
-                updates[api.Grade] += [{"id": row.id, "auto_score": score, **waits}]
-                if row.manual_score is not None and None not in (score, row.auto_score):
-                    overruled.append(entry.student)
-                changes.append((entry.student, name, row.auto_score, score))
-        for name, row in comments[entry.student].items():
-            if remarks.get(name) != row.auto_comment:
-                updates[api.Comment] += [{"id": row.id, "auto_comment": remarks.get(name)}]
-    for model, rows in updates.items():
-        book.db.execute(update(model), rows)
-    flag_if_marked(book, [each.student for each in entries if each.is_new] + overruled)
-    return [each for each in changes if each[0] not in added]
+        scores = automatic_scores(book.assignment, entry.marked or {})
+        for column, row in grades[entry.student].items():
+            if (score := scores.get(column)) == row.auto_score:
+                continue
+            awaits_marker = score is None and row.manual_score is None
+            change = {"id": row.id, "auto_score": score, "needs_manual_grade": awaits_marker}
+            updates[api.Grade].append(change)
+            if None not in (row.manual_score, score, row.auto_score):
+                to_flag.append(entry.student)  # a person changed a mark that is now another
+            if entry.student not in first_timers:
+                changes.append((entry.student, column, row.auto_score, score))
+        blank = _blank_answers(book.assignment, entry.marked or {})
+        for column, row in comments[entry.student].items():
+            comment = NO_RESPONSE if column in blank else None
+            if comment != row.auto_comment:
+                updates[api.Comment].append({"id": row.id, "auto_comment": comment})
+    book.update(updates)
+    flag_if_marked(book, to_flag)
+    return changes
 
 
 def flag_if_marked(book: Book, students: list[str]) -> None:
-    """Flag the notebooks of theirs that have a mark or a comment given by hand, and commit."""
-    for model in (api.Grade, api.Comment) if students else ():
-        rows = [row for each in book.rows(model, students).values() for row in each.values()]
-        for row in rows:
-            if row.manual_comment if model is api.Comment else _is_by_hand(row):
-                flag = [{"id": row.notebook_id, "flagged": True}]
-                book.db.execute(update(api.SubmittedNotebook), flag)
+    """Flag these students' notebooks that have a mark or a comment given by hand, and commit."""
+    notebook_ids = set[str]()
+    if students:
+        for grades in book.rows(api.Grade, students).values():
+            notebook_ids |= {row.notebook_id for row in grades.values() if _is_by_hand(row)}
+        for comments in book.rows(api.Comment, students).values():
+            notebook_ids |= {row.notebook_id for row in comments.values() if row.manual_comment}
+    if notebook_ids:
+        flags = [{"id": notebook_id, "flagged": True} for notebook_id in notebook_ids]
+        book.update({api.SubmittedNotebook: flags})
     book.db.commit()
 
 
 def _is_by_hand(grade: Any) -> bool:
+    """Tell whether a gradebook's row has a manual mark or extra credit."""
     return grade.manual_score is not None or bool(grade.extra_credit)
 
 
-def _add_blank(book: Book, entries: Sequence[Entry]) -> set[str]:
-    """Add the students who are new, and any rows that marked work lacks. Return whose is new."""
-    ids, column = [each.student for each in entries], book.assignment.column
-    enrolled = set(book.db.scalars(select(api.Student.id).where(api.Student.id.in_(ids))))
-    outer, inner = api.SubmittedAssignment, api.SubmittedNotebook
-    assignment_id = next(iter(book.stored.values())).assignment_id
-    theirs = outer.assignment_id == assignment_id, outer.student_id.in_(ids)
-    handed = dict(book.db.execute(select(outer.student_id, outer.id).where(*theirs)).all())
-    query = select(inner.assignment_id, inner.notebook_id, inner.id).join(outer).where(*theirs)
-    notebooks = {(whole, source): own for whole, source, own in book.db.execute(query)}
-    had = {model: book.rows(model, ids) for model in (api.Grade, api.Comment)}
-    added = {each.student for each in entries if each.marked} - had[api.Grade].keys()
-    tables: dict[Any, list[dict[str, Any]]] = {
-        model: [] for model in (api.Student, outer, inner, *had)
-    }
-    for student, name, marked, _ in entries:
-        if student not in enrolled:  # Formgrader shows names as HTML
-            last = re.sub("[<>]", "", name) or None  # and a missing first name as "None"
-            tables[api.Student] += [{"id": student, "last_name": last, "first_name": last and ""}]
-        if marked and student not in handed:
-            handed[student] = api.new_uuid()
-            tables[outer] += [
-                {"id": handed[student], "assignment_id": assignment_id, "student_id": student}
-            ]
-        for stem, stored in book.stored.items() if marked else []:
-            if not (own := notebooks.get((handed[student], stored.id))):
-                own = api.new_uuid()
-                tables[inner] += [
-                    {"id": own, "assignment_id": handed[student], "notebook_id": stored.id}
-                ]
-            for model, cells in zip(had, (stored.grade_cells, stored.solution_cells)):
-                new = [
-                    c
-                    for c in (*cells, *stored.task_cells)
-                    if column(stem, c.name) not in had[model][student]
-                ]
-                tables[model] += [{"notebook_id": own, "cell_id": cell.id} for cell in new]
-    nameless = api.Student.first_name.is_(None), api.Student.last_name.is_not(None)
-    book.db.execute(
-        update(api.Student).where(api.Student.id.in_(ids), *nameless).values(first_name="")
+def _enrol(book: Book, entries: Sequence[Entry]) -> None:
+    """Add the students who aren't in the gradebook yet, with names that Formgrader can show."""
+    is_theirs = api.Student.id.in_([entry.student for entry in entries])
+    enrolled = set(book.db.scalars(select(api.Student.id).where(is_theirs)))
+    # Formgrader shows a missing first name as "None", and any name as HTML.
+    lacks_first_name = api.Student.first_name.is_(None), api.Student.last_name.is_not(None)
+    book.db.execute(update(api.Student).where(is_theirs, *lacks_first_name).values(first_name=""))
+    rows = []
+    for entry in entries:
+        if entry.student not in enrolled:
+            name = re.sub("[<>]", "", entry.name) or None
+            rows.append({"id": entry.student, "last_name": name, "first_name": name and ""})
+    _insert(book, api.Student, rows)
+
+
+def _add_blank_rows(book: Book, students: list[str]) -> set[str]:
+    """Add any grades and comments that these students lack, and return those who had no grade."""
+    grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
+    first_timers = set(students) - grades.keys()
+    notebook_ids = _submitted_notebook_ids(book, students)
+    new_grades, new_comments = [], []
+    for (student, stem), notebook_id in notebook_ids.items():
+        source = book.notebooks[stem]
+        for cell in (*source.grade_cells, *source.task_cells):
+            if book.assignment.column(stem, cell.name) not in grades[student]:
+                new_grades.append({"notebook_id": notebook_id, "cell_id": cell.id})
+        for cell in (*source.solution_cells, *source.task_cells):
+            if book.assignment.column(stem, cell.name) not in comments[student]:
+                new_comments.append({"notebook_id": notebook_id, "cell_id": cell.id})
+    _insert(book, api.Grade, new_grades)
+    _insert(book, api.Comment, new_comments)
+    return first_timers
+
+
+def _submitted_notebook_ids(book: Book, students: list[str]) -> dict[tuple[str, str], str]:
+    """Return the id of each student's notebooks, by student and stem, adding any missing rows."""
+    submission_ids, model = _submission_ids(book, students), api.SubmittedNotebook
+    query = select(model.assignment_id, model.notebook_id, model.id)
+    rows = book.db.execute(query.where(model.assignment_id.in_(submission_ids.values())))
+    existing = {(row.assignment_id, row.notebook_id): row.id for row in rows}
+    ids, new_rows = {}, []
+    for student, submission_id in submission_ids.items():
+        for stem, source in book.notebooks.items():
+            if not (own_id := existing.get((submission_id, source.id))):
+                own_id = api.new_uuid()
+                parents = {"assignment_id": submission_id, "notebook_id": source.id}
+                new_rows.append({"id": own_id} | parents)
+            ids[student, stem] = own_id
+    _insert(book, model, new_rows)
+    return ids
+
+
+def _submission_ids(book: Book, students: list[str]) -> dict[str, str]:
+    """Return the id of each student's submission in the gradebook, adding any missing rows."""
+    assignment_id, model = book.assignment_row.id, api.SubmittedAssignment
+    query = select(model.student_id, model.id).where(
+        model.assignment_id == assignment_id, model.student_id.in_(students)
     )
-    for model, rows in tables.items():
-        if rows:
-            book.db.execute(insert(model.__table__), rows)
-    return added
+    existing = dict(book.db.execute(query).all())
+    ids = {student: existing.get(student) or api.new_uuid() for student in students}
+    new_rows = [
+        {"id": ids[student], "assignment_id": assignment_id, "student_id": student}
+        for student in ids
+        if student not in existing
+    ]
+    _insert(book, model, new_rows)
+    return ids
 
 
-def judged(assignment: Assignment, work: Work) -> tuple[dict[str, float | None], dict[str, str]]:
-    """Return nbgrader's score for each cell with marks, and its remark on each blank answer."""
-    scores, remarks = dict[str, float | None](), dict[str, str]()
+def _insert(book: Book, model: Any, rows: list[dict[str, Any]]) -> None:
+    """Add rows to the table of one of nbgrader's models, with one statement."""
+    if rows:
+        book.db.execute(insert(model.__table__), rows)
+
+
+def automatic_scores(assignment: Assignment, work: Work) -> dict[str, float | None]:
+    """Return nbgrader's score for each cell with marks in some graded work, by column."""
+    scores = dict[str, float | None]()
     for stem, marked in work.items():
         for cell in marked["cells"]:
             labels = notebook.labels(cell)
-            name = assignment.column(stem, notebook.grade_id(cell))
+            column = assignment.column(stem, notebook.grade_id(cell))
             if notebook.is_missing(marked):
-                scores[name] = 0.0
-            elif labels.get("grade") or labels.get("solution"):
-                outputs = [o for o in cell.get("outputs", []) if o["output_type"] != "display_data"]
-                node = from_dict(cell | {"outputs": outputs})
-                if labels.get("grade") and labels["grade_id"] not in notebook.awaiting_review(
-                    marked
-                ):
-                    scores[name] = utils.determine_grade(node)[0]
-                if labels.get("solution") and labels.get("checksum") == utils.compute_checksum(
-                    node
-                ):
-                    remarks[name] = NO_RESPONSE
-    return scores, remarks
+                scores[column] = 0.0
+            elif labels.get("grade") and labels["grade_id"] not in notebook.held(marked):
+                scores[column] = utils.determine_grade(_as_node(cell))[0]
+    return scores
 
 
-def add_missing_rows(book: Book, students: list[str]) -> None:
-    """Add any grade or comment row that these graded students lack, and change nothing else."""
-    graded = book.rows(api.Grade, students)
-    _add_blank(book, [Entry(student, "", book.assignment.templates) for student in graded])
-    book.db.commit()
+def _blank_answers(assignment: Assignment, work: Work) -> set[str]:
+    """Return the columns of the answer cells that are still as they were handed out."""
+    return {
+        assignment.column(stem, notebook.grade_id(cell))
+        for stem, marked in work.items()
+        if not notebook.is_missing(marked)
+        for cell in marked["cells"]
+        if notebook.labels(cell).get("solution")
+        and notebook.labels(cell).get("checksum") == utils.compute_checksum(_as_node(cell))
+    }
+
+
+def _as_node(cell: Cell) -> Any:
+    """Return a cell as nbgrader's functions take it, without the displays that they don't read."""
+    outputs = cell.get("outputs", [])
+    kept = [output for output in outputs if output["output_type"] != "display_data"]
+    return from_dict(cell | {"outputs": kept})

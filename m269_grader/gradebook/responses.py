@@ -31,59 +31,72 @@ def is_same(one: str, other: str) -> bool:
 def fingerprints(
     assignment: Assignment, questions: Mapping[str, Question], work: Work
 ) -> Fingerprints:
-    """Return those of a student's autograded notebooks."""
-    own = {stem: own_cells(assignment, stem, each["cells"]) for stem, each in work.items()}
-    as_read = {stem: of_cells(cells) for stem, cells in own.items()}
-    beside = next(iter(work.values()))["metadata"].get(KEY, {}).get("files")
+    """Return the fingerprint of a student's response to each question, and of their whole work."""
+    own, editable = {}, {}
+    for stem, graded in work.items():
+        own[stem] = own_cells(assignment, stem, graded["cells"])
+        editable[stem] = [cell for cell in graded["cells"] if not notebook.is_locked(cell)]
+    own_digests = {stem: digest_of_cells(cells) for stem, cells in own.items()}
+    listed_files = next(iter(work.values()))["metadata"].get(KEY, {}).get("files")
+    beside = listed_files or {}
 
-    def both(first: str, cells: list[Cell], paths: Mapping[str, str]) -> str:
-        second = files.digest(of_cells(cells).encode(), ascii(sorted(paths.items())).encode())
-        return first if beside is None else f"{first}.{second}"
+    def fingerprint(first_part: str, cells: list[Cell], paths: Mapping[str, str]) -> str:
+        """Add a second part, of the cells and files that a mark rests on, if files are listed."""
+        if listed_files is None:
+            return first_part
+        parts = digest_of_cells(cells), ascii(sorted(paths.items()))
+        return f"{first_part}.{files.digest(*map(str.encode, parts))}"
 
-    editable = {k: [c for c in v["cells"] if not notebook.is_locked(c)] for k, v in work.items()}
-    found = {}
+    by_column = {}
     for column, question in questions.items():
-        cells = editable[question.stem]
+        stem = question.stem
         if question.is_check:
-            found[column] = both(
-                as_read[question.stem], [*filter(notebook.is_code, cells)], beside or {}
-            )
+            code = [cell for cell in editable[stem] if notebook.is_code(cell)]
+            by_column[column] = fingerprint(own_digests[stem], code, beside)
         elif question.is_task:  # any cell may answer it
-            found[column] = both(as_read[question.stem], cells, beside or {})
+            by_column[column] = fingerprint(own_digests[stem], editable[stem], beside)
         else:
-            shown = [*answer_cells(question, work[question.stem]["cells"], own[question.stem])]
-            found[column] = both(of_cells(shown), *_rests_on(shown, cells, beside or {}))
-    every = [cell for cells in editable.values() for cell in cells]
-    return found | {WHOLE: both(of_cells(every), every, beside or {})}
+            answer = [*answer_cells(question, work[stem]["cells"], own[stem])]
+            cells, paths = _rests_on(answer, editable[stem], beside)
+            by_column[column] = fingerprint(digest_of_cells(answer), cells, paths)
+    every_cell = [cell for cells in editable.values() for cell in cells]
+    return by_column | {WHOLE: fingerprint(digest_of_cells(every_cell), every_cell, beside)}
 
 
 def _rests_on(
     answer: list[Cell], cells: list[Cell], beside: Mapping[str, str]
 ) -> tuple[list[Cell], Mapping[str, str]]:
-    """Return what else an answer rests on: earlier code and all files, or a text's pictures."""
+    """Return the cells and the files that the mark for an answer depends on.
+
+    Code depends on the code above it and on every file. Text depends on the files that it names.
+    """
     if any(map(notebook.is_code, answer)):
         above = takewhile(lambda cell: cell is not answer[0], cells)
         return [*filter(notebook.is_code, above), *answer], beside
     text = "".join(cell["source"] for cell in answer)
-    return answer, {path: each for path, each in beside.items() if path in text}
+    return answer, {path: digest for path, digest in beside.items() if path in text}
 
 
 def own_cells(assignment: Assignment, stem: str, cells: list[Cell]) -> list[Cell]:
     """Return the cells of a notebook that aren't just as the instructor gave them."""
-    given = {each["source"] for each in assignment.templates[stem]["cells"] if not grade_id(each)}
-    return [each for each in cells if not (notebook.is_locked(each) or each["source"] in given)]
+    given = {cell["source"] for cell in assignment.templates[stem]["cells"] if not grade_id(cell)}
+    return [cell for cell in cells if not (notebook.is_locked(cell) or cell["source"] in given)]
 
 
 def answer_cells(question: Question, cells: list[Cell], own: list[Cell]) -> Iterator[Cell]:
-    """Yield the answer's cell. A task's are the student's, from there to the next question."""
-    for at, cell in enumerate(cells):
-        if question.answer and grade_id(cell) == question.answer:
-            below = takewhile(lambda each: not grade_id(each), cells[at + 1 :])
-            yield from (c for c in below if c in own) if notebook.is_locked(cell) else [cell]
+    """Yield a question's answer cell, or for a task the student's cells up to the next question."""
+    for position, cell in enumerate(cells):
+        if not question.answer or grade_id(cell) != question.answer:
+            continue
+        if notebook.is_locked(cell):
+            below = takewhile(lambda later: not grade_id(later), cells[position + 1 :])
+            yield from (later for later in below if later in own)
+        else:
+            yield cell
 
 
-def of_cells(cells: list[Cell]) -> str:
+def digest_of_cells(cells: list[Cell]) -> str:
     """Return a digest that ignores only blank lines, and the spaces at the ends of lines."""
-    lines = [line.rstrip() for each in cells for line in each["source"].splitlines()]
-    parts = [*filter(None, lines), *(str(c["attachments"]) for c in cells if c.get("attachments"))]
-    return files.digest("\n".join(parts).encode(errors="replace"))
+    lines = [line.rstrip() for cell in cells for line in cell["source"].splitlines()]
+    pictures = [str(cell["attachments"]) for cell in cells if cell.get("attachments")]
+    return files.digest("\n".join([*filter(None, lines), *pictures]).encode(errors="replace"))

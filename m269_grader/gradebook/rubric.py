@@ -22,6 +22,9 @@ FORMS = [  # of a paragraph that is an item
     rf"{BULLET}(?P<marks>[-−+]?{NUMBER})(?::| for) (?P<text>.+)",
     rf"{BULLET}(?P<text>.+?) [(\[](?P<marks>[-−+]?{NUMBER}) {UNIT}[)\]]\.?",
 ]
+PARAGRAPH_BREAK = re.compile(  # a blank line, or the start of another item
+    rf"\n\s*\n|\n(?={BULLET}|[(\[]?[-−+]?{NUMBER} {UNIT}|(?i:{CAP}) \d)"
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,12 @@ class Item:
 
 @dataclass(frozen=True)
 class Rubric:
-    """An answer's marks are `start`, with the items that are ticked."""
+    """An answer's marks are `start`, with the items that are ticked.
+
+    >>> rubric = Rubric([Item("a", "Sorts.", 3), Item("b", "Is code.", 2, is_cap=True)])
+    >>> rubric.score(["a"], out_of=4), rubric.score(["a", "b"], out_of=4)
+    (3, 2)
+    """
 
     items: list[Item] = field(default_factory=list)
     start: float = 0
@@ -45,29 +53,34 @@ class Rubric:
         self, ticked: Collection[str], out_of: float, automatic: float | None = None
     ) -> float:
         """Return the marks for these items. Code starts from its `automatic` marks."""
-        items = [each for each in self.items if each.id in ticked]
+        items = [item for item in self.items if item.id in ticked]
         start = self.start if automatic is None else automatic
-        total = start + sum(each.marks for each in items if not each.is_cap)
-        return round(max(0, min([total, out_of, *(i.marks for i in items if i.is_cap)])), 2)
+        total = start + sum(item.marks for item in items if not item.is_cap)
+        caps = [item.marks for item in items if item.is_cap]
+        return round(max(0, min(total, out_of, *caps)), 2)
 
 
 def parse(text: str, out_of: float) -> tuple[Rubric, str]:
-    """Return the items in a mark scheme, and the rest of its text, which only the staff read."""
-    items, rest = dict[str, Item](), []
-    for part in re.split(
-        rf"\n\s*\n|\n(?={BULLET}|[(\[]?[-−+]?{NUMBER} {UNIT}|(?i:{CAP}) \d)", text.strip()
-    ):
-        match, note = _item_and_note(part.split("\n"))
-        rest += [note] if note else []
+    r"""Return the rubric in a mark scheme, and the rest of its text, which only the staff read.
+
+    >>> rubric, notes = parse("- 2 marks: Sorts.\n\nBe kind.", out_of=4)
+    >>> [(item.text, item.marks) for item in rubric.items], notes
+    ([('Sorts.', 2.0)], 'Be kind.')
+    """
+    items, notes = dict[str, Item](), []
+    for paragraph in PARAGRAPH_BREAK.split(text.strip()):
+        match, note = _item_and_note(paragraph.split("\n"))
+        if note:
+            notes.append(note)
         if match:
             words, marks = match["text"], float(match["marks"].replace("−", "-"))
-            key = files.digest(words.encode(errors="replace"))[:8]
-            while key in items:  # the same words, with other marks
-                key += "+"
-            items[key] = Item(key, words, marks, "cap" in match.groupdict())
-    signs = {each.marks > 0 for each in items.values() if each.marks and not each.is_cap}
-    only_takes = bool(items) and True not in signs
-    return Rubric([*items.values()], out_of * only_takes), "\n\n".join(rest)
+            item_id = files.digest(words.encode(errors="replace"))[:8]
+            while item_id in items:  # the same words, with other marks
+                item_id += "+"
+            items[item_id] = Item(item_id, words, marks, is_cap="cap" in match.groupdict())
+    adds_marks = any(item.marks > 0 and not item.is_cap for item in items.values())
+    start = out_of if items and not adds_marks else 0.0
+    return Rubric([*items.values()], start), "\n\n".join(notes)
 
 
 def _item_and_note(lines: list[str]) -> tuple[re.Match[str] | None, str]:

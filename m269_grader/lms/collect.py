@@ -5,12 +5,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Misplaced, Problem, Unreadable
+from m269_grader.course.folder import Assignment
 from m269_grader.intake import archive, originals
-from m269_grader.intake.finding import find_work
-from m269_grader.lms.attempts import Attempt, attempts_in
-from m269_grader.lms.merging import refuse_merging
+from m269_grader.intake.submitted import readable
+from m269_grader.lms.download import Attempt, attempts_in
+from m269_grader.lms.mixups import refuse_mixups
 from m269_grader.lms.systems import SYSTEMS
 
 
@@ -27,27 +27,28 @@ class Collected(NamedTuple):
 def collect(assignment: Assignment, path: Path) -> Collected:
     """Put each student's newest attempt into the course."""
     with ExitStack() as stack:
-        found = _listed(path, assignment, stack)
+        found = _list_files(path, assignment, stack)
         zip_name = path.name if path.is_file() else ""
         attempts, strays = attempts_in(found, assignment.name, zip_name, assignment.stems)
         if not attempts:
             advice = "Give the LMS's zip, or a folder with a <student>.ipynb for each student."
             raise Problem(f"{path} holds no submissions. {advice}")
-        refuse_merging(attempts, assignment)
-        by_student = [[*group] for _, group in groupby(attempts, lambda each: each.sender.id)]
+        refuse_mixups(attempts, assignment)
+        by_student = [[*group] for _, group in groupby(attempts, lambda attempt: attempt.sender.id)]
         _refuse_wrong_download([own[-1] for own in by_student], assignment, path)
         outdated = [
             own[0].sender.id
             for own in by_student
-            if not originals.take([(each.sender, each.files) for each in own], assignment)
+            if not originals.take([(attempt.sender, attempt.files) for attempt in own], assignment)
         ]
     system = attempts[0].sender.system
-    has_times = any(each.has_times for each in SYSTEMS if each.__name__ == system)
+    has_times = any(kind.has_times for kind in SYSTEMS if kind.__name__ == system)
     undated = [own[0].sender.id for own in by_student if has_times and not own[0].sender.time]
     return Collected(system, len(by_student), strays, outdated, undated)
 
 
-def _listed(path: Path, assignment: Assignment, stack: ExitStack) -> list[archive.File]:
+def _list_files(path: Path, assignment: Assignment, stack: ExitStack) -> list[archive.File]:
+    """Return the files in a zip or a folder. A zip stays open until `stack` is closed."""
     if not path.exists():
         raise Problem(f"{path} doesn't exist. Give the LMS's zip, or a folder of submissions.")
     root = assignment.course.root.resolve()
@@ -68,10 +69,11 @@ def _refuse_wrong_download(attempts: list[Attempt], assignment: Assignment, path
     causes = []
     for attempt in attempts:
         try:
-            find_work(attempt.files, assignment, attempt.sender.id)
+            readable(attempt.files, assignment, attempt.sender.id)
             return
         except Unreadable as cause:
-            causes += [cause] if isinstance(cause, Misplaced) else []
+            if isinstance(cause, Misplaced):
+                causes.append(cause)
     if len(causes) >= 3:  # fewer may be the students' own slips
         what = f"{path} has no work for {assignment.name}: {causes[0]}"
         raise Problem(f"{what}.\nNothing was changed.")

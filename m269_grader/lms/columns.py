@@ -5,54 +5,63 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from m269_grader.course.errors import Problem
+from m269_grader.lms.names import plain
 
 ID = re.compile(  # what Canvas, Blackboard or Brightspace adds to an assignment's title
     r"\s*(?:\((\d+)\)|(?:\[[^][]*\]\s*)?\|(\d+)|Points Grade(?: <.*>)?|<.*>)$"
 )
 CALCULATED = re.compile(r"^(Weighted )?Total\b|Pts: up to")  # Blackboard's own columns
-
-
-def plain(text: str) -> str:
-    """Return a title without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
-def loosely(key: str) -> str:
-    """Undo what a spreadsheet does to an id, and ignore its letter case."""
-    digits = re.fullmatch(r"'?0*(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]0{1,2})?", key)
-    return re.sub(r"\D", "", digits[1]) if digits else key.casefold()
+WORD_START = re.compile(r"(?<![^\W\d_])[^\W\d_]|(?<=[a-z])[A-Z]|(?<!\d)\d")  # or a number's
 
 
 class Column(NamedTuple):
-    """A column that can take marks. `is_empty` if it has none yet."""
+    """A column that can take marks. `is_empty` if it has none yet.
 
-    at: int
+    >>> column = Column(position=4, title="Week 3: PS 1 (57)", is_empty=True)
+    >>> column.names("ps1"), column.names("ps12")
+    (True, False)
+    """
+
+    position: int
     title: str
     is_empty: bool
 
+    @property
+    def own_title(self) -> str:
+        """The title that the instructor gave the column, without what the system adds."""
+        return ID.sub("", self.title)
+
     def names(self, assignment: str) -> bool:
         """Tell whether the title has every word and number of the assignment's name."""
-        title = ID.sub("", self.title)
-        starts = re.finditer(r"(?<![^\W\d_])[^\W\d_]|(?<=[a-z])[A-Z]|(?<!\d)\d", title)
-        rests = tuple(_unpadded(title[each.start() :]) for each in starts)
+        title = self.own_title
+        tails = [_unpadded(title[match.start() :]) for match in WORD_START.finditer(title)]
         words = map(_unpadded, assignment.split("_"))
-        return not self.miscounts(assignment) and all(
-            any(rest.startswith(word) for rest in rests) for word in words
-        )
+        has_words = all(any(tail.startswith(word) for tail in tails) for word in words)
+        return has_words and not self.lacks_a_number_of(assignment)
 
-    def miscounts(self, assignment: str) -> bool:
+    def lacks_a_number_of(self, assignment: str) -> bool:
         """Tell whether the assignment's name has a number that the title lacks."""
-        texts = assignment, ID.sub("", self.title)
-        ours, theirs = ({*map(int, re.findall(r"\d+", each))} for each in texts)
-        return not ours <= theirs
+        return not _numbers(assignment) <= _numbers(self.own_title)
+
+    def is_another_in_series(self, assignment: str) -> bool:
+        """Tell whether the title is the assignment's with another number, as PS10 is to ps1."""
+        series = re.sub(r"\d+", "", assignment)
+        is_numbered = bool(_numbers(self.own_title))
+        return is_numbered and self.lacks_a_number_of(assignment) and self.names(series)
 
 
 def _unpadded(text: str) -> str:
+    """Return a text in its plain form, and without the zeros at the start of any number."""
     return plain(re.sub(r"(?<!\d)0+(?=\d)", "", text))
 
 
-class Wanted(NamedTuple):
-    """The assignment, the course's others, and any title or id that the instructor gave."""
+def _numbers(text: str) -> set[int]:
+    """Return the whole numbers in a text."""
+    return {int(digits) for digits in re.findall(r"\d+", text)}
+
+
+class ColumnChooser(NamedTuple):
+    """Chooses by the assignment's name, the course's others, and any title or id that was asked."""
 
     assignment: str
     others: Sequence[str]
@@ -60,33 +69,38 @@ class Wanted(NamedTuple):
 
     def choose(self, columns: list[Column], file: str) -> int:
         """Return the position of the only column that can be meant."""
-        found = _called(self.asked, columns) if self.asked else self._guess(columns)
+        found = _columns_called(self.asked, columns) if self.asked else self._guess(columns)
         if len(found) == 1:
-            return found[0].at
+            return found[0].position
         how_many = "two" if len(found) == 2 else len(found)
         what = f"{how_many} columns that could be for {self.assignment}:"
         if not found:
             what = f'no column for "{self.asked or self.assignment}". It has'
-        listed = ", ".join(f'"{each.title}"' for each in (found or columns)[:12])
+        listed = ", ".join(f'"{column.title}"' for column in (found or columns)[:12])
         raise Problem(f"{file} has {what} {listed}.\nChoose one with --column.")
 
     def _guess(self, columns: list[Column]) -> list[Column]:
-        def owner(column: Column) -> str:
-            return max(filter(column.names, (self.assignment, *self.others)), key=len, default="")
+        """Return the columns that name the assignment, or the only one if it is empty and free."""
+        fillable = [column for column in columns if not CALCULATED.search(column.title)]
+        if len(fillable) == 1:
+            [only] = fillable
+            is_taken = self._assignment_of(only) or only.is_another_in_series(self.assignment)
+            if only.is_empty and not is_taken:
+                return [only]
+        return [column for column in columns if self._assignment_of(column) == self.assignment]
 
-        named = [each for each in columns if owner(each) == self.assignment]
-        own = [each for each in columns if not CALCULATED.search(each.title)]
-        is_the_only_one = len(own) == 1 and own[0].is_empty and not owner(own[0])
-        if is_the_only_one and own[0].miscounts(self.assignment):  # such as ps10 for ps1
-            series = re.sub(r"\d+", "", self.assignment)
-            is_the_only_one = not (
-                own[0].names(series) and re.search(r"\d", ID.sub("", own[0].title))
-            )
-        return own if is_the_only_one else named
+    def _assignment_of(self, column: Column) -> str:
+        """Return the longest of the course's assignments that a column names, if it names any."""
+        return max(filter(column.names, (self.assignment, *self.others)), key=len, default="")
 
 
-def _called(asked: str, columns: list[Column]) -> list[Column]:
-    exact = [each for each in columns if plain(asked) == plain(each.title)]
-    named = [each for each in columns if plain(asked) == plain(ID.sub("", each.title))]
-    numbered = [c for c in columns if (found := ID.search(c.title)) and asked in found.groups()]
+def _columns_called(asked: str, columns: list[Column]) -> list[Column]:
+    """Return the columns with this whole title, or else this title of their own, or this id."""
+    exact = [column for column in columns if plain(asked) == plain(column.title)]
+    named = [column for column in columns if plain(asked) == plain(column.own_title)]
+    numbered = [
+        column
+        for column in columns
+        if (match := ID.search(column.title)) and asked in match.groups()
+    ]
     return exact or named or numbered

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.lms import groups
-from m269_grader.lms.columns import Wanted
-from m269_grader.lms.pairing import Doubt, Line, is_legible
-from m269_grader.lms.recognise import KINDS, recognise
-from m269_grader.lms.worksheet import NO_MARK, Worksheet, who
+from m269_grader.course.folder import Assignment
+from m269_grader.lms.columns import ColumnChooser
+from m269_grader.lms.groups import pair_members, read_groups
+from m269_grader.lms.names import is_legible
+from m269_grader.lms.pairing import Doubt, Line, Pairs, paired_students
+from m269_grader.lms.recognise import WORKSHEETS, recognise
+from m269_grader.lms.worksheet import NO_MARK, Worksheet
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
 
@@ -35,7 +36,7 @@ SIGNATURE = "[Marks for "  # how our part of a comment starts
 EXCUSE = re.compile(r"(?i)ex|excused|exempt(ed)?|n/a|befreit|dispensée?|exent[oa]")
 
 
-class Given(NamedTuple):
+class ExportOptions(NamedTuple):
     """The LMS's marks file, and what the instructor says about it."""
 
     worksheet: Path | None
@@ -56,98 +57,137 @@ class Exported:
     passed_over: set[str] = field(default_factory=set)  # work whose page would mislead
 
 
-def filled(
-    assignment: Assignment, results: list[Result], path: Path, given: Given, done: Exported
+def fill_marks_file(
+    path: Path,
+    assignment: Assignment,
+    results: list[Result],
+    options: ExportOptions,
+    done: Exported,
 ) -> bytes:
-    """Return the marks file at `path` with the marks in it, and add to `done`."""
+    """Return the marks file at `path` with the marks in it, and add what to say to `done`."""
     found = recognise(path)
-    systems = {each.sender.system for each in results}
-    if (others := systems - {"", found.system}) and found.system not in systems:
-        cause = f"{path} is from {found.system}, but the work came from {min(others)}."
-        advice = "" if min(others) in KINDS else " It takes no marks file: leave out --worksheet."
-        raise Problem(cause + advice)
-    senders = {each.student: each.sender for each in results if each.sender.system not in others}
-    wanted = Wanted(assignment.name, assignment.course.names, given.column)
-    sheet = found.kind(found.sheet, wanted, senders)
-    pairs, by_student = sheet.pair(), {each.student: each for each in results}
-    pairs = groups.share(pairs, sheet, given.groups, by_student) if given.groups else pairs
+    eligible = _results_for_system(path, found.system, results)
+    senders = {student: result.sender for student, result in eligible.items()}
+    chooser = ColumnChooser(assignment.name, others=assignment.course.names, asked=options.column)
+    worksheet = found.kind(found.sheet, chooser, senders)
+    pairs = worksheet.pair()
+    if options.groups:
+        worksheet.has_groups = True
+        pairs = pair_members(pairs, read_groups(options.groups, worksheet), eligible)
     if not pairs:
         cause = f"lists none of the students who handed in work, such as {results[0].label}"
         advice = "Download the marks file of this assignment."
-        if not all(is_legible(line.name or "-") for line in sheet.lines):
+        if not all(is_legible(line.name or "-") for line in worksheet.lines):
             advice = "Its names are garbled: download it again, and save it only as UTF-8."
         raise Problem(f"{path} {cause}. {advice}")
-    done.system, done.column = found.system, sheet.title
-    for line in sheet.lines:
-        own, before = pairs.get(line.row), sheet.table.value(line.row, sheet.marks)
+    done.system, done.column = found.system, worksheet.title
+    by_student = {result.student: result for result in results}
+    _Filler(worksheet, assignment, by_student, done).fill(pairs)
+    return worksheet.table.edited().encode(found.encoding, errors="xmlcharrefreplace")
+
+
+def _results_for_system(path: Path, system: str, results: list[Result]) -> dict[str, Result]:
+    """Return the plain work and this system's, by student. Refuse if only others have any."""
+    systems = {result.sender.system for result in results} - {""}
+    if systems and system not in systems:
+        cause = f"{path} is from {system}, but the work came from {min(systems)}."
+        if min(systems) not in WORKSHEETS:
+            cause += " It takes no marks file: leave out --worksheet."
+        raise Problem(cause)
+    return {result.student: result for result in results if result.sender.system in ("", system)}
+
+
+@dataclass
+class _Filler:
+    """Puts the students' `results` into a worksheet, and lists in `done` whatever it can't."""
+
+    worksheet: Worksheet
+    assignment: Assignment
+    results: dict[str, Result]
+    done: Exported
+
+    @property
+    def out_of(self) -> float:
+        """What the whole assignment is worth in the course."""
+        return sum(self.assignment.points.values())
+
+    def fill(self, pairs: Pairs) -> None:
+        """Fill in each line with the work that it is paired with, and gather what to say."""
+        worksheet, done = self.worksheet, self.done
+        for line in worksheet.lines:
+            self._fill_or_list(line, pairs.get(line.row))
+        self._list_unused_work(pairs)
+        worksheet.review(pairs)
+        if any(line.out_of is None for line in worksheet.lines):
+            out_of = number(self.out_of)
+            done.notes.append(f"The file gives no maximum, so the marks are out of {out_of}.")
+        done.lists |= worksheet.lists
+        done.notes += worksheet.notes
+
+    def _fill_or_list(self, line: Line, student: str | Doubt | None) -> None:
+        """Give a line its student's mark, or else list the line under the reason why not."""
+        lists = self.done.lists
+        before = self.worksheet.table.value(line.row, self.worksheet.marks)
+        unchanged = f'{line.label}, which still has "{before}"' if before else line.label
         if EXCUSE.fullmatch(before):
-            done.lists[EXCUSED].append(f'{who(line)}, which has "{before}"')
-        elif isinstance(own, Doubt):
-            done.lists[UNCLEAR].append(f"{who(line)}: {own.why}")
-        elif own is None:
-            done.lists[NOTHING].append(who(line))
-        elif why := sheet.other_work(line, by_student[own].sender):
-            mark = number(by_student[own].total) or "no mark yet"
-            said = f"{who(line)}{_kept(before)}: {why}. What was graded has {mark}"
-            done.lists[OTHER_WORK].append(said)
-            done.passed_over.add(own)
+            lists[EXCUSED].append(f'{line.label}, which has "{before}"')
+        elif isinstance(student, Doubt):
+            lists[UNCLEAR].append(f"{line.label}: {student.why}")
+        elif student is None:
+            lists[NOTHING].append(line.label)
+        elif why := self.worksheet.sign_of_other_work(line, self.results[student].sender):
+            mark = number(self.results[student].total) or "no mark yet"
+            lists[OTHER_WORK].append(f"{unchanged}: {why}. What was graded has {mark}")
+            self.done.passed_over.add(student)
+        elif self.results[student].total is None:
+            lists[UNGRADED if self.results[student].problem else AWAITING].append(unchanged)
         else:
-            _enter(sheet, line, by_student[own], assignment, done)
-    most = number(sum(assignment.points.values()))
-    ids = {line.id for line in sheet.lines if isinstance(pairs.get(line.row), str)}
-    for each in (by_student[one] for one in sorted(by_student.keys() - pairs.values())):
-        mark = "" if each.total is None else f", with {number(each.total)} of {most}"
-        title = UNPLACED if done.lists[UNCLEAR] else ABSENT
-        if given.groups and each.sender.system == "Canvas" and each.sender.id in ids:
-            done.passed_over.add(each.student)
-            title = PASSED_OVER
-        done.lists[title].append(each.label + mark)
-    sheet.review(pairs)
-    if any(line.out_of is None for line in sheet.lines):
-        done.notes.append(f"The file gives no maximum, so the marks are out of {most}.")
-    done.lists |= sheet.lists
-    done.notes += sheet.notes
-    return sheet.table.edited().encode(found.encoding, errors="xmlcharrefreplace")
+            self._enter_mark(line, self.results[student], before)
+
+    def _enter_mark(self, line: Line, result: Result, before: str) -> None:
+        """Write a total, scaled to the line's maximum, and a comment if the file takes one."""
+        worksheet, table, maximum = self.worksheet, self.worksheet.table, line.out_of or self.out_of
+        scaled = result.so_far * maximum / (self.out_of or 1)
+        if worksheet.refuses_more:
+            scaled = min(scaled, maximum)
+        mark = number(scaled).replace(".", worksheet.decimal)
+        table.set(line.row, worksheet.marks, mark)
+        if worksheet.comments is not None:
+            theirs = table.value(line.row, worksheet.comments)
+            comment = _with_our_comment(theirs, result, self.assignment.name)
+            table.set(line.row, worksheet.comments, comment)
+        self.done.filled += 1
+        without_final_zeros = re.sub(r"[.,]0*$|([.,]\d*?)0+$", r"\1", before)
+        if without_final_zeros not in (mark, *NO_MARK):
+            self.done.lists[REPLACED].append(f'{line.label}, which had "{before}"')
+        if worksheet.refuses_more and result.so_far > self.out_of:
+            self.done.lists[CAPPED].append(f"{line.label}, who has {number(result.total)}")
+
+    def _list_unused_work(self, pairs: Pairs) -> None:
+        """List the students whose work no line was given, with their marks."""
+        paired_ids = {line.id for line in paired_students(self.worksheet.lines, pairs)}
+        for student in sorted(self.results.keys() - pairs.values()):
+            result = self.results[student]
+            title = UNPLACED if self.done.lists[UNCLEAR] else ABSENT
+            is_canvas_group = self.worksheet.has_groups and result.sender.system == "Canvas"
+            if is_canvas_group and result.sender.id in paired_ids:
+                self.done.passed_over.add(student)
+                title = PASSED_OVER
+            text = result.label
+            if result.total is not None:
+                text += f", with {number(result.total)} of {number(self.out_of)}"
+            self.done.lists[title].append(text)
 
 
-def _kept(before: str) -> str:
-    return f', which still has "{before}"' if before else ""
-
-
-def _enter(
-    sheet: Worksheet, line: Line, result: Result, assignment: Assignment, done: Exported
-) -> None:
-    before = sheet.table.value(line.row, sheet.marks)
-    if result.total is None:
-        done.lists[UNGRADED if result.problem else AWAITING].append(who(line) + _kept(before))
-        return
-    mark = _fill(sheet, line, result, assignment)
-    done.filled += 1
-    if re.sub(r"[.,]0*$|([.,]\d*?)0+$", r"\1", before) not in (mark, *NO_MARK):
-        done.lists[REPLACED].append(f'{who(line)}, which had "{before}"')
-    if sheet.refuses_more and result.total > sum(assignment.points.values()):
-        done.lists[CAPPED].append(f"{who(line)}, who has {number(result.total)}")
-
-
-def _fill(sheet: Worksheet, line: Line, result: Result, assignment: Assignment) -> str:
-    out_of = sum(assignment.points.values())
-    scaled = result.so_far * (line.out_of or out_of) / (out_of or 1)
-    if sheet.refuses_more:
-        scaled = min(scaled, line.out_of or out_of)
-    mark = number(scaled).replace(".", sheet.decimal)
-    sheet.table.set(line.row, sheet.marks, mark)
-    if sheet.comments is not None:
-        theirs = sheet.table.value(line.row, sheet.comments)
-        sheet.table.set(line.row, sheet.comments, _comment(theirs, result, assignment))
-    return mark
-
-
-def _comment(theirs: str, result: Result, assignment: Assignment) -> str:
-    """Add ours in brackets, by which the next export finds and replaces it. Moodle shows HTML."""
-    parts = ", ".join(f"{m.title} {number(m.score)}/{number(m.out_of)}" for m in result.marks)
-    remarks = [f"On {name}: {' '.join(text.split())}" for name, text in result.comments.items()]
+def _with_our_comment(theirs: str, result: Result, assignment: str) -> str:
+    """Return a cell's comment followed by ours, in brackets for the next export to replace."""
+    marks = ", ".join(
+        f"{mark.title} {number(mark.score)}/{number(mark.out_of)}" for mark in result.marks
+    )
+    sentences = [f"{marks}."]
     if result.penalty:
-        remarks.insert(0, f"A late penalty of {number(result.penalty)} is taken off the total.")
-    ours = html.escape(" ".join([f"{parts}.", *remarks]), quote=False).replace("]", "&#93;")
-    theirs = re.sub(rf"\s*{re.escape(SIGNATURE + assignment.name)}:[^]]*\]", "", theirs)
-    return f"{theirs} {SIGNATURE}{assignment.name}: {ours}]".strip()
+        sentences.append(f"A late penalty of {number(result.penalty)} is taken off the total.")
+    sentences += [f"On {name}: {' '.join(text.split())}" for name, text in result.comments.items()]
+    ours = html.escape(" ".join(sentences), quote=False).replace("]", "&#93;")  # Moodle shows HTML
+    theirs = re.sub(rf"\s*{re.escape(SIGNATURE + assignment)}:[^]]*\]", "", theirs)
+    return f"{theirs} {SIGNATURE}{assignment}: {ours}]".strip()

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from m269_grader.course.errors import Problem
 from m269_grader.intake.originals import CHOSEN, COPY
-from m269_grader.lms.columns import loosely, plain
-from m269_grader.lms.pairing import Doubt, Line, Pairs, could_be, grouped
-from m269_grader.lms.rows import Rows, cell, sheets
-from m269_grader.lms.worksheet import Worksheet, who
+from m269_grader.lms.names import normal_id, plain
+from m269_grader.lms.pairing import Doubt, Line, Pairs, could_be, grouped, paired_students
+from m269_grader.lms.rows import Rows, cell, read_sheets
+from m269_grader.lms.worksheet import Worksheet
 from m269_grader.report.results import Result
 
 GROUP = ("groupname", "group", "team", "teamname")
@@ -17,73 +17,102 @@ IDS = {"canvasuserid": "", "userid": "SIS User ID", "loginid": "SIS Login ID"}
 IDS |= dict.fromkeys(("id", "identifier", "orgdefinedid", "username", "student"), "")
 
 
-def share(pairs: Pairs, sheet: Worksheet, path: Path, results: Mapping[str, Result]) -> Pairs:
-    """Return the pairs, with each group's work given to the members who have none of their own."""
-    pairs, senders, sheet.has_groups = dict(pairs), sheet.senders, True
-    called = {student: plain(each.name or each.id) for student, each in senders.items()}
-    members = _read(path, sheet)
-    names = grouped(set(members.values()), plain)
-    for group, lines in grouped(members, members.__getitem__).items():
-        works = {own for line in lines if isinstance(own := pairs.get(line.row), str)}
-        named = {k for k, name in called.items() if [group] == names.get(name)}
-        canvas = {each for each in works or named if senders[each].system == "Canvas"}
-        if works and works == canvas and all(called[each] == plain(group) for each in works):
-            pairs |= dict.fromkeys((ln.row for ln in lines), _newest([results[w] for w in works]))
+def pair_members(pairs: Pairs, groups: Mapping[Line, str], results: Mapping[str, Result]) -> Pairs:
+    """Return the pairs, with each group's work given to the members who have none of their own.
+
+    `groups` has each line's group, and `results` has the work that the lines may get.
+    """
+    pairs, senders = dict(pairs), {student: result.sender for student, result in results.items()}
+    name_of = {student: plain(sender.name or sender.id) for student, sender in senders.items()}
+    in_canvas = {student for student, sender in senders.items() if sender.system == "Canvas"}
+    spellings = grouped(set(groups.values()), plain)
+    for group, members in grouped(groups, groups.__getitem__).items():
+        rows, works = [line.row for line in members], {*paired_students(members, pairs).values()}
+        # Canvas puts a group's work under the group's name, and the id of one member.
+        if works and works <= in_canvas and all(name_of[work] == plain(group) for work in works):
+            pairs |= dict.fromkeys(rows, _newest_work([results[work] for work in works]))
             continue
-        if moved := [w for w in canvas & works if called[w] in names.keys() - {plain(group)}]:
-            found: str | Doubt = Doubt(
-                f"{min(moved)} handed in for {called[min(moved)]}, not {group}"
-            )
-        elif works := works or named - canvas:
-            found = min(works) if len(works) == 1 else could_be(works)
+        other_groups = spellings.keys() - {plain(group)}
+        moved = sorted(work for work in works & in_canvas if name_of[work] in other_groups)
+        named = {student for student, name in name_of.items() if spellings.get(name) == [group]}
+        candidates = works or named - in_canvas
+        shared: str | Doubt
+        if moved:
+            shared = Doubt(f"{moved[0]} handed in for {name_of[moved[0]]}, not {group}")
+        elif candidates:
+            shared = min(candidates) if len(candidates) == 1 else could_be(candidates)
         else:
             continue
-        pairs = dict.fromkeys((line.row for line in lines), found) | pairs
+        pairs = dict.fromkeys(rows, shared) | pairs
     return pairs
 
 
-def _newest(works: list[Result]) -> str | Doubt:
-    """Each Canvas download may pick another member for the group, even for the same work."""
-    last = max(int(each.sender.order or 0) for each in works)
-    newest = [each for each in works if int(each.sender.order or 0) == last]
-    attended = [
-        each
-        for each in newest
-        if {COPY, CHOSEN} & set(each.own_notes)
-        or each.comments
-        or any(mark.score != mark.automatic or mark.comment for mark in each.marks)
-    ]
-    students = [each.student for each in attended or newest]
-    return min(students) if len({each.total for each in attended}) < 2 else could_be(students)
+def _newest_work(works: list[Result]) -> str | Doubt:
+    """Return the member under whose id a Canvas group's work counts.
+
+    Each download may pick another member, even for the same work. Of the newest, we prefer one
+    that the staff have attended to.
+    """
+    last = max(int(work.sender.order or 0) for work in works)
+    newest = [work for work in works if int(work.sender.order or 0) == last]
+    attended = [work for work in newest if _is_attended_to(work)]
+    students = [work.student for work in attended or newest]
+    return min(students) if len({work.total for work in attended}) < 2 else could_be(students)
 
 
-def _read(path: Path, sheet: Worksheet) -> dict[Line, str]:
-    for rows in sheets(path).values():
+def _is_attended_to(result: Result) -> bool:
+    """Tell whether the staff have fixed, chosen, marked or commented on a student's work."""
+    is_marked = any(mark.score != mark.automatic or mark.comment for mark in result.marks)
+    return is_marked or bool(result.comments or {COPY, CHOSEN} & set(result.own_notes))
+
+
+def read_groups(path: Path, worksheet: Worksheet) -> dict[Line, str]:
+    """Return the group of each line of the marks file that a file of groups names."""
+    for rows in read_sheets(path).values():
         for header, row in enumerate(rows):
-            titles = [*map(plain, row)]
+            titles = [plain(title) for title in row]
             if set(titles) & set(GROUP) and set(titles) & set(IDS):
-                if members := _members(titles, rows[header + 1 :], sheet, path):
-                    return members
-                raise Problem(f"{path} puts nobody from {sheet.sheet.path} in a group.")
+                if groups := _groups_in_rows(path, titles, rows[header + 1 :], worksheet):
+                    return groups
+                raise Problem(f"{path} puts nobody from {worksheet.sheet.path} in a group.")
     need = 'a column "group", and a column "id" with the ids of the marks file'
     raise Problem(f"{path} isn't a file of groups. Give Canvas's, or one with {need}.")
 
 
-def _members(titles: list[str], rows: Rows, sheet: Worksheet, path: Path) -> dict[Line, str]:
-    at = next(titles.index(title) for title in GROUP if title in titles)
-    keys = {}
-    for title in (each for each in IDS if each in titles):
-        theirs = sheet.sheet.find(IDS[title]) if IDS[title] else None
-        if theirs is not None or not IDS[title] or not sheet.sheet.has("ID"):
-            cells = sheet.keys.values() if theirs is None else sheet.cells(theirs)
-            ids = {line: loosely(each) for line, each in zip(sheet.lines, cells)}
-            keys[titles.index(title)] = grouped(ids, ids.__getitem__)
-    found: dict[Line, str] = {}
-    for row in (each for each in rows if plain(cell(each, at)) and [*map(plain, each)] != titles):
-        given = next((place for place in keys if cell(row, place)), None)
-        lines = [] if given is None else keys[given].get(loosely(cell(row, given).lstrip("#")), [])
-        for line in lines if len({each.id for each in lines}) == 1 else ():
-            if found.setdefault(line, row[at]) != row[at]:
-                both = f'"{found[line]}" and "{row[at]}"'
-                raise Problem(f"{path} puts {who(line)} in both {both}. Give one set of groups.")
-    return found
+def _groups_in_rows(
+    path: Path, titles: list[str], rows: Rows, worksheet: Worksheet
+) -> dict[Line, str]:
+    """Return each line's group, by the best id that its row in the file of groups has."""
+    group_column = next(titles.index(title) for title in GROUP if title in titles)
+    id_columns = _lines_by_id(titles, worksheet)
+    groups: dict[Line, str] = {}
+    for row in rows:
+        group = cell(row, group_column)
+        id_column = next((column for column in id_columns if cell(row, column)), None)
+        if not plain(group) or id_column is None or [*map(plain, row)] == titles:
+            continue
+        lines = id_columns[id_column].get(normal_id(row[id_column].lstrip("#")), [])
+        if len({line.id for line in lines}) != 1:
+            continue
+        for line in lines:
+            if groups.setdefault(line, group) != group:
+                both = f'"{groups[line]}" and "{group}"'
+                raise Problem(f"{path} puts {line.label} in both {both}. Give one set of groups.")
+    return groups
+
+
+def _lines_by_id(titles: list[str], worksheet: Worksheet) -> dict[int, dict[str, list[Line]]]:
+    """For each column of ids in a file of groups, best first, return the lines that each id has."""
+    id_columns = {}
+    for title, in_marks_file in IDS.items():
+        if title not in titles:
+            continue
+        cells = [*worksheet.keys.values()]
+        if in_marks_file:
+            if (column := worksheet.sheet.find(in_marks_file)) is not None:
+                cells = worksheet.cells(column)
+            elif worksheet.sheet.has("ID"):
+                continue  # Canvas's own ids are of another kind
+        ids = {line: normal_id(text) for line, text in zip(worksheet.lines, cells)}
+        id_columns[titles.index(title)] = grouped(ids, ids.__getitem__)
+    return id_columns

@@ -12,7 +12,7 @@ from m269_grader.lms.worksheet import Worksheet
 
 MOST_BYTES = 64 << 20
 HEADER_ROWS = 30  # a title and notes may come before the header
-KINDS = {each.__name__: each.worksheet for each in SYSTEMS if each.worksheet}
+WORKSHEETS = {system.__name__: system.worksheet for system in SYSTEMS if system.worksheet}
 
 
 class Recognised(NamedTuple):
@@ -25,7 +25,7 @@ class Recognised(NamedTuple):
 
 
 def recognise(path: Path) -> Recognised:
-    """Try each separator and header, and take the surest reading that has the most titles."""
+    """Read a marks file with the system, separator and row of titles that fit it best."""
     if path.stat().st_size > MOST_BYTES:
         raise Problem(f"{path} is over the limit of {MOST_BYTES >> 20} MB for a marks file.")
     data = path.read_bytes()
@@ -36,11 +36,14 @@ def recognise(path: Path) -> Recognised:
     for table in (Table(text, separator) for separator in SEPARATORS):
         for header in range(min(HEADER_ROWS, len(table.rows))):
             sheet = Sheet(path, table, header)
-            for system, kind in KINDS.items():
-                if (rank := (kind.sureness(sheet), sum(map(bool, sheet.titles)))) > best:
+            for system, kind in WORKSHEETS.items():
+                rank = kind.sureness(sheet), sum(map(bool, sheet.titles))
+                if rank > best:
                     best, found = rank, Recognised(system, kind, sheet, encoding)
     if not found:
-        known = " or ".join(f"{name} ({', '.join(kind.titles)})" for name, kind in KINDS.items())
+        known = " or ".join(
+            f"{name} ({', '.join(kind.titles)})" for name, kind in WORKSHEETS.items()
+        )
         advice = "Download the marks file from the LMS, and leave its columns in their order."
         raise Problem(f"{path} has no header row with the columns of {known}. {advice}")
     return found

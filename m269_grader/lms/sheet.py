@@ -5,12 +5,17 @@ from functools import cached_property
 from pathlib import Path
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.columns import plain
+from m269_grader.lms.names import plain
 from m269_grader.lms.table import Table
 
 
 class Sheet:
-    """A table, on the guess that `header` is its row of titles."""
+    r"""A table, on the guess that `header` is its row of titles.
+
+    >>> sheet = Sheet(Path("marks.csv"), Table("Marks\nID,Grade\n7,2.5", ","), header=1)
+    >>> sheet.find("grade"), sheet.column(1)
+    (1, ['2.5'])
+    """
 
     def __init__(self, path: Path, table: Table, header: int) -> None:
         self.path, self.table = path, table
@@ -26,22 +31,22 @@ class Sheet:
         return [row for row in rest if row not in again]
 
     def has(self, *titles: str) -> bool:
-        """Tell whether it has all of these titles."""
+        """Tell whether the sheet has all of these titles."""
         return set(map(plain, self.titles)).issuperset(map(plain, titles))
 
-    def column(self, at: int) -> list[str]:
+    def column(self, position: int) -> list[str]:
         """Return a column's cells."""
-        return [self.table.value(row, at) for row in self.body]
+        return [self.table.value(row, position) for row in self.body]
 
     def find(self, title: str) -> int | None:
-        """Return the column with this title."""
-        found = [at for at, each in enumerate(self.titles) if plain(each) == plain(title)]
+        """Return the position of the column with this title, if there is one."""
+        found = [column for column, text in enumerate(self.titles) if plain(text) == plain(title)]
         if len(found) > 1:
             raise Problem(f'{self.path} has two columns called "{title}". Remove one.')
         return found[0] if found else None
 
-    def number(self, text: str, whose: str) -> float:
-        """Read a maximum."""
+    def read_maximum(self, text: str, whose: str) -> float:
+        """Return a row's maximum mark, in any locale's spelling, and refuse an unclear one."""
         if re.fullmatch(r"[1-9](\.\d+)?[eE]\+?\d\d?", text):
             return float(text)
         spaced = re.sub(r"\s", " ", text)
@@ -54,7 +59,7 @@ class Sheet:
             raise Problem(f"{given} for {whose}. It must be a number above 0.")
         return value
 
-    def decimal(self, maxima: list[str]) -> str:
+    def decimal_mark(self, maxima: list[str]) -> str:
         """Return the decimal mark: the maximum's, or any number's, or the separator's usual one."""
         others = (field.value for row in self.body for field in self.table.rows[row])
         for values in (maxima, others):

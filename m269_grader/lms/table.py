@@ -18,7 +18,13 @@ class Field(NamedTuple):
 
 
 class Table:
-    """The rows of `text`, if `separator` is what divides its cells."""
+    r"""The rows of `text`, if `separator` is what divides its cells.
+
+    >>> table = Table('ID;"Grade"\r\n7;""\r\n', ";")
+    >>> table.set(row=1, column=1, value="2,5")
+    >>> table.edited()
+    'ID;"Grade"\r\n7;"2,5"\r\n'
+    """
 
     def __init__(self, text: str, separator: str) -> None:
         self.text, self.separator = text, separator
@@ -48,14 +54,14 @@ class Table:
         self.edits[row, column] = value
 
     def edited(self) -> str:
-        """Return the text with the changes."""
-        parts, at = [], 0
+        """Return the text with the changed cells, and every other character as it was."""
+        parts, copied_to = [], 0
         for (row, column), value in sorted(self.edits.items()):
             fields = self.rows[row]
             if column < len(fields):
-                parts += [self.text[at : fields[column].start], value]
-                at = fields[column].end
+                parts += [self.text[copied_to : fields[column].start], value]
+                copied_to = fields[column].end
             else:
-                parts += [self.text[at : fields[-1].end], self.separator, value]
-                at = fields[-1].end
-        return "".join(parts) + self.text[at:]
+                parts += [self.text[copied_to : fields[-1].end], self.separator, value]
+                copied_to = fields[-1].end
+        return "".join(parts) + self.text[copied_to:]

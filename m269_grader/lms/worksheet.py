@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from m269_grader.course.errors import Problem
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.columns import ID, Column, Wanted
-from m269_grader.lms.pairing import Line, Pairs, Senders, by_id
+from m269_grader.lms.columns import ID, Column, ColumnChooser
+from m269_grader.lms.pairing import Line, Pairs, Senders, pair_by_id
 from m269_grader.lms.sheet import Sheet
 
 NO_MARK = ("", "-", "Needs Grading")
@@ -15,14 +15,27 @@ NAMES = ("Full name", "Student", "First Name", "Last Name")
 
 
 class Worksheet:
-    """What all marks files share. Each system's module has a subclass."""
+    r"""What all marks files share. Each system's module has a subclass.
+
+    `ids`, `names`, `marks` and `comments` are the positions of columns, and `keys` has the id in
+    each student's row.
+
+    >>> from pathlib import Path
+    >>> from m269_grader.lms.systems.canvas import GradebookExport
+    >>> from m269_grader.lms.table import Table
+    >>> table = Table("Student,ID,PS1 (5)\nPoints Possible,,20\nSimulated,7,", ",")
+    >>> sheet, chooser = Sheet(Path("marks.csv"), table, 0), ColumnChooser("ps1", [], None)
+    >>> worksheet = GradebookExport(sheet, chooser, {"7": Sender("7")})
+    >>> worksheet.lines, worksheet.pair()
+    ([Line(row=2, id='7', name='Simulated', out_of=20.0)], {2: '7'})
+    """
 
     titles: ClassVar[tuple[str, ...]]  # by which it is known; the last is the ids'
     usual = ""  # the title of the column to fill, unless each assignment has its own
     refuses_more = False  # whether the system refuses a mark above the maximum
 
-    def __init__(self, sheet: Sheet, wanted: Wanted, senders: Senders) -> None:
-        self.sheet, self.table, self.wanted, self.senders = sheet, sheet.table, wanted, senders
+    def __init__(self, sheet: Sheet, chooser: ColumnChooser, senders: Senders) -> None:
+        self.sheet, self.table, self.chooser, self.senders = sheet, sheet.table, chooser, senders
         self.notes: list[str] = []  # what the instructor should know before uploading
         self.lists: dict[str, list[str]] = defaultdict(list)  # and about whom
         self.has_groups = False  # whether the instructor gave a file of them
@@ -33,12 +46,14 @@ class Worksheet:
         maxima = self.maxima()
         self.comments = self.find_comments()
         # A maximum in a title isn't written as the spreadsheet writes its numbers.
-        self.decimal = sheet.decimal([each for each in maxima.values() if each not in self.title])
+        self.decimal = sheet.decimal_mark(
+            [text for text in maxima.values() if text not in self.title]
+        )
         self.names = self.find_names()
         self.lines: list[Line] = []
         for row, key in self.keys.items():
-            name = " ".join(self.table.value(row, at) for at in self.names).strip()
-            out_of = sheet.number(maxima[row], key) if maxima else None
+            name = " ".join(self.table.value(row, column) for column in self.names).strip()
+            out_of = sheet.read_maximum(maxima[row], key) if maxima else None
             self.lines.append(Line(row, key, name, out_of))
 
     @classmethod
@@ -46,9 +61,9 @@ class Worksheet:
         """Return 0 if the sheet isn't this system's, and more for more titles or a rarer shape."""
         return 1 + len(cls.titles) if sheet.has(*cls.titles) else 0
 
-    def cells(self, at: int) -> list[str]:
+    def cells(self, column: int) -> list[str]:
         """Return a column's cells in the students' rows."""
-        return [self.table.value(row, at) for row in self.keys]
+        return [self.table.value(row, column) for row in self.keys]
 
     def find_ids(self) -> int:
         """Return the column of the ids."""
@@ -60,24 +75,27 @@ class Worksheet:
 
     def find_names(self) -> list[int]:
         """Return the columns of the students' names."""
-        return [at for title in NAMES if (at := self.sheet.find(title)) is not None]
+        return [column for title in NAMES if (column := self.sheet.find(title)) is not None]
 
     def find_marks(self) -> int:
         """Return the column to fill."""
         titles = self.sheet.titles
         if not self.usual:
-            return self.choose([at for at, title in enumerate(titles) if ID.search(title)])
-        found = None if self.wanted.asked else self.sheet.find(self.usual)
+            return self.choose([column for column, title in enumerate(titles) if ID.search(title)])
+        found = None if self.chooser.asked else self.sheet.find(self.usual)
         return self.choose(range(1, len(titles))) if found is None else found
 
-    def choose(self, places: Sequence[int]) -> int:
+    def choose(self, positions: Sequence[int]) -> int:
         """Return the one of these columns that is the assignment's."""
-        if not places:
+        if not positions:
             advice = "Add the assignment in the LMS, and download it again."
             raise Problem(f"{self.sheet.path} has no column for marks. {advice}")
         titles, blank = self.sheet.titles, set(NO_MARK)
-        columns = [Column(at, titles[at], blank.issuperset(self.cells(at))) for at in places]
-        return self.wanted.choose(columns, str(self.sheet.path))
+        columns = [
+            Column(position, titles[position], is_empty=blank.issuperset(self.cells(position)))
+            for position in positions
+        ]
+        return self.chooser.choose(columns, str(self.sheet.path))
 
     def find_comments(self) -> int | None:
         """Return the column for feedback, if there is one."""
@@ -89,16 +107,11 @@ class Worksheet:
 
     def pair(self) -> Pairs:
         """Return whose work each row gets."""
-        return by_id(self.lines, self.senders)
+        return pair_by_id(self.lines, self.senders)
 
-    def other_work(self, line: Line, sender: Sender) -> str:
+    def sign_of_other_work(self, line: Line, sender: Sender) -> str:
         """Say how the row shows that the work has been replaced or withdrawn, if it does."""
         return ""
 
     def review(self, pairs: Pairs) -> None:
         """Add to `notes` and `lists`, once it is settled whose each row is."""
-
-
-def who(line: Line) -> str:
-    """Name a row in a list."""
-    return f"{line.name} ({line.id})".strip()

@@ -12,10 +12,15 @@ from m269_grader.marking.answers import Answer, Answers
 
 
 class Deal:
-    """Who marks whom. `last` is what was `stored` for the deal before, if there was one."""
+    """Who marks whom. `last` is what was `stored` for the deal before, if there was one.
+
+    >>> last = {"tutors": 2, "students": {"s1": "tutor-2"}, "groups": {}}
+    >>> Deal(2, last).students, Deal(3, last).students
+    ({'s1': 'tutor-2'}, {})
+    """
 
     def __init__(self, count: int, last: Event) -> None:
-        self.tutors = [f"tutor-{n}" for n in range(1, count + 1)]
+        self.tutors = [f"tutor-{number}" for number in range(1, count + 1)]
         last = last if last.get("tutors") == count else {}
         self.students: dict[str, str] = dict(last.get("students", {}))  # each one's tutor
         self.groups: dict[str, str] = dict(last.get("groups", {}))  # and each group's
@@ -26,34 +31,52 @@ class Deal:
         return {"tutors": len(self.tutors), "students": self.students, "groups": self.groups}
 
     def add(self, answers: Answers, by_hand: Sequence[str]) -> None:
-        """Deal whoever is new. `by_hand` has the questions that always need a marker."""
-        groups = {each.student: list[str]() for own in answers.values() for each in own}
-        for column in by_hand:
-            for each in (one for one in answers[column] if one.automatic is None):  # not blank
-                groups[each.student].append(_group(column, each))
-
-        fair, load = len(groups) / len(self.tutors), Counter(self.students.values())
-        bundles = defaultdict[tuple[str, ...], list[str]](list)  # alike in every answer
-        for student, own in sorted(groups.items()):
-            bundles[tuple(own) or (student,)].append(student)
-        for student in sorted(groups.keys() & self.students.keys()):  # they may have new answers
-            for group in groups[student]:
+        """Give each new student a tutor. `by_hand` has the questions that always need a marker."""
+        groups_of = _groups_by_student(answers, by_hand)
+        fair_load, load = len(groups_of) / len(self.tutors), Counter(self.students.values())
+        for student in sorted(groups_of.keys() & self.students.keys()):  # they may have new answers
+            for group in groups_of[student]:
                 self.groups.setdefault(group, self.students[student])
+        bundles = defaultdict[tuple[str, ...], list[str]](list)  # alike in every answer
+        for student, groups in sorted(groups_of.items()):
+            bundles[tuple(groups) or (student,)].append(student)
         for students in sorted(bundles.values(), key=len, reverse=True):
-            own, new = groups[students[0]], [s for s in students if s not in self.students]
-            owners = {self.groups.get(group) for group in own}
-            whole = [*owners] if len(owners) == 1 and None not in owners else []
-            part = [each for each in self.tutors if each in owners and load[each] < fair]
-            tutor = min(filter(None, whole or part or self.tutors), key=load.__getitem__)
-            self.students |= dict.fromkeys(new, tutor)
-            load[tutor] += len(new)
-            for group in own:
+            groups = groups_of[students[0]]
+            tutor = self._choose_tutor(groups, load, fair_load)
+            newcomers = [student for student in students if student not in self.students]
+            self.students |= dict.fromkeys(newcomers, tutor)
+            load[tutor] += len(newcomers)
+            for group in groups:
                 self.groups.setdefault(group, tutor)
+
+    def _choose_tutor(self, groups: list[str], load: Counter[str], fair_load: float) -> str:
+        """Return the tutor who has all these groups, or else the least busy of the suitable ones.
+
+        A tutor is suitable if they have some of the groups and less than a fair load.
+        """
+        owners = {self.groups.get(group, "") for group in groups}
+        if len(owners) == 1 and "" not in owners:
+            return owners.pop()
+        suitable = [tutor for tutor in self.tutors if tutor in owners and load[tutor] < fair_load]
+        return min(suitable or self.tutors, key=load.__getitem__)
 
     def tutor_of(self, column: str, answer: Answer, /) -> str:
         """Return who marks an answer."""
-        return self.groups.get(_group(column, answer), self.students[answer.student])
+        return self.groups.get(_group_name(column, answer), self.students[answer.student])
 
 
-def _group(column: str, answer: Answer) -> str:
+def _groups_by_student(answers: Answers, by_hand: Sequence[str]) -> dict[str, list[str]]:
+    """Return the groups that each student's hand-marked answers are in, leaving out blank ones."""
+    groups_of = {
+        answer.student: list[str]() for to_question in answers.values() for answer in to_question
+    }
+    for column in by_hand:
+        for answer in answers[column]:
+            if answer.automatic is None:
+                groups_of[answer.student].append(_group_name(column, answer))
+    return groups_of
+
+
+def _group_name(column: str, answer: Answer) -> str:
+    """Return a name for an answer's group that no other question's group has."""
     return f"{column} {answer.group}"

@@ -1,26 +1,38 @@
 """Finding whose each row is, in a table that a person has saved."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
-from m269_grader.lms.columns import loosely
-from m269_grader.lms.systems.moodle.worksheet import GradingWorksheet
+from m269_grader.lms.names import normal_id
+from m269_grader.lms.systems.moodle.grading_worksheet import participant_number
 from m269_grader.report.results import Result
 from m269_grader.report.spreadsheet import as_text
 
 
-def finder(results: list[Result]) -> Callable[[str], set[str]]:
-    """Return a function that gives the students whom an id may mean, as a spreadsheet saved it."""
-    exact, loose = {each.student for each in results}, defaultdict[str, set[str]](set)
-    moodle = {each.student for each in results if each.sender.system == "Moodle"}
-    for each in results:
-        garbled = each.student.encode().decode("cp1252", "replace")
-        for form in (each.student, as_text(each.student), each.sender.id, garbled):
-            loose[loosely(form)].add(each.student)
+class StudentFinder:
+    """Finds the students whom a cell may mean, though a spreadsheet may have changed their ids."""
 
-    def find(text: str) -> set[str]:
-        number = GradingWorksheet.student(text) if text.count(" ") else ""  # from "Participant 12"
-        found = loose.get(loosely(text)) or moodle & {number}
-        return {text} if text in exact else found if text else set()
+    def __init__(self, results: list[Result]) -> None:
+        self._students = {result.student for result in results}
+        self._in_moodle = {result.student for result in results if result.sender.system == "Moodle"}
+        self._by_normal_id = defaultdict[str, set[str]](set)
+        self._by_name = defaultdict[str, set[str]](set)
+        for result in results:
+            student = result.student
+            garbled = student.encode().decode("cp1252", "replace")
+            for spelling in (student, as_text(student), result.sender.id, garbled):
+                self._by_normal_id[normal_id(spelling)].add(student)
+            if result.sender.name:
+                self._by_name[result.sender.name.casefold()].add(student)
 
-    return find
+    def by_id(self, text: str) -> set[str]:
+        """Return the students whom an id may mean, such as "007" for "7" or "Participant 007"."""
+        if text in self._students:
+            return {text}
+        if not text:
+            return set()
+        number = participant_number(text) if " " in text else ""
+        return self._by_normal_id.get(normal_id(text)) or self._in_moodle & {number}
+
+    def by_id_or_name(self, text: str) -> set[str]:
+        """Return the students whom a cell may mean as an id, or else those who have that name."""
+        return self.by_id(text) or self._by_name.get(text.casefold(), set())

@@ -184,7 +184,9 @@ class RestoreCells(stock.NbGraderPreprocessor):
         with ManualMarks(assignment).opened(
             [handed.student]
         ) as manual:  # the marks so far get the old work
-            manual.note(manual.graded.news(handed.student, manual.graded.in_work(work)))
+            manual.note(
+                manual.graded.version_events(handed.student, manual.graded.fingerprints_of(work))
+            )
         if state.is_other_work(assignment, handed.student, work):
             with database.opened(assignment.course) as opened:
                 flag_if_marked(database.Book(opened, assignment), [handed.student])

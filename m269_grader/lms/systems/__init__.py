@@ -26,16 +26,18 @@ class System:
     takes_pages = True  # whether it takes a zip of feedback files
 
     def __init__(self, found: list[File]) -> None:
-        self.matches = {file: m for file in found if (m := self.pattern.fullmatch(file.parts[0]))}
+        self.matches = {
+            file: match for file in found if (match := self.pattern.fullmatch(file.parts[0]))
+        }
 
     @classmethod
     def made(cls, found: list[File]) -> bool:
-        """Tell whether most names at the top are this system's."""
+        """Tell whether this system made a download, as it has if most top names are its own."""
         tops = {file.parts[0] for file in found}
         named = {file.parts[0] for file in found if cls.has_folders or len(file.parts) == 1}
         return 2 * sum(bool(cls.pattern.fullmatch(top)) for top in named) >= len(tops)
 
-    def clashes(self) -> list[list[str]]:
+    def shared_ids(self) -> list[list[str]]:
         """Return each set of names in the download that gives one id to different people."""
         people = defaultdict[str, dict[str, str]](dict)
         for file, match in self.matches.items():
@@ -56,10 +58,11 @@ class System:
         if not (match := self.matches.get(file)):
             return None
         parts = (*filter(None, [match["file"]]), *file.parts[1:])
-        work = replace(file, parts=parts or file.parts)
-        return self.sender(match, file), None if self.has_receipts and not parts else work
+        if self.has_receipts and not parts:
+            return self.sender(match, file), None
+        return self.sender(match, file), replace(file, parts=parts or file.parts)
 
 
 for _module in iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
-SYSTEMS = tuple(sorted(System.__subclasses__(), key=lambda each: each.vagueness))
+SYSTEMS = tuple(sorted(System.__subclasses__(), key=lambda system: system.vagueness))

@@ -8,13 +8,14 @@ from m269_grader.course import files
 from m269_grader.course.errors import Problem, Unreadable
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.columns import loosely
+from m269_grader.lms.names import normal_id
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.systems import System
 from m269_grader.lms.worksheet import Worksheet
 
 COLUMN = re.compile(r"(?:\[[^]\d]*(?P<most>\d[\d.,]*)\s*(?P<kind>[^]]*)\]\s*)?\|\d+$")
 POINTS = re.compile(r"(?i)|score|pun[kt]\w*|pont\w*|points?|ergebnis|poäng|分数|分數|スコア|점수")
+NAME_IN_RECEIPT = re.compile(r"(?m)^[^:\n]*:(.*)\(([^()\n]+)\)[ \t\r]*$")  # and the username
 NOT_POINTS = re.compile(r"(?i)[%/]|p\w+[cz]ent|lett?[er]|buchstab|text")
 
 
@@ -25,16 +26,22 @@ class GradeCenter(Worksheet):
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
-        has_shape = {bool(COLUMN.search(each)) for each in sheet.titles if each} == {True, False}
+        has_shape = {bool(COLUMN.search(title)) for title in sheet.titles if title} == {True, False}
         return 3 if has_shape else int(sheet.has(*cls.titles))
 
     def find_ids(self) -> int:
-        """Untitled, it is the third, unless another column alone has the senders' usernames."""
-        if (at := self.sheet.find("Username")) is not None:
-            return at
-        ids = {loosely(each.id) for each in self.senders.values()}
-        places = [at for at, title in enumerate(self.sheet.titles) if not COLUMN.search(title)]
-        found = [at for at in places if ids.intersection(map(loosely, self.sheet.column(at)))]
+        """Return the Username column.
+
+        Under a translated title, it is the third, unless another alone has the senders' usernames.
+        """
+        if (titled := self.sheet.find("Username")) is not None:
+            return titled
+        usernames = {normal_id(sender.id) for sender in self.senders.values()}
+        found = [
+            column
+            for column, title in enumerate(self.sheet.titles)
+            if not COLUMN.search(title) and usernames & {*map(normal_id, self.sheet.column(column))}
+        ]
         return found[0] if len(found) == 1 else 2
 
     def find_names(self) -> list[int]:
@@ -44,7 +51,7 @@ class GradeCenter(Worksheet):
         found = COLUMN.search(self.title)
         kind = (found["kind"] or "").strip() if found else ""
         cause = f'{self.sheet.path} shows "{self.title}" as {kind}'
-        if NOT_POINTS.search(kind) or not (POINTS.fullmatch(kind) or self.wanted.asked):
+        if NOT_POINTS.search(kind) or not (POINTS.fullmatch(kind) or self.chooser.asked):
             advice = "In Blackboard, set its primary display to Score, and download it again."
             if not NOT_POINTS.search(kind):
                 advice += " If that word means points, choose the column with --column."
@@ -63,22 +70,26 @@ class Blackboard(System):
 
     def __init__(self, found: list[File]) -> None:
         super().__init__(found)
-        self.people: dict[str, tuple[str, str]] = {}
+        self.people: dict[str, tuple[str, str]] = {}  # the username and name, by a match's `who`
         for file, match in self.matches.items():
-            with suppress(Unreadable):
-                text = "" if match["file"] else files.decode(file.read()[:2000])[0]
-                for name, user in re.findall(r"(?m)^[^:\n]*:(.*)\(([^()\n]+)\)[ \t\r]*$", text):
-                    if match["who"].endswith(f"_{user}"):
-                        self.people.setdefault(match["who"], (user, name.strip()))
+            if not match["file"]:
+                self._read_receipt(file, match["who"])
         shared = os.path.commonprefix([match["who"] for match in self.matches.values()])
         self.starts = [who.removesuffix(user) for who, (user, _) in self.people.items()]
         self.starts.append(shared[: shared.rfind("_") + 1])
 
+    def _read_receipt(self, receipt: File, who: str) -> None:
+        """Note the username and the name in a receipt, if its own name ends with that username."""
+        with suppress(Unreadable):
+            for name, user in NAME_IN_RECEIPT.findall(files.decode(receipt.read()[:2000])[0]):
+                if who.endswith(f"_{user}"):
+                    self.people.setdefault(who, (user, name.strip()))
+
     @classmethod
     def made(cls, found: list[File]) -> bool:
-        """The word "attempt" is translated, but is the same for every student."""
+        """Tell whether the names are Blackboard's, with one word for "attempt" in most of them."""
         matches = filter(None, (cls.pattern.fullmatch(file.parts[0]) for file in found))
-        pairs = {(each["who"], each["attempt"]) for each in matches}
+        pairs = {(match["who"], match["attempt"]) for match in matches}
         words = {word for _, word in pairs}  # downloads in two languages may have been put together
         return super().made(found) and (len(words) == 1 or 2 * len(words) <= len(pairs))
 

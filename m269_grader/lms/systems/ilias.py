@@ -20,30 +20,44 @@ class ILIAS(System):
     vagueness = 3
 
     def __init__(self, found: list[File]) -> None:
-        below = defaultdict[Parts, dict[File, int]](dict)  # how deep each file's student is
-        for file in found:
-            for depth in range(1, len(file.parts) - 1):
-                if self.pattern.fullmatch(file.parts[depth]):
-                    is_team = bool(TEAM.fullmatch(file.parts[depth - 1]))
-                    below[file.parts[: depth - is_team]][file] = depth
+        candidates = self._possible_parents(found)
         tables = {file.parts[:-1]: file for file in found if file.name.endswith(".xlsx")}
 
         def is_certain(parent: Parts) -> bool:
+            """Tell whether a folder has ILIAS's name for it, or has ILIAS's table beside it."""
             return parent[:-1] in tables or parent[-1:] in [("Submissions",), ("Abgaben",)]
 
-        def likelihood(parent: Parts) -> tuple[int, bool]:  # a title can look like a student
-            return len({f.parts[depth] for f, depth in below[parent].items()}), is_certain(parent)
+        def likelihood(parent: Parts) -> tuple[int, bool]:
+            """Rank a folder by how many students it has, since a title can look like a student."""
+            students = {file.parts[depth] for file, depth in candidates[parent].items()}
+            return len(students), is_certain(parent)
 
-        self.parent: Parts = max(below, key=likelihood, default=())
-        self.depths, self.table = below[self.parent], tables.get(self.parent[:-1])
+        self.parent: Parts = max(candidates, key=likelihood, default=())  # it holds the students
+        self.depths, self.table = candidates.get(self.parent, {}), tables.get(self.parent[:-1])
         self.is_certain = is_certain(self.parent)
-        places = self.depths.items()
-        self.matches = {f: m for f, at in places if (m := self.pattern.fullmatch(f.parts[at]))}
-        self.teams = defaultdict[str, set[str]](set)
+        self.matches = {
+            file: match
+            for file, depth in self.depths.items()
+            if (match := self.pattern.fullmatch(file.parts[depth]))
+        }
+        self.teams = defaultdict[str, set[str]](set)  # each one's members
         for file, match in self.matches.items():
             self.teams[self._team(file)].add(match["name"])
 
+    def _possible_parents(self, found: list[File]) -> dict[Parts, dict[File, int]]:
+        """Return each folder that may hold the students, with the depth of each file's student."""
+        parents = defaultdict[Parts, dict[File, int]](dict)
+        for file in found:
+            for depth in range(1, len(file.parts) - 1):
+                if self.pattern.fullmatch(file.parts[depth]):
+                    parent = file.parts[:depth]
+                    if TEAM.fullmatch(parent[-1]):
+                        parent = parent[:-1]
+                    parents[parent][file] = depth
+        return parents
+
     def _team(self, file: File) -> str:
+        """Return the name of the team's folder that a file is in, if it is in one."""
         return "".join(file.parts[len(self.parent) : self.depths[file]])
 
     @classmethod
@@ -52,7 +66,8 @@ class ILIAS(System):
         folders = {match[0] for match in system.matches.values()}
         is_unique = len(folders) == len({match["id"] for match in system.matches.values()})
         tops = {file.parts[0] for file in found if file.parts[1:]}
-        is_deep = len(system.parent) > (not system.is_certain) and len(tops) == 1
+        least_depth = 1 if system.is_certain else 2
+        is_deep = len(system.parent) >= least_depth and len(tops) == 1
         return is_deep and is_unique and 2 * len(system.matches) >= len(found)
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
@@ -61,7 +76,9 @@ class ILIAS(System):
         team = self._team(file)
         name = f"{team}: {', '.join(sorted(self.teams[team]))}" if team else match["name"]
         late = file.parts[-1].startswith(LATE)
-        return Sender(team or match["id"], name, "ILIAS", late, file.date, return_as=back)
+        return Sender(
+            team or match["id"], name, "ILIAS", late=late, order=file.date, return_as=back
+        )
 
     def owner(self, file: File) -> Owner:
         if not (match := self.matches.get(file)):

@@ -8,7 +8,7 @@ const own = (table, column, student) =>
   Object.hasOwn(table[column] ?? {}, student) ? table[column][student] : undefined;
 const newId = () => [...crypto.getRandomValues(new Uint32Array(2))].map((n) => n.toString(36)).join("");
 
-// The same rules as Given.changed and Rubric.score, in Python.
+// The same rules as ManualMark.changed and Rubric.score, in Python.
 function changed(old, change) {
   const items = new Set([...(change.items ?? old.items), ...(change.on ?? [])]);
   for (const each of change.off ?? []) items.delete(each);
@@ -212,7 +212,7 @@ const store = {
   importFile(text) {
     const file = JSON.parse(text);
     const isMine = file.assignment === data.assignment && file.tutor === data.tutor;
-    // In format 1, the key changed with every split.
+    // A file of format 1 is known by its assignment and its tutor, and any other by its page's key.
     if (file.format === 1 ? !isMine : file.key !== data.key) throw new RangeError("it was saved from another page");
     const screen = structuredClone({ ...data.state, ...file.base });
     const changes = file.changes.map((each) => {

@@ -5,7 +5,7 @@ import pytest
 from m269_grader.course.folder import Course
 from m269_grader.gradebook.database import opened
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.pairing import Doubt, Line, by_id
+from m269_grader.lms.pairing import Doubt, Line, pair_by_id
 from tests.grader.lms.term import CUT, brightspace, canvas, moodle
 
 FILE = "assignsubmission_file/lab.ipynb"
@@ -161,6 +161,6 @@ def test_brightspace_is_paired_by_name_only_where_that_is_certain(term):
 )
 def test_ids_that_a_spreadsheet_may_have_changed(rows, students, expected):
     lines = [Line(row, key, f"name {row}", None) for row, key in enumerate(rows.split())]
-    pairs = by_id(lines, {each: Sender(each) for each in students.split()})
+    pairs = pair_by_id(lines, {each: Sender(each) for each in students.split()})
     found = [pairs.get(line.row, "-") for line in lines]
     assert ["?" if isinstance(each, Doubt) else each for each in found] == expected.split()

@@ -5,7 +5,7 @@ import pytest
 from m269_grader.course.errors import Problem
 from m269_grader.course.files import zipped
 from m269_grader.intake import archive
-from m269_grader.lms.attempts import attempts_in
+from m269_grader.lms.download import attempts_in
 
 STAMP = "attempt_2026-03-01-09-30-00"
 DEFAULT = "Default group"

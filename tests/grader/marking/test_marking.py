@@ -65,7 +65,7 @@ def test_a_second_tab_or_a_repeated_request_loses_nothing(course):
 def test_the_gradebook_catches_up_after_a_crash(course, monkeypatch):
     tab = Tab(course)
     with monkeypatch.context() as killed:
-        killed.setattr(ManualMarks, "_settle", lambda _: None)
+        killed.setattr(ManualMarks, "_synchronise", lambda _: None)
         tab.do("mark", "c", on=tab.items()[:3])
     with (course / "marking" / NAME / "events.jsonl").open("a") as ledger:
         ledger.write('{"format": 1, "do": "ma')

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.pairing import folded
+from m269_grader.lms.names import folded
 from m269_grader.lms.systems import Owner, System
 from m269_grader.lms.systems.brightspace.grades import Grades
 
@@ -35,11 +35,10 @@ class Brightspace(System):
 
     def __init__(self, found: list[File]) -> None:
         super().__init__(found)
-        self.times = defaultdict[str, dict[str, str]](
-            dict
-        )  # each student's, as written and as read
+        # Each student's times, as they are written and as they are read.
+        self.times = defaultdict[str, dict[str, str]](dict)
         for match in self.matches.values():
-            self.times[match["id"]][match["when"]] = _time(match["when"])
+            self.times[match["id"]][match["when"]] = _sortable_time(match["when"])
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
         times = self.times[match["id"]]
@@ -47,10 +46,12 @@ class Brightspace(System):
         # Downloads only grow, so one with more attempts is newer. The count stands for the seconds.
         order = time or f"{max(times.values())[:17]:0>17}{min(len(times), 99):02}"
         back = match["start"] + (" - " if match["file"] else "/")
-        return Sender(match["id"], match["name"], "Brightspace", False, order, time, back)
+        return Sender(
+            match["id"], match["name"], "Brightspace", order=order, time=time, return_as=back
+        )
 
     def owner(self, file: File) -> Owner:
-        """Attempts whose order can't be read are one, so that none is taken for the newest."""
+        """Return whose a file is, putting attempts that can't be ordered into folders of one."""
         if not (owned := super().owner(file)):
             return None
         sender, work = owned
@@ -58,25 +59,32 @@ class Brightspace(System):
             work = replace(work, parts=(self.matches[file]["when"], *work.parts))
         return sender, work
 
-    def clashes(self) -> list[list[str]]:
-        """A group's attempts bear the names of different members, but the same two numbers."""
-        seconds = defaultdict[str, set[str]](set)
+    def shared_ids(self) -> list[list[str]]:
+        """Return the names that share an id, but not a group's, which share both their numbers."""
+        second_numbers = defaultdict[str, set[str]](set)
         for match in self.matches.values():
-            seconds[match["id"]].add(match["assignment"])
-        return [each for each in super().clashes() if len(seconds[each[0].split("-")[0]]) > 1]
+            second_numbers[match["id"]].add(match["assignment"])
+        shared = super().shared_ids()
+        return [names for names in shared if len(second_numbers[names[0].split("-")[0]]) > 1]
 
     def is_its_own(self, file: File) -> bool:
         return file.name.lower() == "index.html"
 
 
-def _time(when: str) -> str:
-    """Return a time as text that sorts, or else nothing."""
+def _sortable_time(when: str) -> str:
+    """Return the time in a folder's name as text that sorts, or nothing if it can't be read.
+
+    >>> _sortable_time("9. Okt. 2025 2105")
+    '2025-10-09 21:05:00'
+    """
     for day in DAYS:
         if found := re.fullmatch(day + CLOCK, " ".join(when.split())):
             month, hour = folded(found["month"]), int(found["hour"])
-            months = [n for n, start in enumerate(MONTHS, 1) if re.match(start, month)]
+            months = [place for place, start in enumerate(MONTHS, 1) if re.match(start, month)]
             if found["half"]:
-                hour = hour % 12 + 12 * (found["half"] in "Pp")
+                hour %= 12
+                if found["half"] in "Pp":
+                    hour += 12
             with suppress(ValueError):
                 number = months[0] if len(months) == 1 else int(month)
                 date = int(found["year"]), number, int(found["day"])

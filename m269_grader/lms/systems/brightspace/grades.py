@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import permutations
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.columns import loosely, plain
-from m269_grader.lms.pairing import Doubt, Line, Pairs, Senders, by_id, could_be, folded, grouped
+from m269_grader.lms.names import folded, normal_id, plain
+from m269_grader.lms.pairing import Doubt, Line, Pairs, Senders, could_be, grouped, pair_by_id
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.worksheet import Worksheet
 
@@ -25,36 +25,47 @@ class Grades(Worksheet):
     def sureness(cls, sheet: Sheet) -> int:
         is_keyed = sheet.has("OrgDefinedId") or sheet.has("Username")
         has_items = any(map(ITEM.search, sheet.titles[1:]))
-        last = max(at for at, title in enumerate(sheet.titles) if title)
-        is_closed = has_items and "#" in sheet.column(last)
-        return 4 * ((last > 0 and sheet.has(*cls.titles)) or (has_items and is_keyed) or is_closed)
+        last = max(column for column, title in enumerate(sheet.titles) if title)
+        has_end_marks = has_items and "#" in sheet.column(last)
+        is_titled = last > 0 and sheet.has(*cls.titles)
+        return 4 if is_titled or (has_items and is_keyed) or has_end_marks else 0
 
     @cached_property
     def key_columns(self) -> list[int]:
-        """Those of the two keys, either of which may be missing."""
-        found = [self.sheet.find(title) for title in ("OrgDefinedId", "Username")]
-        marked = [at for at in (0, 1) if any(re.match("#.", c) for c in self.sheet.column(at))]
-        return sorted({at for at in found if at is not None} | {*marked}) or [0]
+        """The columns of Brightspace's two keys for a student, either of which may be missing."""
+        titled = [self.sheet.find(title) for title in ("OrgDefinedId", "Username")]
+        columns = {column for column in titled if column is not None}
+        for column in (0, 1):
+            if any(re.match("#.", text) for text in self.sheet.column(column)):
+                columns.add(column)
+        return sorted(columns) or [0]
 
     def all_keys(self, row: int) -> list[str]:
         """Return a row's keys, without the `#` that keeps them as text."""
-        keys = (self.table.value(row, at).removeprefix("#") for at in self.key_columns)
+        keys = (self.table.value(row, column).removeprefix("#") for column in self.key_columns)
         return [key for key in keys if key]
 
     def key(self, row: int) -> str:
         return next(iter(self.all_keys(row)), "")
 
+    @property
+    def _item_columns(self) -> list[int]:
+        """The columns of the things that are graded."""
+        return [column for column, title in enumerate(self.sheet.titles) if ITEM.search(title)]
+
     def find_names(self) -> list[int]:
-        first = min(at for at, title in enumerate(self.sheet.titles) if ITEM.search(title))
-        others = [at for at in range(first) if at not in self.key_columns]
-        return (
-            super().find_names() or [at for at in others if "@" not in "".join(self.cells(at))][:2]
-        )
+        untitled = [
+            column
+            for column in range(min(self._item_columns))
+            if column not in self.key_columns and "@" not in "".join(self.cells(column))
+        ]
+        return super().find_names() or untitled[:2]
 
     def find_marks(self) -> int:
-        titles = dict(enumerate(self.sheet.titles))
-        items = [at for at, title in titles.items() if ITEM.search(title)]
-        return self.choose([at for at in items if "Scheme Symbol" not in titles[at]])
+        titles = self.sheet.titles
+        return self.choose(
+            [column for column in self._item_columns if "Scheme Symbol" not in titles[column]]
+        )
 
     def maxima(self) -> dict[int, str]:
         if kind := re.search(r"<(PassFail|SelectBox|Text|Formula|Calculated)\b", self.title):
@@ -64,71 +75,91 @@ class Grades(Worksheet):
         return dict.fromkeys(self.keys, found[1]) if found else {}
 
     def pair(self) -> Pairs:
-        named = {k: each for k, each in self.senders.items() if each.system == "Brightspace"}
-        pairs = self._by_name(named)
-        if named and not pairs and len(self.names) < 2:
+        """Pair Brightspace's own work by name, and any plain work by either of a row's keys."""
+        own, others = {}, {}
+        for student, sender in self.senders.items():
+            if sender.system == "Brightspace":
+                own[student] = sender
+            else:
+                others[student] = sender
+        pairs = self._pair_by_name(own)
+        if own and not pairs and len(self.names) < 2:
             lack = "only one column of names" if self.names else "no names"
-            advice = "Export it again with Last Name and First Name ticked."
-            raise Problem(
-                f"{self.sheet.path} has {lack}, and the zip's ids aren't its keys. {advice}"
-            )
-        others = {k: each for k, each in self.senders.items() if k not in named}
-        for at in self.key_columns:
-            keys = {row: self.table.value(row, at).removeprefix("#") for row in self.keys}
+            cause = f"{self.sheet.path} has {lack}, and the zip's ids aren't its keys"
+            raise Problem(f"{cause}. Export it again with Last Name and First Name ticked.")
+        self._add_pairs_by_key(pairs, others)
+        return pairs
+
+    def _add_pairs_by_key(self, pairs: Pairs, senders: Senders) -> None:
+        """Pair the rows that have these senders' ids as a key, doubting any with two readings."""
+        for column in self.key_columns:
+            keys = {row: self.table.value(row, column).removeprefix("#") for row in self.keys}
             lines = [line._replace(id=keys[line.row]) for line in self.lines if keys[line.row]]
-            for row, found in by_id(lines, others).items():
-                if pairs.setdefault(row, found) != found:
-                    pairs[row] = could_be(
-                        each for each in (pairs[row], found) if isinstance(each, str)
-                    )
-        rows = grouped(pairs, lambda row: str(pairs[row]))
-        for student in (each for each in others if len(rows.get(each, ())) > 1):
-            pairs |= dict.fromkeys(rows[student], Doubt(f"{student} is a key of two rows"))
-        return pairs
+            for row, student in pair_by_id(lines, senders).items():
+                if pairs.setdefault(row, student) != student:
+                    readings = pairs[row], student
+                    pairs[row] = could_be(work for work in readings if isinstance(work, str))
+        rows_of = grouped(pairs, lambda row: str(pairs[row]))
+        for student in senders:
+            if len(rows_of.get(student, ())) > 1:
+                pairs |= dict.fromkeys(rows_of[student], Doubt(f"{student} is a key of two rows"))
 
-    def _fits(self, senders: Senders, order: Sequence[int]) -> dict[Line, set[str]]:
-        """Return the work under each row's name, if its parts are in this order."""
-        called = defaultdict[str, set[str]](set)
-        for student, sender in senders.items():
-            for form in _forms(sender.name):
-                called[form].add(student)
-        fits = {}
-        for line in self.lines:
-            name = " ".join(self.table.value(line.row, at) for at in order).replace(",", "")
-            forms = (_forms(name) | _forms(name, is_bare=True)) - {""}
-            fits[line] = {student for form in forms for student in called[form]}
-        return fits
-
-    def _by_name(self, senders: Senders) -> Pairs:
-        """A download writes all names in one order. If that doesn't show, both are allowed."""
-        orders = [self._fits(senders, order) for order in permutations(self.names)]
-        counts = [len(set().union(*each.values())) for each in orders]
-        best = [each for each, count in zip(orders, counts) if count == max(counts)]
-        fits = {line: set().union(*(each[line] for each in best)) for line in self.lines}
-        rows = Counter(student for students in fits.values() for student in students)
-        keyed = {
-            line: {s for s in students if senders[s].id in map(loosely, self.all_keys(line.row))}
-            for line, students in fits.items()
-        }
-        proved = {student for students in keyed.values() for student in students}
+    def _pair_by_name(self, senders: Senders) -> Pairs:
+        """Pair each row with the work under its name, if that is unique or an id confirms it."""
+        namesakes = self._namesakes(senders)
+        rows_named = Counter(student for students in namesakes.values() for student in students)
+        by_key = {}
+        for line, students in namesakes.items():
+            keys = {normal_id(key) for key in self.all_keys(line.row)}
+            by_key[line] = {student for student in students if senders[student].id in keys}
+        confirmed = set[str]().union(*by_key.values())
+        ids_are_keys = 2 * len(confirmed) >= len(rows_named)  # so a name alone is suspect
         pairs: Pairs = {}
-        for line, students in fits.items():
-            if len(keyed[line]) == 1:
-                pairs[line.row] = min(keyed[line])
-            elif not (left := students - proved):
+        for line, students in namesakes.items():
+            if len(by_key[line]) == 1:
+                pairs[line.row] = min(by_key[line])
+            elif not (unconfirmed := students - confirmed):
                 continue
-            elif len(students) == 1 == rows[min(students)] and 2 * len(proved) < len(rows):
+            elif len(students) == 1 and rows_named[min(students)] == 1 and not ids_are_keys:
                 pairs[line.row] = min(students)
-            else:  # the name is shared, or the ids are keys in the other rows but not in this
-                pairs[line.row] = Doubt(f"the name alone doesn't tell: {could_be(left).why}")
+            else:
+                pairs[line.row] = Doubt(f"the name alone doesn't tell: {could_be(unconfirmed).why}")
         return pairs
 
+    def _namesakes(self, senders: Senders) -> dict[Line, set[str]]:
+        """Return the senders who have each row's name, with its parts in the order that fits best.
 
-def _forms(name: str, *, is_bare: bool = False) -> set[str]:
-    """Return how a folder may write a name. Only one that has no accents may have lost them."""
+        A download writes all names in one order. If that doesn't show, both are allowed.
+        """
+        readings = [self._namesakes_in_order(senders, order) for order in permutations(self.names)]
+        counts = [len(set().union(*reading.values())) for reading in readings]
+        best = [reading for reading, count in zip(readings, counts) if count == max(counts)]
+        return {line: set().union(*(reading[line] for reading in best)) for line in self.lines}
+
+    def _namesakes_in_order(self, senders: Senders, order: Sequence[int]) -> dict[Line, set[str]]:
+        """Return the senders who have each row's name, if its columns are read in this order."""
+        by_spelling = defaultdict[str, set[str]](set)
+        for student, sender in senders.items():
+            for spelling in _spellings(sender.name):
+                by_spelling[spelling].add(student)
+        namesakes = {}
+        for line in self.lines:
+            name = " ".join(self.table.value(line.row, column) for column in order).replace(",", "")
+            spellings = (_spellings(name) | _spellings(name, without_accents=True)) - {""}
+            namesakes[line] = set[str]().union(*(by_spelling[spelling] for spelling in spellings))
+        return namesakes
+
+
+def _spellings(name: str, *, without_accents: bool = False) -> set[str]:
+    """Return the ways in which a folder may write a name, in a form that can be compared.
+
+    >>> sorted(_spellings("O'Neil, Zoë"))
+    ['zoë o neil', 'zoë oneil']
+    """
     last, _, first = unicodedata.normalize("NFC", name).casefold().partition(",")
     name = " ".join(re.split(r"[\s_-]+", f"{first} {last}".strip()))
     if not re.search("[a-z]", name):  # many scripts have no spaces
         return {folded(name)}
-    spellings = (re.sub("['’`]", apostrophe, name) for apostrophe in ("", " "))
-    return {" ".join(filter(None, map(folded if is_bare else plain, s.split()))) for s in spellings}
+    simplify = folded if without_accents else plain
+    variants = (re.sub("['’`]", apostrophe, name) for apostrophe in ("", " "))
+    return {" ".join(filter(None, map(simplify, variant.split()))) for variant in variants}

@@ -5,7 +5,7 @@ import re
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
 from m269_grader.lms.systems import System
-from m269_grader.lms.systems.moodle.worksheet import GradingWorksheet
+from m269_grader.lms.systems.moodle.grading_worksheet import GradingWorksheet
 
 
 class Moodle(System):

@@ -12,17 +12,23 @@ from m269_grader.intake.receipt import Sender
 
 LONGEST = 180  # bytes of a name's start. Disks allow 255 in all
 BOX = "border-left: 4px solid {}; padding: 4px 12px; margin: 8px 0"
-STYLES = {f".{k}": BOX.format(v) for k, v in {"box": "gray", "good": "green", "bad": "red"}.items()}
-STYLES |= {"table": "margin-left: 0", "td, th": "text-align: left", "pre": "margin: 4px 0"}
+STYLES = {
+    ".box": BOX.format("gray"),
+    ".good": BOX.format("green"),
+    ".bad": BOX.format("red"),
+    "table": "margin-left: 0",
+    "td, th": "text-align: left",
+    "pre": "margin: 4px 0",
+}
 
 
 def ending(name: str) -> str:
-    """Return the kind of file that a name stands for."""
+    """Return a file name's suffix, in lower case."""
     return PurePosixPath(name).suffix.lower()
 
 
-def _unstyled(page: str) -> BeautifulSoup:
-    """Return a page's content, with what only its style sheet would show."""
+def _with_inline_styles(page: str) -> BeautifulSoup:
+    """Return a page's content, with inline styles and line numbers in place of its style sheet."""
     soup = BeautifulSoup(page, "html.parser")
     for tag in soup(["head", "style", "script", "svg"]):
         tag.decompose()
@@ -34,10 +40,13 @@ def _unstyled(page: str) -> BeautifulSoup:
     return soup
 
 
-def _notebook(page: str) -> bytes:
-    """Jupyter shows the HTML of an untrusted output, but not its style sheet or drawings."""
-    soup = _unstyled(page)
-    data = {"text/html": (soup.body or soup).decode_contents(), "text/plain": _text(page)}
+def _as_notebook(page: str) -> bytes:
+    """Return a notebook whose one output is the feedback page.
+
+    Jupyter shows the HTML of an untrusted output, but not its style sheet or drawings.
+    """
+    soup = _with_inline_styles(page)
+    data = {"text/html": (soup.body or soup).decode_contents(), "text/plain": _as_text(page)}
     output = {"output_type": "display_data", "metadata": {}, "data": data}
     hidden = {"editable": False, "jupyter": {"source_hidden": True}}
     cell = {"cell_type": "code", "source": "", "execution_count": None, "metadata": hidden}
@@ -46,8 +55,9 @@ def _notebook(page: str) -> bytes:
     return json.dumps({"cells": [cell | {"outputs": [output]}], **whole}).encode()
 
 
-def _text(page: str) -> str:
-    soup = _unstyled(page)
+def _as_text(page: str) -> str:
+    """Return a feedback page as plain text, with a line for each paragraph or row."""
+    soup = _with_inline_styles(page)
     for text in soup.find_all(string=True):
         if not text.find_parent("pre"):
             text.replace_with(re.sub(r"\s+", " ", text))
@@ -55,19 +65,20 @@ def _text(page: str) -> str:
         tag.append("  ")
     for tag in soup(["p", "div", "tr", "li", "dd", "pre", "summary", "h1", "h2", "h3"]):
         tag.insert(0, "\n\n" if tag.name[0] == "h" else "\n")
-        tag.append("\n" * (tag.name not in ("tr", "li", "dd")))
+        if tag.name not in ("tr", "li", "dd"):
+            tag.append("\n")
     lines = "\n".join(line.rstrip() for line in soup.get_text().splitlines())
     return re.sub(r"\n{3,}", "\n\n", lines).strip() + "\n"
 
 
 FORMS: dict[str, Callable[[str], bytes]] = {  # best first
-    ".ipynb": _notebook,
+    ".ipynb": _as_notebook,
     ".html": str.encode,
     ".htm": str.encode,
     ".zip": lambda page: files.zipped({"feedback.html": page.encode()}),
-    ".txt": lambda page: _text(page).encode(),
-    ".md": lambda page: re.sub("(?m)^(?=.)", "    ", _text(page)).encode(),
-    ".py": lambda page: re.sub("(?m)^(?=.)", "# ", _text(page)).encode(),
+    ".txt": lambda page: _as_text(page).encode(),
+    ".md": lambda page: re.sub("(?m)^(?=.)", "    ", _as_text(page)).encode(),
+    ".py": lambda page: re.sub("(?m)^(?=.)", "# ", _as_text(page)).encode(),
 }
 
 
@@ -76,17 +87,22 @@ def can_return(sender: Sender) -> bool:
     return bool(sender.return_as) and (not sender.file or ending(sender.file) in FORMS)
 
 
-def entry(student: str, sender: Sender, assignment: str, page: str) -> tuple[str, bytes]:
+def zip_entry(student: str, sender: Sender, assignment: str, page: str) -> tuple[str, bytes]:
     """Return a page's name in the zip, and its content."""
     if not can_return(sender):
         return f"{student}_{assignment}-feedback.html", page.encode()
-    *folders, start = map(_tamed, sender.return_as.split("/"))
+    *folders, start = map(_unpackable, sender.return_as.split("/"))
     kind = ending(sender.file) or ".html"
     name = f"{start}{assignment}-feedback{kind}"
-    return "/".join([*(each.strip(". ") or "-" for each in folders), name]), FORMS[kind](page)
+    return "/".join([*(folder.strip(". ") or "-" for folder in folders), name]), FORMS[kind](page)
 
 
-def _tamed(name: str) -> str:
-    """The systems read ids at a name's ends, between underscores, so none is added or cut."""
+def _unpackable(name: str) -> str:
+    """Return a name that any disk allows, by replacing characters and shortening its middle.
+
+    The systems read ids at a name's ends, between underscores, so none is added or cut.
+    """
     data = re.sub(r'[<>:"\\|?*]', " ", files.one_line(name)).encode()
-    return (data if len(data) <= LONGEST else data[:40] + b"~" + data[-80:]).decode(errors="ignore")
+    if len(data) > LONGEST:
+        data = data[:40] + b"~" + data[-80:]
+    return data.decode(errors="ignore")

@@ -18,7 +18,7 @@ FEWEST_ALIKE = 5  # rows that show how far apart the two clocks are
 
 def lead(shown: str, downloaded: str) -> timedelta | None:
     """Return how much later the worksheet's time is than the download's, if both are known."""
-    if downloaded < "1981" or not (time := _read(shown)):  # a zip with no dates says 1980
+    if downloaded < "1981" or not (time := _parse_time(shown)):  # a zip with no dates says 1980
         return None
     try:
         return time - datetime.fromisoformat(downloaded)
@@ -27,7 +27,8 @@ def lead(shown: str, downloaded: str) -> timedelta | None:
 
 
 @lru_cache(maxsize=4096)
-def _read(text: str) -> datetime | None:
+def _parse_time(text: str) -> datetime | None:
+    """Return a time that Moodle has written in any language, unless it is unclear."""
     import dateparser  # it is slow to load
 
     if re.match(r"-?$|\d\d?[./-]\d\d?[./-]", text):  # 09/10 could be in either month
@@ -38,7 +39,7 @@ def _read(text: str) -> datetime | None:
 
 def usual_lead(leads: Iterable[timedelta]) -> timedelta | None:
     """Return the difference between the two clocks, if most rows agree on one."""
-    quarters = Counter(round(each / QUARTER) for each in leads)
+    quarters = Counter(round(gap / QUARTER) for gap in leads)
     for number, count in quarters.most_common(1):
         if count >= FEWEST_ALIKE and 2 * count > quarters.total():
             return number * QUARTER

@@ -23,7 +23,7 @@ class Better(NamedTuple):
 
 
 def load(assignment: Assignment, student: str) -> dict[str, Scores]:
-    """Return the scores that today's checks gave, by the attempts' folders."""
+    """Return the scores that today's checks gave to a student's attempts, by their folders."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         data = json.loads((assignment.folder("originals", student) / SCORES).read_bytes())
         if data["checks"] == assignment.fingerprint(RELEASE):
@@ -39,11 +39,11 @@ def add(assignment: Assignment, student: str, original: str, scores: Scores) -> 
 
 
 def total(manual: ManualMarks, student: str, scores: Scores, seconds_late: float | None) -> float:
-    """Return the sum, less the late penalty of each notebook."""
+    """Return the sum of an attempt's scores, less the late penalty of each notebook."""
     parts = dict.fromkeys(manual.assignment.stems, 0.0)
     for column in scores.keys() & manual.questions.keys():
         parts[manual.questions[column].stem] += scores[column]
-    penalties = (manual.deadline.penalty(student, each, seconds_late) for each in parts.values())
+    penalties = (manual.deadline.penalty(student, part, seconds_late) for part in parts.values())
     return round(sum(parts.values()) - sum(filter(None, penalties)), 2)
 
 
@@ -51,27 +51,30 @@ def lateness(manual: ManualMarks, student: str, receipt: Receipt, place: int) ->
     """Return how many seconds late an attempt was."""
     if place == history.counted(receipt.history):
         return manual.deadline.late.get(student, 0)
-    clock, zone = (
-        history.sender(receipt.history, place).time,
-        times.zone_of(manual.assignment.course),
-    )
+    clock = history.sender(receipt.history, place).time
+    zone = times.zone_of(manual.assignment.course)
     return manual.deadline.seconds(student, times.local(clock, zone))
 
 
 def better(
     manual: ManualMarks, student: str, receipt: Receipt, now: Scores | None
 ) -> Better | None:
-    """Return the best earlier attempt, if it beats the newest and nobody has chosen one."""
+    """Return the best earlier attempt, if it beats the newest and nobody has chosen one.
+
+    `now` has the newest attempt's scores, or is None if that attempt is ungraded.
+    """
     attempts = history.attempts(receipt.history)
-    if len(attempts) < 2 or any(each.is_chosen for each in attempts):
+    if len(attempts) < 2 or any(attempt.is_chosen for attempt in attempts):
         return None
-    known, found = load(manual.assignment, student), []
+    known = load(manual.assignment, student) | {receipt.original: now or {}}
+    candidates = []
     for place, attempt in enumerate(attempts[:-1]):
-        then = (now if attempt.original == receipt.original else known.get(attempt.original)) or {}
-        both = then.keys() & (then if now is None else now)
-        late = lateness(manual, student, receipt, place)
-        marks = total(manual, student, {k: then[k] for k in both}, late)
-        late = manual.deadline.late.get(student, 0)
-        newest = None if now is None else total(manual, student, {k: now[k] for k in both}, late)
-        found += [Better(place + 1, marks, newest)] * (marks > (newest or 0))
-    return max(found, key=lambda each: (each.marks, each.number), default=None)
+        then, newest = known.get(attempt.original) or {}, None
+        if now is not None:
+            then = {column: score for column, score in then.items() if column in now}
+            comparable = {column: now[column] for column in then}
+            newest = total(manual, student, comparable, manual.deadline.late.get(student, 0))
+        marks = total(manual, student, then, lateness(manual, student, receipt, place))
+        if marks > (newest or 0):
+            candidates.append(Better(number=place + 1, marks=marks, newest=newest))
+    return max(candidates, key=lambda earlier: (earlier.marks, earlier.number), default=None)

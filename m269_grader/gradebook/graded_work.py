@@ -1,0 +1,67 @@
+"""The fingerprints of each student's work, as it was last graded."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from m269_grader.analysis.notebook import Work
+from m269_grader.course.folder import Assignment
+from m269_grader.gradebook import responses, state
+from m269_grader.gradebook.ledger import Event, Key, Ledger
+from m269_grader.gradebook.questions import Question
+from m269_grader.gradebook.responses import WHOLE, Fingerprints, is_same
+
+Stamp = list[tuple[int, int]]  # the time and size of each of a student's autograded notebooks
+
+
+class GradedWork:
+    """Reads fingerprints from the autograded notebooks, and again only when those change."""
+
+    def __init__(self, assignment: Assignment, questions: Mapping[str, Question], ledger: Ledger):
+        self.assignment, self.questions, self.ledger = assignment, questions, ledger
+        self._cache: dict[str, tuple[Stamp, Fingerprints]] = {}
+
+    def stamp(self, student: str) -> Stamp:
+        """Return the times and sizes of a student's autograded notebooks, if all exist."""
+        folder = self.assignment.folder("autograded", student)
+        with suppress(OSError):
+            stats = [(folder / f"{stem}.ipynb").stat() for stem in self.assignment.stems]
+            return [(stat.st_mtime_ns, stat.st_size) for stat in stats]
+        return []
+
+    def fingerprints(self, student: str) -> Fingerprints:
+        """Return the fingerprints of a student's last graded work, or none if there is none."""
+        stamp = self.stamp(student)
+        cached_stamp, fingerprints = self._cache.get(student, (None, Fingerprints()))
+        if cached_stamp != stamp:
+            work = state.autograded(self.assignment, student)
+            fingerprints = self.fingerprints_of(work) if work else {}
+            self._cache[student] = stamp, fingerprints
+        versions = self.ledger.versions[student]
+        if versions and not fingerprints:  # nbgrader removes the notebooks while it regrades
+            return Fingerprints(versions[-1]["works"])
+        return fingerprints
+
+    def fingerprints_of(self, work: Work) -> Fingerprints:
+        """Return the fingerprints of these autograded notebooks."""
+        return responses.fingerprints(self.assignment, self.questions, work)
+
+    def version_events(self, student: str, fingerprints: Fingerprints) -> list[Event]:
+        """Return the event that adds this version of the work, unless the ledger ends with it."""
+        versions = self.ledger.versions[student]
+        if not fingerprints or (versions and versions[-1]["works"] == fingerprints):
+            return []
+        return [{"do": "version", "student": student, "works": fingerprints}]
+
+    def columns(self, key: Key) -> list[str]:
+        """Return the questions that a value is about. Several checks can share one comment."""
+        if key.kind != "comment":
+            return [key.column]
+        questions = self.questions.values()
+        sharing = [question.column for question in questions if question.comment == key.column]
+        return sharing or [WHOLE]
+
+    def is_current(self, key: Key, work: str) -> bool:
+        """Tell whether `work` is the fingerprint of the last graded work that a value is about."""
+        current = self.fingerprints(key.student)
+        columns = [column for column in self.columns(key) if column in current]
+        return any(is_same(current[column], work) for column in columns)
