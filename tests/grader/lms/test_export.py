@@ -2,27 +2,22 @@
 
 import csv
 import io
+import json
 import zipfile
 from random import Random
 
 import pytest
 
 from m269_grader.demo.students import saved
+from m269_grader.intake.receipt import Sender
+from m269_grader.report.results import Mark
 from tests.grader import damage
-from tests.helpers import (
-    WRONG,
-    exported,
-    first_quick,
-    m269,
-    mark_by_hand,
-    simulator,
-    words,
-    work,
-    zip_of,
-)
+from tests.grader.gradebook.tiny import RIGHT
+from tests.grader.lms.term import CUT, PaperTerm
+from tests.helpers import exported, words, zip_of
 
 STAMP = "attempt_2026-03-01-09-30-00"
-SIZE = 40
+SIZE = 20
 
 
 def moodle(number, file):
@@ -50,7 +45,7 @@ SYSTEMS = {
     "Canvas": (
         canvas,
         [
-            "Student,ID,Section,Quiz (4),Iocane (5),Current Score",
+            "Student,ID,Section,Quiz (4),Digits (5),Current Score",
             "    Points Possible,,,5.00,100.00,(read only)",
         ],
         '"Student, Simulated",{0},A,3.00,,60.00',
@@ -69,59 +64,68 @@ SYSTEMS = {
 }
 
 
-def a_class(course):
+def read_cells(data):
+    """Return a notebook with each cell's source as one string."""
+    work = json.loads(data)
+    for cell in work["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return work
+
+
+def a_class(digits):
     """Yield each student's file, and the marks out of 100 that it must get."""
-    wrong = {"play_batch": WRONG}
+    wrong = RIGHT | {"square": "def square(number):\n    return 0"}
     for number in range(SIZE):
         random = Random(number)
-        mine, expected = (work(course, **wrong), "60") if number % 3 == 1 else (work(course), "100")
+        answers, expected = (wrong, "60") if number % 3 == 1 else (RIGHT, "100")
+        mine = read_cells(digits.notebook("digits", **answers))
         if number < 13:
             kind = [*damage.REPAIRED, *damage.GRADED][number]
             file = [*damage.SAVINGS][number % len(damage.SAVINGS)]
             yield file, damage.SAVINGS[file](damage.damaged(mine, [kind], random)), expected
         elif number < 15:
-            yield "iocane.ipynb", [b"%PDF-1.4", saved(mine)[:5000]][number - 13], ""
+            yield "digits.ipynb", [b"%PDF-1.4", saved(mine)[:500]][number - 13], ""
         elif number == 15:
-            yield "iocane.ipynb", saved(simulator(course).handout), "0"
+            yield "digits.ipynb", digits.notebook("digits"), "0"
         else:
-            yield "iocane.ipynb", saved(mine), expected
+            yield "digits.ipynb", saved(mine), expected
 
 
-@pytest.mark.parametrize("system", first_quick(SYSTEMS))
-def test_a_damaged_class_of_40_goes_from_zip_to_marks_file_in_two_commands(course, system):
+@pytest.mark.slow
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_damaged_class_goes_from_zip_to_marks_file_in_two_commands(digits, system):
     naming, head, row, (encoding, separator), column = SYSTEMS[system]
     contents, expected = {}, []
-    for number, (file, data, mark) in enumerate(a_class(course), start=100):
+    for number, (file, data, mark) in enumerate(a_class(digits), start=100):
         contents |= {name: other or data for name, other in naming(number, file).items()}
         expected.append(mark)
-    done = m269("grade", course, "iocane", zip_of(course, contents))
-    assert done.status == 1 and f"Collected 40 from {system}" in done.text
+    done = digits.run("grade", zip_of(digits.root, contents))
+    assert done.status == 1 and f"Collected {SIZE} from {system}" in done.text
     text = "\r\n".join([*head, *(row.format(number) for number in range(100, 101 + SIZE)), ""])
-    done, filled = exported(course, text, encoding=encoding)
+    done, filled = exported(digits.root, text, name="digits", encoding=encoding)
     before, after = (
         [*csv.reader(io.StringIO(each), delimiter=separator)] for each in (text, filled)
     )
     assert done.status == 0 and "handed in nothing (1)" in done.text and "ungraded (2)" in done.text
     assert [cells[column] for cells in after[len(head) :]] == [*expected, ""]
     assert [cells[:column] for cells in after] == [cells[:column] for cells in before]
-    with zipfile.ZipFile(course.parent / "out-feedback.zip") as pages:
+    with zipfile.ZipFile(digits.home / "out-feedback.zip") as pages:
         first = {
             "Moodle": "Simulated 学生 100_100_assignsubmission_file_/",
             "Canvas": "simulated_100_9100_",
             "Blackboard": "s_100_",
         }[system]
         assert len(pages.namelist()) == SIZE
-        (name,) = (each for each in pages.namelist() if each.startswith(f"{first}iocane-feedback."))
-        assert "25 out of 25" in words(pages.read(name).decode())
+        (name,) = (each for each in pages.namelist() if each.startswith(f"{first}digits-feedback."))
+        assert "5 out of 5" in words(pages.read(name).decode())
 
 
-@pytest.fixture(scope="module")
-def one(new_course):
-    """A course in which student 7 has 15 of 25, and student 8 is ungraded."""
-    course = new_course()
-    wrong = work(course, play_batch=WRONG)
-    m269("grade", course, "iocane", zip_of(course, {"7.ipynb": wrong, "8.ipynb": b""}))
-    return course
+@pytest.fixture
+def one(tmp_path):
+    """A class in which student 7 has 15 of 25 for iocane, and student 8 is ungraded."""
+    paper = PaperTerm(tmp_path, "iocane", out_of=25, others=["iocane_rematch", "mastermind"])
+    paper.hand_in({"7.ipynb": 15, "8.ipynb": CUT})
+    return paper
 
 
 @pytest.mark.parametrize(
@@ -141,7 +145,7 @@ def one(new_course):
 def test_only_the_filled_cell_changes_however_the_file_was_saved(one, text, encoding):
     start, rest = text.split("{")
     before, after, end = rest.replace("}", "|", 1).split("|")
-    done, filled = exported(one, start + before + end, encoding=encoding)
+    done, filled = one.fill(start + before + end, encoding=encoding)
     assert filled == start + after + end, done.text
 
 
@@ -154,9 +158,9 @@ TRANSLATED = "ID,Name,Status,Bewertung,Bestwertung,Notiz,Raum\nTeilnehmer/in7,x,
     [(TWO, "Iocane resit", "x,7,,30"), (TWO, "41", "x,7,15,"), (TRANSLATED, "bewertung", "y,6,10")],
 )
 def test_where_the_column_is_unclear_it_must_be_chosen(one, text, column, row):
-    done, filled = exported(one, text)
+    done, filled = one.fill(text)
     assert done.status == 2 and "Choose one with --column" in done.text and filled is None
-    assert row in exported(one, text, "--column", column)[1]
+    assert row in one.fill(text, column=column)[1]
 
 
 @pytest.mark.parametrize(
@@ -171,28 +175,39 @@ def test_where_the_column_is_unclear_it_must_be_chosen(one, text, column, row):
         ("Identifier,Grade,Maximum Grade\nParticipant 99,,10", "lists none of the students"),
         ("Student,ID,Midterm (1)\nPoints Possible,,5\nx,7,4", "Choose one with --column"),
         ("Student,ID,Mastermind (1),Essay (2)\nPoints Possible,,5,5\nx,7,,", "Choose one"),
+        ("Student,ID,Section\nx,7,A", "has no column for marks"),
+        ("Identifier,Grade,grade,Maximum Grade\nParticipant 7,,,1", 'two columns called "Grade"'),
+        ("Identifier,Full name,Grade,Maximum Grade\nParticipant 99,Zo?,,10", "names are garbled"),
         ("Student,ID,Iocane (1)\nx,7,", "no Points Possible"),
         ("Student,ID,Iocane rematch (1)\nPoints Possible,,5\nx,7,", 'no column for "iocane"'),
     ],
 )
 def test_a_marks_file_that_cannot_be_used_is_refused_with_its_cause(one, text, cause):
-    done, filled = exported(one, text)
+    done, filled = one.fill(text)
     assert (done.status, filled) == (2, None) and cause in done.text
 
 
 def test_who_is_in_only_one_of_the_two_is_listed(one):
-    done, _ = exported(one, "Username,Iocane |1\n7,3\n9,\n")
+    done, _ = one.fill("Username,Iocane |1\n7,3\n9,\n")
     assert "handed in nothing (1):\n  (9)" in done.text
     assert "not in the marks file (1):\n  (8)" in done.text and 'which had "3"' in done.text
 
 
-def test_a_mark_given_by_hand_is_exported_without_grading_again(course):
-    m269("grade", course, "mastermind", zip_of(course, {"7.ipynb": work(course, "mastermind")}))
+def test_our_comment_follows_the_markers_own_and_is_replaced_by_the_next_export(paper):
     text = "Identifier,Grade,Maximum Grade,Feedback comments\nParticipant 7,,10,Mine.\n"
-    done, filled = exported(course, text, name="mastermind")
-    assert filled == text and "awaits its marker (1)" in done.text
-    mark_by_hand(course, "7", "algorithm", 3, comment="Say that a < b.")
-    filled = exported(course, text, name="mastermind")[1]
-    assert ',9,10,"Mine. [Marks for mastermind: algorithm 3/4' in filled and "a &lt; b" in filled
-    again = exported(course, filled.replace(']"', '] See me."'), name="mastermind")[1]
+    paper.give(Sender("7"), None)
+    done, filled = paper.fill(text)
+    assert filled == text and "awaits its marker (1)" in done.text and not paper.pages()
+    why = Mark("why", "why", 40, score=30, automatic=None, check=None, is_written=True)
+    paper.give(Sender("7"), 30, marks=[why], comments={"why": "Say that a < b."}, penalty=10)
+    filled = paper.fill(text)[1]
+    assert ",2,10,Mine. [Marks for ps1: why 30/40. A late penalty of 10" in filled
+    assert "a &lt; b" in filled
+    again = paper.fill(filled.replace("]", "] See me."))[1]
     assert again == filled.replace("Mine.", "Mine. See me.")
+
+
+def test_extra_credit_stops_at_moodles_maximum(paper):
+    paper.give(Sender("7"), 110)
+    done, marks = paper.export("Identifier,Grade,Maximum Grade\nParticipant 7,,10\n")
+    assert marks == ["10"] and "refuses their extra credit (1):\n  (7), who has 110" in done.text

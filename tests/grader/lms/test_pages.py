@@ -4,16 +4,17 @@ import io
 import zipfile
 
 import nbformat
+import pytest
 
 from m269_grader.course import files
 from tests.grader.lms.term import canvas, moodle
 from tests.helpers import words
 
 
-def test_any_name_gives_a_zip_that_unpacks_and_keeps_its_id(term, tmp_path):
+def test_any_name_gives_a_zip_that_unpacks_and_keeps_its_id(paper, tmp_path):
     names = {1: "a\nb\x07<c>", 2: "学" * 300, 3: "x" * 300}
-    term.grade({f"{name}_{n}_assignsubmission_file/lab.ipynb": n for n, name in names.items()})
-    term.export(moodle(names.items()))
+    paper.hand_in({f"{name}_{n}_assignsubmission_file/lab.ipynb": n for n, name in names.items()})
+    paper.export(moodle(names.items()))
     zipfile.ZipFile(tmp_path / "out-feedback.zip").extractall(tmp_path / "unpacked")
     folders = [each.parent.name for each in tmp_path.glob("unpacked/*/ps1-feedback.html")]
     assert sorted(each.split("_")[1] for each in folders) == ["1", "2", "3"]
@@ -36,6 +37,7 @@ def test_canvas_gets_a_page_in_the_form_of_the_file_whose_name_it_will_bear(term
     assert "from the zip (1):\n  d (4): 4_ps1-feedback.html" in done.text
 
 
+@pytest.mark.slow
 def test_ilias_gets_its_own_folders_back_and_has_no_marks_file(term, tmp_path):
     folders = ["One_Simulated_s1_12", "Two_Simulated_s2_13"]
     done = term.grade({f"PS 1/Abgaben/{each}/lab.ipynb": n for n, each in enumerate(folders)})
@@ -46,3 +48,12 @@ def test_ilias_gets_its_own_folders_back_and_has_no_marks_file(term, tmp_path):
     assert "to enter by hand" in term.run("export", "--output", tmp_path / "m.csv").text
     assert "Two_Simulated_s2" in (tmp_path / "m.csv").read_text("utf-8")
     assert "leave out --worksheet" in term.export(moodle([(12, "One")]))[0].text
+
+
+def test_ilias_gets_its_own_folders_back(paper):
+    paper.hand_in({"PS 1/Abgaben/One_Simulated_s1_12/lab.ipynb": 10})
+    assert paper.export_to("m.csv").status == 0
+    assert [*paper.pages("m-feedback.zip")] == [
+        "multi_feedback_PS 1_0/One_Simulated_s1_12/ps1-feedback.html"
+    ]
+    assert "leave out --worksheet" in paper.export(moodle([(12, "One")]))[0].text

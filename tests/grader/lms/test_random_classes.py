@@ -9,8 +9,10 @@ from random import Random
 
 import pytest
 
+from m269_grader.intake.submitted import submissions
+from m269_grader.lms.collect import collect
 from tests.grader.lms import term as sheets
-from tests.helpers import first_quick, marks
+from tests.grader.lms.term import PaperTerm
 
 NAMES = ["Same Name", "Name Same", "Sámé Name", "Simulated One", "Simulated Two", "Other 学生"]
 SYSTEMS = [
@@ -38,8 +40,29 @@ def path(system, number, name, day):
 
 
 @pytest.mark.parametrize("kind", SYSTEMS)
-@pytest.mark.parametrize("seed", first_quick(range(SEEDS)))
-def test_each_exported_mark_is_the_students_own_or_blank(term, kind, seed):
+def test_each_mark_that_is_collected_and_filled_in_is_the_students_own_or_blank(term, kind):
+    assignment, paper = term.assignment, PaperTerm(term.home)
+
+    def collect_and_state_marks(contents, day):
+        if contents:
+            collect(assignment, term.download(contents, day))
+        for work in submissions(assignment):
+            paper.give(work.receipt.sender, sheets.mark_of(work))
+
+    simulate(kind, 0, collect_and_state_marks, paper)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", SYSTEMS)
+@pytest.mark.parametrize("seed", range(1, SEEDS))
+def test_each_mark_that_is_graded_and_exported_is_the_students_own_or_blank(term, kind, seed):
+    def grade(contents, day):
+        assert term.grade(contents, day).status == (0 if contents else 2)
+
+    simulate(kind, seed, grade, term)
+
+
+def simulate(kind, seed, take_download, term):
     random, (system, *has_groups) = Random(f"{kind}{seed}"), kind.split()
     people = [(number, random.choice(NAMES)) for number in random.sample(range(1, 13), 8)]
     owner = {number: (number, name) for number, name in people}
@@ -64,7 +87,7 @@ def test_each_exported_mark_is_the_students_own_or_blank(term, kind, seed):
             for day in days if system in ("Blackboard", "Brightspace") else days[-1:]:
                 shown = " ".join(name.split()[::-1]) if kind == "Canvas groups" else name
                 contents[path(system, number, shown, day)] = own[day]
-        assert term.grade(contents, today).status == (0 if contents else 2)
+        take_download(contents, today)
     own = [str([*attempts[owner[number]].values(), ""][-2:][0]) for number, _ in people]
     found = exported(term, kind, people, owner, random)
     names = [sorted(name.replace("Sámé", "Same").split()) for _, name in people]
@@ -75,16 +98,15 @@ def test_each_exported_mark_is_the_students_own_or_blank(term, kind, seed):
 
 def exported(term, kind, people, owner, random):
     if kind == "ILIAS":
-        rows = marks(term.course, "ps1")
-        return [rows.get(str(number), {}).get("total", "") for number, _ in people]
+        return [term.totals().get(str(number), "") for number, _ in people]
     if kind.startswith("Moodle"):
         rows = [(*each, owner[each[0]][1]) for each in people] if "groups" in kind else people
         return term.export(sheets.moodle(rows, random.choice([*sheets.MOODLE])))[1]
-    groups = term.course.parent / "groups.csv"
+    groups = term.home / "groups.csv"
     groups.write_text(
         sheets.table([("canvas_user_id", "group_name"), *((n, owner[n][1]) for n in owner)]),
         "utf-8",
     )
     sheet = getattr(sheets, kind.split()[0].lower())(people)
-    done, found = term.export(sheet, *["--groups", groups] * ("groups" in kind))
+    done, found = term.export(sheet, groups=groups if "groups" in kind else None)
     return found or pytest.fail(done.text)

@@ -30,21 +30,21 @@ def held_open(workbook):
 def test_the_export_is_finished_while_excel_has_the_workbook_open(term):
     name = "Simulated_1_assignsubmission_file/lab.ipynb"
     term.grade({name: 10}, day=8)
-    with held_open(term.course / "reports/ps1/marks.xlsx"):
+    with held_open(term.root / "reports/ps1/marks.xlsx"):
         term.grade({name: 20})
         done, filled = term.export(moodle([(1, "Simulated")]))
     assert (done.status, filled) == (0, ["20"]) and "marks.xlsx is open in another" in done.text
-    said = term.run("grade").text
+    said = term.grade_from().text
     assert "another program" not in said and "had been changed" not in said
 
 
 @pytest.mark.slow
 def test_a_name_that_the_pipe_cannot_take_ends_nothing(term):
-    folder = folder_of(term.course, {"Łukasz_1_assignsubmission_file/lab.ipynb": term.work(10)})
+    folder = folder_of(term.root, {"Łukasz_1_assignsubmission_file/lab.ipynb": term.work(10)})
     variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    done = run("m269", "grade", term.course, "ps1", folder, env=variables, encoding="cp1252")
+    done = run("m269", "grade", term.root, "ps1", folder, env=variables, encoding="cp1252")
     assert done.status == 0 and "ukasz" in done.text
-    assert marks(term.course, "ps1")["1"]["name"] == "Łukasz"
+    assert marks(term.root, "ps1")["1"]["name"] == "Łukasz"
 
 
 @pytest.mark.parametrize("name", ["aux", "CON", "nul.txt", "com1", "LPT9.tar.gz"])

@@ -15,46 +15,48 @@ import pytest
 from sqlalchemy.orm import Session
 
 from m269_grader.course import files
-from m269_grader.course.folder import Course
 from m269_grader.gradebook.ledger import Ledger
 from m269_grader.marking.server import Marking
-from m269_grader.opening import open_assignment
 from tests.grader.deriving import courses
+from tests.grader.gradebook.tiny import TinyCourse
 from tests.grader.marking.classes import Tab, Tutor, exported
-from tests.grader.marking.test_tutors import type_in
-from tests.helpers import first_quick, folder_of, m269, mark_by_hand, words
+from tests.grader.marking.essays import type_in
+from tests.helpers import folder_of, mark_by_hand, words
 
 STUDENTS = ["1", "2", "3", "4"]
 OUT_OF = 1000
-STEPS = 60
 
 
 class Killed(BaseException):
     pass
 
 
-@pytest.fixture(scope="session")
-def essay(shared):
+@pytest.fixture
+def essay(plain_course, tmp_path, one_runner):
     cell = courses.labelled("why", "Because.", OUT_OF, "markdown", grade=True, solution=True)
-    return shared("essay", lambda root: courses.make(root, sources={"lab": [cell]}))
+    return TinyCourse(plain_course("essay", lab=[cell]), tmp_path, one_runner)
 
 
 class Term:
     """The staff's actions, and a record of what they gave to each text that they saw."""
 
-    def __init__(self, course, random):
-        self.course, self.random, self.numbers = course, random, count(1)
+    def __init__(self, essay, random):
+        self.essay, self.course = essay, essay.root
+        self.random, self.numbers = random, count(1)
         self.given = defaultdict(set)  # by text: scores, comments and the words of items
         self.worth = defaultdict(set)  # by an item's words, all that it has been worth
         self.texts, self.tutors, self.files = {}, {}, []
         self.writes_left = None  # before the kill
         self.checked = 0
         self.hand_in(*STUDENTS)
-        self.marking = Marking(open_assignment(Course(course), "ps1"))
+        self.marking = Marking(essay.assignment)
         self.tabs = [self.new_tab(), self.new_tab()]
 
     def run(self, command, *options):
-        done = m269(command, self.course, "ps1", *options)
+        if command == "grade":
+            done = self.essay.grade_from(*options)
+        else:
+            done = self.essay.run(command, *options)
         assert done.status in (0, 1), done.text
 
     def new_tab(self):
@@ -67,7 +69,7 @@ class Term:
             with suppress(Killed):
                 act()
             self.writes_left = None
-            self.marking = Marking(open_assignment(Course(self.course), "ps1"))
+            self.marking = Marking(self.essay.assignment)
             for each in self.tabs:
                 each.marking = self.marking
             (tab := self.random.choice(self.tabs)).send(*self.changes(tab))
@@ -78,7 +80,7 @@ class Term:
         contents = {}
         for each in students or [self.random.choice(STUDENTS)]:
             self.texts[each] = f"Essay {self.random.randrange(6)}."
-            contents |= courses.handed(each, courses.work(self.course, why=self.texts[each]))
+            contents[f"{each}/lab.ipynb"] = self.essay.notebook(why=self.texts[each])
         folder = folder_of(self.course, contents, f"handed-{next(self.numbers)}")
         self.through_a_kill(lambda: self.run("grade", folder))
 
@@ -224,14 +226,15 @@ def stop_writing_when_killed(term, monkeypatch):
         monkeypatch.setattr(owner, name, mortal(getattr(owner, name)))
 
 
-@pytest.mark.parametrize("seed", first_quick(range(6)))
-def test_whatever_is_exported_was_given_for_that_work_or_is_listed(
-    essay, tmp_path, monkeypatch, seed
-):
-    term = Term(shutil.copytree(essay, tmp_path / "course"), random := Random(seed))
+@pytest.mark.parametrize(
+    ("seed", "steps"),
+    [(0, 12), *(pytest.param(seed, 60, marks=pytest.mark.slow) for seed in range(6))],
+)
+def test_whatever_is_exported_was_given_for_that_work_or_is_listed(essay, monkeypatch, seed, steps):
+    term = Term(essay, random := Random(seed))
     stop_writing_when_killed(term, monkeypatch)
     term.split()
-    for action in random.choices([*ACTIONS], ACTIONS.values(), k=STEPS):
+    for action in random.choices([*ACTIONS], ACTIONS.values(), k=steps):
         action(term)
     term.export()
     assert term.checked
