@@ -13,8 +13,8 @@ attempt
 stray
     A file in a download that is nobody's work.
 marks file
-    The system's CSV file of the class, which we fill in. It is read in three layers: a `Table` of
-    cells, a `Sheet` with titles, and the system's `Worksheet`.
+    The system's CSV file of the class, which we fill in. It is read in three layers: a `CsvTable`
+    of cells, a `Sheet` with titles, and the system's `Worksheet`.
 line
     One student's row in a marks file.
 pairing

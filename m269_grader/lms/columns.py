@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.names import plain
+from m269_grader.lms.spellings import plain
 
 ID = re.compile(  # what Canvas, Blackboard or Brightspace adds to an assignment's title
     r"\s*(?:\((\d+)\)|(?:\[[^][]*\]\s*)?\|(\d+)|Points Grade(?: <.*>)?|<.*>)$"

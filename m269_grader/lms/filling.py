@@ -11,9 +11,9 @@ from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Assignment
 from m269_grader.lms.columns import ColumnChooser
 from m269_grader.lms.groups import pair_members, read_groups
-from m269_grader.lms.names import is_legible
 from m269_grader.lms.pairing import Doubt, Line, Pairs, paired_students
 from m269_grader.lms.recognise import WORKSHEETS, recognise
+from m269_grader.lms.spellings import is_legible
 from m269_grader.lms.worksheet import NO_MARK, Worksheet
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from m269_grader.course.errors import Problem
 from m269_grader.intake.originals import CHOSEN, COPY
-from m269_grader.lms.names import normal_id, plain
 from m269_grader.lms.pairing import Doubt, Line, Pairs, could_be, grouped, paired_students
 from m269_grader.lms.rows import Rows, cell, read_sheets
+from m269_grader.lms.spellings import normal_id, plain
 from m269_grader.lms.worksheet import Worksheet
 from m269_grader.report.results import Result
 

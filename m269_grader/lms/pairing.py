@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.names import normal_id
+from m269_grader.lms.spellings import normal_id
 
 T = TypeVar("T")
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")  # a long id, as a spreadsheet shows it

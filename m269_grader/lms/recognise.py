@@ -7,7 +7,7 @@ from m269_grader.course import files
 from m269_grader.course.errors import Problem
 from m269_grader.lms.sheet import Sheet
 from m269_grader.lms.systems import SYSTEMS
-from m269_grader.lms.table import SEPARATORS, Table
+from m269_grader.lms.table import SEPARATORS, CsvTable
 from m269_grader.lms.worksheet import Worksheet
 
 MOST_BYTES = 64 << 20
@@ -33,7 +33,7 @@ def recognise(path: Path) -> Recognised:
         raise Problem(f"{path} is a workbook or a zip. Give the CSV file that the LMS makes.")
     text, encoding = files.decode(data)
     best, found = (1, 0), None
-    for table in (Table(text, separator) for separator in SEPARATORS):
+    for table in (CsvTable(text, separator) for separator in SEPARATORS):
         for header in range(min(HEADER_ROWS, len(table.rows))):
             sheet = Sheet(path, table, header)
             for system, kind in WORKSHEETS.items():

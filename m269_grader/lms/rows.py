@@ -8,7 +8,7 @@ from typing import Any
 
 from m269_grader.course import files
 from m269_grader.course.errors import Problem
-from m269_grader.lms.table import SEPARATORS, Table
+from m269_grader.lms.table import SEPARATORS, CsvTable
 
 Rows = list[list[str]]
 
@@ -22,7 +22,7 @@ def read_sheets(path: Path) -> dict[str, Rows]:
         return _workbook_sheets(path, data)
     text = files.decode(data)[0]
     return {
-        separator: [[field.value for field in row] for row in Table(text, separator).rows]
+        separator: [[field.value for field in row] for row in CsvTable(text, separator).rows]
         for separator in SEPARATORS
     }
 

@@ -5,19 +5,19 @@ from functools import cached_property
 from pathlib import Path
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.names import plain
-from m269_grader.lms.table import Table
+from m269_grader.lms.spellings import plain
+from m269_grader.lms.table import CsvTable
 
 
 class Sheet:
     r"""A table, on the guess that `header` is its row of titles.
 
-    >>> sheet = Sheet(Path("marks.csv"), Table("Marks\nID,Grade\n7,2.5", ","), header=1)
+    >>> sheet = Sheet(Path("marks.csv"), CsvTable("Marks\nID,Grade\n7,2.5", ","), header=1)
     >>> sheet.find("grade"), sheet.column(1)
     (1, ['2.5'])
     """
 
-    def __init__(self, path: Path, table: Table, header: int) -> None:
+    def __init__(self, path: Path, table: CsvTable, header: int) -> None:
         self.path, self.table = path, table
         self.titles = [field.value for field in table.rows[header]]
         self.header = header

@@ -17,10 +17,10 @@ class Field(NamedTuple):
     end: int
 
 
-class Table:
+class CsvTable:
     r"""The rows of `text`, if `separator` is what divides its cells.
 
-    >>> table = Table('ID;"Grade"\r\n7;""\r\n', ";")
+    >>> table = CsvTable('ID;"Grade"\r\n7;""\r\n', ";")
     >>> table.set(row=1, column=1, value="2,5")
     >>> table.edited()
     'ID;"Grade"\r\n7;"2,5"\r\n'

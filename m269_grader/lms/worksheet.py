@@ -22,8 +22,8 @@ class Worksheet:
 
     >>> from pathlib import Path
     >>> from m269_grader.lms.systems.canvas import GradebookExport
-    >>> from m269_grader.lms.table import Table
-    >>> table = Table("Student,ID,PS1 (5)\nPoints Possible,,20\nSimulated,7,", ",")
+    >>> from m269_grader.lms.table import CsvTable
+    >>> table = CsvTable("Student,ID,PS1 (5)\nPoints Possible,,20\nSimulated,7,", ",")
     >>> sheet, chooser = Sheet(Path("marks.csv"), table, 0), ColumnChooser("ps1", [], None)
     >>> worksheet = GradebookExport(sheet, chooser, {"7": Sender("7")})
     >>> worksheet.lines, worksheet.pair()

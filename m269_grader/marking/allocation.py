@@ -70,7 +70,9 @@ def _find_tutors_column(path: Path, rows: Rows, finder: StudentFinder) -> tuple[
     for header, titles in enumerate(rows):
         if any(map(finder.by_id, titles)):
             break
-        columns = [at for at, title in enumerate(titles) if TUTOR.search(title.replace("_", " "))]
+        columns = [
+            column for column, title in enumerate(titles) if TUTOR.search(title.replace("_", " "))
+        ]
         if not columns or _filled_cells(titles) < 2:
             continue
         body, by_partition = rows[header + 1 :], dict[tuple[int, ...], int]()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from m269_grader.lms.names import normal_id
+from m269_grader.lms.spellings import normal_id
 from m269_grader.lms.systems.moodle.grading_worksheet import participant_number
 from m269_grader.report.results import Result
 from m269_grader.report.spreadsheet import as_text

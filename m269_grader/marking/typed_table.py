@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.names import plain
 from m269_grader.lms.rows import Rows, cell
+from m269_grader.lms.spellings import plain
 from m269_grader.marking.student_rows import StudentFinder
 
 Cells = dict[str, str]  # one student's, by title

@@ -8,8 +8,8 @@ from m269_grader.course import files
 from m269_grader.course.errors import Problem, Unreadable
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.names import normal_id
 from m269_grader.lms.sheet import Sheet
+from m269_grader.lms.spellings import normal_id
 from m269_grader.lms.systems import System
 from m269_grader.lms.worksheet import Worksheet
 

@@ -8,9 +8,9 @@ from m269_grader.course.errors import Problem
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
 from m269_grader.lms.feedback_files import FORMS, ending
-from m269_grader.lms.names import folded, is_legible, name_words, plain
 from m269_grader.lms.pairing import Doubt, Line, Pairs, paired_students
 from m269_grader.lms.sheet import Sheet
+from m269_grader.lms.spellings import folded, is_legible, name_words, plain
 from m269_grader.lms.systems import System
 from m269_grader.lms.worksheet import Worksheet
 

@@ -1,5 +1,6 @@
-"""Which changes to a student's work make each kind of mark out of date."""
+"""An assignment's questions, and which changes to the work make a mark for each out of date."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -24,6 +25,17 @@ def work(above="x = 1", code="y = 2", below="z = 3", words="See a.png", drawn="A
     return {"lab": {"cells": cells, "metadata": {KEY: {"files": beside}}}}
 
 
+def assignment_of(source, folder):
+    """Return as much of an assignment as its questions depend on."""
+    (folder / "lab.ipynb").write_text(json.dumps(source["lab"]))
+    return SimpleNamespace(
+        stems=["lab"],
+        templates=source,
+        column=lambda _, name: name,
+        file=lambda *_, **__: folder / "lab.ipynb",
+    )
+
+
 @pytest.mark.parametrize(
     ("change", "outdated"),
     [
@@ -37,13 +49,28 @@ def work(above="x = 1", code="y = 2", below="z = 3", words="See a.png", drawn="A
     ],
 )
 def test_a_mark_is_out_of_date_after_a_change_to_what_it_rests_on(tmp_path, change, outdated):
-    assignment = SimpleNamespace(
-        stems=["lab"],
-        templates=work(above="", below="", drawn=""),
-        column=lambda _, name: name,
-        file=lambda *_, **__: tmp_path / "absent.ipynb",
-    )
+    assignment = assignment_of(work(above="", below="", drawn=""), tmp_path)
     asked = questions(assignment)
     before, after = (fingerprints(assignment, asked, one) for one in (work(), work(**change)))
     changed = [column for column in asked if not is_same(before[column], after[column])]
     assert changed == outdated.split()
+
+
+def test_work_that_lists_no_files_is_told_by_its_cells_alone(tmp_path):
+    assignment, unlisted = assignment_of(work(), tmp_path), work(words="Other.")
+    unlisted["lab"]["metadata"].clear()
+    asked = questions(assignment)
+    before, after = (fingerprints(assignment, asked, one) for one in (work(), unlisted))
+    assert is_same(before["code"], after["code"]) and not is_same(before["words"], after["words"])
+
+
+def test_a_rubric_comes_from_a_questions_own_cell_or_from_the_text_above_it(tmp_path):
+    scheme = "{0}BEGIN MARK SCHEME\n{0}- 1 mark: {1}\n{0}END MARK SCHEME".format
+    cells = [
+        {"cell_type": "markdown", "source": f"Why?\n{scheme('', 'Says why.')}", "metadata": {}},
+        labelled("words", "Because.", 1, "markdown", grade=True, solution=True),
+        labelled("code", f"y = 2\n{scheme('# ', 'Is neat.')}", 1, grade=True, solution=True),
+    ]
+    asked = questions(assignment_of({"lab": {"cells": cells, "metadata": {}}}, tmp_path))
+    items = [item.text for question in asked.values() for item in question.rubric.items]
+    assert items == ["Says why.", "Is neat."] and asked["words"].model == "Because."

@@ -74,7 +74,7 @@ def test_a_mark_and_its_comment_are_held_together_until_the_clash_is_settled(cou
     south.do("mark", "007", score=0)
     south.do("comment", "007", text="This is not an algorithm", base="")
     paths = [north.save(), south.save()][::order]
-    assert course.mark("--from", *paths).status == 1
+    assert course.mark("--from", *paths, paths[1]).status == 1
     said, filled = course.exported(["007"])
     has_comment = "not an algorithm" in course.page("007")
     assert (filled["007"], has_comment) == (("10", False) if order == 1 else ("6", True))

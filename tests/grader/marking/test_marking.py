@@ -186,3 +186,16 @@ def test_a_mark_and_comment_from_formgrader_are_exported_without_grading_again(c
     course.in_formgrader("007", "algorithm", manual_score=3, comment="Say why.")
     filled = exported(course.root, text, name=NAME)[1]
     assert ",9,10," in filled and "algorithm 3/4" in filled and "Say why." in filled
+
+
+@pytest.mark.slow
+def test_ungraded_work_is_left_off_the_page_and_old_extra_credit_stands_with_the_flag_cleared(
+    course,
+):
+    course.in_formgrader("c", "algorithm", extra_credit=1)
+    course.hand_in({"c": text(9)})
+    course.grade_from(folder_of(course.root, {"cut": b"{"}, "more"))
+    answers = (tab := course.tab()).answers()
+    assert "cut" not in answers and answers["c"]["unplaced"] == ["extra credit on algorithm: 1.0"]
+    assert tab.data["state"]["flags"] == ["c"]
+    assert tab.do("flag", "c", on=False)["state"]["flags"] == []

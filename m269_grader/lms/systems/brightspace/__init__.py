@@ -8,7 +8,7 @@ from datetime import datetime
 
 from m269_grader.intake.archive import File
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.names import folded
+from m269_grader.lms.spellings import folded
 from m269_grader.lms.systems import Owner, System
 from m269_grader.lms.systems.brightspace.grades import Grades
 

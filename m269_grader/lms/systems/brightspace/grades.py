@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import permutations
 
 from m269_grader.course.errors import Problem
-from m269_grader.lms.names import folded, normal_id, plain
 from m269_grader.lms.pairing import Doubt, Line, Pairs, Senders, could_be, grouped, pair_by_id
 from m269_grader.lms.sheet import Sheet
+from m269_grader.lms.spellings import folded, normal_id, plain
 from m269_grader.lms.worksheet import Worksheet
 
 ITEM = re.compile(r" Points Grade\b|<.*:.*>$")

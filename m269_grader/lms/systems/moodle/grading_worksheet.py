@@ -10,9 +10,9 @@ from functools import cached_property
 
 from m269_grader.course.errors import Problem
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.names import plain
 from m269_grader.lms.pairing import Line, Pairs, paired_students
 from m269_grader.lms.sheet import Sheet
+from m269_grader.lms.spellings import plain
 from m269_grader.lms.systems.moodle import clocks, teams
 from m269_grader.lms.worksheet import Worksheet
 

@@ -5,7 +5,6 @@ import unicodedata
 
 from m269_grader.course.errors import Problem
 from m269_grader.intake.receipt import Sender
-from m269_grader.lms.names import folded, is_legible, name_words, normal_id, plain
 from m269_grader.lms.pairing import (
     Doubt,
     Line,
@@ -15,6 +14,7 @@ from m269_grader.lms.pairing import (
     pair_by_id,
     paired_students,
 )
+from m269_grader.lms.spellings import folded, is_legible, name_words, normal_id, plain
 from m269_grader.lms.worksheet import Worksheet
 
 TITLE = re.compile(r"group|gruppe|groupe|grup+[oa]|groep|группа")
