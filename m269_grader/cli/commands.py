@@ -142,9 +142,9 @@ def export(
 ) -> None:
     """Fill in the LMS's marks file, and zip the feedback pages."""
     from m269_grader.cli import exporting
-    from m269_grader.lms.filling import Given
+    from m269_grader.lms.filling import ExportOptions
 
-    exporting.run(_open(course, assignment), Given(worksheet, column, groups), output)
+    exporting.run(_open(course, assignment), ExportOptions(worksheet, column, groups), output)
 
 
 @app.command()

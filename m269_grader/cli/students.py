@@ -9,8 +9,8 @@ from nbgrader import api
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import say
 from m269_grader.course import files, times
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.gradebook import attempt_scores, database
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.intake import history, originals, receipt, submitted

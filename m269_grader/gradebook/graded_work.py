@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from m269_grader.analysis.notebook import Work
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.ledger import Event, Key, Ledger
 from m269_grader.gradebook.questions import Question

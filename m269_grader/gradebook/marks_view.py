@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.database import RowsByStudent
 from m269_grader.gradebook.graded_work import GradedWork
 from m269_grader.gradebook.ledger import Conflict, Event, Key, Ledger, ManualMark, MarkAndComment

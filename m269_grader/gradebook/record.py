@@ -14,7 +14,7 @@ from sqlalchemy import insert, select, update
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Work
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.database import Book, Updates
 
 NO_RESPONSE = "No response."  # nbgrader's own words
@@ -71,6 +71,12 @@ def flag_if_marked(book: Book, students: list[str]) -> None:
     if notebook_ids:
         flags = [{"id": notebook_id, "flagged": True} for notebook_id in notebook_ids]
         book.update({api.SubmittedNotebook: flags})
+    book.db.commit()
+
+
+def add_missing_rows(book: Book, students: list[str]) -> None:
+    """Add any grade or comment row that these graded students lack, and change nothing else."""
+    _add_blank_rows(book, [*book.rows(api.Grade, students)])
     book.db.commit()
 
 
@@ -163,7 +169,7 @@ def automatic_scores(assignment: Assignment, work: Work) -> dict[str, float | No
             column = assignment.column(stem, notebook.grade_id(cell))
             if notebook.is_missing(marked):
                 scores[column] = 0.0
-            elif labels.get("grade") and labels["grade_id"] not in notebook.held(marked):
+            elif labels.get("grade") and labels["grade_id"] not in notebook.awaiting_review(marked):
                 scores[column] = utils.determine_grade(_as_node(cell))[0]
     return scores
 

@@ -5,10 +5,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Misplaced, Problem, Unreadable
-from m269_grader.course.folder import Assignment
 from m269_grader.intake import archive, originals
-from m269_grader.intake.submitted import readable
+from m269_grader.intake.finding import find_work
 from m269_grader.lms.download import Attempt, attempts_in
 from m269_grader.lms.mixups import refuse_mixups
 from m269_grader.lms.systems import SYSTEMS
@@ -69,7 +69,7 @@ def _refuse_wrong_download(attempts: list[Attempt], assignment: Assignment, path
     causes = []
     for attempt in attempts:
         try:
-            readable(attempt.files, assignment, attempt.sender.id)
+            find_work(attempt.files, assignment, attempt.sender.id)
             return
         except Unreadable as cause:
             if isinstance(cause, Misplaced):

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms.feedback_files import can_return, zip_entry
 from m269_grader.lms.filling import Exported, ExportOptions, fill_marks_file
 from m269_grader.lms.output import check_marks_output, check_pages_output, write_marks_file

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms.columns import ColumnChooser
 from m269_grader.lms.groups import pair_members, read_groups
 from m269_grader.lms.pairing import Doubt, Line, Pairs, paired_students

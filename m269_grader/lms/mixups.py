@@ -9,12 +9,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem, Unreadable
-from m269_grader.course.folder import ANY, Assignment, Course
+from m269_grader.course.folder import ANY, Course
 from m269_grader.intake import archive, receipt
 from m269_grader.intake.archive import File
+from m269_grader.intake.finding import find_work
 from m269_grader.intake.receipt import Sender
-from m269_grader.intake.submitted import readable
 from m269_grader.lms.download import ENDINGS, Attempt
 
 PLAIN = "Give a folder or a zip with a <student>.ipynb, or a folder <student>, for each student."
@@ -173,7 +174,7 @@ def _rivals(branches: list[list[File]], assignment: Assignment, student: str) ->
         stems: set[str] = set()
         for file in branch:
             try:
-                stems |= readable([file], assignment, student).work.keys()
+                stems |= find_work([file], assignment, student).work.keys()
             except Unreadable:
                 if len(by_stem) == 1 and _is_cut_short(file):
                     stems |= by_stem.keys()

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.copies import keep_copies
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import Assignment
 from m269_grader.lms.columns import ID, ColumnChooser
 from m269_grader.lms.filling import SIGNATURE
 from m269_grader.lms.recognise import MOST_BYTES, recognise

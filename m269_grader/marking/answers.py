@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.result import NotRun
-from m269_grader.course.folder import Assignment
+from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
@@ -80,7 +80,7 @@ def _answer(
         title = "; ".join(name for name, _ in why.mistakes)
         if why.fix and not title:
             title = changes.in_words(why.fix)
-        group = f"{title or group} {why.check.behaviour} {mark.automatic}"
+        group = f"{title or group} {why.check.fingerprint} {mark.automatic}"
     return Answer(
         student=student,
         name=result.sender.name,

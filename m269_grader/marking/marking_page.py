@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from m269_grader.checks import spec
+from m269_grader.analysis.notebook import grade_id
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.marking.answers import Answers
@@ -56,11 +56,10 @@ def page_questions(manual: ManualMarks, answers: Answers) -> list[dict[str, Any]
     described = []
     for column, to_question in answers.items():
         question = manual.questions[column]
-        hidden = spec.find(question.cell["source"])
         described.append(
             {
                 "column": column,
-                "title": hidden.function if hidden else column,
+                "title": manual.assignment.title(question.stem, grade_id(question.cell)),
                 "comment": question.comment,
                 "prompt": markdown(question.prompt),
                 "model": markdown(question.model),

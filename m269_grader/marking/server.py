@@ -16,8 +16,9 @@ from urllib.parse import parse_qs, urlsplit
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
 
 from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
-from m269_grader.course.folder import ANY, Assignment
+from m269_grader.course.folder import ANY
 from m269_grader.gradebook.ledger import Event
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.marking.answers import gather

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from m269_grader.analysis import notebook
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import scores
-from m269_grader.gradebook.record import judged
+from m269_grader.gradebook import attempt_scores
+from m269_grader.gradebook.record import automatic_scores
 from m269_grader.intake import history, originals
 from m269_grader.intake.receipt import Receipt
 from m269_grader.intake.submitted import Submission, read_work
@@ -17,20 +17,22 @@ def score(assignment: Assignment, submissions: Iterable[Submission], runner: Run
     """Run these students' other attempts, unless today's checks already have."""
     handed = (each for one in submissions for each in _unscored(assignment, one))
     for each, work in mark_submissions(runner, assignment, handed):
-        given = {} if any(map(notebook.problem, work.values())) else judged(assignment, work)[0]
+        given = (
+            {} if any(map(notebook.problem, work.values())) else automatic_scores(assignment, work)
+        )
         known = {column: marks for column, marks in given.items() if marks is not None}
-        scores.add(assignment, each.student, each.receipt.original, known)
+        attempt_scores.add(assignment, each.student, each.receipt.original, known)
 
 
 def _unscored(assignment: Assignment, now: Submission) -> Iterator[Submission]:
     """Yield each other attempt of a student's that has no scores yet, as a submission."""
-    known = {now.receipt.original, *scores.load(assignment, now.student)}
+    known = {now.receipt.original, *attempt_scores.load(assignment, now.student)}
     others = {each.original: each for each in history.attempts(now.receipt.history)}
     for attempt in (each for each in others.values() if each.original not in known):
         found = originals.kept(assignment, now.student, attempt)
         start = Receipt(now.receipt.sender, attempt.original)
         then = Submission(now.student, *read_work(found, assignment, start))
         if then.receipt.problem:
-            scores.add(assignment, now.student, attempt.original, {})
+            attempt_scores.add(assignment, now.student, attempt.original, {})
         else:
             yield then

@@ -112,7 +112,8 @@ class Recorder:
         if regraded:
             with manual.opened(regraded):
                 for student in regraded:
-                    manual.note(manual.graded.news(student, manual.graded.of(student)))
+                    fingerprints = manual.graded.fingerprints(student)
+                    manual.note(manual.graded.version_events(student, fingerprints))
 
 
 def _copy_pictures(assignment: Assignment, submission: Submission) -> None:

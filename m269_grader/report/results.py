@@ -17,8 +17,8 @@ from m269_grader.checks.result import (
 )
 from m269_grader.course import times
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import scores, state
-from m269_grader.gradebook.ledger import Clash, Key
+from m269_grader.gradebook import attempt_scores, state
+from m269_grader.gradebook.ledger import Conflict, Key
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.questions import Question
 from m269_grader.gradebook.responses import Fingerprints
@@ -83,7 +83,7 @@ class Result:
     is_another_attempt: bool = False
     seconds_late: float | None = 0  # None if that depends on a time zone that isn't known
     due: str = ""  # given if it may be late
-    better: scores.Better | None = None
+    better: attempt_scores.Better | None = None
     outdated: list[str] = field(default_factory=list)  # each value that was given for other work
     clashes: list[str] = field(default_factory=list)  # each that markers disagree on
     works: Fingerprints = field(default_factory=dict)
@@ -134,7 +134,7 @@ class Result:
         return {m.title: m.check.review for m in self.awaiting if m.check and m.check.review}
 
     @property
-    def automatic(self) -> scores.Scores:
+    def automatic(self) -> attempt_scores.Scores:
         """What the grader gave, in the columns where it did."""
         return {each.grade_id: each.automatic for each in self.marks if each.automatic is not None}
 
@@ -160,7 +160,9 @@ def load(
     found = [
         _result(manual, each) for each in (submissions(assignment) if handed is None else handed)
     ]
-    if news := [event for each in found for event in manual.graded.news(each.student, each.works)]:
+    if news := [
+        event for each in found for event in manual.graded.version_events(each.student, each.works)
+    ]:
         with manual.opened():
             manual.note(news)
     return [replace(each, version=len(manual.ledger.versions[each.student])) for each in found]
@@ -182,7 +184,7 @@ def _result(manual: ManualMarks, handed: Submission) -> Result:
         return (
             found
             if is_stale
-            else replace(found, better=scores.better(manual, student, receipt, None))
+            else replace(found, better=attempt_scores.better(manual, student, receipt, None))
         )
     rows = {row.notebook_id: row for row in grades.values()}.values()
     penalty = sum(each.late_submission_penalty or 0 for each in rows)
@@ -211,12 +213,12 @@ def _result(manual: ManualMarks, handed: Submission) -> Result:
     facts = receipt.repaired or bool(repairs), notes, marks, own, said, penalty
     found = Result(student, receipt.sender, "", *facts, manual.is_flagged(student))
     is_another = len(history.attempts(receipt.history)) > 1
-    better = scores.better(manual, student, receipt, found.automatic)
+    better = attempt_scores.better(manual, student, receipt, found.automatic)
     found = replace(found, work=receipt.notebook, is_another_attempt=is_another, better=better)
     due = manual.deadline.in_words(student) if seconds != 0 else ""
-    found = replace(found, seconds_late=seconds, due=due, works=manual.graded.in_work(work))
+    found = replace(found, seconds_late=seconds, due=due, works=manual.graded.fingerprints_of(work))
     outdated = [_outdated(manual, key) for key in keys]
-    clashes = [*dict.fromkeys(_clash(manual, each) for each in manual.clashes(student))]
+    clashes = [*dict.fromkeys(_clash(manual, each) for each in manual.conflicts(student))]
     return replace(found, outdated=outdated, clashes=clashes)
 
 
@@ -237,7 +239,7 @@ def _outdated(manual: ManualMarks, key: Key) -> str:
     return f"{what} for {column}{now} {OUTDATED}"
 
 
-def _clash(manual: ManualMarks, clash: Clash) -> str:
+def _clash(manual: ManualMarks, clash: Conflict) -> str:
     theirs = number(manual.score(clash.column, clash.student, clash.given)) or "only a comment"
     is_agreed = clash.given == manual.given(clash.column, clash.student)
     what = "the comment on " if is_agreed else ""
@@ -261,7 +263,7 @@ def _mark(
             check = CheckResult(title, 0, lost, NotRun.MISSING)
         is_by_hand = not question.is_check
         kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
-        by = manual.event(("mark", name, student)).get("by", "")
+        by = manual.event(Key("mark", name, student)).get("by", "")
         reasons = manual.ticked(name, student), manual.comment(question.comment, student), by
         keys = [("mark", name, student), ("comment", question.comment, student)]
         is_outdated = not {*keys}.isdisjoint(outdated)
