@@ -1,4 +1,4 @@
-"""What `m269 grade` does, and says."""
+"""`m269 grade`: the steps from a download to the pages, and what is printed about them."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from m269_grader.cli.terminal import listing, say
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Course
-from m269_grader.intake import originals, submitted
+from m269_grader.intake import originals
 from m269_grader.intake.submitted import Submission
 from m269_grader.lms.collect import collect
 from m269_grader.opening import open_assignment
@@ -31,23 +31,15 @@ def run(
     *,
     force: bool = False,
 ) -> list[Result]:
-    """Collect, grade and write the pages."""
+    """Collect the submissions in `source`, grade what has changed, and write the pages."""
     assignment = open_assignment(course, name)
     runner.work_for(course, source)
     with course.locked():
         for line in assignment.prepare_to_grade(slip_credit):
             say(line)
         if source:
-            found = collect(assignment, source)
-            say(f"Collected {found.students} from {found.system or 'plain files'}.")
-            listing("Left out, because they are nobody's work", found.strays)
-            listing(UNDATED, found.undated)
-            listing(OUTDATED, found.outdated)
-            if found.outdated:
-                command = terminal.command("attempt", course.root, name, found.outdated[0])
-                say(f"  To see a student's attempts, and choose another: {command}")
-        originals.read_again(assignment)
-        if not (handed := list(submitted.submissions(assignment))):
+            _collect(assignment, source)
+        if not (handed := originals.up_to_date_submissions(assignment)):
             advice = "Name a zip or a folder of them."
             raise Problem(f"{course.root} has no submissions for {name}. {advice}")
         if slip_credit is not None:
@@ -57,43 +49,69 @@ def run(
         terminal.protections(confinement.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
             ran, changes = grade(assignment, handed, runner, advance, force=force)
-        tables = write.write_all(assignment, marked := _compared(assignment, handed, runner))
+        marked = _results_with_earlier_attempts(assignment, handed, runner)
+        tables = write.write_all(assignment, marked)
     terminal.marks(marked, sum(assignment.points.values()))
     terminal.changes(changes)
     _who_needs_you(assignment, marked)
-    say(f"Graded {sum(not each.problem for each in marked)} of {len(marked)}; {ran} had to be run.")
+    graded = sum(not result.problem for result in marked)
+    say(f"Graded {graded} of {len(marked)}; {ran} had to be run.")
     say(f"Report: {assignment.folder('reports') / 'index.html'}")
     terminal.tables(tables, course.root, name)
-    if waiting := sum(len(each.awaiting) for each in marked):
-        say(f"{waiting} answer(s) await a marker. Mark them, then export:")
-        say(f"  {terminal.command('mark', course.root, name)}")
-        say("Or open Formgrader:")
-        for line in terminal.formgrader(course.root):
-            say(f"  {line}")
+    _say_how_to_mark(assignment, marked)
     return marked
 
 
-def _compared(assignment: Assignment, handed: list[Submission], runner: Runner) -> list[Result]:
+def _collect(assignment: Assignment, source: Path) -> None:
+    """Put a download's submissions into the course, and say what was left out."""
+    collected = collect(assignment, source)
+    say(f"Collected {collected.students} from {collected.system or 'plain files'}.")
+    listing("Left out, because they are nobody's work", collected.strays)
+    listing(UNDATED, collected.undated)
+    listing(OUTDATED, collected.outdated)
+    if collected.outdated:
+        root, example = assignment.course.root, collected.outdated[0]
+        command = terminal.command("attempt", root, assignment.name, example)
+        say(f"  To see a student's attempts, and choose another: {command}")
+
+
+def _results_with_earlier_attempts(
+    assignment: Assignment, handed: list[Submission], runner: Runner
+) -> list[Result]:
     """Return the results, having scored any earlier attempts that could beat the newest."""
     marked = results.load(assignment, handed)
-    unsure = [
-        each
-        for each, now in zip(handed, marked)
-        if len(each.receipt.history) > 1
-        and (
-            now.problem or now.penalty or any(m.automatic != m.out_of for m in now.marks if m.check)
-        )
+    to_compare = [
+        submission
+        for submission, result in zip(handed, marked)
+        if len(submission.receipt.history) > 1 and _could_be_beaten(result)
     ]
-    if not unsure:
+    if not to_compare:
         return marked
-    earlier.score(assignment, unsure, runner)
-    again = {each.student: each for each in results.load(assignment, unsure)}
-    return [again.get(each.student, each) for each in marked]
+    earlier.score(assignment, to_compare, runner)
+    compared = {result.student: result for result in results.load(assignment, to_compare)}
+    return [compared.get(result.student, result) for result in marked]
+
+
+def _could_be_beaten(result: Result) -> bool:
+    """Tell whether work is ungraded, has a late penalty, or lacks some automatic marks."""
+    lost_marks = any(mark.automatic != mark.out_of for mark in result.marks if mark.check)
+    return bool(result.problem or result.penalty or lost_marks)
+
+
+def _say_how_to_mark(assignment: Assignment, marked: list[Result]) -> None:
+    """If any answers await a marker, print the commands with which to mark them."""
+    root = assignment.course.root
+    if waiting := sum(len(result.awaiting) for result in marked):
+        say(f"{waiting} answer(s) await a marker. Mark them, then export:")
+        say(f"  {terminal.command('mark', root, assignment.name)}")
+        say("Or open Formgrader:")
+        for line in terminal.formgrader(root):
+            say(f"  {line}")
 
 
 def _who_needs_you(assignment: Assignment, marked: list[Result]) -> None:
     """List the students whose marks need the instructor's attention, and why."""
-    for needs, students in summary.held(marked).items():
+    for needs, students in summary.awaiting_review(marked).items():
         listing(f"Left for you to mark, as the work needs {needs}", [*students])
         for advice in summary.advice(students.values(), needs):
             say(f"  {advice}")

@@ -126,7 +126,7 @@ def doubts(results: "Sequence[Result]") -> None:
     flagged = [f"{r.label}: {'; '.join(r.outdated)}".strip(": ") for r in results if r.flagged]
     title = "Flagged for another look, by a marker or as the work changed"
     listing(f"{title}. Until then, the marks count as they are", flagged)
-    disputed = [f"{r.label}: {'; '.join(r.clashes)}" for r in results if r.clashes]
+    disputed = [f"{r.label}: {'; '.join(r.conflicts)}" for r in results if r.conflicts]
     listing(
         "Markers disagree. Until m269 mark settles that, the marks and comments count as they are",
         disputed,
@@ -152,7 +152,7 @@ def fallen(assignment: Assignment, results: "Sequence[Result]") -> None:
     falls = [(result, result.better) for result in results if result.better]
     if not falls:
         return
-    lines = [f"{result.student}: {result.fall}" for result, _ in falls]
+    lines = [f"{result.student}: {result.better_in_words}" for result, _ in falls]
     listing("An earlier attempt scores higher", lines)
     example, better = falls[0]
     course = assignment.course.root

@@ -37,10 +37,19 @@ class Course:
 
     def folder(self, step: str, student: str = ".", name: str = ".") -> Path:
         """Return the folder for one of nbgrader's steps, or for one of ours."""
-        if step not in STEPS:
-            return Path(self.root, step, student, name)
-        place = getattr(self.directory, f"{step}_directory")
-        return Path(self.directory.format_path(place, student, name))
+        key = step, student, name
+        if key not in self._folders:
+            if step in STEPS:
+                place = getattr(self.directory, f"{step}_directory")
+                self._folders[key] = Path(self.directory.format_path(place, student, name))
+            else:
+                self._folders[key] = Path(self.root, step, student, name)
+        return self._folders[key]
+
+    @cached_property
+    def _folders(self) -> dict[tuple[str, str, str], Path]:
+        """The paths that `folder` has worked out. A large class asks for each many times."""
+        return {}
 
     def those_in(self, step: str, student: str, name: str) -> list[str]:
         """Return the students or assignments with a folder for a step. Give that part as ANY."""

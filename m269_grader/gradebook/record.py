@@ -15,10 +15,22 @@ from sqlalchemy import insert, select, update
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Work
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook.database import Book, Updates
+from m269_grader.gradebook.database import Book, RowsByStudent, Updates
 
 NO_RESPONSE = "No response."  # nbgrader's own words
 Change = tuple[str, str, float | None, float | None]  # student, column, before, after
+
+
+class AutomaticMarks(NamedTuple):
+    """What nbgrader makes of one student's autograded notebooks."""
+
+    scores: dict[str, float | None]  # by column
+    blank_answers: list[str]  # the columns of the answers that are as they were handed out
+
+    @classmethod
+    def of(cls, assignment: Assignment, work: Work) -> "AutomaticMarks":
+        """Score some autograded notebooks by nbgrader's rule."""
+        return cls(automatic_scores(assignment, work), sorted(_blank_answers(assignment, work)))
 
 
 class Entry(NamedTuple):
@@ -26,7 +38,7 @@ class Entry(NamedTuple):
 
     student: str
     name: str
-    marked: Work | None  # None if it is ungraded
+    automatic: AutomaticMarks | None  # None if the work is ungraded
     is_new: bool = False  # whether it replaces other work
 
 
@@ -34,12 +46,15 @@ def record(book: Book, entries: Sequence[Entry]) -> list[Change]:
     """Write the entries in one transaction, and return the earlier marks that changed."""
     students = [entry.student for entry in entries]
     _enrol(book, entries)
-    first_timers = _add_blank_rows(book, [entry.student for entry in entries if entry.marked])
     grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
+    first_timers = set(students) - grades.keys()
+    graded = [entry.student for entry in entries if entry.automatic]
+    if _add_blank_rows(book, graded, grades, comments):
+        grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
     updates: Updates = defaultdict(list)
     changes, to_flag = [], [entry.student for entry in entries if entry.is_new]
     for entry in entries:
-        scores = automatic_scores(book.assignment, entry.marked or {})
+        scores, blank = entry.automatic or AutomaticMarks({}, [])
         for column, row in grades[entry.student].items():
             if (score := scores.get(column)) == row.auto_score:
                 continue
@@ -50,7 +65,6 @@ def record(book: Book, entries: Sequence[Entry]) -> list[Change]:
                 to_flag.append(entry.student)  # a person changed a mark that is now another
             if entry.student not in first_timers:
                 changes.append((entry.student, column, row.auto_score, score))
-        blank = _blank_answers(book.assignment, entry.marked or {})
         for column, row in comments[entry.student].items():
             comment = NO_RESPONSE if column in blank else None
             if comment != row.auto_comment:
@@ -76,7 +90,8 @@ def flag_if_marked(book: Book, students: list[str]) -> None:
 
 def add_missing_rows(book: Book, students: list[str]) -> None:
     """Add any grade or comment row that these graded students lack, and change nothing else."""
-    _add_blank_rows(book, [*book.rows(api.Grade, students)])
+    grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
+    _add_blank_rows(book, [*grades], grades, comments)
     book.db.commit()
 
 
@@ -100,10 +115,10 @@ def _enrol(book: Book, entries: Sequence[Entry]) -> None:
     _insert(book, api.Student, rows)
 
 
-def _add_blank_rows(book: Book, students: list[str]) -> set[str]:
-    """Add any grades and comments that these students lack, and return those who had no grade."""
-    grades, comments = book.rows(api.Grade, students), book.rows(api.Comment, students)
-    first_timers = set(students) - grades.keys()
+def _add_blank_rows(
+    book: Book, students: list[str], grades: RowsByStudent, comments: RowsByStudent
+) -> bool:
+    """Add the grades and comments that these students lack, and tell whether any did."""
     notebook_ids = _submitted_notebook_ids(book, students)
     new_grades, new_comments = [], []
     for (student, stem), notebook_id in notebook_ids.items():
@@ -116,7 +131,7 @@ def _add_blank_rows(book: Book, students: list[str]) -> set[str]:
                 new_comments.append({"notebook_id": notebook_id, "cell_id": cell.id})
     _insert(book, api.Grade, new_grades)
     _insert(book, api.Comment, new_comments)
-    return first_timers
+    return bool(new_grades or new_comments)
 
 
 def _submitted_notebook_ids(book: Book, students: list[str]) -> dict[tuple[str, str], str]:

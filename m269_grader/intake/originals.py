@@ -1,4 +1,4 @@
-"""The students' own files, in a folder for each attempt, and submitting the one that counts."""
+"""Keeping every attempt's files in `originals`, and putting the one that counts in `submitted`."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,14 @@ from m269_grader.intake.archive import File
 from m269_grader.intake.finding import find_work
 from m269_grader.intake.history import History
 from m269_grader.intake.receipt import CAUSE, RELEASE, Receipt, Sender, Sighting
-from m269_grader.intake.submitted import files_in, read_work, sorted_out, that_matter
+from m269_grader.intake.submitted import (
+    Submission,
+    files_in,
+    read_work,
+    sorted_out,
+    submission,
+    that_matter,
+)
 
 NEWEST = "this is the newest attempt, and the earlier work is kept"
 COPY = "this is the instructor's copy, and the work that was handed in is kept"
@@ -24,51 +31,65 @@ CHOSEN = "this is the attempt that the instructor chose"
 
 
 def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) -> bool:
-    """Keep a student's attempts, submit the one that counts, and tell whether it is the last."""
+    """Keep one student's attempts from a download, and submit whichever of theirs now counts.
+
+    Return whether that is the download's last attempt, and not other work that the course has.
+    """
     student = assignment.course.id_of(attempts[-1][0].id)
     originals = assignment.folder("originals", student)
-    before, news = receipt.load(originals), []
+    stored = before = receipt.load(originals)
+    arrivals = []
     for sender, found in attempts:
         sighting, handed = keep(that_matter(found, assignment), sender, originals)
-        news.append((sighting, partial(_is_readable, found, assignment, sender.id)))
-        if before and len(visible := [f for f in handed if not f.is_hidden]) < len(handed):
-            before = _completed(before, _fingerprint(visible), sighting)
+        arrivals.append((sighting, partial(_is_readable, found, assignment, sender.id)))
+        visible = [file for file in handed if not file.is_hidden]
+        if before and len(visible) < len(handed):
+            before = _with_hidden_files(before, _fingerprint(visible), sighting)
 
     def extended(known: History) -> History:
-        """Return a history with the new attempts in their places."""
-        for each in news:
-            known = history.with_sighting(known, *each)
+        """Return a history with the download's attempts in their places."""
+        for arrival, is_readable in arrivals:
+            known = history.with_sighting(known, arrival, is_readable)
         return known
 
     known = extended(before.history if before else [])
-    if not (before and _stands(assignment, student, before, known)):
+    if before and _still_counts(assignment, student, before, known):
+        sender = history.sender(known, history.counted(known))
+        if sender.time != before.sender.time:
+            (assignment.folder("submitted", student) / TIMESTAMP).unlink(missing_ok=True)
+        if (updated := replace(before, sender=sender, history=known)) != stored:
+            updated.save(originals)
+    else:
         known = extended(_with_instructors_copy(assignment, student, before))
         _submit(assignment, student, known, {sighting.original: handed})
     return _counted(known).original == sighting.original
 
 
-def _completed(before: Receipt, part: str, whole: Sighting) -> Receipt:
-    """Replace an attempt's fingerprint `part` if its hidden files have now come with it too."""
+def _with_hidden_files(before: Receipt, without: str, whole: Sighting) -> Receipt:
+    """Update an attempt that was kept `without` its hidden files, now that it has come `whole`."""
     known = [
-        replace(each, original=whole.original, names=whole.names)
-        if each.original == part and each.sender.order == whole.sender.order
-        else each
-        for each in before.history
+        replace(seen, original=whole.original, names=whole.names)
+        if seen.original == without and seen.sender.order == whole.sender.order
+        else seen
+        for seen in before.history
     ]
     return replace(before, history=known)
 
 
-def read_again(assignment: Assignment) -> None:
-    """Read the originals again, wherever another release made what is in `submitted`."""
+def up_to_date_submissions(assignment: Assignment) -> list[Submission]:
+    """Return all submissions. Any that another release made are first made again."""
+    handed = []
     for student in assignment.course.those_in("submitted", ANY, assignment.name):
         before = receipt.load(assignment.folder("originals", student))
         is_old = before and before.history and not before.problem and before.reader != RELEASE
         if before and is_old and sorted_out(assignment, student, before)[0]:
             _submit(assignment, student, before.history, {})
+        handed.append(submission(assignment, student))
+    return handed
 
 
 def choose(assignment: Assignment, student: str, before: Receipt, place: int) -> None:
-    """Submit the attempt at that place in the student's history."""
+    """Make the attempt at that place in a student's history the one that counts."""
     known = history.choose(_with_instructors_copy(assignment, student, before), place)
     _submit(assignment, student, known, {})
 
@@ -82,7 +103,7 @@ def kept(assignment: Assignment, student: str, sighting: Sighting) -> list[File]
 
 
 def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting, list[File]]:
-    """Copy the files, byte for byte. Return where they are kept, and the files in memory."""
+    """Copy an attempt's files into `originals`. Return its record, and the files in memory."""
     contents: list[tuple[str, bytes]] = []
     ready = []
     for file, data in _contents(handed):
@@ -113,7 +134,7 @@ def _contents(handed: list[File]) -> Iterator[tuple[File, bytes | None]]:
     size = 0
     for file in handed:
         data = None
-        with suppress(Unreadable):  # `choose` gives the cause
+        with suppress(Unreadable):  # the cause is given when the work is looked for
             if size <= archive.FULL_FILES * file.limit:
                 data = file.read()
                 size += file.size
@@ -133,17 +154,12 @@ def _is_readable(found: list[File], assignment: Assignment, student: str) -> boo
     return False
 
 
-def _stands(assignment: Assignment, student: str, before: Receipt, known: History) -> bool:
-    """If what is in `submitted` still counts, bring its receipt up to date and say so."""
-    folder = assignment.folder("submitted", student)
-    is_there = any(file.name not in EXCHANGE_FILES for file in files_in(folder, assignment))
-    if before.original != _counted(known).original or before.reader != RELEASE or not is_there:
+def _still_counts(assignment: Assignment, student: str, before: Receipt, known: History) -> bool:
+    """Tell whether `submitted` already has the attempt that counts, as this release reads it."""
+    if before.original != _counted(known).original or before.reader != RELEASE:
         return False
-    sender = history.sender(known, history.counted(known))
-    if sender.time != before.sender.time:
-        (folder / TIMESTAMP).unlink(missing_ok=True)
-    replace(before, sender=sender, history=known).save(assignment.folder("originals", student))
-    return True
+    present = files_in(assignment.folder("submitted", student), assignment)
+    return any(file.name not in EXCHANGE_FILES for file in present)
 
 
 def _with_instructors_copy(assignment: Assignment, student: str, before: Receipt | None) -> History:

@@ -69,7 +69,7 @@ def submission(assignment: Assignment, student: str) -> Submission:
 def read_work(
     handed: list[archive.File], assignment: Assignment, start: Receipt, *, by_name: bool = False
 ) -> tuple[Receipt, dict[str, bytes]]:
-    """Return the completed receipt, and the files for `submitted` if they can be made."""
+    """Find the work among a student's files. Return its receipt, and the files for `submitted`."""
     try:
         found = find_work(handed, assignment, start.sender.id, by_name=by_name)
     except Unreadable as cause:
@@ -121,6 +121,6 @@ def sorted_out(
 
 
 def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE) -> dict[str, str]:
-    """Return what a notebook that is marked now says about where its marks came from."""
+    """Return what an autograded notebook records of the work, checks and release behind it."""
     work = submission.receipt.notebook
     return {"work": work, "checks": assignment.fingerprint(release), "grader": release}

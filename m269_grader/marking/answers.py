@@ -84,7 +84,7 @@ def _answer(
     return Answer(
         student=student,
         name=result.sender.name,
-        work=result.works[question.column],
+        work=result.fingerprints[question.column],
         group=group,
         title=title,
         text="\n\n".join(cell["source"] for cell in shown),
@@ -92,7 +92,7 @@ def _answer(
         code=_own_code(cells, own, start_below="" if question.is_task or why else question.answer),
         automatic=mark.automatic,
         extra=manual.grades[student][mark.grade_id].extra_credit or 0,
-        whole=result.works[responses.WHOLE],
+        whole=result.fingerprints[responses.WHOLE],
         unplaced=[_value_in_words(manual, key) for key in outdated_off_the_page(manual, student)],
     )
 

@@ -16,7 +16,7 @@ from m269_grader.marking.offer import OTHER_WORK, UNKNOWN_WORK, MarkerFile, Offe
 from m269_grader.marking.student_rows import StudentFinder
 from m269_grader.marking.typed_table import Cells, typed_number
 from m269_grader.report.pages import number
-from m269_grader.report.results import CLASHING, OUTDATED, VERSION, Result
+from m269_grader.report.results import CONFLICTING, OUTDATED, VERSION, Result
 from m269_grader.report.workbook import AS_WRITTEN
 
 OTHER = "Not read, because only hand-marked questions are. These differ from the course"
@@ -27,7 +27,7 @@ OUR_ENDINGS = (
     "awaits its marker",
     "for another look",
     OUTDATED,
-    CLASHING,
+    CONFLICTING,
     VERSION.partition("}")[2],
 )
 
@@ -169,7 +169,7 @@ class _TypedRow:
         """Return the fingerprint of the answer that was current when the table was written."""
         if self.as_written and self.as_written.get("work"):
             is_current = self.as_written["work"] == self.result.work
-            return self.result.works[column] if is_current else OTHER_WORK
+            return self.result.fingerprints[column] if is_current else OTHER_WORK
         if self.notes is None:
             return self._work_by_file_time(column)
         was_blank_answer = score == 0 and "awaits" not in self.notes and not self.as_written
@@ -191,7 +191,7 @@ class _TypedRow:
 
     def _work_by_file_time(self, column: str) -> str:
         """Return the answer's fingerprint if it never changed, or else judge by the file's age."""
-        current = self.result.works[column]
+        current = self.result.fingerprints[column]
         versions = self.manual.ledger.versions[self.result.student]
         different = [
             position

@@ -283,7 +283,7 @@ class Export(CsvExportPlugin):
                 continue
             ours = open_built(course, each.name)
             ungraded = (
-                {r.student for r in results.load(ours) if r.problem or r.held} if ours else ()
+                {r.student for r in results.load(ours) if r.problem or r.reviews} if ours else ()
             )
             work = {done.student_id: done for done in each.submissions}
             for student in students:

@@ -9,9 +9,9 @@ from m269_grader.analysis.notebook import Work
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import database, state
+from m269_grader.gradebook.extracts import Extracts
 from m269_grader.gradebook.manual_marks import ManualMarks
-from m269_grader.gradebook.record import Change, Entry, record
-from m269_grader.gradebook.state import Standing
+from m269_grader.gradebook.record import AutomaticMarks, Change, Entry, record
 from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.submitted import Submission
 from m269_grader.pipeline.mark import mark
@@ -33,22 +33,25 @@ def grade(
     force: bool,
 ) -> tuple[int, list[Change]]:
     """Mark the work that has changed. Return how much was run, and the marks that changed."""
+    extracts = Extracts(assignment)
     with database.opened(assignment.course) as opened:
         recorder = Recorder(database.Book(opened, assignment), advance)
 
         def to_run() -> Iterator[Submission]:
             """Yield the submissions that must be run, and record the others as they stand."""
             for submission in submissions:
-                standing, before = state.standing(assignment, submission)
-                if standing is Standing.UNREADABLE or (standing is Standing.CURRENT and not force):
-                    recorder.add(submission, before)
+                extract = None if force else extracts.of(submission)
+                if submission.receipt.problem:
+                    recorder.add(submission, None)
+                elif extract and extract.is_final:
+                    recorder.add(submission, extract.automatic)
                 else:
                     yield submission
 
         ran = 0
         for submission, work in mark_submissions(runner, assignment, to_run()):
             _copy_pictures(assignment, submission)
-            recorder.add(submission, work, was_run=True)
+            recorder.add_new(submission, work)
             ran += 1
         recorder.flush()
     return ran, recorder.changes
@@ -78,15 +81,20 @@ class Recorder:
         self.changes: list[Change] = []
         self.due = monotonic() + BATCH_SECONDS
 
-    def add(self, submission: Submission, work: Work | None, *, was_run: bool = False) -> None:
-        """Add a student's autograded notebooks to the batch. With none, the work is ungraded."""
-        student, is_new = submission.student, False
-        if work and was_run:
-            self.new_notebooks[student] = work
-            is_new = state.is_other_work(self.assignment, student, work)
-        if work and any(map(notebook.problem, work.values())):
-            work = None
-        self.entries.append(Entry(student, submission.receipt.sender.name, work, is_new))
+    def add_new(self, submission: Submission, work: Work) -> None:
+        """Add notebooks that have just been run to the batch."""
+        self.new_notebooks[submission.student] = work
+        has_problem = any(map(notebook.problem, work.values()))
+        automatic = None if has_problem else AutomaticMarks.of(self.assignment, work)
+        is_new = state.is_other_work(self.assignment, submission.student, work)
+        self.add(submission, automatic, is_new=is_new)
+
+    def add(
+        self, submission: Submission, automatic: AutomaticMarks | None, *, is_new: bool = False
+    ) -> None:
+        """Add a student's automatic marks to the batch. With none, the work is ungraded."""
+        name = submission.receipt.sender.name
+        self.entries.append(Entry(submission.student, name, automatic, is_new))
         self.advance()
         if len(self.entries) >= BATCH or monotonic() > self.due:
             self.flush()
@@ -96,7 +104,7 @@ class Recorder:
         self._tie_manual_marks_to_replaced_work()
         self.changes += record(self.book, self.entries)
         for entry in self.entries:
-            if entry.marked:
+            if entry.automatic:
                 self.assignment.pass_on(entry.student, "autograded")
         for student, work in self.new_notebooks.items():
             state.save(self.assignment, student, work)

@@ -15,7 +15,7 @@ from m269_grader.report.results import Mark, Result
 
 
 class Diagnosis(NamedTuple):
-    """One check, in the light of the student's other work."""
+    """What to say about one of a student's checks, given how their other checks went."""
 
     mark: Mark
     check: CheckResult
@@ -25,29 +25,29 @@ class Diagnosis(NamedTuple):
 
     @property
     def mistakes(self) -> list[NamedMistake]:
-        """The name and the hint of each known mistake that is its own."""
+        """The known mistakes in the code, unless a faulty helper may be to blame."""
         return [] if self.waits_for else self.check.mistakes
 
     @property
     def fix(self) -> Fix | None:
-        """The change that makes it right."""
+        """The small change that makes the code right, if one was found."""
         return self.check.fix
 
     @property
     def is_faulty(self) -> bool:
-        """Whether it is known not to meet some requirement."""
+        """Whether the code is known not to meet some requirement."""
         return not (self.check.right or self.check.review)
 
     @property
     def requirements(self) -> list[RequirementResult]:
-        """The verdicts that carry marks."""
-        return [each for each in self.check.requirements if each.marks and not self.check.review]
+        """How it did on each requirement that carries marks."""
+        return [] if self.check.review else [r for r in self.check.requirements if r.marks]
 
     @property
     def advice(self) -> list[RequirementResult]:
-        """The failures that cost nothing."""
-        found = self.check.requirements if self.check.right else []
-        return [each for each in found if each.failure and each.failure.code and not each.marks]
+        """The failed requirements that carry no marks, shown as tips if all else is right."""
+        requirements = self.check.requirements if self.check.right else []
+        return [r for r in requirements if r.failure and r.failure.code and not r.marks]
 
     @property
     def first(self) -> RequirementResult | None:
@@ -56,41 +56,51 @@ class Diagnosis(NamedTuple):
 
     @property
     def at_stake(self) -> float:
-        """The marks that its fault costs, before any are given back."""
+        """The marks that the fault costs, before any are given back for a slip."""
         return self.mark.out_of - self.check.score + self.check.credit
 
 
 def diagnose(result: Result) -> list[Diagnosis]:
     """Return a diagnosis for each check, in the notebook's order."""
     faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
-    diagnoses = []
-    for mark in (each for each in result.marks if not each.is_written):
-        lost = [RequirementResult("", mark.out_of, earned=False)]
-        check = mark.check or CheckResult(mark.title, 0, lost, NotRun.NO_RESULT)
-        called = [
-            f
-            for f in faulty
-            if f in check.faulty_helpers and mark.title not in faulty[f].faulty_helpers
-        ]
-        troubles: tuple[str, ...] = ()
-        if check.not_run is NotRun.NOT_DEFINED and not check.causes:
-            own = (
-                c for c in result.cells if mark.title in {c.grade_id, *defined_by_text(c.source)}
-            )
-            troubles = tuple(trouble for each in own for trouble in each.troubles)
-        text = "".join(c.source for c in result.cells if check.fix and c.id == check.fix.cell)
-        diagnoses.append(Diagnosis(mark, check, [] if check.right else called, troubles, text))
-    return diagnoses
+    return [_diagnosis(result, mark, faulty) for mark in result.marks if not mark.is_written]
+
+
+def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Diagnosis:
+    """Return the diagnosis for one check. `faulty` has all of the student's that failed."""
+    lost = RequirementResult("", mark.out_of, earned=False)
+    check = mark.check or CheckResult(mark.title, 0, [lost], NotRun.NO_RESULT)
+    waits_for = [  # two functions that call each other would both wait for ever
+        helper
+        for helper, theirs in faulty.items()
+        if helper in check.faulty_helpers and mark.title not in theirs.faulty_helpers
+    ]
+    troubles: list[str] = []
+    if check.not_run is NotRun.NOT_DEFINED and not check.causes:
+        for cell in result.cells:
+            if mark.title == cell.grade_id or mark.title in defined_by_text(cell.source):
+                troubles += cell.troubles
+    fixed_cell = "".join(c.source for c in result.cells if check.fix and c.id == check.fix.cell)
+    return Diagnosis(mark, check, [] if check.right else waits_for, tuple(troubles), fixed_cell)
 
 
 def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
-    """Return the first faulty function that doesn't depend on another, attempted ones first.
+    """Return the check that a student should work on first, if any failed.
 
-    One that a marker has raised to full marks needs no fixing.
+    That is the first whose fault is its own. One that isn't attempted comes after those that are,
+    unless another needs it.
     """
-    own = [each for each in diagnoses if each.is_faulty and not each.waits_for]
-    own = [each for each in own if not each.mark.automatic != each.mark.score == each.mark.out_of]
-    needed = {name for each in diagnoses for name in (*each.waits_for, *each.check.followed)}
-    blank = [each for each in own if each.check.not_run is NotRun.NOT_ATTEMPTED and not each.fix]
-    later = [each for each in blank if each.mark.title not in needed]
-    return min(own, key=later.__contains__, default=None)
+    needed = {name for d in diagnoses for name in (*d.waits_for, *d.check.followed)}
+
+    def can_wait(diagnosis: Diagnosis) -> bool:
+        """Tell whether a function isn't attempted, and nothing else needs it."""
+        is_blank = diagnosis.check.not_run is NotRun.NOT_ATTEMPTED and not diagnosis.fix
+        return is_blank and diagnosis.mark.title not in needed
+
+    faulty = [d for d in diagnoses if d.is_faulty and not d.waits_for]
+    return min((d for d in faulty if not _is_raised_to_full(d.mark)), key=can_wait, default=None)
+
+
+def _is_raised_to_full(mark: Mark) -> bool:
+    """Tell whether a marker has given full marks where the grader didn't."""
+    return mark.score == mark.out_of and mark.automatic != mark.out_of

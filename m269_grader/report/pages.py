@@ -39,3 +39,9 @@ def _environment(package: str) -> Environment:
 def render(template: str, package: str = "m269_grader.report", /, **facts: object) -> str:
     """Return one of the package's templates, filled in. In HTML, every fact is escaped."""
     return _environment(package).get_template(template).render(facts)
+
+
+def template_texts() -> list[str]:
+    """Return the text of each of the report's templates."""
+    loader, environment = PackageLoader(__package__), _environment(__package__)
+    return [loader.get_source(environment, name)[0] for name in loader.list_templates()]

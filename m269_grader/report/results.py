@@ -1,23 +1,18 @@
 """Each student's marks and their reasons, from the gradebook and the autograded notebooks."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from m269_grader.analysis import notebook
-from m269_grader.analysis.notebook import KEY, Cell, Notebook, grade_id
+from m269_grader.analysis.notebook import grade_id
 from m269_grader.checks.result import (
     CheckResult,
     ManualReview,
-    NotRun,
-    RequirementResult,
-    result_in,
-    troubles_in,
 )
 from m269_grader.course import times
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import attempt_scores, state
+from m269_grader.gradebook import attempt_scores
+from m269_grader.gradebook.extracts import Extract, Extracts, GradedCell, OwnCell
 from m269_grader.gradebook.ledger import Conflict, Key
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.questions import Question
@@ -32,12 +27,12 @@ STALE = "it hasn't been run since it arrived, or since the assignment changed"
 
 VERSION = "the work that counts has changed {} time(s)"
 OUTDATED = "was given for other work"
-CLASHING = "has two markers' versions"
+CONFLICTING = "has two markers' versions"
 ZONELESS = "it may be late, but the course has no time zone"
 
 
 class Mark(NamedTuple):
-    """One cell's marks."""
+    """What one question earned a student, and why."""
 
     grade_id: str  # the cell's column
     title: str  # the function that it checks, or else its grade_id
@@ -50,44 +45,61 @@ class Mark(NamedTuple):
     ticked: Sequence[Item] = ()
     comment: str = ""
     by: str = ""  # who marked it, unless that was in Formgrader
-    is_outdated: bool = False  # whether that, or the comment, was for other work than this
-
-
-class OwnCell(NamedTuple):
-    """A cell that the student wrote, and what went wrong when it ran."""
-
-    id: str
-    grade_id: str
-    source: str
-    is_code: bool
-    troubles: list[str]
-    pictures: dict[str, Any]
+    is_outdated: bool = False  # whether the mark or the comment was given for other work
 
 
 @dataclass(frozen=True)
 class Result:
-    """All that the pages say about one student. With a `problem`, the work is ungraded."""
+    """All that the pages say about one student. With a `problem`, the work is ungraded.
+
+    >>> mark = Mark("test_f", "f", out_of=4, score=3, automatic=3, check=None, is_written=False)
+    >>> result = Result("s1", Sender("s1"), marks=[mark], penalty=1)
+    >>> result.status, result.total
+    ('graded', 2)
+
+    Attributes:
+        student: Their id in the course.
+        sender: Who the LMS says they are.
+        problem: Why the work is ungraded, if it is.
+        repaired: Whether its file or cells had to be repaired.
+        own_notes: The notes that the student may read.
+        marks: One for each question.
+        cells: What they wrote.
+        comments: Their markers' comments, by column.
+        penalty: The marks taken off for lateness.
+        flagged: Whether a marker should look again.
+        is_stale: Whether it is ungraded only because it has yet to be run.
+        work: A fingerprint of what was handed in.
+        is_another_attempt: Whether they have handed in more than one.
+        seconds_late: None if that depends on a time zone that isn't known.
+        due: Their due date in words, if the work may be late.
+        better: An earlier attempt that has more marks.
+        outdated: A note on each mark or comment that was given for other work.
+        conflicts: A note on each that markers disagree on.
+        fingerprints: Of their response to each question.
+        version: How many versions of the work have been graded.
+    """
 
     student: str
     sender: Sender
     problem: str = ""
     repaired: bool = False
-    own_notes: list[str] = field(default_factory=list)  # those that the student may read
+    own_notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     cells: list[OwnCell] = field(default_factory=list)
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
     flagged: bool = False
     is_stale: bool = False
-    work: str = ""  # a fingerprint of what was handed in
+    work: str = ""
     is_another_attempt: bool = False
-    seconds_late: float | None = 0  # None if that depends on a time zone that isn't known
-    due: str = ""  # given if it may be late
+    seconds_late: float | None = 0
+    due: str = ""
     better: attempt_scores.Better | None = None
-    outdated: list[str] = field(default_factory=list)  # each value that was given for other work
-    clashes: list[str] = field(default_factory=list)  # each that markers disagree on
-    works: Fingerprints = field(default_factory=dict)
-    version: int = 1  # of the work, counting each that has been graded
+    outdated: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    fingerprints: Fingerprints = field(default_factory=dict)
+    version: int = 1
 
     @property
     def label(self) -> str:
@@ -95,8 +107,8 @@ class Result:
         return f"{self.sender.name} ({self.student})".strip()
 
     @property
-    def fall(self) -> str:
-        """What the newest attempt loses to an earlier, if it does."""
+    def better_in_words(self) -> str:
+        """A sentence that compares the newest attempt with a better, earlier one, if any."""
         if not self.better:
             return ""
         then, now = self.better.marks, self.better.newest
@@ -107,16 +119,20 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """The student's notes, and then those for the staff."""
-        flag = ["the marks given by hand are flagged for another look"] * self.flagged
-        flag += self.outdated + self.clashes
-        if self.version > 1 and any(each.is_written for each in self.marks):
-            flag.append(VERSION.format(self.version - 1))  # so a typed copy tells what was marked
-        holds = [
-            f"{k} is left for a person to mark: {v.why}. {v.advice}".strip(". ")
-            for k, v in self.held.items()
-        ]
-        flag += [ZONELESS] * (self.seconds_late is None) + [self.fall] * bool(self.better)
-        return [*self.own_notes, *flag, *(each.replace("`", "") for each in holds)]
+        notes = [*self.own_notes]
+        if self.flagged:
+            notes.append("the marks given by hand are flagged for another look")
+        notes += self.outdated + self.conflicts
+        if self.version > 1 and any(mark.is_written for mark in self.marks):
+            notes.append(VERSION.format(self.version - 1))  # so a typed copy tells what was marked
+        if self.seconds_late is None:
+            notes.append(ZONELESS)
+        if self.better:
+            notes.append(self.better_in_words)
+        for title, review in self.reviews.items():
+            note = f"{title} is left for a person to mark: {review.why}. {review.advice}"
+            notes.append(note.strip(". ").replace("`", ""))
+        return notes
 
     @property
     def status(self) -> str:
@@ -129,14 +145,14 @@ class Result:
         return [mark for mark in self.marks if mark.score is None]
 
     @property
-    def held(self) -> dict[str, ManualReview]:
-        """Why a person must mark each of those that is a function."""
+    def reviews(self) -> dict[str, ManualReview]:
+        """The reason why each unmarked check is left for a person, by the check's title."""
         return {m.title: m.check.review for m in self.awaiting if m.check and m.check.review}
 
     @property
     def automatic(self) -> attempt_scores.Scores:
-        """What the grader gave, in the columns where it did."""
-        return {each.grade_id: each.automatic for each in self.marks if each.automatic is not None}
+        """The automatic marks by column, leaving out the questions that have none."""
+        return {mark.grade_id: mark.automatic for mark in self.marks if mark.automatic is not None}
 
     @property
     def so_far(self) -> float:
@@ -154,134 +170,129 @@ def load(
     handed: Iterable[Submission] | None = None,
     manual: ManualMarks | None = None,
 ) -> list[Result]:
-    """Return the results of these submissions, or else of all."""
-    with (manual := manual or ManualMarks(assignment)).opened():
+    """Return the results of these submissions, or else of all.
+
+    Opening the manual marks brings the gradebook up to date, and each new version of a student's
+    work is noted in the ledger.
+    """
+    manual, extracts = manual or ManualMarks(assignment), Extracts(assignment)
+    with manual.opened():
         pass
-    found = [
-        _result(manual, each) for each in (submissions(assignment) if handed is None else handed)
+    handed = submissions(assignment) if handed is None else handed
+    results = [_result(manual, submission, extracts.of(submission)) for submission in handed]
+    new_versions = [
+        event
+        for result in results
+        for event in manual.graded.version_events(result.student, result.fingerprints)
     ]
-    if news := [
-        event for each in found for event in manual.graded.version_events(each.student, each.works)
-    ]:
+    if new_versions:
         with manual.opened():
-            manual.note(news)
-    return [replace(each, version=len(manual.ledger.versions[each.student])) for each in found]
+            manual.note(new_versions)
+    versions = manual.ledger.versions
+    return [replace(result, version=len(versions[result.student])) for result in results]
 
 
-def _result(manual: ManualMarks, handed: Submission) -> Result:
-    assignment, receipt, student = manual.assignment, handed.receipt, handed.student
-    grades, seconds = manual.grades[student], manual.deadline.late.get(student, 0)
+def _result(manual: ManualMarks, submission: Submission, extract: Extract | None) -> Result:
+    """Return one student's result: graded, ungraded for a reason, or yet to be run."""
+    receipt, student = submission.receipt, submission.student
     notes = [*receipt.notes]
-    if seconds or receipt.sender.late:
-        notes.insert(0, f"handed in {times.span(seconds)} late" if seconds else "handed in late")
-    standing, work = state.standing(assignment, handed)
-    problem = "".join(map(notebook.problem, work.values())) if work else receipt.problem
-    is_lost = not (problem or grades) and bool(assignment.points)
-    is_stale = standing is state.Standing.STALE or is_lost
-    if problem or is_stale or not work:
-        notes.insert(0, problem or STALE)
-        found = Result(student, receipt.sender, notes[0], own_notes=notes, is_stale=is_stale)
-        return (
-            found
-            if is_stale
-            else replace(found, better=attempt_scores.better(manual, student, receipt, None))
-        )
-    rows = {row.notebook_id: row for row in grades.values()}.values()
-    penalty = sum(each.late_submission_penalty or 0 for each in rows)
-    repairs = [note for each in work.values() for note in each["metadata"][KEY].get("repairs", [])]
-    notes += repairs
+    if seconds := manual.deadline.late.get(student):
+        notes.insert(0, f"handed in {times.span(seconds)} late")
+    elif receipt.sender.late:
+        notes.insert(0, "handed in late")
+    if problem := extract.problem if extract else receipt.problem:
+        better = attempt_scores.better(manual, student, receipt, None)
+        return Result(student, receipt.sender, problem, own_notes=[problem, *notes], better=better)
+    is_in_gradebook = manual.grades[student] or not manual.assignment.points
+    if not (extract and is_in_gradebook):
+        return Result(student, receipt.sender, STALE, own_notes=[STALE, *notes], is_stale=True)
+    result = _graded_result(manual, submission, extract, notes)
+    return replace(result, better=attempt_scores.better(manual, student, receipt, result.automatic))
+
+
+def _graded_result(
+    manual: ManualMarks, submission: Submission, extract: Extract, notes: list[str]
+) -> Result:
+    """Return the result of work that has been graded. `notes` are those on how it arrived."""
+    receipt, student = submission.receipt, submission.student
+    row_for_each_notebook = {row.notebook_id: row for row in manual.grades[student].values()}
+    penalty = sum(row.late_submission_penalty or 0 for row in row_for_each_notebook.values())
+    notes = [*notes, *extract.repairs]
     if penalty:
         notes.append(f"a late penalty of {number(penalty)} is taken off the total")
-    keys = manual.outdated(student)
-    marks = [
-        one
-        for q in manual.questions.values()
-        for one in _mark(manual, q, student, work[q.stem], keys)
-    ]
-    own = [
-        cell
-        for stem, each in work.items()
-        if not notebook.is_missing(each)
-        for cell in _own(
-            each["cells"], partial(assignment.column, stem), assignment.templates[stem]["cells"]
-        )
-    ]
-    columns = dict.fromkeys(
-        [*manual.comments[student], *(q.comment for q in manual.questions.values())]
+    seconds_late, outdated = manual.deadline.late.get(student, 0), manual.outdated(student)
+    commented = [*manual.comments[student], *(q.comment for q in manual.questions.values())]
+    conflicts = (_conflict_note(manual, conflict) for conflict in manual.conflicts(student))
+    return Result(
+        student,
+        receipt.sender,
+        repaired=receipt.repaired or bool(extract.repairs),
+        own_notes=notes,
+        marks=[
+            _mark(manual, manual.questions[column], student, cell, outdated)
+            for column, cell in extract.graded_cells.items()
+        ],
+        cells=extract.own_cells,
+        comments={name: text for name in commented if (text := manual.comment(name, student))},
+        penalty=penalty,
+        flagged=manual.is_flagged(student),
+        work=receipt.notebook,
+        is_another_attempt=len(history.attempts(receipt.history)) > 1,
+        seconds_late=seconds_late,
+        due="" if seconds_late == 0 else manual.deadline.in_words(student),
+        outdated=[_outdated_note(manual, key) for key in outdated],
+        conflicts=list(dict.fromkeys(conflicts)),
+        fingerprints=extract.fingerprints,
     )
-    said = {name: text for name in columns if (text := manual.comment(name, student))}
-    facts = receipt.repaired or bool(repairs), notes, marks, own, said, penalty
-    found = Result(student, receipt.sender, "", *facts, manual.is_flagged(student))
-    is_another = len(history.attempts(receipt.history)) > 1
-    better = attempt_scores.better(manual, student, receipt, found.automatic)
-    found = replace(found, work=receipt.notebook, is_another_attempt=is_another, better=better)
-    due = manual.deadline.in_words(student) if seconds != 0 else ""
-    found = replace(found, seconds_late=seconds, due=due, works=manual.graded.fingerprints_of(work))
-    outdated = [_outdated(manual, key) for key in keys]
-    clashes = [*dict.fromkeys(_clash(manual, each) for each in manual.conflicts(student))]
-    return replace(found, outdated=outdated, clashes=clashes)
 
 
-def _outdated(manual: ManualMarks, key: Key) -> str:
+def _outdated_note(manual: ManualMarks, key: Key) -> str:
+    """Say that a mark, extra credit or a comment was given for other work than is now graded."""
     kind, column, student = key
     if kind == "comment":
         return f"the comment on {column} {OUTDATED}"
-    value, automatic = (
-        number(manual.values(student)[key]),
-        manual.grades[student][column].auto_score,
-    )
+    value = number(manual.values(student)[key])
     what = f"the {value} of extra credit" if kind == "extra" else f"the {value}"
-    now = (
-        f" (this work earns {number(automatic)})"
-        if manual.questions[column].is_check and automatic is not None
-        else ""
-    )
-    return f"{what} for {column}{now} {OUTDATED}"
+    automatic = manual.grades[student][column].auto_score
+    if manual.questions[column].is_check and automatic is not None:
+        return f"{what} for {column} (this work earns {number(automatic)}) {OUTDATED}"
+    return f"{what} for {column} {OUTDATED}"
 
 
-def _clash(manual: ManualMarks, clash: Conflict) -> str:
-    theirs = number(manual.score(clash.column, clash.student, clash.given)) or "only a comment"
-    is_agreed = clash.given == manual.given(clash.column, clash.student)
-    what = "the comment on " if is_agreed else ""
-    return f"{what}{clash.column} (set aside: {theirs} from {clash.by}) {CLASHING}"
+def _conflict_note(manual: ManualMarks, conflict: Conflict) -> str:
+    """Say which answer two markers disagree on, and whose version is set aside."""
+    column, student = conflict.column, conflict.student
+    theirs = number(manual.score(column, student, conflict.given)) or "only a comment"
+    marks_agree = conflict.given == manual.given(column, student)
+    what = f"the comment on {column}" if marks_agree else column
+    return f"{what} (set aside: {theirs} from {conflict.by}) {CONFLICTING}"
 
 
 def _mark(
-    manual: ManualMarks, question: Question, student: str, work: Notebook, outdated: list[Key]
-) -> Iterator[Mark]:
-    """Yield a cell's marks."""
-    name, grade = question.column, manual.grades[student].get(question.column)
-    automatic = grade and grade.auto_score
-    score = automatic if not grade or grade.manual_score is None else grade.manual_score
-    if grade and score is not None:
-        score += grade.extra_credit or 0
-    title = manual.assignment.title(question.stem, grade_id(question.cell))
-    for cell in [each for each in work["cells"] if grade_id(each) == grade_id(question.cell)][-1:]:
-        check, out_of = result_in(cell.get("outputs", [])), notebook.points(cell) or 0
-        if notebook.is_missing(work) and question.is_check:
-            lost = [RequirementResult("its notebook is handed in", out_of, False)]
-            check = CheckResult(title, 0, lost, NotRun.MISSING)
-        is_by_hand = not question.is_check
-        kind = "written answer" if notebook.is_written(cell) else "marked by hand" * is_by_hand
-        by = manual.event(Key("mark", name, student)).get("by", "")
-        reasons = manual.ticked(name, student), manual.comment(question.comment, student), by
-        keys = [("mark", name, student), ("comment", question.comment, student)]
-        is_outdated = not {*keys}.isdisjoint(outdated)
-        yield Mark(
-            name, title, out_of, score, automatic, check, is_by_hand, kind, *reasons, is_outdated
-        )
-
-
-def _own(cells: list[Cell], column: Callable[[str], str], given: list[Cell]) -> Iterator[OwnCell]:
-    untouched = {cell["source"] for cell in given if not grade_id(cell)}
-    task = ""  # its answer is the cells from there to the next question
-    for cell in cells:
-        is_code, text = notebook.is_code(cell), cell["source"][:20_000]
-        if grade_id(cell):
-            task = grade_id(cell) if notebook.labels(cell).get("task") else ""
-        is_theirs = (is_code or task) and text.strip() and not notebook.is_locked(cell)
-        if notebook.is_written(cell) or is_theirs:
-            troubles = troubles_in(cell.get("outputs", []))
-            if troubles or cell["source"] not in untouched:
-                name, pictures = column(grade_id(cell) or task), cell.get("attachments", {})
-                yield OwnCell(cell.get("id", ""), name, text, is_code, troubles, pictures)
+    manual: ManualMarks, question: Question, student: str, cell: GradedCell, outdated: list[Key]
+) -> Mark:
+    """Return a student's mark for a question. One given by hand wins over the automatic one."""
+    column, score, automatic = question.column, None, None
+    if grade := manual.grades[student].get(column):
+        automatic = grade.auto_score
+        score = automatic if grade.manual_score is None else grade.manual_score
+        if score is not None:
+            score += grade.extra_credit or 0
+    kind = ""
+    if not question.is_check:
+        kind = "written answer" if cell.is_text else "marked by hand"
+    mark_key, comment_key = manual.answer_keys(column, student)
+    return Mark(
+        grade_id=column,
+        title=manual.assignment.title(question.stem, grade_id(question.cell)),
+        out_of=cell.out_of,
+        score=score,
+        automatic=automatic,
+        check=cell.check,
+        is_written=not question.is_check,
+        kind=kind,
+        ticked=manual.ticked(column, student),
+        comment=manual.comment(question.comment, student),
+        by=manual.event(mark_key).get("by", ""),
+        is_outdated=mark_key in outdated or comment_key in outdated,
+    )

@@ -1,4 +1,4 @@
-"""marks.csv and findings.csv."""
+"""The rows of marks.csv and findings.csv, in which a user's text is never a formula."""
 
 import csv
 import io
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from m269_grader.checks.result import Failure
 from m269_grader.course import files
+from m269_grader.report.diagnosis import Diagnosis
 from m269_grader.report.pages import number
 from m269_grader.report.results import Result
 from m269_grader.report.summary import Diagnosed
@@ -14,22 +15,23 @@ FINDINGS = "student,function,marks,max,call,keys,yours,expected,mistake,lines,me
 
 
 def as_text(text: str) -> str:
-    """Return a cell that no spreadsheet will take for a formula."""
+    """Return text on one line, in a form that no spreadsheet will take for a formula."""
     return _guarded(files.one_line(text))
 
 
 def _guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
-    """Return the text of a table."""
+    """Return these rows as the text of a CSV file."""
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
 def marks_csv(results: list[Result], points: dict[str, float]) -> str:
-    """Return the table of marks as text."""
+    """Return the text of marks.csv."""
     titles, *rows = marks_rows(results, points)
     cells = ([as_text(x) if isinstance(x, str) else number(x) for x in row] for row in rows)
     return as_csv([titles, *cells])
@@ -40,27 +42,41 @@ def marks_rows(results: list[Result], points: dict[str, float]) -> list[list[str
     rows: list[list[str | float | None]] = [
         ["student", "name", "status", *points, "total", "max", "notes"]
     ]
-    for each in results:
-        scores = {mark.grade_id: mark.score for mark in each.marks}
-        marks = [*map(scores.get, points), each.total, sum(points.values())]
-        notes = [*each.notes, *(f"{mark.title} awaits its marker" for mark in each.awaiting)]
-        who, rounded = [each.student, each.sender.name], [x and round(x, 2) for x in marks]
-        rows.append([*map(files.one_line, who), each.status, *rounded, "; ".join(notes)])
+    for result in results:
+        scores = {mark.grade_id: mark.score for mark in result.marks}
+        marks = [*map(scores.get, points), result.total, sum(points.values())]
+        rounded = [None if mark is None else round(mark, 2) for mark in marks]
+        notes = [*result.notes, *(f"{mark.title} awaits its marker" for mark in result.awaiting)]
+        who = [files.one_line(result.student), files.one_line(result.sender.name)]
+        rows.append([*who, result.status, *rounded, "; ".join(notes)])
     return rows
 
 
 def findings_csv(diagnosed: Diagnosed) -> str:
-    """Return the table of the functions that lost marks, each with its smallest failing call."""
-    rows = [FINDINGS.split(",")]
-    for result, each in diagnosed:
-        if (score := each.mark.score) is None or score >= each.mark.out_of:
-            continue
-        failure = (each.first and each.first.failure) or Failure()
-        yours, expected = failure.reprs
-        names = "; ".join(name for name, _ in each.mistakes)
-        lines, fixed = (each.fix.lines, each.fix.after) if each.fix else ([], "")
-        row = [*map(as_text, [result.student, each.mark.title]), number(score)]
-        row += [number(each.mark.out_of), _guarded(failure.code), str(failure.keys or "")]
-        row += [*map(as_text, [yours, expected, names]), " ".join(map(str, lines))]
-        rows.append([*row, _guarded(fixed)])
-    return as_csv(rows)
+    """Return the text of findings.csv, which has a row for each check that lost marks."""
+    rows = [
+        _findings_row(result.student, diagnosis)
+        for result, diagnosis in diagnosed
+        if diagnosis.mark.score is not None and diagnosis.mark.score < diagnosis.mark.out_of
+    ]
+    return as_csv([FINDINGS.split(","), *rows])
+
+
+def _findings_row(student: str, diagnosis: Diagnosis) -> list[str]:
+    """Return a check's row in findings.csv: its marks, simplest failing call, mistakes and fix."""
+    mark, fix = diagnosis.mark, diagnosis.fix
+    failure = (diagnosis.first and diagnosis.first.failure) or Failure()
+    yours, expected = failure.reprs
+    return [
+        as_text(student),
+        as_text(mark.title),
+        number(mark.score),
+        number(mark.out_of),
+        _guarded(failure.code),
+        str(failure.keys or ""),
+        as_text(yours),
+        as_text(expected),
+        as_text("; ".join(mistake.name for mistake in diagnosis.mistakes)),
+        " ".join(map(str, fix.lines)) if fix else "",
+        _guarded(fix.after) if fix else "",
+    ]

@@ -1,23 +1,26 @@
 """Writing every page, and the tables."""
 
+import json
+from contextlib import suppress
 from os.path import relpath
 from pathlib import Path
 
+import msgspec
+
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
+from m269_grader.intake.receipt import RELEASE
 from m269_grader.intake.submitted import submission
 from m269_grader.report import pages, spreadsheet, summary, workbook
 from m269_grader.report.diagnosis import Diagnosis, diagnose, first_to_fix
 from m269_grader.report.results import Result, load
 
+PAGES_MEMO = ".pages"
+
 
 def write_all(assignment: Assignment, results: list[Result]) -> workbook.Tables:
     """Write every feedback page, the tables of marks and findings, and the class report."""
-    diagnosed = [
-        (result, diagnosis)
-        for result in results
-        for diagnosis in _write_feedback_page(assignment, result)
-    ]
+    diagnosed = _write_feedback_pages(assignment, results)
     folder = assignment.folder("reports")
     tables = workbook.write_marks(assignment, results)
     findings = folder / "findings.csv"
@@ -48,20 +51,62 @@ def _feedback_links(assignment: Assignment, results: list[Result]) -> dict[str, 
 
 def write_one_page(assignment: Assignment, student: str) -> None:
     """Write one student's feedback page."""
-    _write_feedback_page(assignment, *load(assignment, [submission(assignment, student)]))
+    [result] = load(assignment, [submission(assignment, student)])
+    _write_feedback_page(assignment, result, diagnose(result))
 
 
-def _write_feedback_page(assignment: Assignment, result: Result) -> list[Diagnosis]:
-    """Write the feedback page for a student's result, and return the diagnoses that it shows."""
-    diagnoses = diagnose(result)
+def _write_feedback_pages(assignment: Assignment, results: list[Result]) -> summary.Diagnosed:
+    """Write each feedback page that would change, and return every student's diagnoses.
+
+    Filling in a page is slow. So a memo has a fingerprint for each, of the page and of all that it
+    was made from, and a page that still matches it is left alone.
+    """
+    memo, known = assignment.folder("reports") / PAGES_MEMO, set[str]()
+    with suppress(FileNotFoundError):
+        known = set(memo.read_text("ascii", "replace").split())
+    for_everyone = RELEASE, pages.template_texts(), assignment.name, assignment.stems
+    version = files.digest(ascii([*for_everyone, assignment.points]).encode())
+    diagnosed, fingerprints = [], []
+    for result in results:
+        diagnoses = diagnose(result)
+        diagnosed += [(result, diagnosis) for diagnosis in diagnoses]
+        fingerprint = _page_fingerprint(assignment, result, version)
+        if fingerprint in known:
+            assignment.pass_on(result.student, "feedback")
+        else:
+            _write_feedback_page(assignment, result, diagnoses)
+            fingerprint = _page_fingerprint(assignment, result, version)
+        fingerprints.append(fingerprint)
+    files.write(memo, "\n".join(fingerprints))
+    return diagnosed
+
+
+def _page_fingerprint(assignment: Assignment, result: Result, version: str) -> str:
+    """Return a fingerprint of a student's result together with their pages, as they are on disk."""
+    parts = [version.encode(), json.dumps(msgspec.to_builtins(result)).encode()]
+    for path in _page_paths(assignment, result.student):
+        with suppress(FileNotFoundError):
+            parts.append(path.read_bytes())
+    return files.digest(*parts)
+
+
+def _page_paths(assignment: Assignment, student: str) -> list[Path]:
+    """Return where a student's page goes. nbgrader's exchange returns a copy for each notebook."""
+    folder = assignment.folder("feedback", student)
+    return [folder / f"{stem}.html" for stem in sorted({assignment.name, *assignment.stems})]
+
+
+def _write_feedback_page(
+    assignment: Assignment, result: Result, diagnoses: list[Diagnosis]
+) -> None:
+    """Fill in a student's feedback page, and write it."""
     first = first_to_fix(diagnoses)
     page = _render_page(
         "feedback.html", assignment, result=result, diagnoses=diagnoses, first=first
     )
-    for stem in {assignment.name, *assignment.stems}:  # the exchange returns one for each notebook
-        files.write(assignment.file("feedback", result.student, ".html", stem), page)
+    for path in _page_paths(assignment, result.student):
+        files.write(path, page)
     assignment.pass_on(result.student, "feedback")
-    return diagnoses
 
 
 def _render_page(template: str, assignment: Assignment, **facts: object) -> str:
