@@ -1063,7 +1063,8 @@ def _nested_array(items: Any, shape: Sequence[int] | None, other: Function) -> A
 def _cells(column: Any, other: Function) -> list[Any]:
     """Return the items of a pandas series or index. Each way of being missing becomes NaN."""
 
-    def convert(item: Any) -> Any:  # such as an interval or a period
+    def convert(item: Any) -> Any:
+        """Turn one of pandas' own objects, such as an interval or a period, into its text."""
         return str(item) if type(item).__module__.startswith("pandas") else other(item)
 
     items = column.tolist()
@@ -1172,7 +1173,8 @@ class Caller:
     ) -> Observation:
         """Do as `call` does, and convert the result to plain data, ready to be judged."""
 
-        def work_and_convert() -> Observation:  # converting can run the student's code too
+        def work_and_convert() -> Observation:
+            """Do the work and make its result plain, which can run the student's code too."""
             original = work()
             seen = Observation(plain(original, keep_objects=keep_objects))
             if seen.value is not original:

@@ -193,11 +193,13 @@ class Written:
 
 
 def _line(part: Item | str) -> str:
+    """Return a part of a rubric as Markdown, such as `- 2 marks: names the invariant`."""
     if isinstance(part, str):
         return part
     marks = part.marks if part.at_most is None else part.at_most
     start = "" if part.at_most is None else "At most "
-    amount = f"{marks:g} mark{'s' * (abs(marks) != 1)}".replace("-", "−")
+    unit = "mark" if abs(marks) == 1 else "marks"
+    amount = f"{marks:g} {unit}".replace("-", "−")
     return f"- {start}{amount}: {' '.join(part.text.split())}"
 
 

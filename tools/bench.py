@@ -59,6 +59,7 @@ def measure(course: Path, *commands: str, explains: bool = True) -> Cost:
 
 
 def _memory(process: psutil.Process) -> int:
+    """Return the bytes that a process holds, counting only its share of shared pages."""
     try:
         found = process.memory_full_info()
     except psutil.Error:

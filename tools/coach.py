@@ -72,11 +72,14 @@ def main() -> None:
         f"Of {len(wrong)} wrong answers, {passed[0]} pass with no coach, and {passed[1]} with it."
     )
     print(f"It finds {len(fixes)} fixes, and {sum(fixes) / len(fixes):.0%} pass the hidden cases.")
-    errors = [f"That is less than {TARGET:.0%}."] * (sum(fixes) < TARGET * len(fixes))
+    errors = []
+    if sum(fixes) < TARGET * len(fixes):
+        errors.append(f"That is less than {TARGET:.0%}.")
     for (kind, most), found in zip(MOST_EXTRA.items(), (right, wrong)):
         extra = [each.extra for each in found]
         print(f"A {kind} check takes {median(extra):.2f} s more, and at most {max(extra):.2f} s.")
-        errors += [f"A {kind} check took over {most} s more."] * (max(extra) > most)
+        if max(extra) > most:
+            errors.append(f"A {kind} check took over {most} s more.")
     sys.exit("\n".join(errors) or None)
 
 

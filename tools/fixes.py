@@ -101,7 +101,8 @@ def main() -> None:
     row("to our exercises", [r for answer, r in found if answer.exercise not in names])
     row("to textbook ones, with no known mistakes", [r for a, r in found if a.exercise in names])
     for faults in (1, 2, 3):
-        row(f"with {faults} fault{'s' * (faults > 1)}", [r for a, r in found if a.faults == faults])
+        title = "with 1 fault" if faults == 1 else f"with {faults} faults"
+        row(title, [r for a, r in found if a.faults == faults])
     share = row("all", [result for _, result in found])
     each, bare = (seconds[explains] / len(found) for explains in (True, False))
     print(f"\nAn answer takes {each:.2f} s, which is {each / bare:.1f} times its marks alone.")

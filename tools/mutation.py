@@ -97,6 +97,7 @@ def trials(material: Material, source: Notebook) -> Iterator[tuple[Mutant, Noteb
 
 
 def _change(original: str, code: str) -> str:
+    """Return the line that a mutant has in place of the original's, or the line that it drops."""
     lines = list(ndiff(original.splitlines(), code.splitlines()))
     before, after = (" ".join(x[1:].strip() for x in lines if x[0] == sign) for sign in "-+")
     return f"{before} (dropped)" if after == "pass" else after
@@ -150,7 +151,8 @@ def main() -> None:
     listed = {(name, change) for name in names for change in reasons[name]}
     errors = [f"Add a case for {name}, or a reason: {x}" for name, x in sorted(survivors - listed)]
     errors += [f"No longer a survivor in {name}: {x}" for name, x in sorted(listed - survivors)]
-    errors += [f"That is less than {TARGET:.0%}."] * (share < TARGET)
+    if share < TARGET:
+        errors.append(f"That is less than {TARGET:.0%}.")
     sys.exit("\n".join(errors) or None)
 
 

@@ -23,7 +23,7 @@ from m269_grader.report.results import Result
 def serve(assignment: Assignment, *, browser: bool) -> None:
     """Serve the page until Ctrl-C, and then bring the pages and tables up to date."""
     marking = server.Marking(assignment)
-    _check(assignment, marking.answers, marking.results)
+    _require_answers(assignment, marking.answers, marking.results)
     listening, address = server.listen(marking)
     say(f"Marking {assignment.name} at {address}")
     say("Every change is saved at once. Press Ctrl-C here when you have finished.")
@@ -33,13 +33,13 @@ def serve(assignment: Assignment, *, browser: bool) -> None:
     with listening, suppress(KeyboardInterrupt):
         listening.serve_forever()
     with marking.lock:
-        _refresh(assignment)
+        _update_reports(assignment)
 
 
 def split(assignment: Assignment, how: str, folder: Path) -> None:
-    """Write each tutor's page."""
+    """Share the answers among tutors, and write a marking page for each into `folder`."""
     manual, answers, marked = gather(assignment)
-    _check(assignment, answers, marked)
+    _require_answers(assignment, answers, marked)
     copy_marks_to_twins(manual, answers)
     before = manual.ledger.split.get("tutors")
     shares = splitting.share(manual, how, marked, answers)
@@ -47,7 +47,7 @@ def split(assignment: Assignment, how: str, folder: Path) -> None:
         say(f"The last split was among {before} tutors, so the class has been dealt afresh.")
     older, students = {*folder.glob(f"{glob.escape(assignment.name)}-*.html")}, {}
     for tutor, theirs in shares.answers.items():
-        students[tutor] = sorted({each.student for own in theirs.values() for each in own})
+        students[tutor] = sorted({answer.student for own in theirs.values() for answer in own})
         if theirs:
             older.discard(path := splitting.write(manual, theirs, tutor, folder))
             say(f"{path}: {len(students[tutor])} student(s)")
@@ -61,21 +61,22 @@ def split(assignment: Assignment, how: str, folder: Path) -> None:
 
 
 def merge(assignment: Assignment, paths: list[Path]) -> bool:
-    """Take in the files' marks, and tell whether all could be."""
+    """Take in the marks from tutors' files or spreadsheets, and tell whether all could be."""
     manual, answers, marked = gather(assignment)
-    _check(assignment, answers, marked)
+    _require_answers(assignment, answers, marked)
     done = merging.merge(manual, marked, paths)
     say(f"Took {done.taken} new mark(s) and comment(s) from {len(paths)} file(s).")
     for title, lines in done.lists.items():
         listing(title, lines)
     if done.left_nothing:
         workbook.forget(assignment, paths)
-    _refresh(assignment)
+    _update_reports(assignment)
     return done.is_whole
 
 
-def _check(assignment: Assignment, answers: Answers, marked: list[Result]) -> None:
-    stale = [each.student for each in marked if each.is_stale]
+def _require_answers(assignment: Assignment, answers: Answers, marked: list[Result]) -> None:
+    """Stop if there is nothing to mark, and list the students whose work has yet to be run."""
+    stale = [result.student for result in marked if result.is_stale]
     if len(stale) == len(marked):
         raise Problem(f"{assignment.name} has no graded work. Run m269 grade first.")
     if not answers:
@@ -83,10 +84,11 @@ def _check(assignment: Assignment, answers: Answers, marked: list[Result]) -> No
     listing("Left out until you run m269 grade", stale)
 
 
-def _refresh(assignment: Assignment) -> None:
+def _update_reports(assignment: Assignment) -> None:
+    """Write the pages and tables again with the marks given so far, and say what is left."""
     with assignment.course.locked():
         tables = write.write_all(assignment, marked := results.load(assignment))
     terminal.doubts(marked)
-    say(f"{sum(len(each.awaiting) for each in marked)} answer(s) await a marker.")
+    say(f"{sum(len(result.awaiting) for result in marked)} answer(s) await a marker.")
     say(f"Report: {assignment.folder('reports') / 'index.html'}")
     terminal.tables(tables, assignment.course.root, assignment.name)

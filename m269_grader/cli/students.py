@@ -33,27 +33,31 @@ def extend(assignment: Assignment, student: str, days: float) -> None:
         raise Problem(f"--days is a number from 0 to {MOST_DAYS}, not {days:g}.")
     course, name, manual = assignment.course, assignment.name, ManualMarks(assignment)
     with course.locked():
-        with database.opened(course) as book:
-            database.Book(book, assignment)
-            if not book.find_assignment(name).duedate:
-                advice = "Set one in Formgrader, or give the extension in the LMS."
-                raise Problem(f"{name} has no due date in the gradebook.\n{advice}")
-            student = _enrolled(book, assignment, student)
-            if days or any(
-                each.student_id == student for each in book.assignment_submissions(name)
-            ):
-                with book.db.no_autoflush:  # or nbgrader's half-made rows cause warnings
-                    work = book.update_or_create_submission(name, student)
-                work.extension = timedelta(days=days) or None
-                book.db.commit()
+        student = _store_extension(assignment, student, days)
         marked = results.load(assignment, manual=manual)
         tables = write.write_all(assignment, marked) if marked else Tables([], [])
     say(f"{name} is due from {student} at {manual.deadline.in_words(student)}.")
-    own = [each for each in marked if each.student == student]
+    own = [result for result in marked if result.student == student]
     terminal.lateness(assignment, own)
-    for each in (one for one in own if not one.problem):
-        say(f"Their mark is {number(each.so_far)}{' so far' * bool(each.awaiting)}.")
+    if own and not own[0].problem:
+        say(f"Their mark is {terminal.total_as_text(own[0])}.")
     terminal.tables(tables, course.root, name)
+
+
+def _store_extension(assignment: Assignment, student: str, days: float) -> str:
+    """Put an extension into the gradebook, or with 0 days remove it. Return the student's id."""
+    name = assignment.name
+    with database.opened(assignment.course) as book:
+        if not database.Book(book, assignment).assignment_row.duedate:
+            advice = "Set one in Formgrader, or give the extension in the LMS."
+            raise Problem(f"{name} has no due date in the gradebook.\n{advice}")
+        student = _enrolled(book, assignment, student)
+        if days or any(work.student_id == student for work in book.assignment_submissions(name)):
+            with book.db.no_autoflush:  # or nbgrader's half-made rows cause warnings
+                work = book.update_or_create_submission(name, student)
+            work.extension = timedelta(days=days) or None
+            book.db.commit()
+    return student
 
 
 def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Runner) -> None:
@@ -79,8 +83,8 @@ def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Ru
         whole = replace(handed, receipt=replace(handed.receipt, history=known.history))
         earlier.score(assignment, [whole], runner)
         tables = write.write_all(assignment, marked := results.load(assignment, manual=manual))
-    now = next(each for each in marked if each.student == student)
-    terminal.listing(f"The attempts of {student}", [*_attempts(manual, handed, known, now)])
+    now = next(result for result in marked if result.student == student)
+    terminal.listing(f"The attempts of {student}", [*_attempt_lines(manual, handed, known, now)])
     if not handed.receipt.history:
         say(f"What counts now is the copy in {assignment.folder('submitted', student)}")
     terminal.changes(changes)
@@ -89,30 +93,30 @@ def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Ru
     terminal.tables(tables, course.root, assignment.name)
 
 
-def _attempts(
+def _attempt_lines(
     manual: ManualMarks, handed: Submission, known: Receipt, now: Result
 ) -> Iterator[str]:
-    student, counted = handed.student, history.counted(known.history)
-    marks = attempt_scores.load(manual.assignment, student) | {
-        handed.receipt.original: now.automatic
-    }
-    for place, each in enumerate(history.attempts(known.history)):
-        given, late = marks[each.original], attempt_scores.lateness(manual, student, known, place)
-        total = number(attempt_scores.total(manual, student, given, late))
-        facts = [
-            f"{total} automatic marks" if given else "ungraded",
-            "your copy" if each.is_copy else each.sender.time,
-            f"{times.span(late)} late" if late else "late" * each.sender.late,
-            str(manual.assignment.folder("originals", student) / each.original),
-        ]
-        counts = " (counts)" * (place == counted and bool(handed.receipt.history))
-        yield f"{place + 1}{counts}: {', '.join(filter(None, facts))}"
+    """Yield a line for each of a student's attempts, with its marks, its time and its folder."""
+    assignment, student = manual.assignment, handed.student
+    counted = history.counted(known.history) if handed.receipt.history else None
+    scores = attempt_scores.load(assignment, student) | {handed.receipt.original: now.automatic}
+    for place, sent in enumerate(history.attempts(known.history)):
+        seconds_late = attempt_scores.lateness(manual, student, known, place)
+        total = attempt_scores.total(manual, student, scores[sent.original], seconds_late)
+        facts = [f"{number(total)} automatic marks" if scores[sent.original] else "ungraded"]
+        facts.append("your copy" if sent.is_copy else sent.sender.time)
+        if seconds_late or sent.sender.late:
+            facts.append(f"{times.span(seconds_late)} late" if seconds_late else "late")
+        facts.append(str(assignment.folder("originals", student) / sent.original))
+        label = f"{place + 1} (counts)" if place == counted else place + 1
+        yield f"{label}: {', '.join(filter(None, facts))}"
 
 
 def _enrolled(book: api.Gradebook, assignment: Assignment, student: str) -> str:
-    """A slip in typing must not make a new student."""
-    known = {each.id for each in book.students}
-    if found := [each for each in (student, files.safe_name(student)) if each in known]:
-        return found[0]
+    """Return the gradebook's id for the student that was typed. A slip must not make a new one."""
+    known = {enrolled.id for enrolled in book.students}
+    for candidate in (student, files.safe_name(student)):
+        if candidate in known:
+            return candidate
     advice = "Give their id from marks.csv. For a new student: nbgrader db student add ID"
     raise Problem(f"{assignment.course.root} has no student {student!r}.\n{advice}")

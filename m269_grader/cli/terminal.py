@@ -106,14 +106,14 @@ def marks(results: "Sequence[Result]", out_of: float) -> None:
         table = Table("student", "name", "status", box=None)
         table.add_column(f"marks / {number(out_of)}", justify="right")
         for result in results:
-            row = [result.student, result.sender.name, result.status, _total_as_text(result)]
+            row = [result.student, result.sender.name, result.status, total_as_text(result)]
             table.add_row(*map(files.one_line, row))
         _console().print(table)
     ungraded = [f"{result.student}: {result.problem}" for result in results if result.problem]
     listing("Ungraded", ungraded)
 
 
-def _total_as_text(result: "Result") -> str:
+def total_as_text(result: "Result") -> str:
     """Return a student's total, with "so far" if answers await marks, or nothing if ungraded."""
     if result.problem:
         return ""

@@ -3,11 +3,12 @@
 import ast
 import builtins
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from m269_grader.analysis.names import names_in
-from m269_grader.analysis.statements import IMPORTS, needed, statements
+from m269_grader.analysis.statements import IMPORTS, Statement, needed, statements
 from m269_grader.scoring.trial import Trial
 
 CHANCE = re.compile(r"(?m)^[^#\n]*\b(import .*\brandom\b|from random import|secrets|\.random\b)")
@@ -22,36 +23,46 @@ class Paster:
     @cached_property
     def uses_chance(self) -> bool:
         """Whether the student's code draws random numbers of its own."""
-        text = "\n".join(each.text for each in self.trial.statements if not each.is_given)
+        text = "\n".join(s.text for s in self.trial.statements if not s.is_given)
         return bool(CHANCE.search(text)) and not re.search(r"Random\(\w", text)
 
     @cached_property
     def bound(self) -> set[str]:
         """The names that the student has given values, other than by the setup's own imports."""
-        ours = {each.text for each in statements(self.trial.check.setup)}
-        own = [each for each in self.trial.program.statements if not each.is_given]
-        own = [each for each in own if not (each.text in ours and isinstance(each.node, IMPORTS))]
-        return {name for each in own for name in each.binds} - {self.trial.name}
+        setup_imports = _imports(statements(self.trial.check.setup))
+        own = [s for s in self.trial.program.statements if not s.is_given]
+        names = {name for s in own if s.text not in setup_imports for name in s.binds}
+        return names - {self.trial.name}
 
     def text(self, code: str) -> str:
-        """Return the case, after the setup that it needs, under names that disturb nothing."""
+        """Return a case's code as a student can paste it, after the setup that it needs."""
         setup = needed(statements(self.trial.check.setup), set(names_in(code).uses))
         seed = ["import random", "random.seed(0)"] if self.uses_chance else []
-        text = "\n".join([*seed, *(each.text for each in setup), code])
-        names, read = names_in(text), {n for each in self.trial.statements for n in each.reads}
-        same = {each.text for each in self.trial.statements if isinstance(each.node, IMPORTS)}
-        imported = {n for each in statements(text) if each.text in same for n in each.binds}
-        clashing = names.needs.keys() & (self.bound | read) - imported
-        hidden = names.uses & self.bound & vars(builtins).keys() - names.needs.keys()
-        if not clashing | hidden:
+        return self._without_clashes("\n".join([*seed, *(s.text for s in setup), code]))
+
+    def _without_clashes(self, text: str) -> str:
+        """Rename what some code would overwrite in the notebook, and any hidden built-in."""
+        names = names_in(text)
+        in_use = self.bound | {name for s in self.trial.statements for name in s.reads}
+        their_imports = _imports(self.trial.statements)
+        imported_alike = {n for s in statements(text) if s.text in their_imports for n in s.binds}
+        overwritten = names.needs.keys() & (in_use - imported_alike)
+        hidden_builtins = (names.uses & self.bound & vars(builtins).keys()) - names.needs.keys()
+        if not (overwritten or hidden_builtins):
             return text
-        tree = ast.parse("".join(f"from builtins import {n}\n" for n in sorted(hidden)) + text)
-        for name in clashing | hidden:
+        imports = "".join(f"from builtins import {name}\n" for name in sorted(hidden_builtins))
+        tree = ast.parse(imports + text)
+        for name in overwritten | hidden_builtins:
             new = f"{name}_"
-            while new in self.bound | read | names.uses:
+            while new in in_use | names.uses:
                 new += "_"
             _rename(tree, name, new)
         return ast.unparse(tree)
+
+
+def _imports(code: Iterable[Statement]) -> set[str]:
+    """Return the text of each import among some statements."""
+    return {statement.text for statement in code if isinstance(statement.node, IMPORTS)}
 
 
 def _rename(tree: ast.Module, old: str, new: str) -> None:

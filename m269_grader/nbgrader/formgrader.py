@@ -84,10 +84,10 @@ def _leaving_out(directory: Any, students: Iterable[str]) -> Iterator[None]:
 def _why_ungraded(assignment: Assignment, student: str) -> str:
     """Return why the work that a student last handed in has no marks, if it has none."""
     handed = submission(assignment, student)
-    work = state.standing(assignment, handed)[1]
-    return handed.receipt.problem or (
-        "".join(map(notebook.problem, work.values())) if work else STALE
-    )
+    if handed.receipt.problem:
+        return handed.receipt.problem
+    _, work = state.standing(assignment, handed)
+    return "".join(map(notebook.problem, work.values())) if work else STALE
 
 
 def autograde(self: Any, assignment_id: str, student_id: str, *args: Any, **options: Any) -> Any:
@@ -113,12 +113,12 @@ def autograde(self: Any, assignment_id: str, student_id: str, *args: Any, **opti
 def generate_feedback(
     self: Any, assignment_id: str, student_id: str | None = None, force: bool = True
 ) -> Any:
-    """Do as nbgrader does. Work of ours that has no marks gets a page that says so."""
+    """Write feedback as nbgrader does, but give our ungraded work a page that says why."""
     if not (ours := _ours(self, assignment_id)):
         return _generate_feedback(self, assignment_id, student_id, force)
     everyone = ours.course.those_in("submitted", ANY, assignment_id)
-    asked = [each for each in everyone if student_id in (None, each)]
-    causes = {each: cause for each in asked if (cause := _why_ungraded(ours, each))}
+    asked = [student for student in everyone if student_id in (None, student)]
+    causes = {student: cause for student in asked if (cause := _why_ungraded(ours, student))}
     for student, cause in causes.items():
         if cause != STALE:
             take_back_marks(ours, student)
@@ -132,22 +132,20 @@ def generate_feedback(
 
 
 def autograded_students(self: Any, assignment_id: str) -> set[str]:
-    """Do as nbgrader does, but leave out work of ours that has no marks, which it shows as 0."""
+    """Return nbgrader's set of autograded students, without those whose work is ungraded."""
     found, ours = _autograded_students(self, assignment_id), _ours(self, assignment_id)
-    return {each for each in found if not (ours and _why_ungraded(ours, each))}
+    return {student for student in found if not (ours and _why_ungraded(ours, student))}
 
 
 def notebook_submissions(self: Any, assignment_id: str, notebook_id: str) -> list[dict[str, Any]]:
     """List the work to mark by hand as nbgrader does, without work of ours that is ungraded."""
     found = _notebook_submissions(self, assignment_id, notebook_id)
     ours = _ours(self, assignment_id)
-    return [
-        each for each in found if not ours or _why_ungraded(ours, each["student"]) in ("", STALE)
-    ]
+    return [row for row in found if not ours or _why_ungraded(ours, row["student"]) in ("", STALE)]
 
 
 def release_feedback(self: Any, assignment_id: str, student_id: str | None = None) -> Any:
-    """Do as nbgrader does, but say plainly if no page can go back through the exchange."""
+    """Release feedback as nbgrader does, but say plainly if none can go by the exchange."""
     course = Course(Path(self.coursedir.root), self.config)
     asked = [student_id] if student_id else course.those_in("submitted", ANY, assignment_id)
     if asked and _from_elsewhere(course, assignment_id, asked) == asked:
@@ -159,13 +157,15 @@ def release_feedback(self: Any, assignment_id: str, student_id: str | None = Non
 
 def _from_elsewhere(course: Course, name: str, students: list[str]) -> list[str]:
     """Return those of these students whose work didn't come through nbgrader's exchange."""
-    folders = {each: course.folder("submitted", each, name) for each in students}
+    folders = {student: course.folder("submitted", student, name) for student in students}
     return [s for s in students if not all((folders[s] / f).exists() for f in EXCHANGE_FILES)]
 
 
 def _not_exchanged(students: list[str]) -> str:
     """Say that these students' pages can't go back through the exchange."""
-    who = ", ".join(students[:5]) + f" and {len(students) - 5} more" * (len(students) > 5)
+    who = ", ".join(students[:5])
+    if len(students) > 5:
+        who += f" and {len(students) - 5} more"
     advice = "Give their pages back through the LMS, with m269 export."
     return f"The work of {who} didn't come through the exchange. {advice}"
 
@@ -174,11 +174,11 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     """Leaves out work that didn't come through the exchange, and so can't go back that way."""
 
     def copy_files(self) -> None:
-        """Release the others' pages."""
+        """Release the pages of the students who used the exchange, and warn of the others."""
         directory = self.coursedir
         course, name = Course(Path(directory.root), self.config), directory.assignment_id
         pages = course.those_in("feedback", ANY, name)
-        asked = [each for each in pages if directory.student_id in ("*", "", each)]
+        asked = [student for student in pages if directory.student_id in ("*", "", student)]
         if left_out := _from_elsewhere(course, name, asked):
             self.log.warning(_not_exchanged(left_out))
         with _leaving_out(directory, left_out):

@@ -3,6 +3,7 @@
 They leave alone any assignment that `m269 build` didn't make.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -17,6 +18,7 @@ from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
 from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import Work
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.folder import Course
 from m269_grader.gradebook import database, state
@@ -65,7 +67,7 @@ def install(config: Any, config_file: str) -> None:
         *_steps(config, Autograde, "sanitize_preprocessors"),
     ]
     steps = _steps(config, Autograde, "autograde_preprocessors")
-    steps = [_unless_ours(each) if _is(each, stock.Execute) else each for each in steps]
+    steps = [_unless_ours(step) if _is(step, stock.Execute) else step for step in steps]
     config.Autograde.autograde_preprocessors = [
         RunChecks,
         *_after(stock.SaveAutoGrades, LeaveBlank, steps),
@@ -92,7 +94,7 @@ def _steps(config: Any, converter: Any, name: str) -> list[Any]:
     usual = [*getattr(converter, name).default()]
     found = config[converter.__name__].get(name, usual)
     steps = found.get_value(usual) if isinstance(found, LazyConfigValue) else found
-    return [import_item(each) if isinstance(each, str) else each for each in steps]
+    return [import_item(step) if isinstance(step, str) else step for step in steps]
 
 
 def _is(step: Any, kind: type) -> bool:
@@ -102,7 +104,10 @@ def _is(step: Any, kind: type) -> bool:
 
 def _after(kind: type, new: type, steps: list[Any]) -> list[Any]:
     """Return the steps, with a new one after each that is of that kind."""
-    return [one for each in steps for one in [each, *[new] * _is(each, kind)]]
+    extended = []
+    for step in steps:
+        extended += [step, new] if _is(step, kind) else [step]
+    return extended
 
 
 def _unless_ours(step: Any) -> Any:
@@ -130,13 +135,12 @@ class MakeRelease(stock.NbGraderPreprocessor):
     """Releases one of our notebooks with nbgrader's usual steps, and two of our own."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the release."""
-        steps = _after(
-            stock.ClearSolutions, PutStubsBack, [*GenerateAssignment.preprocessors.default()]
-        )
-        for step in (
-            _after(stock.SaveCells, ListInValidate, steps) if _ours(self.config, resources) else []
-        ):
+        """Return one of our source notebooks as students get it, and any other as it is."""
+        if not _ours(self.config, resources):
+            return nb, resources
+        steps = [*GenerateAssignment.preprocessors.default()]
+        steps = _after(stock.ClearSolutions, PutStubsBack, steps)
+        for step in _after(stock.SaveCells, ListInValidate, steps):
             if step is not getattr(stock, "InstantiateTests", None):
                 nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
         return nb, resources
@@ -146,7 +150,7 @@ class PutStubsBack(stock.NbGraderPreprocessor):
     """nbgrader has one stub for every answer. Ours are as their author wrote them."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the notebook with those stubs."""
+        """Return the notebook with its author's stub in each answer cell."""
         stubs = nb.metadata[notebook.KEY].pop("stubs", {})
         for cell in filter(notebook.is_answer, nb.cells):
             cell.source = stubs.get(notebook.grade_id(cell), cell.source)
@@ -160,12 +164,11 @@ class ListInValidate(stock.NbGraderPreprocessor):
     """
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the release."""
+        """Return the notebook with each unmarked check labelled as a graded cell worth 0."""
         for cell in filter(notebook.is_unmarked_check, nb.cells):
             cell.metadata.nbgrader.update(grade=True, points=0)
-            cell.metadata.tags = [
-                each for each in cell.metadata.get("tags", []) if each != "skip-execution"
-            ]
+            tags = cell.metadata.get("tags", [])
+            cell.metadata.tags = [tag for tag in tags if tag != "skip-execution"]
         return nb, resources
 
 
@@ -173,7 +176,7 @@ class RestoreCells(stock.NbGraderPreprocessor):
     """Restores the instructor's cells as `m269 grade` does, before nbgrader's own steps."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the repaired notebook."""
+        """Return the student's notebook with the instructor's cells put back."""
         nb.metadata.pop(notebook.KEY, None)
         if not (assignment := _ours(self.config, resources)):
             return nb, resources
@@ -181,24 +184,25 @@ class RestoreCells(stock.NbGraderPreprocessor):
         if handed.receipt.problem:
             raise NbGraderException(f"{formgrader.UNGRADED}: {handed.receipt.problem}")
         work = restored_work(handed, assignment)
-        with ManualMarks(assignment).opened(
-            [handed.student]
-        ) as manual:  # the marks so far get the old work
-            manual.note(
-                manual.graded.version_events(handed.student, manual.graded.fingerprints_of(work))
-            )
-        if state.is_other_work(assignment, handed.student, work):
-            with database.opened(assignment.course) as opened:
-                flag_if_marked(database.Book(opened, assignment), [handed.student])
-        state.remember(assignment, handed.student, work)
+        _note_new_work(assignment, handed.student, work)
         return from_dict(work[assignment.name]), resources
+
+
+def _note_new_work(assignment: Assignment, student: str, work: Work) -> None:
+    """Tie any marks by hand to the work that this replaces, and flag them if the two differ."""
+    with ManualMarks(assignment).opened([student]) as manual:
+        manual.note(manual.graded.version_events(student, manual.graded.fingerprints_of(work)))
+    if state.is_other_work(assignment, student, work):
+        with database.opened(assignment.course) as opened:
+            flag_if_marked(database.Book(opened, assignment), [student])
+    state.remember(assignment, student, work)
 
 
 class RunChecks(stock.NbGraderPreprocessor):
     """Our pipeline, on a kernel, in place of nbgrader's Execute."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the notebook with its outputs."""
+        """Mark one of our notebooks, and return it with each check's result as its output."""
         if not (assignment := _ours(self.config, resources)):
             return nb, resources
         with Runner("kernel", jobs=1) as runner:
@@ -218,7 +222,7 @@ class LeaveBlank(stock.NbGraderPreprocessor):
     """Takes back the marks that a person must give. nbgrader has a number for every check."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the notebook as it is."""
+        """Clear the gradebook's automatic score for each check that awaits manual review."""
         facts = resources["nbgrader"]
         for name in notebook.awaiting_review(nb):
             with Gradebook(facts["db_url"]) as book:
@@ -234,7 +238,7 @@ class Hide(stock.NbGraderPreprocessor):
     """Keeps our rubrics and cases, and outputs that could quote them, off nbgrader's page."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        """Return the notebook without them."""
+        """Return one of our notebooks without its hidden tests, mark schemes and outputs."""
         steps = [stock.ClearHiddenTests, stock.ClearMarkScheme, stock.ClearOutput]
         for step in steps if _ours(self.config, resources) else []:
             nb, resources = step(parent=self, **OUR_WAY.get(step, {})).preprocess(nb, resources)
@@ -244,7 +248,7 @@ class Hide(stock.NbGraderPreprocessor):
 def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> None:
     """Take back the marks of work whose new file nbgrader is about to fail on."""
     course = Course(Path.cwd())
-    for folder in {Path(each).parent for each in notebooks}:
+    for folder in {Path(path).parent for path in notebooks}:
         named = [open_built(course, name) for name in course.names if name in folder.parts]
         for assignment, student in product(filter(None, named), folder.parts):
             is_theirs = assignment.folder("submitted", student) == folder
@@ -274,24 +278,33 @@ class Export(CsvExportPlugin):
     """nbgrader's own columns, but ungraded work has no score and names stay text."""
 
     def export(self, gradebook: Any) -> None:
-        """Write the file."""
-        course = Course(Path(self.config.CourseDirectory.root), self.config)
-        students = [s for s in gradebook.students if s.id in map(str, self.student or [s.id])]
-        rows: list[list[object]] = []
-        for each in gradebook.assignments:
-            if each.name not in map(str, self.assignment or [each.name]):
-                continue
-            ours = open_built(course, each.name)
-            ungraded = (
-                {r.student for r in results.load(ours) if r.problem or r.reviews} if ours else ()
-            )
-            work = {done.student_id: done for done in each.submissions}
-            for student in students:
-                done = work.get(student.id)
-                raw, penalty = (done.score, done.late_submission_penalty) if done else (0.0, 0.0)
-                scores = [raw, penalty, max(0.0, raw - penalty)]
-                shown = [None] * 3 if student.id in ungraded else scores
-                who = [student.id, student.last_name, student.first_name, student.email]
-                when = [each.name, each.duedate, done and done.timestamp]
-                rows.append([*when, *(as_text(w or "") for w in who), *shown, each.max_score])
+        """Write a CSV file with a row for each chosen student and assignment."""
+        students = [s for s in gradebook.students if _is_chosen(s.id, self.student)]
+        rows = [
+            row
+            for assignment in gradebook.assignments
+            if _is_chosen(assignment.name, self.assignment)
+            for row in self._rows(assignment, students)
+        ]
         Path(self.to or "grades.csv").write_bytes(as_csv([EXPORT_COLUMNS.split(), *rows]).encode())
+
+    def _rows(self, assignment: Any, students: list[Any]) -> Iterator[list[object]]:
+        """Yield each student's row for one of the gradebook's assignments."""
+        course = Course(Path(self.config.CourseDirectory.root), self.config)
+        ours = open_built(course, assignment.name)
+        ungraded = {r.student for r in results.load(ours) if r.problem or r.reviews} if ours else ()
+        submissions = {work.student_id: work for work in assignment.submissions}
+        for student in students:
+            work = submissions.get(student.id)
+            raw, penalty = (work.score, work.late_submission_penalty) if work else (0.0, 0.0)
+            scores = (
+                [None] * 3 if student.id in ungraded else [raw, penalty, max(0.0, raw - penalty)]
+            )
+            when = [assignment.name, assignment.duedate, work and work.timestamp]
+            who = [student.id, student.last_name, student.first_name, student.email]
+            yield [*when, *(as_text(text or "") for text in who), *scores, assignment.max_score]
+
+
+def _is_chosen(name: str, chosen: list[object]) -> bool:
+    """Tell whether a name is among those that an option lists. An empty list means all."""
+    return not chosen or name in map(str, chosen)

@@ -15,20 +15,21 @@ from m269_grader.sandbox.runner import Runner
 
 def score(assignment: Assignment, submissions: Iterable[Submission], runner: Runner) -> None:
     """Run these students' other attempts, unless today's checks already have."""
-    handed = (each for one in submissions for each in _unscored(assignment, one))
-    for each, work in mark_submissions(runner, assignment, handed):
-        given = (
-            {} if any(map(notebook.problem, work.values())) else automatic_scores(assignment, work)
-        )
-        known = {column: marks for column, marks in given.items() if marks is not None}
-        attempt_scores.add(assignment, each.student, each.receipt.original, known)
+    attempts = (attempt for current in submissions for attempt in _unscored(assignment, current))
+    for attempt, work in mark_submissions(runner, assignment, attempts):
+        is_ungraded = any(map(notebook.problem, work.values()))
+        scores = {} if is_ungraded else automatic_scores(assignment, work)
+        given = {column: score for column, score in scores.items() if score is not None}
+        attempt_scores.add(assignment, attempt.student, attempt.receipt.original, given)
 
 
 def _unscored(assignment: Assignment, now: Submission) -> Iterator[Submission]:
     """Yield each other attempt of a student's that has no scores yet, as a submission."""
-    known = {now.receipt.original, *attempt_scores.load(assignment, now.student)}
-    others = {each.original: each for each in history.attempts(now.receipt.history)}
-    for attempt in (each for each in others.values() if each.original not in known):
+    scored = {now.receipt.original, *attempt_scores.load(assignment, now.student)}
+    by_folder = {attempt.original: attempt for attempt in history.attempts(now.receipt.history)}
+    for folder, attempt in by_folder.items():
+        if folder in scored:
+            continue
         found = originals.kept(assignment, now.student, attempt)
         start = Receipt(now.receipt.sender, attempt.original)
         then = Submission(now.student, *read_work(found, assignment, start))

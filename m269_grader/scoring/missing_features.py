@@ -97,9 +97,9 @@ def _library(errors: list[str], code: str, newer: str, ours: set[str]) -> Iterat
             yield ManualReview(
                 f"the package {name}", f"it imports `{name}`, which the grader doesn't have"
             )
-    found = [each.group("owner", "name") for p in MISSING for each in re.finditer(p, text)]
+    found = [m.group("owner", "name") for pattern in MISSING for m in re.finditer(pattern, text)]
     for version, names in LIBRARY.items():
-        for owner, name in (each.split(".") for each in names.split()):
+        for owner, name in (dotted.split(".") for dotted in names.split()):
             is_starred = f"name '{name}' is not defined" in text and f"{owner} import *" in code
             if (owner, name) in found or is_starred:
                 yield _needs(version, f"it uses `{owner}.{name}`, which came in Python {version}")

@@ -80,25 +80,26 @@ class SandboxLimits:
 
     def _reviews(self, ran: list[RanCell]) -> Iterator[ManualReview]:
         """Yield each reason to doubt the failure of the last of these cells, likeliest first."""
-        test, needed = ran[-1], _needed_by_last(ran)
-        code = "\n".join(each.cell["source"] for each in ran)
         errors = errors_behind(ran)
         if errors and errors[0].name == "NotImplementedError":
             return  # it isn't written
-        said = [f"{each.error.name}: {each.error.text}" for each in needed if each.error]
-        said += [f"{each.name}: {each.text}" for each in errors] + [test.warning]
-        yield from (k.review for k in _lacks(self.allowed) if re.search(k.signs, "\n".join(said)))
-        yield from filter(None, (self._lacking(each, ran, code) for each in errors))
+        needed = _needed_by_last(ran)
+        raised = [*(cell.error for cell in needed if cell.error), *errors]
+        messages = "\n".join([*(f"{e.name}: {e.text}" for e in raised), ran[-1].warning])
+        for lack in _lacks(self.allowed):
+            if re.search(lack.signs, messages):
+                yield lack.review
+        code = _code_of(ran)
+        yield from filter(None, (self._lacking(error, ran, code) for error in errors))
         # What the instructor's own lines name is no cause, since the model answer passes.
-        lines = (line for each in needed for line in each.cell["source"].splitlines())
-        used = "\n".join(line for line in lines if line not in self.scheme.given_code)
-        yield from (each.review for each in self._withheld(used, [each.text for each in errors]))
+        lines = _code_of(needed).splitlines()
+        own_code = "\n".join(line for line in lines if line not in self.scheme.given_code)
+        yield from (lack.review for lack in self._withheld(own_code, errors))
         if self.left_out:
-            advice = f"To allow larger files, raise c.M269.handed_in_mb or file_mb in {CONFIG}."
-            is_large = re.search("over the limit|more than can be kept", self.left_out[0])
-            yield ManualReview(
-                "a file that was left out", self.left_out[0], advice if is_large else ""
-            )
+            cause, advice = self.left_out[0], ""
+            if re.search("over the limit|more than can be kept", cause):
+                advice = f"To allow larger files, raise c.M269.handed_in_mb or file_mb in {CONFIG}."
+            yield ManualReview("a file that was left out", cause, advice)
 
     def _lacking(self, error: CellError, ran: list[RanCell], code: str) -> ManualReview | None:
         """Return the package, or the newer Python, that an error shows to be needed."""
@@ -106,23 +107,26 @@ class SandboxLimits:
         if missing and get_close_matches(missing[0], self.modules, cutoff=0.85):
             return None  # a slip of the keyboard
         is_unparsed = error.name == "SyntaxError"
-        unparsed = [each.cell["source"] for each in ran if is_unparsed and each.error is error]
+        unparsed = [cell.cell["source"] for cell in ran if is_unparsed and cell.error is error]
         return lacking([f"{error.name}: {error.text}"], code, unparsed, "", self.modules)
 
-    def _withheld(self, code: str, errors: list[str]) -> Iterator[Lack]:
+    def _withheld(self, code: str, errors: list[CellError]) -> Iterator[Lack]:
         """Yield the variables and folders that the code names, which exist but are kept from it."""
         passed_on = {*self.allowed.environment, *environment(Path())}
-        missing = [each.strip("'") for each in errors if "environ" in code]
+        missing = [error.text.strip("'") for error in errors if "environ" in code]
         if names := {*missing, *VARIABLE.findall(code)} & os.environ.keys() - passed_on:
             wanted = json.dumps(sorted({*self.allowed.environment, *names}))
             yield Lack("", "an environment variable", f"c.M269.environment = {wanted}")
         if folders := {*filter(None, map(self._place_to_allow, OUTSIDE.findall(code)))}:
-            paths = {each.as_posix() for each in [*map(Path, self.allowed.readable), *folders]}
+            paths = {path.as_posix() for path in [*map(Path, self.allowed.readable), *folders]}
             wanted = json.dumps(sorted(paths), ensure_ascii=False)
             yield Lack("", "files outside its folder", f"c.M269.readable = {wanted}")
 
     def _place_to_allow(self, text: str) -> Path | None:
-        """Return the folder of a path that is kept from the code, or in a secret one, the file."""
+        """Return what to add to `c.M269.readable` so that code can open a path, if that would help.
+
+        That is the path's folder, or the file alone if its folder holds secrets.
+        """
         with suppress(OSError, RuntimeError, ValueError):  # it is no possible path
             path, is_secret = Path(text).expanduser(), self.scheme.is_secret
             folder = path if path.is_dir() else path.parent
@@ -139,9 +143,7 @@ class SandboxLimits:
         what = error_sentence(errors[0]) if errors else test.warning.strip()[-200:]
         if not what:
             what = "It ends in too high a number." if score is None else f"It gets {score:g}."
-        code = "\n".join(each.cell["source"] for each in ran)
-        withheld = [each.setting for each in self._withheld(code, [each.text for each in errors])]
-        if withheld:
+        if withheld := [lack.setting for lack in self._withheld(_code_of(ran), errors)]:
             advice = f"It may need this in {CONFIG}: {'; '.join(withheld)}"
         elif found := self.review(ran):
             advice = found.advice or f"It needs {found.needs}."
@@ -161,19 +163,25 @@ class SandboxLimits:
 
 def could_hide_a_lack(ran: list[RanCell]) -> bool:
     """Tell whether a test could lose marks to the sandbox without ending in an error."""
-    return any(each.error or QUIET.search(each.cell["source"]) for each in _needed_by_last(ran))
+    return any(cell.error or QUIET.search(cell.cell["source"]) for cell in _needed_by_last(ran))
 
 
 def _needed_by_last(ran: list[RanCell]) -> list[RanCell]:
     """Return the last cell, and those that bind any name which it depends on."""
     needs: dict[str, set[str]] = {}
-    found = [names_in(each.cell["source"]) for each in ran]
-    for name, used in (pair for each in found for pair in each.needs.items()):
-        needs.setdefault(name, set()).update(used)
-    reached = closure({*found[-1].uses}, needs)
+    names_by_cell = [names_in(cell.cell["source"]) for cell in ran]
+    for names in names_by_cell:
+        for name, used in names.needs.items():
+            needs.setdefault(name, set()).update(used)
+    reached = closure({*names_by_cell[-1].uses}, needs)
     above = [
-        each
-        for each, names in zip(ran[:-1], found)
-        if reached & names.needs.keys() and not notebook.is_check(each.cell)
+        cell
+        for cell, names in zip(ran[:-1], names_by_cell)
+        if reached & names.needs.keys() and not notebook.is_check(cell.cell)
     ]
     return [*above, ran[-1]]
+
+
+def _code_of(ran: list[RanCell]) -> str:
+    """Return the text of these cells, one after another."""
+    return "\n".join(cell.cell["source"] for cell in ran)

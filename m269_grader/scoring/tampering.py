@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import Authorship, statements_of
@@ -13,83 +14,95 @@ from m269_grader.checks.result import ManualReview
 
 ASSERTION = re.compile(r"assert\w*|ok_|eq_|raises")  # the name of a function that judges
 TEST_PACKAGES = ("nose", "pytest", "unittest", "numpy", "pandas", "math")
+HONEST_IMPORT = re.compile(rf"from ({'|'.join(TEST_PACKAGES)})\b(?!.* as )")
 NEEDS = "a person to read it"
 
 
+class _Authored(NamedTuple):
+    """The statements that run up to the end of a test: the instructor's, the student's, and all."""
+
+    given: list[Statement]
+    own: list[Statement]
+    in_order: list[Statement]
+
+
 class Tampering:
-    """Looks at one notebook. `model` has the model answer's cells, and `modules` the student's."""
+    """Looks for such code in one notebook, and in the student's `modules` beside it."""
 
     def __init__(
         self, authorship: Authorship, model: Sequence[Cell], modules: Mapping[str, str]
     ) -> None:
         self.authorship, self.modules = authorship, modules
-        answers = [each for c in model if notebook.is_answer(c) for each in statements_of(c)]
-        self.to_write = {name for each in answers if not _is_import(each) for name in each.binds}
-        self.is_any_allowed = bool(_wildcards(answers))
+        answers = [s for cell in model if notebook.is_answer(cell) for s in statements_of(cell)]
+        self.to_write = {name for s in answers if not _is_import(s) for name in s.binds}
+        self.model_has_wildcard = bool(_wildcards(answers))
 
     def review(self, cells: Sequence[Cell]) -> ManualReview | None:
         """Return why the work may be wrong, though it passes the test in the last cell."""
-        given, own, in_order = list[Statement](), list[Statement](), list[Statement]()
-        for cell in cells:
-            for each in statements_of(cell):
-                is_own = self.authorship.is_students(cell, each)
-                brought = [*self._imported_by(each)]
-                own += brought + [each] * is_own
-                given += [each] * (not is_own)
-                in_order += [each, *brought]
-        test = statements_of(cells[-1])
-        reads = {name for each in test for name in each.reads}
-
-        for why in self._replaced(reads, given, own, in_order):
-            return ManualReview(NEEDS, f"it replaces `{why}`, which the tests use to judge it")
-        if not self.is_any_allowed and (suspects := _wildcards(own, in_order)):
-            from_modules = [
-                each for each in suspects if each.text in "".join(self.modules.values())
-            ]
-            if from_modules or {*needed(in_order, reads)} & {*suspects}:
-                return ManualReview(
-                    NEEDS, "it has a value that equals anything, such as `mock.ANY`"
-                )
+        code = self._by_author(cells)
+        reads = {name for statement in statements_of(cells[-1]) for name in statement.reads}
+        if tools := [*self._rebound_tools(code, reads), *self._patched_tools(code)]:
+            return ManualReview(NEEDS, f"it replaces `{tools[0]}`, which the tests use to judge it")
+        if not self.model_has_wildcard and self._wildcard_reaches_test(code, reads):
+            return ManualReview(NEEDS, "it has a value that equals anything, such as `mock.ANY`")
         return None
+
+    def _by_author(self, cells: Sequence[Cell]) -> _Authored:
+        """Sort the cells' statements by who wrote them. An imported module is the student's."""
+        code = _Authored(given=[], own=[], in_order=[])
+        for cell in cells:
+            for statement in statements_of(cell):
+                imported = [*self._imported_by(statement)]
+                code.own.extend(imported)
+                is_own = self.authorship.is_students(cell, statement)
+                (code.own if is_own else code.given).append(statement)
+                code.in_order.extend([statement, *imported])
+        return code
 
     def _imported_by(self, statement: Statement) -> Iterator[Statement]:
         """Yield the statements of the student's modules that an import brings into the notebook."""
         node = statement.node
-        for each in node.names if isinstance(node, IMPORTS) else []:
-            origin = getattr(node, "module", None) or each.name
-            has_mock = "mock" in (text := self.modules.get(origin, ""))
+        if not isinstance(node, IMPORTS):
+            return
+        for alias in node.names:
+            text = self.modules.get(getattr(node, "module", None) or alias.name, "")
             for inner in statements(text):
-                is_taken = isinstance(node, ast.ImportFrom) and each.name in ("*", *inner.binds)
-                if is_taken or _equals_anything(inner, has_mock=has_mock) or _patched(inner):
+                is_taken = isinstance(node, ast.ImportFrom) and alias.name in ("*", *inner.binds)
+                if is_taken or _equals_anything(inner, has_mock="mock" in text) or _patched(inner):
                     yield inner
 
-    def _replaced(
-        self, reads: set[str], given: list[Statement], own: list[Statement], every: list[Statement]
-    ) -> Iterator[str]:
-        """Yield the tests' tools that are no longer the instructor's when the test runs."""
-        helpers = [each for each in needed(given, reads) if each.defines]
-        reads = reads.union(*(each.reads for each in helpers))
-        imported = {name for each in given if _is_import(each) for name in each.binds}
-        judges = {
-            each.defines for each in helpers if re.search(r"\bassert|AssertionError", each.text)
-        }
-        last = {name: each for each in every for name in each.binds}
+    def _wildcard_reaches_test(self, code: _Authored, reads: set[str]) -> bool:
+        """Tell whether the student has a value that equals anything, where the test may meet it."""
+        suspects = _wildcards(code.own, code.in_order)
+        if not suspects:
+            return False
+        in_modules = "".join(self.modules.values())
+        is_in_a_module = any(suspect.text in in_modules for suspect in suspects)
+        return is_in_a_module or not {*suspects}.isdisjoint(needed(code.in_order, reads))
+
+    def _rebound_tools(self, code: _Authored, reads: set[str]) -> Iterator[str]:
+        """Yield the names that a test judges with, but that the student was the last to bind."""
+        helpers = [statement for statement in needed(code.given, reads) if statement.defines]
+        reads = reads.union(*(helper.reads for helper in helpers))
+        imported = {name for s in code.given if _is_import(s) for name in s.binds}
+        judges = {h.defines for h in helpers if re.search(r"\bassert|AssertionError", h.text)}
+        last_to_bind = {name: statement for statement in code.in_order for name in statement.binds}
         for name in sorted(reads - self.to_write):
-            if (statement := last.get(name)) is None or statement not in own:
+            if (statement := last_to_bind.get(name)) is None or statement not in code.own:
                 continue
             if _is_import(statement):
-                is_harmless = not ASSERTION.fullmatch(name) or re.match(
-                    rf"from ({'|'.join(TEST_PACKAGES)})\b(?!.* as )", statement.text
-                )
-                yield from [] if is_harmless else [name]
+                if ASSERTION.fullmatch(name) and not HONEST_IMPORT.match(statement.text):
+                    yield name
             elif isinstance(statement.node, ast.Assign) and _is_number(statement.node.value):
                 continue  # such as their own `pi`
             elif ASSERTION.fullmatch(name) or name in imported | judges | vars(builtins).keys():
                 yield name
 
-        words = {word for each in given for word in re.findall(r"\w+", each.text)}
-        modules = {name for each in every if _is_import(each) for name in each.binds}
-        for owner, name in (pair for each in own for pair in _patched(each)):
+    def _patched_tools(self, code: _Authored) -> Iterator[str]:
+        """Yield the tests' library functions that the student assigns to, or hides by a module."""
+        words = {word for statement in code.given for word in re.findall(r"\w+", statement.text)}
+        modules = {name for s in code.in_order if _is_import(s) for name in s.binds}
+        for owner, name in (pair for statement in code.own for pair in _patched(statement)):
             is_judge = ASSERTION.fullmatch(name) or name in ("allclose", "isclose", "array_equal")
             if owner in modules and name in words and (is_judge or owner == "builtins"):
                 yield name
@@ -120,8 +133,8 @@ def _patched(statement: Statement) -> list[tuple[str, str]]:
 
 def _wildcards(own: Sequence[Statement], others: Sequence[Statement] = ()) -> list[Statement]:
     """Return the statements in `own` that have a value that equals anything."""
-    has_mock = any("mock" in each.text for each in [*own, *others])
-    return [each for each in own if _equals_anything(each, has_mock=has_mock)]
+    has_mock = any("mock" in statement.text for statement in [*own, *others])
+    return [statement for statement in own if _equals_anything(statement, has_mock=has_mock)]
 
 
 def _equals_anything(statement: Statement, *, has_mock: bool) -> bool:
@@ -131,14 +144,9 @@ def _equals_anything(statement: Statement, *, has_mock: bool) -> bool:
             case ast.Attribute(_, "ANY") | ast.Name("ANY") if has_mock:
                 return True
             case ast.ImportFrom(str(module), names) if "mock" in module:
-                return any(each.name == "ANY" for each in names)
+                return any(alias.name == "ANY" for alias in names)
             case ast.FunctionDef("__eq__", _, body):
-                results = [
-                    each.value
-                    for line in body
-                    for each in ast.walk(line)
-                    if isinstance(each, ast.Return)
-                ]
+                results = [n.value for n in ast.walk(node) if isinstance(n, ast.Return)]
                 if isinstance(body[-1], ast.Return) and all(map(_is_true, results)):
                     return True
             case ast.Assign([ast.Name("__eq__")], ast.Lambda(_, result)) if _is_true(result):

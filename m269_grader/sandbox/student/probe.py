@@ -117,7 +117,7 @@ class Probe:
         self.say(Event.FINISHED)
 
     def take(self, step: Step, left_out: set[int]) -> None:
-        """Take any step but a check, without the statements that are `left_out`."""
+        """Take any step of a job but a check, without the statements that are `left_out`."""
         self.say(Event.BEGAN, step.python.strip()[:200] if isinstance(step, Code) else "")
         match step:
             case Code():
