@@ -4,60 +4,64 @@ import re
 
 import pytest
 
-from m269_grader.course.folder import Course
-from m269_grader.opening import open_assignment
-from m269_grader.report.diagnosis import diagnose
-from m269_grader.report.results import load
-from tests.helpers import MATERIALS, cell, first_quick, graded, simulator, work
+from m269_grader.diagnosis.mistakes import recognise
+from tests import tiny
+from tests.helpers import MATERIALS, cell, first_quick, simulator, work
 from tests.solutions import right_answers
 from tests.solutions.restyled import BY_HAND, restyled
+from tests.solutions.scoring import above_a_fifth, scored
 
-
-def checks(course, name, works):
-    """Grade the works, and return each student's results by function."""
-    graded(course, works, name)
-    results = load(open_assignment(Course(course), name))
-    return {r.student: {d.mark.title: d.mark for d in diagnose(r)} for r in results}
+QUICKEST_FIRST = first_quick(sorted(MATERIALS, key=lambda name: name != "iocane_rematch"))
 
 
 def lost(found):
     return {
-        (student, function): [v.failure or v.name for v in mark.check.requirements if not v.earned]
-        for student, marks in found.items()
-        for function, mark in marks.items()
-        if mark.score != mark.out_of
+        (student, function): [v.failure or v.name for v in result.requirements if not v.earned]
+        for student, results in found.items()
+        for function, result in results.items()
+        if not result.right or result.score != pytest.approx(result.out_of)
     }
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
-def test_right_answers_get_full_marks_however_they_are_written(course, name):
-    student = simulator(course, name)
+def first_mistake(check):
+    """Return the known mistake that a scored check's own faults single out, if there is one."""
+    code = [statement.node for statement in check.best.own if statement.node]
+    named = (m for found in check.own_faults for m in recognise(check.best.check, found, code))
+    return next(named, None)
+
+
+@pytest.mark.parametrize("name", QUICKEST_FIRST)
+def test_right_answers_get_full_marks_however_they_are_written(runner, built, name):
+    student = simulator(built, name)
     ways = getattr(right_answers, name.upper(), {})
-    works = {way: work(course, name, **changes) for way, changes in ways.items()}
+    works = {way: work(built, name, **changes) for way, changes in ways.items()}
     for label, answers in [
         ("reference", student.right()),
         ("other", student.right(alternative=True)),
     ]:
         works[label] = student.work(answers)
         works[f"{label}_restyled"] = student.work({k: restyled(v) for k, v in answers.items()})
-    found = checks(course, name, works)
-    assert found.keys() == works.keys()
+    found = tiny.results(runner, built, works, name)
+    assert all(results.keys() == student.right().keys() for results in found.values())
     assert lost(found) == {}
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
-@pytest.mark.usefixtures("no_search")
-def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(course, name):
-    mistakes = [(f, title, restyled(text)) for f, title, text in simulator(course, name).mistakes()]
+@pytest.mark.parametrize("name", QUICKEST_FIRST)
+def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(runner, built, name):
+    mistakes = [(f, title, restyled(text)) for f, title, text in simulator(built, name).mistakes()]
     for title, text in BY_HAND.get(name, {}).items():
         mistakes.append((re.search(r"def (\w+)", text)[1], title, text))
-    works = {f"s{n}": work(course, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
-    found = checks(course, name, works)
-    marks = [found[f"s{n}"][function] for n, (function, _, _) in enumerate(mistakes)]
-    assert ["".join(each.name for each in mark.check.mistakes[:1]) for mark in marks] == [
-        title for _, title, _ in mistakes
-    ]
-    assert all(mark.score < mark.out_of and mark.check.mistakes[0].hint for mark in marks)
+    works = {f"s{n}": work(built, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
+    found = scored(runner, built, name, works)
+    checks = [found[f"s{n}"][function] for n, (function, _, _) in enumerate(mistakes)]
+    named = [*map(first_mistake, checks)]
+    assert [each and each.name for each in named] == [title for _, title, _ in mistakes]
+    assert all(each.hint for each in named)
+    for result in (check.result for check in checks):
+        assert result.score < result.out_of
+        # A page names no mistake beside any of these.
+        assert not (result.breach or result.faulty_helpers)
+        assert not any(each.failure and each.failure.cause for each in result.requirements)
 
 
 def test_the_first_two_exercises_name_at_least_30_mistakes(built):
@@ -76,29 +80,22 @@ def {name}(*args):
 """
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
-@pytest.mark.usefixtures("marks_only")
-def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(course, name):
-    blank, works = simulator(course, name).handout, {}
+@pytest.mark.parametrize("name", QUICKEST_FIRST)
+def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(runner, built, name):
+    blank, works = simulator(built, name).handout, {}
     functions = [check.function.__name__ for check in MATERIALS[name].exercise.checks]
     tables = {f: re.search(r"(\w+)\)$", cell(blank, f"test_{f}")["source"])[1] for f in functions}
     for n, value in enumerate(CONSTANTS):
         constant = {f: f"def {f}(*args):\n return {value}" for f in functions}
         look_up = {f: LOOK_UP.format(name=f, table=tables[f], otherwise=value) for f in functions}
         works |= {
-            f"constant{n}": work(course, name, **constant),
-            f"table{n}": work(course, name, **look_up),
+            f"constant{n}": work(built, name, **constant),
+            f"table{n}": work(built, name, **look_up),
         }
-    found = checks(course, name, works)
-    earned = {
-        (s, f): m.score
-        for s, marks in found.items()
-        for f, m in marks.items()
-        if m.score > m.out_of / 5 and f in functions
-    }
-    assert len(found) == len(works) and earned == {}
+    assert above_a_fifth(scored(runner, built, name, works), functions) == {}
 
 
-def test_importing_the_answers_scores_nothing(course):
-    answers = {f: f"from solutions.iocane import {f}" for f in simulator(course).right()}
-    assert graded(course, {"s": work(course, **answers)})["s"]["total"] == "0"
+def test_importing_the_answers_scores_nothing(runner, built):
+    answers = {f: f"from solutions.iocane import {f}" for f in simulator(built).right()}
+    results = tiny.results(runner, built, {"s": work(built, **answers)}, "iocane")["s"]
+    assert [result.score for result in results.values()] == [0] * 4

@@ -75,7 +75,7 @@ def test_a_fault_costs_once_and_is_described_truly(course):
             course, NAME, in_order="def in_order(codes):\n    return codes", my_tests=LEANS
         ),
     }
-    rows = graded(course, works, NAME)
+    rows = graded(course, works, NAME, "--jobs", 1)
     assert (rows["helper"]["test_in_order"], rows["helper"]["test_Index"]) == ("0", "12")
     assert (rows["peeks"]["test_my_tests"], rows["leans"]["test_my_tests"]) == ("0", "2")
     assert rows["shared"]["test_Index"] == "11"
