@@ -37,13 +37,13 @@ def write(folder, title, *changes):
 class Built:
     """A recipe's course, and work that has been graded in it."""
 
-    def __init__(self, home, title, *changes):
-        self.course = home / "course"
-        self.done = m269("build", self.course, "--from", write(home / "mine", title, *changes))
+    def __init__(self, course, title, *changes):
+        self.course = course
+        done = m269("build", course, "--from", write(course.parent / "mine", title, *changes))
+        assert done.status == 0, done.text
 
     @property
     def assignment(self):
-        assert self.done.status == 0, self.done.text
         return open_assignment(Course(self.course), NAME)
 
     def work(self, answer):
@@ -54,7 +54,8 @@ class Built:
         return mine
 
     def totals(self, **answers):
-        rows = graded(self.course, {k: self.work(v) for k, v in answers.items()}, NAME)
+        works = {student: self.work(answer) for student, answer in answers.items()}
+        rows = graded(self.course, works, NAME, "--jobs", 1)
         return {student: row["total"] for student, row in rows.items()}
 
     def page(self, student):

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.grader.authoring import recipes
-from tests.grader.authoring.test_own_exercise import write
-from tests.helpers import m269, run
+from tests.grader.authoring.manual import write
+from tests.helpers import m269
 
 pytestmark = pytest.mark.slow
 
@@ -19,26 +19,26 @@ def in_handout(course, name):
         return handout.namelist()
 
 
-def test_a_file_that_is_taken_out_of_the_exercise_is_given_to_nobody(tmp_path):
-    course, site, mine = tmp_path / "course", tmp_path / "site", tmp_path / "mine"
-    solutions = recipes.write(mine, "An exception") / "solutions/task/__init__.py"
-    solutions.write_text(solutions.read_text().replace("NONE])])", "NONE])], files=['oops.txt'])"))
-    (mine / "notebooks/oops.txt").write_text("Next week's answers.")
+def test_a_file_that_is_taken_out_of_the_exercise_is_given_to_nobody(empty_course, tmp_path):
+    course, site = empty_course, tmp_path / "site"
     for is_listed in (True, False):
-        assert run("m269", "build", course, "--from", mine).status == 0  # it imports them anew
+        listing = ("NONE])])", "NONE])], files=['oops.txt'])") if is_listed else ()
+        # Each has its own folder, since a process imports a folder's solutions only once.
+        mine = recipes.write(tmp_path / f"listed-{is_listed}", "An exception", *listing)
+        (mine / "notebooks/oops.txt").write_text("Next week's answers.")
+        assert m269("build", course, "--from", mine).status == 0
         places = [course / "source/task", course / "release/task"]
         if find_spec("jupyterlite_core"):
             assert m269("site", course, site, "task").status == 0
             places.append(site / "files")
         assert {(each / "oops.txt").exists() for each in places} == {is_listed}
         assert ("oops.txt" in in_handout(course, "task")) == is_listed
-        recipes.write(mine, "An exception")
 
 
-def test_an_edit_to_the_source_is_kept_in_a_copy(tmp_path):
-    command = "build", tmp_path / "course", "--from", write(tmp_path / "mine")
+def test_an_edit_to_the_source_is_kept_in_a_copy(empty_course, tmp_path):
+    command = "build", empty_course, "--from", write(tmp_path / "mine")
     m269(*command)
-    source = tmp_path / "course/source/clamp/clamp.ipynb"
+    source = empty_course / "source/clamp/clamp.ipynb"
     built = source.read_bytes()
     for words in (b"my edit", b"another edit"):
         source.write_bytes(edited := built.replace(b"# case", b"# " + words))
@@ -46,11 +46,11 @@ def test_an_edit_to_the_source_is_kept_in_a_copy(tmp_path):
         [copy] = re.findall(r"a copy is kept: (\S+)", done.text)
         assert done.status == 0 and Path(copy).read_bytes() == edited != source.read_bytes()
     assert "copy" not in m269(*command).text
-    assert len([*tmp_path.glob("course/replaced/clamp/*/source/clamp.ipynb")]) == 2
+    assert len([*empty_course.glob("replaced/clamp/*/source/clamp.ipynb")]) == 2
 
 
-def test_each_assignment_remembers_its_coach(tmp_path):
-    course = tmp_path / "course"
+def test_each_assignment_remembers_its_coach(empty_course, tmp_path):
+    course = empty_course
     exam, practice = write(tmp_path / "exam"), recipes.write(tmp_path / "lab", "An exception")
 
     def has_coach(name, folder, *options):

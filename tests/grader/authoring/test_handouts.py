@@ -8,13 +8,14 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
-from tests.helpers import MATERIALS, ROOT, cell, simulator
+from tests.helpers import MATERIALS, ROOT, cell, edited, simulator, work
+from tools import handout
 
 
 @pytest.mark.parametrize("name", MATERIALS)
 def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
-    with zipfile.ZipFile(built / "handout" / f"{name}.zip") as handout:
-        contents = {each: handout.read(each).decode() for each in handout.namelist()}
+    with zipfile.ZipFile(built / "handout" / f"{name}.zip") as zipped:
+        contents = {each: zipped.read(each).decode() for each in zipped.namelist()}
     extra = MATERIALS[name].exercise.files
     assert f"m269_coach/practice_cases/{name}.json" in contents
     assert {each for each in contents if not each.startswith("m269_coach/")} == {
@@ -46,6 +47,14 @@ def test_the_marker_gets_the_rubric_in_the_question(built):
 
 
 def test_a_handouts_steps_need_no_script_that_powershell_blocks(built):
-    with zipfile.ZipFile(built / "handout/iocane.zip") as handout:
-        steps = handout.read("README.md").decode().partition("If you use conda")[0]
+    with zipfile.ZipFile(built / "handout/iocane.zip") as zipped:
+        steps = zipped.read("README.md").decode().partition("If you use conda")[0]
     assert ".venv\\Scripts\\python -m jupyterlab iocane.ipynb" in steps and "activate" not in steps
+
+
+def test_a_tuple_of_the_right_codes_passes_masterminds_check(built):
+    name, function = "mastermind", "filter_candidates"
+    answer = edited(built, function, "sorted(filtered)", "tuple(sorted(filtered))", name=name)
+    cells = handout.up_to_check(work(built, name, **{function: answer}), function)
+    [shown] = handout.run(open_assignment(Course(built), name), [cells])
+    assert shown.has_passed and "more practice cases" in shown.text, shown.text

@@ -5,9 +5,11 @@ import pytest
 
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
-from tests.grader.authoring.recipes import NAME, Built, write
+from tests.grader.authoring.courses import refusal
+from tests.grader.authoring.recipes import NAME, write
 from tests.grader.deriving.courses import labelled
-from tests.helpers import graded, m269, mark_by_hand, marks, nbgrader, page, run, words
+from tests.grader.nbgrader.commands import nbgrader
+from tests.helpers import graded, m269, mark_by_hand, marks, page, run, words
 
 RIGHT = "def middle(x):\n if not x: raise ValueError\n return x[len(x) // 2]"
 ALGOESUP = """
@@ -18,29 +20,31 @@ from algoesup import time_functions, check_tests
 """
 
 
-def built_with(home, first, last):
-    path = write(home / "mine", "An exception") / f"notebooks/{NAME}.ipynb"
+def built_with(course, first, last):
+    folder = course.parent / "mine"
+    path = write(folder, "An exception") / f"notebooks/{NAME}.ipynb"
     made = nbformat.read(path, 4)
     made.cells = [first, *made.cells, last]
     nbformat.write(made, path)
-    done = m269("build", home / "course", "--from", home / "mine")
+    done = m269("build", course, "--from", folder)
     assert done.status == 0, done.text
-    mine = open_assignment(Course(home / "course"), NAME).release
+    mine = open_assignment(Course(course), NAME).release
     mine["cells"][1]["source"] = RIGHT
-    return home / "course", mine
+    return mine
 
 
 @pytest.mark.slow
-def test_a_task_awaits_a_marker_and_algoesups_absence_is_not_mentioned(tmp_path):
+def test_a_task_awaits_a_marker_and_algoesups_absence_is_not_mentioned(empty_course):
+    course = empty_course
     task = labelled("drawing", "Draw it.", 2, "markdown", task=True, locked=True)
-    course, mine = built_with(tmp_path, nbformat.v4.new_code_cell(ALGOESUP), task)
+    mine = built_with(course, nbformat.v4.new_code_cell(ALGOESUP), task)
     timing = "import algoesup\nalgoesup.time_functions([middle], lambda n: ([0] * n,))\n%timeit middle([1])"
     mine["cells"].append(mine["cells"][0] | {"source": timing, "metadata": {}, "id": "own"})
-    row = graded(course, {"s": mine}, NAME)["s"]
+    row = graded(course, {"s": mine}, NAME, "--jobs", 1)["s"]
     assert (row["test_middle"], row["drawing"], row["total"], row["max"]) == ("2", "", "", "4")
     assert "When the cell above was run" not in words(page(course, "s", NAME))
     mark_by_hand(course, "s", "drawing", 2, NAME)
-    m269("grade", course, NAME)
+    m269("grade", course, NAME, "--jobs", 1)
     assert marks(course, NAME)["s"]["total"] == "4"
 
 
@@ -88,10 +92,8 @@ def test_a_task_awaits_a_marker_and_algoesups_absence_is_not_mentioned(tmp_path)
         ),
     ],
 )
-def test_a_faulty_recipe_is_refused_with_its_cause(tmp_path, title, old, new, cause):
-    built = Built(tmp_path, title, old, new)
-    assert built.done.status == 2 and cause in built.done.text, built.done.text
-    assert not built.course.exists()
+def test_a_faulty_recipe_is_refused_with_its_cause(runner, tmp_path, title, old, new, cause):
+    assert cause in refusal(runner, write(tmp_path, title, old, new))
 
 
 @pytest.mark.slow
@@ -103,12 +105,12 @@ def test_a_failing_build_prints_no_traceback(tmp_path, new):
 
 
 @pytest.mark.slow
-def test_a_mistake_that_calls_super_is_exposed_only_by_a_row_that_shows_it(tmp_path):
+def test_a_mistake_that_calls_super_is_exposed_only_by_a_row_that_shows_it(recipe):
     table = "OwnTable('mine', {Oldest: 'two items'}, 'ROW,')".replace(
         "ROW", '("", Script("s = Stack(); s.push(3); s.push(4); s.pop()"), 4)'
     )
-    built = Built(
-        tmp_path, "A class",
+    built = recipe(
+        "A class",
         "return self.items.pop(0)", "self.items.reverse()\n        return super().pop()",
         "Requirement, mistake", "OwnTable, Requirement, mistake",
         "mistakes=[Oldest]", f"mistakes=[Oldest], tables=[{table}]",
@@ -122,8 +124,8 @@ def test_a_mistake_that_calls_super_is_exposed_only_by_a_row_that_shows_it(tmp_p
 
 
 @pytest.mark.slow
-def test_in_can_be_forbidden_but_not_on_a_literal_or_a_set(tmp_path):
-    built = Built(tmp_path, "A growth rate", '", ENDS)])', '", ENDS)], forbid=["in"])')
+def test_in_can_be_forbidden_but_not_on_a_literal_or_a_set(recipe):
+    built = recipe("A growth rate", '", ENDS)])', '", ENDS)], forbid=["in"])')
     fine = "def find(x, t):\n if t in (None, '') or t in set(): return -1\n for at, y in enumerate(x):\n  if y == t: return at\n return -1"
     assert built.totals(fine=fine, uses=fine.replace("t in set()", "t not in x")) == {
         "fine": "1",
@@ -133,9 +135,8 @@ def test_in_can_be_forbidden_but_not_on_a_literal_or_a_set(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_slip_before_the_recursive_call_is_no_breach(tmp_path):
-    built = Built(
-        tmp_path,
+def test_a_slip_before_the_recursive_call_is_no_breach(recipe):
+    built = recipe(
         "A rule about the method",
         "for n in (2, 3)",
         "for n in (0, 1, 2, 3)",
@@ -150,7 +151,7 @@ def test_a_slip_before_the_recursive_call_is_no_breach(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_source_with_a_table_or_a_hidden_file_validates(tmp_path, built):
-    data = Built(tmp_path, "A data file, or a supplied module").course
+def test_a_source_with_a_table_or_a_hidden_file_validates(recipe, built):
+    data = recipe("A data file, or a supplied module").course
     for course, name in [(data, NAME), (built, "mastermind_index")]:
-        assert "Success" in nbgrader(course, "validate", f"source/{name}/{name}.ipynb").text
+        assert "Success" in nbgrader(course, "validate", f"source/{name}/{name}.ipynb")

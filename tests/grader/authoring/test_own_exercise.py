@@ -12,24 +12,12 @@ from m269_grader.authoring.compose import compose
 from m269_grader.authoring.exercises import in_folder
 from m269_grader.authoring.hidden_region import checks_in
 from m269_grader.course import files
-from m269_grader.sandbox.runner import Runner
-from tests.helpers import ROOT, folder_of, graded, m269, marks, page, run, totals
+from tests.grader.authoring.courses import refusal
+from tests.grader.authoring.manual import CHECK, COMMANDS, SOLUTIONS, STUB, write
+from tests.helpers import folder_of, graded, m269, marks, page, run, totals
 
-MANUAL = (ROOT / "docs/authors.md").read_text(encoding="utf-8").partition("## Recipes")[0]
-STUB, CHECK, SOLUTIONS = re.findall(r"(?s)```python\n(.*?)\n```", MANUAL)
-[COMMANDS] = re.findall(r"(?s)```sh\n(.*?)\n```", MANUAL)
 NO_ROWS = "from m269_util import test\ntest(clamp, [])"
 BODY = "# YOUR CODE HERE\n    raise NotImplementedError()"
-
-
-def write(folder, old="", new="", cells=(STUB, CHECK)):
-    assert old in "".join([*cells, SOLUTIONS])
-    made = [nbformat.v4.new_code_cell(text.replace(old, new)) for text in cells]
-    files.write(
-        folder / "notebooks/clamp.ipynb", nbformat.writes(nbformat.v4.new_notebook(cells=made))
-    )
-    files.write(folder / "solutions/clamp/__init__.py", SOLUTIONS.replace(old, new))
-    return folder
 
 
 @pytest.mark.slow
@@ -56,7 +44,7 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
     assert "the lower limit is ignored" in page(course, "me", "clamp")
 
     # A fixed case changes marks, and a changed set of cells is refused with nothing lost.
-    fixed = write(tmp_path / "mended", '"clamp(4, 1, 3)"', '"clamp(4, 1, 3)", "clamp(0, 1, 1)"')
+    fixed = write(tmp_path / "fixed", '"clamp(4, 1, 3)"', '"clamp(4, 1, 3)", "clamp(0, 1, 1)"')
     assert m269("build", course, "--from", fixed).status == 0
     assert "me: test_clamp from 2 to 1" in m269("grade", course, "clamp").text
     done = m269("build", course, "--from", write(tmp_path / "longer", cells=(STUB, CHECK, "x = 1")))
@@ -96,7 +84,27 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
         ("EXERCISE =", "EXERCISES =", "needs solutions/clamp, with EXERCISE"),
     ],
 )
-def test_a_faulty_exercise_is_refused_with_its_cell_and_cause(tmp_path, old, new, cause):
+def test_a_faulty_exercise_is_refused_with_its_cell_and_cause(runner, tmp_path, old, new, cause):
+    assert cause in refusal(runner, write(tmp_path, old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("EXERCISE =", "EXERCISES =", "needs solutions/clamp"),
+        pytest.param(
+            "clamp(4, 1, 3)", "clamp(4)", "reference answer fails", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "# case,",
+            "# return max(low, min(number, high))",
+            "holds the answer",
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=["loading", "composing", "verifying"],
+)
+def test_a_refusal_at_any_step_gives_status_2_and_no_course(tmp_path, old, new, cause):
     done = m269("build", tmp_path / "course", "--from", write(tmp_path / "mine", old, new))
     assert done.status == 2 and cause in done.text
     assert not (tmp_path / "course").exists()
@@ -114,19 +122,21 @@ EXERCISE = Exercise([Check(clamp, [Requirement("it is in range", CASES)])])
 
 
 @pytest.mark.slow
-def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(tmp_path):
-    course, stub = tmp_path / "course", f"def clamp(low, high):\n    {BODY}"
+def test_a_function_that_reads_input_is_marked_on_its_result_and_not_its_prompt(
+    empty_course, runner, tmp_path
+):
+    course, stub = empty_course, f"def clamp(low, high):\n    {BODY}"
     mine = write(tmp_path / "mine", cells=(stub, NO_ROWS))
     files.write(mine / "solutions/clamp/__init__.py", ASKS)
     assert m269("build", course, "--from", mine).status == 0
     right = b"def clamp(a, b):\n    return sorted([a, b, int(input())])[1]"
     wrong = b"def clamp(a, b):\n    return int(input('Number? '))"
-    graded(course, {"right.py": right, "wrong.py": wrong}, "clamp")
+    graded(course, {"right.py": right, "wrong.py": wrong}, "clamp", "--jobs", 1)
     assert totals(course, "clamp") == {"right": "1", "wrong": "0"}
     assert "(the function returns 0)" in page(course, "wrong", "clamp")
     prints = write(tmp_path / "prints", cells=(stub, NO_ROWS))
     files.write(prints / "solutions/clamp/__init__.py", ASKS.replace("return max", "max"))
-    assert "needs a `read`" in m269("build", course, "--from", prints).text
+    assert "needs a `read`" in refusal(runner, prints)
 
 
 LEANS_ON_THE_NOTEBOOK = """
@@ -146,14 +156,13 @@ EXERCISE = Exercise([Check(clamp, [Requirement("any term", ["clamp(3)", "clamp(8
 """
 
 
-def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(tmp_path):
+def test_expected_values_come_from_the_answer_as_it_runs_in_the_notebook(runner, tmp_path):
     given = "from functools import cache\nSTART = {}\nfor n in (0, 1):\n    START[n] = n"
     cells = given, f"@cache\ndef clamp(n):\n    {BODY}", NO_ROWS
     mine = write(tmp_path / "mine", cells=cells)
     files.write(mine / "solutions/clamp/__init__.py", LEANS_ON_THE_NOTEBOOK)
     material = in_folder(mine)[0]
-    with Runner() as runner:
-        [check] = checks_in(compose(material, runner)).values()
+    [check] = checks_in(compose(material, runner)).values()
     assert [case.expected.value for case in check.marked_cases] == [2, 23416728348467685]
 
 
@@ -183,8 +192,10 @@ EXERCISE = Exercise(
 
 
 @pytest.mark.slow
-def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(tmp_path):
-    course, stub = tmp_path / "course", f"def clamp(text):\n    {BODY}"
+def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
+    empty_course, tmp_path
+):
+    course, stub = empty_course, f"def clamp(text):\n    {BODY}"
     mine = write(tmp_path / "mine", cells=(stub, NO_ROWS))
     files.write(mine / "solutions/clamp/__init__.py", SETS)
     assert m269("build", course, "--from", mine).status == 0
@@ -196,7 +207,17 @@ def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
     pages = []
     for seed in "12":
         options = {"env": os.environ | {"PYTHONHASHSEED": seed}}
-        run("m269", "grade", course, "clamp", folder_of(course, answers), "--force", **options)
+        run(
+            "m269",
+            "grade",
+            course,
+            "clamp",
+            folder_of(course, answers),
+            "--force",
+            "--jobs",
+            1,
+            **options,
+        )
         pages.append([page(course, student, "clamp") for student in ("kept", "letters")])
     assert totals(course, "clamp") == {"kept": "1", "letters": "0", "right": "2"}
     assert pages[0] == pages[1]
@@ -204,38 +225,41 @@ def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
 
 
 @pytest.mark.slow
-def test_the_build_warns_of_a_case_that_is_charged_twice_and_goes_on(tmp_path):
+def test_the_build_warns_of_a_case_that_is_charged_twice_and_goes_on(empty_course, tmp_path):
     mine = write(tmp_path / "mine", '"clamp(0, -9, -2)"', '"clamp(0, -9, -2)", "clamp(1,1,3)"')
-    done = m269("build", tmp_path / "course", "--from", mine)
-    assert done.status == 0 and (tmp_path / "course/handout/clamp.zip").exists()
+    done = m269("build", empty_course, "--from", mine)
+    assert done.status == 0 and (empty_course / "handout/clamp.zip").exists()
     assert re.search(r"Warning: .*clamp\(1, 1, 3\).* twice.*in range.*a high number", done.text)
 
 
 @pytest.mark.slow
-def test_a_mistake_that_fails_like_no_attempt_is_named_only_in_a_copy(tmp_path):
-    mine, course = (
-        write(tmp_path / "mine", "return min(number, high)", "return number"),
-        tmp_path / "c",
-    )
+def test_a_mistake_that_fails_like_no_attempt_is_named_only_in_a_copy(empty_course, tmp_path):
+    course = empty_course
+    mine = write(tmp_path / "mine", "return min(number, high)", "return number")
     assert "Give it a sign" in m269("build", course, "--from", mine).text
     bodies = {"copy": b"return n", "other": b"return sorted([n])[0]"}
-    graded(course, {f"{s}.py": b"def clamp(n, a, b):\n " + x for s, x in bodies.items()}, "clamp")
+    graded(
+        course,
+        {f"{s}.py": b"def clamp(n, a, b):\n " + x for s, x in bodies.items()},
+        "clamp",
+        "--jobs",
+        1,
+    )
     assert ["known mistake" in page(course, each, "clamp") for each in bodies] == [True, False]
 
 
 @pytest.mark.parametrize(("sign", "cause"), [("(", "isn't a pattern"), ("max", "its own sign")])
-def test_a_bad_sign_is_refused(tmp_path, sign, cause):
+def test_a_bad_sign_is_refused(runner, tmp_path, sign, cause):
     mine = write(tmp_path / "mine", 'give?")', f'give?", sign={sign!r})')
-    done = m269("build", tmp_path / "course", "--from", mine)
-    assert done.status == 2 and cause in done.text
+    assert cause in refusal(runner, mine)
 
 
 @pytest.mark.slow
-def test_a_mistake_may_call_the_answer_and_the_answer_may_be_cached(tmp_path):
-    mine, course = write(tmp_path / "mine"), tmp_path / "course"
+def test_a_mistake_may_call_the_answer_and_the_answer_may_be_cached(empty_course, tmp_path):
+    mine, course = write(tmp_path / "mine"), empty_course
     text = SOLUTIONS.replace("return min(number, high)", "return clamp(number, -99, high)")
     text = text.replace("def clamp", "from functools import cache\n@cache\ndef clamp")
     files.write(mine / "solutions/clamp/__init__.py", text)
     assert m269("build", course, "--from", mine).status == 0
-    graded(course, {"s.py": b"def clamp(n, a, b):\n return min(n, b)"}, "clamp")
+    graded(course, {"s.py": b"def clamp(n, a, b):\n return min(n, b)"}, "clamp", "--jobs", 1)
     assert "the lower limit is ignored" in page(course, "s", "clamp")

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from tests.grader.authoring.recipes import NAME, RECIPES, Built
+from tests.grader.authoring.recipes import NAME, RECIPES
 from tests.helpers import findings, m269, mark_by_hand, marks, page
 
 STACK = """
@@ -58,8 +58,8 @@ def test_every_recipe_is_tested_below():
     assert len(RECIPES) == 8
 
 
-def test_a_class(tmp_path):
-    built = Built(tmp_path, "A class")
+def test_a_class_is_marked_by_what_its_methods_do_together(recipe):
+    built = recipe("A class")
     slip = STACK.replace("(item, self.top)", "(item, None)")
     oldest = "class Stack(list):\n push = list.append\n def pop(self): return super().pop(0)"
     totals = built.totals(right=STACK, slip=slip, oldest=oldest, blank=None)
@@ -71,8 +71,8 @@ def test_a_class(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_exception(tmp_path):
-    built, start = Built(tmp_path, "An exception"), "def middle(items):\n "
+def test_only_the_error_that_was_asked_for_or_its_subclass_earns_marks(recipe):
+    built, start = recipe("An exception"), "def middle(items):\n "
     totals = built.totals(
         right=f"{start}if not items: raise UnicodeError\n return items[len(items) // 2]",
         other=f"{start}return items[len(items) // 2]",
@@ -86,8 +86,8 @@ def test_an_exception(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_growth_rate(tmp_path):
-    built = Built(tmp_path, "A growth rate")
+def test_slow_code_loses_the_growth_mark_and_is_told_why(recipe):
+    built = recipe("A growth rate")
     scan = "def find(items, target):\n return items.index(target) if target in items else -1"
     wrong = BISECT.replace("else -1", "else -1 - (len(items) > 100)")
     totals = built.totals(right=BISECT, slices=SEARCH, scan=scan, wrong=wrong)
@@ -99,8 +99,8 @@ def test_a_growth_rate(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_rule(tmp_path):
-    built = Built(tmp_path, "A rule about the method")
+def test_breaking_a_rule_costs_every_mark(recipe):
+    built = recipe("A rule about the method")
     loops = "def ascending(x):\n x = x[:]\n return [x.pop(x.index(min(x))) for _ in x[:]]"
     totals = built.totals(
         right=QUICK,
@@ -118,8 +118,8 @@ def test_a_rule(tmp_path):
 
 
 @pytest.mark.slow
-def test_several_right_answers(tmp_path):
-    built = Built(tmp_path, "Several right answers")
+def test_a_validator_accepts_any_right_answer(recipe):
+    built = recipe("Several right answers")
     wrong, odd = (f"def schedule(tasks, edges):\n return {x}" for x in ("tasks", "7"))
     totals = built.totals(right=LAST_FIRST, wrong=wrong, odd=odd)
     assert totals == {"right": "1", "wrong": "0", "odd": "0"}
@@ -128,8 +128,8 @@ def test_several_right_answers(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_students_own_table(tmp_path):
-    built = Built(tmp_path, "The student's own test table")
+def test_a_students_own_table_earns_marks_for_what_it_exposes(recipe):
+    built = recipe("The student's own test table")
     totals = built.totals(
         right="sign_tests = [('a', 0, 0), ['b', -9, -1]]",
         half="sign_tests = [('a', 0, 0)]",
@@ -153,22 +153,24 @@ def test_the_students_own_table(tmp_path):
 
 
 @pytest.mark.slow
-def test_code_marked_by_hand(tmp_path):
-    built = Built(tmp_path, "Code marked by hand")
+def test_code_that_is_marked_by_hand_awaits_its_marker(recipe):
+    built = recipe("Code marked by hand")
     assert built.totals(tried="def roll():\n return 4", blank=None) == {"tried": "", "blank": "0"}
     assert "randint" not in str(built.assignment.release) + built.page("tried")
     mark_by_hand(built.course, "tried", "roll", 1.5, NAME)
-    m269("grade", built.course, NAME)
+    m269("grade", built.course, NAME, "--jobs", 1)
     row = marks(built.course, NAME)["tried"]
     assert (row["total"], row["max"]) == ("1.5", "2")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("place", ["elsewhere", "mine/notebooks"])
-def test_a_data_file_or_a_module(tmp_path, monkeypatch, place):
+def test_a_listed_file_is_handed_out_and_a_hidden_one_only_marks(
+    recipe, tmp_path, monkeypatch, place
+):
     (here := tmp_path / place).mkdir(parents=True)
     monkeypatch.chdir(here)
-    built = Built(tmp_path, "A data file, or a supplied module")
+    built = recipe("A data file, or a supplied module")
     start = "from reading import words_in\ndef longer(name, n):\n return [w for w in words_in({}) if len(w) > n]"
     totals = built.totals(right=start.format("name"), fixed=start.format("'words.txt'"))
     assert totals == {"right": "1", "fixed": "0"}
