@@ -3,8 +3,12 @@ import sys
 
 import pytest
 
+from m269_grader.authoring.exercises import in_folder
 from m269_grader.cli import terminal
-from tests.helpers import MATERIALS, ROOT, m269, marks, run
+from tests import tiny
+from tests.grader.authoring import manual
+from tests.helpers import MATERIALS, m269, marks, run
+from tools import lab
 
 
 @pytest.mark.slow
@@ -39,29 +43,34 @@ def test_formgraders_commands_suit_the_systems_shells(monkeypatch, platform, fol
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("grade {course}/nowhere iocane", "is not a course"),
-        ("grade {course} iocaine", "It has: iocane, "),
-        ("grade {course} iocane", "has no submissions"),
-        ("grade {course} iocane nowhere.zip", "nowhere.zip doesn't exist"),
-        ("grade {course} iocane {course}", "holds the course's own files"),
-        ("export {course} iocane --worksheet a.csv --output b.csv", "Run m269 grade first"),
+        ("grade {course}/nowhere tiny", "is not a course"),
+        ("grade {course} tinny", "It has: tiny."),
+        ("grade {course} tiny", "has no submissions"),
+        ("grade {course} tiny nowhere.zip", "nowhere.zip doesn't exist"),
+        ("grade {course} tiny {course}", "holds the course's own files"),
+        ("export {course} tiny --worksheet a.csv --output b.csv", "Run m269 grade first"),
         ("build {course} --from {course}", "there is no notebook"),
         ("demo {course}", "has other files in it"),
     ],
 )
-def test_a_wrong_call_gets_two_lines_at_most_and_status_2(course, command, cause):
-    done = m269(*command.format(course=course).split())
+def test_a_wrong_call_gets_two_lines_at_most_and_status_2(tiny_course, command, cause):
+    done = m269(*command.format(course=tiny_course).split())
     assert done.status == 2 and cause in done.text
     assert done.text.startswith("error: ") and len(done.text.splitlines()) <= 2
 
 
 @pytest.mark.slow
-def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path):
-    (tmp_path / "iocane.ipynb").write_text("mine")
-    assert "Left out iocane_rematch" in run("python", "-m", "tools.lab", tmp_path, cwd=ROOT).text
-    assert (tmp_path / "iocane.ipynb").read_text() == "mine"
-    assert (tmp_path / "mastermind.ipynb").exists() and not (
-        tmp_path / "iocane_rematch.ipynb"
-    ).exists()
-    run("python", "-m", "tools.lab", tmp_path, "--all", cwd=ROOT)
-    assert (tmp_path / "iocane_rematch.ipynb").exists()
+def test_the_lab_keeps_work_and_leaves_out_what_reveals_answers(tmp_path, monkeypatch, capsys):
+    mine = manual.write(tiny.write(tmp_path / "mine"), "[no_floor]", "[no_floor], reveals=['tiny']")
+    monkeypatch.setattr(lab, "built_in", lambda: in_folder(mine))
+    folder = tmp_path / "lab"
+
+    def notebooks_after(*options):
+        monkeypatch.setattr(sys, "argv", ["lab", str(folder), *options])
+        lab.main()
+        return {each.stem for each in folder.glob("*.ipynb")}
+
+    assert notebooks_after() == {"tiny"} and "Left out clamp" in capsys.readouterr().out
+    (folder / "tiny.ipynb").write_text("mine")
+    assert notebooks_after("--all") == {"tiny", "clamp"}
+    assert (folder / "tiny.ipynb").read_text() == "mine"
