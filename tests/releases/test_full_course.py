@@ -5,7 +5,6 @@
 course is a tutor's file that hasn't been taken in.
 """
 
-import re
 import shutil
 from pathlib import Path
 
@@ -14,11 +13,10 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
-from m269_grader.sandbox.student.cases import Observer
-from m269_grader.scoring.calls import calls_of
-from m269_grader.scoring.judge import judge
-from tests.grader.marking.classes import Tab, written
+from tests.grader.authoring.courses import source_of
+from tests.grader.marking.classes import Tab
 from tests.helpers import findings, m269, marks, page, simulator, work
+from tests.solutions.scoring import scored
 
 pytestmark = pytest.mark.slow
 NAMES = ["mastermind", "iocane", "iocane_rematch", "mastermind_index", "mastermind_solver"]
@@ -37,16 +35,16 @@ def named_mistakes(course, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_regrade_keeps_every_mark_note_and_named_mistake(course, name):
     stored = marks(course, name), named_mistakes(course, name)
-    done = m269("grade", course, name)
+    done = m269("grade", course, name, "--jobs", 1)
     assert "marks that changed" not in done.text and "; 0 had to be run" not in done.text
     assert (marks(course, name), named_mistakes(course, name)) == stored
 
 
 def test_ticks_the_edited_rubric_and_a_tutors_file_outlast_a_new_build(course, tmp_path):
-    assert m269("build", course).status == 0
-    m269("grade", course, "mastermind")
+    assert m269("build", course, "--from", source_of(tmp_path / "new", "mastermind")).status == 0
+    m269("grade", course, "mastermind", "--jobs", 1)
     assert m269("mark", course, "mastermind", "--from", tmp_path / "North.json").status == 0
-    assert written(course) == {
+    assert {s: row["algorithm"] for s, row in marks(course, "mastermind").items()} == {
         "s1": "3",
         "s2": "2.5",
         "s3": "2",
@@ -54,13 +52,34 @@ def test_ticks_the_edited_rubric_and_a_tutors_file_outlast_a_new_build(course, t
         "s5": "",
         "s6": "1.5",
     }
-    for text in ("Is neatly laid out.", "An item that a marker reworded.", "Say how it is sorted."):
-        assert text in page(course, "s1", "mastermind")
-    assert Tab(course).data["state"]["flags"] == []
+    for student, text in [
+        ("s1", "Is neatly laid out."),
+        ("s1", "An item that a marker reworded."),
+        ("s2", "From Formgrader"),
+        ("s3", "From North"),
+    ]:
+        assert text in page(course, student, "mastermind")
+    assert Tab(course, "mastermind").data["state"]["flags"] == []
     assert "1 (counts)" in m269("attempt", course, "mastermind", "s3").text
     assert [
         marks(course, "mastermind")[each]["notes"].count("late penalty") for each in ("s4", "s5")
     ] == [0, 1]
+
+
+def test_each_exercise_keeps_the_labelled_cells_without_which_it_cannot_be_built_again(
+    course, built
+):
+    def labelled(root, name):
+        cells = open_assignment(Course(root), name).source["cells"]
+        return {
+            (notebook.grade_id(cell), kind)
+            for cell in cells
+            for kind in ("grade_id", "grade", "solution", "task")
+            if notebook.labels(cell).get(kind)
+        }
+
+    for name in NAMES:
+        assert labelled(built, name) == labelled(course, name) != set()
 
 
 def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course):
@@ -68,7 +87,7 @@ def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course
         return {s: row | dict.fromkeys(["never", "total", "notes"]) for s, row in rows.items()}
 
     stored = marks(course, "ps1")
-    done = m269("grade", course, "ps1")
+    done = m269("grade", course, "ps1", "--jobs", 1)
     assert "marks that changed (6)" in done.text and done.text.count("never from 0 to no mark") == 6
     assert without_that_test(marks(course, "ps1")) == without_that_test(stored)
     assert "Says that it adds." in page(course, "s1", "ps1")
@@ -76,22 +95,10 @@ def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_fingerprint_of_that_release_still_names_its_mistake(course, name):
-    mistakes = [
-        *{title: (f, title, x) for f, title, x in simulator(course, name).mistakes()}.values()
-    ]
-    check_of = {
-        each.name: each for each in open_assignment(Course(course), name).checks[name].values()
-    }
-    for function, title, text in mistakes:
-        names = {"__name__": "__main__"}
-        for cell in filter(notebook.runs, work(course, name, **{function: text})["cells"]):
-            if not notebook.is_check(cell):
-                exec(re.sub(r"(?m)^%.*", "", cell["source"]), names)
-        check, observer = check_of[function], Observer(names)
-        found = judge(
-            check, observer.observe(calls_of(check), observer.set_up(check.setup), names[function])
-        )
-        assert title in [
-            each.name for each in check.known if each.fingerprints == found.fingerprints
-        ]
+def test_each_fingerprint_of_that_release_still_names_its_mistake(runner, course, name):
+    mistakes = {title: (f, text) for f, title, text in simulator(course, name).mistakes()}
+    works = {title: work(course, name, **{f: text}) for title, (f, text) in mistakes.items()}
+    for title, checks in scored(runner, course, name, works).items():
+        function, _ = mistakes[title]
+        known, found = checks[function].handed_in.check.known, checks[function].first
+        assert title in [each.name for each in known if each.fingerprints == found.fingerprints]

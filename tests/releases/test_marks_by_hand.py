@@ -10,16 +10,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.grader.marking.classes import NAME, Tab, grade, text, written
-from tests.helpers import m269, marks, page
+from tests.grader.authoring.courses import source_of
+from tests.grader.marking.classes import Tab
+from tests.helpers import graded, m269, marks, page, work
 
 pytestmark = pytest.mark.slow
+NAME = "mastermind"
 
 
 @pytest.fixture
 def course(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("1.1.0.zip"), tmp_path)
     return tmp_path / "course"
+
+
+def written(course):
+    return {student: row["algorithm"] for student, row in marks(course, NAME).items()}
 
 
 def without_notes(course, name):
@@ -29,13 +35,13 @@ def without_notes(course, name):
 @pytest.mark.parametrize(("name", "flags"), [(NAME, ["2"]), ("ps1", [])])
 def test_its_marks_stay_and_only_what_it_had_flagged_is_flagged(course, name, flags):
     stored = without_notes(course, name)
-    done = m269("grade", course, name)
+    done = m269("grade", course, name, "--jobs", 1)
     assert done.status == 0 and without_notes(course, name) == stored
     assert Tab(course, name).data["state"]["flags"] == flags
 
 
 def test_its_tutors_file_and_workbook_are_taken(course, tmp_path):
-    m269("grade", course, NAME)
+    m269("grade", course, NAME, "--jobs", 1)
     done = m269("mark", course, NAME, "--from", tmp_path / "North.json", tmp_path / "typed.xlsx")
     assert done.status == 0, done.text
     assert written(course) == {"1": "3", "2": "1.5", "3": "2", "4": "2", "5": "4", "6": "0.5"}
@@ -44,13 +50,14 @@ def test_its_tutors_file_and_workbook_are_taken(course, tmp_path):
 
 
 def test_its_marks_belong_to_the_work_that_it_had_graded(course, tmp_path):
-    rows = grade(course, {student: text(20) for student in "134"})
+    other = work(course, NAME, algorithm="1. keep each *candidate* that fits")
+    rows = graded(course, dict.fromkeys("134", other), NAME, "--jobs", 1)
     assert all("was given for other work" in rows[student]["notes"] for student in "13")
     assert m269("mark", course, NAME, "--from", tmp_path / "North.json").status == 1
     assert [written(course)[student] for student in "45"] == ["", "4"]
 
 
-def test_a_new_build_leaves_its_coach_off(course):
-    assert m269("build", course).status == 0
+def test_a_new_build_leaves_its_coach_off(course, tmp_path):
+    assert m269("build", course, "--from", source_of(tmp_path / "new", NAME)).status == 0
     with zipfile.ZipFile(course / f"handout/{NAME}.zip") as handout:
         assert not [each for each in handout.namelist() if "coach" in each]

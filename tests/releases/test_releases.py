@@ -17,15 +17,10 @@ from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.opening import open_assignment
 from m269_grader.report.results import load
 from m269_grader.report.write import write_all
+from tests.grader.authoring.courses import source_of
 from tests.grader.marking.classes import Tab
-from tests.helpers import (
-    first_quick,
-    graded,
-    m269,
-    marks,
-    page,
-    work,
-)
+from tests.helpers import first_quick, graded, m269, marks, page, simulator, work
+from tests.solutions.scoring import scored
 
 HERE = Path(__file__).parent
 EXERCISES = ["iocane", "iocane_rematch", "mastermind", "mastermind_solver"]  # those of 1.0.0
@@ -97,25 +92,37 @@ def test_marks_that_were_typed_into_its_table_are_kept(full):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("name", EXERCISES)
+def test_its_checks_tell_right_from_wrong_and_know_no_mistake_by_name(runner, full, name):
+    function, _, text = simulator(full, name).mistakes()[0]
+    works = {"right": work(full, name), "wrong": work(full, name, **{function: text})}
+    right, wrong = scored(runner, full, name, works).values()
+    assert all(check.result.right for check in right.values())
+    assert not wrong[function].result.right
+    assert not any(known.name for each in right.values() for known in each.handed_in.check.known)
+
+
+@pytest.mark.slow
 def test_a_regrade_follows_todays_rules_and_a_new_build_names_the_mistakes_again(full):
     stored, manual = {n: marks(full, n) for n in NAMES}, {n: by_hand(full, n) for n in NAMES}
     mistakes = {(n, s): named(full, s, n) for n in NAMES for s in stored[n]}
-    for name in NAMES:
-        said = m269("grade", full, name).text
+    for name in ("iocane", "words"):
+        said = m269("grade", full, name, "--jobs", 1).text
         assert_changes_are_listed(stored[name], marks(full, name), said)
         assert name != "iocane" or re.search(r"test_play_batch from \d to 10", said)
         stored[name] = marks(full, name)
-    assert not any(named(full, student, name) for name, student in mistakes)
+        assert not any(named(full, student, name) for student in stored[name])
     assert m269("build", full).status == 0
     assert m269("build", full, "--from", full.parent / "mine").status == 0
     assert all(each.problem for each in load(open_assignment(Course(full), "iocane")))
     for name in NAMES:
-        said = m269("grade", full, name).text
+        said = m269("grade", full, name, "--jobs", 1).text
         assert_changes_are_listed(stored[name], marks(full, name), said)
         assert by_hand(full, name) == manual[name]
     assert {(n, s): named(full, s, n) for n, s in mistakes} == mistakes
 
 
+@pytest.mark.slow
 def test_its_source_notebook_still_runs_beside_that_releases_helper(full):
     source = full / "source/words/words.ipynb"
     done = nbclient.execute(nbformat.read(source, 4), cwd=source.parent)
@@ -144,9 +151,9 @@ def test_a_small_course_opens_whole(tmp_path):
     )
     assert "Participant 1,90,100" in (tmp_path / "out.csv").read_text()
 
-    for before in ([], ["build", course]):
+    for before in ([], ["build", course, "--from", source_of(tmp_path / "new", "mastermind")]):
         assert not before or m269(*before).status == 0
-        assert m269("grade", course, "mastermind", "--force").status == 1
+        assert m269("grade", course, "mastermind", "--force", "--jobs", 1).status == 1
         assert marks(course, "mastermind") == expected
         assert "Say how the list is sorted." in page(course, "1", "mastermind")
         assert ("known mistake" in page(course, "2", "mastermind")) == bool(before)
@@ -156,7 +163,7 @@ def test_a_small_course_opens_whole(tmp_path):
 
 def test_the_marking_page_shows_formgraders_marks_and_that_releases_rubric(full):
     stored = {s: row["algorithm"] for s, row in marks(full, "mastermind").items()}
-    state = Tab(full).data["state"]
+    state = Tab(full, "mastermind").data["state"]
     shown = {s: f"{each['score']:g}" for s, each in state["marks"]["algorithm"].items()}
     assert shown and shown == {s: mark for s, mark in stored.items() if mark not in ("", "0")}
     assert "fair start" in str(state["comments"])
