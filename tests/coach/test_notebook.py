@@ -1,11 +1,13 @@
 """What a student sees below a check, with only the handout."""
 
+import json
 import re
 
 import pytest
 
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
+from tests.coach import pasting
 from tests.helpers import MATERIALS, edited, first_quick, simulator, words, work
 from tests.solutions import right_answers
 from tools import handout
@@ -28,39 +30,36 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
     for answers in [student.right(), student.right(alternative=True), *ways]:
         mine = work(built, name, **answers)
         jobs += [handout.up_to_check(mine, each) for each in student.right() if each in answers]
-    for each in shown(built, *jobs, name=name):
+    found = shown(built, *jobs, name=name)
+    for each in found:
         # The grader forgives a scratch line that breaks the notebook, and so the table too.
         assert each.has_passed or re.search("input was changed|no longer a function", each.text), (
             each.text
         )
         assert "practice case FAILED" not in each.text or "no longer a function" in each.text
-    assert re.search(
-        r"It passes \d+ more practice cases\.\nTests finished",
-        shown(built, jobs[0], name=name)[0].text,
-    )
+    assert re.search(r"It passes \d+ more practice cases\.\nTests finished", found[0].text)
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
     mistakes = simulator(built, name).mistakes()
-    quick = "import m269_coach.notebook.fixing as m; m.SECONDS = 0"
-    jobs = [[quick, *check(built, f, name=name, **{f: text})] for f, _, text in mistakes]
-    found, hinted, pasted = shown(built, *jobs, name=name), 0, []
-    for job, (_, title, _), each in zip(jobs, mistakes, found):
-        row = re.search(r"(?s)practice case FAILED: (.*?)\n(  .*?)\n  Required: ", each.text)
-        assert row, title
-        hint = words(each.help.get("A hint", ""))
+    run, jobs = f"__import__('runpy').run_path({pasting.__file__!r})['check_then_paste']", []
+    for function, _, text in mistakes:
+        *above, last = check(built, function, name=name, **{function: text})
+        jobs.append([*above, f"{run}({last!r})"])
+    hinted, values = 0, 0
+    for (_, title, _), each in zip(mistakes, shown(built, *jobs, name=name), strict=True):
+        html, failure, pasted = json.loads(each.text)
+        assert failure, title
+        hint = words(each._replace(html=html).help.get("A hint", ""))
         assert not hint or title in hint
         hinted += bool(hint)
-        if " instead of " in row[1] and "Error" not in row[1]:
-            pasted.append(
-                (row[1].partition(" instead of ")[0], [*job, re.sub(r"(?m)^  ", "", row[2])])
-            )
-    assert hinted >= 0.9 * len(mistakes)
-    for (yours, _), each in zip(pasted, shown(built, *(job for _, job in pasted), name=name)):
-        assert yours == "None" or re.sub(r"\s", "", yours.strip(".")) in re.sub(
-            r"\s", "", each.text
-        )
+        yours = failure.partition(" instead of ")[0]
+        if pasted is not None and yours != "None":
+            assert re.sub(r"\s", "", yours.strip(".")) in re.sub(r"\s", "", pasted), title
+            values += 1
+    assert hinted >= 0.9 * len(mistakes) and values
 
 
 def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
@@ -88,6 +87,7 @@ def next_placement(d, p, seen=[]):
     return '1' if p in d and d[p][0] <= d[p][1] else '2'"""
 
 
+@pytest.mark.slow
 def test_it_leaves_variables_alone_and_prints_nothing_twice(built):
     cells = check(built, "next_placement", next_placement=KEEPS)
     after = (
@@ -97,32 +97,33 @@ def test_it_leaves_variables_alone_and_prints_nothing_twice(built):
     assert each.fix and each.text.count("tried") == 8 and state.text == "8 8 True\n"
 
 
-@pytest.mark.parametrize(
-    "line", ["open", "import os", "__import__('os')", "save()", "log.write", "later()"]
-)
-def test_code_that_could_reach_outside_python_is_not_searched(built, line):
+@pytest.mark.slow
+def test_code_that_could_reach_outside_python_is_not_searched(built):
     above = "import io\nlog = io.StringIO()\ndef save():\n    return open\nlater = __import__('functools').partial(save)\ndef "
-    [each] = shown(
-        built,
-        check(
-            built, "next_placement", "def ", above, "    ones,", f"    {line}\n    ones,", "<", ">"
-        ),
-    )
-    assert each.has_failed and not each.fix and "That call, step by step" in each.help
+    lines = ["open", "import os", "__import__('os')", "save()", "log.write", "later()"]
+    jobs = [
+        check(built, "next_placement", "def ", above, "    ones,", f"    {x}\n    ones,", "<", ">")
+        for x in lines
+    ]
+    for line, each in zip(lines, shown(built, *jobs), strict=True):
+        assert each.has_failed and not each.fix and "That call, step by step" in each.help, line
 
 
+@pytest.mark.slow
 def test_it_can_be_interrupted(built):
     interrupts = "if len(pattern) == 1: raise KeyboardInterrupt\n    ones,"
     [each] = shown(built, check(built, "next_placement", "ones,", interrupts))
     assert "KeyboardInterrupt" in each.text and "Tests finished" not in each.text
 
 
+@pytest.mark.slow
 def test_it_works_with_no_alarm_clock_as_on_windows(built):
     cells = check(built, "play_batch", "    wins =", "    while guesses == []: pass\n    wins =")
     [each] = shown(built, ["import signal; del signal.setitimer", *cells])
     assert "practice case FAILED: stopped" in each.text and each.fix
 
 
+@pytest.mark.slow
 def test_the_function_that_is_called_is_blamed_first(built):
     name, short = "iocane_rematch", ("len(history)), -1", "len(history)) - 1, -1")
     wrong = edited(built, "fallback_placement", *short, name=name)
@@ -143,6 +144,7 @@ def filter_candidates(guess, col, pos, candidates):
     return sorted(candidates)"""
 
 
+@pytest.mark.slow
 def test_the_faults_that_a_new_student_meets_in_mastermind(built):
     name, function = "mastermind", "filter_candidates"
     removes, right = (check(built, function, name=name, **x) for x in ({function: REMOVES}, {}))
@@ -162,6 +164,7 @@ def test_the_faults_that_a_new_student_meets_in_mastermind(built):
     )
 
 
+@pytest.mark.slow
 def test_the_faults_that_a_new_student_meets_in_iocane(built):
     game, right = "play_interactive", check(built, "record_guess")
     broken = right[-2].replace("None:", "None")
@@ -197,6 +200,7 @@ UNUSUAL = {
 }
 
 
+@pytest.mark.slow
 def test_unusual_notebooks_pass_when_right_and_get_help_when_wrong(built):
     jobs = []
     for above, line, below in UNUSUAL.values():
@@ -211,12 +215,14 @@ def test_unusual_notebooks_pass_when_right_and_get_help_when_wrong(built):
     assert log.text == "8\n" and not any("couldn't finish" in each.text for each in found)
 
 
+@pytest.mark.slow
 def test_a_row_that_the_student_adds_under_a_name_in_use_is_just_a_row(built):
     *cells, last = check(built, "filter_candidates", name="mastermind")
     added = "filter_tests.append(('close guess', tuple('OBYR'), 3, 3, [], []))"
     assert shown(built, [*cells, added, last], name="mastermind")[0].has_passed
 
 
+@pytest.mark.slow
 def test_state_and_overwritten_names_are_said(built):
     start = "    pattern_dict: dict[str, list[int]] = {}\n"
     kept = check(built, "play_batch", start, "", "def ", "pattern_dict = {}\ndef ")
@@ -228,6 +234,7 @@ def test_state_and_overwritten_names_are_said(built):
     assert overwritten.text.splitlines()[1].startswith("`len` is no longer a function")
 
 
+@pytest.mark.slow
 def test_an_author_explains_a_failure_in_the_exercises_own_terms(built):
     name = "mastermind_solver"
     worst, tie, bits = shown(

@@ -17,6 +17,7 @@ def errors(course, folder, name, **answers):
     return [each["raw_error"] for each in Validator().validate(str(path)).get("failed", [])]
 
 
+@pytest.mark.slow
 def test_it_starts_with_the_function_and_its_fault_and_shows_none_of_our_code(built, tmp_path):
     name = "mastermind"
     unsorted = edited(built, "filter_candidates", "sorted(filtered)", "filtered", name=name)
@@ -49,6 +50,7 @@ def test_it_lists_a_red_check_that_has_no_marks(built, tmp_path):
     assert error.startswith("total_guesses: Knuth's rule FAILED")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["iocane", "mastermind"])
 def test_a_missing_helper_comes_with_advice(built, tmp_path, name):
     mine = nbformat.read(built / f"release/{name}/{name}.ipynb", 4)

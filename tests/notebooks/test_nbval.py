@@ -9,6 +9,8 @@ from m269_grader.authoring.compose import solved
 from m269_grader.demo.students import saved
 from tests.helpers import MATERIALS, ROOT, cell, run
 
+pytestmark = pytest.mark.slow
+
 
 def nbval(folder, **variables):
     options = ["--nbval-lax", "--nbval-current-env", "-p", "no:cacheprovider", "-c", os.devnull]
@@ -31,7 +33,6 @@ def test_the_notebooks_run_untouched_with_no_traceback():
     assert done.status == 0 and f"{code_cells()} passed" in done.text, done.text
 
 
-@pytest.mark.slow
 def test_the_reference_answers_pass_strict_checks(tmp_path):
     for name, material in MATERIALS.items():
         write(tmp_path, name, solved(material))
@@ -39,7 +40,6 @@ def test_the_reference_answers_pass_strict_checks(tmp_path):
     assert done.status == 0 and f"{code_cells()} passed" in done.text, done.text
 
 
-@pytest.mark.slow
 def test_a_wrong_answer_fails_the_strict_run(tmp_path):
     name = "mastermind"
     notebook = solved(MATERIALS[name])
