@@ -7,8 +7,9 @@ import pytest
 
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
+from tests import tiny
 from tests.coach import pasting
-from tests.helpers import MATERIALS, edited, first_quick, simulator, words, work
+from tests.helpers import MATERIALS, edited, simulator, words, work
 from tests.solutions import right_answers
 from tools import handout
 
@@ -23,7 +24,8 @@ def check(course, function, *changes, name="iocane", **answers):
     return handout.up_to_check(work(course, name, **answers), function)
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_right_answers_pass_with_one_quiet_line(built, name):
     student, jobs = simulator(built, name), []
     ways = getattr(right_answers, name.upper(), {}).values()
@@ -62,6 +64,7 @@ def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(bui
     assert hinted >= 0.9 * len(mistakes) and values
 
 
+@pytest.mark.slow
 def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
     text = "def next_placement(d, p):\n    a = d.get(p, [1, 0])\n    return '21'[a[0] <= a[1]]"
     [each] = shown(built, check(built, "next_placement", next_placement=text))
@@ -73,10 +76,19 @@ def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
     assert "a[0] < a[1]" in each.fix[3] and "a[0] < a[1]" not in words(each.html)
 
 
-def test_a_students_own_table_is_tested_as_it_always_was(built):
-    cells = check(built, "next_placement", "<", ">")
-    [each] = shown(built, [*cells, "test(next_placement, [('mine', {}, '1', '2')])"])
-    assert each.text == "Testing next_placement...\nTests finished: 1 passed (100%), 0 failed."
+def test_a_mistake_that_the_table_misses_fails_a_practice_case_and_gets_help(tiny_built):
+    works = tiny.work(tiny_built), tiny.work(tiny_built, largest=tiny.FROM_ZERO)
+    jobs = (handout.up_to_check(each, "largest") for each in works)
+    right, wrong = shown(tiny_built, *jobs, name=tiny.NAME)
+    assert right.has_passed and not right.help
+    assert "practice case FAILED: 0 instead of -" in wrong.text and wrong.fix
+    assert "the search starts from 0" in wrong.help["A hint"]
+
+
+def test_a_students_own_table_gets_no_practice_cases(tiny_built):
+    cells = handout.up_to_check(tiny.work(tiny_built, largest=tiny.FROM_ZERO), "largest")
+    [each] = shown(tiny_built, [*cells, "test(largest, [('mine', [1], 1)])"], name=tiny.NAME)
+    assert each.text == "Testing largest...\nTests finished: 1 passed (100%), 0 failed."
 
 
 KEEPS = """\

@@ -6,6 +6,7 @@ import pytest
 from nbgrader.validator import Validator
 
 from m269_grader.demo.students import saved
+from tests import tiny
 from tests.browser.student import unzip_handout
 from tests.helpers import edited, work
 
@@ -13,7 +14,8 @@ from tests.helpers import edited, work
 def errors(course, folder, name, **answers):
     """Return what Validate says of each cell that fails."""
     path = unzip_handout(course, name, folder) / f"{name}.ipynb"
-    path.write_bytes(saved(work(course, name, **answers)))
+    mine = tiny.work(course, **answers) if name == tiny.NAME else work(course, name, **answers)
+    path.write_bytes(saved(mine))
     return [each["raw_error"] for each in Validator().validate(str(path)).get("failed", [])]
 
 
@@ -26,11 +28,10 @@ def test_it_starts_with_the_function_and_its_fault_and_shows_none_of_our_code(bu
     assert "m269_util" not in error and "Traceback" not in error
 
 
-def test_a_missing_colon_is_said_wherever_it_fails_a_check(built, tmp_path):
-    found = errors(
-        built, tmp_path, "iocane", record_guess=edited(built, "record_guess", "None:", "None")
-    )
-    assert len(found) == 3 and "NameError" not in found[0]
+def test_a_missing_colon_is_said_wherever_it_fails_a_check(tiny_built, tmp_path):
+    broken = tiny.RIGHT["largest"].replace("(numbers):", "(numbers)")
+    found = errors(tiny_built, tmp_path, tiny.NAME, largest=broken)
+    assert len(found) == 2 and "NameError" not in found[0]
     for each in found:
         assert "SyntaxError in line 1: expected ':'" in " ".join(each.split())[:160]
 

@@ -4,14 +4,13 @@ import re
 
 import pytest
 
+from m269_grader.demo.students import Simulator
 from m269_grader.diagnosis.mistakes import recognise
 from tests import tiny
-from tests.helpers import MATERIALS, cell, first_quick, simulator, work
+from tests.helpers import MATERIALS, cell, simulator, work
 from tests.solutions import right_answers
 from tests.solutions.restyled import BY_HAND, restyled
 from tests.solutions.scoring import above_a_fifth, scored
-
-QUICKEST_FIRST = first_quick(sorted(MATERIALS, key=lambda name: name != "iocane_rematch"))
 
 
 def lost(found):
@@ -30,7 +29,8 @@ def first_mistake(check):
     return next(named, None)
 
 
-@pytest.mark.parametrize("name", QUICKEST_FIRST)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_right_answers_get_full_marks_however_they_are_written(runner, built, name):
     student = simulator(built, name)
     ways = getattr(right_answers, name.upper(), {})
@@ -46,7 +46,8 @@ def test_right_answers_get_full_marks_however_they_are_written(runner, built, na
     assert lost(found) == {}
 
 
-@pytest.mark.parametrize("name", QUICKEST_FIRST)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(runner, built, name):
     mistakes = [(f, title, restyled(text)) for f, title, text in simulator(built, name).mistakes()]
     for title, text in BY_HAND.get(name, {}).items():
@@ -64,8 +65,9 @@ def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(runner, bui
         assert not any(each.failure and each.failure.cause for each in result.requirements)
 
 
-def test_the_first_two_exercises_name_at_least_30_mistakes(built):
-    assert len(simulator(built).mistakes() + simulator(built, "mastermind").mistakes()) >= 30
+def test_the_first_two_exercises_name_at_least_30_mistakes():
+    materials = MATERIALS["iocane"], MATERIALS["mastermind"]
+    assert sum(len(Simulator(each, each.notebook).mistakes()) for each in materials) >= 30
 
 
 CONSTANTS = ["None", "'1'", "'2'", "[]", "{}", "(0, 0)", "(1, 1)", "0.0", "0.5", "''"]
@@ -80,7 +82,8 @@ def {name}(*args):
 """
 
 
-@pytest.mark.parametrize("name", QUICKEST_FIRST)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(runner, built, name):
     blank, works = simulator(built, name).handout, {}
     functions = [check.function.__name__ for check in MATERIALS[name].exercise.checks]
@@ -95,6 +98,7 @@ def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(runne
     assert above_a_fifth(scored(runner, built, name, works), functions) == {}
 
 
+@pytest.mark.slow
 def test_importing_the_answers_scores_nothing(runner, built):
     answers = {f: f"from solutions.iocane import {f}" for f in simulator(built).right()}
     results = tiny.results(runner, built, {"s": work(built, **answers)}, "iocane")["s"]

@@ -8,10 +8,12 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
-from tests.helpers import MATERIALS, ROOT, cell, edited, simulator, work
+from tests import tiny
+from tests.helpers import MATERIALS, ROOT, edited, simulator, work
 from tools import handout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MATERIALS)
 def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
     with zipfile.ZipFile(built / "handout" / f"{name}.zip") as zipped:
@@ -39,19 +41,19 @@ def test_a_handout_is_the_students_notebook_and_no_secret(built, name):
         assert re.sub(r"\s", "", body).replace('"', "'") not in everything, text
 
 
-def test_the_marker_gets_the_rubric_in_the_question(built):
-    assert (
-        "Rubric"
-        in cell(open_assignment(Course(built), "mastermind").source, "question_1")["source"]
-    )
+def test_the_marker_gets_the_rubric_in_the_question_and_the_student_does_not(tiny_built):
+    assignment = open_assignment(Course(tiny_built), tiny.NAME)
+    markers, students = (x["cells"][-2]["source"] for x in (assignment.source, assignment.release))
+    assert "Rubric" in markers and students.strip() == "How long does `largest` take?"
 
 
-def test_a_handouts_steps_need_no_script_that_powershell_blocks(built):
-    with zipfile.ZipFile(built / "handout/iocane.zip") as zipped:
+def test_a_handouts_steps_need_no_script_that_powershell_blocks(tiny_built):
+    with zipfile.ZipFile(tiny_built / "handout/tiny.zip") as zipped:
         steps = zipped.read("README.md").decode().partition("If you use conda")[0]
-    assert ".venv\\Scripts\\python -m jupyterlab iocane.ipynb" in steps and "activate" not in steps
+    assert ".venv\\Scripts\\python -m jupyterlab tiny.ipynb" in steps and "activate" not in steps
 
 
+@pytest.mark.slow
 def test_a_tuple_of_the_right_codes_passes_masterminds_check(built):
     name, function = "mastermind", "filter_candidates"
     answer = edited(built, function, "sorted(filtered)", "tuple(sorted(filtered))", name=name)

@@ -48,7 +48,6 @@ def test_a_task_awaits_a_marker_and_algoesups_absence_is_not_mentioned(empty_cou
     assert marks(course, NAME)["s"]["total"] == "4"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "old", "new", "cause"),
     [

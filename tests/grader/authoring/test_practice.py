@@ -11,7 +11,7 @@ from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
 from tests import tiny
 from tests.grader.authoring.manual import write
-from tests.helpers import MATERIALS, first_quick, graded, m269, simulator, totals, work
+from tests.helpers import MATERIALS, graded, m269, simulator, totals, work
 from tests.solutions.scoring import above_a_fifth, scored
 from tools import handout
 
@@ -42,7 +42,8 @@ def {name}(*args, notes={notes}):
 """
 
 
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
 def test_looking_up_every_shipped_case_earns_a_fifth_at_most(runner, built, name):
     answers = [each.function for each in MATERIALS[name].exercise.checks]
     functions = {f.__name__ for f in answers if not isinstance(f, type)} - {"play_interactive"}

@@ -29,6 +29,7 @@ def test_a_site_holds_only_the_handouts_named(built, tmp_path):
     assert "BEGIN " not in "".join(found.values())
 
 
+@pytest.mark.slow
 def test_a_site_never_holds_an_exercise_beside_one_that_reveals_it(built, tmp_path):
     done = m269("site", built, tmp_path, "iocane", "iocane_rematch")
     assert done.status == 2 and "iocane_rematch reveals answers to iocane" in done.text
