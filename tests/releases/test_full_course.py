@@ -55,6 +55,7 @@ def test_ticks_the_edited_rubric_and_a_tutors_file_outlast_a_new_build(course, t
     for student, text in [
         ("s1", "Is neatly laid out."),
         ("s1", "An item that a marker reworded."),
+        ("s1", "Say how it is sorted."),
         ("s2", "From Formgrader"),
         ("s3", "From North"),
     ]:
@@ -90,7 +91,8 @@ def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course
     done = m269("grade", course, "ps1", "--jobs", 1)
     assert "marks that changed (6)" in done.text and done.text.count("never from 0 to no mark") == 6
     assert without_that_test(marks(course, "ps1")) == without_that_test(stored)
-    assert "Says that it adds." in page(course, "s1", "ps1")
+    for text in ("Says that it adds.", "True, but why?"):
+        assert text in page(course, "s1", "ps1")
     assert Tab(course, "ps1").data["state"]["flags"] == []
 
 

@@ -13,6 +13,7 @@ import nbformat
 import pytest
 
 from m269_grader.course.folder import Course
+from m269_grader.gradebook import extracts
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.opening import open_assignment
 from m269_grader.report.results import load
@@ -68,7 +69,8 @@ def test_opening_keeps_every_mark_comment_and_named_mistake(full, name):
 
 def test_an_interrupted_migration_is_finished_and_a_finished_one_is_not_repeated(full):
     def contents():
-        return {path: path.read_bytes() for path in full.glob("[aos]*/**/*.*") if path.is_file()}
+        stored = [path for path in full.glob("[aos]*/**/*.*") if path.name != extracts.EXTRACT]
+        return {path: path.read_bytes() for path in stored if path.is_file()}
 
     before = contents()
     open_assignment(Course(full), "words")

@@ -61,13 +61,6 @@ def plain_course(shared):
     return once
 
 
-@pytest.fixture(scope="session")
-def one_runner():
-    """Starting a runner's worker costs several times as much as grading a tiny class."""
-    with Runner(jobs=1) as runner:
-        yield runner
-
-
 class TinyCourse:
     """A copy of a course, with what its instructor can do to one assignment."""
 

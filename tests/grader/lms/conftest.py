@@ -1,7 +1,7 @@
 import pytest
 
 from tests.grader.gradebook.conftest import term  # noqa: F401
-from tests.grader.gradebook.tiny import built_course, digits, one_runner, plain_course  # noqa: F401
+from tests.grader.gradebook.tiny import built_course, digits, plain_course  # noqa: F401
 from tests.grader.lms.term import PaperTerm
 
 

@@ -32,9 +32,9 @@ class Killed(BaseException):
 
 
 @pytest.fixture
-def essay(plain_course, tmp_path, one_runner):
+def essay(plain_course, tmp_path, runner):
     cell = courses.labelled("why", "Because.", OUT_OF, "markdown", grade=True, solution=True)
-    return TinyCourse(plain_course("essay", lab=[cell]), tmp_path, one_runner)
+    return TinyCourse(plain_course("essay", lab=[cell]), tmp_path, runner)
 
 
 class Term:
