@@ -1,11 +1,17 @@
 """A course that nbgrader alone made, with simulated work."""
 
 import copy
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbgrader.api import Gradebook
 
 from m269_grader.course import files
+from m269_grader.course.folder import Course
+from m269_grader.deriving.assignment import PlainAssignment
+from tests.grader.other_systems import environment
 from tests.helpers import nbgrader
 
 
@@ -73,7 +79,16 @@ CLASS = {  # each student's changes, and their marks for the first four checks a
 COLUMNS = ["first/visible", "hidden", "partial", "counter", "second/visible"]
 
 
+@cache
+def empty_gradebook():
+    """Return a new gradebook's bytes. To make one, nbgrader runs alembic, which takes seconds."""
+    with TemporaryDirectory() as folder:
+        Gradebook(f"sqlite:///{folder}/gradebook.db").close()
+        return Path(folder, "gradebook.db").read_bytes()
+
+
 def make(root, settings="", sources=SOURCES):
+    """Write the assignment ps1, and have nbgrader generate it in this process."""
     files.write(root / "nbgrader_config.py", f"c = get_config()\n{settings}\n")
     files.write(root / "source/ps1/data.txt", "7")
     files.write(root / "source/ps1/supplied.py", "FACTOR = 6")
@@ -81,8 +96,17 @@ def make(root, settings="", sources=SOURCES):
     for stem, cells in sources.items():
         made = nbformat.v4.new_notebook(cells=copy.deepcopy(cells), metadata=kernel)
         files.write(root / f"source/ps1/{stem}.ipynb", nbformat.writes(made))
-    nbgrader(root, "generate_assignment", "ps1")
+    course = Course(root)
+    files.write(course.gradebook_file, empty_gradebook())
+    PlainAssignment(course, "ps1").generate()
     return root
+
+
+def run_stock(folder, *arguments):
+    """Run nbgrader's own command, without an optional grammar that takes seconds to import."""
+    with TemporaryDirectory() as start:
+        variables = environment(Path(start), "import sys\nsys.modules['rfc3987_syntax'] = None")
+        return nbgrader(folder, *arguments, env=variables)
 
 
 def work(course, **changes):

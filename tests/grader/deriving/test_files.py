@@ -12,7 +12,7 @@ import pytest
 from m269_grader.course import files
 from m269_grader.intake import beside
 from tests.grader.deriving.courses import answer, check, handed, labelled, make, work
-from tests.helpers import graded, m269, marks, zip_of
+from tests.helpers import first_quick, graded, m269, marks, zip_of
 
 READS = {
     "npz": "import numpy\nassert numpy.load('weights.npz')['w'].sum() == 3",
@@ -59,16 +59,39 @@ def lab(course):
     return nbformat.writes(work(course)["lab"]).encode()
 
 
-def test_files_reach_the_tests_as_they_were_handed_in(course):
+@pytest.fixture(scope="module")
+def rows(reading, tmp_path_factory):
+    """The marks of a class whose work came with different files."""
+    course = shutil.copytree(reading, tmp_path_factory.mktemp("home") / "course")
     everything = own_files() | {"lab.ipynb": lab(course)}
     contents = {f"loose/{name}": content for name, content in everything.items()}
     contents["zipped/work.zip"] = files.zipped({f"mine/{k}": v for k, v in everything.items()})
-    assert m269("grade", course, "ps1", zip_of(course, contents)).status == 0
-    found = {s: (row["status"], row["total"]) for s, row in marks(course, "ps1").items()}
-    assert found["loose"] == ("graded", "7") and found["zipped"][1] == "7"
+    contents["two/lab.ipynb"] = lab(course)
+    contents |= {"two/helper-1.py": b"X = 1", "two/helper-2.py": b"X = 2"}
+    cells = [
+        labelled("double", "def twice(text):\n    return text * 2", solution=True),
+        *(check(f"q{n}", 1, f"assert twice('{n}') == '{n}{n}'") for n in range(3)),
+    ]
+    contents["old/lab.ipynb"] = nbformat.writes(nbformat.v4.new_notebook(cells=cells)).encode()
+    assert m269("grade", course, "ps1", zip_of(course, contents)).status == 1  # for the old one
+    return marks(course, "ps1")
 
 
-@pytest.mark.parametrize("packing", ["loose", "zipped"])
+def test_files_reach_the_tests_as_they_were_handed_in(rows):
+    assert (rows["loose"]["status"], rows["loose"]["total"]) == ("graded", "7")
+    assert rows["zipped"]["total"] == "7"
+
+
+def test_a_module_that_could_be_either_of_two_files_costs_no_mark(rows):
+    assert "helper-1.py may have been meant as helper.py" in rows["two"]["notes"]
+
+
+def test_another_years_notebook_is_ungraded(rows):
+    row = rows["old"]
+    assert (row["status"], row["total"]) == ("ungraded", "") and "another year's" in row["notes"]
+
+
+@pytest.mark.parametrize("packing", first_quick(["zipped", "loose"]))
 def test_a_tools_folder_comes_along_only_if_the_tests_or_the_answers_name_it(tmp_path, packing):
     cells = [answer("double", "def double(x):", "return x + x")]
     cells += [check("theirs", 1, "assert double(1) == 2")]
@@ -95,6 +118,7 @@ def test_a_tools_folder_comes_along_only_if_the_tests_or_the_answers_name_it(tmp
         ("Lab/Abgaben/Simulated_One_one_12/", "Verspätete Abgabe - helper.py"),
     ],
 )
+@pytest.mark.slow
 def test_a_file_that_the_lms_renamed_has_its_own_name(course, folder, name):
     contents = {folder.format(n=1) + "lab.ipynb": lab(course), folder.format(n=2) + name: b"X = 1"}
     m269("grade", course, "ps1", zip_of(course, contents))
@@ -116,24 +140,6 @@ def test_a_file_that_the_lms_renamed_has_its_own_name(course, folder, name):
 )
 def test_a_file_is_renamed_only_if_the_code_leaves_no_doubt(paths, code, expected):
     assert beside.own_names(paths, code).sure == expected
-
-
-def test_a_module_that_could_be_either_of_two_files_costs_no_mark(course):
-    contents = {"s/lab.ipynb": lab(course), "s/helper-1.py": b"X = 1", "s/helper-2.py": b"X = 2"}
-    assert (
-        "helper-1.py may have been meant as helper.py"
-        in graded(course, contents, "ps1")["s"]["notes"]
-    )
-
-
-def test_another_years_notebook_is_ungraded(course):
-    cells = [
-        labelled("double", "def twice(text):\n    return text * 2", solution=True),
-        *(check(f"q{n}", 1, f"assert twice('{n}') == '{n}{n}'") for n in range(3)),
-    ]
-    old = nbformat.writes(nbformat.v4.new_notebook(cells=cells)).encode()
-    row = graded(course, {"s/lab.ipynb": old}, "ps1")["s"]
-    assert (row["status"], row["total"]) == ("ungraded", "") and "another year's" in row["notes"]
 
 
 @pytest.mark.slow

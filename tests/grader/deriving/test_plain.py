@@ -16,14 +16,16 @@ from tests.grader.deriving.courses import (
     COLUMNS,
     answer,
     check,
+    empty_gradebook,
     handed,
     labelled,
     make,
+    run_stock,
     scores,
     whole_class,
     work,
 )
-from tests.helpers import folder_of, graded, m269, marks, nbgrader, page, words, zip_of
+from tests.helpers import folder_of, graded, m269, marks, page, words, zip_of
 
 GUIDE = Path(stock.__file__).parent / "docs/source/user_guide"
 
@@ -56,24 +58,42 @@ def test_each_cell_gets_its_marks_and_no_page_has_a_secret(course):
     assert "0 had to be run" in m269("grade", course, "ps1").text
 
 
+def submit(course, students):
+    for student in students:
+        for path, content in handed(student, work(course, **CLASS[student][0]), "ps1/").items():
+            files.write(course / "submitted" / path, content)
+
+
+@pytest.fixture(scope="module")
+def stocks_scores(stock, shared):
+    def autograde(root):
+        submit(shutil.copytree(stock, root), CLASS)
+        run_stock(root, "autograde", "ps1")
+
+    return scores(shared("autograded-by-stock", autograde))
+
+
+# A kernel is slow to start, so it gets one of each kind of answer.
+STUDENTS = {"fork": [*CLASS], "kernel": ["squares", "stops_late", "syntax", "asks", "warns"]}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("engine", ["fork", "kernel"])
-def test_the_gradebook_is_as_stock_leaves_it(course, tmp_path, engine):
-    theirs = shutil.copytree(course, tmp_path / "stock")
-    for root in (course, theirs):
-        for path, content in whole_class(course, "ps1/").items():
-            files.write(root / "submitted" / path, content)
-    nbgrader(theirs, "autograde", "ps1")
+@pytest.mark.parametrize("engine", STUDENTS)
+def test_the_gradebook_is_as_stock_leaves_it(course, stocks_scores, engine):
+    students = STUDENTS[engine]
+    submit(course, students)
     assert m269("grade", course, "ps1", "--engine", engine).status == 0
-    assert scores(course) == scores(theirs) and len(scores(course)) == 7 * len(CLASS)
+    expected = {key: grade for key, grade in stocks_scores.items() if key[0] in students}
+    assert scores(course) == expected and len(expected) == 7 * len(students)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["ps1", "ps1_autotest"])
 def test_nbgraders_own_examples_get_stocks_marks(tmp_path, name):
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
-    nbgrader(tmp_path, "quickstart", "ours", *["--autotest"] * (name != "ps1"))
-    nbgrader(ours, "generate_assignment", "ps1")
+    run_stock(tmp_path, "quickstart", "ours", *["--autotest"] * (name != "ps1"))
+    files.write(ours / "gradebook.db", empty_gradebook())
+    run_stock(ours, "generate_assignment", "ps1")
     shutil.copytree(ours / "release/ps1", ours / "submitted/blank/ps1")
     for path in (ours / "source/ps1").glob("*.ipynb"):
         model = nbformat.read(ours / "release/ps1" / path.name, 4)
@@ -90,7 +110,7 @@ def test_nbgraders_own_examples_get_stocks_marks(tmp_path, name):
     if name == "ps1":
         shutil.copytree(GUIDE / "submitted", ours / "submitted", dirs_exist_ok=True)
     shutil.copytree(ours, theirs)
-    nbgrader(theirs, "autograde", "ps1")
+    run_stock(theirs, "autograde", "ps1")
     assert m269("grade", ours, "ps1").status == 0
     expected = scores(theirs)
     assert {key: scores(ours)[key] for key in expected if expected[key][0] is not None} == {
@@ -179,18 +199,19 @@ def test_building_into_it_says_what_is_added_and_changes_nothing_of_theirs(tmp_p
         and "the assignment task" in done.text
         and "nbgrader_config.py" in done.text
     )
-    for path, content in handed("s", work(course, **CLASS["squares"][0]), "ps1/").items():
-        files.write(course / "submitted" / path, content)
+    submit(course, ["squares"])
     for step in ("generate_assignment --force", "autograde", "generate_feedback"):
-        nbgrader(course, *step.split(), "ps1")
-    nbgrader(course, "export")
+        run_stock(course, *step.split(), "ps1")
+    run_stock(course, "export")
     assert (course / "theirs.txt").exists()
     assert "THEIR STUB" in (course / "release/ps1/first.ipynb").read_text()
-    assert nbformat.read(course / "autograded/s/ps1/first.ipynb", 4).metadata.stamp == "theirs"
-    assert "HIDDEN_SECRET" in (course / "feedback/s/ps1/first.html").read_text(
+    assert (
+        nbformat.read(course / "autograded/squares/ps1/first.ipynb", 4).metadata.stamp == "theirs"
+    )
+    assert "HIDDEN_SECRET" in (course / "feedback/squares/ps1/first.html").read_text(
         "utf-8"
     )  # as stock has it
-    assert scores(course)["s", "first", "partial"][0] == 2
+    assert scores(course)["squares", "first", "partial"][0] == 2
     right = b"def middle(x):\n if not x: raise ValueError\n return x[len(x) // 2]"
     assert graded(course, {"s.py": right}, "task")["s"]["total"] == "2"
 
@@ -203,7 +224,6 @@ def test_an_assignment_of_theirs_is_never_replaced(course, tmp_path):
     assert not (course / "source/task/task.ipynb").exists()
 
 
-@pytest.mark.slow
 def test_slip_credit_is_refused(course):
     done = m269(
         "grade", course, "ps1", folder_of(course, handed("s", work(course))), "--slip-credit", 1

@@ -7,8 +7,8 @@ import pytest
 from m269_grader.course import files
 from m269_grader.course.folder import Course
 from m269_grader.deriving.assignment import PlainAssignment
-from tests.grader.deriving.courses import answer, check, handed, make, scores, work
-from tests.helpers import folder_of, graded, m269, marks, nbgrader, page, report, run, words
+from tests.grader.deriving.courses import answer, check, handed, make, run_stock, scores, work
+from tests.helpers import folder_of, graded, m269, marks, page, report, run, words
 
 DOUBLE = answer("double", "def double(x):", "return x + x")
 WRONG = "def double(x):\n    return x * x"
@@ -55,7 +55,7 @@ def test_stock_gives_those_tests_their_marks_too(tmp_path, monkeypatch):
     course = course_of(tmp_path, AS_IN_A_KERNEL)
     for path, content in handed("right", work(course), "ps1/").items():
         files.write(course / "submitted" / path, content)
-    nbgrader(course, "autograde", "ps1")
+    run_stock(course, "autograde", "ps1")
     assert {score for score, _ in scores(course).values()} == {1}
 
 
@@ -110,7 +110,8 @@ def test_a_plot_inside_a_function_finds_the_font_cache_ready(tmp_path, engine):
     }
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["fork", "kernel"])
 def test_the_same_work_draws_the_same_random_inputs(tmp_path, engine):
     draws = "random.random(), random.Random().random(), np.random.rand(), rng().random()"
     source = "import random, numpy as np\nfrom numpy.random import default_rng as rng\n"
@@ -155,6 +156,7 @@ def test_the_advice_never_opens_the_source_to_students(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_part_marks_stand_unless_the_model_could_have_lost_some_to_the_sandbox(tmp_path):
     catches = "try:\n    os.listdir('../..')\n    got = 2\nexcept OSError:\n    got = 1\ngot"
     cells = [DOUBLE, check("meant", 2, "import os\n1.5"), check("caught", 2, catches)]
@@ -162,6 +164,7 @@ def test_part_marks_stand_unless_the_model_could_have_lost_some_to_the_sandbox(t
     assert marks_of(course, ["meant", "caught"], s=None)["s"] in ("1.5-", "1.52")
 
 
+@pytest.mark.slow
 def test_a_numpy_number_is_a_score(tmp_path):
     test = check("it", 2, "import numpy as np\nnp.float64(2.0 if double(3) == 6 else 1.0)")
     course = make(tmp_path / "course", sources={"lab": [DOUBLE, test]})
@@ -184,6 +187,7 @@ def test_work_that_passes_by_changing_the_judge_is_left_to_the_instructor(tmp_pa
     assert "replaces assert_equal" in notes["judge"] and "equals anything" in notes["anything"]
 
 
+@pytest.mark.slow
 def test_a_page_shows_only_the_failing_statements_values_and_whose_each_is(tmp_path):
     passes = "import unittest, numpy\nassert double(2) == 4\n"
     tests = {
@@ -215,6 +219,7 @@ def test_a_relative_database_is_the_courses_own_and_the_release_never_changes(tm
     assert "Its release is unchanged" in done.text
 
 
+@pytest.mark.slow
 def test_another_kernel_is_named_once(stock, tmp_path):
     course = shutil.copytree(stock, tmp_path / "course")
     assert PlainAssignment(Course(course), "ps1").other_kernels == []
