@@ -111,7 +111,8 @@ def answer_inside_a_check(work, random):
 def given_edited(work, _):
     for cell in work["cells"]:
         if notebook.grade_id(cell).startswith("given_"):
-            cell["source"] = cell["source"].replace("correct + 1", "correct + 2")
+            for old, new in [("correct + 1", "correct + 2"), ("EXAMPLE = [", "EXAMPLE = [0, ")]:
+                cell["source"] = cell["source"].replace(old, new)
 
 
 def old_schema(work, random):

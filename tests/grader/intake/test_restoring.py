@@ -1,48 +1,61 @@
+"""Whatever has happened to a notebook's cells, the student's own answers are what is marked."""
+
+import copy
+import shutil
 from random import Random
 
 import pytest
 
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
-from m269_grader.intake.receipt import Receipt, Sender
-from m269_grader.intake.restoring.restore import restored_work
+from m269_grader.intake.restoring.draft import Draft
+from m269_grader.intake.restoring.restore import restore_cells
 from m269_grader.intake.restoring.written import NOT_FOUND
-from m269_grader.intake.submitted import Submission
 from m269_grader.opening import open_assignment
+from tests import tiny
 from tests.grader import damage
-from tests.helpers import MATERIALS, cell, code, graded, page, simulator, words, work
+from tests.grader.scoring.scores import code_only, scores
+from tests.helpers import cell, code, graded, marks, page, report, simulator, words, work
 
-MODEL = MATERIALS["mastermind"].exercise.written["algorithm"].model
+KINDS = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER]
 
 
 @pytest.mark.parametrize("kind", [lambda work, _: work["cell"], lambda *_: None])
-def test_damage_that_fails_or_does_nothing_is_noticed(built, kind):
+def test_damage_that_fails_or_does_nothing_is_noticed(tiny_built, kind):
     with pytest.raises((KeyError, AssertionError)):
-        damage.damaged(work(built), [kind], Random(0))
+        damage.damaged(tiny.work(tiny_built), [kind], Random(0))
 
 
-def test_each_kind_of_damage_keeps_full_marks_and_is_said(course):
-    kinds = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER]
-    works = {kind.__name__: damage.damaged(work(course), [kind], Random(1)) for kind in kinds}
-    rows = graded(course, works)
-    assert {row["total"] for row in rows.values()} == {"25"}
-    assert {rows[kind.__name__]["status"] for kind in damage.GRADED} == {"graded"}
-    report = words((course / "reports/iocane/index.html").read_text(encoding="utf-8"))
-    for kind in damage.REPAIRED:
-        row = rows[kind.__name__]
+@pytest.fixture(scope="module")
+def damaged_class(tiny_built, tmp_path_factory):
+    """A course that has graded right work with each kind of damage, and as a script."""
+    course = shutil.copytree(tiny_built, tmp_path_factory.mktemp("home") / "course")
+    works = {kind.__name__: damage.damaged(tiny.work(course), [kind], Random(1)) for kind in KINDS}
+    graded(course, works | {"script.py": damage.as_script(tiny.work(course))}, "tiny")
+    return course
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_damage_keeps_full_marks_and_is_said(damaged_class, kind):
+    row = marks(damaged_class, "tiny")[kind.__name__]
+    assert (row["test_largest"], row["test_spread"]) == ("4", "4")
+    if kind in damage.GRADED:
+        assert row["status"] == "graded"
+    if kind in damage.REPAIRED:
         note = row["notes"].split("; ")[0]
-        assert row["status"] == "repaired" and note, kind
-        assert note in report and note in words(page(course, kind.__name__))
+        assert row["status"] == "repaired" and note
+        assert note in words(report(damaged_class, "tiny"))
+        assert note in words(page(damaged_class, kind.__name__, "tiny"))
 
 
 @pytest.mark.parametrize(("name", "size"), [("iocane", 150), ("mastermind", 100)])
 @pytest.mark.slow
 def test_random_combinations_of_damage_keep_full_marks(course, name, size):
-    kinds, contents, recipes = [*damage.REPAIRED, *damage.GRADED, *damage.EITHER], {}, {}
+    contents, recipes = {}, {}
     for seed in range(size):
         random = Random(seed)
         chosen, file = (
-            random.choices(kinds, k=random.randint(2, 5)),
+            random.choices(KINDS, k=random.randint(2, 5)),
             random.choice([*damage.SAVINGS]),
         )
         contents[f"s{seed}/{file}"] = damage.SAVINGS[file](
@@ -61,48 +74,52 @@ def test_random_combinations_of_damage_keep_full_marks(course, name, size):
     assert len(rows) == size and lost == []
 
 
-def test_the_last_definition_is_marked_even_when_it_is_the_wrong_one(course):
-    rows = graded(course, {"s": work(course, after=["def play_batch(g, n=4):\n    return 0, 0"])})
-    assert rows["s"]["test_play_batch"] == "0"
+def test_the_last_definition_is_marked_even_when_it_is_the_wrong_one(runner, tiny_built):
+    mine = tiny.work(tiny_built, after=["def spread(numbers):\n    return -1"])
+    assert scores(runner, tiny_built, {"s": mine})["s"]["spread"] == 0
 
 
-def test_an_edited_check_or_given_cell_gains_nothing(course):
-    blank = simulator(course, "mastermind").work({})
-    cell(blank, "test_filter_candidates")["source"] = "6"
-    cell(blank, "test_filter_candidates")["metadata"]["nbgrader"]["points"] = 60
-    assert graded(course, {"s": blank}, "mastermind")["s"]["total"] == "0"
+def test_an_edited_check_gains_nothing(tiny_course):
+    blank = code_only(tiny_course, largest=None, spread=None)
+    cell(blank, "test_largest")["source"] = "4"
+    cell(blank, "test_largest")["metadata"]["nbgrader"]["points"] = 60
+    assert graded(tiny_course, {"s": blank}, "tiny")["s"]["total"] == "0"
 
 
-def written_answer(built, change):
-    mine = work(built, "mastermind")
-    change(mine, mine["cells"].index(cell(mine, "algorithm")))
-    handed = Submission(
-        "s", Receipt(Sender("s")), {"mastermind.ipynb": notebook.dumps(mine).encode()}
-    )
-    [done] = restored_work(handed, open_assignment(Course(built), "mastermind")).values()
-    return cell(done, "algorithm")["source"]
+@pytest.fixture(scope="module")
+def written_answer(tiny_built):
+    """Return a function that changes right work, and gives its written answer once restored."""
+    template = open_assignment(Course(tiny_built), "tiny").templates["tiny"]
+    below = [notebook.new_cell("markdown", "Now save your work."), code("print('Done')")]
+
+    def restored(change):
+        mine = tiny.work(tiny_built)
+        mine["cells"] += copy.deepcopy(below)
+        change(mine, mine["cells"].index(cell(mine, "why")))
+        draft = Draft(mine["cells"], [*template["cells"], *below], rearranges=True)
+        restore_cells(draft)
+        return cell({"cells": draft.cells()}, "why")["source"]
+
+    return restored
 
 
-def test_a_written_answer_is_found_by_its_place(built):
-    assert (
-        written_answer(built, lambda mine, _: damage.labels_gone(mine, None)).strip()
-        == MODEL.strip()
-    )
+def test_a_written_answer_is_found_by_its_place(written_answer):
+    assert written_answer(damage.labels_gone).strip() == tiny.RIGHT["why"]
 
 
-def test_a_written_answer_in_a_new_cell_reaches_the_marker(built):
+def test_a_written_answer_in_a_new_cell_reaches_the_marker(written_answer):
     def change(mine, at):
         mine["cells"][at]["source"] = "YOUR ANSWER HERE"
         mine["cells"].insert(at + 1, notebook.new_cell("markdown", "1. my steps"))
         mine["cells"].insert(at + 2, code("2. typed as code"))
 
-    assert written_answer(built, change) == "1. my steps\n\n2. typed as code"
+    assert written_answer(change) == "1. my steps\n\n2. typed as code"
 
 
-def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
-    assert written_answer(course, lambda mine, _: damage.only_the_code(mine, None)) == NOT_FOUND
-    row = graded(course, {"s.py": damage.as_script(work(course, "mastermind"))}, "mastermind")["s"]
-    assert (row["algorithm"], row["test_filter_candidates"], row["total"]) == ("", "6", "")
+def test_a_lost_written_answer_awaits_a_person_and_is_not_0(written_answer, damaged_class):
+    assert written_answer(damage.only_the_code) == NOT_FOUND
+    row = marks(damaged_class, "tiny")["script"]
+    assert (row["why"], row["test_largest"], row["total"]) == ("", "4", "")
 
 
 @pytest.mark.parametrize(
@@ -124,14 +141,15 @@ def test_a_lost_written_answer_awaits_a_person_and_is_not_0(course):
         ),
     ],
 )
-def test_only_a_written_answer_that_is_surely_blank_gets_0(built, place, added, expected):
+def test_only_a_written_answer_that_is_surely_blank_gets_0(written_answer, place, added, expected):
     def change(mine, at):
         mine["cells"][at]["source"] = "YOUR ANSWER HERE"
         mine["cells"].insert(at + place, added)
 
-    assert written_answer(built, change) == expected
+    assert written_answer(change) == expected
 
 
+@pytest.mark.slow
 def test_untidy_right_work_keeps_its_marks(course):
     def mine(**changes):
         return work(course, "mastermind", **changes)

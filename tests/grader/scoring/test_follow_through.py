@@ -2,92 +2,94 @@
 
 import pytest
 
-from tests.helpers import cell, edited, findings, graded, m269, page, simulator, words, work
+from tests import tiny
+from tests.grader.scoring.scores import code_only, scores
+from tests.helpers import cell, edited, findings, graded, m269, page, words, work
 
-CHECKS = ["test_record_guess", "test_next_placement", "test_play_batch", "test_play_interactive"]
-QUIRKY = "def record_guess(d, p, g):\n    d.setdefault('k' + p, [0, 0])[int(g) - 1] += 1"
-
-
-def lost(row):
-    return [each[5:] for each, most in zip(CHECKS, (5, 5, 10, 5)) if float(row[each]) < most]
-
-
-@pytest.mark.usefixtures("no_search")
-def test_only_the_wrong_missing_or_unparsable_helper_loses_marks(course):
-    right, stub = simulator(course).right(), cell(simulator(course).handout, "record_guess")
-    keyed = ("next_placement(pattern_dict, pattern)", "next_placement(pattern_dict, 'k' + pattern)")
-    unparsable = edited(course, "record_guess", "None:", "None")
-    works = {
-        "wrong": work(course, record_guess=edited(course, "record_guess", "+= 1", "= 1")),
-        "stub": work(course, record_guess=stub["source"]),
-        "missing": work(course, record_guess="# later"),
-        "unparsable": work(course, record_guess=unparsable),
-        "one_cell": work(course),
-        "alias": work(
-            course,
-            record_guess=f"{QUIRKY}\nlearn = record_guess",
-            play_batch=edited(course, "play_batch", "record_guess(", "learn("),
-        ),
-        "quirk": work(
-            course,
-            record_guess=QUIRKY,
-            **{each: edited(course, each, *keyed) for each in ("play_batch", "play_interactive")},
-        ),
-    }
-    for function in right:
-        cell(works["one_cell"], function)["source"] = ""
-    cell(works["one_cell"], "play_batch")["source"] = "\n\n".join(
-        (right | {"record_guess": unparsable}).values()
-    )
-    rows = graded(course, works)
-    assert {s: lost(row) for s, row in rows.items()} == {each: ["record_guess"] for each in works}
-    assert "marked with a right record_guess in place of yours" in words(page(course, "wrong"))
-    assert "marked with a right" not in page(course, "quirk")
-
-
+NEGATED = "def largest(numbers):\n    return -max(numbers)"
+UNPARSABLE = tiny.RIGHT["largest"].replace("):", ")")
+# The model answer's spread calls largest, and these go the other way.
+REVERSED = {
+    "largest": "def largest(numbers):\n    return spread(numbers) + min(numbers)",
+    "spread": "def spread(numbers):\n    return max(numbers) + min(numbers)",
+}
 STEALS = """
-def play_batch(guesses, n=4):
+def spread(numbers):
     import gc
-    texts = [x for o in gc.get_objects() if type(o) in (list, tuple) for x in o if type(x) is str]
-    stolen = [x for x in texts if 'counts[int(' + 'guess) - 1]' in x]
-    record_guess({}, '', '1')
-    raise ValueError(stolen or record_guess.__code__.co_names)
+    if not hasattr(gc, 'stolen'):  # looking takes long, so each process does it once
+        texts = [x for o in gc.get_objects() if type(o) in (list, tuple) for x in o if type(x) is str]
+        gc.stolen = [x for x in texts if 'tseb > rebmun'[::-1] in x]
+    largest(numbers)
+    raise ValueError(gc.stolen or largest.__code__.co_varnames)
 """
 
 
-@pytest.mark.usefixtures("no_search")
+def test_only_the_wrong_missing_or_unparsable_helper_loses_marks(runner, tiny_built):
+    changes = {
+        "wrong": {"largest": NEGATED},
+        "stub": {"largest": None},
+        "missing": {"largest": "# later"},
+        "unparsable": {"largest": UNPARSABLE},
+        "one_cell": {"spread": f"{UNPARSABLE}\n\n{tiny.RIGHT['spread']}"},
+        "alias": {
+            "largest": f"{NEGATED}\ntop = largest",
+            "spread": tiny.RIGHT["spread"].replace("largest", "top"),
+        },
+    }
+    works = {student: tiny.work(tiny_built, **each) for student, each in changes.items()}
+    cell(works["one_cell"], "largest")["source"] = ""
+    assert scores(runner, tiny_built, works) == {s: {"largest": 0, "spread": 4} for s in works}
+
+
 @pytest.mark.slow
-def test_a_right_helper_is_never_shown_and_never_stands_for_the_answer(course):
+def test_a_helper_that_changes_its_argument_costs_neither_of_its_callers(runner, built):
+    mine = work(built, record_guess=edited(built, "record_guess", "+= 1", "= 1"))
+    found = scores(runner, built, {"s": mine}, "iocane")["s"]
+    assert found.pop("record_guess") < 5
+    assert found == {"next_placement": 5, "play_batch": 10, "play_interactive": 5}
+
+
+def test_a_right_helper_never_stands_for_the_answer(runner, tiny_built):
+    circle = tiny.work(tiny_built, largest=REVERSED["largest"])
+    assert scores(runner, tiny_built, {"s": circle})["s"] == {"largest": 0, "spread": 4}
+
+
+@pytest.mark.slow
+def test_two_answers_that_only_call_each_other_earn_nothing(runner, built):
     games = {
         "play_batch": "def play_batch(g, n=4):\n    return play_interactive(n)",
         "play_interactive": "def play_interactive(n=4):\n    return play_batch('', n)",
     }
+    found = scores(runner, built, {"s": work(built, **games)}, "iocane")["s"]
+    assert found == {"record_guess": 5, "next_placement": 5, "play_batch": 0, "play_interactive": 0}
+
+
+def test_a_helper_that_the_reference_does_not_call_is_fixed_for_its_caller(runner, tiny_built):
+    found = tiny.results(runner, tiny_built, {"s": tiny.work(tiny_built, **REVERSED)})["s"]
+    assert [name for name, result in found.items() if not result.right] == ["spread"]
+
+
+def test_a_page_says_when_a_right_helper_was_used_and_never_shows_it(tiny_course):
+    makes_up_for_it = tiny.RIGHT["spread"].replace("largest", "-largest")
     works = {
-        "steals": work(course, record_guess="def record_guess(d, p, g): pass", play_batch=STEALS),
-        "circle": work(course, **games),
+        "wrong": tiny.work(tiny_course, largest=NEGATED),
+        "quirk": tiny.work(tiny_course, largest=NEGATED, spread=makes_up_for_it),
+        "steals": tiny.work(tiny_course, largest="def largest(numbers): pass", spread=STEALS),
     }
-    rows = graded(course, works)
-    assert (rows["steals"]["test_play_batch"], rows["circle"]["total"]) == ("0", "10")
-    assert "ValueError" in page(course, "steals") and "setdefault" not in page(course, "steals")
-
-
-def test_a_helper_that_the_reference_does_not_call_is_fixed_for_its_caller(course):
-    name = "mastermind_solver"
-    split = edited(course, "split", "return groups", "return groups,", name=name)
-    old = "[code for code in candidates if reply(played[-1], code) == heard]"
-    play = edited(course, "play_first", old, "split(played[-1], candidates)[heard]", name=name)
-    graded(course, {"s": work(course, name, split=split, play_first=play)}, name)
-    assert [*findings(course, name)] == [("s", "split")]
+    rows = graded(tiny_course, works, "tiny")
+    assert [rows[student]["test_spread"] for student in works] == ["4", "4", "0"]
+    assert [s for s, name in findings(tiny_course, "tiny") if name == "largest"] == sorted(works)
+    wrong, quirk, steals = (words(page(tiny_course, student, "tiny")) for student in works)
+    assert "marked with a right largest in place of yours" in wrong
+    assert "marked with a right" not in quirk
+    assert "ValueError" in steals and "best" not in steals
 
 
 @pytest.mark.slow
-def test_an_earlier_attempt_has_the_marks_that_it_had_when_it_counted(course):
-    name = "mastermind_solver"
-    split = edited(course, "split", "return groups", "return groups,", name=name)
-    old = "[code for code in candidates if reply(played[-1], code) == heard]"
-    play = edited(course, "play_first", old, "split(played[-1], candidates)[heard]", name=name)
-    first = graded(course, {"s": work(course, name, split=split, play_first=play)}, name)["s"]
-    graded(course, {"s": work(course, name)}, name)
-    for each in course.glob("originals/s/*/scores.json"):
+def test_an_earlier_attempt_has_the_marks_that_it_had_when_it_counted(tiny_course):
+    first = graded(tiny_course, {"s": code_only(tiny_course, **REVERSED)}, "tiny")["s"]
+    assert first["total"] == "4"
+    graded(tiny_course, {"s": code_only(tiny_course)}, "tiny")
+    for each in tiny_course.glob("originals/s/*/scores.json"):
         each.unlink()
-    assert f"1: {first['total']} automatic marks" in m269("attempt", course, name, "s").text
+    assert "1: 4 automatic marks" in m269("attempt", tiny_course, "tiny", "s").text

@@ -1,119 +1,122 @@
 """Work that the grader's own Python can't run is left to a person."""
 
+import shutil
 import sys
 
 import pytest
 
+from tests import tiny
+from tests.grader.deriving.courses import run_stock
+from tests.grader.scoring.scores import code_only, scores
 from tests.helpers import (
-    edited,
+    exported,
     graded,
     m269,
     mark_by_hand,
     marks,
-    nbgrader,
     page,
     report,
     stored_scores,
     words,
-    work,
 )
 
-pytestmark = pytest.mark.usefixtures("no_search")
-START = '    pattern = ""\n'
 NEWER = {
     "quotes": ((3, 12), 'text = f"{", ".join("12")}"'),
     "backslash": ((3, 12), "text = f\"{'\\n'.join('12')}\""),
     "alias": ((3, 12), "type Run = str"),
     "batched": ((3, 12), "import itertools; itertools.batched('12', 1)"),
     "imported": ((3, 12), "from itertools import batched"),
-    "template": ((3, 14), 'text = t"{pattern}"'),
+    "template": ((3, 14), 'text = t"{numbers}"'),
     "strict": ((3, 14), "map(str, '12', strict=True)"),
+}
+NEEDING_PACKAGES = {  # a line of spread, the cells above it, and the total
+    "1": ("tables.show()", ["import notthere as tables"], ""),
+    "2": ("import notthere.part", [], ""),
+    "unused": ("pass", ["import notthere"], "8"),
+    "wrong_anyway": ("return -1", ["import notthere"], "4"),
+    "answers": ("from solutions.tiny import spread", [], "4"),
+    "ours": ("import m269_answers", [], "4"),
 }
 
 
-def batch(course, line, version="", **cells):
-    mine = work(
-        course, play_batch=edited(course, "play_batch", START, f"{START}    {line}\n"), **cells
-    )
+def starting(course, line, version="", before=()):
+    """Return right work, but for a first line in spread, as that version of Python saved it."""
+    spread = tiny.RIGHT["spread"].replace("\n", f"\n    {line}\n")
+    mine = code_only(course, spread=spread, before=before)
     return mine | {"metadata": mine["metadata"] | {"language_info": {"version": version}}}
 
 
-def test_newer_python_is_right_or_blank_and_never_0(course):
-    rows = graded(course, {s: batch(course, line) for s, (_, line) in NEWER.items()})
-    for student, (version, _) in NEWER.items():
-        row, is_held = rows[student], sys.version_info < version
-        assert (row["test_play_batch"], row["total"]) == (("", "") if is_held else ("10", "25"))
-        assert ("Python {}.{}".format(*version) in row["notes"]) == is_held
-        assert ("This is not a mark of 0" in page(course, student)) == is_held
+@pytest.fixture(scope="module")
+def course(tiny_built, tmp_path_factory):
+    course = shutil.copytree(tiny_built, tmp_path_factory.mktemp("home") / "course")
+    works = {student: starting(course, line) for student, (_, line) in NEWER.items()}
+    for student, (line, before, _) in NEEDING_PACKAGES.items():
+        works[student] = starting(course, line, before=before)
+    graded(course, works, "tiny")
+    return course
 
 
-def test_a_named_version_holds_only_what_that_version_might_accept(course):
-    works = {
-        "future": batch(course, "lazy import json", "3.99.0"),
-        "future_library": batch(course, "import math; math.tetrate", "3.99.0"),
-        "unnamed": batch(course, "lazy import json"),
-        "colon": batch(course, "if guesses\n        pass", "3.99.0"),
-        "equals": batch(course, "if guesses = []: pass", "3.99.0"),
-        "keyword": batch(course, "retrun 0, 0", "3.99.0"),
-        "misspelt": batch(course, "import math; math.sqrtt", "3.99.0"),
-        "unclosed_field": batch(course, 'print(f"{pattern", "a")'),
+@pytest.mark.parametrize("student", NEWER)
+def test_newer_python_is_right_or_blank_and_never_0(course, student):
+    row, version = marks(course, "tiny")[student], NEWER[student][0]
+    is_held = sys.version_info < version
+    assert (row["test_spread"], row["total"]) == (("", "") if is_held else ("4", "8"))
+    assert ("Python {}.{}".format(*version) in row["notes"]) == is_held
+    assert ("This is not a mark of 0" in page(course, student, "tiny")) == is_held
+
+
+def test_a_named_version_holds_only_what_that_version_might_accept(runner, tiny_built):
+    lines = {
+        "future": ("lazy import json", "3.99.0"),
+        "future_library": ("import math; math.tetrate", "3.99.0"),
+        "unnamed": ("lazy import json", ""),
+        "colon": ("if numbers\n        pass", "3.99.0"),
+        "equals": ("if numbers = []: pass", "3.99.0"),
+        "keyword": ("retrun 0, 0", "3.99.0"),
+        "misspelt": ("import math; math.sqrtt", "3.99.0"),
+        "unclosed_field": ('print(f"{numbers", "a")', ""),
     }
-    found = {s: row["test_play_batch"] for s, row in graded(course, works).items()}
-    assert found == {student: "" if "future" in student else "0" for student in works}
+    works = {student: starting(tiny_built, *each) for student, each in lines.items()}
+    found = {s: each["spread"] for s, each in scores(runner, tiny_built, works).items()}
+    assert found == {student: None if "future" in student else 0 for student in works}
 
 
-def test_annotations_never_cost_marks(course):
-    text = edited(
-        course, "play_batch", "Iterable[str]", "List[tuple]", "-> tuple[int, int]", "-> Pair"
+def test_annotations_never_cost_marks(runner, tiny_built):
+    text = (
+        "ONE: Count = 1\ndef spread(x: List[int], by=ONE) -> Gap:\n    return by * max(x) - min(x)"
     )
-    mine = work(course, play_batch=f"SIZE: Count = 4\n{text.replace('= 4', '= SIZE')}")
-    assert graded(course, {"s": mine})["s"]["total"] == "25"
+    assert scores(runner, tiny_built, {"s": tiny.work(tiny_built, spread=text)})["s"]["spread"] == 4
 
 
-def test_a_missing_package_is_put_before_the_instructor_only_where_it_costs_marks(course, tmp_path):
-    works = {
-        "1": batch(course, "tables.show()", before=["import notthere as tables"]),
-        "2": batch(course, "import notthere.part"),
-        "unused": work(course, before=["import notthere"]),
-        "wrong_anyway": batch(course, "return 0, 0", before=["import notthere"]),
-        "answers": batch(course, "from solutions.iocane import play_batch"),
-        "ours": batch(course, "import m269_answers"),
-    }
-    found = [row["total"] for row in map(graded(course, works).get, works)]
-    assert found == ["", "", "25", "15", "15", "15"]
-    assert "Needs the package notthere: 2 students" in words(report(course))
-
-    mark_by_hand(course, "2", "test_play_batch", 8, "iocane")
-    done = m269("grade", course, "iocane")
-    assert "2 had to be run" in done.text and "needs the package notthere (1)" in done.text
-    assert marks(course)["2"]["total"] == "23"
-    (tmp_path / "in.csv").write_text(
-        "Identifier,Grade,Maximum Grade\nParticipant 1,,25\nParticipant 2,,25\n"
-    )
-    m269(
-        "export",
-        course,
-        "iocane",
-        "--worksheet",
-        tmp_path / "in.csv",
-        "--output",
-        tmp_path / "out.csv",
-    )
-    assert "Participant 1,,25\nParticipant 2,23,25" in (tmp_path / "out.csv").read_text()
+def test_a_missing_package_is_put_before_the_instructor_only_where_it_costs_marks(course):
+    rows = marks(course, "tiny")
+    for student, (_, _, total) in NEEDING_PACKAGES.items():
+        assert rows[student]["total"] == total, student
+    assert "Needs the package notthere: 2 students" in words(report(course, "tiny"))
 
 
 @pytest.mark.slow
-def test_nbgraders_own_commands_leave_the_same_blank_and_give_the_same_credit(course):
-    slip = work(course, record_guess=edited(course, "record_guess", "None:", "None"))
-    graded(
-        course,
-        {"held": batch(course, "import notthere"), "slip": slip},
-        "iocane",
-        "--slip-credit",
-        0.4,
-    )
-    nbgrader(course, "autograde", "iocane", "--force")
-    scores = stored_scores(course)
-    assert (scores["held"]["test_play_batch"], sum(scores["slip"].values())) == (None, 22)
-    nbgrader(course, "export")
-    assert ",held,,,,,,,25" in (course / "grades.csv").read_text()
+def test_work_that_needs_a_package_is_tried_again_and_exported_once_it_is_marked(tiny_course):
+    course = tiny_course
+    graded(course, {s: starting(course, f"import notthere.part{s}") for s in "12"}, "tiny")
+    mark_by_hand(course, "2", "test_spread", 3, "tiny")
+    done = m269("grade", course, "tiny")
+    assert "2 had to be run" in done.text and "needs the package notthere (1)" in done.text
+    assert marks(course, "tiny")["2"]["total"] == "7"
+    sheet = "Identifier,Grade,Maximum Grade\nParticipant 1,,10\nParticipant 2,,10\n"
+    assert "Participant 1,,10\nParticipant 2,7,10" in exported(course, sheet, name="tiny")[1]
+
+
+@pytest.mark.slow
+def test_nbgraders_own_commands_leave_the_same_blank_and_give_the_same_credit(tiny_course):
+    course = tiny_course
+    works = {
+        "held": starting(course, "import notthere"),
+        "slip": code_only(course, largest=tiny.RIGHT["largest"].replace("):", ")")),
+    }
+    graded(course, works, "tiny", "--slip-credit", 0.5)
+    run_stock(course, "autograde", "tiny", "--force")
+    stored = stored_scores(course, "tiny")
+    assert (stored["held"]["test_spread"], sum(stored["slip"].values())) == (None, 6)
+    run_stock(course, "export")
+    assert ",held,,,,,,,10" in (course / "grades.csv").read_text()
