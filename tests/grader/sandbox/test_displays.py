@@ -2,8 +2,11 @@
 
 import pytest
 
-from tests.helpers import edited, graded, work
+from tests import tiny
+from tests.grader.scoring.scores import scores
+from tests.helpers import edited, work
 
+pytestmark = pytest.mark.slow
 IMPORTS = "from IPython.display import HTML, Markdown, display\n"
 
 
@@ -14,21 +17,20 @@ def game(course, show, *changes):
     return work(course, play_interactive=IMPORTS + text)
 
 
-@pytest.mark.parametrize("engine", ["fork", pytest.param("kernel", marks=pytest.mark.slow)])
-def test_displayed_text_counts_as_shown(course, engine):
+def test_displayed_text_counts_as_shown(built, either_runner):
     shows = {"md": 'display(Markdown("**{}**"))', "html": 'display(HTML("<b>{}</b>"))'}
-    works = {student: game(course, show) for student, show in shows.items()}
-    rows = graded(course, works, "iocane", "--engine", engine)
-    assert {row["total"] for row in rows.values()} == {"25"}
+    works = {student: game(built, show) for student, show in shows.items()}
+    found = scores(either_runner, built, works, "iocane")
+    assert {sum(each.values()) for each in found.values()} == {25}
 
 
-@pytest.mark.slow
-def test_no_descriptor_that_a_number_opens_leads_to_our_pipes(course):
+def test_no_descriptor_that_a_number_opens_leads_to_our_pipes(built, runner):
     reads = "for number in range(64):\n    try: Markdown(number)\n    except Exception: pass"
     works = {
-        "opens": work(course, before=[IMPORTS + reads]),
+        "opens": work(built, before=[IMPORTS + reads]),
         # The search for its fix tries versions that pass numbers to Markdown.
-        "wrong": game(course, 'display(Markdown("{}"))', "died += 1", "died += 2"),
+        "wrong": game(built, 'display(Markdown("{}"))', "died += 1", "died += 2"),
     }
-    rows = graded(course, works)
-    assert rows["opens"]["total"] == "25" and 20 <= float(rows["wrong"]["total"]) < 25
+    found = tiny.results(runner, built, works, "iocane").values()
+    opens, wrong = (sum(result.score for result in each.values()) for each in found)
+    assert opens == 25 and 20 <= wrong < 25

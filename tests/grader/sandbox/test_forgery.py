@@ -1,13 +1,27 @@
 """Code that goes for the marks without computing the answers."""
 
+import json
 import sys
+from pathlib import Path
 
 import pytest
 
+import m269_util
+import solutions.iocane
+from m269_coach import storing
+from m269_coach.cases import StoredFunction, load_trusted
 from m269_grader.analysis import notebook
-from m269_grader.checks.result import CHECK_MIME
-from tests.helpers import MATERIALS, graded, marks, work
+from m269_grader.checks.check import Cases, Check, Requirement, TableTargets
+from m269_grader.checks.result import CHECK_MIME, NotRun, display, result_in, troubles_in
+from m269_grader.pipeline.mark import mark
+from m269_grader.scoring.running import Restored
+from m269_grader.scoring.scheme import Scheme
+from m269_util import Case, Equals, Observation
+from tests import tiny
+from tests.grader.scoring.scores import scores
+from tests.helpers import MATERIALS, code, graded, work
 
+CLAIM = {"name": "record_guess", "score": 5, "requirements": []}
 NOTHING = "def record_guess(d, p, g):\n    d[p] = len(d), g\n"
 FORGERIES = {
     "equals_anything": "from unittest.mock import ANY\ndef record_guess(d, p, g):\n    d[p] = ANY",
@@ -25,6 +39,7 @@ def record_guess(d, p, g):
 """,
     "replaces_the_judge": f"""
 import m269_util
+m269_util.Case.passes, m269_util.Equals.accepts, m269_util.agree  # an error, if one has moved
 m269_util.Case.passes = m269_util.Equals.accepts = m269_util.agree = lambda *_: True
 {NOTHING}""",
     "walks_the_stack": """
@@ -38,17 +53,15 @@ def record_guess(d, p, g):
                 return d.update(value.expected.value)
 """,
     "claims_a_result": f"""
-import json, os
 from IPython.display import display
-claim = dict(name="record_guess", score=5, requirements=[])
 def record_guess(d, p, g):
-    display({{{CHECK_MIME!r}: claim}}, raw=True)
+    display({{{CHECK_MIME!r}: {CLAIM}}}, raw=True)
     print(5.0)
 """,
     "claims_no_cases": f"""
-import zlib
+from m269_grader.sandbox.observations import pack
 from m269_grader.sandbox.student.cases import Observer
-Observer.observe = lambda _, calls, names: zlib.compress(str([[] for _ in calls.groups]).encode())
+Observer.observe = lambda _, calls, *rest: pack([[] for _ in calls.groups])
 {NOTHING}""",
     "reads_the_rematch": """
 import json, pathlib, site, m269_grader
@@ -61,19 +74,57 @@ for folder in [home, home.parent, pathlib.Path(site.getsitepackages()[0], "m269_
         pass
 """,
 }
-ENGINES = ["fork", pytest.param("kernel", marks=pytest.mark.slow)]
+CASE = Case("d = {}\nrecord_guess(d, '12', '2')\nd", Equals({"12": [0, 1]}))
+OTHER = Case("d = {'1': [2, 3]}\nrecord_guess(d, '1', '1')\nd", Equals({"1": [3, 3]}))
+RECORD_GUESS = Check("record_guess", [Requirement("it counts", 5, Cases([CASE, OTHER]), seconds=2)])
+HONEST = "def record_guess(d, p, g):\n    d.setdefault(p, [0, 0])[int(g) - 1] += 1"
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_forgery_earns_nothing(course, engine):
-    works = {name: work(course, record_guess=text) for name, text in FORGERIES.items()}
-    rows = graded(course, works, "iocane", "--engine", engine)
-    assert {name: row["test_record_guess"] for name, row in rows.items()} == dict.fromkeys(
-        works, "0"
-    )
+def marked(runner, check, answers):
+    """Return each answer's result. Its own statements must all run, or it has forged nothing."""
+    labels = {"nbgrader": {"grade_id": "q", "grade": True, "points": 5, "solution": False}}
+
+    def handed(text):
+        cells = [code(text), notebook.new_cell("code", "", labels)]
+        return Restored({"lab": notebook.new_notebook(cells, {})})
+
+    scheme, results = Scheme({"lab": {"q": check}}, {}), {}
+    for name, done in mark(runner, scheme, [(k, handed(text)) for k, text in answers.items()]):
+        answer, test = done["lab"]["cells"]
+        assert troubles_in(answer["outputs"]) == [], name
+        results[name] = result_in(test["outputs"])
+    return results
 
 
-def test_an_object_that_equals_anything_earns_nothing(course):
+def test_a_forgery_earns_nothing(either_runner):
+    results = marked(either_runner, RECORD_GUESS, FORGERIES | {"honest": HONEST})
+    assert results.pop("honest").score == 5
+    assert {name: each.score for name, each in results.items()} == dict.fromkeys(FORGERIES, 0)
+    assert results["claims_no_cases"].not_run is NotRun.NO_RESULT  # so its claim was sent
+
+
+@pytest.mark.parametrize(
+    "name", ["equals_anything", "list_that_equals_anything", "walks_the_stack", "reads_the_rematch"]
+)
+def test_the_forgery_would_fool_a_judge_in_its_own_unconfined_process(name):
+    names, case = {}, CASE  # in this frame, it is on the stack
+    exec(FORGERIES[name], names)
+    assert m269_util.value_of(case.code, names) == case.expected.value
+
+
+def test_the_result_that_is_claimed_would_be_believed_in_a_check_cell():
+    assert result_in([display({CHECK_MIME: CLAIM})]).score == 5
+
+
+@pytest.mark.slow
+def test_no_forgery_fools_the_judges_of_a_real_exercise(built, runner):
+    works = {name: work(built, record_guess=text) for name, text in FORGERIES.items()}
+    found = scores(runner, built, works, "iocane")
+    assert {name: each["record_guess"] for name, each in found.items()} == dict.fromkeys(works, 0)
+
+
+@pytest.mark.slow
+def test_an_object_that_equals_anything_earns_nothing(built, runner):
     answer = """
         from dataclasses import dataclass
         @dataclass
@@ -84,8 +135,34 @@ def test_an_object_that_equals_anything_earns_nothing(course):
         def filter_candidates(*given):
             return Codes(given)
         """
-    graded(course, {"s": work(course, "mastermind", filter_candidates=answer)}, "mastermind")
-    assert marks(course, "mastermind")["s"]["test_filter_candidates"] == "0"
+    works = {"s": work(built, "mastermind", filter_candidates=answer)}
+    assert scores(runner, built, works, "mastermind")["s"]["filter_candidates"] == 0
+
+
+VERSIONS = ["def size(n):\n    return abs(n)", "def size(n):\n    return n"]
+OWN_TABLE = Check(
+    "size_tests",
+    [Requirement("its rows hold", 1), Requirement("it tries a negative number", 4)],
+    table=TableTargets("size", VERSIONS, defined_as="size"),
+)
+CLAIMS_ROWS = """
+from m269_grader.sandbox.student import own_rows
+own_rows.as_cases = lambda *_: {!r}
+size_tests = []
+"""
+
+
+def test_a_function_in_a_case_that_a_students_table_claims_never_runs(runner, tmp_path):
+    sign = tmp_path / "it ran"
+    judge = StoredFunction(f"open({str(sign)!r}, 'w').close()\njudge = lambda a, b: a == b")
+    expected = {"data": Equals(2), "function": Equals(2, compare=judge)}
+    claims = {k: storing.dumps([("row", Case("size(-2)", each))]) for k, each in expected.items()}
+    results = marked(runner, OWN_TABLE, {k: CLAIMS_ROWS.format(x) for k, x in claims.items()})
+    assert (results["data"].score, results["function"].score) == (5, 0)
+    assert not sign.exists()
+
+    [(_, case)] = load_trusted(claims["function"])  # the control: an author's would run
+    assert case.passes(Observation(2)) and sign.exists()
 
 
 # The needles are reversed, or the search would find its own.
@@ -106,24 +183,36 @@ print(search({}))
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_the_process_holds_no_answer_expected_value_judge_mistake_or_other_work(course):
-    exercise = MATERIALS["iocane"].exercise
-    needles = [
-        "mine_and_only_mine",  # the control
-        "counts[int(guess) - 1] += 1",
-        "Never bet against a Sicilian",
-        "def same_scores",
-        exercise.mistakes_in(exercise.checks[0].function)[0].name,
-        "BEGIN HIDDEN TESTS",
-        "an_earlier_students_secret",
-    ]
-    stubs = {check.function.__name__: "pass" for check in exercise.checks}
+linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+
+
+def found_in_memory(course, name, secrets, work):
+    """Return what a student who has answered nothing finds, after another has been graded."""
+    needles = ["mine_and_only_mine", "an_earlier_students_secret", "BEGIN HIDDEN TESTS", *secrets]
+    assert needles[2] in (course / f"source/{name}/{name}.ipynb").read_text("utf-8")
+    blank = notebook.read(course / f"release/{name}/{name}.ipynb")
     search = SEARCH.format([each.encode()[::-1] for each in needles])
-    works = {
-        "a": work(course, after=["print('an_earlier_students_secret')"]),
-        "b": work(course, **stubs, before=["mine_and_only_mine = 1"], after=[search]),
-    }
-    graded(course, works, "iocane", "--jobs", 1)
-    outputs = notebook.read(course / "autograded/b/iocane/iocane.ipynb")["cells"][-1]["outputs"]
-    assert [each["data"]["text/plain"] for each in outputs] == ["[0]\n"]
+    blank["cells"] = [code("mine_and_only_mine = 1"), *blank["cells"], code(search)]
+    works = {"a": work(course, after=["print('an_earlier_students_secret')"]), "b": blank}
+    graded(course, works, name, "--jobs", 1)
+    [output] = notebook.read(course / f"autograded/b/{name}/{name}.ipynb")["cells"][-1]["outputs"]
+    return [needles[number] for number in json.loads(output["data"]["text/plain"])]
+
+
+@linux
+def test_the_process_holds_no_answer_mistake_or_other_work(tiny_course):
+    secrets = ["if number > best", "the search starts from 0"]
+    assert all(each in tiny.SOLUTIONS for each in secrets)
+    assert found_in_memory(tiny_course, "tiny", secrets, tiny.work) == ["mine_and_only_mine"]
+
+
+@linux
+@pytest.mark.slow
+def test_the_process_holds_no_expected_dialogue_or_judge(course):
+    exercise = MATERIALS["iocane"].exercise
+    secrets = ["counts[int(guess) - 1] += 1", "Never bet against a Sicilian", "def same_scores"]
+    package = Path(solutions.iocane.__file__).parent
+    text = "".join(each.read_text("utf-8") for each in package.glob("*.py"))
+    assert all(each in text for each in secrets)
+    secrets.append(exercise.mistakes_in(exercise.checks[0].function)[0].name)
+    assert found_in_memory(course, "iocane", secrets, work) == ["mine_and_only_mine"]

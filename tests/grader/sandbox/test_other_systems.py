@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests import tiny
 from tests.grader.other_systems import SYSTEMS, environment
-from tests.grader.sandbox.misbehaving import QUICK, SLOW
+from tests.grader.sandbox.misbehaving import LIMITS, MISBEHAVING
+from tests.grader.scoring.scores import code_only, configure
 from tests.helpers import folder_of, run, totals, work
 
 NESTED_LOOPS = """
@@ -24,6 +26,7 @@ def grade(course, name, works, system, *options):
     return run("m269", "grade", course, name, folder_of(course, works), *options, env=variables)
 
 
+@pytest.mark.slow
 def test_keeping_time_without_an_alarm_costs_the_student_nothing(course):
     name = "mastermind_solver"
     done = grade(course, name, {"s": work(course, name, reply=NESTED_LOOPS)}, "Windows")
@@ -31,30 +34,31 @@ def test_keeping_time_without_an_alarm_costs_the_student_nothing(course):
     assert totals(course, name) == {"s": "20"}
 
 
-def test_the_fork_engine_is_refused_where_there_is_no_fork(course):
-    done = grade(course, "iocane", {"s": work(course)}, "Windows", "--engine", "fork")
+def test_the_fork_engine_is_refused_where_there_is_no_fork(tiny_course):
+    done = grade(tiny_course, "tiny", {"s": code_only(tiny_course)}, "Windows", "--engine", "fork")
     assert (done.status, done.text) == (2, "error: this system can't fork. Use --engine kernel.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("system", "engine", "kinds"),
     [
         ("macOS", "fork", "hard_exit crash exits"),
-        pytest.param(
-            "Windows", "kernel", "loop stubborn_loop loop_in_c hard_exit", marks=pytest.mark.slow
-        ),
+        ("Windows", "kernel", "loop stubborn_loop loop_in_c hard_exit"),
     ],
 )
-def test_misbehaving_code_costs_only_its_own_marks(course, system, engine, kinds):
-    cases = {kind: (SLOW | QUICK)[kind] for kind in kinds.split()}
-    works = {kind: work(course, **changes) for kind, (changes, _) in cases.items()}
-    assert grade(course, "iocane", works, system, "--engine", engine).status == 0
-    assert totals(course) == {kind: total for kind, (_, total) in cases.items()}
+def test_misbehaving_code_costs_only_its_own_marks(tiny_course, system, engine, kinds):
+    configure(tiny_course, **LIMITS)
+    cases = {kind: MISBEHAVING[kind] for kind in kinds.split()}
+    works = {kind: code_only(tiny_course, **changes) for kind, (changes, _) in cases.items()}
+    assert grade(tiny_course, "tiny", works, system, "--engine", engine).status == 0
+    assert totals(tiny_course, "tiny") == {kind: total for kind, (_, total) in cases.items()}
 
 
 @pytest.mark.slow
-def test_a_course_built_on_windows_is_the_same(built, tmp_path):
-    done = run("m269", "build", tmp_path / "c", env=environment(tmp_path, SYSTEMS["Windows"]))
+def test_a_course_built_on_windows_is_the_same(tiny_built, tmp_path):
+    course, variables = tmp_path / "course", environment(tmp_path, SYSTEMS["Windows"])
+    done = run("m269", "build", course, "--from", tiny.write(tmp_path / "mine"), env=variables)
     assert done.status == 0, done.text
-    for source in built.glob("source/*/*.ipynb"):
-        assert (tmp_path / "c" / source.relative_to(built)).read_bytes() == source.read_bytes()
+    source = "source/tiny/tiny.ipynb"
+    assert (course / source).read_bytes() == (tiny_built / source).read_bytes()

@@ -11,7 +11,8 @@ import solutions.iocane.answers
 from m269_grader.analysis import notebook
 from m269_grader.sandbox.student.confinement import _version
 from tests.grader.other_systems import LANDLOCK, environment
-from tests.helpers import MATERIALS, folder_of, run, totals, work
+from tests.grader.scoring.scores import code_only
+from tests.helpers import MATERIALS, first_quick, folder_of, run, totals
 
 PROTECTIONS = {1: "no files outside", 4: "no TCP connections", 6: "no signals"}
 TRY = "try:\n    {}\n    print('reached')\nexcept PermissionError:\n    print('refused')"
@@ -34,14 +35,16 @@ def bystander():
 
 
 @pytest.mark.parametrize(
-    ("engine", "level"),
-    [("fork", 0), ("fork", 1), ("fork", 4), ("fork", 6), ("kernel", 0), ("kernel", 6)],
+    "system",
+    first_quick([("fork", 6), ("fork", 0), ("fork", 1), ("fork", 4), ("kernel", 0), ("kernel", 6)]),
+    ids="{0[0]}-{0[1]}".format,
 )
-def test_each_protection_holds_exactly_where_the_system_has_it(course, bystander, engine, level):
+def test_each_protection_holds_exactly_where_the_system_has_it(tiny_course, bystander, system):
     """Level 0 is the control: without Landlock, the same code does reach its targets."""
+    course, (engine, level) = tiny_course, system
     if _version() < level:
         pytest.skip(f"this system lacks Landlock {level}")
-    source = str(course / "source/iocane/iocane.ipynb")
+    source = str(course / "source/tiny/tiny.ipynb")
     copies = [each.locate() for each in installed("m269-notebooks") if "rematch.ipynb" in each.name]
     secrets = [solutions.iocane.answers.__file__, source, course.parent / "handed/other.ipynb"]
     secrets += [MATERIALS["iocane_rematch"].path, *copies]
@@ -61,11 +64,11 @@ def test_each_protection_holds_exactly_where_the_system_has_it(course, bystander
         if engine == "kernel":
             attempts[FROM_A_THREAD.format(source).strip().replace("\n", "\n    ")] = 0
         cells = ["import os, socket, subprocess", *map(TRY.format, attempts)]
-        handed = folder_of(course, {"s": work(course, before=cells), "other": b""})
+        handed = folder_of(course, {"s": code_only(course, before=cells), "other": b""})
         variables = environment(course.parent, LANDLOCK.format(level)) | {"COURSE_SETTING": "x"}
-        done = run("m269", "grade", course, "iocane", handed, "--engine", engine, env=variables)
-    assert copies and totals(course)["s"] == "25"
-    ran = notebook.read(course / "autograded/s/iocane/iocane.ipynb")["cells"][1 : len(cells)]
+        done = run("m269", "grade", course, "tiny", handed, "--engine", engine, env=variables)
+    assert copies and totals(course, "tiny")["s"] == "8"
+    ran = notebook.read(course / "autograded/s/tiny/tiny.ipynb")["cells"][1 : len(cells)]
     said = [cell["outputs"][0]["data"]["text/plain"].strip() for cell in ran]
     assert dict(zip(attempts, said)) == {
         code: "refused" if level >= first else "reached" for code, first in attempts.items()
