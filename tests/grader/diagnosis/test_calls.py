@@ -12,9 +12,13 @@ import pytest
 
 from m269_grader.analysis import notebook
 from m269_grader.course.folder import Course
+from m269_grader.diagnosis.calls import confirmed
 from m269_grader.opening import open_assignment
 from m269_grader.report.diagnosis import diagnose
 from m269_grader.report.results import load
+from m269_grader.sandbox.runner import Runner
+from tests import tiny
+from tests.grader.scoring.scores import configure, scored, scored_alone
 from tests.helpers import (
     MATERIALS,
     edited,
@@ -26,7 +30,6 @@ from tests.helpers import (
     work,
 )
 
-pytestmark = pytest.mark.usefixtures("no_search")
 # It shares no code with the grader. Each call gets the notebook's cells in new names.
 ORACLE = """
 import ast, contextlib, io, sys
@@ -55,15 +58,40 @@ def cells_of(mine):
     return [re.sub(r"(?m)^%.*", "", each) for each in code]
 
 
-def untrue(course, name, works):
-    """Return how many calls the pages show, and those that do something else when pasted."""
+def on_pages(course, name, works):
+    """Grade the work, and return each student with each requirement that their page has."""
     graded(course, works, name)
-    shown = [
-        (result.student, failure)
+    return [
+        (result.student, requirement)
         for result in load(open_assignment(Course(course), name))
         for each in diagnose(result)
-        for verdict in each.check.requirements
-        if (failure := verdict.failure) and failure.code and "too long" not in failure.note
+        for requirement in each.check.requirements
+    ]
+
+
+def for_pages(runner, course, name, works, score=scored):
+    """Return the same from the part that confirms calls, with no course written."""
+
+    def experiment(student, check):
+        return [(student, requirement) for requirement in (yield from confirmed(check))]
+
+    experiments = [
+        experiment(student, check)
+        for student, checks in score(runner, course, works, name).items()
+        for check in checks.values()
+        if any(each.failure for each in check.result.requirements)
+        if not check.handed_in.check.table
+    ]
+    done = runner.run(experiments, open_assignment(Course(course), name).support)
+    return [pair for pairs in done for pair in pairs]
+
+
+def untrue(works, requirements):
+    """Return how many calls are shown, and those that do something else when they are pasted."""
+    shown = [
+        (student, failure)
+        for student, requirement in requirements
+        if (failure := requirement.failure) and failure.code and "too long" not in failure.note
         if not failure.plot
     ]
     calls = [(cells_of(works[student]), f.code, f.keys) for student, f in shown]
@@ -85,10 +113,10 @@ def untrue(course, name, works):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", MATERIALS)
-def test_the_calls_of_every_mistake_can_be_pasted(course, name):
-    mistakes = simulator(course, name).mistakes()
-    works = {f"s{n}": work(course, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
-    count, false = untrue(course, name, works)
+def test_the_calls_of_every_mistake_can_be_pasted(runner, built, name):
+    mistakes = simulator(built, name).mistakes()
+    works = {f"s{n}": work(built, name, **{f: text}) for n, (f, _, text) in enumerate(mistakes)}
+    count, false = untrue(works, for_pages(runner, built, name, works))
     assert count >= len(works) and false == []
 
 
@@ -101,10 +129,13 @@ def test_the_calls_of_mutants_can_be_pasted(course, name):
         for mutant in set(mutation.mutated(mutation.plain(right[function]))):
             if "**" not in mutant and "<<" not in mutant:  # those only spend their limits
                 works[mutant] = function
-    most = 25 if name == "mastermind_index" else 80  # counting steps takes long
+    most = {"mastermind_index": 10, "mastermind_solver": 30}.get(name, 80)  # theirs take long
     chosen = random.Random(0).sample(sorted(works), min(len(works), most))
-    works = {f"s{n}": work(course, name, **{works[text]: text}) for n, text in enumerate(chosen)}
-    count, false = untrue(course, name, works)
+    works = {(n, works[x]): work(course, name, **{works[x]: x}) for n, x in enumerate(chosen)}
+    configure(course, time_factor=0.25)  # as some never end
+    with Runner(jobs=1) as runner:
+        runner.work_for(Course(course))
+        count, false = untrue(works, for_pages(runner, course, name, works, scored_alone))
     assert count >= len(works) / 2 and false == []
 
 
@@ -113,13 +144,14 @@ def keeping(course):
     return edited(course, "play_batch", forgets, "", "= 4", "= 4, pattern_dict={}")
 
 
+@pytest.mark.slow
 def test_state_is_charged_once_and_shown_in_two_calls(course):
     counting = edited(course, "play_interactive", "died = drank = 0", "global died, drank")
     works = {
         "default": work(course, play_batch=keeping(course)),
         "game": work(course, play_interactive=f"died = drank = 0\n{counting}"),
     }
-    assert untrue(course, "iocane", works) == (2, [])
+    assert untrue(works, on_pages(course, "iocane", works)) == (2, [])
     batch, game = findings(course).values()
     assert (batch["marks"], batch["call"].count("play_batch("), game["marks"]) == ("9", 2, "4")
     assert (game["call"].count("play_interactive("), game["keys"].count("'q'")) == (2, 2)
@@ -130,11 +162,12 @@ def test_state_is_charged_once_and_shown_in_two_calls(course):
     )
 
 
+@pytest.mark.slow
 def test_names_that_the_student_uses_too_break_no_call(course):
     name, split = "mastermind_solver", "def split(guess, candidates):\n    return {1: len(codes)}"
     scratch = ["codes = [1, 2]", "sorted = CODES = None"]
     works = {"s": work(course, name, split=split, after=scratch)}
-    count, false = untrue(course, name, works)
+    count, false = untrue(works, on_pages(course, name, works))
     assert count >= 3 and false == []
     row = findings(course, name)["s", "split"]
     pasted = nbformat.v4.new_notebook()
@@ -143,7 +176,18 @@ def test_names_that_the_student_uses_too_break_no_call(course):
     assert output.data["text/plain"] == row["yours"]
 
 
-def test_a_call_that_draws_random_numbers_is_seeded(course):
-    text = "from random import choice\ndef next_placement(d, p):\n    return choice('12')"
-    count, false = untrue(course, "iocane", {"s": work(course, next_placement=text)})
-    assert count >= 1 and false == [] and "uses chance" in page(course, "s")
+def test_a_call_that_is_shown_gives_what_the_page_says(runner, tiny_built):
+    works = {
+        "value": tiny.work(tiny_built, largest=tiny.FROM_ZERO),
+        "error": tiny.work(tiny_built, spread="def spread(numbers):\n    return numbers[9]"),
+    }
+    assert untrue(works, for_pages(runner, tiny_built, "tiny", works)) == (3, [])
+
+
+def test_a_call_that_draws_random_numbers_is_seeded(runner, tiny_built):
+    text = "from random import randrange\ndef spread(numbers):\n    return randrange(1000)"
+    works = {"s": tiny.work(tiny_built, spread=text)}
+    requirements = for_pages(runner, tiny_built, "tiny", works)
+    count, false = untrue(works, requirements)
+    assert count >= 1 and false == []
+    assert any("uses chance" in each.failure.note for _, each in requirements if each.failure)

@@ -1,11 +1,69 @@
-"""What a page says of a function for which no fix is found."""
+"""What a page says of a failure, besides the place of its fix."""
 
 import re
+import shutil
 
 import pytest
 
-from m269_grader.diagnosis import fixes
+from tests import tiny
 from tests.helpers import cell, edited, graded, marks, page, report, words, work
+
+LARGEST = tiny.RIGHT["largest"]
+WITH_HELPER = LARGEST.replace("number > best", "more(number, best)")
+# The arguments of `tiny.work`, and what the page says to fix in largest.
+CAUSES = {
+    "syntax": (
+        {"largest": LARGEST.replace("numbers[0]", "(numbers[0]")},
+        r"The cell of .* line 2: best = .*SyntaxError: '\(' was never closed",
+    ),
+    "helper": ({"largest": WITH_HELPER}, "largest needs more, which isn't defined"),
+    "helper_syntax": (
+        {"largest": WITH_HELPER, "before": ["def more(a, b)\n    return a > b"]},
+        "The cell of more, which .* line 1.*expected ':'",
+    ),
+    "replaced": (
+        {"largest": f"{LARGEST}\nlargest = largest([1])"},
+        "This line gives its name to something else: largest = ",
+    ),
+    "leftover": (
+        {"largest": LARGEST.replace("return", "raise NotImplementedError()\n    return")},
+        r"Line 6 is a leftover raise NotImplementedError\(\)",
+    ),
+    "twice": (
+        {"after": ["def largest(numbers):\n    return numbers"]},
+        "largest is defined twice. The last definition counted",
+    ),
+    "above": (
+        {"largest": "largest([1])\n" + LARGEST.replace(">", "<")},
+        "In your notebook, a cell stops before .* NameError: (?!.*Run this)",
+    ),
+    "shadow": (
+        {"largest": "def largest(numbers):\n    return max(numbers)", "before": ["max = 3"]},
+        "largest uses max, which this line of yours replaces: max = 3",
+    ),
+    "missing": ({}, "largest is not defined"),
+}
+
+
+@pytest.fixture(scope="module")
+def with_causes(tiny_built, tmp_path_factory):
+    course = shutil.copytree(tiny_built, tmp_path_factory.mktemp("home") / "course")
+    works = {student: tiny.work(course, **changes) for student, (changes, _) in CAUSES.items()}
+    cell(works["missing"], "largest")["source"] = ""
+    graded(course, works, "tiny")
+    return course
+
+
+def assert_first_to_fix(html, said):
+    text = words(html)
+    assert re.search(f"Fix this first: {said}", text[:700]), text[:700]
+    assert not re.search("NoneType. object is not callable|not attempted|known mistake", text)
+
+
+@pytest.mark.parametrize("student", CAUSES)
+def test_the_first_thing_to_fix_is_the_cause_that_the_student_would_see(with_causes, student):
+    assert_first_to_fix(page(with_causes, student, "tiny"), f"largest {CAUSES[student][1]}")
+
 
 START = '    pattern = ""\n'
 GOOD, WRONG = "Good guess! Ack! I drank the poison!", "Wrong! Ha!"
@@ -13,39 +71,25 @@ GOOD, WRONG = "Good guess! Ack! I drank the poison!", "Wrong! Ha!"
 
 @pytest.fixture(scope="module")
 def course(new_course):
+    """A graded class for Iocane, whose cases have several arguments, iterators and dialogues."""
     course = new_course()
 
-    def changed(function, *changes, **cells):
-        return work(course, **{function: edited(course, function, *changes)}, **cells)
+    def changed(function, *changes):
+        return work(course, **{function: edited(course, function, *changes)})
 
     def batch(line):
         return changed("play_batch", START, f"{START}    {line}\n")
 
-    helper = "next_placement", "pattern_dict.get(", "look_up(pattern_dict, "
     works = {
         "empty": batch("guesses = [*guesses]; guesses[0]"),
         "one": batch("pattern_length += pattern_length == 1"),
         "generator": batch("[*guesses]"),
-        "syntax": changed("record_guess", "[0, 0])", "[0, 0]"),
-        "helper": changed(*helper),
-        "helper_syntax": changed(*helper, before=["def look_up(d, k, x)\n    return d.get(k, x)"]),
-        "replaced": changed(
-            "record_guess", "+= 1", "+= 1\nrecord_guess = record_guess({}, '', '1')"
-        ),
-        "leftover": changed("record_guess", "+= 1", "+= 1\n    raise NotImplementedError()"),
-        "twice": work(course, after=["def record_guess(d, p, g):\n    d[p] = g"]),
         "own_words": changed("play_interactive", GOOD, "Correct!", WRONG, "No!"),
         "both_words": changed("play_interactive", WRONG, "Good try, but wrong!"),
         "own_score": changed("play_interactive", "You died", "You lost"),
-        "missing": work(course),
-        "above": changed("record_guess", "def ", "record_guess({}, '', '1')\ndef ", "+=", "-="),
-        "shadow": work(course, before=["int = 3"]),
         "stuck": changed("play_batch", "[-pattern_length:]", "[:pattern_length]"),
     }
-    cell(works["missing"], "record_guess")["source"] = ""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fixes, "MOST_CHARACTERS", 0)
-        graded(course, works)
+    graded(course, works)
     return course
 
 
@@ -53,34 +97,24 @@ SAID = {
     "empty": "play_batch .*fails only when there are no guesses, always with IndexError",
     "one": "play_batch .*fails only when pattern_length is 1",
     "generator": "play_batch .*fails only when guesses is an iterator",
-    "syntax": r"record_guess The cell of .* line 3: counts = .*SyntaxError: '\(' was never closed",
-    "helper": "next_placement next_placement needs look_up, which isn't defined",
-    "helper_syntax": "next_placement The cell of look_up, which .* line 1.*expected ':'",
-    "replaced": "record_guess This line gives its name to something else: record_guess = ",
-    "leftover": r"record_guess Line 5 is a leftover raise NotImplementedError\(\)",
-    "twice": "record_guess record_guess is defined twice. The last definition counted",
     "own_words": "play_interactive Your own wording hides your verdicts",
     "both_words": 'play_interactive Your own wording hides a verdict: "good" comes before "wrong"',
     "own_score": "play_interactive Your own wording hides the score",
-    "above": "record_guess In your notebook, a cell stops before .* NameError: (?!.*Run this)",
-    "shadow": "record_guess record_guess uses int, which this line of yours replaces: int = 3",
-    "missing": "record_guess record_guess is not defined",
 }
 
 
-def test_the_first_thing_to_fix_is_the_cause_that_the_student_would_see(course):
-    for student, said in SAID.items():
-        text = words(page(course, student))
-        assert re.search(f"Fix this first: {said}", text[:700]), (student, text[:700])
-        assert not re.search(
-            "NoneType. object is not callable|not attempted|known mistake", text
-        ), student
+@pytest.mark.slow
+@pytest.mark.parametrize("student", SAID)
+def test_a_page_names_what_the_failures_share_or_the_wording_that_hides_a_result(course, student):
+    assert_first_to_fix(page(course, student), SAID[student])
 
 
+@pytest.mark.slow
 def test_failing_only_on_no_guesses_costs_one_mark(course):
     assert marks(course)["empty"]["total"] == "24"
 
 
+@pytest.mark.slow
 def test_the_smallest_call_is_followed_step_by_step(course):
     table = words(
         re.search(
@@ -90,17 +124,19 @@ def test_the_smallest_call_is_followed_step_by_step(course):
     assert re.search(r"guesses = \[\]pattern_length = 1 .*pattern = '' .*raises IndexError$", table)
 
 
+@pytest.mark.slow
 def test_the_report_groups_by_behaviour(course):
     assert "no known mistake; it fails only when there are no guesses" in words(report(course))
 
 
+@pytest.mark.slow
 def test_a_pair_is_called_swapped_only_if_every_wrong_pair_is(course):
     assert "Expected" in page(course, "stuck") and "but swapped" not in page(course, "stuck")
 
 
 @pytest.mark.slow
-def test_no_odd_code_stops_the_run(new_course):
-    course, head = new_course(), "def next_placement(d, p):\n    "
+def test_no_odd_code_stops_the_run(tiny_course):
+    course, head = tiny_course, "def spread(d, p=0):\n    "
     bodies = [
         "return f\"{'\xa0' if d else 2}\"",
         "if d: pass\n" + "    elif p: pass\n" * 300,
@@ -110,6 +146,7 @@ def test_no_odd_code_stops_the_run(new_course):
         "print(f'{" + "'a', " * 3000,
         "if" + " " * 9000 + "d\n" + "\n" * 9000,
     ]
-    works = {f"s{n}": work(course, next_placement=head + each) for n, each in enumerate(bodies)}
-    assert [row["total"] for row in graded(course, works).values()] == ["20"] * len(bodies)
-    assert "None" not in words(page(course, "s4"))[:300]
+    works = {f"s{n}": tiny.work(course, spread=head + each) for n, each in enumerate(bodies)}
+    rows = graded(course, works, "tiny").values()
+    assert [(row["test_largest"], row["test_spread"]) for row in rows] == [("4", "0")] * len(bodies)
+    assert "None" not in words(page(course, "s4", "tiny"))[:300]

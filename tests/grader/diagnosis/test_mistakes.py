@@ -4,7 +4,10 @@ import inspect
 
 import pytest
 
-from tests.helpers import MATERIALS, edited, findings, first_quick, graded, work
+from m269_grader.diagnosis.mistakes import recognise
+from tests import tiny
+from tests.grader.scoring.scores import scored_alone
+from tests.helpers import MATERIALS, edited, work
 
 BODIES = [
     "pass",
@@ -49,14 +52,34 @@ HEADS = {
 }
 
 
-def names(course, works, name="iocane"):
-    graded(course, works, name)
-    return {student: row["mistake"] for (student, _), row in findings(course, name).items()}
+def recognised(runner, course, works, name):
+    """Return the names of the known mistakes in each student's own faults."""
+    names = {student: set() for student in works}
+    for student, checks in scored_alone(runner, course, works, name).items():
+        assert not all(each.result.right for each in checks.values()), student
+        for each in checks.values():
+            code = [statement.node for statement in each.best.own if statement.node]
+            for fault in each.own_faults:
+                names[student] |= {known.name for known in recognise(each.best.check, fault, code)}
+    return names
 
 
-@pytest.mark.usefixtures("no_search")
-@pytest.mark.parametrize("name", first_quick(MATERIALS))
-def test_a_crowd_of_unrelated_answers_gets_no_name(course, name):
+def test_a_mistake_is_named_by_how_it_behaves_and_unrelated_answers_are_not(runner, tiny_built):
+    bodies = {"other_words": "return max(0, *x)"}
+    bodies |= {f"s{n}": body.format("x", last="x") for n, body in enumerate(BODIES)}
+    bodies = {s: body for s, body in bodies.items() if "sorted" not in body}  # which is right
+    works = {
+        (s, "largest"): tiny.work(tiny_built, largest=f"def largest(x):\n    {body}")
+        for s, body in bodies.items()
+    }
+    found = recognised(runner, tiny_built, works, "tiny")
+    assert found.pop(("other_words", "largest")) == {"the search starts from 0"}
+    assert not any(found.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
+def test_a_crowd_of_unrelated_answers_gets_no_name(runner, built, name):
     works = {}
     for check in MATERIALS[name].exercise.checks:
         function, given = check.function.__name__, [*inspect.signature(check.function).parameters]
@@ -66,19 +89,16 @@ def test_a_crowd_of_unrelated_answers_gets_no_name(course, name):
                 text = "".join(
                     f"\n def {x}(*args): {'return ' * (x[0] != '_')}{value}" for x in methods
                 )
-                works[f"{function}{n}"] = work(
-                    course, name, **{function: f"class {function}:{text}"}
-                )
+                works[n, function] = work(built, name, **{function: f"class {function}:{text}"})
             continue
         defaults = "=4" * bool(check.function.__defaults__)
         head = f"def {function}({', '.join(given)}{defaults}):\n    "
         texts = [head + body.format(*given, last=given[-1]) for body in BODIES]
         head = f"def {function}({HEADS.get(function, 'n=4')}):\n "
         texts += [head + body for body in UNLISTED.get(function, [])]
-        works |= {
-            f"{function}{n}": work(course, name, **{function: t}) for n, t in enumerate(texts)
-        }
-    assert names(course, works, name) == dict.fromkeys(works, "")
+        works |= {(n, function): work(built, name, **{function: t}) for n, t in enumerate(texts)}
+    found = recognised(runner, built, works, name)
+    assert {student: names for student, names in found.items() if names} == {}
 
 
 RECORD = "        if len(pattern) == pattern_length:\n            record_guess(pattern_dict, pattern, guess)\n"
@@ -107,13 +127,16 @@ NAMED = {
         ["-> str:", "-> str", "<", ">"],
         {"the poison goes in the cup guessed more often"},
     ),
-    "longer_window": ("play_batch", ["    wins =", "    pattern_length += 2\n    wins ="], {""}),
+    "longer_window": ("play_batch", ["    wins =", "    pattern_length += 2\n    wins ="], set()),
 }
 
 
 @pytest.mark.slow
-def test_a_mistake_is_named_in_other_words_and_beside_another(course):
-    works = {s: work(course, **{f: edited(course, f, *edit)}) for s, (f, edit, _) in NAMED.items()}
-    found = {student: {*text.split("; ")} for student, text in names(course, works).items()}
+def test_a_mistake_is_named_in_other_words_and_beside_another(runner, built):
+    works = {s: work(built, **{f: edited(built, f, *edit)}) for s, (f, edit, _) in NAMED.items()}
+    found = {
+        student: {mistake.name for result in results.values() for mistake in result.mistakes}
+        for student, results in tiny.results(runner, built, works, "iocane").items()
+    }
     found["peeks_and_five"].discard(DEFAULT)  # true, but it needn't be seen through the other
     assert found == {student: wanted for student, (_, _, wanted) in NAMED.items()}
