@@ -69,6 +69,7 @@ def test_a_helper_that_the_reference_does_not_call_is_fixed_for_its_caller(runne
     assert [name for name, result in found.items() if not result.right] == ["spread"]
 
 
+@pytest.mark.slow
 def test_a_page_says_when_a_right_helper_was_used_and_never_shows_it(tiny_course):
     makes_up_for_it = tiny.RIGHT["spread"].replace("largest", "-largest")
     works = {
