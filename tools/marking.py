@@ -1,4 +1,4 @@
-"""Mark 30 simulated answers on our page and in Formgrader, and print the table in docs/speed.md."""
+"""Mark 30 simulated answers on our page and in Formgrader, for docs/measurements.md."""
 
 import os
 import re

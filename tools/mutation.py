@@ -1,4 +1,4 @@
-"""Mark every small change to the right answers, and print the table for docs/mutation.md.
+"""Mark every small change to the right answers, and print the table for docs/measurements.md.
 
 equivalent_mutants.json says why each survivor is right. A survivor that it lacks is an error.
 """
