@@ -5,9 +5,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from m269_grader.diagnosis import fixes
 from m269_grader.sandbox.runner import Runner
-from m269_grader.scoring.scheme import MARKS_ONLY
 from tests import tiny
 from tests.grader.deriving import courses
 from tests.helpers import BIN, m269
@@ -66,18 +64,6 @@ def new_course(built, tmp_path_factory):
 @pytest.fixture
 def course(new_course):
     return new_course()
-
-
-@pytest.fixture
-def marks_only(monkeypatch):
-    """For tests of much wrong work that don't read why it is wrong."""
-    monkeypatch.setenv(MARKS_ONLY, "1")
-
-
-@pytest.fixture
-def no_search(monkeypatch):
-    """For tests of much wrong work that read everything but its fixes."""
-    monkeypatch.setattr(fixes, "MOST_CHARACTERS", 0)
 
 
 @pytest.fixture(scope="session")
