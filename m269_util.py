@@ -160,8 +160,9 @@ class Fresh:
 class Expected:
     """What a case's code must do. Each kind is a frozen dataclass that inherits from this.
 
-    A kind needs `accepts` and `describe`. It then works as the last item of a row: in `test`,
-    in the coach, and in a student's own table, if its fields hold only data.
+    A kind needs `accepts` and `describe`, and may add `mismatch` and `misuse`. It then works as
+    the last item of a row: in `test`, in the coach, and in a student's own graded table, if its
+    fields hold only data.
 
     >>> @dataclass(frozen=True)
     ... class Above(Expected):
@@ -187,7 +188,13 @@ class Expected:
 
     def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
         """Say how the code differs from what is expected. A kind can add its own notes."""
-        return Mismatch(seen.text, self.describe(), problem=seen.error)
+        returned_none = seen.has_returned and seen.value is None
+        notes = [near_miss(seen, self.value)] if returned_none else []
+        return Mismatch(seen.text, self.describe(), problem=seen.error, notes=notes)
+
+    def misuse(self) -> str:
+        """Say what is wrong with this kind's own arguments, if anything, to follow "row 1"."""
+        return ""
 
 
 @dataclass(frozen=True)
@@ -288,6 +295,13 @@ class Raises(Expected):
             note = f"That came too early: only the last statement should raise {wanted}."
         return Mismatch(seen.text, wanted, problem=seen.error, notes=[note])
 
+    def misuse(self) -> str:
+        """Refuse anything but classes of error, such as `Raises(IndexError())`."""
+        kinds = _as_tuple(self.kind)
+        if all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
+            return ""
+        return "must give Raises a kind of error, without brackets or quotes: Raises(IndexError)"
+
 
 @dataclass(frozen=True)
 class Valid(Expected):
@@ -329,8 +343,7 @@ class Valid(Expected):
     def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
         """Pass on the validator's complaint."""
         problem = f"{cut(seen.text)} is wrong: {self.complaint(seen, case)}"
-        notes = [near_miss(seen, self.value)] if seen.value is None else []
-        return Mismatch(seen.text, self.describe(), problem, notes)
+        return replace(super().mismatch(seen, case), problem=problem)
 
 
 @dataclass(frozen=True)
@@ -1515,9 +1528,8 @@ def row_error(row: Any) -> str:
         return "must be a list or tuple: name, inputs, result"
     if not isinstance(row[0], str):
         return "must start with its name, a string"
-    kinds = _as_tuple(row[-1].kind) if isinstance(row[-1], Raises) else ()
-    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
-        return "must give Raises a kind of error, without brackets or quotes: Raises(IndexError)"
+    if isinstance(row[-1], Expected) and (misuse := row[-1].misuse()):
+        return misuse
     if any(isinstance(item, Script) for item in row):
         if len(row) != 3 or not isinstance(row[1], Script) or isinstance(row[2], InPlace):
             return "must have its name, one Script and the result"

@@ -142,7 +142,7 @@ class OwnTable:
         name: The notebook's variable that holds it.
         exposes: Known mistakes in one answer, each with the kind of input that shows
             it, such as "a number below low". A student who lacks it is told so.
-        model: The text of some rows that earn full marks.
+        model: The text of some rows that earn full marks, without the table's own brackets.
     """
 
     name: str

@@ -4,6 +4,7 @@ import signal
 import sys
 import typing
 from collections import deque
+from dataclasses import dataclass
 from unittest import mock
 
 import numpy as np
@@ -374,3 +375,24 @@ def test_a_table_or_an_array_as_an_input_is_copied_too(report):
     assert "changed its input" in report(spoil, [("case", frame, numbers, None)])
     assert (frame["a"][0], numbers[1]) == (1, 1)
     assert "changed" not in report(lambda *_: None, [("case", frame, numbers, None)])
+
+
+def test_a_new_kind_gets_the_usual_note_on_none_and_can_refuse_its_arguments(capsys):
+    @dataclass(frozen=True)
+    class Above(m269_util.Expected):
+        limit: float
+
+        def accepts(self, seen, case):
+            return seen.value > self.limit
+
+        def describe(self):
+            return f"a number above {self.limit}"
+
+        def misuse(self):
+            return "must give Above a number" if isinstance(self.limit, str) else ""
+
+    m269_util.test(lambda: None, [("none", Above(1))])
+    m269_util.test(abs, [("text", 2, Above("1"))])
+    said = capsys.readouterr().out
+    assert "None instead of a number above 1" in said and m269_util.NOTHING_RETURNED in said
+    assert "row 1 must give Above a number" in said
