@@ -227,14 +227,14 @@ class Equals(Expected):
         return self.read(result) if self.read else result
 
     def matches(self, actual: Any, right: Any) -> bool:
-        """Tell whether the parts of two results are alike."""
+        """Tell whether a result counts as right: by `compare` if given, or else by `agree`."""
         if self.compare:
             return bool(self.compare(actual, copy.deepcopy(right)))  # it may change them
         return agree(actual, right)
 
     @cached_property
     def right_parts(self) -> list[Any]:
-        """The part that matters of each right result."""
+        """Each right result, cut down to the part that is compared with the student's."""
         results = [plain(each, keep_objects=True) for each in (self.value, *self.also)]
         return [self.part_of(_copy(each) if self.read else each) for each in results]
 
@@ -545,7 +545,10 @@ class Observation:
         return _as_shown(self.value, self.shown or text_of(self.value))
 
     def fault(self, keys: Sequence[str]) -> str:
-        """Say how the code failed to read all of `keys` and then return, if it did."""
+        """Say how the code failed to read all of `keys` and then return, if it did.
+
+        `keys` are the lines that a test types at an interactive program's prompts.
+        """
         read = len(self.texts) - 1
         if self.has_returned and read < len(keys):
             return f"returned without reading input number {read + 1}, {keys[read]!r}"
@@ -631,7 +634,7 @@ def _type_name(value: Any) -> str:
 
 
 def _collection_difference(actual: Any, expected: Any) -> str:
-    """Say which items are missing, extra or out of order, in two collections of one type."""
+    """Return a hint on a wrong collection: which items are missing, extra or out of order."""
     if isinstance(expected, tuple) and len(expected) == 2 and agree(actual, expected[::-1]):
         return SWAPPED
     if len(actual) > MOST_TO_MATCH:
@@ -747,7 +750,10 @@ def _instead(place: str, actual: Any, expected: Any) -> str:
 
 
 def _screen(keys: Sequence[str], texts: Sequence[str]) -> str:
-    """Return the last lines of a dialogue, with the keys where they were typed."""
+    """Return the end of an interactive program's output, as a student would have seen it.
+
+    `keys` are the lines that were typed. `texts` has what was printed first, and after each.
+    """
     whole = "".join([texts[0], *(f"{key}⏎\n{text}" for key, text in zip(keys, texts[1:]))])
     lines = [cut(line, 200) for line in whole.rstrip().split("\n")]
     return "\n".join(lines if len(lines) <= 15 else ["...", *lines[-15:]])
@@ -802,7 +808,10 @@ def without_addresses(text: str) -> str:
 
 
 def _as_shown(data: Any, text: str) -> str:
-    """Return a value's own `text`, unless it is an array or a table: theirs hide digits."""
+    """Return the text that a failure message shows for a value, given as plain `data`.
+
+    That is its own `text`, unless it is an array or a table, as their own texts hide digits.
+    """
     if type(data) is Array:
         return f"array({text_of(data)})"
     return text_of(data) if isinstance(data, Series | DataFrame) else text
@@ -1087,7 +1096,10 @@ def _cells(column: Any, other: Function) -> list[Any]:
 
 
 def _copy(value: Any) -> Any:
-    """Copy `value`, except for parts that would not equal their copy."""
+    """Copy `value`, except for parts that would not equal their copy.
+
+    A test hands out copies, so that the code which it calls can't change the table's own values.
+    """
     with suppress(Exception):
         clone = copy.deepcopy(value)
         if _are_equal(clone, value) or _are_alike(clone, value):
@@ -1151,7 +1163,10 @@ class Caller:
         return changes + [(vars(sys), name, stream) for name, stream in streams.items()]
 
     def _script_changes(self) -> list[tuple[Names, str, Any]]:
-        """Return the further changes that make a program's dialogue quick and visible."""
+        """Return each namespace, name and value to patch while a test plays an interactive program.
+
+        Pauses are skipped, and all that the program shows or asks for goes through our console.
+        """
         changes: list[tuple[Names, str, Any]] = [(vars(time), "sleep", lambda _: None)]
         if shell := ipython_shell():
             vars(shell.display_pub).setdefault("publish", shell.display_pub.publish)
@@ -1203,7 +1218,10 @@ class Caller:
         return seen
 
     def judge(self, case: Case, seen: Observation) -> Mismatch | None:
-        """Within `limited`, return a case's verdict. A judge or an `__eq__` may never end."""
+        """Return how what the code did fails a case, or None if it passes. Use within `limited`.
+
+        Comparing can run an author's validator or a student's `__eq__`, and those may never end.
+        """
         judged = self.call(partial(case.verdict, seen))
         if judged.has_returned:
             return typing.cast("Mismatch | None", judged.value)
@@ -1213,7 +1231,10 @@ class Caller:
 
 @cache
 def compiled(code: str) -> tuple[CodeType | None, CodeType]:
-    """Compile a case's code in two parts: the statements before the last, and the last."""
+    """Compile a case's code in two parts: the statements before the last, and the last.
+
+    Only the last is judged. The file names let `kinds_of` tell in which part an error came.
+    """
     *before, last = ast.parse(code).body or [ast.Pass(lineno=1, col_offset=0)]
     first = compile(ast.Module(before, []), "<lead-up>", "exec") if before else None
     if isinstance(last, ast.Expr):
@@ -1230,7 +1251,11 @@ def value_of(code: str, names: Names) -> Any:
 
 
 def kinds_of(error: BaseException) -> list[str]:
-    """Return the names of an error's classes, unless it came before a case's last statement."""
+    """Return the names of an error's classes, unless it came before a case's last statement.
+
+    `Raises` looks among these for the error that it expects. One from the statements that only lead
+    up to the last must not count, so it gets no names.
+    """
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
     return [] if "<lead-up>" in files else [kind.__name__ for kind in type(error).__mro__]
 
@@ -1242,7 +1267,10 @@ def ipython_shell() -> Any:
 
 
 def _observed_error(error: BaseException, module: str | None) -> Observation:
-    """Return what to say of an error that ended a call of code in `module`."""
+    """Return the record of a call that ended in an error: how it ended, why, and at which lines.
+
+    It is worded for the student. Only the lines of their own `module` are quoted.
+    """
     while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
         error = error.__context__  # the first stop shows where the code was
     seen = Observation(ending=Ending.RAISED, where=_own_lines(error, module))
@@ -1301,7 +1329,10 @@ def _attempt(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:
 
 
 def _stop(frame: FrameType | None, ending: Ending, why: str) -> None:
-    """End the attempt that `frame` is part of, if there is one."""
+    """Abort the student's running code from inside `frame`, even if it catches every error.
+
+    This is how a test ends an endless loop. Outside a call made by `_attempt`, it does nothing.
+    """
 
     def again(_frame: FrameType, event: str, _value: object) -> Any:
         """Trace a frame, and stop it again at its next line."""
@@ -1322,7 +1353,7 @@ def _stop(frame: FrameType | None, ending: Ending, why: str) -> None:
 
 @contextmanager
 def _watched(is_late: Callable[[], bool]) -> Iterator[None]:
-    """Stop any attempt in the `with` block as soon as `is_late()`."""
+    """Put a time limit on the `with` block: stop the student's code as soon as `is_late()`."""
 
     def look(frame: FrameType | None, *_: object) -> Any:
         """Stop the code if it is late. This is called by an alarm, or as a tracer."""
@@ -1670,7 +1701,10 @@ def _input_text(value: Any) -> str:
 
 
 def _does_nothing(function: Any) -> bool:
-    """Tell whether a function's code is only `pass`, or that of all of a class's methods is."""
+    """Tell whether a function's code is only `pass`, or that of all of a class's methods is.
+
+    The report then tells the student that it is not attempted yet.
+    """
     parts = vars(function).values() if isinstance(function, type) else [function]
     codes = [part.__code__ for part in parts if inspect.isfunction(part)]
     codes = [code for code in codes if code.co_name not in ("__annotate__", "<lambda>")]

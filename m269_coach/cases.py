@@ -48,7 +48,11 @@ class StoredFunction:
 
 @cache
 def _judge_in(source: str) -> Function:
-    """Run an author's Python, and return the `judge` that it binds."""
+    """Run an author's Python, and return the `judge` that it binds.
+
+    That is a function which the exercise's author wrote to check results, and which is stored as
+    text.
+    """
     names: dict[str, Any] = {"__name__": "m269_judge"}
     exec(source, names)
     judge: Function = names["judge"]
@@ -56,7 +60,10 @@ def _judge_in(source: str) -> Function:
 
 
 def game_of(seen: Observation, keys: Sequence[str]) -> Game:
-    """Return the transcript of some code at which these keys were typed."""
+    """Return the transcript of an interactive program, to compare with the model answer's.
+
+    `keys` are the lines that were typed. Each turn pairs one with what was printed next.
+    """
     turns = list(zip(keys, seen.texts[1:]))
     return {
         "opening": seen.texts[0],
@@ -100,7 +107,10 @@ class Transcript(Equals):
         )
 
     def _start_alike(self, game: Game, keys: int) -> bool:
-        """Tell whether a game is like the right one for its first so many keys."""
+        """Tell whether the student's game matches the model answer's for its first `keys` inputs.
+
+        This finds the input at which an interactive program first goes wrong.
+        """
         actual, right = (
             whole | {"turns": whole["turns"][:keys], "returned": False, "result": None}
             for whole in (game, self.value)
@@ -111,7 +121,10 @@ class Transcript(Equals):
 
 
 def _screen(game: Game, keys: int) -> str:
-    """Return what the screen shows around the last of the first `keys` keys."""
+    """Return an excerpt of an interactive program's transcript, for a failure message.
+
+    It shows the screen as it was after `keys` lines had been typed, with up to two turns.
+    """
     texts = [game["opening"], *(text for _, text in game["turns"])]
     start = max(0, min(keys, len(texts) - 1) - 2)
     prompt: str = texts[start].rpartition("\n")[2] if start else texts[0]
@@ -136,7 +149,10 @@ def load_untrusted(text: str) -> Any:
 
 
 def is_only_data(case: Case) -> bool:
-    """Tell whether a row's case holds nothing of the notebook's, such as a function."""
+    """Tell whether a test table's row holds only data, and no function or other such object.
+
+    Only such a case can be tried away from the notebook that it was written in.
+    """
     if isinstance(case.expected, Raises):
         return is_plain(case.inputs)
     held = [getattr(case.expected, field.name) for field in fields(case.expected)]  # type: ignore[arg-type]
@@ -144,7 +160,11 @@ def is_only_data(case: Case) -> bool:
 
 
 def at_small_sizes(cases: Iterable[Case], sizes: int = 3) -> list[Case]:
-    """Return the cases, with each growth case as ordinary cases for its smallest sizes."""
+    """Return the cases, with each growth case as ordinary cases for its smallest sizes.
+
+    A growth case measures speed on ever larger inputs. This is for callers that only need to know
+    whether the results are right.
+    """
     return [
         ordinary
         for case in cases
@@ -163,5 +183,9 @@ def errors_wanted(case: Case) -> list[str]:
 
 
 def is_judged_alike(first: Expected, second: Expected) -> bool:
-    """Tell whether two cases look at the same part of a result, so each could show one fault."""
+    """Tell whether two cases pick out the same part of a result, and compare it in the same way.
+
+    If they don't, passing one says nothing about the fault that fails the other. So that pass is
+    left out when we look for what sets the failing inputs apart.
+    """
     return all(getattr(first, x, None) == getattr(second, x, None) for x in ("read", "compare"))

@@ -71,11 +71,18 @@ class Reach:
 
     @property
     def is_pure(self) -> bool:
-        """Whether no version of a copy could touch the notebook, or anything outside Python."""
+        """Whether no version of a copy could touch the notebook, or anything outside Python.
+
+        Only then is it safe to run automatic edits of the student's code, in search of a fix.
+        """
         return self.modules <= PURE_MODULES and not (self.words & IMPURE_NAMES or self.shared)
 
     def copy_into(self, space: Names) -> Callable[..., Any]:
-        """Put a copy of each of the names into `space`, and return the copy of the function."""
+        """Return a copy of the function, so that trying it leaves the notebook's variables alone.
+
+        Its globals are `space`, which is given a copy of each global that the function may use.
+        What can't be copied is shared.
+        """
         copier = _Copier(self, space)
         for name, value in self.names.items():
             copied = copier.copy_of(value)
@@ -88,7 +95,10 @@ class Reach:
         return function
 
     def _visit(self, value: Any) -> list[Any]:
-        """Record one value that can be reached, and return the values that it leads to."""
+        """Record one value that can be reached, and return the values that it leads to.
+
+        This is one step of the walk that finds all that must be copied along with a function.
+        """
         if isinstance(value, FunctionType) and value.__globals__ is self.notebook:
             return self._visit_function(value)
         if isinstance(value, COLLECTIONS):
@@ -125,7 +135,10 @@ class Reach:
                     self.globals.add(instruction.argval)
 
     def _visit_collection(self, collection: Any) -> list[Any]:
-        """Return a collection's items that aren't plain data, or record that it is too large."""
+        """Return the items of a collection that the walk must visit too, such as functions.
+
+        A collection that is too large to copy is recorded as shared with the notebook instead.
+        """
         items = list(islice(_nested_items(collection), MOST_ITEMS + 1))
         if len(items) > MOST_ITEMS:
             self.shared[id(collection)] = collection
@@ -133,7 +146,10 @@ class Reach:
         return [item for item in items if not isinstance(item, (*COLLECTIONS, int, str))]
 
     def _visit_other(self, value: Any) -> list[Any]:
-        """Record which library a value is from, or else share it and return the code in it.
+        """Record any other value that a function can reach, such as a module or a `partial`.
+
+        Its library is noted, to tell later whether it could touch the world outside Python. Or else
+        it is marked as shared with the notebook, and the functions in it are returned.
 
         A wrapper such as `partial` or `cache` is shared, as its copy would run the same code on
         the notebook's own names. So is any other object of the notebook's that gets this far.

@@ -28,7 +28,7 @@ SECONDS = 3.0  # for all the cases of a function
 
 
 class Hint(NamedTuple):
-    """A known mistake, as the coach recognises it."""
+    """A common mistake that the author foresaw: how to recognise it, and what to tell a student."""
 
     name: str
     text: str
@@ -37,7 +37,7 @@ class Hint(NamedTuple):
 
 
 class Practice(NamedTuple):
-    """What the handout knows of one check.
+    """The extra test cases and hints that a handout carries for one graded function or class.
 
     >>> from m269_util import Equals
     >>> practice = Practice("f", rows={}, cases=[("no minus sign", Case("f(-2)", Equals(2)))])
@@ -76,18 +76,25 @@ def exercises() -> list[list[Practice]]:
 
 
 def rows_of(table: Sequence[Sequence[Any]]) -> dict[str, str]:
-    """Return each row's name, and a fingerprint of those inputs that a call could change."""
-    found = {}
+    """Return each row's name, and a digest of those of its inputs that a call could change.
+
+    A handout stores these for the author's test table. If a digest differs later, the row's input
+    has been changed, and its failure may not be the function's fault.
+    """
+    digests = {}
     for name, *inputs, _ in reversed(table):  # of rows with one name, the first is the author's
-        found[name] = ""
+        digests[name] = ""
         with suppress(TypeError, ValueError, RecursionError):  # it has no steady text
             changeable = [value for value in inputs if isinstance(value, list | dict)]
-            found[name] = fingerprint([json.dumps(changeable)])
-    return found
+            digests[name] = fingerprint([json.dumps(changeable)])
+    return digests
 
 
 def fingerprint_of(results: Sequence[CaseResult]) -> str:
-    """Return a fingerprint of which cases failed, and how."""
+    """Return a digest of which practice cases failed, and how.
+
+    Code with the same digest as a known mistake probably has that mistake, and gets its hint.
+    """
     return fingerprint(result.summary for result in results)
 
 
@@ -141,7 +148,7 @@ class PracticeRun:
         return results
 
     def _run_growth(self, requirement: str, case: Case, meter: Meter) -> CaseResult:
-        """Try a case at each of its sizes."""
+        """Test the function's speed: run a case on ever larger inputs, and count its steps."""
         assert isinstance(case.expected, Grows)
         with self.limited(growth.SECONDS):
             names = self._fresh_names()
@@ -154,7 +161,10 @@ class PracticeRun:
         return site.definition in self.practice.given or Path(site.file).stem in sys.modules
 
     def _judged(self, requirement: str, case: Case, seen: Observation) -> CaseResult:
-        """Return the result of a case, given what the code did on it."""
+        """Return the result of a case, given what the code did on it.
+
+        A failure gets a one-line summary, by which a known mistake can be recognised.
+        """
         if self.caller.call(partial(case.passes, seen)).value:
             return CaseResult(requirement, case, seen, has_passed=True)
         if is_growth(case):  # slow code is slow in too many ways to name a mistake
@@ -163,7 +173,10 @@ class PracticeRun:
         return CaseResult(requirement, case, seen, has_passed=False, summary=summary)
 
     def _fresh_names(self) -> Names:
-        """Copy the function again, and return the names among which one case is run."""
+        """Copy the function again, and return the names among which one case is run.
+
+        So no case is affected by what an earlier one did to the student's global variables.
+        """
         self.function = self.reach.copy_into(self.names)
         self.setup |= {name: self.names[name] for name in self.practice.uses if name in self.names}
         self.setup[self.practice.function] = self.function  # a helper there may call it

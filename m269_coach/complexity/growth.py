@@ -62,7 +62,7 @@ class Grows(Expected):
     by_size: Sequence[Case] = ()
 
     def counts(self, seen: Observation) -> "StepCounts":
-        """Return the counts in an observation."""
+        """Return the steps and the result at each input size, from the record of a run."""
         return StepCounts.from_claim(seen.value, self.plan)
 
     def wrong_size(self, seen: Observation) -> tuple[Case, Observation] | None:
@@ -91,7 +91,11 @@ class Grows(Expected):
 
 
 def narrowed(case: Case, seen: Observation) -> tuple[Case, Observation]:
-    """Return a failure as it is, or for a growth case with a wrong result, that size alone."""
+    """Return the case to report for a failure, and what the code did on it.
+
+    A growth case tests speed on inputs of several sizes. If it got a wrong result, the student is
+    shown just the first such size, as an ordinary case. Any other failure stays as it is.
+    """
     wrong = case.expected.wrong_size(seen) if isinstance(case.expected, Grows) else None
     return wrong or (case, seen)
 
@@ -99,7 +103,10 @@ def narrowed(case: Case, seen: Observation) -> tuple[Case, Observation]:
 def observe_growth(
     caller: Caller, code: str, plan: GrowthPlan, names: Names, meter: Meter
 ) -> Observation:
-    """Run a case at each size. The value holds all that was counted, however the code ended."""
+    """Run a case on ever larger inputs and count its steps, so that its big-O can be judged.
+
+    The observation's value holds all that was counted, however the code ended.
+    """
     counts = StepCounts()
     seen = caller.call(partial(counts.measure, code, plan, names, meter))
     converted = caller.call(partial(plain, vars(counts)))
@@ -124,7 +131,10 @@ class StepCounts:
 
     @classmethod
     def from_claim(cls, data: Any, plan: GrowthPlan) -> "StepCounts":
-        """Return the counts that some untrusted data claims, or empty ones if it is malformed."""
+        """Rebuild the step counts that the student's process reported, without trusting them.
+
+        Numbers and texts are kept within limits, and malformed data gives empty counts.
+        """
         with suppress(TypeError, ValueError, OverflowError):
             claimed = cls(**data)
             steps = [min(max(int(n), 1), 1 << 60) for n in claimed.steps[: len(plan.sizes)]]
@@ -196,7 +206,7 @@ class StepCounts:
 
     @property
     def first_cited(self) -> int:
-        """The index of the smaller of the two sizes that `describe` names."""
+        """The index of the smaller of two input sizes whose steps are quoted for slow code."""
         return max(len(self.steps) - 4, 0)
 
     def _busiest_part(self) -> str:
@@ -208,7 +218,10 @@ class StepCounts:
         return f" The busiest part is {place}: `{code}`." if line else ""
 
     def _closest_rate(self, plan: GrowthPlan) -> str:
-        """Return the rate above the plan's that the last four counts follow, if any does."""
+        """Return the big-O rate, such as "n**2", that slow code seems to have, to tell the student.
+
+        It is a rate above the plan's that the last four counts follow, or '' if none fits.
+        """
         last = [*zip(plan.sizes, self.steps[: len(self.values)])][-4:]
         for name in [*RATES][[*RATES].index(plan.at_most) + 1 :]:
             ratios = [steps / RATES[name][0](n) for n, steps in last]
@@ -226,13 +239,20 @@ class StepCounts:
 
 
 def _rise_like_a_power(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound rise as a power of n does, not in one jump."""
+    """Tell whether the ratios of steps to the bound rise as a power of n does, not in one jump.
+
+    If so, the code is too slow by a power of n, as O(n**2) code is for a bound of O(n). Each ratio
+    is for twice the input size of the one before.
+    """
     pairs = [*zip(ratios, ratios[2:])][-3:]
     return ratios[-1] > 1.1 * ratios[-2] and all(late > 1.4 * early for early, late in pairs)
 
 
 def _rise_like_a_logarithm(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound rise by as much at each doubling of n."""
+    """Tell whether the ratios of steps to the bound rise by as much at each doubling of n.
+
+    If so, the code is too slow by a factor of log n, as O(n log n) code is for a bound of O(n).
+    """
     rises = [late - early for early, late in pairwise(ratios[-7::2])] if len(ratios) > 6 else []
     others = [late - early for early, late in pairwise(ratios[-6::2])]
     if not rises or sum(rises) < 0.1 * ratios[-1]:

@@ -91,7 +91,10 @@ class Meter:
                 function.__code__ = code
 
     def cover(self) -> None:
-        """Give rewritten code to each of the student's functions that doesn't have it yet."""
+        """Make each of the student's functions report its steps here, if it doesn't yet.
+
+        Its code is swapped for a rewritten version, and the original is kept to be put back.
+        """
         folder = f"{Path.cwd()}{os.sep}"
         # The garbage collector knows even those that are hidden inside a decorator.
         for function in [value for value in gc.get_objects() if type(value) is FunctionType]:
@@ -153,7 +156,10 @@ class Meter:
         return True
 
     def charge(self, site: int, steps: float) -> None:
-        """Count the steps that were taken inside a built-in."""
+        """Add the work done inside a built-in, such as a sort, to the steps at a place in the code.
+
+        Raise Spent if that uses up the steps that the student's code is allowed.
+        """
         if steps > 0 and self.is_pricing:
             site = self.last_own_call if site in self._given else site
             self.steps[site] += int(steps)
@@ -195,13 +201,20 @@ class Meter:
         return self.count_step(site)
 
     def passing(self, site: int, value: Any) -> Any:
-        """Return an argument, after checking it: `map(sorted, rows)` uses `sorted` too."""
+        """Return an argument of the student's call, after noting if it is a forbidden function.
+
+        A task that forbids `sorted` forbids `map(sorted, rows)` too.
+        """
         if self._watcher and callable(value):
             self._watcher.check_use(site, value)
         return value
 
     def calling(self, site: int, function: Any) -> Any:
-        """Return what to call in place of a function: itself, or a wrapper that counts its cost."""
+        """Return what to call in place of a function: itself, or a wrapper that counts its cost.
+
+        The student's rewritten code asks this before a call. So the work inside built-ins counts
+        towards its running time, and any function that the task forbids is noticed.
+        """
         if self._watcher:
             self._watcher.check_use(site, function)
         if not self.is_pricing or self.sites[site].aside == "print":
@@ -312,7 +325,11 @@ class Meter:
 
 
 def _is_students(function: FunctionType, folder: str) -> bool:
-    """Tell whether a function is the notebook's, a stand-in, or from a module in its folder."""
+    """Tell whether a function is the notebook's, a stand-in, or from a module in its folder.
+
+    Those are the functions whose steps are counted and whose calls are watched. A stand-in is a
+    right version of one of the student's helpers.
+    """
     module = str(function.__globals__.get("__name__"))
     if module in ("__main__", STAND_INS):
         return True

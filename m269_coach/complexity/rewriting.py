@@ -71,7 +71,10 @@ def rewritten(file: str, *, flags: int, sites: list[Site], meter: object) -> dic
 
 
 def script(code: str, sites: list[Site], meter: object) -> tuple[CodeType, CodeType]:
-    """Return a case's statements before its last line, and that expression, both rewritten."""
+    """Compile a test case's code so that it reports its steps to `meter` as it runs.
+
+    Return the statements before its last line, to `exec`, and that expression, to `eval`.
+    """
     *before, last = Rewriter("", sites).visit(ast.parse(code)).body
     return _compile(ast.Module(before, []), meter), _compile(ast.Expression(last.value), meter)
 
@@ -125,7 +128,11 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def _aside_around(self, node: ast.AST) -> str:
-        """Return "print" or "assert" if the node is part of one, and '' if it isn't."""
+        """Return "print" or "assert" if the node is part of one, and '' if it isn't.
+
+        Such code is taken for debugging, so it is mostly let off the task's rules on what may be
+        called.
+        """
         path = [*self.ancestors, node]
         if any(_called_name(outer) == "print" for outer in path):
             return "print"
@@ -134,7 +141,11 @@ class Rewriter(ast.NodeTransformer):
         return ""
 
     def _report(self, method: str, node: Any, *args: ast.expr, text: str = "") -> ast.expr:
-        """Add a site for a node, and return the tree of the call `meter.method(site, *args)`."""
+        """Return the tree of a call `meter.method(site, *args)`, by which a node reports its work.
+
+        `site` is the index of a new record of where the node is, so that a message can name the
+        student's line.
+        """
         path = [*self.ancestors, node]
         names = [outer.name for outer in path if isinstance(outer, ast.FunctionDef | ast.ClassDef)]
         site = Site(

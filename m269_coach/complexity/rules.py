@@ -16,7 +16,9 @@ LONGEST_NAME, LONGEST_CODE = 60, 200  # characters in a message, since the stude
 
 
 class Rules(NamedTuple):
-    """Each thing to `forbid` is a function, a class, a method or a module, by its name.
+    """A task's limits on the method: what an answer may not use, and whether it must recurse.
+
+    Each thing to `forbid` is a function, a class, a method or a module, by its name.
 
     >>> rules = Rules(forbid=["sorted", "list.sort"])
     >>> rules.broken_by([2, 1].sort), rules.broken_by(len)
@@ -56,7 +58,10 @@ class Seen:
 
     @classmethod
     def of(cls, data: Any) -> "Seen":
-        """Return the record with these fields, or an empty one if the data is malformed."""
+        """Rebuild the record of forbidden calls and recursion that the student's process sent.
+
+        Its data can't be trusted, so if that is malformed the record is empty.
+        """
         with suppress(TypeError, ValueError, OverflowError):
             name, function, line, code, *flags = data
             return cls(str(name), str(function), int(line), str(code), *map(bool, flags))

@@ -51,7 +51,11 @@ class Watcher:
             self.seen.names_itself |= self._has_call_of_itself(self.sites[site])
 
     def _has_call_of_itself(self, start: Site) -> bool:
-        """Tell whether the text of the function that starts at this site has a call of itself."""
+        """Tell whether the text of the function that starts at this site has a call of itself.
+
+        A task may demand recursion. Wrong code that stops before it gets to such a call is then not
+        also blamed for having none.
+        """
         calls = (f"{start.function}(", f"self.{start.function}(")
         return any(
             site.text.startswith(calls)
@@ -60,7 +64,10 @@ class Watcher:
         )
 
     def _record_breach(self, site: int, name: str, function: Any) -> None:
-        """Record the use of a forbidden name, if it is the student's first that could matter."""
+        """Record where the student first used something that the task forbids, such as `sorted`.
+
+        A use doesn't count in the test's own code, in code that they were given, or in debugging.
+        """
         place = self.sites[site]
         is_in_case = site != 0 and not place.file  # at site 0, it is the checked function itself
         # Even inside a `print`, a container's method such as `items.sort` may change the result.
@@ -72,7 +79,10 @@ class Watcher:
 
 
 def _cache_key(function: Any) -> object:
-    """Return a key that is equal for `a.sort` and `b.sort`, or None for an unusual callable."""
+    """Return a key that is equal for `a.sort` and `b.sort`, or None for an unusual callable.
+
+    A function that the task's rules allow is remembered by this key, so it is checked only once.
+    """
     kind = type(function)
     if kind is BuiltinFunctionType:
         is_method = type(function.__self__) is not ModuleType

@@ -15,13 +15,15 @@ SLIPS = ("NameError", "UnboundLocalError", "AttributeError")  # no wrong idea ca
 
 
 def fingerprint(lines: Iterable[str]) -> str:
-    """Return a short digest of some lines."""
+    """Return a short digest of some lines, to store and compare in place of the lines."""
     text = "".join(f"{line}\n" for line in lines)
     return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def failure_line(case: Case, seen: Observation, *, is_side_effect: bool = False) -> str:
     """Sum up how a case failed, without what its judge ignores.
+
+    These lines are digested and compared, to recognise answers that have the same mistake.
 
     >>> failure_line(Case("f()", Equals([1, 2], read=sorted)), Observation([3, 1]))
     ' [1, 3]'
@@ -34,7 +36,11 @@ def failure_line(case: Case, seen: Observation, *, is_side_effect: bool = False)
 
 
 def _result_text(case: Case, seen: Observation) -> str:
-    """Return the text of the part of a result that the case judges, or "None" if it has none."""
+    """Return the text of the part of a result that the case judges, or "None" if it has none.
+
+    Failures are compared by this text to recognise a known mistake, so it leaves out what doesn't
+    matter, such as a dictionary's order.
+    """
     expected, part = case.expected, seen.value
     with suppress(Exception):  # the author's `read` may fail on it
         if isinstance(expected, Equals):
@@ -49,7 +55,11 @@ def _result_text(case: Case, seen: Observation) -> str:
 
 
 def _manner(case: Case, seen: Observation, result: str) -> str:
-    """Return what tells apart failures with the same `result`, such as the type of error."""
+    """Return a word for the way in which a case failed, such as an error's type or "printed".
+
+    Known mistakes are recognised by how they fail. This keeps two of them apart when the text of
+    their `result` is the same.
+    """
     error = seen.error.partition(":")[0] if seen.ending is Ending.RAISED else seen.ending.name
     if case.keys:  # one fault ends games in many ways, and the transcript says enough
         return error if error in SLIPS else ""
@@ -62,7 +72,10 @@ def _manner(case: Case, seen: Observation, result: str) -> str:
 
 
 def _canonical(value: Any) -> Any:
-    """Drop what a comparison ignores: a dictionary's order, and rounding errors."""
+    """Drop what a comparison ignores: a dictionary's order, and rounding errors.
+
+    Two wrong answers with the same mistake then give the same text.
+    """
     if isinstance(value, dict):
         return sorted((text_of(key), _canonical(item)) for key, item in value.items())
     return round(value, 6) + 0 if isinstance(value, float) else value

@@ -32,7 +32,10 @@ KINDS = {str: "a string", list: "a list", tuple: "a tuple", float: "a float", se
 def survey(
     header: str, setup: str, cases: Sequence[Case], beat: Callable[[], object] = lambda: None
 ) -> Traits:
-    """Find out what each case gives to a function with this header, such as `f(a, b=1)`.
+    """Return facts about test cases, such as "`items` is empty", each with the cases that have it.
+
+    They are used to tell a student what their failing cases share. `header` is the function's, such
+    as `f(a, b=1)`, and `beat` is called as a sign of life.
 
     A class has only its name for a header, and its cases are known by the methods that they call.
     """
@@ -49,7 +52,10 @@ def survey(
 def _survey_calls(
     header: str, setup: str, cases: Sequence[Case], beat: Callable[[], object]
 ) -> Traits:
-    """Find each case's traits by running it with a spy in place of the function."""
+    """Return facts about the cases' arguments, such as "`n` is 0", with the cases that have each.
+
+    To learn its arguments, each case is run with a spy in place of the function.
+    """
     names: dict[str, Any] = {}
     exec(f"from __future__ import annotations\ndef {header}: return locals()", names)
     function = header.partition("(")[0]
@@ -74,14 +80,21 @@ def _survey_calls(
 
 
 def _ranked(traits: Traits) -> Traits:
-    """Sort traits by rank. A string argument's value is no chance if the cases try only a few."""
+    """Sort facts about the cases' inputs, with those that would best explain a failure first.
+
+    A fact such as "`mode` is 'fast'" usually ranks last, as failures may share it by chance. It
+    moves up if the cases try only a few strings for that argument.
+    """
     values = Counter(words.partition(" is '")[0] for _, words, _ in traits if " is '" in words)
     few = tuple(f"{name} is '" for name, count in values.items() if count <= 3)
     return sorted((PLAIN if words.startswith(few) else rank, words, x) for rank, words, x in traits)
 
 
 def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
-    """Return one or two traits that every failing case has, if they set those apart.
+    """Return words for what the failing cases' inputs share, to complete "it fails only when".
+
+    They are one or two `traits` that every failing case has, and that at most half of the passing
+    ones have. If there are none, the text is empty.
 
     >>> shared([(EDGE, "`n` is 0", [0, 1])], failing={0, 1}, passing={2, 3, 4})
     '`n` is 0'
@@ -102,9 +115,10 @@ def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
 
 
 def _is_telling(rank: int, failures: int, exceptions: Set[int], unexplained: Set[int]) -> bool:
-    """Tell whether a trait that all failures have is more than chance, given who else has it.
+    """Tell whether a fact about all the failing inputs is worth a hint, or may be chance.
 
-    `exceptions` are the passing cases that have it. It must rule out a third of the `unexplained`.
+    `exceptions` are the passing cases that it is true of too. It must rule out a third of the
+    `unexplained`: the passing cases that the hint so far doesn't tell from the failing ones.
     """
     if failures <= 1 and (rank != EDGE or exceptions):
         return False
@@ -115,7 +129,11 @@ def _is_telling(rank: int, failures: int, exceptions: Set[int], unexplained: Set
 
 
 def _of_script(case: Case) -> Iterator[tuple[int, str]]:
-    """Yield the traits of a class's case: which methods it calls, and in what order."""
+    """Yield facts about a case that tests a class: which methods it calls, and in what order.
+
+    A hint may say that the failing cases share one. Each comes after its rank, which is lower if it
+    would explain more.
+    """
     calls = [node for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Call)]
     calls.sort(key=lambda call: (call.end_lineno, call.end_col_offset))
     earlier: list[str] = []
@@ -134,7 +152,11 @@ def _of_script(case: Case) -> Iterator[tuple[int, str]]:
 
 
 def _of_case(case: Case) -> Iterator[Fact]:
-    """Yield the facts about what is typed in a case, or else about what is expected of it."""
+    """Yield the facts about what is typed in a case, or else about what is expected of it.
+
+    A hint may say that the failing cases share one. Each is a rank (lower explains more), its
+    words, and whether it holds.
+    """
     expected = case.expected
     if errors_wanted(case):
         yield EDGE, "an error must be raised", True
@@ -153,21 +175,28 @@ def _of_case(case: Case) -> Iterator[Fact]:
 
 
 def _of_calls(calls: list[tuple[dict[str, Any], set[str]]]) -> set[Fact]:
-    """Return the facts about a case's calls, but not about what an earlier call has changed."""
+    """Return facts about the arguments of a case's calls, for a hint on what failures share.
+
+    Each call is its arguments by name, and the parameters that it left out. A collection that is
+    passed again is skipped, as the earlier call might have changed it.
+    """
     facts, seen = [], set[int]()
     for arguments, left_out in calls:
         changing = {n for n, v in arguments.items() if isinstance(v, list | dict | set)}
-        known = {n: v for n, v in arguments.items() if not (n in changing and id(v) in seen)}
+        unchanged = {n: v for n, v in arguments.items() if not (n in changing and id(v) in seen)}
         seen |= {id(arguments[name]) for name in changing}
         facts.append(
-            {*_of_arguments(known), *((EDGE, f"`{n}` is left out", True) for n in left_out)}
+            {*_of_arguments(unchanged), *((EDGE, f"`{n}` is left out", True) for n in left_out)}
         )
     again = PLAIN, "the function is called more than once", len(calls) > 1
     return {again, *(fact for each in facts for fact in each)}
 
 
 def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
-    """Yield the facts about one call's arguments, singly and in pairs."""
+    """Yield the facts about one call's arguments, singly and in pairs.
+
+    A hint may say that the failing cases share one, such as "`items` is a tuple".
+    """
     for name, value in arguments.items():
         if isinstance(value, Iterator):
             yield PLAIN, f"`{name}` is an iterator, such as a generator", True
@@ -182,7 +211,11 @@ def _of_arguments(arguments: dict[str, Any]) -> Iterator[Fact]:
 
 
 def _of_value(name: str, value: Any) -> Iterator[Fact]:
-    """Yield the facts about one argument, such as "`n` is negative"."""
+    """Yield the facts about one argument, such as "`n` is negative".
+
+    A hint may say that the failing cases share one. Each is a rank (lower explains more), its
+    words, and whether it holds.
+    """
     it = f"`{name}`"
     if isinstance(value, int | float | str | None) and len(repr(value)) < 12:
         yield EDGE if value in (0, 1, -1, None) else CHANCY, f"{it} is {value!r}", value != ""
@@ -218,7 +251,11 @@ def _of_value(name: str, value: Any) -> Iterator[Fact]:
 
 
 def _of_pair(first: str, one: Any, second: str, other: Any) -> Iterator[Fact]:
-    """Yield the facts that relate two arguments, such as "`key` is not in `table`"."""
+    """Yield the facts that relate two arguments, such as "`key` is not in `table`".
+
+    A hint may say that the failing cases share one. `first` and `second` are the parameters' names,
+    and `one` and `other` their values.
+    """
     if isinstance(one, int | float) and isinstance(other, int | float):
         yield PLAIN, f"{first} is less than {second}", one < other
         yield PLAIN, f"{first} equals {second}", one == other

@@ -81,7 +81,9 @@ def _compiled(text: str, file: str) -> CodeType:
 
 
 class Bench:
-    """The names among which versions of one snippet are tried. Use it within `caller.limited`.
+    """A place to try edited versions of a student's code on cases, in the search for a fix.
+
+    It holds the global names that they run among. Use it within `caller.limited`.
 
     >>> bench = Bench(Caller({}), "f", "", [Snippet("def f(): return 1")])
     >>> bench.load(0, "def f(): return 2")
@@ -195,7 +197,10 @@ class Bench:
         return seen, error, steps
 
     def inspect(self, at: int, text: str, cases: Sequence[tuple[Case, int]]) -> Definition:
-        """Return the definition, with the lines that these cases ran and the values that it had."""
+        """Run a definition on these cases, and return it with the lines run and the values seen.
+
+        The search for a fix uses those to choose its edits. Each case comes with its step limit.
+        """
         code = Definition(text)
         expressions = _pure_expressions(code)
         visits: dict[int, int] = {}
@@ -235,7 +240,11 @@ class Bench:
 
 
 def _closeness(case: Case, seen: Observation) -> tuple[float, str]:
-    """Return how near a result is to passing a case, and the text of the part that is judged."""
+    """Return how near a result is to passing a case, and the text of the part that is judged.
+
+    The score runs up to 1 for a pass. By it, the search for a fix tells whether an edit of the
+    student's code has helped, even if the case still fails.
+    """
     value = plain(seen.value)
     if value is not seen.value:
         seen = replace(seen, value=value)
@@ -261,7 +270,10 @@ def _closeness(case: Case, seen: Observation) -> tuple[float, str]:
 
 
 def _pure_expressions(code: Definition) -> dict[int, dict[str, CodeType]]:
-    """Compile the expressions that are safe to evaluate again, by their line and their text."""
+    """Compile the expressions that are safe to evaluate again, by their line and their text.
+
+    Their values are recorded as the code runs, to help in choosing edits that might fix it.
+    """
     found: dict[int, dict[str, CodeType]] = {}
     for node in code.nodes:
         if isinstance(node, ast.expr) and not isinstance(node, ast.Name) and _is_pure(node):

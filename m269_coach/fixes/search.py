@@ -37,7 +37,10 @@ STUCK_SECONDS = 2  # for a loop in C, or a wait, which take no steps
 
 
 class Start(NamedTuple):
-    """The code that a function needs, and the index of the definition in it to edit."""
+    """A starting point for the search for a fix: the code that a function needs to run.
+
+    `at` is the index of the snippet to edit.
+    """
 
     snippets: Sequence[Snippet]
     at: int
@@ -70,7 +73,11 @@ class Task(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A fix: the number of its start, and the definition after each edit."""
+    """A fix for a student's code: which of the task's `starts` was edited, and each edit's text.
+
+    The last of the `texts` is the whole definition that passes. There are none if it passed as it
+    was.
+    """
 
     start: int
     texts: list[str]
@@ -96,13 +103,13 @@ class Version:
 def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]:
     """Return the smallest fixes that were found, each at other lines. `beat` is a sign of life."""
     caller = Caller({}, is_watching=bool(task.fill))  # only in a notebook can a person interrupt
-    found, progress, since = Search(task, caller), 0, (process_time(), monotonic())
+    searcher, progress, since = Search(task, caller), 0, (process_time(), monotonic())
 
     def is_stuck() -> bool:
         """Tell whether one case has gone on for long without taking any counted step."""
         nonlocal progress, since
-        if progress != found.work:
-            progress, since = found.work, (process_time(), monotonic())
+        if progress != searcher.work:
+            progress, since = searcher.work, (process_time(), monotonic())
         beat()
         computed, passed = process_time() - since[0], monotonic() - since[1]
         is_waiting = computed < passed / 50  # for something that may never come
@@ -111,11 +118,11 @@ def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]
     with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
         warnings.simplefilter("ignore")
         sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
-        return found.fixes()
+        return searcher.fixes()
 
 
 class Search:
-    """One search, and what it has learned about the cases."""
+    """One search for a small edit of a student's code after which it passes every case."""
 
     def __init__(self, task: Task, caller: Caller) -> None:
         self.task, self.caller, self.deadline = task, caller, monotonic() + task.seconds
@@ -132,13 +139,17 @@ class Search:
 
     @property
     def work(self) -> int:
-        """The steps taken so far. Past the deadline, all of them, and soon any to spare."""
+        """How much of the search's budget of steps is used up.
+
+        Past the deadline it claims to be over the budget, so that no more edits are tried. A moment
+        later it claims double, which also ends the checking of those already found.
+        """
         if (late := monotonic() - self.deadline) > 0:
             return self.task.work + 1 if late < 0.2 else 2 * self.task.work
         return sum(each.work for each in self.benches.values())
 
     def bench(self, start: Start) -> Bench:
-        """Return the bench for a start's statements."""
+        """Return the place where edits of this code are run. It is set up once, and then kept."""
         if (key := tuple(start.snippets)) not in self.benches:
             task = self.task
             self.benches[key] = Bench(
@@ -169,7 +180,10 @@ class Search:
         return []
 
     def _put_heavy_cases_last(self) -> None:
-        """Order the cases by the model answer's steps, and allow each enough for right code."""
+        """Order the cases by the model answer's steps, and allow each enough for right code.
+
+        Most edits of the student's code are wrong, and cheap cases rule them out sooner.
+        """
         if not (answer := self.task.answer):
             return
         bench = self.bench(answer)
@@ -181,7 +195,11 @@ class Search:
         self.limits = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
 
     def _rank(self, version: Version, tier: int) -> float:
-        """Return a version's priority, lowest first: single edits, then what comes closest."""
+        """Return when to try a `tier` of edits on a version of the student's code, lowest first.
+
+        The code as it was comes early. Versions that are already edited go by how near they are to
+        passing, and by how likely their edits are.
+        """
         if len(version.texts) == 1 and version.start < 2:
             return tier - 10 if tier < UNLIKELY or self.task.work >= WORK else -0.4
         results = [self._result(version, number) for number in self.screen]
@@ -200,7 +218,10 @@ class Search:
         return smells(version.texts[-1], bench.names)
 
     def _load(self, version: Version) -> Bench | None:
-        """Load a version onto its bench and return that, or None if it doesn't compile."""
+        """Get an edited version of the student's code ready to run, and return where to run it.
+
+        Return None if it doesn't compile.
+        """
         start = self.task.starts[version.start]
         bench = self.bench(start)
         return bench if bench.load(start.at, version.texts[-1]) else None
@@ -220,7 +241,10 @@ class Search:
         return result
 
     def _passes_all(self, version: Version, more: int = 1) -> bool:
-        """Tell whether a version passes every case. Up to `more` that it fails join the screen."""
+        """Tell whether a version of the student's code passes every case, and so is a fix.
+
+        Up to `more` cases that it fails join the screen: the few that each later edit meets first.
+        """
         bench, failed, passed = self._load(version), list[int](), list[int]()
         assert bench
         stop, overruns = bench.work + 2 * MOST_STEPS, 0
@@ -238,7 +262,10 @@ class Search:
     def _extend_screen(
         self, version: Version, failed: list[int], passed: list[int], more: int
     ) -> None:
-        """Add cases that a version fails in different ways, and at first some that it passes."""
+        """Add to the screen, the few cases on which each edit is tried first to drop bad ones fast.
+
+        It gets cases that this version fails in different ways, and at first some that it passes.
+        """
         if len(self.screen) >= 2 * (FAILING + PASSING):  # it is full, so replace its last
             self.screen[-1:] = failed[:1] or self.screen[-1:]
         else:
@@ -249,7 +276,11 @@ class Search:
         self.screen = [*dict.fromkeys(self.screen)]
 
     def _promising(self, parent: Version, tier: int) -> Iterator[Version]:
-        """Try a tier of edits. Yield those that pass the screen, and queue those that do better."""
+        """Try the edits of one likelihood (`tier`) on the student's code, and yield possible fixes.
+
+        Those are small, and pass the screen: a few cases that are tried before all the rest. An
+        edit that only comes closer is queued, to be edited again.
+        """
         for number in self.screen:
             self._result(parent, number)
         failing = [number for number in self.screen if number in parent.failing]
@@ -274,7 +305,10 @@ class Search:
                 yield child
 
     def _keep(self, version: Version) -> None:
-        """Queue a version, unless it can't be edited again or others behave just like it."""
+        """Queue a version of the student's code that isn't yet a fix, to be edited further.
+
+        It is dropped if it has had all its edits, or if three others have behaved just like it.
+        """
         version.smells = self._smells(version)
         results = [self._result(version, number) for number in self.screen]
         behaviour = version.smells, *((result.summary, result.steps) for result in results)
@@ -284,7 +318,11 @@ class Search:
             self._push(version, LIKELY)
 
     def _is_cleaner(self, child: Version, parent: Version) -> bool:
-        """Tell whether an edit removed a sign of a slip, so that it is worth editing further."""
+        """Tell whether an edit removed a sign of a slip, so that it is worth editing further.
+
+        Such a sign, or smell, is an unused variable, say. Code with two slips may do no better on
+        the cases until both are fixed.
+        """
         is_shorter = child.texts[-1].count("\n") < parent.texts[-1].count("\n")
         can_go_on = len(child.texts) <= self.task.most_edits and not is_shorter
         return bool(parent.smells and can_go_on and self._smells(child) < parent.smells)
@@ -292,7 +330,11 @@ class Search:
     def _does_better(
         self, bench: Bench, child: Version, parent: Version, failing: list[int], passing: list[int]
     ) -> bool:
-        """Tell whether an edit does better on the screen than its parent, and breaks little."""
+        """Tell whether an edit (`child`) brings the student's code (`parent`) closer to passing.
+
+        It is run on a few cases that the parent is `failing` and `passing`, and given up as soon as
+        it breaks too much.
+        """
         is_last_edit = len(child.texts) > self.task.most_edits
         gains = losses = passes_in_a_row = 0
         for number in [*failing, *passing]:
@@ -333,7 +375,11 @@ class Search:
         return version.edits
 
     def _every_edit(self, sources: list[Definition], failing: list[Case]) -> Iterator[Edit]:
-        """Yield every edit of the first source. Any second is the model answer, to borrow from."""
+        """Yield every small edit that might fix the student's definition, which is `sources[0]`.
+
+        Any second source is the model answer, to borrow pieces from. The `failing` cases suggest
+        values to return and errors to raise.
+        """
         whole, constants = sources[0], _constants(sources)
         values = [repr(c.expected.value) for c in failing if not (c.keys or errors_wanted(c))]
         results = [*dict.fromkeys(text for text in values if len(text) <= 6)]
@@ -351,32 +397,38 @@ class Search:
                     yield from borrowing.edits(code, answer)
 
     def _oddness(self, version: Version) -> tuple[int, int]:
-        """Return what ranks fixes of one size: signs of a slip that are left, then new words."""
+        """Return a sort key that puts the most natural of several equally small fixes first.
+
+        It counts the signs of a slip that are left, such as unused variables, then the new tokens.
+        """
         typed = self.task.starts[version.start].typed
         return self._smells(version), measure(typed, version.texts[-1]).added
 
     def _smallest(self, versions: list[Version]) -> list[Found]:
-        """Return those that pass every case with the smallest change, one for each place."""
+        """Return the fixes among these edited versions: the smallest that pass every case.
+
+        Each changes different lines. A version that turns out to fail may be edited further.
+        """
 
         def size(version: Version) -> tuple[int, int]:
             """Return how many lines, and then words, differ from what the student typed."""
-            found = measure(self.task.starts[version.start].typed, version.texts[-1])
-            return max(found.new_lines, found.old_lines), max(found.words, 1)
+            change = measure(self.task.starts[version.start].typed, version.texts[-1])
+            return max(change.new_lines, change.old_lines), max(change.words, 1)
 
-        found: dict[tuple[int, ...], Version] = {}
+        by_place: dict[tuple[int, ...], Version] = {}
         for version in sorted(versions, key=lambda each: (size(each), self._oddness(each))):
             place = tuple(each.start for each in hunks(version.texts[0], version.texts[-1]))
-            is_larger = found and size(version) > size(next(iter(found.values())))
-            if is_larger or len(found) == MOST_FIXES or self.work > 1.5 * self.task.work:
+            is_larger = by_place and size(version) > size(next(iter(by_place.values())))
+            if is_larger or len(by_place) == MOST_FIXES or self.work > 1.5 * self.task.work:
                 break
-            if place in found:
+            if place in by_place:
                 continue
             is_screened = all(self._result(version, n).closeness == PASSED for n in self.screen)
             if is_screened and self._passes_all(version):
-                found[place] = version
+                by_place[place] = version
             else:
                 self._keep(version)
-        return [Found(each.start, each.texts[1:]) for each in found.values()]
+        return [Found(each.start, each.texts[1:]) for each in by_place.values()]
 
 
 def _constants(sources: Sequence[Definition]) -> list[str]:

@@ -49,7 +49,10 @@ class Size(NamedTuple):
 
     @property
     def is_small(self) -> bool:
-        """Whether the change is a few lines, and leaves most of the function as it was."""
+        """Whether the change is a few lines, and leaves most of the function as it was.
+
+        A larger change would be a new answer, so it isn't offered as a fix of the student's own.
+        """
         most_added = 2 * self.kept if self.kept > BARE_TOKENS else self.kept
         return (
             self.new_lines <= MOST_NEW_LINES
@@ -61,7 +64,10 @@ class Size(NamedTuple):
 
     @property
     def is_slight(self) -> bool:
-        """Whether the change is a few tokens, and well under half of the answer."""
+        """Whether the change is a few tokens, and well under half of the answer.
+
+        A fault that one such edit puts right is a slip, for which some marks may be given back.
+        """
         return (
             self.added <= SLIGHT_TOKENS
             and self.characters <= SLIGHT_CHARACTERS
@@ -131,13 +137,19 @@ def measure(old: str, new: str) -> Size:
 
 
 def _changed_methods(text: str, other: str) -> str:
-    """Return the text of a class, without the methods that are the same in the `other` text."""
+    """Return the text of a class, without the methods that are the same in the `other` text.
+
+    A fix to a class is then measured against only the methods that it changes.
+    """
     other_methods = _METHOD_START.split(other)
     return "".join(method for method in _METHOD_START.split(text) if method not in other_methods)
 
 
 def places(old: str, new: str) -> list[int]:
-    """Return the numbers, from 1, of the old lines that change or that a new line goes next to."""
+    """Return the numbers, from 1, of the old lines that change or that a new line goes next to.
+
+    These are the lines that are pointed out to a student, to show where a fix is.
+    """
     lines = old.split("\n")
     indexes: set[int] = set()
     for hunk in hunks(old, new):

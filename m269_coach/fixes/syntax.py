@@ -127,7 +127,11 @@ def _edited_cells(cell: str, error: SyntaxError, *, usual: bool) -> Iterator[str
 
 
 def _last_resorts(lines: list[str], suspects: list[int], error: SyntaxError) -> Iterator[str]:
-    """Yield the cell after edits that fix no well-known slip, or lie far above the error."""
+    """Yield the cell after each long-shot edit that might cure its syntax error.
+
+    These fix no well-known slip, or lie far above the error. `suspects` are the indexes of the
+    lines that are likeliest to be at fault.
+    """
     for index in suspects:
         for line in _with_token_changed(lines[index]):
             yield _splice(lines, index, index + 1, [line])

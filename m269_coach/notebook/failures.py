@@ -53,7 +53,10 @@ def _chart_of_steps(expected: Grows, result: CaseResult) -> dict[str, str]:
 
 
 def _pasteable(case: Case, run: PracticeRun) -> str:
-    """Return a case's code below its setup, or alone if the notebook has the names that it uses."""
+    """Return code that a student can paste into their notebook, to see a case fail.
+
+    The case's setup comes first, unless the notebook already has the names that the case uses.
+    """
 
     def is_in_notebook(name: str) -> bool:
         """Tell whether the notebook has the same thing under one of the setup's names."""
@@ -108,7 +111,11 @@ def _authors_explanation(row: Row, case: Case, run: PracticeRun) -> str:
 
 
 def _arguments(case: Case, run: PracticeRun) -> list[Any] | None:
-    """Return the arguments of a case that is just one call of the function."""
+    """Return the arguments of a case that is just one call of the function.
+
+    They are passed to the author's function that explains a wrong result. Any other case gives
+    None.
+    """
     if case.inputs is not None:
         return [*case.inputs]
     match ast.parse(case.code).body:

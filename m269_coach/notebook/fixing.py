@@ -78,7 +78,11 @@ def find(report: Report, run: PracticeRun, own: list[FunctionType]) -> NotebookF
 
 
 def _task(report: Report, run: PracticeRun, definitions: list[NotebookFix]) -> search.Task:
-    """Return the search's task: to edit one of these definitions until every case passes."""
+    """Return what the search for a fix needs: the student's definitions to edit, and the cases.
+
+    An edit must pass the practice cases, and those rows of the test table that can run without the
+    notebook.
+    """
     practice, notebook = run.practice, run.reach.notebook
     functions = [
         f for f in [*notebook.values()] if type(f) is FunctionType and f.__globals__ is notebook
@@ -107,7 +111,10 @@ def _task(report: Report, run: PracticeRun, definitions: list[NotebookFix]) -> s
 
 
 def _definition_around(function: FunctionType) -> Iterator[NotebookFix]:
-    """Yield the function or class, at the top level of its cell, that holds a function."""
+    """Yield the function or class, at the top level of its cell, that holds a function.
+
+    Its text is what the search for a fix will edit, so a very long one is left out.
+    """
     lines = linecache.getlines(function.__code__.co_filename)
     with suppress(SyntaxError):
         for node in ast.parse("".join(lines)).body:
@@ -120,7 +127,10 @@ def _definition_around(function: FunctionType) -> Iterator[NotebookFix]:
 
 
 def _stands_alone(case: Case, function: str) -> bool:
-    """Tell whether a row's case is small, and needs nothing of the notebook but the function."""
+    """Tell whether a row's case is small, and needs nothing of the notebook but the function.
+
+    The search for a fix tries only such rows on its edits, as it runs them apart from the notebook.
+    """
     if not is_only_data(case) or len(repr([case.inputs, case.expected.value])) >= LONGEST_ROW:
         return False
     names = [node for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Name)]

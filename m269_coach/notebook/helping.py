@@ -25,7 +25,11 @@ def steps_of(
     shown: CaseResult | None,
     others: list[Practice],
 ) -> Iterator[tuple[str, str]]:
-    """Yield each step of help, as its title and its HTML. With none `shown`, only rows failed."""
+    """Yield the title and HTML of each hint that a student can unfold below a failed test.
+
+    Each gives away more than the last. `shown` is the failed practice case in the report, or None
+    if only the table's rows failed. `others` are for the notebook's other tasks.
+    """
     not_theirs = {*run.practice.given, *(other.function for other in others)}
     own = [f for f in run.reach.functions if f.__qualname__.split(".")[0] not in not_theirs]
     table = Table({function.__name__ for function in own})
@@ -63,7 +67,10 @@ def _what_they_share(report: Report, run: PracticeRun, results: list[CaseResult]
 
 
 def _shared_trait(report: Report, practice: Practice, results: list[CaseResult]) -> str:
-    """Return what holds for every case that failed or wasn't tried, and for few that passed."""
+    """Return what sets the failing inputs apart, such as "`items` is empty", as a hint.
+
+    It holds for every case that failed or wasn't tried, and for few that passed.
+    """
     untried = [case for _, case in practice.cases if not is_growth(case)][len(results) :]
     failed_rows = [row.case for row in report.rows[: len(report.table)] if row.failure and row.case]
     cases = [*(result.case for result in results), *untried, *failed_rows]
@@ -75,7 +82,11 @@ def _shared_trait(report: Report, practice: Practice, results: list[CaseResult])
 
 
 def _hint(run: PracticeRun, results: list[CaseResult]) -> str:
-    """Return the hint for the known mistake that fails the practice cases in just this way."""
+    """Return the author's hint for a common mistake, if the student's code seems to have it.
+
+    The code must fail the practice cases just as that mistake does (the same `fingerprint`), and
+    its text must match the mistake's regular expression (its `sign`).
+    """
     texts = []
     for function in run.reach.functions:
         with suppress(OSError, SyntaxError):

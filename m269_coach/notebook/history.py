@@ -41,7 +41,10 @@ def _latest_definition(name: str, cells: list[str]) -> str:
 
 
 def _may_come_from(value: Any, name: str, definition: ast.stmt) -> bool:
-    """Tell whether the notebook's value for `name` could be the one that this definition made."""
+    """Tell whether the notebook's value for `name` could be the one that this definition made.
+
+    If not, the student's latest `def` never ran, and a test would try an older version.
+    """
     if isinstance(value, type) or getattr(value, "__name__", "") != name:
         return True  # a class, or a decorated function, has no text to compare
     with suppress(OSError, TypeError, SyntaxError):

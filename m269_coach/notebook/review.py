@@ -14,7 +14,11 @@ SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the tabl
 
 
 def review(report: Report) -> None:
-    """Add the practice cases, and help with any failure. Another table is left as it is."""
+    """Add to the report on a test table: try more cases, and give help with any failure.
+
+    The extra, "practice" cases came with the handout. A table that isn't one of the exercise's own
+    has none, and its report is left as it is.
+    """
     if not (found := _find_practice(report)):
         return
     practice, others = found
@@ -49,7 +53,12 @@ def review(report: Report) -> None:
 
 
 def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:
-    """Return the practice for the check that made this report, and that for the other checks."""
+    """Return the handout's extra cases for the function just tested, and those for other tasks.
+
+    A `Practice` holds one task's cases and hints. The notebook's other tasks are needed because
+    this function may call one, which may be the one at fault. The result is None unless the report
+    has all the rows of the exercise's own table.
+    """
     titles = {row.name for row in report.rows}
     for exercise in exercises():
         for practice in exercise:
@@ -61,7 +70,11 @@ def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:
 
 
 def _row_for_breach(breach: str, reach: Reach, others: list[Practice]) -> Row:
-    """Return the row for a broken rule. It blames another task if that breaks its own rule."""
+    """Return the report's row for code that breaks a rule, such as "don't use `sorted`".
+
+    If the code calls another task's function that breaks its own rule, the student is told to fix
+    that one first.
+    """
     for other in others:
         if other.rules and callable(function := reach.names.get(other.function)):
             run = PracticeRun(other, function)
@@ -72,7 +85,10 @@ def _row_for_breach(breach: str, reach: Reach, others: list[Practice]) -> Row:
 
 
 def _simplest_failure(failed: list[CaseResult], run: PracticeRun) -> CaseResult:
-    """Choose the failure to show, from the first that each requirement has."""
+    """Choose the one failed practice case to show the student: one that is easy to follow.
+
+    It is the first failure of some requirement, and its call is about as short as any of those.
+    """
     if run.changed_state:  # a case that makes two calls shows that, whatever ran before it
         call = f"{run.practice.function}("
         twice = [r for r in failed if r.case.code.count(call) == 2 and "try:" not in r.case.code]
@@ -85,7 +101,10 @@ def _simplest_failure(failed: list[CaseResult], run: PracticeRun) -> CaseResult:
 
 
 def _drop_chance_swaps(report: Report, failed: list[CaseResult]) -> None:
-    """Take back the note that a pair is swapped, unless every wrong pair is."""
+    """Remove the hint "the two values are right but swapped" if it is only true by chance.
+
+    It is so if some failed practice case gave a tuple that isn't the right one reversed.
+    """
     pairs = [(result.seen.value, result.case.expected.value) for result in failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         for row in report.rows:
@@ -106,7 +125,11 @@ def _overwritten(report: Report, reach: Reach) -> Iterator[str]:
 
 
 def _set_aside_changed_rows(report: Report, practice: Practice) -> list[str]:
-    """Remove rows that fail because a list that they share has been changed, and say which list."""
+    """Remove failures that are due to a damaged test table, and return messages that say so.
+
+    A row's input may be one of the notebook's lists or dictionaries, which an earlier call has
+    changed. `practice.rows` has a digest of each row's inputs as the author wrote them.
+    """
     now, changed = rows_of(report.table), set[str]()
     for written, row in [*zip(report.table, report.rows)]:
         inputs = [value for value in written[1:-1] if isinstance(value, list | dict)]
@@ -127,7 +150,11 @@ def _set_aside_changed_rows(report: Report, practice: Practice) -> list[str]:
 
 
 def _blame(reach: Reach, own: Practice, others: list[Practice], seconds: float) -> list[str]:
-    """Name the first other task that this function calls, if that fails its own practice cases."""
+    """Tell the student to fix a helper first, if the tested function calls one that is wrong.
+
+    The helpers are the notebook's other tasks (`others`), each tried on its own practice cases. The
+    list has a message for the first that fails, or is empty.
+    """
     called = {function.__qualname__: function for function in reach.functions} | reach.names
     for other in others:
         if not (other.cases and callable(function := called.get(other.function))):

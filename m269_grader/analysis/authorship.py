@@ -54,6 +54,8 @@ class Authorship:
     def students_side(self, earlier: Sequence[Cell], test: Cell, line: int) -> int | None:
         """Return which side of the `assert a == b` at that line is the student's: 0 or 1.
 
+        Feedback can then say which value their code gave, and which was expected.
+
         Return None if both sides depend on their code alike, or if that can't be told.
         """
         ties = self._ties_after(earlier)
@@ -70,7 +72,10 @@ class Authorship:
         return sides.pop() if len(sides) == 1 else None
 
     def _ties_after(self, cells: Sequence[Cell]) -> "_Ties":
-        """Return how each name is tied to the student's code once these cells have run."""
+        """Return how far each variable depends on the student's code once these cells have run.
+
+        That shows which side of a later `assert a == b` is their result.
+        """
         ties = _Ties(self.modules)
         for cell in cells:
             for statement in statements_of(cell):
@@ -83,7 +88,10 @@ class Authorship:
 
 
 class _Ties:
-    """The tie of each name to the student's code, as statements are followed in order."""
+    """How far each variable depends on the student's code (its tie), statement by statement.
+
+    This shows which side of a failed `assert a == b` is the student's result.
+    """
 
     def __init__(self, modules: Collection[str]) -> None:
         """Start with no names bound, knowing the names of the student's own `modules`."""
@@ -93,7 +101,10 @@ class _Ties:
         self.mentioned: set[str] = set()  # every word in the student's code
 
     def bind(self, names: Collection[str], tie: Tie) -> None:
-        """Record that the names have new values with this tie, forgetting their old values."""
+        """Record that the names have new values with this tie, forgetting their old values.
+
+        A tie says how far a value depends on the student's code.
+        """
         for name in names:
             self.names[name] = tie
             self.functions.pop(name, None)
@@ -104,7 +115,10 @@ class _Ties:
             self.names[name] = max(tie, self.names.get(name, Tie.NONE))
 
     def tie_of(self, node: ast.AST) -> Tie:
-        """Return the closest tie to the student's code of anything that a piece of code reads."""
+        """Return how far the value of some code depends on the student's, by the names it reads.
+
+        It is at least UNKNOWN if their code could affect it indirectly, as through a file.
+        """
         reached = closure(_names_read(node), self.functions)
         has_attribute = any(isinstance(part, ast.Attribute) for part in ast.walk(node))
         open_to_side_effects = {"open", *self.functions, *self.mentioned.intersection(self.names)}
@@ -132,7 +146,10 @@ class _Ties:
         self.bind((statement.binds | statement.changes) - libraries, Tie.MADE_BY_IT)
 
     def follow(self, step: ast.AST) -> None:
-        """Update the ties for one simple statement or definition of the instructor's."""
+        """Track which variables depend on the student's code, past one step of the instructor's.
+
+        A step is a simple statement or a definition.
+        """
         if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             self.bind([step.name], Tie.NONE)
             self.functions[step.name] = _names_read(step)
@@ -145,7 +162,11 @@ class _Ties:
         self._follow_assignment(step, tie)
 
     def _follow_changes_in_place(self, step: ast.AST, tie: Tie) -> None:
-        """Tighten the tie of each collection that a step fills, or passes to the student's code."""
+        """Note that a collection may depend on the student's code once a statement has changed it.
+
+        One that the statement fills depends on it as far as the statement does, which is `tie`. One
+        that is passed to the student's function may have been changed there.
+        """
         for node in ast.walk(step):
             match node:
                 case ast.Subscript(ast.Name(name), _, ast.Store()):
@@ -157,7 +178,10 @@ class _Ties:
                     self.tighten(passed, Tie.PASSED_TO_IT)
 
     def _follow_assignment(self, step: ast.AST, tie: Tie) -> None:
-        """Record the tie of each name that a step assigns, pair by pair in `a, b = x, y`."""
+        """Record how far each name that a statement assigns now depends on the student's code.
+
+        That is the whole statement's `tie`, except in `a, b = x, y`, which is taken pair by pair.
+        """
         match step:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
                 value_ties = [self.tie_of(value) for value in values]

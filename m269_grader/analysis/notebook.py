@@ -94,7 +94,7 @@ def is_answer(cell: Cell) -> bool:
 
 
 def to_write(cells: list[Cell]) -> frozenset[str]:
-    """Return the names of the functions and classes that the answer cells define."""
+    """Return the names of the functions and classes that students must write in answer cells."""
     stubs = filter(is_answer, cells)
     return frozenset().union(*(names_in(cell["source"]).functions for cell in stubs))
 

@@ -66,7 +66,10 @@ class Statement:
 
 
 def _may_keep_state(node: ast.stmt, *, is_member: bool = False) -> bool:
-    """Tell whether a statement, at the top level or in a class, could keep state between calls."""
+    """Tell whether a statement, at the top level or in a class, could keep state between calls.
+
+    If it could, as `seen = []` can, one test of a student's function may affect the next.
+    """
     if isinstance(node, ast.ClassDef):
         members_may = any(_may_keep_state(member, is_member=True) for member in node.body)
         return members_may or bool(node.decorator_list)
@@ -168,7 +171,10 @@ def needed(found: Sequence[Some], names: set[str], known: Collection[str] = ()) 
 
 
 def pieces(text: str) -> list[str]:
-    """Split code that doesn't parse wherever a statement seems to start at its top level."""
+    """Split code that doesn't parse wherever a statement seems to start at its top level.
+
+    A syntax error in one function then needn't spoil the others in the same cell.
+    """
     parts = [""]
     previous = ""
     body_indent = 0  # that of the first indented line in the current part

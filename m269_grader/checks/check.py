@@ -44,7 +44,10 @@ class Requirement:
 
 
 class KnownMistake(NamedTuple):
-    """How a wrong answer behaves. One with no name is an answer that doesn't even try."""
+    """A wrong answer that the grader can recognise by how it fails, and the hint to give for it.
+
+    One with no name is an answer that doesn't even try.
+    """
 
     name: str
     hint: str
@@ -53,7 +56,11 @@ class KnownMistake(NamedTuple):
 
 
 class TableTargets(NamedTuple):
-    """What a student's own table is tried on. Its check has a requirement for each version."""
+    """The right and wrong versions of a function, on which a student's own tests are marked.
+
+    Their test table should pass the right one and catch each wrong one. Its check has a requirement
+    for each version.
+    """
 
     function: str
     versions: list[str]  # Python that defines `defined_as`: the answer, then each mistake
@@ -98,7 +105,7 @@ class Check:
 
     @property
     def is_test_cell(self) -> bool:
-        """Whether its case is its own cell, which nbgrader's rule scores."""
+        """Whether this is an ordinary cell of nbgrader tests, which nbgrader's rule scores."""
         cases = self.requirements[0].cases
         return bool(cases) and isinstance(cases[0].expected, Runs)
 
@@ -114,19 +121,26 @@ class Check:
 
     @property
     def marked_cases(self) -> list[Case]:
-        """The cases of those requirements, in order."""
+        """The test cases of all the requirements that carry marks, in order."""
         return [case for requirement in self.marked for case in requirement.cases]
 
 
 class Judges(NamedTuple):
-    """The functions with which an author judges a requirement, each as Python or empty."""
+    """The source code of an author's functions that decide whether a result is right.
+
+    `read` picks out the part that matters, and `compare` sets it against the right one. A
+    `validator` judges a result by itself instead. Each is empty if the author gave none.
+    """
 
     read: str = ""
     compare: str = ""
     validator: str = ""
 
     def case(self, code: str, keys: Sequence[str], right: list[Any], inputs: Any = None) -> Case:
-        """Return a case that is judged in this way. The model answer's result is `right[0]`."""
+        """Return a test case that runs `code`, types `keys`, and is judged by these functions.
+
+        `right` has the results to accept, with the model answer's first.
+        """
         read, compare = (StoredFunction(text) if text else None for text in self[:2])
         if self.validator:
             return Case(code, Valid(StoredFunction(self.validator), right[0]), keys or (), inputs)

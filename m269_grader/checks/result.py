@@ -91,7 +91,7 @@ class ManualReview:
 
 
 class NamedMistake(NamedTuple):
-    """A known mistake that the evidence singles out."""
+    """A common mistake that a student's answer was recognised to have, and the hint for it."""
 
     name: str
     hint: str

@@ -32,7 +32,7 @@ FIRST_VALUES = (*EMPTY_VALUES, "False", "None", "1")
 
 
 def new_statements(code: Definition, slot: Slot, results: Sequence[str]) -> Variants:
-    """Yield each statement that may be missing at a slot.
+    """Yield each statement that a student may have left out at a slot, a gap between lines.
 
     The `results` are the texts of short values that the function should have returned.
     """
@@ -70,7 +70,10 @@ def _top_level_assignments(code: Definition) -> list[ast.Assign]:
 
 
 def _steps_of_loop(code: Definition, slot: Slot, loop: ast.For | ast.While) -> Variants:
-    """Yield what a loop may lack at a slot inside it: a jump, a count, a flag or an update."""
+    """Yield statements that a student's loop may lack: a jump, a count, a flag or an update.
+
+    Each comes after how likely it is, and is tried as a fix at `slot`, a gap inside the loop.
+    """
     if slot.is_last:
         yield LIKELY, "break"
         yield LIKELY, "continue"
@@ -109,7 +112,10 @@ def _updates_of_stale_variables(code: Definition, loop: ast.stmt) -> Variants:
 def _else_branches(
     code: Definition, slot: Slot, results: Sequence[str], *, is_in_loop: bool
 ) -> Variants:
-    """Yield an `else` that resets, breaks or returns, if the slot follows an `if` with none."""
+    """Yield an `else` that resets, breaks or returns, if the slot follows an `if` with none.
+
+    Each is a guess at a branch that the student forgot, and comes after how likely it is.
+    """
     previous = slot.previous
     if not isinstance(previous, ast.If) or previous.orelse:
         return
@@ -123,7 +129,10 @@ def _else_branches(
 
 
 def _returns_for_empty_input(code: Definition, slot: Slot, results: Sequence[str]) -> Variants:
-    """Yield `if not items: return ...`, at the start or just after a parameter is assigned."""
+    """Yield `if not items: return ...`, at the start or just after a parameter is assigned.
+
+    Each is a guess at a fix, for a student who forgot the empty case.
+    """
     parameters = code.parameters
     if not _is_first(code, slot):
         previous = code.text_of(slot.previous) if slot.previous else ""
@@ -133,7 +142,10 @@ def _returns_for_empty_input(code: Definition, slot: Slot, results: Sequence[str
 
 
 def _opening_lines(code: Definition) -> Variants:
-    """Yield first lines for a function: a converted argument, an import, or a first value."""
+    """Yield first lines that a student's function may lack, each to be tried as a fix.
+
+    They convert an argument, import a module, or give a variable its first value.
+    """
     for name in code.parameters:
         yield LIKELY, f"{name} = list({name})"
         for conversion in CONVERSIONS:
@@ -158,7 +170,10 @@ def _imports_of(name: str) -> Variants:
 
 
 def _may_lack_first_value(code: Definition, name: str) -> bool:
-    """Tell whether a variable is on a line that crashed, or is a global that all calls share."""
+    """Tell whether a line such as `name = 0`, at the top of the function, is worth trying as a fix.
+
+    It is if the variable is on a line that crashed, or is a global that all calls share.
+    """
     uses = code.uses[name]
     if name in code.parameters or any(map(code.is_called, uses)):
         return False

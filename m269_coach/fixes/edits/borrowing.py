@@ -13,7 +13,10 @@ ROLES = ("test", "iter", "value", "slice")  # the fields of a node whose express
 
 
 def edits(code: Definition, answer: Definition) -> Iterator[Edit]:
-    """Yield the edits that put each piece of `answer` in each place where it could stand."""
+    """Yield possible fixes of the student's `code` that each take a piece of the model `answer`.
+
+    Each expression or statement is tried in each place where it could stand.
+    """
     yield from _borrow_defaults(code, answer)
     borrower = Borrower(code, answer)
     for piece in answer.nodes[1:]:
@@ -44,12 +47,18 @@ class Borrower:
         ]
 
     def _is_small_part(self, new: str, *, old: str = "") -> bool:
-        """Tell whether putting `new` in place of `old` brings in at most half of the answer."""
+        """Tell whether putting `new` in place of `old` brings in at most half of the answer.
+
+        More than that would replace the student's work with the model answer, and not fix it.
+        """
         added = Counter(tokens(new)) - Counter(tokens(old))
         return 2 * added.total() <= self.answer_length
 
     def borrow_expression(self, piece: ast.expr) -> Iterator[Edit]:
-        """Yield the edits that put one of the answer's expressions where one has the same role."""
+        """Yield possible fixes that put an expression of the model answer into the student's code.
+
+        It replaces one with the same role: a condition for a condition, an index for an index.
+        """
         code, role = self.code, _role_of(self.answer, piece)
         if not role:
             return
@@ -79,16 +88,20 @@ class Borrower:
 
 
 def _insert_everywhere(code: Definition, piece: ast.stmt, wording: str) -> Iterator[Edit]:
-    """Yield the edits that add a wording of the answer's `piece` at each slot that was reached."""
+    """Yield possible fixes that add a statement of the model answer wherever a failing case got to.
+
+    `wording` is that statement, `piece`, as it reads with the student's own variable names.
+    """
     for slot in filter(code.is_reached, code.slots):
         if slot.is_last or not is_jump(piece):
             yield Edit(UNLIKELY, code.insert(slot, wording))
 
 
 def _replace_each_statement(code: Definition, piece: ast.stmt, wording: str) -> Iterator[Edit]:
-    """Yield the edits that put a wording of the answer's `piece` in place of a short statement.
+    """Yield possible fixes that put a statement of the model answer in place of a short one.
 
-    If the piece is an `if`, the student's statement is also tried under its condition.
+    `wording` is that statement, `piece`, as it reads with the student's own variable names. If it
+    is an `if`, the student's statement is also tried under its condition.
     """
     for node in filter(code.has_run, code.statements):
         if len(code.line_range(node)) > MOST_NEW_LINES or not code.has_own_lines(node):
@@ -102,7 +115,10 @@ def _replace_each_statement(code: Definition, piece: ast.stmt, wording: str) -> 
 
 
 def _role_of(code: Definition, node: ast.expr) -> str:
-    """Return which of the ROLES an expression has in its parent, or '' if it has none."""
+    """Return an expression's role in its parent, such as "test" for a condition, or else ''.
+
+    A piece of the model answer is tried only in place of a student's piece with the same role.
+    """
     parent = code.parent[node]
     if isinstance(parent, ast.BoolOp) or node in getattr(parent, "ifs", ()):
         return "test"

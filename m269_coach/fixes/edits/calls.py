@@ -54,7 +54,10 @@ def call_variants(code: Definition, node: ast.Call) -> Variants:
 
 
 def _with_optional_argument(call: CallText) -> Variants:
-    """Yield a call with a `reverse`, a `key` or a default added, if its function takes one."""
+    """Yield a call with a `reverse`, a `key` or a default added, if its function takes one.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     is_sort = call.function == "sorted" or call.function.endswith(".sort")
     if is_sort:
         yield LIKELY, call.with_arguments(*call.arguments, "reverse=True")
@@ -99,7 +102,10 @@ def _without_method(call: CallText, *, owner: str, method: str) -> Variants:
 
 
 def _crashing_call_variants(code: Definition, call: CallText) -> Variants:
-    """Yield a call that may have raised an error as an index, or with other arguments."""
+    """Yield what a student may have meant by a call on a line that crashed, to try as fixes.
+
+    It may be an index, as `items(0)` is for `items[0]`, or need other arguments.
+    """
     given = call.positional
     if given:
         yield POSSIBLE, f"{call.function}[{', '.join(given)}]"

@@ -61,7 +61,11 @@ def _other_numbers(code: Definition, node: ast.Constant, literals: Sequence[str]
 def _other_strings(
     code: Definition, node: ast.Constant, value: str, literals: Sequence[str]
 ) -> Variants:
-    """Yield the other symbols for a symbol, and other messages or first words for a message."""
+    """Yield strings to try in place of one that the student may have got wrong.
+
+    A short symbol, such as "X", is swapped for other symbols among the `literals`. A message is
+    swapped for other messages, or gets the first word of one.
+    """
     if code.text_of(code.parent[node]).startswith("input("):  # a prompt's wording isn't judged
         return
     is_symbol = len(value) <= LONGEST_SYMBOL
@@ -76,7 +80,10 @@ def _other_strings(
 
 
 def _string_as_code(code: Definition, node: ast.Constant, value: str) -> Variants:
-    """Yield a string as the variable that it names, as an f-string, or as a tuple of choices."""
+    """Yield what a student may have meant by a string: a variable, an f-string, or a tuple.
+
+    Each is tried as a fix, as `total` for `"total"`, or `key in ("1", "2")` for `key in "12"`.
+    """
     if value in code.variables:
         yield LIKELY, value
     if "{" in value:

@@ -63,7 +63,7 @@ class Slot(NamedTuple):
 
 
 class Definition:
-    r"""One function or class, with what was seen while it failed.
+    r"""A student's function or class that is to be fixed, with what was seen while it failed.
 
     Its methods return edited texts, and never change its own.
 
@@ -222,7 +222,11 @@ class Definition:
         return not self.ran.isdisjoint(index + 1 for index in self.line_range(node))
 
     def is_reached(self, slot: Slot) -> bool:
-        """Tell whether a failing case came to a statement on either side of a slot."""
+        """Tell whether a failing case came to a statement on either side of a slot.
+
+        A slot is a gap where a fix could add a line. If no such case gets there, that wouldn't
+        help.
+        """
         return any(map(self.has_run, slot.block[max(slot.index - 1, 0) : slot.index + 1]))
 
     # Where a node is in the text.

@@ -37,7 +37,11 @@ def edits(code: Definition, literals: Sequence[str]) -> Iterator[Edit]:
 
 
 def _slips_undone(code: Definition, node: Editable, new: str) -> list[Slip]:
-    """Return the keys that a replacement shares with those that undo the same slip elsewhere."""
+    """Return labels for the kind of slip that replacing `node` with `new` would put right.
+
+    Replacements with the same label are also tried all together, since a student may have made one
+    slip, such as `<` for `<=`, in several places.
+    """
     old, parent = code.text_of(node), code.parent[node]
     slips: list[Slip] = [("expression", old, new)]
     if isinstance(parent, ast.Call) and node in parent.args:
@@ -99,7 +103,10 @@ def _variants_by_kind(code: Definition, node: Editable, literals: Sequence[str])
 
 
 def _collection_variants(code: Definition, node: ast.List | ast.Tuple | ast.Set) -> Variants:
-    """Yield a written-out collection in other brackets, or with two of its items exchanged."""
+    """Yield a written-out collection in other brackets, or with two of its items exchanged.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     items = ", ".join(map(code.text_of, node.elts))
     yield LIKELY, f"[{items}]"
     yield LIKELY, f"({items})"
@@ -108,7 +115,10 @@ def _collection_variants(code: Definition, node: ast.List | ast.Tuple | ast.Set)
 
 
 def _comprehension_variants(code: Definition, node: ast.expr) -> Variants:
-    """Yield a comprehension as a list, or with an `if` that leaves out its empty items."""
+    """Yield a comprehension as a list, or with an `if` that leaves out its empty items.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     text = code.text_of(node)
     if not isinstance(node, ast.DictComp):
         yield POSSIBLE, f"[{text[1:-1]}]"
@@ -119,7 +129,10 @@ def _comprehension_variants(code: Definition, node: ast.expr) -> Variants:
 
 
 def _slice_variants(code: Definition, node: ast.Subscript, bounds: ast.Slice) -> Variants:
-    """Yield `items[low:high]` with its bounds exchanged, negated or dropped."""
+    """Yield `items[low:high]` with its bounds exchanged, negated or dropped.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     owner = code.operand_text(node.value)
     low = code.text_of(bounds.lower) if bounds.lower else ""
     high = code.text_of(bounds.upper) if bounds.upper else ""
@@ -134,7 +147,10 @@ def _slice_variants(code: Definition, node: ast.Subscript, bounds: ast.Slice) ->
 
 
 def _index_variants(code: Definition, node: ast.Subscript) -> Variants:
-    """Yield `items[index]` as a slice, a call, a look-up with a default, or one of its parts."""
+    """Yield `items[index]` as a slice, a call, a look-up with a default, or one of its parts.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     owner, index = code.operand_text(node.value), code.text_of(node.slice)
     yield POSSIBLE, f"{owner}[{index}:]"
     yield POSSIBLE, f"{owner}[:{index}]"

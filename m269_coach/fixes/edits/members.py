@@ -14,7 +14,10 @@ NAME_LIKENESS = 0.5  # on difflib's scale. It is low, so that `length` is like `
 
 
 def edits(code: Definition, called: Collection[str]) -> Iterator[Edit]:
-    """Yield the edits of a class whose cases call the methods with these names."""
+    """Yield possible fixes for slips that only a class can have, such as a forgotten `self`.
+
+    `called` has the names of the methods that the test cases call.
+    """
     methods = code.parts()
     defined = [method.name for method in methods]
     expected = [*SPECIAL_METHODS, *sorted(called)]
@@ -65,7 +68,10 @@ def _add_self_prefix(method: Definition, members: set[str]) -> Iterator[Edit]:
 
 
 def _change_member_uses(method: Definition, attributes: list[str]) -> Iterator[Edit]:
-    """Yield the edits of which attribute a method uses, and of how it takes an item."""
+    """Yield possible fixes for a method that uses the wrong attribute, or takes an item wrongly.
+
+    For example, `return self.items[-1]` becomes `return self.items.pop(-1)`.
+    """
     for node in method.nodes:
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Subscript):
             owner, index = method.operand_text(node.value.value), method.text_of(node.value.slice)
@@ -88,7 +94,10 @@ def _method_call_variants(method: Definition, call: ast.Call) -> Variants:
 
 
 def _with_other_attribute(method: Definition, node: ast.expr, attributes: list[str]) -> Variants:
-    """Yield a value as another attribute, or one link further or less far, as in `node.next`."""
+    """Yield what to try in place of a value in a method, if the student used the wrong attribute.
+
+    That is another of the `attributes`, or one link more or fewer, as `node.next` for `node`.
+    """
     if isinstance(node, ast.Constant):
         for attribute in attributes:
             yield POSSIBLE, f"self.{attribute}"
@@ -120,7 +129,10 @@ def _add_attribute_updates(method: Definition) -> Iterator[Edit]:
 
 
 def _attribute_updates(method: Definition) -> Variants:
-    """Yield statements that count up or down in a number attribute, or assign to any other."""
+    """Yield updates that a student's method may have forgotten, such as `self.size += 1`.
+
+    A number attribute is counted up or down, and any other is assigned. Each is tried as a fix.
+    """
     attributes = method.own_attributes()
     counters = [attribute for attribute in attributes if int in method.types[attribute]]
     links = [attribute for attribute in attributes if attribute not in counters]

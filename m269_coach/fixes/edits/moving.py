@@ -37,7 +37,9 @@ def drop_or_move(code: Definition, node: ast.stmt) -> Iterator[Edit]:
 
 
 def _gap_left_by(code: Definition, node: ast.stmt) -> tuple[range, str]:
-    """Return the lines that go with a statement, and a `pass` if its block would be empty.
+    """Return the lines to delete when a statement is moved or dropped, and any `pass` to leave.
+
+    The `pass` keeps its block from being empty.
 
     An `else:` goes with its only statement.
     """
@@ -60,10 +62,10 @@ def _is_worth_moving(code: Definition, node: ast.stmt, slot: Slot) -> bool:
 
 
 def _is_worth_repeating(node: ast.stmt, slot: Slot) -> bool:
-    """Tell whether a statement is often needed again at this slot.
+    """Tell whether to try, as a fix, a second copy of a statement at this gap between lines.
 
-    Those are the edges of other blocks, the line after a loop, and the start of a block that ends
-    in a loop.
+    One is often missing at the edge of another block, after a loop, or at the start of a block that
+    ends in a loop.
     """
     if slot.is_at_edge and node not in slot.block:
         return True

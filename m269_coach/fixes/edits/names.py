@@ -41,7 +41,10 @@ def name_variants(code: Definition, node: ast.Name) -> Variants:
 
 
 def _other_functions(code: Definition, node: ast.Name) -> Variants:
-    """Yield similar built-ins for a called name or, for a global, the other globals in use."""
+    """Yield functions that a student may have meant to call instead, such as `max` for `min`.
+
+    They are similar built-ins and, in place of a global, the other globals that the code uses.
+    """
     for function in confused_with(node.id, FUNCTIONS):
         yield LIKELY, function
     if node.id in code.outside:
@@ -51,7 +54,10 @@ def _other_functions(code: Definition, node: ast.Name) -> Variants:
 
 
 def _other_values(code: Definition, node: ast.Name) -> Variants:
-    """Yield the other variables, a small number, or a call, in place of one use of a variable."""
+    """Yield what a student may have meant by one use of a variable, to try as fixes.
+
+    That is another variable, a small number, or a call if the variable held a function.
+    """
     types, is_read = code.types.get(node.id, set()), isinstance(node.ctx, ast.Load)
     for variable in code.variables:
         if variable != node.id:
@@ -66,7 +72,10 @@ def _other_values(code: Definition, node: ast.Name) -> Variants:
 
 
 def attribute_variants(code: Definition, node: ast.Attribute) -> Variants:
-    """Yield `owner.name` with a similar name and, if it isn't called, as a call or a length."""
+    """Yield what a student may have meant by `owner.name`, to try as fixes.
+
+    That is a similar name or, if it isn't called, `owner.name()` or `len(owner)`.
+    """
     owner = code.operand_text(node.value)
     types = code.types.get(code.text_of(node.value)) or (list, dict, str)
     known = [name for kind in sorted(types, key=str) for name in dir(kind) if name[0] != "_"]

@@ -92,7 +92,11 @@ def _with_other_keyword(code: Definition, node: ast.If | ast.While) -> Variants:
 
 
 def _return_variants(code: Definition, node: ast.Return, value: ast.expr) -> Variants:
-    """Yield a `return` that gives a method's owner instead, or that doesn't end the function."""
+    """Yield what a student may have meant by a `return`, to try as fixes.
+
+    `return items.sort()` may be meant to give `items`. Or the function shouldn't end there, and the
+    value is only to be computed or stored.
+    """
     text = code.text_of(value)
     if owner := _method_owner(code, value):  # `return items.sort()`
         yield LIKELY, f"{text}\n{code.indent(node)}return {owner}"
@@ -146,7 +150,10 @@ def _other_ways_to_append(owner: str, item: str) -> Variants:
 def _assignment_variants(
     code: Definition, node: ast.Assign | ast.AugAssign, target_node: ast.expr
 ) -> Variants:
-    """Yield an assignment as an update, in reverse, as a `return`, in place, or as a swap."""
+    """Yield an assignment as an update, in reverse, as a `return`, in place, or as a swap.
+
+    Each is a guess at what the student meant, to be tried as a fix.
+    """
     target, value = code.text_of(target_node), code.text_of(node.value)
     for sign in ("+=", "-="):
         yield LIKELY, f"{target} {sign} {value.removeprefix('+')}"  # `count =+ 1`
@@ -162,7 +169,10 @@ def _assignment_variants(
 
 
 def _guarded_by_membership(code: Definition, node: ast.stmt) -> Variants:
-    """Yield a statement under an `if` that tests whether its key or item is there already."""
+    """Yield a statement under an `if` that tests whether its key or item is there already.
+
+    Each is a guess at a check that the student forgot, to be tried as a fix.
+    """
     if not code.has_own_lines(node):
         return
     text = code.text_of(node)

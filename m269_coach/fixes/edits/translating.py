@@ -36,7 +36,10 @@ class Translator:
                 self.first_values.setdefault(node.targets[0].id, node.value)
 
     def statement_wordings(self, node: ast.stmt) -> list[str]:
-        """Return the wordings of one of the answer's statements, unindented, if it is short."""
+        """Return ways to write a statement of the model answer with the student's variable names.
+
+        They are unindented, ready to try as fixes. One that is too long for a fix is left out.
+        """
         wordings, indent = self.wordings(node), self.answer.indent(node)
         if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Call):
             wordings += self.wordings(node.value)[:1]  # the call alone, for its effect
@@ -66,7 +69,11 @@ class Translator:
     def _parts_to_translate(
         self, node: ast.AST, *, may_expand: bool
     ) -> tuple[dict[str, list[ast.AST]], dict[str, list[str]]]:
-        """Return the uses of each variable, attribute or item in a node, and the choices for it."""
+        """Find what must be renamed in a piece of the model answer, to fit the student's code.
+
+        Return two dictionaries, keyed by the text of each variable, attribute or item: the nodes
+        that use it, and what the student might write for it.
+        """
         answer, local_names = self.answer, _names_local_to(node)
         uses: dict[str, list[ast.AST]] = {}
         choices: dict[str, list[str]] = {}
@@ -106,7 +113,10 @@ class Translator:
         return attributes[:MOST_MATCHES]
 
     def _matches(self, text: str, *, above: float) -> list[str]:
-        """Return the student's expressions that are `above` some likeness to the answer's text."""
+        """Return the student's expressions that seem to mean what `text` does in the model answer.
+
+        They are scored mainly by the values that both held, and must score `above` the threshold.
+        """
         candidates = {*self.code.variables, *self.code.values}
         likeness = {own: self._likeness(own, text) for own in candidates}
         ranked = sorted(candidates, key=lambda own: (-likeness[own], own))
@@ -141,6 +151,8 @@ def _names_local_to(node: ast.AST) -> set[str]:
 
 def _best_combinations(choices: list[list[str]]) -> list[list[str]]:
     """Return a few ways to take a different text from each list, with early choices first.
+
+    Each list has the student's possible names for one variable of the model answer, best first.
 
     >>> _best_combinations([["a", "b"], ["a", "c"]])
     [['a', 'c'], ['b', 'a'], ['b', 'c']]

@@ -33,7 +33,10 @@ LOOP_WRAPPERS = ["range({})", "range(len({}))", "enumerate({})", "list({})", "st
 
 
 def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
-    """Yield an expression with each thing around it that suits its place and its type."""
+    """Yield an expression with what a student may have left off it, such as `not` or `int()`.
+
+    Each suits the expression's place and type, and is tried as a fix.
+    """
     parent = code.parent[node]
     if code.is_called(node) or isinstance(parent, ast.Expr):
         return
@@ -59,7 +62,10 @@ def _with_index_checked(code: Definition, condition: ast.expr) -> Variants:
 
 
 def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
-    """Yield an expression converted, indexed or offset, as the types that it held allow."""
+    """Yield an expression converted, indexed or offset, as the types that it held allow.
+
+    Each is a guess at what the student meant, such as `int(x)`, `x[0]` or `x + 1` for `x`.
+    """
     text, operand = code.text_of(node), code.operand_text(node)
     types = code.types.get(text, set())
     if isinstance(code.parent[node], ast.Return):
@@ -86,7 +92,10 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
 
 
 def _used_as_index(code: Definition, number: ast.expr, *, tier: int) -> Variants:
-    """Yield each sequence's item at a number and, in a call, the number capped at its length."""
+    """Yield fixes to try for a number that may be meant as an index: `items[i]` for `i`.
+
+    In a call, it is also capped at each sequence's length, as in `min(i, len(items))`.
+    """
     text = code.text_of(number)
     for sequence in code.variables_of_type(*SEQUENCES):
         yield tier, f"{sequence}[{text}]"
