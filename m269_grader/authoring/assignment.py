@@ -70,7 +70,10 @@ class BuiltAssignment(Assignment):
 
 
 def _without_marks(cell: Cell, original: Cell) -> Cell:
-    """Return a cell that the release labels as graded only for Validate, as a given cell."""
+    """Return a released cell labelled as a locked cell with no marks, as its `original` is.
+
+    The release labels it as graded only so that nbgrader's Validate button reports on it.
+    """
     labels = notebook.labels(original) | {"cell_type": "code", "locked": True}
     cell = cell | {"metadata": original["metadata"] | {"nbgrader": labels}}
     labels["checksum"] = notebook.checksum(cell)

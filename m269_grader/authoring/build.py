@@ -69,26 +69,33 @@ def _contents(material: Material, source: Notebook) -> dict[str, bytes]:
 
 
 def last_coach(root: Path, name: str) -> str:
-    """Return the coach that an assignment was last built with, or else the full one."""
+    """Return how much help an assignment's handout was last built with: "full", "hints" or "off".
+
+    A new build keeps that unless it is told otherwise. A new assignment gets "full".
+    """
     assignment = BuiltAssignment.find(Course(root), name) if root.is_dir() else None
     return str(migrate(assignment).settings.get("coach", "full")) if assignment else "full"
 
 
 def additions(root: Path, materials: Sequence[Material]) -> list[str]:
-    """Return what a build adds to a course with assignments that it didn't make."""
+    """Say what a build would add to an instructor's existing nbgrader course, as phrases to show.
+
+    There are none if m269 made all of its assignments. Raise Problem if the build would replace one
+    that m269 didn't make.
+    """
     course, names = Course(root), [each.name for each in materials]
     existing = course.names if root.is_dir() else []
-    if not (theirs := {name for name in existing if not BuiltAssignment.find(course, name)}):
+    if not (not_ours := {name for name in existing if not BuiltAssignment.find(course, name)}):
         return []
-    for name in sorted(theirs.intersection(names)):
+    for name in sorted(not_ours.intersection(names)):
         cause = f"{course.folder('source', '.', name)} wasn't made by m269, and would be replaced"
         raise Problem(f"{cause}.\nRename one of the two, or build into another folder.")
     where = f"{course.directory.source_directory}/, {course.directory.release_directory}/, handout/"
-    found = [
+    added = [
         f"the assignment {n}, in {where} and the gradebook" for n in names if n not in course.names
     ]
     hooks = f"a call at the end of {CONFIG}, so that nbgrader marks just those as m269 does"
-    return found if "m269_grader" in _settings(root) else [*found, hooks]
+    return added if "m269_grader" in _settings(root) else [*added, hooks]
 
 
 def _settings(root: Path) -> str:
@@ -112,7 +119,10 @@ def _configure(root: Path) -> None:
 
 
 def _refuse_changed_cells(assignment: BuiltAssignment, source: Notebook) -> None:
-    """Stop where nbgrader would, before it deletes the release as it fails."""
+    """Raise Problem if a build would add or remove labelled cells after work has been graded.
+
+    nbgrader refuses that too, but it deletes the release as it fails.
+    """
     changed: set[str] = set()
     with database.opened(assignment.course) as opened, suppress(MissingEntry):
         stored = opened.find_notebook(assignment.name, assignment.name)

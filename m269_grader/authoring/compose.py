@@ -57,18 +57,21 @@ def solved(material: Material) -> Notebook:
 
 
 def _add_cases(cells: list[Cell], checks: Checks, material: Material, runner: Runner) -> None:
-    """Put the hidden cases into the last of these cells, and take its check out of `checks`."""
-    found = test_call((cell := cells[-1])["source"])
-    if found and isinstance(table := checks.get(found.table), OwnTable):
+    """Store a check's hidden cases in the last of these cells, which must end in `test(f, table)`.
+
+    `checks` has the author's checks that no cell has used yet, and this one is taken out of it.
+    """
+    call = test_call((cell := cells[-1])["source"])
+    if call and isinstance(table := checks.get(call.table), OwnTable):
         check = prepare_table(table, notebook.points(cell) or 0)
-    elif found and isinstance(asked := checks.get(found.function), Check):
+    elif call and isinstance(asked := checks.get(call.function), Check):
         earlier = hidden_region.checks_in({"cells": cells})
         check = prepare(asked, material, cells, earlier, runner)
     else:
         raise BadCheck("it must end in test(f, table), where f has a Check that no other cell uses")
     del checks[check.name]
     lines = cell["source"].splitlines(keepends=True)
-    lines.insert(-found.from_the_end, hidden_region.region(check))
+    lines.insert(-call.from_the_end, hidden_region.region(check))
     cell["source"] = "".join(lines)
 
 

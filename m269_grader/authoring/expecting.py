@@ -69,7 +69,10 @@ def draft_case(case: Authored) -> Case:
 def with_results(
     draft: Check, authored: Sequence[Sequence[Authored]], judges: list[Judges], model: ModelAnswer
 ) -> Check:
-    """Return a check of draft cases with each one's expected result, and any validator's inputs."""
+    """Fill in each hidden case's expected result, by running the model answer on it.
+
+    Authors write only a case's code. A case that a validator judges also gets that one's inputs.
+    """
     requirements = []
     groups = model.observe(calls_of(draft))
     for requirement, own, judge, seen in zip(draft.requirements, authored, judges, groups):
@@ -84,7 +87,11 @@ def with_results(
 
 
 def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, name: str) -> Case:
-    """Return a case of the requirement `name` that expects what the model was `seen` to do."""
+    """Return a draft case, made to expect what the model answer was `seen` to do on it.
+
+    `own` is the case as its author wrote it, in the requirement `name`. Raise BadCheck, with advice
+    for the author, if the model answer's result won't do.
+    """
     code = repr(draft.code[:200])
     if isinstance(draft.expected, Grows):
         return _with_sizes(draft, draft.expected, seen, judges)
@@ -112,7 +119,11 @@ def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, 
 
 
 def _with_sizes(draft: Case, grows: Grows, seen: Observation, judges: Judges) -> Case:
-    """Return a growth case with the sizes that the model answer can manage, and their results."""
+    """Complete a case that tests how steps grow with input size, from the model answer's run of it.
+
+    It keeps the sizes that the model answer managed, and expects its result at each. Raise BadCheck
+    if the model answer fails, or itself grows too fast.
+    """
     counts, code, plan = grows.counts(seen), repr(draft.code[:200]), grows.plan
     if seen.error:
         size = plan.sizes[min(len(counts.values), len(plan.sizes) - 1)]
@@ -131,7 +142,11 @@ def _with_sizes(draft: Case, grows: Grows, seen: Observation, judges: Judges) ->
 
 
 def _add_inputs(check: Check, authored: Sequence[Sequence[Authored]], model: ModelAnswer) -> None:
-    """Give each case with a validator the inputs that the validator gets after the result."""
+    """Store its inputs in each case that an author's `validator(result, *inputs)` will judge.
+
+    Unless the author gave them, they are found by running the case on the model answer, with a spy
+    that records the call's arguments.
+    """
     validated = [
         (requirement.cases, at, own[at])
         for requirement, own in zip(check.requirements, authored)
@@ -163,7 +178,12 @@ def _at_each_size(case: Case) -> Sequence[Case]:
 
 
 def _scripts_for_inputs(case: Case, own: Authored, name: str) -> list[tuple[str, Sequence[str]]]:
-    """Return code that gives a case's inputs at each size: the author's, or else the call's."""
+    """Return code, with keys to type, whose value is the inputs that a case's validator needs.
+
+    There is a script for each size of the case. It gives the inputs that the author wrote in `own`,
+    or else the arguments that a spy, in place of the function `name`, records. It is empty if the
+    author gave them as data.
+    """
     sizes = _at_each_size(case)
     if isinstance(own, solutions.Growth) and own.inputs:
         return [(one.code.removesuffix(case.code) + own.inputs, ()) for one in sizes]

@@ -49,7 +49,11 @@ class Learned(NamedTuple):
 def learn(
     check: Check, authored: solutions.Check, material: Material, program: Program, runner: Runner
 ) -> list[Learned]:
-    """Run every wrong answer on a check's cases, and add what each does to `check.known`."""
+    """Run every wrong answer on a check's cases, and add what each does to `check.known`.
+
+    A student's code that later fails in the same way can then get that mistake's hint. Answers that
+    don't try, such as `return 0`, are run too, so that they aren't taken for a mistake.
+    """
     if not (mistakes := material.exercise.mistakes_in(authored.function)):
         return []
     answers = [*_idle_answers(check, authored.function)]
@@ -80,11 +84,15 @@ def learn(
 def _as_known(
     check: Check, answer: WrongAnswer, found: Judgement, material: Material
 ) -> KnownMistake | None:
-    """Return how to recognise a wrong answer, or None if it can't be told from another."""
+    """Return the record by which to recognise a wrong answer, or None if it is like another.
+
+    That has its fingerprints, which are digests of how it fails the cases, and any `sign`, a
+    regular expression for its code. Raise BadCheck if an author's own mistake can't be recognised.
+    """
     if not (mistake := answer.mistake):
         return KnownMistake("", "", "", found.fingerprints)
-    alike = [known for known in check.known if known.fingerprints == found.fingerprints]
-    twins = [known for known in alike if known.name not in ("", mistake.name)]
+    failing_same_way = [known for known in check.known if known.fingerprints == found.fingerprints]
+    twins = [known for known in failing_same_way if known.name not in ("", mistake.name)]
     sign, code = answer.sign, ast.parse(answer.text.replace(WRONG, check.name)).body
     if answer.is_declared:
         if found.result.right:
@@ -106,7 +114,11 @@ def _as_known(
 
 
 def _idle_answers(check: Check, model: Function) -> list[WrongAnswer]:
-    """Return answers that give nothing, a constant, an argument, or one end of an argument."""
+    """Return answers that give nothing, a constant, an argument, or one end of an argument.
+
+    They stand for work that doesn't try, so that failing as they do isn't taken for a known
+    mistake.
+    """
     if isinstance(model, type):
         return [WrongAnswer(_idle_class(check, result)) for result in ("None", "0", "[]")]
     cases = [case for case in check.marked_cases if not (case.keys or is_growth(case))]
@@ -122,7 +134,10 @@ def _idle_answers(check: Check, model: Function) -> list[WrongAnswer]:
 
 
 def _idle_class(check: Check, result: str) -> str:
-    """Return a class in which every method that the cases call only returns `result`."""
+    """Return a class in which every method that the cases call only returns `result`.
+
+    It stands for work that doesn't try, which mustn't be taken for a known mistake.
+    """
     code = "\n".join(case.code for case in check.marked_cases)
     names = sorted({*re.findall(r"\.(\w+)\(", code)} - {"__init__"})
     methods = ["def __init__(*args): pass", *(f"def {n}(*args): return {result}" for n in names)]
@@ -130,7 +145,11 @@ def _idle_class(check: Check, result: str) -> str:
 
 
 def _variations(mistake: solutions.Mistake, model: Function) -> Iterator[WrongAnswer]:
-    """Yield a mistake as it is declared. If it changes a default number, yield every other too."""
+    """Yield the code of an author's known mistake, and of other forms that a student's may take.
+
+    If it may keep state, it is also yielded to be defined anew for each case. If it changes a
+    parameter's default number, it is also yielded with each number in DEFAULTS.
+    """
     text = excerpt(mistake.function, (), model).whole(WRONG)
     try:
         re.compile(mistake.sign)

@@ -58,7 +58,11 @@ def add(
     learned: list[Learned],
     runner: Runner,
 ) -> None:
-    """Choose a check's practice cases, give them to the material, and note them in the check."""
+    """Choose the hidden cases of a check that the handout gives students to practise on.
+
+    They go into `material.practice`, with hints for the known mistakes. The check notes which cases
+    are given away, and the author is warned of a requirement that gets none.
+    """
     slots = [Slot(each, at) for each in check.marked for at in range(len(each.cases))]
     pool, secret = _pool(check, program, slots, learned)
     call = test_call(notebook.without_secrets(program.parts[-1].cell["source"]))
@@ -97,7 +101,10 @@ def add(
 def _pool(
     check: Check, program: Program, slots: list[Slot], learned: list[Learned]
 ) -> tuple[Pool, set[int]]:
-    """Return the cases to choose from, and the numbers of those that need a hidden file."""
+    """Gather a check's hidden cases, and the limits on which may go to students for practice.
+
+    Also return the numbers of the cases that can't go, because they need a file that students lack.
+    """
     setup, secret = _without_hidden_files(check)
     cases = [(slot.requirement.name, slot.case) for slot in slots]
     header = program.header_of(check.name)
@@ -160,32 +167,42 @@ def _spare(requirement: Requirement, check: Check) -> int:
 
 
 def _proofs(numbers: list[int], slots: list[Slot]) -> list[int]:
-    """Return the last two of these cases with different results, which must stay hidden."""
-    last = {}
+    """Return the last two of these cases with different results, which must stay hidden.
+
+    Code earns marks only by giving two different right answers that it couldn't have looked up.
+    """
+    last_by_result = {}
     for number in numbers:
         slot = slots[number]
         if not (slot.requirement.is_side_effect or slot.is_visible or is_growth(slot.case)):
-            last[text_of(slot.case.expected.value)] = number
-    return sorted(last.values())[-2:]
+            last_by_result[text_of(slot.case.expected.value)] = number
+    return sorted(last_by_result.values())[-2:]
 
 
 def _hints(learned: list[Learned], fingerprints: list[str]) -> list[Hint]:
-    """Return the hints for the mistakes that the practice cases single out.
+    """Return the hints to put in a handout, for the mistakes that its practice cases single out.
 
-    A sign that is a copy of a mistake's code isn't shipped, as it is nearly the answer.
+    `fingerprints` has a digest of how each wrong answer fails those cases. Mistakes that share one
+    need a `sign`, a pattern in their code. A sign that is a copy of a mistake's code isn't shipped,
+    as it is nearly the answer.
     """
     hints = []
-    for each, own in zip(learned, fingerprints):
-        name, hint, sign, _ = each.known
-        alike = [other.known for other, theirs in zip(learned, fingerprints) if theirs == own]
-        is_alone = sign or all(rival.sign and rival.name for rival in alike if rival.name != name)
-        if name and own and is_alone and not each.is_signed_by_copy:
-            hints.append(Hint(name, hint, sign, own))
+    for answer, fingerprint in zip(learned, fingerprints):
+        name, hint, sign, _ = answer.known
+        rivals = [
+            other.known for other, theirs in zip(learned, fingerprints) if theirs == fingerprint
+        ]
+        is_alone = sign or all(rival.sign and rival.name for rival in rivals if rival.name != name)
+        if name and fingerprint and is_alone and not answer.is_signed_by_copy:
+            hints.append(Hint(name, hint, sign, fingerprint))
     return sorted(dict.fromkeys(hints), key=lambda hint: not hint.sign)
 
 
 def _explain(authored: solutions.Check, material: Material) -> str:
-    """Return Python that binds `explain` to the check's own function for that, if it has one."""
+    """Return the source of the author's `explain` function for a check, or "" if it has none.
+
+    The handout's coach runs it, and it mustn't use the function that it explains.
+    """
     if not authored.explain:
         return ""
     answers = {check.function.__name__ for check in material.exercise.checks}
@@ -210,7 +227,10 @@ def coach_files(material: Material) -> dict[str, bytes]:
 
 
 def _row_names(cell: Cell) -> dict[str, str]:
-    """Return the names of the rows that are written out in a cell, with no fingerprints."""
+    """Return the names of the rows of the test table in a cell, as `Practice.rows` holds them.
+
+    That is, each with an empty fingerprint: the cell isn't run, so its inputs aren't known.
+    """
     tree = ast.parse(names_in(cell["source"]).python)
     lists = [node for node in ast.walk(tree) if isinstance(node, ast.List)]
     rows = [row.elts for each in lists for row in each.elts if isinstance(row, ast.Tuple)]

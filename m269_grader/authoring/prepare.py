@@ -60,7 +60,10 @@ def prepare(
 
 
 def prepare_table(table: solutions.OwnTable, marks: float) -> Check:
-    """Return the check of a student's own table: a share for holding, and one for each mistake."""
+    """Return the check that marks a test table which students write themselves.
+
+    One share of the marks is for every row being right, and one for each known mistake it catches.
+    """
     name, kinds = table.function.__name__, [*table.exposes.values()]
     if len({*kinds}) < len(kinds):
         raise BadCheck(f"each mistake that {table.name} exposes needs its own kind of input")
@@ -117,7 +120,10 @@ def _rules(authored: solutions.Check, material: Material) -> Rules | None:
 
 
 def _notebook_names(check: Check, cells: list[str]) -> list[str]:
-    """Return the other definitions and imports in these cells that the cases or the setup name."""
+    """Return the other definitions and imports in these cells that the cases or the setup name.
+
+    Cases run apart from the notebook's names, so these must be passed to them with the function.
+    """
     cases = [case for requirement in check.requirements for case in requirement.cases]
     texts = {case.code for case in cases}
     texts |= {case.expected.plan.setup for case in cases if isinstance(case.expected, Grows)}
@@ -170,7 +176,11 @@ def _charged_twice(check: Check) -> Iterator[str]:
 
 
 def _source_of(function: Function | None, material: Material) -> str:
-    """Return Python that binds `judge` to one of an author's functions, and holds no answer."""
+    """Return source code that defines an author's function, such as a validator, as `judge`.
+
+    A check stores that, to run it while marking. Raise BadCheck if it uses a model answer or a file
+    beside the notebook, or fails apart from its module.
+    """
     if function is None:
         return ""
     if not callable(function):

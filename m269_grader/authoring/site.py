@@ -64,6 +64,7 @@ def _is_our_site(folder: Path) -> bool:
 
 
 def _for_browser(assignment: BuiltAssignment) -> notebook.Notebook:
+    """Return the students' notebook for JupyterLite, with a first cell to install any packages."""
     release = assignment.release
     cells = list(release["cells"])
     if packages := assignment.source["metadata"][notebook.KEY]["packages"]:

@@ -230,7 +230,10 @@ class Assignment(ABC):
 
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:
-        """Given a release of ours, it changes whenever the same work could get other marks."""
+        """A function from a version of m269 to a digest of what decides this assignment's marks.
+
+        It is stored with marked work. If it has changed since, the same work could get other marks.
+        """
         parts = [f"{notebook.points(cell)}{cell['source']}".encode() for _, cell in self._labelled]
         parts += [file.read_bytes() for file in self.support.values()]
         if whole := self.whole_cells:

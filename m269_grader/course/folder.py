@@ -52,7 +52,10 @@ class Course:
         return {}
 
     def those_in(self, step: str, student: str, name: str) -> list[str]:
-        """Return the students or assignments with a folder for a step. Give that part as ANY."""
+        """Return the students or assignments with a folder for a step. Give that part as ANY.
+
+        So `those_in("submitted", ANY, "lab1")` lists the students who have handed in lab1.
+        """
         before, _, after = str(self.folder(step, student, name)).partition(ANY)
         found = glob(f"{escape(before)}*{escape(after)}{os.sep}")  # noqa: PTH207
         return sorted(each[len(before) : -len(after) - 1] for each in found)

@@ -45,7 +45,7 @@ def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
 
 
 def filled(worksheet: Path) -> Path:
-    """Return where the worksheet's filled copy goes."""
+    """Return the path for the copy of a Moodle grading worksheet that has the marks filled in."""
     return worksheet.with_stem(f"{worksheet.stem}-filled")
 
 

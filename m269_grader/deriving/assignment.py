@@ -143,7 +143,10 @@ class PlainAssignment(Assignment):
         return sorted(str(name) for name in names if name and not _is_this_python(str(name)))
 
     def _template(self, stored: Any) -> notebook.Notebook:
-        """Return a notebook's release, with the gradebook's text and marks in its cells."""
+        """Return a notebook as students got it, but with its hidden tests and marks put back.
+
+        Those come from `stored`, the notebook's record in nbgrader's gradebook.
+        """
         command = f"nbgrader generate_assignment {self.name} --force"
         advice = f"Run: {command}"
         try:
@@ -204,7 +207,10 @@ class PlainAssignment(Assignment):
 
 
 def _answered(template: list[Cell], source: list[Cell]) -> list[Cell]:
-    """Return the template's cells with the source's text, except for the locked ones."""
+    """Return the handout's cells filled in with the instructor's answers, from the source notebook.
+
+    Locked cells, such as the tests, keep the template's text.
+    """
     if [*map(grade_id, source)] != [*map(grade_id, template)]:  # it has changed since the release
         labelled = {grade_id(cell): cell for cell in source if grade_id(cell)}
         source = [labelled.get(grade_id(cell), cell) for cell in template]

@@ -125,7 +125,11 @@ def _why_marks_were_lost(result: CheckResult, test: RanCell, shown: RanCell) -> 
 
 
 def _failure(ran: list[RanCell], shown: list[RanCell], authorship: Authorship) -> Failure:
-    """Describe the error in the last of the cells that `ran`, quoting only their `shown` run."""
+    """Describe, for the student, the error in the test cell that is the last of those that `ran`.
+
+    `shown` is the same cells, run without hidden tests. Messages and values are quoted only from
+    that run, so that no hidden test is given away.
+    """
     test, error = shown[-1], shown[-1].error or ran[-1].error
     assert error
     where = _students_line(error, ran)
@@ -171,7 +175,7 @@ def _students_line(error: CellError, ran: list[RanCell]) -> str:
 def _down_to(source: str, line: int) -> tuple[str, ast.stmt | None]:
     """Return a cell's code down to the statement at a line, and that statement.
 
-    Earlier statements that only test are left out.
+    This is what a page shows of a failed test, so earlier statements that only test are left out.
     """
     source = source.strip()  # as IPython numbers its lines
     tree = None if source.startswith("%%") else parse(source)[1]

@@ -42,7 +42,11 @@ Candidates = dict[int, list[Candidate]]  # by the requirement's index
 
 
 def confirmed(scored: Scored) -> Experiment[list[RequirementResult]]:
-    """Return the requirements' results, with only such calls as the student can see fail too."""
+    """Return the requirements' results, with only such calls as the student can see fail too.
+
+    A page offers a failing call to paste into the notebook, so each is first tried in that way. A
+    failed requirement with no such call gets at most a note that says why.
+    """
     candidates = _candidates(scored)
     shown = yield from _paste_until_failing(scored, candidates)
     for at in candidates.keys() - shown.keys():  # steps are counted, so no call would show them
@@ -62,23 +66,30 @@ def confirmed(scored: Scored) -> Experiment[list[RequirementResult]]:
 
 
 def _candidates(scored: Scored) -> Candidates:
-    """Return a few failed cases of each requirement, first those that fail as handed in too."""
-    found: Candidates = {}
+    """Return a few failed cases of each requirement, from which one is picked to show the student.
+
+    Marks may come from a run with right helpers, so those that also fail as handed in are first.
+    """
+    candidates: Candidates = {}
     for at, result in enumerate(scored.result.requirements):
         if not result.failure or not (result.marks or scored.result.right):
             continue
         failed, as_handed_in = scored.found.evidence[at].failed, scored.first.evidence[at].failed
-        cases, found[at] = scored.handed_in.check.requirements[at].cases, []
+        cases, candidates[at] = scored.handed_in.check.requirements[at].cases, []
         for number in sorted(failed, key=lambda n: n not in as_handed_in)[:MOST_CANDIDATES]:
             case = failed[number].ordinary or cases[number]
             if not is_growth(case):
                 ending = as_handed_in.get(number, failed[number]).ending
-                found[at].append(Candidate(at, case, ending))
-    return found
+                candidates[at].append(Candidate(at, case, ending))
+    return candidates
 
 
 def _paste_until_failing(scored: Scored, candidates: Candidates) -> Experiment[dict[int, Failure]]:
-    """Paste each requirement's first candidate, then its others, then each after another call."""
+    """Find for each failed requirement a call that fails in the student's own notebook too.
+
+    Each candidate case is run as if pasted into a new cell: the first, then the others, and then,
+    if the code may keep state, each after another call. The result is by the requirement's index.
+    """
     trial, shown = scored.handed_in, dict[int, Failure]()
     was_tried = any(evidence.tried for evidence in scored.first.evidence)
     replaces_console = any({"input", "print"} & statement.binds for statement in shadows(trial))
@@ -94,17 +105,23 @@ def _paste_until_failing(scored: Scored, candidates: Candidates) -> Experiment[d
 
 
 def _first(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
-    """Choose only a requirement's first candidate, which is usually enough."""
+    """Of the failed cases that might be shown to a student, pick the first, which usually does."""
     return candidates[:1]
 
 
 def _others(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
-    """Choose a requirement's other candidates, but not those that would be slow to stop."""
+    """Of the failed cases that might be shown to a student, pick those to try after the first.
+
+    Any that ran out of time or memory is skipped, as it would be slow to stop.
+    """
     return [candidate for candidate in candidates[1:] if candidate.ending not in EXHAUSTED]
 
 
 def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]:
-    """Put a call before each candidate: itself, the one that came before it, or a long one."""
+    """Pair failed cases with an earlier call, to show a bug that needs state left by that call.
+
+    The earlier call is the same case, the one that came before it, or a long one.
+    """
     every = [c for each in trial.check.requirements for c in each.cases if not is_growth(c)]
     pairs = []
     for candidate in candidates[:2]:
@@ -118,7 +135,10 @@ def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]
 
 
 def _paste(trial: Trial, candidates: list[Candidate]) -> Experiment[dict[int, Failure]]:
-    """Return, for each requirement, the first candidate that fails after all the cells have run."""
+    """Run failed cases as if pasted below the student's cells, to see which of them fail there.
+
+    Return the first such failure of each requirement, by its index, for the feedback page.
+    """
     paster, program = Paster(trial), trial.program
     cells = [s for s, part in zip(program.lead_up(trial.name), program.parts) if not part.is_piece]
     followed = sorted({name for s in trial.own for name in re.findall(r"def +(\w+)", s.text)})
@@ -133,15 +153,15 @@ def _paste(trial: Trial, candidates: list[Candidate]) -> Experiment[dict[int, Fa
         steps += pastes
         places.append((candidate, pastes, len(steps) - 1))
     results = yield steps
-    found: dict[int, Failure] = {}
+    failures: dict[int, Failure] = {}
     if isinstance(results, Unreadable):
-        return found
+        return failures
     for candidate, pastes, at in places:
-        if candidate.requirement in found:
+        if candidate.requirement in failures:
             continue
         if failure := _failure(trial, candidate, pastes, results[at]):
-            found[candidate.requirement] = _with_warnings(failure, paster)
-    return found
+            failures[candidate.requirement] = _with_warnings(failure, paster)
+    return failures
 
 
 def _failure(
@@ -169,7 +189,10 @@ def _failure(
 
 
 def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
-    """Return the table of steps that the student's process has sent, cut to size."""
+    """Return the trace of a failing call, cut to size, from the JSON of the student's process.
+
+    Each step is a line's number, its code, and what it changed. Bad JSON gives no steps.
+    """
     with suppress(ValueError, TypeError, OverflowError, RecursionError):
         return [
             (int(line), str(code)[:200], [str(change)[:200] for change in changes[:20]])
@@ -199,7 +222,7 @@ def _why_no_call(scored: Scored, candidates: list[Candidate] | None) -> str:
 
 
 def _with_steps_only_once(results: list[RequirementResult]) -> list[RequirementResult]:
-    """Drop the table of steps from every failure but the one that a page shows first."""
+    """Keep the line-by-line trace only for the failure that a feedback page shows first."""
     first = simplest_failed(results)
     return [
         replace(each, failure=replace(each.failure, steps=[]))

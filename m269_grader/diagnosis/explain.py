@@ -36,7 +36,11 @@ def explain(scored: Scored, run: SubmissionRun, visible: SubmissionRun) -> Exper
 
 
 def _explain_cases(scored: Scored) -> Experiment[Explained]:
-    """Explain a failure of hidden cases: with calls to paste, causes, mistakes and a fix."""
+    """Add to a function's result the feedback on why it fails its hidden cases.
+
+    That is: failing calls to paste, causes such as a syntax error, the author's hints for known
+    mistakes, what the failing inputs share, and a small fix, if the search finds one.
+    """
     trial = scored.best
     result = replace(scored.result, requirements=(yield from calls.confirmed(scored)))
     if result.right:

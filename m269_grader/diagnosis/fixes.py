@@ -67,7 +67,10 @@ def find(trial: Trial, *, is_named: bool) -> Experiment[ConfirmedFix | None]:
     best = None
     for target, texts in (yield from _search(trial, targets, is_named=is_named)):
         part, runnable = target.definition.part, target.versions[-1]
-        versions = [*target.versions, *(_with(runnable, target.definition, x) for x in texts)]
+        versions = [
+            *target.versions,
+            *(_with_definition(runnable, target.definition, x) for x in texts),
+        ]
         fix = _as_small_fix(trial, part, versions)
         if not fix or (best and not _is_another_choice(best, part, fix)):
             continue
@@ -82,14 +85,17 @@ def find(trial: Trial, *, is_named: bool) -> Experiment[ConfirmedFix | None]:
     return best
 
 
-def _with(code: str, definition: PlacedStatement, text: str) -> str:
+def _with_definition(code: str, definition: PlacedStatement, text: str) -> str:
     """Return a part's code with another text in place of one of its definitions."""
     lines = code.split("\n")
     return "\n".join([*lines[: definition.start], text, *lines[definition.end :]])
 
 
 def _is_another_choice(best: ConfirmedFix, part: int, fix: Fix) -> bool:
-    """Tell whether a second fix is at other lines of the same cell, and few enough to show."""
+    """Tell whether a second fix is at other lines of the same cell, and few enough to show.
+
+    If so, the student is told that a change in either place would do.
+    """
     lines = {*best.fix.lines, *fix.lines}
     return part == best.edit.part and len(best.fix.lines) < len(lines) <= MOST_NEW_LINES
 
@@ -103,11 +109,11 @@ def _with_choice(first: Fix, other: Fix, typed: str) -> Fix:
 
 def _earlier_draft(trial: Trial) -> Experiment[ConfirmedFix | None]:
     """Return an earlier definition of the student's as the fix, if one passes every case."""
-    found = trial.definitions
-    drafts = [statement.text for statement in found[-2::-1] if not is_stub(statement.node)]
+    definitions = trial.definitions
+    drafts = [statement.text for statement in definitions[-2::-1] if not is_stub(statement.node)]
     for text in [*dict.fromkeys(drafts)][:MOST_DRAFTS]:
-        last = found[-1]
-        edit = Edit(last.part, _with(trial.program.python(last.part), last, text))
+        last = definitions[-1]
+        edit = Edit(last.part, _with_definition(trial.program.python(last.part), last, text))
         if text != last.text and (yield from trial.edited(*edit).run()).result.right:
             cell = trial.program.parts[last.part].cell["id"]
             fix = Fix(cell, [last.start + 1], last.text, text, is_slip=True, is_draft=True)
@@ -116,13 +122,17 @@ def _earlier_draft(trial: Trial) -> Experiment[ConfirmedFix | None]:
 
 
 def _targets(trial: Trial) -> Iterator[Target]:
-    """Yield the function, and then its own helpers, after each way to make them run."""
+    """Yield the definitions in which to search for a fix: the checked function, then its helpers.
+
+    Code that can't run, as with a syntax error, is first repaired in each way that is found. Each
+    target comes with the surrounding code that the search needs to run it.
+    """
     for at, repairs in _ways_to_run(trial):
-        now = trial if at is None else trial.edited(at, repairs[-1])
-        reach = [statement for statement in _within_reach(now) if statement.node]
-        given = [Snippet(text, is_given=True) for text in now.stand_in_code]
+        repaired = trial if at is None else trial.edited(at, repairs[-1])
+        reach = [statement for statement in _within_reach(repaired) if statement.node]
+        given = [Snippet(text, is_given=True) for text in repaired.stand_in_code]
         snippets = (*given, *(Snippet(s.text, s.is_given) for s in reach))
-        own = [s for s in now.own if s.defines and at in (None, s.part)]
+        own = [s for s in repaired.own if s.defines and at in (None, s.part)]
         for definition in sorted(own, key=lambda s: s.defines != trial.name)[: 1 + MOST_HELPERS]:
             if len(definition.text) <= MOST_CHARACTERS and not is_stub(definition.node):
                 versions = [trial.program.python(definition.part), *repairs]
@@ -132,7 +142,11 @@ def _targets(trial: Trial) -> Iterator[Target]:
 
 
 def _ways_to_run(trial: Trial) -> list[tuple[int | None, list[str]]]:
-    """Return each way to get a function that runs: a part to repair, if any, and its new texts."""
+    """Return the repairs to try so that a student's function runs at all, before a fix is sought.
+
+    Each is the index of a part of the notebook, with its text after each edit that mends a syntax
+    error or a wrong name. `(None, [])` means that no repair is needed.
+    """
     if len(trial.syntax_errors) > 1:
         return []
     for part in trial.syntax_errors:
@@ -143,7 +157,10 @@ def _ways_to_run(trial: Trial) -> list[tuple[int | None, list[str]]]:
 
 
 def _within_reach(trial: Trial) -> list[PlacedStatement]:
-    """Return the statements that the function needs, and those that it may have meant to call."""
+    """Return the statements that the function needs, and those that it may have meant to call.
+
+    A fix may add a call: of a function that the model answer uses, or of one that was misspelt.
+    """
     before = trial.program.before(trial.name)
     defined = sorted({statement.defines for statement in before} - {""})
     names = {name for s in trial.answers.needed_by(trial.name) for name in s.reads}
@@ -169,7 +186,11 @@ def _renamings(trial: Trial) -> Iterator[tuple[int, list[str]]]:
 def _search(
     trial: Trial, targets: list[Target], *, is_named: bool
 ) -> Experiment[list[tuple[Target, list[str]]]]:
-    """Run the search in the sandbox. Return its proposals: each a target, and its edited texts."""
+    """Search, in the sandbox, for small edits after which a student's function passes its cases.
+
+    Each proposal is one of the `targets`, with its text after each edit. If the mistake `is_named`
+    already, the student has a hint, so the search is a short one.
+    """
     check, starts = trial.check, tuple(target.start for target in targets)
     task = search.Task(
         function=check.name,
@@ -192,7 +213,11 @@ def _search(
 
 
 def _as_small_fix(trial: Trial, part: int, versions: Versions) -> Fix | None:
-    """Return the fix that takes a part through these versions, unless it is too large."""
+    """Return an edit of a student's code as a fix to show them, or None if it is too large.
+
+    `versions` is the code of one part of the notebook: as typed, and then after each edit. A fix
+    may touch only one definition.
+    """
     old, new = versions[0], versions[-1]
     if len(new) > len(old) + MOST_CHARACTERS or old == new:
         return None
@@ -212,17 +237,21 @@ def _as_small_fix(trial: Trial, part: int, versions: Versions) -> Fix | None:
 
 
 def _as_typed(old: str, new: str, start: int, end: int) -> str:
-    """Return what the student typed in place of lines `start` to `end` of the new text."""
+    """Return what the student typed in place of lines `start` to `end` of the new text.
+
+    `old` is their code and `new` an edited version, so this is the "before" of an edited function.
+    """
     changes = [hunk for hunk in hunks(new, old) if start <= hunk.start <= end >= hunk.end]
     moved = [hunk._replace(start=hunk.start - start, end=hunk.end - start) for hunk in changes]
     return with_hunks("\n".join(new.split("\n")[start:end]), moved)
 
 
 def _with_one_fault_each(versions: Versions, runnable: int) -> list[str]:
-    """Return the code with only its last fault, and with only the one before, if they are separate.
+    """Return versions of some code with one bug each, so that each bug can be named by itself.
 
-    The first `runnable` versions only made the code run. An edit that adds or drops a line may be
-    half of a move, and so fix no fault by itself.
+    `versions` go from the code as typed to the fixed code, and the first `runnable` only made it
+    run. The last two edits are undone one at a time, if they are separate. An edit that adds or
+    drops a line may be half of a move, and so fix no fault by itself.
     """
     if len(versions) < 3 or len(versions) == runnable:
         return []

@@ -15,7 +15,11 @@ from m269_util import Ending
 def recognise(
     check: Check, found: Judgement, code: Sequence[ast.stmt], *, alone: bool = False
 ) -> list[KnownMistake]:
-    """Return the known mistakes in this code. If `alone`, only one that explains every failure."""
+    """Return which of the author's known mistakes a student has made, so as to give their hints.
+
+    A mistake matches if it fails the cases in the same way, as their fingerprints show, and the
+    code has its `sign`, a regular expression. If `alone`, it must explain every failure.
+    """
     if found.result.right or found.result.not_run or not found.failed:
         return []
     text = ""
@@ -26,23 +30,30 @@ def recognise(
         return exact[:1] if exact[0].sign or not is_common(check, found) else []
     if alone or not found.is_proven:
         return []
-    partial, explained = _partial_matches(check, possible, found.fingerprints)
+    matches, explained = _partial_matches(check, possible, found.fingerprints)
     explains_all = explained == _failed_requirements(found.fingerprints)
-    return partial if explains_all or _uses_its_parameters(check.name, code) else []
+    return matches if explains_all or _uses_its_parameters(check.name, code) else []
 
 
 def _partial_matches(
     check: Check, possible: list[KnownMistake], fingerprints: list[str]
 ) -> tuple[list[KnownMistake], set[int]]:
-    """Return mistakes that each explain different failed requirements, and those requirements."""
+    """Return the known mistakes that each explain part of a student's failures, and that part.
+
+    It is for code that no one mistake matches, as when it has two bugs. `fingerprints` has a digest
+    of how the code fails each requirement, and the part is a set of indexes into that. A mistake
+    must mostly fail as the code does, and have a telltale pattern (`sign`) or a unique failure.
+    """
     chosen, explained = list[KnownMistake](), set[int]()
-    for known in sorted(possible, key=lambda known: -len(_alike(known, fingerprints))):
-        alike, lost = _alike(known, fingerprints), _failed_requirements(known.fingerprints)
-        is_mostly_alike = 2 * len(alike) > len(lost) and lost <= _failed_requirements(fingerprints)
-        is_distinct = known.sign or _is_unique_in(check, known, alike)
-        if is_mostly_alike and is_distinct and not alike & explained:
-            chosen.append(known)
-            explained |= alike
+    code_fails = _failed_requirements(fingerprints)
+    for mistake in sorted(possible, key=lambda m: -len(_failed_same_way(m, fingerprints))):
+        same_failures = _failed_same_way(mistake, fingerprints)
+        mistake_fails = _failed_requirements(mistake.fingerprints)
+        mostly_matches = 2 * len(same_failures) > len(mistake_fails) and mistake_fails <= code_fails
+        is_distinct = mistake.sign or _is_unique_in(check, mistake, same_failures)
+        if mostly_matches and is_distinct and not same_failures & explained:
+            chosen.append(mistake)
+            explained |= same_failures
     return chosen, explained
 
 
@@ -51,19 +62,29 @@ def _failed_requirements(fingerprints: list[str]) -> set[int]:
     return {at for at, fingerprint in enumerate(fingerprints) if fingerprint}
 
 
-def _alike(known: KnownMistake, fingerprints: list[str]) -> set[int]:
-    """Return the requirements that a mistake and some code both fail, in just the same way."""
+def _failed_same_way(known: KnownMistake, fingerprints: list[str]) -> set[int]:
+    """Return the indexes of the requirements that a known mistake and some code fail identically.
+
+    A fingerprint is a digest of how one requirement's cases failed, and is empty if none did.
+    """
     return {at for at, own in enumerate(known.fingerprints) if own and own == fingerprints[at]}
 
 
 def _is_unique_in(check: Check, known: KnownMistake, requirements: set[int]) -> bool:
-    """Tell whether a mistake fails one of these requirements as no other wrong answer does."""
+    """Tell whether a mistake fails one of these requirements as no other wrong answer does.
+
+    Only then is failing in the same way good evidence that a student has made this very mistake.
+    """
     others = [other.fingerprints for other in check.known if other.name != known.name]
     return any(all(other[at] != known.fingerprints[at] for other in others) for at in requirements)
 
 
 def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
-    """Tell whether a function reads all of its parameters, as a whole attempt does."""
+    """Tell whether a function reads all of its parameters, as a whole attempt does.
+
+    One that ignores a parameter is probably unfinished, so a partial likeness to a known mistake is
+    weak evidence.
+    """
     definitions = [node for node in code if getattr(node, "name", "") == function]
     nodes = [node for definition in definitions for node in ast.walk(definition)]
     read = {node.id for node in nodes if isinstance(node, ast.Name)}
@@ -71,9 +92,12 @@ def _uses_its_parameters(function: str, code: Sequence[ast.stmt]) -> bool:
 
 
 def is_common(check: Check, found: Judgement) -> bool:
-    """Tell whether code that doesn't even try, or any that is slow, would fail in just this way."""
-    idle = [known.fingerprints for known in check.known if not known.name]
-    return found.only_ever(Ending.RAISED) or found.is_only_slow or found.fingerprints in idle
+    """Tell whether code that doesn't even try, or any that is slow, would fail in just this way.
+
+    Such a failure is too common to show, by itself, that a student has made one particular mistake.
+    """
+    not_trying = [known.fingerprints for known in check.known if not known.name]
+    return found.only_ever(Ending.RAISED) or found.is_only_slow or found.fingerprints in not_trying
 
 
 def normalised(code: Sequence[ast.stmt]) -> str:
@@ -83,6 +107,8 @@ def normalised(code: Sequence[ast.stmt]) -> str:
 
 def outline(code: Sequence[ast.stmt]) -> str:
     """Return the last definition's body on one line, with its variables numbered.
+
+    By this, a copy of a known mistake is recognised even if its variables have other names.
 
     >>> outline(ast.parse("def first(items): return items[0]").body)
     "'return v0[0]'"

@@ -16,7 +16,7 @@ CHANCE = re.compile(r"(?m)^[^#\n]*\b(import .*\brandom\b|from random import|secr
 
 @dataclass(frozen=True)
 class Paster:
-    """Writes cases for one function, in the program as it was handed in."""
+    """Turns hidden cases into code that a student can paste into their own notebook."""
 
     trial: Trial
 
@@ -28,7 +28,10 @@ class Paster:
 
     @cached_property
     def bound(self) -> set[str]:
-        """The names that the student has given values, other than by the setup's own imports."""
+        """The names that the student's code defines, which pasted code mustn't disturb.
+
+        The checked function is left out, and so is any import that the cases' own setup makes too.
+        """
         setup_imports = _imports(statements(self.trial.check.setup))
         own = [s for s in self.trial.program.statements if not s.is_given]
         names = {name for s in own if s.text not in setup_imports for name in s.binds}
@@ -41,7 +44,10 @@ class Paster:
         return self._without_clashes("\n".join([*seed, *(s.text for s in setup), code]))
 
     def _without_clashes(self, text: str) -> str:
-        """Rename what some code would overwrite in the notebook, and any hidden built-in."""
+        """Return code for a student to paste, with names changed to be safe in their notebook.
+
+        It mustn't overwrite a name that they use, nor rely on a built-in that they have redefined.
+        """
         names = names_in(text)
         in_use = self.bound | {name for s in self.trial.statements for name in s.reads}
         their_imports = _imports(self.trial.statements)

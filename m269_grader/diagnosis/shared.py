@@ -37,9 +37,10 @@ def describe(trial: Trial, found: Judgement) -> Experiment[str]:
 
 
 def _split(examined: Examined) -> tuple[set[int], set[int]]:
-    """Number all the cases. Return those that failed or never ran, and those to set against them.
+    """Return the numbers of the cases that failed or never ran, and of comparable ones that passed.
 
-    The latter passed, under a judge that could have seen the same fault.
+    The two sets are contrasted to find what the failing inputs share. A pass is comparable if its
+    requirement is judged as a failed one is, and so could have shown the same fault.
     """
     failed = [each for each, evidence in examined if evidence.failed]
     failing, passing, number = set[int](), set[int](), 0
@@ -63,7 +64,10 @@ def _are_judged_alike(one: Requirement, other: Requirement) -> bool:
 
 
 def _shared_trait(trial: Trial, failing: set[int], passing: set[int]) -> Experiment[str]:
-    """Return the trait that sets the failing cases apart from the passing, if one does."""
+    """Return, in words, what the inputs of all failing cases have, if it sets them apart.
+
+    It completes "it fails only when ...", and is empty if nothing is found. Cases go by number.
+    """
     check, header = trial.check, trial.answers.header_of(trial.name)
     cases = [replace(case, code="") if is_growth(case) else case for case in check.marked_cases]
     results = yield [Task((check, header), partial(traits.survey, header, check.setup, cases))]

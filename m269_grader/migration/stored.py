@@ -95,7 +95,10 @@ def _adopt_marks_table(assignment: Assignment) -> None:
 
 
 def _has_only_these_marks(table: str, now: str) -> bool:
-    """Tell whether each mark in a table is in the table as it would be written `now`."""
+    """Tell whether each mark in a table is in the table as it would be written `now`.
+
+    If so, nobody has typed a mark of their own into the old CSV file, and it can be replaced.
+    """
     with suppress(csv.Error):
         old_rows, new_rows = (csv.reader(io.StringIO(text, newline="")) for text in (table, now))
         marks = {row[0]: row[3:-3] for row in new_rows}
@@ -108,7 +111,10 @@ def _has_only_these_marks(table: str, now: str) -> bool:
 
 
 def _remember_the_coach(assignment: Assignment) -> None:
-    """Record which coach 1.1.0 built the handout with, from the files that it left in `source`."""
+    """Record how much help a handout of release 1.1.0 gave, so that a new build gives the same.
+
+    That release stored no `coach` setting, so it is told from the files that it left in `source`.
+    """
     helper, coach = (assignment.folder("source") / name for name in ("m269_util.py", "m269_coach"))
     if "coach" in assignment.settings or not helper.exists():
         return

@@ -112,7 +112,10 @@ class Recorder:
         self.due = monotonic() + BATCH_SECONDS
 
     def _tie_manual_marks_to_replaced_work(self) -> None:
-        """Note which work any marks by hand were given for, before new work replaces it."""
+        """Note which work any marks by hand were given for, before new work replaces it.
+
+        A marker can then be told that their mark was for an earlier version of the answer.
+        """
         manual = self.manual
         regraded = [
             s for s in self.new_notebooks if manual.graded.stamp(s) or manual.ledger.versions[s]

@@ -52,7 +52,11 @@ def _slow_imports(code: str) -> list[str]:
 def _mark_one(
     scheme: Scheme, unfair: UnfairTests, label: Label, handed: Restored
 ) -> Experiment[tuple[Label, Work]]:
-    """Run a submission, then score and explain each check, and write all that into its cells."""
+    """Run a submission, then score and explain each check, and write all that into its cells.
+
+    `unfair` has the tests that even the model answer fails here. `label` is only handed back, so
+    that the caller knows whose notebooks these are.
+    """
     run = yield from run_submission(scheme, handed)
     if isinstance(run, Unreadable):
         next(iter(handed.work.values()))["metadata"].setdefault(KEY, {})["problem"] = str(run)

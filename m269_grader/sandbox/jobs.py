@@ -47,7 +47,10 @@ class Log(NamedTuple):
 def finish(
     steps: list[Step], allowances: Allowances, start_process: Callable[[Job, float], ProcessEnd]
 ) -> list[StepResult] | Unreadable:
-    """Return what each step gave, or else the limit that the whole job ran into."""
+    """Run a job's steps in a student's process, and after a crash, again without what caused it.
+
+    Return what each step gave, or else the limit that the whole job ran into.
+    """
     seconds_left = seconds = _seconds_for(steps) * allowances.time_factor
     observed: dict[int, bytes | NotRun] = {}  # by step. It outlasts a crash, to save repeating it
     crashes: dict[tuple[int, int], str] = {}  # by step and statement
@@ -118,7 +121,10 @@ def _with_crashes(
     crashes: dict[tuple[int, int], str],
     observed: dict[int, bytes | NotRun],
 ) -> list[StepResult]:
-    """Add to the last process's results what the earlier ones observed, and how they crashed."""
+    """Add to the last process's results what the earlier ones observed, and how they crashed.
+
+    A job starts again in a new process after each crash, so the last log doesn't have everything.
+    """
     for (step, statement), text in crashes.items():
         results[step].stopped.add(statement)
         results[step].said.append((Event.FAILED, text))

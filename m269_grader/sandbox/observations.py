@@ -25,7 +25,11 @@ def encode_value(value: Any) -> tuple[Any, int]:
 
 
 def pack_one(seen: Observation, *, has_keys: bool) -> Packed:
-    """Return what is sent of an observation whose value has been encoded."""
+    """Return what student code did on one case, as a compact tuple to send out of its process.
+
+    The value must have been encoded for JSON. Printed text is cut short, unless the case types
+    keys.
+    """
     texts = seen.texts if has_keys else [seen.texts[0][:MOST_PRINTED]]
     if seen.has_returned and texts == [""] and not seen.kind:
         return (seen.value,)  # as most are
@@ -49,7 +53,10 @@ def pack(groups: list[list[Packed]]) -> bytes:
 
 
 def unpack(packed: bytes, calls: Calls) -> list[list[Observation]] | None:
-    """Read each group's observations, or return None if student code has sent something else."""
+    """Return what student code did on each case of `calls`, by group, from the bytes that it sent.
+
+    Student code can tamper with those, so anything malformed or too large gives None.
+    """
     counts = [len(group.cases) for group in calls.groups]
     if calls.rules:
         counts.append(1)

@@ -131,7 +131,11 @@ class Job(NamedTuple):
         return max((step.seconds for step in self.steps if isinstance(step, Whole)), default=0)
 
     def public(self) -> tuple[list[tuple[str, bool]], list[str]]:
-        """Return the given cells and the cases' code, which are the same in every student's job."""
+        """Return the given cells and the cases' code, which are the same in every student's job.
+
+        They hold no student's work, so a worker can compile them once for all the processes it
+        forks.
+        """
         given = [step for step in self.steps if isinstance(step, Code) and step.is_given]
         cells = [(step.python, step.has_lazy_annotations) for step in given]
         groups = [group for step in self.steps if isinstance(step, Calls) for group in step.groups]

@@ -119,7 +119,10 @@ class Runner:
     def _submit(
         self, steps: list[Step], beside: dict[str, str], tasks: dict[Hashable, Future[JobResult]]
     ) -> Future[JobResult]:
-        """Start a job, unless it ends in a task that is among the recent `tasks`."""
+        """Start a job on a thread, and return its future, or that of a recent equal task.
+
+        A task, such as a search for a fix, has a key, so students with equal code share one run.
+        """
         self.public = self.public or Job(steps, set()).public()
         job = partial(finish, steps, self.allowances, partial(self._run_process, beside))
         if not isinstance(task := steps[-1], Task):

@@ -12,7 +12,11 @@ WATCHED = 10  # code may take so many times as long while a rule is looked out f
 
 @lru_cache(maxsize=256)
 def calls_of(check: Check) -> Calls:
-    """Return the step that runs a check's cases."""
+    """Return the request that has a student's process run a check's cases.
+
+    It holds their code and time limits, but no expected result, so the student's code can't read
+    one.
+    """
     groups = [_group(each, is_watched=bool(check.rules)) for each in check.requirements]
     return Calls(check.name, check.name, check.setup, groups, uses=check.uses, rules=check.rules)
 

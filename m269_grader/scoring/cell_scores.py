@@ -82,7 +82,11 @@ def left_for_review(check: Check, review: ManualReview) -> CheckResult:
 
 
 def read_cell(cell: Cell, gave: StepResult, ignored_errors: str) -> RanCell:
-    """Return what a whole cell did. Warnings that match `ignored_errors` are dropped."""
+    """Return a cell's outputs and error, from the JSON that the student's process sent for it.
+
+    If that can't be read, the cell counts as having ended Python. Warnings that match
+    `ignored_errors` are dropped, so that they cost no marks.
+    """
     try:
         run = msgspec.convert(json.loads(gave.found), CellRun)
         outputs, error = [*map(_sanitised, run.outputs)], run.error
@@ -109,7 +113,7 @@ def read_cell(cell: Cell, gave: StepResult, ignored_errors: str) -> RanCell:
 
 
 def _sanitised(output: dict[str, Any]) -> Output:
-    """Return an output with only what a notebook may hold, since it is only a claim."""
+    """Return a cell's output with only what a notebook may hold, as student code may forge it."""
     kind = output["output_type"]
     if kind == "stream":
         name = "stderr" if output["name"] == "stderr" else "stdout"
@@ -147,7 +151,11 @@ def error_with_lines(error: CellError) -> str:
 
 
 def failed_above(ran: Sequence[RanCell]) -> list[RanCell]:
-    """If the last of these cells lacks a name, return the failed cell that should have bound it."""
+    """If the last cell has a NameError, return the failed cell above that probably caused it.
+
+    That is the nearest one that could have defined the name, or else the last answer cell, if it
+    failed. The list has at most one cell.
+    """
     error = ran[-1].error
     if not (error and error.name == "NameError"):
         return []

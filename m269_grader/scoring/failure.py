@@ -11,7 +11,10 @@ from m269_util import Caller, Case, Mismatch, Observation, Raises, Valid, contra
 
 
 def describe(requirement: Requirement, case: Case, seen: Observation, caller: Caller) -> Failure:
-    """Within `caller.limited`, describe a case that failed."""
+    """Return what a page shows of a failed case: its code, what it gave, and what was expected.
+
+    This may run an author's own functions, so call it within `caller.limited`.
+    """
     expected = case.expected
     mismatch = caller.judge(case, seen) or Mismatch("", "", "it couldn't be checked in time")
     if isinstance(expected, Grows):
@@ -59,7 +62,10 @@ def _too_slow(case: Case, expected: Grows, seen: Observation, mismatch: Mismatch
 
 
 def _authors_cause(requirement: Requirement, case: Case, seen: Observation, caller: Caller) -> str:
-    """Return what the requirement's `cause` function says of a failure, if it has one."""
+    """Return the exercise author's own explanation of a wrong result, or an empty string.
+
+    A requirement may store a `cause` function, which gets the actual and the expected result.
+    """
     has_value = seen.has_returned or (case.keys and not seen.is_exhausted)
     if not (requirement.cause and has_value):
         return ""

@@ -70,26 +70,35 @@ def follow_through(
 def _with_right_helpers(
     scored: Scored, faulty: set[str], fixes: Mapping[str, Edit]
 ) -> Experiment[Scored]:
-    """Try the function with right helpers, and keep the trial that earns the most."""
-    best, found = scored.handed_in, scored.first
-    own_faults = [] if _faulty_helpers(best, faulty) else [found]
+    """Mark a function again with right helpers in place of the student's, and keep the best.
+
+    So a bug in a helper costs marks only once. The best runs that no `faulty` helper spoils are
+    kept as `own_faults`, from which the function's own mistakes are named.
+    """
+    best, best_judgement = scored.handed_in, scored.first
+    own_faults = [] if _faulty_helpers(best, faulty) else [best_judgement]
     for trial in _trials(scored.handed_in, faulty, fixes):
         if scored.first.result.breach and not faulty.issuperset(trial.stand_ins):
             continue  # a helper that has kept its own marks mustn't hide the breach
         tried = yield from trial.run()
-        gain = tried.result.score - found.result.score
+        gain = tried.result.score - best_judgement.result.score
         is_clean = not _faulty_helpers(trial, faulty)
         if gain > 0 or (gain == 0 and is_clean and _faulty_helpers(best, faulty)):
-            best, found, own_faults = trial, tried, []
+            best, best_judgement, own_faults = trial, tried, []
         if gain >= 0 and is_clean:
             own_faults.append(tried)
-        if found.result.right:
+        if best_judgement.result.right:
             break
-    return replace(scored, result=found.result, best=best, found=found, own_faults=own_faults)
+    return replace(
+        scored, result=best_judgement.result, best=best, found=best_judgement, own_faults=own_faults
+    )
 
 
 def _with_fresh_state(scored: Scored) -> Experiment[Scored]:
-    """If state that is kept between calls fails many requirements, charge for it only once."""
+    """If state that is kept between calls fails many requirements, charge for it only once.
+
+    A function that keeps results in a global, say, is marked again, defined anew for each case.
+    """
     usual = scored.result
     if usual.right or usual.not_run or usual.breach or not scored.best.may_keep_state:
         return scored
@@ -106,22 +115,28 @@ def _with_fresh_state(scored: Scored) -> Experiment[Scored]:
 
 
 def _faulty_helpers(trial: Trial, faulty: set[str]) -> list[str]:
-    """Return the faulty functions that this trial still calls."""
+    """Return the student's `faulty` functions that the code under trial still calls.
+
+    One that the trial has fixed, or replaced by the model answer's, can no longer be to blame.
+    """
     called = trial.program.called_by(trial.name, trial.stand_ins)
     return [name for name in called if name in faulty - {*trial.stand_ins, *trial.fixed}]
 
 
 def _trials(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[Trial]:
-    """Return the trials with some right helpers, with all, and with the student's own fixed.
+    """Return the ways to run a function again so that its helpers' bugs don't count against it.
 
-    The model answer supplies only what its own function calls. Any other function, such as the
-    same game without a keyboard, could be most of that answer.
+    They use the model answer's version of the faulty helpers, or of all helpers, or the student's
+    own with `fixes` applied. The model answer supplies only what its own function calls. Any other
+    function, such as the same game without a keyboard, could be most of that answer.
     """
     answers = trial.answers
     allowed = [n for n in answers.reached_by(trial.name) if trial.name not in answers.reached_by(n)]
-    every = tuple(name for name in trial.program.reached_by(trial.name) if name in allowed)
-    wrong = tuple(name for name in every if name in faulty)
-    trials = [replace(trial, stand_ins=names) for names in dict.fromkeys([wrong, every]) if names]
+    replaceable = tuple(name for name in trial.program.reached_by(trial.name) if name in allowed)
+    wrong = tuple(name for name in replaceable if name in faulty)
+    trials = [
+        replace(trial, stand_ins=names) for names in dict.fromkeys([wrong, replaceable]) if names
+    ]
     for start in (trial, *trials[:1]):
         fixable = tuple(name for name in _faulty_helpers(start, faulty) if name in fixes)
         if fixable and len({fixes[name].part for name in fixable}) == len(fixable):
@@ -132,7 +147,11 @@ def _trials(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[T
 
 
 def _charged_once(usual: CheckResult, fresh: CheckResult) -> CheckResult:
-    """Return the fresh result. If no case there shows the fault, the cheapest requirement goes."""
+    """Return the marks of a function that wrongly keeps state between calls, charged only once.
+
+    `usual` is its ordinary result, and `fresh` that with the state reset for each case. If `fresh`
+    has full marks, the cheapest requirement that `usual` failed is still lost.
+    """
     if not fresh.right:
         return fresh
     lost = min((r for r in usual.requirements if r.marks and not r.earned), key=lambda r: r.marks)

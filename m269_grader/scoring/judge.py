@@ -87,11 +87,17 @@ class Judgement:
         return {case.is_slow for case in self.failed} == {True}
 
     def only_ever(self, ending: Ending) -> bool:
-        """Tell whether every failing case ends like that, in code that isn't proven either."""
+        """Tell whether the failing cases all end in this way, and the code shows no real success.
+
+        It is *proven* to have some once it has given two different right answers.
+        """
         return self.endings == {ending} and not self.is_proven
 
     def without_values(self) -> "Judgement":
-        """Return the same marks, with no text that the student's process made."""
+        """Return the same marks, with no text that the student's process made.
+
+        A run with the model answer's helpers needs this, as its values could give those away.
+        """
         results = [
             replace(result, failure=Failure() if result.failure else None)
             for result in self.result.requirements
@@ -140,7 +146,11 @@ def not_run(check: Check, why: NotRun) -> Judgement:
 
 
 def examine(requirement: Requirement, observations: list[Observation]) -> Evidence:
-    """Judge each case of a requirement by what the code did on it."""
+    """Judge each case of a requirement by what the code did on it, and sum up the failures.
+
+    The evidence says which cases failed, describes the first, and has a fingerprint: a digest of
+    how they all failed, by which a known mistake is recognised.
+    """
     evidence, lines, caller = Evidence(tried=len(observations)), [], Caller({})
     distinct: dict[tuple[Ending, str], FailedCase] = {}  # most fail alike, so they share a record
     deadline = thread_time() + SECONDS + requirement.seconds
@@ -171,7 +181,10 @@ def examine(requirement: Requirement, observations: list[Observation]) -> Eviden
 
 
 def _is_unswapped_pair(actual: object, expected: object) -> bool:
-    """Tell whether a wrong result is a tuple, as expected, but not the right one reversed."""
+    """Tell whether a wrong result is a tuple, as expected, but not the right one reversed.
+
+    One such result rules out the hint that the student has swapped the two parts of a pair.
+    """
     return isinstance(actual, tuple) and isinstance(expected, tuple) and actual != expected[::-1]
 
 
@@ -182,10 +195,10 @@ def _is_proven(check: Check, groups: list[list[Observation]], evidence: list[Evi
     accepted from code that fails at least as many of them as it passes, which no look-up does.
     """
     hidden, practised, practice_failures = set[str](), list[str](), 0
-    for requirement, observations, found in zip(check.requirements, groups, evidence):
-        practice_failures += len(found.failed.keys() & requirement.practised)
-        for number in _telling_passes(requirement, found):
-            answer = _answer(requirement.cases[number], observations[number])
+    for requirement, observations, outcome in zip(check.requirements, groups, evidence):
+        practice_failures += len(outcome.failed.keys() & requirement.practised)
+        for number in _telling_passes(requirement, outcome):
+            answer = _result_as_text(requirement.cases[number], observations[number])
             if number in requirement.practised:
                 practised.append(answer)
             else:
@@ -197,7 +210,10 @@ def _is_proven(check: Check, groups: list[list[Observation]], evidence: list[Evi
 
 
 def _telling_passes(requirement: Requirement, evidence: Evidence) -> list[int]:
-    """Return the numbers of the passed cases whose answers the notebook doesn't give away."""
+    """Return the numbers of the passed cases whose answers the notebook doesn't give away.
+
+    Only those are evidence that the student's code works its answers out.
+    """
     if requirement.is_side_effect:
         return []
     return [
@@ -208,15 +224,23 @@ def _telling_passes(requirement: Requirement, evidence: Evidence) -> list[int]:
     ]
 
 
-def _answer(case: Case, seen: Observation) -> str:
-    """Return the text by which two right answers are told apart."""
+def _result_as_text(case: Case, seen: Observation) -> str:
+    """Return what the student's code gave on a case, as text that can be put in a set.
+
+    Code earns marks only once it has given two different right results, which `return 0` can't. For
+    a case with typed keys, the result includes the dialogue. Every expected error counts as one and
+    the same result.
+    """
     if isinstance(case.expected, Raises):
         return "raises"
     return text_of(game_of(seen, case.keys) if case.keys else seen.value)[:1000]
 
 
 def _breach(check: Check, claim: Observation, evidence: list[Evidence], *, is_proven: bool) -> str:
-    """Say how the code breaks the check's rules, given what its process says that it called."""
+    """Say how the code breaks a rule such as "no `sorted`" or "use recursion", if it does.
+
+    `claim` is the record of what the code called, as the student's process reports it.
+    """
     assert check.rules
     called = Seen.of(claim.value)
     is_wrong = any(not case.is_slow for found in evidence for case in found.failed.values())

@@ -61,7 +61,11 @@ def review(scored: Scored, named_python: str) -> ManualReview | None:
 def lacking(
     errors: list[str], code: str, unparsed: list[str], named: str, ours: set[str]
 ) -> ManualReview | None:
-    """Return the package or the newer Python that some code needs. The modules in `ours` exist."""
+    """Return a request for marking by hand, if code fails for want of a package or newer Python.
+
+    `errors` are those that the `code` raised, and `unparsed` its cells with syntax errors. `named`
+    is the Python version that the student used, if known. The modules in `ours` do exist here.
+    """
     newer = named if tuple(map(int, re.findall(r"\d+", named))) > HERE else ""
     reviews = [*_syntax(unparsed, newer), *_library(errors, code, newer, ours)]
     return reviews[0] if reviews else None

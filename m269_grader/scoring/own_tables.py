@@ -46,7 +46,11 @@ class OwnRow(NamedTuple):
 
 
 def score(trial: Trial, claimed: str) -> Experiment[CheckResult]:
-    """Return the result of a table, given the rows that the student's process says that it has."""
+    """Mark a test table that a student wrote, by trying its rows on right and wrong functions.
+
+    Each row should pass on the model answer, and each known mistake should fail some row. `claimed`
+    is the table's rows, as JSON from the student's process.
+    """
     name, table = trial.name, trial.check.table
     assert table
     made = {s.text for s in trial.program.before(name) if name in s.binds | s.changes}
@@ -65,12 +69,15 @@ def score(trial: Trial, claimed: str) -> Experiment[CheckResult]:
 
 
 def _result(trial: Trial, rows: list[OwnRow], on_mistakes: list[set[int]]) -> CheckResult:
-    """Give a mark for each mistake that a sound row fails on, and one if all rows are sound."""
-    holding, *kinds = trial.check.requirements
+    """Mark a student's test table: a share for each bug that it catches, and one for no bad row.
+
+    `on_mistakes` has, for each deliberately wrong function, the numbers of the rows that it fails.
+    """
+    all_rows_hold, *per_mistake = trial.check.requirements
     guessed = {row.case.code for row in rows if row.fault}  # or they could try every result
     sound = {number for number, row in enumerate(rows) if row.case.code not in guessed}
     results, lacking = [], []
-    for kind, failing in zip(kinds, on_mistakes):
+    for kind, failing in zip(per_mistake, on_mistakes):
         failure = None if failing & sound else Failure(note=UNEXPOSED)
         results.append(RequirementResult(kind.name, kind.marks, not failure, failure))
         if failure:
@@ -79,7 +86,7 @@ def _result(trial: Trial, rows: list[OwnRow], on_mistakes: list[set[int]]) -> Ch
     holds = not causes and any(result.earned for result in results)
     note = " ".join(causes).replace("`", "") or "This counts once your table exposes a mistake."
     failure = None if holds else Failure(note=note)
-    results.insert(0, RequirementResult(holding.name, holding.marks, holds, failure))
+    results.insert(0, RequirementResult(all_rows_hold.name, all_rows_hold.marks, holds, failure))
     if lacking:
         causes.append(f"Your table lacks a right row for: {'; '.join(lacking)}.")
     earned = " ".join(str(int(result.earned)) for result in results)
@@ -105,24 +112,33 @@ def _read_rows(trial: Trial, table: TableTargets, claimed: str) -> list[OwnRow] 
 
 
 def _self_contained(trial: Trial, table: TableTargets, row: OwnRow) -> OwnRow:
-    """Put above a row's code the statements that it needs, so that it runs without the notebook."""
+    """Return a row of a student's test table, with the notebook's code that it needs put above it.
+
+    The row is later run without the notebook, on right and wrong versions of the tested function. A
+    row that inspects their code, and so could cheat, is returned with a fault instead.
+    """
     program, names = trial.program, names_in(str(row.case.code))
-    uses = {*names.uses} - names.needs.keys()
-    lead = needed(program.before(trial.name), uses, {*program.places, table.function})
-    code = "\n".join([*(statement.text for statement in lead if statement.node), row.case.code])
+    outside_names = {*names.uses} - names.needs.keys()
+    marked_names = {*program.places, table.function}
+    definitions = needed(program.before(trial.name), outside_names, marked_names)
+    code = "\n".join([*(s.text for s in definitions if s.node), row.case.code])
     if peek := min(_peeks(code), default=""):
         fault = f"looks inside the code with `{peek}`, and not at what it does"
         return OwnRow(row.label, NO_CASE, fault)
     # Another task's fault costs only its own marks, so the row gets the right version.
-    tasks = names_in(code).uses & program.places.keys() - {table.function, trial.name}
-    if tasks and trial.scheme.model:
-        right = {s for task in tasks for s in trial.answers.needed_by(task, {table.function})}
-        code = "\n".join([*(s.text for s in trial.answers.statements if s in right), code])
+    other_tasks = names_in(code).uses & program.places.keys() - {table.function, trial.name}
+    if other_tasks and trial.scheme.model:
+        model = trial.answers
+        model_code = {s for task in other_tasks for s in model.needed_by(task, {table.function})}
+        code = "\n".join([*(s.text for s in model.statements if s in model_code), code])
     return row._replace(case=replace(row.case, code=code, keys=()))
 
 
 def _peeks(code: str) -> Iterator[str]:
-    """Yield the names by which a row could tell the versions apart without trying them."""
+    """Yield each name in a student's test, such as `inspect` or `__code__`, that looks into code.
+
+    With those, a test could tell a wrong function from the right one without calling it.
+    """
     yield from names_in(code).uses.intersection(PEEKING) - names_in(code).needs.keys()
     for node in ast.walk(ast.parse(code)):
         match node:
@@ -133,7 +149,11 @@ def _peeks(code: str) -> Iterator[str]:
 
 
 def _failing_rows(table: TableTargets, rows: list[OwnRow]) -> Experiment[list[set[int]]]:
-    """Return the rows that each version fails. The answer is last too, lest a row count calls."""
+    """Run a student's tests on each version of a function, and return the rows that each fails.
+
+    The versions are the model answer, each known mistake, and the model answer again, which catches
+    a row that cheats by counting calls.
+    """
     versions = [*table.versions, table.versions[0]]
     usable = {number: row.case for number, row in enumerate(rows) if not row.fault}
     if not usable:

@@ -143,10 +143,13 @@ class Program:
         return [self.failed[place] for place in places if self.failed.get(place)]
 
     def start_of(self, function: str) -> Start:
-        """Return a right function as the search takes it, with all that it needs as given."""
-        found = self.needed_by(function)
-        at = max(n for n, statement in enumerate(found) if statement.defines == function)
-        return Start(tuple(Snippet(s.text, is_given=n != at) for n, s in enumerate(found)), at, "")
+        """Return a function and the code that it needs, as the search for fixes takes them.
+
+        It is used on the model answer. Only the function itself is marked as open to edits.
+        """
+        needed = self.needed_by(function)
+        at = max(n for n, statement in enumerate(needed) if statement.defines == function)
+        return Start(tuple(Snippet(s.text, is_given=n != at) for n, s in enumerate(needed)), at, "")
 
     def header_of(self, function: str) -> str:
         """Return a function's name and parameters, such as `f(a, b=1)`, or a class's name."""
@@ -175,7 +178,11 @@ class Program:
         return bool(self.modules) or any(s.may_keep_state for s in self.needed_by(name, known))
 
     def lead_up(self, name: str, end: int | None = None) -> list[Step]:
-        """Return the steps before `end` that set the scene for a check, with no hidden cases."""
+        """Return the steps that run the notebook again up to part `end`, before a check is retried.
+
+        No check's cases are run. Nor are the student's own trial calls, unless the checked function
+        may keep state from them.
+        """
         idle = {} if self.may_keep_state(name) else self._students_tries(name)
         steps: list[Step] = []
         for at, step in enumerate(self.steps[:end]):
@@ -189,7 +196,11 @@ class Program:
         return steps
 
     def _students_tries(self, name: str) -> dict[int, set[int]]:
-        """Return the statements that only try out a checked function, as numbers by part."""
+        """Return the statements, such as `print(f(3))`, that only try out a checked function.
+
+        The check called `name` doesn't need them, so a second run can skip them. They are given as
+        statement numbers, by the index of their part of the program.
+        """
         idle: dict[int, set[int]] = {}
         needed = {*self.needed_by(name)}
         for statement in self.statements:
@@ -215,7 +226,11 @@ def _whole_parts(
 
 
 def _statement_parts(cells: list[Cell], checks: Mapping[str, Check]) -> Iterator[Part]:
-    """Yield each cell's code, then any hidden cases. What is below those in a cell isn't run."""
+    """Yield the steps that run a notebook: each cell's code, then any hidden cases that it has.
+
+    A check cell's code below its hidden cases isn't run. The cases are told which of the student's
+    other functions they can reach.
+    """
     tasks = {check.name for check in checks.values()}
     needs: dict[str, set[str]] = {}  # of each function, as it was last defined
     for cell in filter(notebook.runs, cells):
@@ -232,7 +247,11 @@ def _statement_parts(cells: list[Cell], checks: Mapping[str, Check]) -> Iterator
 
 
 def _code_parts(cell: Cell, source: str, tasks: set[str]) -> Iterator[Part]:
-    """Yield a cell's code. If several `tasks` share a cell with a syntax error, part them."""
+    """Yield the steps that run one cell: usually one, for its code or for the module it writes.
+
+    A cell with a syntax error that defines several of the marked functions, the `tasks`, is split
+    into pieces, so that the error doesn't cost them all.
+    """
     if module := WRITES_MODULE.match(source):
         yield Part(cell, Module(module[1], source[module.end() :]))
         return

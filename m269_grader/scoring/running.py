@@ -91,7 +91,11 @@ def run_submission(scheme: Scheme, handed: Restored) -> Experiment[SubmissionRun
 
 
 def _preparing_notebooks(scheme: Scheme, work: Work) -> Work:
-    """Return the notebooks with no questions that may prepare files. nbgrader runs them all."""
+    """Return the instructor's notebooks with no questions that must be run before the student's.
+
+    They may write files that a later notebook reads, and nbgrader runs them all, in order of name.
+    One that the instructor's code runs itself, with `%run`, is left out.
+    """
     return {
         stem: helper
         for stem, helper in scheme.helpers.items()

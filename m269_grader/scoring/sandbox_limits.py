@@ -67,7 +67,11 @@ def _lacks(allowed: Allowances) -> list[Lack]:
 
 
 class SandboxLimits:
-    """Looks at one student's failures. They have these `modules`, and lack the `left_out` files."""
+    """Finds signs that a student's test failed only because the sandbox withheld something.
+
+    `modules` are the names that their files can be imported by, and `left_out` says why any file
+    didn't reach their notebook.
+    """
 
     def __init__(self, scheme: Scheme, modules: Collection[str], left_out: Sequence[str]):
         self.scheme, self.left_out = scheme, left_out
@@ -111,7 +115,10 @@ class SandboxLimits:
         return lacking([f"{error.name}: {error.text}"], code, unparsed, "", self.modules)
 
     def _withheld(self, code: str, errors: list[CellError]) -> Iterator[Lack]:
-        """Yield the variables and folders that the code names, which exist but are kept from it."""
+        """Yield the environment variables and folders that code names, but the sandbox hides.
+
+        Each comes with the setting by which the instructor can allow it.
+        """
         passed_on = {*self.allowed.environment, *environment(Path())}
         missing = [error.text.strip("'") for error in errors if "environ" in code]
         if names := {*missing, *VARIABLE.findall(code)} & os.environ.keys() - passed_on:
@@ -137,7 +144,10 @@ class SandboxLimits:
         return None
 
     def model_fails(self, title: str, ran: list[RanCell]) -> ManualReview:
-        """Return the review of a test that the model answer fails. `ran` is the model's own run."""
+        """Return why a test needs marking by hand when even the model answer fails it, with advice.
+
+        `ran` is the model answer's own run, down to that test. The advice is for the instructor.
+        """
         test, score = ran[-1], ran[-1].score
         errors = errors_behind(ran)
         what = error_sentence(errors[0]) if errors else test.warning.strip()[-200:]
@@ -162,7 +172,10 @@ class SandboxLimits:
 
 
 def could_hide_a_lack(ran: list[RanCell]) -> bool:
-    """Tell whether a test could lose marks to the sandbox without ending in an error."""
+    """Tell whether a test could lose marks to the sandbox without ending in an error.
+
+    That is so if the last cell, or one that it needs, failed, catches errors or looks outside.
+    """
     return any(cell.error or QUIET.search(cell.cell["source"]) for cell in _needed_by_last(ran))
 
 

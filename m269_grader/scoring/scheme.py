@@ -84,14 +84,17 @@ class Scheme:
         return read_cell(part.cell, gave, self.whole_cells.ignored_errors)
 
     def judge(self, part: Part, gave: StepResult) -> Judgement:
-        """Score the part that runs a check: by nbgrader's rule, or by its requirements."""
+        """Score the part that runs a check: by nbgrader's rule, or by its requirements.
+
+        Many students' code does just the same on the cases, so recent judgements are reused.
+        """
         assert part.check
         if part.check.is_test_cell:
             return judge_test_cell(part.check, self.ran_cell(part, gave))
         observed = gave.observed
         key = part.check, observed if isinstance(observed, NotRun) else files.digest(observed)
-        found = self._judgements.pop(key, None) or judge(part.check, observed)
-        self._judgements[key] = found  # now the newest
+        judgement = self._judgements.pop(key, None) or judge(part.check, observed)
+        self._judgements[key] = judgement  # now the newest
         if len(self._judgements) > MOST_JUDGEMENTS:
             del self._judgements[next(iter(self._judgements))]
-        return found
+        return judgement

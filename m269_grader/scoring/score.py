@@ -73,7 +73,11 @@ class Scorer:
         return replace(scored, result=self._without_unfair_failures(scored))
 
     def _without_unfair_failures(self, scored: Scored) -> CheckResult:
-        """Drop the failures of code that needs what this computer lacks, or that is a stub."""
+        """Return a check's result, without its failed cases if it would mislead to show them.
+
+        Code that needs a package or a Python that we lack is left for a person to mark. A function
+        that is still the handout's stub is reported as not attempted.
+        """
         result = scored.result
         named_python = self.run.notebook["metadata"].get(KEY, {}).get("python", "")
         review = None if result.right else missing_features.review(scored, named_python)

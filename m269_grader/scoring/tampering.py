@@ -27,7 +27,11 @@ class _Authored(NamedTuple):
 
 
 class Tampering:
-    """Looks for such code in one notebook, and in the student's `modules` beside it."""
+    """Looks for code that could pass a notebook's tests without being right.
+
+    Such code replaces `assert_equal`, say, or has a value that equals anything. It may be in the
+    notebook, or in the student's `modules` beside it.
+    """
 
     def __init__(
         self, authorship: Authorship, model: Sequence[Cell], modules: Mapping[str, str]
@@ -60,7 +64,11 @@ class Tampering:
         return code
 
     def _imported_by(self, statement: Statement) -> Iterator[Statement]:
-        """Yield the statements of the student's modules that an import brings into the notebook."""
+        """Yield the statements of the student's modules that an import brings into the notebook.
+
+        Any that patches a library, or has a value that equals anything, counts even if it isn't
+        named.
+        """
         node = statement.node
         if not isinstance(node, IMPORTS):
             return
@@ -81,7 +89,10 @@ class Tampering:
         return is_in_a_module or not {*suspects}.isdisjoint(needed(code.in_order, reads))
 
     def _rebound_tools(self, code: _Authored, reads: set[str]) -> Iterator[str]:
-        """Yield the names that a test judges with, but that the student was the last to bind."""
+        """Yield the names that a test judges with, but that the student was the last to bind.
+
+        A student's own `assert_equal` or `len` could make a test pass whatever their answer is.
+        """
         helpers = [statement for statement in needed(code.given, reads) if statement.defines]
         reads = reads.union(*(helper.reads for helper in helpers))
         imported = {name for s in code.given if _is_import(s) for name in s.binds}
@@ -99,7 +110,10 @@ class Tampering:
                 yield name
 
     def _patched_tools(self, code: _Authored) -> Iterator[str]:
-        """Yield the tests' library functions that the student assigns to, or hides by a module."""
+        """Yield the tests' library functions that the student assigns to, or hides by a module.
+
+        After `np.allclose = ...`, or with their own `pytest.py`, a wrong answer could pass.
+        """
         words = {word for statement in code.given for word in re.findall(r"\w+", statement.text)}
         modules = {name for s in code.in_order if _is_import(s) for name in s.binds}
         for owner, name in (pair for statement in code.own for pair in _patched(statement)):
@@ -132,7 +146,10 @@ def _patched(statement: Statement) -> list[tuple[str, str]]:
 
 
 def _wildcards(own: Sequence[Statement], others: Sequence[Statement] = ()) -> list[Statement]:
-    """Return the statements in `own` that have a value that equals anything."""
+    """Return the statements in `own` that have a value that equals anything.
+
+    Such a value, like `mock.ANY`, passes any `==` test. `others` may hold the import of `mock`.
+    """
     has_mock = any("mock" in statement.text for statement in [*own, *others])
     return [statement for statement in own if _equals_anything(statement, has_mock=has_mock)]
 

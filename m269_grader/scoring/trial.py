@@ -71,7 +71,7 @@ class Trial:
 
     @property
     def stand_in_code(self) -> list[str]:
-        """The model answer's statements that give the stand-ins their values."""
+        """The model answer's code for the stand-ins: the names that replace the student's own."""
         if not self.stand_ins:
             return []
         answers, needed = self.answers, set[PlacedStatement]()
@@ -92,9 +92,11 @@ class Trial:
         return replace(self, program=self.program.edited(part, python))
 
     def run(self, *, afresh: bool = False) -> Experiment[Judgement]:
-        """Run the program down to the check, and judge that.
+        """Run the student's notebook down to this check, and return how the check is marked.
 
-        If `afresh`, the function is defined anew before each hidden case.
+        If `afresh`, the function is defined anew before each hidden case. If any helper was
+        replaced or fixed, the values are left out of the judgement, as they mustn't be shown to the
+        student.
         """
         at = self.program.places[self.name]
         part = self.program.parts[at]
@@ -107,5 +109,5 @@ class Trial:
         results = yield [*steps, *self.program.lead_up(self.name, at), last]
         if isinstance(results, Unreadable):
             return not_run(self.check, NotRun.NO_RESULT)
-        found = self.scheme.judge(part, results[-1])
-        return found.without_values() if self.stand_ins or self.fixed else found
+        judgement = self.scheme.judge(part, results[-1])
+        return judgement.without_values() if self.stand_ins or self.fixed else judgement

@@ -23,7 +23,10 @@ from m269_util import Caller, Ending, Observation, value_of
 
 
 class Observer:
-    """Calls the functions among a notebook's `names`. `beat` says that it can still stop them."""
+    """Runs cases on the functions among a notebook's `names`, and records what they do.
+
+    `beat` is called now and then, to show the watching worker that this process hasn't frozen.
+    """
 
     def __init__(
         self,
@@ -70,7 +73,11 @@ class Observer:
         return outcome.error or names
 
     def stand_in(self, python: str) -> dict[str, Any]:
-        """Return the names that some right answers define. Their steps can be counted."""
+        """Run some of the model answer's code, and return the names that it defines.
+
+        They replace a student's faulty helpers. The code is noted as the instructor's, so that no
+        rule, such as "don't use `sorted`", applies to it.
+        """
         names: dict[str, Any] = {"__name__": STAND_INS}
         self.given.add(compiling.file_of(python))
         with self.limited(limits.IMPORT_SECONDS):
@@ -78,7 +85,11 @@ class Observer:
         return names
 
     def observe(self, calls: Calls, names: dict[str, Any], function: Any) -> bytes:
-        """Return what each case did, packed. `names` are those that the setup defines."""
+        """Run a check's cases on the student's `function`, and return what each did, as bytes.
+
+        `names` are those that the cases' setup defines. If the check has rules, such as "no
+        `sorted`", a last group records what the function called.
+        """
         meter = Meter(calls.rules, self._is_given)
         self._lend(calls, names, function)
         if not calls.rules:
@@ -131,13 +142,19 @@ class Observer:
         names: dict[str, Any],
         meter: Meter,
     ) -> Observation:
-        """Run one case: once, or if it has a plan, at each size."""
+        """Run one test case, and return what it did.
+
+        A case with a `plan` measures growth, so it is run at each size with its steps counted.
+        """
         if plan:
             return observe_growth(self.caller, code, plan, names, meter)
         return self.caller.observe(partial(value_of, code, names), keys)
 
     def paste(self, case: Paste) -> tuple[bytes, str]:
-        """Return what a case does as a cell of the notebook, packed, and its steps as JSON."""
+        """Run a case as if the student had pasted it into a new cell, and trace it line by line.
+
+        Return what it did, packed for sending, and the trace as JSON.
+        """
         table, work = Table(case.followed), partial(value_of, case.text, self.caller.names)
         with self.limited(case.seconds, scripted=True):
             seen = self.caller.observe(partial(table.follow, work), case.keys)

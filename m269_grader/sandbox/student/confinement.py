@@ -111,7 +111,10 @@ def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
 
 
 def _without(path: Path, hidden: set[Path]) -> list[Path]:
-    """Return the largest parts of `path` with nothing hidden: Landlock only allows."""
+    """Return the fewest files and folders that cover all of `path` but what is `hidden`.
+
+    Landlock, Linux's sandbox, can only allow paths. So to hide one, we allow all that is around it.
+    """
     if path in hidden or not any(path in each.parents for each in hidden):
         return [] if path in hidden else [path]
     children = (child for child in path.iterdir() if not child.is_symlink())

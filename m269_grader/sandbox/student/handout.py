@@ -15,7 +15,11 @@ COACH_FAILED = "The coach couldn't finish."
 
 
 def run(sources: list[str], beat: Callable[[], object]) -> list[str]:
-    """Return each cell's error, if any. They use the helper and coach that lie beside them."""
+    """Run a handout's cells as a student would, and return each one's error, or "" if it has none.
+
+    The build does this to try the handout. Our own `m269_util` and coach are unloaded first, so
+    that the cells use the copies that students get.
+    """
     for name in [each for each in sys.modules if each.startswith(("m269_util", "m269_coach"))]:
         del sys.modules[name]
     invalidate_caches()

@@ -13,7 +13,10 @@ MOST_ROWS = 100
 
 
 def as_cases(step: Rows, names: dict[str, Any]) -> str:
-    """Return JSON with each row's name, and then its case or else why it is of no use."""
+    """Return the rows of a test table that a student wrote, as JSON for the grader to mark.
+
+    Each is its name, and then its case or else why it is of no use. With no table, return "".
+    """
     table = names.get(step.table)
     if not isinstance(table, list | tuple):
         return ""

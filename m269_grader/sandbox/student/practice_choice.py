@@ -33,7 +33,11 @@ class Pool(NamedTuple):
 
 
 def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int], list[str]]:
-    """Return the cases to ship, those that they give away, and each wrong answer's fingerprint."""
+    """Choose which of a function's hidden cases go into the handout, for students to practise on.
+
+    Return their numbers, the numbers of all cases whose answers they reveal, and for each known
+    wrong answer a digest of how it fails them, by which the coach can recognise it.
+    """
 
     def is_late() -> bool:
         """Give a sign of life. Steps, and not time, limit this work."""
@@ -59,7 +63,7 @@ def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int]
 
 
 class Chooser:
-    """Adds cases while enough stay hidden, and they are still quick."""
+    """Picks quick hidden cases for students to practise on, while enough others stay hidden."""
 
     def __init__(self, pool: Pool, caller: Caller) -> None:
         self.pool, self.chosen = pool, set[int]()
@@ -76,8 +80,11 @@ class Chooser:
         self.calls = {n: self._calls(self.cases[n]) for n in self.steps}
 
     def _calls(self, case: Case) -> set[str]:
-        """Return the calls that a case makes, as an answer that looks them up would know them."""
-        function, found = self.bench.names[self.bench.function], set()
+        """Return the arguments of each call that a case makes of the checked function, as text.
+
+        Two cases with the same calls have the same answers, so to publish one gives away the other.
+        """
+        function, calls = self.bench.names[self.bench.function], set()
         if isinstance(function, type):  # a look-up would have to know the whole script
             return {case.code}
 
@@ -86,27 +93,37 @@ class Chooser:
             args = tuple([*value] if isinstance(value, Iterator) else value for value in args)
             bound = inspect.signature(function).bind(*args, **options)
             bound.apply_defaults()
-            found.add(repr([*map(_content, bound.arguments.values()), [*case.keys]]))
+            calls.add(repr([*map(_content, bound.arguments.values()), [*case.keys]]))
             return function(*args, **options)
 
         names = self.bench.setup | {self.bench.function: spy}
         self.bench.caller.call(partial(value_of, case.code, names), case.keys)
-        return found or {case.code}
+        return calls or {case.code}
 
     def given_away(self, chosen: set[int]) -> set[int]:
-        """Return the hidden cases that make no call but those that the `chosen` ones make."""
+        """Return the hidden cases that make no call but those that the `chosen` ones make.
+
+        Once the `chosen` cases are in the handout, a student could pass these by looking answers
+        up.
+        """
         calls = {call for number in chosen for call in self.calls[number]}
         return {n for n, own in self.calls.items() if own <= calls} - self.pool.visible
 
     def add(self, number: int) -> bool:
-        """Choose a case if it may be, and tell whether it is."""
+        """Choose a hidden case for students to practise on, if it may be, and tell whether it is.
+
+        It may not be if too much would be given away, or the practice cases be too many or too
+        slow.
+        """
         chosen = {*self.chosen, number}
         if number not in self.steps or len(chosen) > MOST_CASES:
             return False
-        away = self.given_away(chosen)
-        is_spare = all(len(away.intersection(cases)) <= most for cases, most in self.pool.groups)
+        revealed = self.given_away(chosen)
+        enough_stay_hidden = all(
+            len(revealed.intersection(cases)) <= most for cases, most in self.pool.groups
+        )
         is_quick = sum(self.steps[n] for n in chosen) < ALL_STEPS
-        if is_spare and is_quick and not away & self.pool.kept:
+        if enough_stay_hidden and is_quick and not revealed & self.pool.kept:
             self.chosen = chosen
         return number in self.chosen
 
@@ -117,7 +134,7 @@ class Chooser:
                 return
 
     def spread(self) -> None:
-        """Take each requirement's smallest cases, its longest, and one from the middle."""
+        """Choose varied practice cases: each requirement's smallest, longest and middle ones."""
         orders = []
         for cases, _ in self.pool.groups:
             longest = sorted(cases, key=lambda number: -self.steps.get(number, 0))
@@ -127,7 +144,10 @@ class Chooser:
                 self.add_first(order)
 
     def show_mistakes(self) -> None:
-        """Add a few cases that each known mistake fails, and one that tells each two apart."""
+        """Add a few practice cases that each known mistake fails, and one to tell each two apart.
+
+        The coach needs those to recognise a student's mistake.
+        """
         for _, failing in self.pool.wrong:
             for order in (failing, failing[len(failing) // 2 :], failing[::-1]):
                 if len(self.chosen.intersection(failing)) < EVIDENCE:
@@ -137,7 +157,10 @@ class Chooser:
                 self.add_first(differing[:20])
 
     def catch_mutants(self) -> None:
-        """Add a case for each small change to the answer that the chosen ones let through."""
+        """Add practice cases that catch small bugs which the chosen ones would let through.
+
+        The bugs are mutants: copies of the model answer with one small edit each.
+        """
         bench, at = self.bench, self.pool.answer.at
         chosen = [(self.cases[number], MOST_STEPS) for number in sorted(self.chosen)]
         parts = bench.inspect(at, self.text, chosen).parts()
@@ -159,7 +182,10 @@ class Chooser:
 
 
 def _content(value: Any) -> Any:
-    """Return an argument in a form by which a look-up would take 'ab' and ['a', 'b'] as one."""
+    """Return an argument in a form for comparing calls, in which 'ab' and ['a', 'b'] are equal.
+
+    Two cases that differ only so count as one call, as knowing one's answer gives away the other's.
+    """
     if isinstance(value, str | tuple):
         return [*value]
     return value.__name__ if inspect.isfunction(value) else value

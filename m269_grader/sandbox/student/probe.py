@@ -166,7 +166,12 @@ class Probe:
             del sys.modules[name]
 
     def check(self, calls: Calls, setup: dict[str, Any] | str, *, is_wanted: bool) -> None:
-        """Make a check's calls, and log the observations. With no such function, there are none."""
+        """Run a check's cases on the student's function, and log what they did, to be marked.
+
+        `setup` is the names that the cases need, or the error in making them. Even if the cases
+        aren't wanted, checked functions that a scratch cell has overwritten are put back for the
+        later cells.
+        """
         function = self.names.get(calls.defined_as)
         # After `f = f(3)` in a scratch cell, later answers must still be able to call f.
         self.names |= {n: f for n, f in self.checked.items() if not callable(self.names.get(n))}
@@ -230,7 +235,10 @@ class Probe:
             self.say(event, text, statement)
 
     def say(self, event: Event, text: str = "", statement: int = WHOLE) -> None:
-        """Add a line to the log, unless the last statement has left this process unfit."""
+        """Report an event to the grader, as a line of the log.
+
+        If student code has forked this process, or filled its memory, the process ends instead.
+        """
         if getpid() != self.pid:  # the code forked, and this is its copy
             _exit(0)
         if limits.memory_is_full():

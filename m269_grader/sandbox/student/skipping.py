@@ -40,7 +40,11 @@ def install(shell: Any) -> None:
 
 
 def do_without_algoesup(shell: Any, test: Callable[..., None], check: Callable[..., None]) -> None:
-    """Give `algoesup` these functions for tables. Its timings and linters do nothing."""
+    """Install a fake of the teaching library `algoesup`, so that notebooks that import it run.
+
+    Its functions for test tables are `test` and `check`. Its timings and linters do nothing, and
+    nor do `%pip`, the other installers and `%timeit`.
+    """
     package, magics = ModuleType("algoesup"), ModuleType("algoesup.magics")
     vars(package).update(dict.fromkeys(TIMERS, nothing), magics=magics, __path__=[])
     vars(package).update(test=test, check_tests=check, check_table=nothing)

@@ -15,7 +15,11 @@ class KeepStandIns(ast.NodeTransformer):
         vars(builtins)[NAME] = self.stand_ins = stand_ins
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
-        """Follow each statement with assignments, but no expression: it may be the result."""
+        """Return a cell's tree, with the stand-ins assigned again after each statement.
+
+        A stand-in is a right value that replaces the student's own, which the cell may redefine.
+        Nothing is put after an expression, since that may be the cell's result.
+        """
         resets = ast.parse("\n".join(f"{name} = {NAME}[{name!r}]" for name in self.stand_ins)).body
         body: list[ast.stmt] = []
         for statement in node.body:

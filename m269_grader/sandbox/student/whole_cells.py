@@ -43,7 +43,10 @@ class StdinNotImplementedError(NotImplementedError):
 
 
 class Cells:
-    """Runs cells in a shell. `beat` says that it can still stop them."""
+    """Runs notebook cells in an IPython shell as a kernel would, and collects their outputs.
+
+    `beat` is called now and then, to show the watching worker that this process hasn't frozen.
+    """
 
     def __init__(self, shell: Any, beat: Callable[[], object], allowances: Allowances) -> None:
         self.shell, self.beat, self.allowances = shell, beat, allowances
@@ -103,15 +106,20 @@ class Cells:
             self.shell.events.trigger("post_execute")
 
     def leftovers(self) -> dict[str, str | None]:
-        """Return the files that are new or changed, in base64, or None for any that doesn't fit."""
-        found: dict[str, str | None] = {}
+        """Return the files that are new or changed, in base64, or None for any that doesn't fit.
+
+        They are put beside the submission's next notebook, which may read what this one wrote.
+        """
+        contents: dict[str, str | None] = {}
         room = self.allowances.file_size // 4  # the log has the same limit, and holds outputs too
         for file, state in sorted(self._files().items(), key=lambda each: each[1]):
             if state != self.before.get(file):
                 path, room = file.relative_to(self.home).as_posix(), room - state[0]
                 with suppress(OSError):
-                    found[path] = base64.b64encode(file.read_bytes()).decode() if room > 0 else None
-        return found
+                    contents[path] = (
+                        base64.b64encode(file.read_bytes()).decode() if room > 0 else None
+                    )
+        return contents
 
     def _files(self) -> dict[Path, tuple[int, int]]:
         """Return the size and time of each file in the scratch folder."""

@@ -92,7 +92,11 @@ def _watch(
     frozen: float,
     parent: int,
 ) -> tuple[int | None, float]:
-    """Return the child's exit status, or None if it must be ended, and the seconds it used."""
+    """Wait for a student's process to end, to use up its `seconds`, or to freeze.
+
+    Return its exit status, or None if it must be ended, and the seconds that it used. It is frozen
+    once it computes for `frozen` seconds, or waits for much longer, and its log doesn't grow.
+    """
     start = heard = time.monotonic()
     size, cpu, cpu_then = 0, 0.0, 0.0
     while os.getppid() == parent:
@@ -126,7 +130,11 @@ def _end_descendants() -> None:
 
 
 def _do(order: list[Any], engine: str, parent: int) -> tuple[int | None, float]:
-    """Start a process for one order, and tidy up after it. Return its status and its seconds."""
+    """Run one job in a new process and scratch folder, and clean up. Return its status and seconds.
+
+    `order` is the runner's message: the folder, the files to copy there, the environment variables,
+    any shared code to prepare, and two time limits.
+    """
     folder, beside, variables, public, seconds, frozen = order
     scratch, log = Path(folder), Path(f"{folder}.log")
     os.environ.update(variables | confinement.environment(scratch.parent))
