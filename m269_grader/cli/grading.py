@@ -93,7 +93,10 @@ def _results_with_earlier_attempts(
 
 
 def _could_be_beaten(result: Result) -> bool:
-    """Tell whether work is ungraded, has a late penalty, or lacks some automatic marks."""
+    """Tell whether an earlier attempt might score more than this one, and so is worth running.
+
+    It might if this work is ungraded, has a late penalty, or lacks some automatic marks.
+    """
     lost_marks = any(mark.automatic != mark.out_of for mark in result.marks if mark.check)
     return bool(result.problem or result.penalty or lost_marks)
 

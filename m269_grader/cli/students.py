@@ -113,7 +113,10 @@ def _attempt_lines(
 
 
 def _enrolled(book: api.Gradebook, assignment: Assignment, student: str) -> str:
-    """Return the gradebook's id for the student that was typed. A slip must not make a new one."""
+    """Return the gradebook's id for the student who was named on the command line.
+
+    An unknown id is refused, so that a typing error never creates a student.
+    """
     known = {enrolled.id for enrolled in book.students}
     for candidate in (student, files.safe_name(student)):
         if candidate in known:

@@ -66,7 +66,7 @@ def _quoted(word: str) -> str:
 
 
 def tables(written: "Tables", course: Path, name: str) -> None:
-    """Say what to do about the tables that someone has changed, or has open."""
+    """Tell the instructor about any report spreadsheet that was locked, or had been typed in."""
     for path in written.locked:
         say(f"{path} is open in another program, or is read-only, so it is out of date.")
         say("  Close it, and the next command writes it again. Everything else is done.")

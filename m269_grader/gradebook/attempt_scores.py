@@ -23,7 +23,11 @@ class Better(NamedTuple):
 
 
 def load(assignment: Assignment, student: str) -> dict[str, Scores]:
-    """Return the scores that today's checks gave to a student's attempts, by their folders."""
+    """Return the saved scores of a student's attempts, by the name of each attempt's folder.
+
+    They spare us running old attempts again. None are returned if the assignment's checks, or
+    m269's release, have changed since.
+    """
     with suppress(OSError, ValueError, KeyError, TypeError):
         data = json.loads((assignment.folder("originals", student) / SCORES).read_bytes())
         if data["checks"] == assignment.fingerprint(RELEASE):

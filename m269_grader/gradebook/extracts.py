@@ -69,7 +69,11 @@ class Extracts:
         self._version = files.digest(*map(str.encode, parts)).encode()
 
     def of(self, submission: Submission) -> Extract | None:
-        """Return a submission's extract, or None unless it has been run as it now stands."""
+        """Return what marks and pages need from a submission's autograded notebooks.
+
+        That is cached in a file, as notebooks are slow to read. Return None if the work is
+        unreadable, or hasn't been run since it or the assignment changed.
+        """
         assignment, student = self.assignment, submission.student
         if submission.receipt.problem:
             return None

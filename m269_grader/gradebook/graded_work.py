@@ -14,14 +14,21 @@ Stamp = list[tuple[int, int]]  # the time and size of each of a student's autogr
 
 
 class GradedWork:
-    """Reads fingerprints from the autograded notebooks, and again only when those change."""
+    """Tells which version of each student's work was last graded, by fingerprints of it.
+
+    A fingerprint is a digest of an answer. Comparing it with the one that a marker saw shows
+    whether their mark is outdated. The notebooks are read again only when they change.
+    """
 
     def __init__(self, assignment: Assignment, questions: Mapping[str, Question], ledger: Ledger):
         self.assignment, self.questions, self.ledger = assignment, questions, ledger
         self._cache: dict[str, tuple[Stamp, Fingerprints]] = {}
 
     def stamp(self, student: str) -> Stamp:
-        """Return the times and sizes of a student's autograded notebooks, if all exist."""
+        """Return the times and sizes of a student's autograded notebooks, if all exist.
+
+        These show cheaply whether the work has been graded again since it was last read.
+        """
         folder = self.assignment.folder("autograded", student)
         with suppress(OSError):
             stats = [(folder / f"{stem}.ipynb").stat() for stem in self.assignment.stems]
@@ -29,7 +36,11 @@ class GradedWork:
         return []
 
     def fingerprints(self, student: str) -> Fingerprints:
-        """Return the fingerprints of a student's last graded work, or none if there is none."""
+        """Return a digest of each answer in a student's last graded work, by question.
+
+        A mark given by hand records the digest that its marker saw, so a changed answer is noticed.
+        The result is empty if no work has been graded.
+        """
         stamp = self.stamp(student)
         cached_stamp, fingerprints = self._cache.get(student, (None, Fingerprints()))
         if cached_stamp != stamp:
@@ -42,18 +53,24 @@ class GradedWork:
         return fingerprints
 
     def fingerprints_of(self, work: Work) -> Fingerprints:
-        """Return the fingerprints of these autograded notebooks."""
+        """Return a digest of each answer in these notebooks, by which a later change is noticed."""
         return responses.fingerprints(self.assignment, self.questions, work)
 
     def version_events(self, student: str, fingerprints: Fingerprints) -> list[Event]:
-        """Return the event that adds this version of the work, unless the ledger ends with it."""
+        """Return the entry for the marking log that says a student's work has a new version.
+
+        The list is empty if the log's last version already has these digests of the answers.
+        """
         versions = self.ledger.versions[student]
         if not fingerprints or (versions and versions[-1]["works"] == fingerprints):
             return []
         return [{"do": "version", "student": student, "works": fingerprints}]
 
     def columns(self, key: Key) -> list[str]:
-        """Return the questions that a value is about. Several checks can share one comment."""
+        """Return the questions that a mark, some extra credit or a comment is about.
+
+        Several checks can share one comment. A comment on no question is about the `WHOLE` work.
+        """
         if key.kind != "comment":
             return [key.column]
         questions = self.questions.values()
@@ -61,7 +78,10 @@ class GradedWork:
         return sharing or [WHOLE]
 
     def is_current(self, key: Key, work: str) -> bool:
-        """Tell whether `work` is the fingerprint of the last graded work that a value is about."""
+        """Tell whether a marker saw the answer as it was last graded, and not another version.
+
+        `key` names their mark or comment, and `work` is the digest of the answer that they saw.
+        """
         current = self.fingerprints(key.student)
         columns = [column for column in self.columns(key) if column in current]
         return any(is_same(current[column], work) for column in columns)

@@ -98,7 +98,11 @@ class Conflict:
 
 
 class Ledger:
-    """One assignment's events so far, and the state that they add up to."""
+    """The log of all that markers have done on one assignment, and the state that it adds up to.
+
+    It holds what nbgrader's gradebook can't: who gave each mark, by which items of the rubric, and
+    for which version of the work.
+    """
 
     def __init__(self, assignment: Assignment) -> None:
         self.path = assignment.folder("marking") / "events.jsonl"
@@ -159,7 +163,10 @@ class Ledger:
             raise Problem(f"{self.path} has a damaged line: {str(event)[:80]}") from None
 
     def _apply(self, event: Event) -> Key | None:
-        """Update the state by an event, and return the value that it gave or agreed with."""
+        """Update the state in memory by one event from the marking log.
+
+        Return the key of the mark or comment that the event gave or agreed with, if any.
+        """
         match event["do"]:
             case "mark" | "comment":
                 key = Key(event["do"], event["column"], event["student"])
@@ -202,7 +209,10 @@ class Ledger:
             versions.append(event)
 
     def _settle(self, event: Event) -> None:
-        """Settle a conflict or open it again, and note the tutor's changes that it deals with."""
+        """Record that two markers' disagreement over an answer is settled, or is open again.
+
+        The tutor's changes behind it are noted as seen, so merging their file won't repeat them.
+        """
         if event["on"]:
             self.settled.add(event["clash"])
         else:
@@ -211,12 +221,15 @@ class Ledger:
         self.seen[Key("mark", conflict.column, conflict.student)].update(event.get("met", ()))
 
     def has_item(self, column: str, item_id: str) -> bool:
-        """Tell whether an item of a rubric has been ticked or edited, and so is kept."""
+        """Tell whether the log has its own copy of a rubric's item, as it was ticked or edited.
+
+        Such an item is kept even if the author later takes it out of the mark scheme.
+        """
         events = self._items[column]
         return item_id in events and not events[item_id].get("is_offered")
 
     def has_start(self, column: str) -> bool:
-        """Tell whether an event says where that question's marks start."""
+        """Tell whether the log says what a question's answers score before any item is ticked."""
         return column in self._starts
 
     def rubric(self, column: str, authored: Rubric) -> Rubric:

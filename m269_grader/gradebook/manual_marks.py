@@ -79,7 +79,10 @@ class ManualMarks(MarksView):
         self._unsaved.append(key.event("merged") | {"history": history})
 
     def tie(self, key: Key, work: str, **facts: Any) -> None:
-        """Say that a value, as it stands, is for the work with this fingerprint."""
+        """Record which version of a student's answer a mark or a comment was given for.
+
+        `work` is that version's digest. Whenever other work is graded, the mark shows as outdated.
+        """
         event = key.event("tie") | {"value": self._gradebook_value(key), "work": work}
         self._unsaved.append(event | facts)
 
@@ -88,16 +91,22 @@ class ManualMarks(MarksView):
         self._unsaved += events
 
     def hold(self, conflict: Conflict) -> None:
-        """Keep a marker's version that can't be taken, until somebody settles it."""
+        """Set aside a mark and comment that clash with another marker's, for a person to choose."""
         self._unsaved.append({"do": "clash", "clash": asdict(conflict)})
 
     def settle(self, conflict: Conflict, *, on: bool = True, **facts: Any) -> None:
-        """Settle a conflict, so that its file brings it up no more, or else open it again."""
+        """Record that two markers' disagreement is resolved, or with `on=False` open it again.
+
+        Once it is settled, merging the same tutor's file doesn't bring it up again.
+        """
         event = {"do": "settle", "student": conflict.student, "clash": conflict.id}
         self._unsaved.append(event | {"on": on, "met": conflict.history} | facts)
 
     def offer_items(self, column: str) -> None:
-        """Note the items that tutors are sent, so that their ticks outlast a change of wording."""
+        """Log the items of a question's rubric, as they are about to be sent out to tutors.
+
+        The ticks that come back then still count if the author rewords an item in the meantime.
+        """
         self._unsaved += [
             _item_event(column, item) | {"is_copy": True, "is_offered": True}
             for item in self.rubrics[column].items
@@ -118,7 +127,10 @@ class ManualMarks(MarksView):
         self._unsaved.append({"do": "flag", "student": student, "on": on} | facts)
 
     def _preserve_rubric(self, column: str, mark: ManualMark) -> None:
-        """Copy a mark's items and the rubric's start to the ledger, to outlast a new build."""
+        """Copy the rubric items that a mark ticks, and the starting score, to the marking log.
+
+        The mark then keeps its meaning if the assignment is rebuilt without those items.
+        """
         rubric = self.rubrics[column]
         copies = [
             _item_event(column, item) | {"is_copy": True}
@@ -140,7 +152,10 @@ class ManualMarks(MarksView):
         self.ledger.add(events)
 
     def _synchronise(self) -> None:
-        """Bring the gradebook and the ledger into step, and then the penalties and the flags."""
+        """Make nbgrader's gradebook and our marking log agree, since either may have changed.
+
+        Then work out the late penalties again, and flag marks that were given for replaced work.
+        """
         self.ledger.add([*self._corrections_of_copies()])
         self.rubrics = {
             column: self.ledger.rubric(column, question.rubric)
@@ -155,7 +170,7 @@ class ManualMarks(MarksView):
         self._flag_outdated()
 
     def _corrections_of_copies(self) -> Iterator[Event]:
-        """Yield the events by which a copied mark follows a correction of its twin's mark.
+        """Yield log entries that pass a corrected mark on to the identical answers that copied it.
 
         Once a copy has a comment, a marker has looked at it, so it stays.
         """
@@ -197,7 +212,10 @@ class ManualMarks(MarksView):
             self._load_rows()
 
     def _tie_new_values(self, student: str) -> None:
-        """Tie the values that we haven't seen before to the work that was last graded."""
+        """Record which work a student's marks and comments are for, where that isn't yet known.
+
+        Those from Formgrader may not say, so they are taken to be for the work last graded.
+        """
         values = self.values(student)
         fingerprints = self.graded.fingerprints(student) if values else {}
         if not fingerprints:
@@ -212,7 +230,11 @@ class ManualMarks(MarksView):
                     self.settle(conflict, by="Formgrader")  # where a later change wins
 
     def _flag_outdated(self) -> None:
-        """Flag outdated values. If Formgrader has cleared that very flag, they have been seen."""
+        """Flag for another look each student whose marks by hand were given for replaced work.
+
+        If we raised that very flag before and someone has cleared it in Formgrader, they have
+        looked, so the marks are recorded as being for the current work.
+        """
         notebook_ids = set[str]()
         for student in [*self.grades]:
             current = {

@@ -51,7 +51,10 @@ class MarksView:
         return self.rubrics[column].score(mark.items, question.out_of, automatic)
 
     def ticked(self, column: str, student: str) -> list[Item]:
-        """Return the items that an answer has. Beside a free score, they are worth nothing."""
+        """Return the rubric's items that a marker has ticked for a student's answer.
+
+        If the marker typed a score too, that alone counts, so the items come with 0 marks.
+        """
         mark = self.given(column, student)
         items = [item for item in self.rubrics[column].items if item.id in mark.items]
         if mark.score is None:
@@ -72,7 +75,10 @@ class MarksView:
         return values
 
     def event(self, key: Key) -> Event:
-        """Return the event that gave a value, or nothing if Formgrader has changed it since."""
+        """Return the marking log's entry for a mark or a comment, which says who gave it and how.
+
+        It is empty if there is none, or if Formgrader has changed the value since.
+        """
         if key not in self.ledger.latest:
             return {}
         is_ours = self._row(key) is None or self._gradebook_value(key) == self._ledger_value(key)
@@ -83,29 +89,35 @@ class MarksView:
         return str(self.event(key).get("by", "Formgrader"))
 
     def is_copy(self, key: Key) -> bool:
-        """Tell whether a mark is only an identical answer's, which nobody has given to this one."""
+        """Tell whether a mark was only copied from another student's identical answer."""
         return "like" in self.event(key)
 
     def work_of(self, key: Key) -> str | None:
-        """Return the fingerprint of the work that a value was given for, if that is known."""
+        """Return the digest of the answer that a mark or a comment was given for, if known.
+
+        Comparing it with the present answer's digest shows whether the mark is outdated.
+        """
         event, tie = self.event(key), self.ledger.ties.get(key)
         if tie and (event or tie["value"] == self._gradebook_value(key)):
             return str(tie["work"])
         return event.get("work")
 
     def is_outdated(self, key: Key) -> bool:
-        """Tell whether a value was given for other work than was last graded."""
+        """Tell whether a mark or a comment was given for work that has since been replaced."""
         work = self.work_of(key)
         if work is None or not self.graded.fingerprints(key.student):
             return False
         return not self.graded.is_current(key, work)
 
     def outdated(self, student: str) -> list[Key]:
-        """Return the student's values that were given for other work than was last graded."""
+        """Return a student's marks and comments that were given for work since replaced."""
         return [key for key in self.values(student) if self.is_outdated(key)]
 
     def conflicts(self, student: str, column: str | None = None) -> list[Conflict]:
-        """Return the unsettled conflicts over the student's current work, or one answer in it."""
+        """Return markers' open disagreements over a student's current work, or one answer in it.
+
+        Each is a mark and comment that was set aside, until a person chooses which version counts.
+        """
         return [
             conflict
             for conflict in self.ledger.conflicts[student].values()
@@ -137,7 +149,7 @@ class MarksView:
         return row.manual_score
 
     def _ledger_value(self, key: Key) -> Any:
-        """Return the number or the text that the ledger's latest event on a value comes to."""
+        """Return the score or the comment that the gradebook should have, by our marking log."""
         kind, column, student = key
         event = self.ledger.latest[key]
         if kind == "comment":

@@ -21,6 +21,9 @@ WHOLE = ""  # in place of a column, for all of the student's work
 def is_same(one: str, other: str) -> bool:
     """Tell whether two fingerprints are of the same work, by the best part that both have.
 
+    A fingerprint is a digest of an answer, and after a dot perhaps one that also covers the code
+    and files that it depends on.
+
     >>> is_same("a.b", "a"), is_same("a.b", "a.c")
     (True, False)
     """
@@ -31,7 +34,11 @@ def is_same(one: str, other: str) -> bool:
 def fingerprints(
     assignment: Assignment, questions: Mapping[str, Question], work: Work
 ) -> Fingerprints:
-    """Return the fingerprint of a student's response to each question, and of their whole work."""
+    """Return the fingerprint of a student's response to each question, and of their whole work.
+
+    A fingerprint is a digest. Each mark given by hand is stored with one, so that we notice when
+    the student hands in work that changes what was marked.
+    """
     own, editable = {}, {}
     for stem, graded in work.items():
         own[stem] = own_cells(assignment, stem, graded["cells"])
@@ -96,7 +103,10 @@ def answer_cells(question: Question, cells: list[Cell], own: list[Cell]) -> Iter
 
 
 def digest_of_cells(cells: list[Cell]) -> str:
-    """Return a digest that ignores only blank lines, and the spaces at the ends of lines."""
+    """Return a digest that ignores only blank lines, and the spaces at the ends of lines.
+
+    It shows whether an answer has changed, and whether two students' answers are identical.
+    """
     lines = [line.rstrip() for cell in cells for line in cell["source"].splitlines()]
     pictures = [str(cell["attachments"]) for cell in cells if cell.get("attachments")]
     return files.digest("\n".join([*filter(None, lines), *pictures]).encode(errors="replace"))

@@ -84,7 +84,10 @@ def parse(text: str, out_of: float) -> tuple[Rubric, str]:
 
 
 def _item_and_note(lines: list[str]) -> tuple[re.Match[str] | None, str]:
-    """Return the item with which a paragraph starts, if it does, and the text after it."""
+    """Split a mark scheme's paragraph into a rubric item, such as "2 marks: Sorts.", and a note.
+
+    The item is a match of one of `FORMS`, or None. The rest is a note for the staff only.
+    """
     for end in range(1, len(lines) + 1):
         if end == len(lines) or not _goes_on(lines[end - 1], lines[end]):
             words = " ".join(" ".join(lines[:end]).split())
@@ -95,7 +98,10 @@ def _item_and_note(lines: list[str]) -> tuple[re.Match[str] | None, str]:
 
 
 def _goes_on(line: str, following: str) -> bool:
-    """Tell whether an item goes on in the next line. Students read items, so in doubt it ends."""
+    """Tell whether a rubric's item in a mark scheme continues on the following line.
+
+    Students get to read items but not the staff's notes, so in doubt the item ends.
+    """
     if FOR_STAFF.match(following):
         return False
     is_wrapped = len(line) >= WRAPPED and line.rstrip()[-1] not in ".!?" and following[0].islower()

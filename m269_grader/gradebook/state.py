@@ -14,7 +14,7 @@ MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
 
 
 class Standing(Enum):
-    """How a submission stands to its autograded notebook."""
+    """Whether a submission's autograded notebooks are up to date, or it must be run again."""
 
     UNREADABLE = auto()  # there is nothing to run
     STALE = auto()  # it hasn't been run since it, or the assignment, changed
@@ -23,7 +23,11 @@ class Standing(Enum):
 
 
 def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, Work | None]:
-    """Return how the submission stands, with its autograded notebooks if those count."""
+    """Return whether a submission's marks are up to date, and its notebooks if those count.
+
+    Each autograded notebook records the work, checks and release that made it. Those are compared
+    with today's, so that unchanged work needn't be run again.
+    """
     if submission.receipt.problem:
         return Standing.UNREADABLE, None
     if not (done := autograded(assignment, submission.student)):
@@ -39,12 +43,15 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
 
 
 def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
-    """Tell whether any marks given by hand were for other answers than these."""
+    """Tell whether this work differs from what the student had graded before.
+
+    If so, any marks given by hand were for other answers, and need another look.
+    """
     before, memo = autograded(assignment, student), assignment.folder("originals", student) / MARKED
     is_ours = before and all("grader" in each["metadata"].get(KEY, {}) for each in before.values())
     if is_ours or not memo.exists():  # or else nbgrader has replaced what we marked
-        return bool(before) and _own_text(before or {}) != _own_text(work)
-    return memo.read_text("utf-8") != _own_text(work)
+        return bool(before) and _digest_of_answers(before or {}) != _digest_of_answers(work)
+    return memo.read_text("utf-8") != _digest_of_answers(work)
 
 
 def save(assignment: Assignment, student: str, work: Work) -> None:
@@ -55,8 +62,11 @@ def save(assignment: Assignment, student: str, work: Work) -> None:
 
 
 def remember(assignment: Assignment, student: str, work: Work) -> None:
-    """Note which work any marks that are given by hand from now on are for."""
-    files.write(assignment.folder("originals", student) / MARKED, _own_text(work))
+    """Save a digest of the work being graded, which any marks by hand from now on are for.
+
+    `is_other_work` compares later work with it, even if nbgrader has replaced our notebooks.
+    """
+    files.write(assignment.folder("originals", student) / MARKED, _digest_of_answers(work))
 
 
 def autograded(assignment: Assignment, student: str) -> Work | None:
@@ -67,7 +77,7 @@ def autograded(assignment: Assignment, student: str) -> Work | None:
     return None
 
 
-def _own_text(work: Work) -> str:
+def _digest_of_answers(work: Work) -> str:
     """Return a fingerprint of the cells that a student wrote, and that a marker may read."""
     cells = [cell for each in work.values() for cell in each["cells"]]
     has_task = any(notebook.labels(cell).get("task") for cell in cells)  # any cell may answer it

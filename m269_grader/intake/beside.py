@@ -38,7 +38,9 @@ class Renamed(NamedTuple):
 
 
 def own_names(paths: list[str], code: str) -> Renamed:
-    """Return the names that files had before the LMS changed them.
+    """Return the names that a student's files had before an LMS or a browser changed them.
+
+    Their `code` still uses the old names, so it would fail unless the files get those back.
 
     >>> own_names(["helper-1.py", "data-1.csv"], "import helper; open('data-1.csv')").sure
     {'helper-1.py': 'helper.py'}
@@ -79,7 +81,10 @@ def _earlier_names(name: str) -> list[str]:
 
 
 def _is_used(name: str, code: str) -> bool:
-    """Tell whether the code names a file: in full, in an import, or by its stem in quotes."""
+    """Tell whether the code names a file: in full, in an import, or by its stem in quotes.
+
+    That shows under which name a student's code expects a file that an LMS may have renamed.
+    """
     stem, _, ending = name.partition(".")
     patterns = [rf"(?<![\w.-]){re.escape(name)}(?![\w-])"]
     if stem and ending in ("py", "ipynb"):

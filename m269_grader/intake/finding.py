@@ -73,7 +73,11 @@ def find_work(
 
 
 def _choose_all(found: Sorted, assignment: Assignment, *, by_name: bool) -> dict[str, Chosen]:
-    """Take a version of each notebook out of `found`, unless the real work may be unreadable."""
+    """Choose which of a student's files to mark as each of the assignment's notebooks.
+
+    The chosen are removed from `found.versions`. Raise Unreadable if there is none, or if the real
+    work may be in a file that is damaged or is only a printout.
+    """
     chosen = {}
     for stem, versions in found.versions.items():
         name = _best_version(stem, found, assignment, by_name=by_name)
@@ -104,7 +108,11 @@ def _is_untouched(reading: Reading, stem: str, assignment: Assignment) -> bool:
 
 
 def _best_version(stem: str, found: Sorted, assignment: Assignment, *, by_name: bool) -> str:
-    """Return the file to mark as a notebook: one with work in it, and a real notebook if any is."""
+    """Return which of a student's files to mark, of those that are versions of notebook `stem`.
+
+    One with work in it beats an untouched handout, and a real notebook beats a script. If several
+    are left, raise Unreadable, as we never guess.
+    """
     versions, scripts = found.versions[stem], found.scripts
     distinct: dict[tuple[str, ...], str] = {}
     imported = set[str]()
@@ -152,7 +160,11 @@ def _how_read(
 
 
 def _embed_modules(found: Sorted, chosen: dict[str, Chosen], assignment: Assignment) -> Extras:
-    """Put the modules that each chosen notebook imports into it, and set every other file aside."""
+    """Put the student's own modules into each notebook in `chosen` that imports them.
+
+    This is for assignments in which only the notebook is kept. Return notes on what was embedded,
+    and on why other files weren't used.
+    """
     scripts, notes = found.scripts, []
     unused = {name: str(cause) for name, cause in (found.damaged | found.refused).items()}
     for stem, (name, reading) in chosen.items():
@@ -171,7 +183,11 @@ def _embed_modules(found: Sorted, chosen: dict[str, Chosen], assignment: Assignm
 def _files_beside(
     found: Sorted, chosen: dict[str, Chosen], assignment: Assignment, *, by_name: bool
 ) -> Extras:
-    """Place a student's other files beside their notebooks, under the names that the code uses."""
+    """Return the student's data files and modules, to put beside their notebooks for grading.
+
+    A file that an LMS renamed gets back the name that the code uses, unless `by_name`. With them
+    come notes on the files that were renamed or couldn't be used.
+    """
     work = [each.name for each in chosen.values()]
     spare = [name for each in found.versions.values() for name, r in each.items() if not r.kind]
     others, left_out = _other_files(found, work, spare)
@@ -183,13 +199,17 @@ def _files_beside(
         others = {renamed.get(path, path): content for path, content in others.items()}
     aside = [*spare, *map(str, [*found.damaged.values(), *found.misplaced]), *left_out]
     data_archives = [f"{name} " for name in found.archives if PurePosixPath(name).name in code]
-    unopened = (*_unopened_folders(found, work), *data_archives)
+    unopened = (*_data_archive_prefixes(found, work), *data_archives)
     aside = [why for why in aside if not why.startswith(unopened)]
     return Extras(beside.placed(others, assignment), notes, aside, left_out)
 
 
-def _unopened_folders(found: Sorted, work: Collection[str]) -> tuple[str, ...]:
-    """Return how the paths start inside those archives that don't hold the work."""
+def _data_archive_prefixes(found: Sorted, work: Collection[str]) -> tuple[str, ...]:
+    """Return a path prefix, such as "data.zip/", for each archive that holds no marked notebook.
+
+    Such an archive is data, which goes beside the notebook still packed. Callers use the prefixes
+    to skip the files inside it. `work` has the paths of the notebooks that are marked.
+    """
     folders = (f"{name}/" for name in found.archives)
     return tuple(folder for folder in folders if not any(name.startswith(folder) for name in work))
 
@@ -197,19 +217,29 @@ def _unopened_folders(found: Sorted, work: Collection[str]) -> tuple[str, ...]:
 def _other_files(
     found: Sorted, work: list[str], spare: list[str]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """Return the files besides the work, by their paths from it, and why any others are lacking."""
-    shut = _unopened_folders(found, work)
-    opened = [name for name in found.archives if f"{name}/" not in shut]
+    """Return the files that a student's notebooks may read, and why any can't be provided.
+
+    Each is under its path from the notebook. The marked notebooks (`work`), their `spare` copies
+    and the archives that they came in are left out.
+    """
+    still_packed = _data_archive_prefixes(found, work)
+    opened = [name for name in found.archives if f"{name}/" not in still_packed]
     skipped = {*work, *opened, *spare}
-    contents = {n: x for n, x in found.contents.items() if not (n in skipped or n.startswith(shut))}
-    left_out = [f"{name} {why}" for name, why in found.unread.items() if not name.startswith(shut)]
+    contents = {
+        name: data
+        for name, data in found.contents.items()
+        if not (name in skipped or name.startswith(still_packed))
+    }
+    left_out = [
+        f"{name} {why}" for name, why in found.unread.items() if not name.startswith(still_packed)
+    ]
     others = beside.by_paths(contents, work)
     unfit = [path for path in others if not beside.can_be_written(path)]
     return others, left_out + [f"{path} has a name that this system refuses" for path in unfit]
 
 
 def _all_code(chosen: Collection[Chosen], others: dict[str, bytes], assignment: Assignment) -> str:
-    """Return all the Python that may name one of a student's other files."""
+    """Return the instructor's and the student's code as one text, to search for files' names."""
     cells = [cell for each in chosen for cell in each.reading.notebook["cells"]]
     code = [cell["source"] for cell in cells if notebook.is_code(cell)]
     code += [files.decode(x)[0] for path, x in others.items() if path.endswith((".py", ".ipynb"))]

@@ -15,12 +15,19 @@ History = list[Sighting]
 
 
 def _by_attempt(history: History) -> list[History]:
-    """Group the sightings into attempts, each of which is a run of the same files."""
+    """Group the records of what each download had for a student into that student's attempts.
+
+    Downloads in a row that had the same files are one attempt.
+    """
     return [list(run) for _, run in groupby(history, lambda sighting: sighting.original)]
 
 
 def attempts(history: History) -> History:
-    """Return the first sighting of each attempt, marked as chosen if any of its sightings is."""
+    """Return a record for each of a student's attempts, oldest first.
+
+    The history has one for each download, so an attempt may repeat. Its first record is used,
+    marked as chosen if the instructor chose any of them.
+    """
     return [
         replace(sightings[0], is_chosen=any(sighting.is_chosen for sighting in sightings))
         for sightings in _by_attempt(history)
@@ -37,7 +44,7 @@ def counted(history: History) -> int:
 
 
 def choose(history: History, place: int) -> History:
-    """Return the history with the attempt at index `place` chosen to count, and no other."""
+    """Return a student's history with the attempt at index `place` as the one that counts."""
     return [
         replace(sighting, is_chosen=index == place)
         for index, sightings in enumerate(_by_attempt(history))
@@ -53,13 +60,14 @@ def sender(history: History, place: int) -> Sender:
 
 
 def _students_own(history: History) -> History:
-    """Return the sightings of what the student handed in, leaving out the instructor's copies."""
+    """Return the records of what the student handed in, without the instructor's replacements."""
     return [sighting for sighting in history if not sighting.is_copy]
 
 
 def with_sighting(history: History, new: Sighting, is_readable: Callable[[], bool]) -> History:
-    """Return the history with a new sighting in its place, or unchanged if it adds nothing.
+    """Return a student's history of attempts, with what a new download had for them in its place.
 
+    Downloads may come twice or out of order, and an old one mustn't displace newer work.
     `is_readable` tells whether the new files can be graded, and is called only if that matters.
     """
     own = _students_own(history)
@@ -79,8 +87,9 @@ def with_sighting(history: History, new: Sighting, is_readable: Callable[[], boo
 
 
 def _with_copy(history: History, new: Sighting) -> History:
-    """Return the history with the instructor's copy as its newest attempt, unless it is known.
+    """Return a student's history with the instructor's replacement files as the newest attempt.
 
+    Such a copy may be a repaired notebook. One that the history already has changes nothing.
     The copy takes the time and lateness of the attempt that it stands in for.
     """
     known = {sighting.original for sighting in history if sighting.is_copy}
@@ -93,7 +102,7 @@ def _with_copy(history: History, new: Sighting) -> History:
 def _with_possibly_newest(
     history: History, new: Sighting, is_readable: Callable[[], bool]
 ) -> History:
-    """Return the history with a sighting that isn't known to be older than any other.
+    """Add downloaded files to a student's history, when no date shows them to be older work.
 
     It becomes the newest attempt, unless it seems to be old work that has been given again.
     """
@@ -115,10 +124,13 @@ def _with_possibly_newest(
 
 
 def _inserted(history: History, place: int, new: Sighting) -> History:
-    """Return the history with a sighting inserted at index `place`."""
+    """Return a student's history of attempts with a new record inserted at index `place`."""
     return [*history[:place], new, *history[place:]]
 
 
 def _with_newest(history: History, new: Sighting) -> History:
-    """Return the history with a sighting at its end, which cancels any choice of attempt."""
+    """Return a student's history with newer work at its end, which now counts.
+
+    So any choice of attempt that the instructor had made is cancelled.
+    """
     return [*(replace(sighting, is_chosen=False) for sighting in history), new]

@@ -27,6 +27,8 @@ def without_litter(found: list[File], assignment: Assignment) -> list[File]:
 def _is_named(folder: str, code: str) -> bool:
     """Tell whether the code has the folder in a path, other than from the home folder.
 
+    If it does, a tool's folder such as `.cache` is kept with the work, as the code may read it.
+
     >>> [_is_named(".cache", x) for x in ("open('.cache/a')", "@functools.cache", "~/.cache/")]
     [True, False, False]
     """

@@ -47,7 +47,7 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
             before = _with_hidden_files(before, _fingerprint(visible), sighting)
 
     def extended(known: History) -> History:
-        """Return a history with the download's attempts in their places."""
+        """Return a student's history of attempts, with this download's added in their places."""
         for arrival, is_readable in arrivals:
             known = history.with_sighting(known, arrival, is_readable)
         return known
@@ -66,7 +66,11 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
 
 
 def _with_hidden_files(before: Receipt, without: str, whole: Sighting) -> Receipt:
-    """Update an attempt that was kept `without` its hidden files, now that it has come `whole`."""
+    """Update a student's receipt when an attempt that was kept without dotfiles comes with them.
+
+    Otherwise the same work would count as a new attempt. `without` is the digest of its visible
+    files, under which it was kept, and `whole` is the record of all of them.
+    """
     known = [
         replace(seen, original=whole.original, names=whole.names)
         if seen.original == without and seen.sender.order == whole.sender.order
@@ -123,7 +127,10 @@ def keep(handed: list[File], sender: Sender, originals: Path) -> tuple[Sighting,
 
 
 def _fingerprint(handed: list[File]) -> str:
-    """Return the name of an attempt's folder, which only its files' contents decide."""
+    """Return a digest of the contents of an attempt's files, which names its folder.
+
+    So the same work is recognised in a later download, even if its files have been renamed.
+    """
     digests = [files.digest(data) for _, data in _contents(handed) if data is not None]
     unread = [f"{file.size}" for file in handed if file.size > file.limit]
     return files.digest(*map(str.encode, sorted(digests) + unread))

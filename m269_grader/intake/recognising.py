@@ -22,7 +22,7 @@ SURE = 0.8  # and that at which no other assignment is considered
 
 
 class Signs(NamedTuple):
-    """The things by which a notebook is known."""
+    """A notebook's grade ids, lines and function names, by which a student's copy is recognised."""
 
     grade_ids: frozenset[str] = frozenset()
     lines: frozenset[str] = frozenset()
@@ -30,7 +30,7 @@ class Signs(NamedTuple):
 
     @classmethod
     def of(cls, work: Notebook) -> "Signs":
-        """Return the signs of a notebook."""
+        """Return a notebook's grade ids, lines and function names, to compare with a handout's."""
         cells = work["cells"]
         lines = {line.strip() for cell in cells for line in cell["source"].splitlines()}
         functions = (defined_by_text(cell["source"]) for cell in cells if notebook.is_code(cell))
@@ -38,7 +38,10 @@ class Signs(NamedTuple):
         return cls(ids - {""}, frozenset(lines - {""}), frozenset[str]().union(*functions))
 
     def likeness_to(self, original: "Signs") -> float:
-        """Return the share of the original's signs that are here too, from 0 to 1."""
+        """Return how much this notebook resembles a handed-out one, from 0 to 1.
+
+        That is the mean of the shares of its grade ids, lines and function names that are here.
+        """
         shares = [len(own & theirs) / len(theirs) for own, theirs in zip(self, original) if theirs]
         return sum(shares) / max(len(shares), 1)
 
@@ -93,7 +96,11 @@ def stem_of(name: str, reading: Reading, assignment: Assignment) -> str:
 
 
 def _by_answers(name: str, work: Notebook, assignment: Assignment) -> str:
-    """Take a file for the work if it has any of the labels or answers, and no more of another's."""
+    """Return the name of the assignment's one notebook, if a student's file is work on it.
+
+    It is if it has some of its grade ids, or else defines some of the functions asked for, and fits
+    no other assignment better. Otherwise raise Unreadable, with the cause.
+    """
     [stem] = assignment.stems
     own = release_of(assignment, stem)
     releases = [(assignment.name, own), *_other_releases(assignment)]  # a tie goes to the first
@@ -113,7 +120,11 @@ def _by_answers(name: str, work: Notebook, assignment: Assignment) -> str:
 
 
 def _by_likeness(name: str, reading: Reading, assignment: Assignment) -> str:
-    """Take a file for a notebook only if it has much of that, or its name: it may be a helper."""
+    """Return the handed-out notebook that a student's file is a version of, or "" for none.
+
+    The file may be only a helper, so it must have much of that notebook's content, or its name.
+    Raise Misplaced if it seems to be for another assignment or course.
+    """
     if any(name == path or name.endswith(f"/{path}") for path in assignment.support):
         return ""
     signs, namesake = Signs.of(reading.notebook), _namesake(name, assignment.stems)
@@ -178,7 +189,10 @@ def _visible_lines(cells: Iterable[Cell]) -> set[str]:
 
 
 def _names_an_answer(work: Notebook, assignment: Assignment, stem: str) -> bool:
-    """Tell whether a notebook that was written from scratch has any name that the tests need."""
+    """Tell whether a notebook that was written from scratch has any name that the tests need.
+
+    If it has none, it is refused as unrelated work, although its file has the right name.
+    """
     cells = [cell for cell in assignment.templates[stem]["cells"] if notebook.is_code(cell)]
     used = {name for c in cells if notebook.is_check(c) for name in names_in(c["source"]).uses}
     given = {n for c in cells if not notebook.is_answer(c) for n in names_in(c["source"]).needs}

@@ -66,7 +66,10 @@ def sort_files(handed: list[archive.File], assignment: Assignment) -> Sorted:
 
 
 def _add(found: Sorted, name: str, data: bytes | Unreadable, assignment: Assignment) -> None:
-    """Put one file where it belongs among those that have been sorted."""
+    """File one of a student's files in `found`: as an archive, a version of the work, or no use.
+
+    One that can't be read is `damaged` if its name suggests the real work, and else `refused`.
+    """
     try:
         if isinstance(data, Unreadable):
             if name not in found.contents:

@@ -109,7 +109,11 @@ def files_in(folder: Path, assignment: Assignment) -> list[archive.File]:
 def sorted_out(
     assignment: Assignment, student: str, known: Receipt | None
 ) -> tuple[dict[str, Path], list[archive.File]]:
-    """Split a student's files in `submitted` into those that we made, and any others."""
+    """Split a student's files in `submitted` into those that we made, and any others.
+
+    Ours are known by the digest in the receipt. If that no longer fits, as when the instructor has
+    edited the notebook, all the files count as others.
+    """
     folder = assignment.folder("submitted", student)
     found = [file for file in files_in(folder, assignment) if file.name not in NOT_WORK]
     notebooks = {f"{stem}.ipynb" for stem in assignment.stems}
@@ -121,6 +125,9 @@ def sorted_out(
 
 
 def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE) -> dict[str, str]:
-    """Return what an autograded notebook records of the work, checks and release behind it."""
+    """Return what an autograded notebook records of the work, checks and release behind it.
+
+    Comparing a stored stamp with a fresh one shows whether the work must be graded again.
+    """
     work = submission.receipt.notebook
     return {"work": work, "checks": assignment.fingerprint(release), "grader": release}

@@ -32,7 +32,10 @@ class Column(NamedTuple):
         return ID.sub("", self.title)
 
     def names(self, assignment: str) -> bool:
-        """Tell whether the title has every word and number of the assignment's name."""
+        """Tell whether this gradebook column seems to be an assignment's, going by its title.
+
+        The title must have every word and number of the assignment's name.
+        """
         title = self.own_title
         tails = [_unpadded(title[match.start() :]) for match in WORD_START.finditer(title)]
         words = map(_unpadded, assignment.split("_"))
@@ -51,7 +54,7 @@ class Column(NamedTuple):
 
 
 def _unpadded(text: str) -> str:
-    """Return a text in its plain form, and without the zeros at the start of any number."""
+    """Return a title without case, punctuation or leading zeros, so "PS 01" matches "ps1"."""
     return plain(re.sub(r"(?<!\d)0+(?=\d)", "", text))
 
 
@@ -61,7 +64,11 @@ def _numbers(text: str) -> set[int]:
 
 
 class ColumnChooser(NamedTuple):
-    """Chooses by the assignment's name, the course's others, and any title or id that was asked."""
+    """Chooses which column of an LMS's marks file gets an assignment's marks.
+
+    It goes by the title or id `asked` for with --column, or else by the assignment's name. `others`
+    names the course's assignments, so that none of their columns is taken.
+    """
 
     assignment: str
     others: Sequence[str]

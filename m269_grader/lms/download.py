@@ -104,7 +104,10 @@ def _is_only_prose(file: File, ending: str) -> bool:
 
 
 def _without_outer_folder(found: list[File], our_names: list[str], zip_name: str) -> list[File]:
-    """Leave out a zip's one outer folder, unless it looks like a student's."""
+    """Return a zip's files without the one folder that wraps them all, if there is one.
+
+    The top names must be the students', so a folder that looks like one student's is kept.
+    """
     if not zip_name or not (outer := _outer_folder(found)):
         return found
     inner = _one_level_down(found)

@@ -180,7 +180,10 @@ class _Filler:
 
 
 def _with_our_comment(theirs: str, result: Result, assignment: str) -> str:
-    """Return a cell's comment followed by ours, in brackets for the next export to replace."""
+    """Return a comment for the LMS: any that it has, then our breakdown of a student's marks.
+
+    Our part is in brackets, by which the next export finds and replaces it.
+    """
     marks = ", ".join(
         f"{mark.title} {number(mark.score)}/{number(mark.out_of)}" for mark in result.marks
     )

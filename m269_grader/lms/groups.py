@@ -18,8 +18,9 @@ IDS |= dict.fromkeys(("id", "identifier", "orgdefinedid", "username", "student")
 
 
 def pair_members(pairs: Pairs, groups: Mapping[Line, str], results: Mapping[str, Result]) -> Pairs:
-    """Return the pairs, with each group's work given to the members who have none of their own.
+    """Return whose work each row of a marks file gets, once groups share their work.
 
+    A member with no work of their own gets their group's, or a `Doubt` if that is unclear.
     `groups` has each line's group, and `results` has the work that the lines may get.
     """
     pairs, senders = dict(pairs), {student: result.sender for student, result in results.items()}
@@ -102,7 +103,10 @@ def _groups_in_rows(
 
 
 def _lines_by_id(titles: list[str], worksheet: Worksheet) -> dict[int, dict[str, list[Line]]]:
-    """For each column of ids in a file of groups, best first, return the lines that each id has."""
+    """Index the marks file's rows by each kind of student id that a file of groups has.
+
+    The result is by the position of that id's column among `titles`, best kind first, then by id.
+    """
     id_columns = {}
     for title, in_marks_file in IDS.items():
         if title not in titles:

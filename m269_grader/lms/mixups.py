@@ -121,13 +121,20 @@ def _refuse_folders_of_students(attempts: list[Attempt], assignment: Assignment)
 
 
 def _is_crowded(rivals: list[File]) -> bool:
-    """Tell whether there are two rival folders, or three rivals of any kind."""
+    """Tell whether one supposed student has enough separate versions of the work to be several.
+
+    `rivals` has a file from each version. Two are enough if each is in a folder, and else three.
+    """
     are_folders = all(len(file.parts) > 1 for file in rivals)
     return len(rivals) >= (2 if are_folders else 3)
 
 
 def _branches(attempt: Attempt, assignment: Assignment) -> Branches:
-    """Group an attempt's notebooks where their paths part, by the words that differ there."""
+    """Group one supposed student's notebooks by the words that tell their paths apart.
+
+    Such words may be other students' names, if the folder really holds a class. Dates and words
+    such as "final" don't count, so one student's drafts come together under "".
+    """
     notebooks = [notebook for file in attempt.files for notebook in _notebooks_in(file)]
     depth = len(os.path.commonprefix([file.parts[:-1] for file in notebooks]))
     expected = set(_words(" ".join([assignment.name, *assignment.stems, attempt.sender.id])))
@@ -168,7 +175,11 @@ def _words(text: str) -> list[str]:
 
 
 def _rivals(branches: list[list[File]], assignment: Assignment, student: str) -> list[File]:
-    """Return a file from each branch that has work on the same notebook, up to a few."""
+    """Return a file from each group of files that has its own version of the same notebook.
+
+    Several such rivals suggest that one "student" is really a folder of students. The search stops
+    once there are more than an error message would name.
+    """
     by_stem: dict[str, list[File]] = {stem: [] for stem in assignment.stems}
     for branch in branches:
         stems: set[str] = set()

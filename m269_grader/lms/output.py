@@ -29,8 +29,9 @@ def check_marks_output(output: Path, worksheet: Path | None) -> None:
 
 
 def write_marks_file(assignment: Assignment, output: Path, content: bytes) -> list[Path]:
-    """Write the marks file, and return the copy that is kept of any that we didn't write.
+    """Write the exported marks, first backing up any file at `output` that we didn't write.
 
+    Return the backup's path, if one was made. Our own files are known by their digests.
     A gradebook with marks given in the LMS can look the same as one that we filled.
     """
     memo = assignment.folder("reports") / MEMO
@@ -57,7 +58,10 @@ def _has_content(path: Path) -> bool:
 
 
 def _is_earlier_export(path: Path, worksheet: Path | None) -> bool:
-    """Tell whether a file is our own table, or could be a filled copy of such a worksheet."""
+    """Tell whether a file seems to be from an earlier export, and so may be overwritten.
+
+    It does if it is our own table, or could be a filled copy of a marks file like `worksheet`.
+    """
     if path.stat().st_size > MOST_BYTES:
         return False
     text = files.decode(path.read_bytes())[0].lstrip("\ufeff")

@@ -59,7 +59,10 @@ def paired_students(lines: Iterable[Line], pairs: Pairs) -> dict[Line, str]:
 
 
 def pair_by_id(lines: Iterable[Line], senders: Senders) -> Pairs:
-    """Pair equal ids, allowing for what spreadsheets do to them where that leaves one reading.
+    """Match each row of a marks file to the student whose submission has the same id.
+
+    A spreadsheet may have changed an id, as from 007 to 7. A row that could then be more than one
+    student's gets a `Doubt`.
 
     >>> pair_by_id([Line(1, "7", "", None)], {"007": Sender("007")})
     {1: '007'}

@@ -58,7 +58,10 @@ class Worksheet:
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
-        """Return 0 if the sheet isn't this system's, and more for more titles or a rarer shape."""
+        """Score how surely a table is this LMS's marks file, so that the best fit can be chosen.
+
+        It is 0 if it isn't, and more for more of the expected titles or for a rarer shape.
+        """
         return 1 + len(cls.titles) if sheet.has(*cls.titles) else 0
 
     def cells(self, column: int) -> list[str]:
@@ -106,7 +109,7 @@ class Worksheet:
         raise NotImplementedError
 
     def pair(self) -> Pairs:
-        """Return whose work each row gets."""
+        """Return which student's submission each row of the marks file gets its mark from."""
         return pair_by_id(self.lines, self.senders)
 
     def sign_of_other_work(self, line: Line, sender: Sender) -> str:
@@ -114,4 +117,7 @@ class Worksheet:
         return ""
 
     def review(self, pairs: Pairs) -> None:
-        """Add to `notes` and `lists`, once it is settled whose each row is."""
+        """Add this LMS's own warnings for the instructor to `notes` and `lists`, if it has any.
+
+        It is called once `pairs` says whose work each row gets.
+        """

@@ -60,7 +60,10 @@ def gather(assignment: Assignment) -> tuple[ManualMarks, Answers, list[Result]]:
 
 
 def _needs_a_look(diagnosis: Diagnosis) -> bool:
-    """Tell whether a check's code was attempted and is wrong, or has been marked by hand."""
+    """Tell whether a student's automatically marked code belongs on the page for hand marking.
+
+    It does if it was attempted and is wrong, or if a marker has already dealt with it.
+    """
     mark, check = diagnosis.mark, diagnosis.check
     is_blank = check.not_run in (NotRun.NOT_ATTEMPTED, NotRun.MISSING) and not diagnosis.fix
     is_by_hand = mark.score != mark.automatic or bool(mark.comment or mark.ticked)
@@ -98,7 +101,10 @@ def _answer(
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:
-    """Return the outdated values that the page can't change. Clearing the flag lets them stand."""
+    """Return a student's extra credit and general comments that were given for replaced work.
+
+    The marking page has no field for these, so it lists them, and clearing the flag accepts them.
+    """
     return [
         key
         for key in manual.outdated(student)

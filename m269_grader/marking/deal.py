@@ -12,7 +12,9 @@ from m269_grader.marking.answers import Answer, Answers
 
 
 class Deal:
-    """Who marks whom. `last` is what was `stored` for the deal before, if there was one.
+    """Which tutor marks each student, and each group of identical answers.
+
+    `last` is what was `stored` when the class was last shared out, so that nobody changes tutor.
 
     >>> last = {"tutors": 2, "students": {"s1": "tutor-2"}, "groups": {}}
     >>> Deal(2, last).students, Deal(3, last).students
@@ -50,7 +52,10 @@ class Deal:
                 self.groups.setdefault(group, tutor)
 
     def _choose_tutor(self, groups: list[str], load: Counter[str], fair_load: float) -> str:
-        """Return the tutor who has all these groups, or else the least busy of the suitable ones.
+        """Choose a tutor for a student, keeping identical answers together and the loads even.
+
+        `groups` are the sets of identical answers that the student's are in. A tutor who has them
+        all is chosen, or else the least busy, preferring one with some and under a fair load.
 
         A tutor is suitable if they have some of the groups and less than a fair load.
         """
@@ -66,7 +71,10 @@ class Deal:
 
 
 def _groups_by_student(answers: Answers, by_hand: Sequence[str]) -> dict[str, list[str]]:
-    """Return the groups that each student's hand-marked answers are in, leaving out blank ones."""
+    """Return the groups of identical answers that each student's hand-marked answers are in.
+
+    A group goes to one tutor, so that it gets one mark. Blank answers are left out.
+    """
     groups_of = {
         answer.student: list[str]() for to_question in answers.values() for answer in to_question
     }

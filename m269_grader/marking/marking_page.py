@@ -45,7 +45,10 @@ def page_state(manual: ManualMarks, answers: Answers) -> dict[str, Any]:
 
 
 def _outdated_work(manual: ManualMarks, key: Key) -> str:
-    """Return the fingerprint of the work that a value was given for, if the value is outdated."""
+    """Return the digest of the replaced work that a mark or a comment was given for.
+
+    It is "" if that work is still current, so the page can tell which marks need another look.
+    """
     if not manual.is_outdated(key):
         return ""
     return manual.work_of(key) or OTHER_WORK

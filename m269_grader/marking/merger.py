@@ -39,13 +39,17 @@ class MergeReport:
 
     @property
     def left_nothing(self) -> bool:
-        """Whether the course now has all that the files held."""
+        """Whether nothing in the merged files was skipped, so that they may safely be replaced."""
         return not any(self.lists[title] for title in self.lists.keys() - TAKEN)
 
 
 @dataclass
 class FileMerger:
-    """Takes the offers in the file called `name`, for the students who are `graded`."""
+    """Merges one tutor's file or spreadsheet, called `name`, into the course's marks.
+
+    An *offer* is the file's mark and comment for one answer. It is taken, or if it clashes with
+    another marker's, *held* for a person to choose. Only students who are `graded` get marks.
+    """
 
     manual: ManualMarks
     file: MarkerFile
@@ -54,7 +58,7 @@ class FileMerger:
     report: MergeReport
 
     def take_file(self) -> None:
-        """Take the file's edits to rubrics, then its offers, and then its flags."""
+        """Merge a marker's file into the course: its rubric edits, then marks, and then flags."""
         if self.file.edits:
             self._edit_rubrics()
         questions = self.manual.questions
@@ -99,7 +103,11 @@ class FileMerger:
         self.report.lists[REWEIGHED].append(line)
 
     def _hold_if_commented(self, column: str, student: str, old_score: float) -> None:
-        """Hold an answer's old score, if somebody else wrote their comment for that score."""
+        """Ask for a person's decision if a tutor's rubric edit changed a score that has a comment.
+
+        Somebody else's comment may fit only the old score, so that is kept as a conflicting
+        version.
+        """
         manual = self.manual
         mark_key, comment_key = manual.answer_keys(column, student)
         mark, comment = manual.mark_and_comment(column, student)
@@ -119,7 +127,11 @@ class FileMerger:
         manual.save()
 
     def _take_or_hold(self, offer: Offer) -> None:
-        """Take an offer, unless it is for other work, has been settled, or is in conflict."""
+        """Record one answer's mark and comment from a marker's file, or report why we can't.
+
+        It is skipped if the work has changed since, or if a person has already ruled on it. If it
+        clashes with another marker's, it is held for a person to choose.
+        """
         if not self._is_for_current_work(offer):
             self._list(CHANGED, offer, f"{self.name} has {self._offer_in_words(offer)}")
             return
@@ -136,7 +148,7 @@ class FileMerger:
         self._list(HELD, offer, f"{self.name} has {theirs}, and {by} gave {ours}")
 
     def _is_for_current_work(self, offer: Offer) -> bool:
-        """Tell whether an offer's marker saw the work that was last graded, or may have."""
+        """Tell whether a mark in a marker's file is, or may be, for the work last graded."""
         mark_key, comment_key = self.manual.answer_keys(offer.column, offer.student)
         key = mark_key if "mark" in offer.works else comment_key
         work = offer.works[key.kind]
@@ -145,7 +157,10 @@ class FileMerger:
         return work == UNKNOWN_WORK or self.manual.graded.is_current(key, work)
 
     def _as_conflict(self, offer: Offer) -> Conflict:
-        """Return the conflict under which an offer would be held. Its id is the same each time."""
+        """Return a file's mark and comment in the form that is stored if they clash with another's.
+
+        Its id is the same each time, so merging a file twice doesn't raise the clash twice.
+        """
         work = self.manual.graded.fingerprints(offer.student)[offer.column]
         origin = offer.history or [self.file.by, str(offer.value.mark.score)]
         return Conflict(
@@ -161,7 +176,11 @@ class FileMerger:
         )
 
     def _is_in_conflict(self, offer: Offer, stored: MarkAndComment) -> bool:
-        """Tell whether somebody else has changed the answer's mark or comment in the meantime."""
+        """Tell whether a mark or comment in a marker's file clashes with the course's.
+
+        This is a three-way merge. `offer.base` is what the marker started from, `offer.value` is
+        what they gave, and `stored` is what the course has now.
+        """
         manual, value, base = self.manual, offer.value, offer.base
         if value == base:
             return False
@@ -179,7 +198,11 @@ class FileMerger:
         return value.comment != base.comment or value.mark != stored.mark
 
     def _update_held(self, version: Conflict, *, is_in_conflict: bool) -> bool:
-        """Keep only a marker's latest version among the conflicts, and tell whether one is held."""
+        """Bring up to date what is set aside from this marker for an answer, as a disputed mark.
+
+        Only their latest version is kept. Return whether one is now set aside, in which case the
+        caller must not take `version`.
+        """
         conflicts = self.manual.conflicts(version.student, version.column)
         held = [conflict for conflict in conflicts if _have_one_origin(conflict, version)]
         if any(conflict.id == version.id for conflict in held):
@@ -194,7 +217,7 @@ class FileMerger:
         return is_in_conflict
 
     def _take(self, offer: Offer, stored: MarkAndComment) -> None:
-        """Give the answer whichever of an offer's mark and comment are new."""
+        """Record the mark and the comment from a marker's file for one answer, if they are new."""
         manual, value, base = self.manual, offer.value, offer.base
         mark_key, comment_key = manual.answer_keys(offer.column, offer.student)
         facts = {"by": self.file.by, "source": self.file.source}
@@ -220,7 +243,11 @@ class FileMerger:
     def _is_new(
         self, offer: Offer, key: Key, value: object, *, base: object, stored: object
     ) -> bool:
-        """Tell whether the marker gave this mark or comment, and the course needs to record it."""
+        """Tell whether a mark or a comment in a marker's file needs recording in the course.
+
+        It does if they changed it from `base` and it isn't yet `stored`. So does an equal one that
+        confirms a mark given for older work, or copied from an identical answer.
+        """
         manual, work = self.manual, offer.works.get(key.kind)
         if work is None:
             return False
@@ -251,7 +278,10 @@ class FileMerger:
             self._list(UNSURE, offer, new)
 
     def _hold_replaced(self, offer: Offer, stored: MarkAndComment) -> None:
-        """Hold the version that a typed mark replaces, since its comment may no longer fit."""
+        """Keep the mark that a spreadsheet's mark replaces, as a conflict for a person to settle.
+
+        The answer's comment was written for the old mark, and may no longer fit.
+        """
         typed = self._as_conflict(offer)
         replaced = Conflict(
             id=f"before {typed.id}",
@@ -275,7 +305,7 @@ class FileMerger:
         return self._in_words(offer, offer.value.mark, comment)
 
     def _in_words(self, offer: Offer, mark: ManualMark, comment: str = "") -> str:
-        """Describe a mark for an offer's answer, such as `2 (items 1, 3) (comment: "Good.")`."""
+        """Describe a mark for the merge's report, such as `2 (items 1, 3) (comment: "Good.")`."""
         if offer.column not in self.manual.grades.get(offer.student, {}):
             return "a mark"
         text = number(self.manual.score(offer.column, offer.student, mark)) or "no mark"
@@ -288,5 +318,8 @@ class FileMerger:
 
 
 def _have_one_origin(one: Conflict, other: Conflict) -> bool:
-    """Tell whether two versions came from one tutor's page, or from one spreadsheet."""
+    """Tell whether two disputed marks came from one tutor's page, or from one spreadsheet.
+
+    If so, the later replaces the earlier, as the marker has only changed their mind.
+    """
     return bool({*one.history} & {*other.history}) or one.source == other.source != ""

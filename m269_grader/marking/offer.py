@@ -32,7 +32,10 @@ class Offer:
 
 @dataclass
 class MarkerFile:
-    """One file's offers, its changes to rubrics and to flags, and what to say about it."""
+    """What one tutor's file or spreadsheet asks for: marks, and changes to rubrics and flags.
+
+    `lists` and `faults` hold what to tell the instructor about it.
+    """
 
     by: str
     offers: list[Offer] = field(default_factory=list)

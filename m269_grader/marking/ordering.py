@@ -27,7 +27,10 @@ def order_by_likeness(texts: Sequence[str]) -> list[int]:
 
 
 def _sketch(text: str) -> int:
-    """Return a set of bits, as an integer, with one for each word and pair of words in a text."""
+    """Return a set of bits, as an integer, with one for each word and pair of words in a text.
+
+    The share of bits that two such sets have in common is a quick measure of texts' similarity.
+    """
     words = re.findall(r"\w+", text.casefold())
     phrases = [*words, *map(" ".join, pairwise(words))]
     return sum({1 << zlib.crc32(phrase.encode(errors="replace")) % BITS for phrase in phrases})

@@ -89,7 +89,10 @@ class _AnswerChange:
         return {"id": str(self.change["id"]), "by": self.by, "work": self.work}
 
     def make(self) -> str:
-        """Make the change if it is new, or return the reason why it can't be made."""
+        """Apply a marker's change of mark or comment to one student, unless that has been done.
+
+        Return "", or the reason for refusing it: it is for replaced work, or would undo another's.
+        """
         manual, change = self.manual, self.change
         key = Key(change["do"], change["column"], self.student)
         if self.facts["id"] in manual.ledger.seen[key]:
@@ -112,7 +115,10 @@ class _AnswerChange:
         return ""
 
     def _unseen_version(self) -> Conflict | None:
-        """Return what has been given to the same work, if the marker's page didn't show it."""
+        """Return the answer's stored mark and comment, if this marker's page didn't show them.
+
+        They were given elsewhere after the page was loaded, and mustn't be overwritten unnoticed.
+        """
         manual, student = self.manual, self.student
         if not (saw := self.change.get("saw")):
             return None
@@ -146,7 +152,10 @@ class _AnswerChange:
         return graded.is_current(key, work) and graded.is_current(key, self.work)
 
     def _adds_to(self, unseen: Conflict) -> bool:
-        """Tell whether the change is a tick or a comment that joins this marker's own version."""
+        """Tell whether this change can be added to a stored mark that the page didn't show.
+
+        It can if it is a tick or a comment, and the same marker gave that mark, as in another tab.
+        """
         if self.manual.is_copy(Key("mark", unseen.column, self.student)):
             return False  # they didn't give it themselves
         change = self.change
@@ -155,7 +164,11 @@ class _AnswerChange:
         return unseen.by == self.by and is_addition
 
     def _replace(self, unseen: Conflict) -> None:
-        """Give the answer just what is on the marker's screen, and hold the unseen version."""
+        """Save what is on the marker's screen over a stored mark that their page didn't show.
+
+        If the marks differ, the `unseen` one is kept as a conflict for a person to settle. If they
+        agree, the two comments are joined.
+        """
         mark, comment = ManualMark.of(self.change["saw"]), str(self.change["saw"]["comment"])
         if self.change["do"] == "mark":
             mark = self._changed(mark)

@@ -58,9 +58,10 @@ class Marking:
             return render_page(self.manual, self.answers, key=self.key, edition=self.edition)
 
     def take(self, sent: bytes) -> str:
-        """Save a page's changes. If others have made some, reply with all.
+        """Save the changes that a marking page has posted, and return the reply as JSON.
 
-        If work has been graded since the page got its answers, send those again too.
+        The reply lists any refusals. If the page has fallen behind other markers, it has all marks.
+        If work has been graded since the page got its answers, it has those again too.
         """
         if self.edition != _edition(self.manual):
             self._load()
@@ -101,7 +102,10 @@ class Marking:
 
 
 def _few_students(changes: list[Event]) -> list[str] | None:
-    """Return the students whom these changes affect, or None if the whole class must be read."""
+    """Return the students whom these changes affect, or None if the whole class must be read.
+
+    Reading only their rows from the gradebook keeps each save quick.
+    """
     named = [[*change.get("students", ())] for change in changes]
     students = {str(student) for group in named for student in group}
     has_flag = any(change.get("do") == "flag" for change in changes)  # it may be raised again
@@ -111,7 +115,10 @@ def _few_students(changes: list[Event]) -> list[str] | None:
 
 
 def _edition(manual: ManualMarks) -> str:
-    """Return a text that changes whenever any work is graded anew."""
+    """Return a text that changes whenever any work is graded anew.
+
+    By it the server knows when to reload the answers, and when an open page has old ones.
+    """
     students = manual.assignment.course.those_in("autograded", ANY, manual.assignment.name)
     stamps = [(student, manual.graded.stamp(student)) for student in students]
     return files.digest(ascii(stamps).encode())

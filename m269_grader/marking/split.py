@@ -81,7 +81,10 @@ def write(manual: ManualMarks, answers: Answers, tutor: str, folder: Path) -> Pa
 
 
 def _changes_dealt_with(manual: ManualMarks, students: set[str]) -> dict[str, list[str]]:
-    """Return the ids of the changes that the course has, by student, for a page to skip."""
+    """Return the ids of the markers' changes that the course already has, by student.
+
+    A tutor's browser keeps their earlier changes, and their new page must not apply these again.
+    """
     by_student = defaultdict[str, set[str]](set)
     for key, change_ids in manual.ledger.seen.items():
         if key is None:  # changes to rubrics and flags are nobody's

@@ -46,7 +46,10 @@ def read_tutors_file(path: Path, manual: ManualMarks) -> MarkerFile:
 
 
 class _Replay:
-    """Follows what was on the tutor's screen, from `base`, which is how their page began."""
+    """Replays the changes in a tutor's saved file, to find their final marks and comments.
+
+    `base` is how their page began. Edits to rubrics and flags are gathered in `file`.
+    """
 
     def __init__(self, manual: ManualMarks, base: Event, file: MarkerFile) -> None:
         self.manual, self.file = manual, file
@@ -63,7 +66,10 @@ class _Replay:
         self._offers: dict[tuple[str, str], Offer] = {}  # by column and student
 
     def follow(self, change: Event) -> None:
-        """Follow one of the tutor's changes, raising an error if it is malformed."""
+        """Replay one action from a tutor's saved file: a flag, a rubric edit, a mark or a comment.
+
+        A malformed one raises an error now, before anything in the course has changed.
+        """
         if change["do"] == "flag":
             works = change["students"].items()
             known = {student: work for student, work in works if student in self.manual.grades}
@@ -79,7 +85,7 @@ class _Replay:
                 self._follow_on_answer(change, column, student, str(work))
 
     def offers(self) -> list[Offer]:
-        """Return the tutor's last version of each answer that the course hasn't dealt with."""
+        """Return the tutor's final mark and comment for each answer that has unmerged changes."""
         for offer in self._offers.values():
             offer.value = self._on_screen(offer.column, offer.student)
         return [*self._offers.values()]
@@ -90,7 +96,10 @@ class _Replay:
         return MarkAndComment(self.marks.get((column, student), ManualMark()), comment)
 
     def _follow_on_answer(self, change: Event, column: str, student: str, work: str) -> None:
-        """Apply a change of mark or comment to the screen, and to the offer for that answer."""
+        """Replay a tutor's change to one answer's mark or comment, and update what to merge.
+
+        What to merge is an `Offer`: the version that they started from, and their changes since.
+        """
         keys, change_id = self.manual.answer_keys(column, student), str(change["id"])
         before = self._on_screen(column, student)
         if saw := change.get("saw"):

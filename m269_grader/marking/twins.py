@@ -30,7 +30,10 @@ def _copy_within_group(manual: ManualMarks, column: str, twins: list[Answer]) ->
 
 
 def _shareable_mark(manual: ManualMarks, column: str, answer: Answer) -> Event:
-    """Return the event of an answer's mark, unless it is for it alone, outdated or in conflict."""
+    """Return the log entry of an answer's mark, if it may be copied to identical answers.
+
+    It is empty if the mark was meant for this student alone, is for older work, or is disputed.
+    """
     key = Key("mark", column, answer.student)
     event = manual.event(key)
     if not event or event.get("alone") or not is_same(manual.work_of(key) or "", answer.work):

@@ -59,8 +59,9 @@ def read_typed_marks(path: Path, manual: ManualMarks, results: list[Result]) -> 
 
 
 def _has_earlier_marks(typed: dict[str, Cells], manual: ManualMarks, source: str) -> bool:
-    """Tell whether a table fills every cell that was taken from the same path before.
+    """Tell whether a spreadsheet is the same one that was merged from this path before.
 
+    It is if it still fills every cell that was taken then, and so it may correct those marks.
     Another tutor's file, saved over the first, lacks the marks that it gave.
     """
     given = [key for key, event in manual.ledger.latest.items() if event.get("source") == source]
@@ -83,7 +84,11 @@ class _TypedRow:
         return self.cells.get("notes")
 
     def add_to(self, file: MarkerFile) -> None:
-        """Add an offer for each new manual mark, and list whatever else was typed."""
+        """Add the marks that were typed into this row to `file`, to be merged into the course.
+
+        Whatever else was typed, such as notes or impossible marks, is listed there for the
+        instructor.
+        """
         student = self.result.student
         if added := self._added_notes():
             file.lists[UNREAD].append(f"{student}, notes: {'; '.join(added)}")
@@ -150,7 +155,10 @@ class _TypedRow:
         return f'In {self.path}, "{text}" for {who} in {column} {why}.'
 
     def _offer(self, column: str, score: float) -> Offer:
-        """Return the offer of a typed score, which leaves the answer's comment as it is."""
+        """Return a typed score as a proposed change to an answer, which keeps its comment.
+
+        Its `base` is the mark that the typist started from, by which a clash is noticed.
+        """
         stored = self.manual.mark_and_comment(column, self.result.student)
         base = ManualMark()
         if self.as_written is not None:
@@ -166,7 +174,11 @@ class _TypedRow:
         )
 
     def _work_seen(self, column: str, score: float) -> str:
-        """Return the fingerprint of the answer that was current when the table was written."""
+        """Work out which version of a student's answer a mark in a spreadsheet was typed for.
+
+        Return that version's digest, or `OTHER_WORK` or `UNKNOWN_WORK`, so that a mark for replaced
+        work isn't taken. The evidence is the hidden sheet, the row's notes or the file's age.
+        """
         if self.as_written and self.as_written.get("work"):
             is_current = self.as_written["work"] == self.result.work
             return self.result.fingerprints[column] if is_current else OTHER_WORK
@@ -178,7 +190,11 @@ class _TypedRow:
         return self._work_by_notes(column, self.notes)
 
     def _work_by_notes(self, column: str, notes: str) -> str:
-        """Return the answer's fingerprint in the version of the work that a row's notes number."""
+        """Return the digest of the answer that a typed mark was for, going by the row's notes.
+
+        We wrote in them how often the work had changed by then, which picks out its version. Return
+        `OTHER_WORK` if they fit no version that we know.
+        """
         versions = self.manual.ledger.versions[self.result.student]
         match = re.search(re.escape(VERSION).replace(r"\{\}", r"(\d+)"), notes)
         times_changed = int(match[1]) if match else 0
@@ -190,7 +206,11 @@ class _TypedRow:
         return str(versions[times_changed]["works"].get(column, OTHER_WORK))
 
     def _work_by_file_time(self, column: str) -> str:
-        """Return the answer's fingerprint if it never changed, or else judge by the file's age."""
+        """Guess which version of an answer a typed mark was for, when the row has no notes to say.
+
+        If the answer never changed, return its digest. If it changed after the spreadsheet was
+        saved, return `OTHER_WORK`. In doubt, return `UNKNOWN_WORK`.
+        """
         current = self.result.fingerprints[column]
         versions = self.manual.ledger.versions[self.result.student]
         different = [

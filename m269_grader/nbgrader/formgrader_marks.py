@@ -107,7 +107,10 @@ def _as_texts(mapping: Any) -> dict[str, str]:
 
 
 def _show_page(handler: Any, notebook_id: str, usual: Callable[[], None]) -> None:
-    """Send a submission's page, with a script that makes its requests say what it showed."""
+    """Send Formgrader's page for a submission, with a script that labels its later requests.
+
+    The label has digests of the work and marks shown, so a save from a stale page is noticed.
+    """
     screen = None
     with suppress(MissingEntry, Problem):  # before the page, which so is never the older of the two
         notebook = handler.gradebook.find_submission_notebook_by_id(notebook_id)
@@ -122,7 +125,11 @@ def _show_page(handler: Any, notebook_id: str, usual: Callable[[], None]) -> Non
 
 
 def _save_value(kind: str, handler: Any, row_id: str, usual: Callable[[], None]) -> None:
-    """Save a "mark" with its extra credit, or a "comment", and tie what changes to the work."""
+    """Have Formgrader save a "mark" or a "comment", and record which work its page showed.
+
+    `usual` is Formgrader's own handler. If the save replaces a version that the page never showed,
+    that is kept as a conflict for a person to settle.
+    """
     screen = _screen_in_request(handler)
     target = _find_value(kind, handler, row_id) if screen else None
     if not (screen and target):
@@ -174,14 +181,17 @@ def _keep_an_untouched_mark(handler: Any, screen: Screen, key: Key, stored: floa
 
 
 def _is_unseen(manual: ManualMarks, screen: Screen, key: Key) -> bool:
-    """Tell whether a value has come from elsewhere, since the page was opened."""
+    """Tell whether a mark or a comment was changed elsewhere after this Formgrader page opened."""
     value, tie = manual.values(key.student).get(key), manual.ledger.ties.get(key, {})
     is_own = not manual.event(key) and (value is None or tie.get("page") == screen.name)
     return not (is_own or screen.showed(key, value))
 
 
 def _unseen_versions(manual: ManualMarks, screen: Screen, changed: Key) -> Iterator[Conflict]:
-    """Yield the versions that a change to this value would replace, or be mixed with, unseen."""
+    """Yield the marks and comments given elsewhere that a save in Formgrader would override.
+
+    Its page never showed them, so each comes as a conflict for a person to settle.
+    """
     student = changed.student
     for column in manual.questions.keys() & manual.graded.columns(changed):
         unseen_keys = [
@@ -205,7 +215,10 @@ def _unseen_versions(manual: ManualMarks, screen: Screen, changed: Key) -> Itera
 
 
 def _toggle_flag(handler: Any, notebook_id: str, usual: Callable[[], None]) -> None:
-    """Toggle a flag, but let only a page with the new work clear it, as that lets marks stand."""
+    """Toggle Formgrader's flag on a notebook, unless a page with older work would clear it.
+
+    Clearing the flag accepts the marks as right for the newest work, so the marker must see that.
+    """
     if screen := _screen_in_request(handler):
         with suppress(MissingEntry, Problem):
             notebook = handler.gradebook.find_submission_notebook_by_id(notebook_id)

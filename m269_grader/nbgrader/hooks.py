@@ -189,7 +189,10 @@ class RestoreCells(stock.NbGraderPreprocessor):
 
 
 def _note_new_work(assignment: Assignment, student: str, work: Work) -> None:
-    """Tie any marks by hand to the work that this replaces, and flag them if the two differ."""
+    """Log the work that nbgrader is about to grade, and flag marks by hand if it has changed.
+
+    Opening the manual marks first records that those given so far were for the earlier work.
+    """
     with ManualMarks(assignment).opened([student]) as manual:
         manual.note(manual.graded.version_events(student, manual.graded.fingerprints_of(work)))
     if state.is_other_work(assignment, student, work):
@@ -246,7 +249,10 @@ class Hide(stock.NbGraderPreprocessor):
 
 
 def notice_unreadable(theirs: Any, notebooks: list[str], **facts: object) -> None:
-    """Take back the marks of work whose new file nbgrader is about to fail on."""
+    """Before nbgrader autogrades, clear the old automatic marks of work that is now unreadable.
+
+    nbgrader would fail on such a file and leave them. Then call `theirs`, the course's own hook.
+    """
     course = Course(Path.cwd())
     for folder in {Path(path).parent for path in notebooks}:
         named = [open_built(course, name) for name in course.names if name in folder.parts]

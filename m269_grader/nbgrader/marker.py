@@ -22,7 +22,11 @@ from m269_grader.scoring.judge import judge
 
 
 def mark_here(check: Check, names: dict[str, Any], function: Any) -> float | None:
-    """Show how `function` does on the hidden cases, and return its marks. A table is only run."""
+    """Run a check's hidden cases on `function` in this kernel, show the result and return marks.
+
+    This is for an instructor who runs a check cell of the source notebook, whose globals are
+    `names`. A check of a student's own test table only runs that table, and returns None.
+    """
     names["test"] = sys.modules["m269_util"].test  # the notebook's, which knows its own rows
     if check.table:
         names["test"](function, names[check.name])

@@ -67,7 +67,10 @@ def diagnose(result: Result) -> list[Diagnosis]:
 
 
 def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Diagnosis:
-    """Return the diagnosis for one check. `faulty` has all of the student's that failed."""
+    """Return what to tell a student about one check, such as a faulty helper to fix first.
+
+    `faulty` has all of the student's checks that failed, by title.
+    """
     lost = RequirementResult("", mark.out_of, earned=False)
     check = mark.check or CheckResult(mark.title, 0, [lost], NotRun.NO_RESULT)
     waits_for = [  # two functions that call each other would both wait for ever

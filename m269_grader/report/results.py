@@ -118,7 +118,7 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """The student's notes, and then those for the staff."""
+        """All remarks on this work for the staff, starting with those that the student may read."""
         notes = [*self.own_notes]
         if self.flagged:
             notes.append("the marks given by hand are flagged for another look")
@@ -193,7 +193,10 @@ def load(
 
 
 def _result(manual: ManualMarks, submission: Submission, extract: Extract | None) -> Result:
-    """Return one student's result: graded, ungraded for a reason, or yet to be run."""
+    """Return one student's result: graded, ungraded for a reason, or yet to be run.
+
+    `extract` is what was read from their autograded notebooks, or None if none are up to date.
+    """
     receipt, student = submission.receipt, submission.student
     notes = [*receipt.notes]
     if seconds := manual.deadline.late.get(student):

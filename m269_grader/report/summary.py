@@ -88,7 +88,11 @@ def check_statistics(diagnosed: Diagnosed) -> list[CheckStatistics]:
 
 
 def commonest_faults(checks: list[CheckStatistics], most: int = 3) -> list[FaultGroup]:
-    """Return the faults that the most students made themselves, if more than one student did."""
+    """Return the class's commonest faults, each with its students, for the class report.
+
+    A fault needs two students or more. One that only follows from a faulty helper is left out, as
+    is one whose students are mostly listed already for the same check.
+    """
     groups = [g for check in checks for g in (*check.by_mistake.values(), *check.by_fix.values())]
     unnamed = [group for check in checks for group in check.by_behaviour.values()]
     groups += [g for g in unnamed if not (g.example.waits_for or g.example.check.not_run)]
@@ -118,7 +122,10 @@ def awaiting_review(results: list[Result]) -> dict[str, dict[str, Result]]:
 
 
 def advice(results: Iterable[Result], needs: str) -> list[str]:
-    """Return what the instructor can change, for the marks that are blank for want of `needs`."""
+    """Return advice on how the instructor can get some work graded automatically after all.
+
+    It is for the checks that were left for a person because the grader lacks `needs`.
+    """
     reviews = (review for result in results for review in result.reviews.values())
     sentences = (review.advice for review in reviews if review.needs == needs and review.advice)
     return list(dict.fromkeys(sentences))

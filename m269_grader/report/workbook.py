@@ -68,7 +68,10 @@ def noting_if_locked(path: Path, tables: Tables) -> Iterator[None]:
 
 
 def forget(assignment: Assignment, merged: list[Path]) -> None:
-    """Let these typed files be replaced, since the course now has their marks."""
+    """Note that these spreadsheets' typed marks are merged, so they needn't be kept any more.
+
+    Otherwise `write_marks` would set a changed marks.csv or marks.xlsx aside before rewriting it.
+    """
     folder = assignment.folder("reports")
     fingerprints = [files.digest(path.read_bytes()) for path in merged]
     if memo := _read_memo(folder):
@@ -76,14 +79,17 @@ def forget(assignment: Assignment, merged: list[Path]) -> None:
 
 
 def _read_memo(folder: Path) -> list[str]:
-    """Return the fingerprints in a folder's memo. With no memo, any file counts as typed in."""
+    """Return the digests of the marks spreadsheets that may be overwritten, as we noted them.
+
+    A file with another digest has been typed in. With no memo, every file counts as typed in.
+    """
     with suppress(FileNotFoundError):
         return (folder / MEMO).read_text("ascii", "replace").split()
     return []
 
 
 def _write_memo(folder: Path, fingerprints: list[str]) -> None:
-    """Replace the fingerprints in a folder's memo."""
+    """Save the digests by which marks spreadsheets with no unmerged typing are known."""
     files.write(folder / MEMO, " ".join(fingerprints))
 
 

@@ -82,7 +82,10 @@ def _write_feedback_pages(assignment: Assignment, results: list[Result]) -> summ
 
 
 def _page_fingerprint(assignment: Assignment, result: Result, version: str) -> str:
-    """Return a fingerprint of a student's result together with their pages, as they are on disk."""
+    """Return a digest of a student's result and their feedback pages, as those are on disk.
+
+    While it stays the same, the pages needn't be written again.
+    """
     parts = [version.encode(), json.dumps(msgspec.to_builtins(result)).encode()]
     for path in _page_paths(assignment, result.student):
         with suppress(FileNotFoundError):

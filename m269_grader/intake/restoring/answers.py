@@ -7,7 +7,10 @@ from m269_grader.intake.restoring.draft import Draft, Piece, lines
 
 
 def find(draft: Draft) -> None:
-    """Give each answer's label to the cell that holds it, and make that cell code."""
+    """Find the student's cell for each answer in code, though its label may be lost or doubled.
+
+    That cell gets the answer's role, and so its nbgrader label, and is made code if it was text.
+    """
     roles = [role for role, cell in enumerate(draft.originals) if notebook.is_answer(cell)]
     labelled = {role: draft.with_role(role) for role in roles}
     for role, pieces in labelled.items():
@@ -27,7 +30,11 @@ def find(draft: Draft) -> None:
 
 
 def _label_last_definition(draft: Draft, role: int, labelled: list[Piece]) -> None:
-    """Give a role to the last cell that defines its function, or else to a cell in its place."""
+    """Choose the student's cell to mark as the answer that is cell `role` of the handout.
+
+    It is the last to define that answer's function. Failing that, it is one that was `labelled` as
+    the answer, or the student's code that stands where the answer belongs.
+    """
     stub = draft.originals[role]
     found = _definitions(draft, names_in(stub["source"]).functions)
     found = found or [piece for piece in labelled if piece.role is None]
@@ -41,7 +48,11 @@ def _label_last_definition(draft: Draft, role: int, labelled: list[Piece]) -> No
 
 
 def _definitions(draft: Draft, functions: frozenset[str]) -> list[Piece]:
-    """Return the student's cells that define these. Text counts only if no code attempts them."""
+    """Return the student's own cells that define any of these functions, and so may be answers.
+
+    A cell that they had turned into text counts only if no code cell attempts the functions.
+    Otherwise it is made a raw cell, so that it isn't run.
+    """
     found = [piece for piece in draft.with_role(None) if piece.names.functions & functions]
     code = [piece for piece in found if not piece.was_text]
     if all("raise NotImplementedError" in piece.cell["source"] for piece in code):

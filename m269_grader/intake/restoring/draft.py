@@ -31,7 +31,10 @@ class Piece:
 
 
 class Draft:
-    """The student's pieces, the instructor's originals, and the repairs that have been made.
+    """A student's notebook, while the instructor's changed or lost cells are being put back.
+
+    `pieces` are the student's cells, and `originals` the instructor's. A piece's *role* is the
+    index of the original that it has been matched to. `notes` lists the repairs.
 
     >>> mine, given = notebook.new_cell("code", "x = 1"), notebook.new_cell("code", "import math")
     >>> draft = Draft([mine], [given], rearranges=False)
@@ -50,21 +53,31 @@ class Draft:
         self.notes = [] if self.has_labels else [NO_LABELS]
 
     def note(self, role: int, what: str, *, always: bool = False) -> None:
-        """Record a repair of a labelled cell, unless losing all the labels explains it."""
+        """Tell the student and staff of a repair to the instructor's cell at index `role`.
+
+        If the notebook has lost all its nbgrader labels, one note already says so, and this one is
+        added only with `always`.
+        """
         if (self.has_labels or always) and (name := grade_id(self.originals[role])):
             self.notes.append(f"cell {name} {what}")
 
     def with_role(self, role: int | None) -> list[Piece]:
-        """Return the pieces with that role. With None, those are the student's own cells."""
+        """Return the student's cells that are matched to the instructor's cell at index `role`.
+
+        With None, return those that are matched to none, such as cells that the student added.
+        """
         return [piece for piece in self.pieces if piece.role == role]
 
     def place_for(self, role: int) -> int:
-        """Return the index just after the piece for the nearest instructor's cell before `role`."""
+        """Return where the instructor's cell number `role` belongs among the student's cells.
+
+        That is just after their copy of the nearest earlier cell of the instructor's.
+        """
         earlier = [(p.role, at) for at, p in enumerate(self.pieces) if p.role is not None]
         return max((pair for pair in earlier if pair[0] < role), default=(0, -1))[1] + 1
 
     def own_cells_at(self, role: int) -> list[Piece]:
-        """Return the student's own cells that stand where the cell at `role` belongs."""
+        """Return the cells that a student added where the instructor's cell `role` belongs."""
         rest = self.pieces[self.place_for(role) :]
         return rest[: next((at for at, p in enumerate(rest) if p.role is not None), len(rest))]
 

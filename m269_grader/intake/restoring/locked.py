@@ -9,7 +9,10 @@ NO_CELL = "# This answer has no cell of its own."
 
 
 def restore(draft: Draft) -> None:
-    """Use the instructor's text for each of their cells, and give its label to one copy."""
+    """Undo a student's edits to the instructor's cells, such as tests, before grading.
+
+    If a cell was duplicated, only the first copy keeps its nbgrader label.
+    """
     for role, original in enumerate(draft.originals):
         if not _is_instructors(draft, original):
             continue
@@ -58,7 +61,10 @@ def _keep_additions(draft: Draft, piece: Piece, original: Cell) -> None:
 
 
 def put_back_missing(draft: Draft) -> None:
-    """Put each missing labelled cell after the instructor's cell that comes before it."""
+    """Put back the cells with grade ids that a student deleted, so that they can be graded.
+
+    Each goes after the instructor's cell that comes before it in the handout.
+    """
     present = {piece.role for piece in draft.pieces}
     for role, original in enumerate(draft.originals):
         if role in present or not grade_id(original):
@@ -76,7 +82,7 @@ def put_back_missing(draft: Draft) -> None:
 
 
 def _in_place_of(original: Cell) -> Cell:
-    """Return what stands for a labelled cell that is missing."""
+    """Return the cell to insert for one that a student deleted: a placeholder, if an answer."""
     if notebook.is_answer(original):  # a stub could replace the student's code
         return new_cell("code", NO_CELL)
     return new_cell("markdown", NOT_FOUND) if notebook.is_written(original) else original

@@ -11,7 +11,10 @@ from m269_grader.intake.restoring.draft import Draft, Piece
 
 
 def move_checks(draft: Draft) -> None:
-    """Move each check below the last cell that it needs."""
+    """Move each test cell below the last of the student's cells that defines what it needs.
+
+    A student may have put an answer below its test, which would then fail when run in order.
+    """
     pieces = draft.pieces
     checks = {p: p.role for p in pieces if p.role is not None and notebook.is_check(p.cell)}
     others = [piece for piece in pieces if piece not in checks]

@@ -9,7 +9,11 @@ RECOGNISED = "had lost its label, and was recognised by what it holds"
 
 
 def by_label(draft: Draft) -> None:
-    """Give each cell the role that its grade id names. Note the labels that are lost."""
+    """Match each of a student's cells to the instructor's cell that has the same grade id.
+
+    A cell's `role` becomes the index of its match. The instructor's cells whose ids no cell has are
+    listed in `draft.lost`.
+    """
     roles = {grade_id(cell): role for role, cell in enumerate(draft.originals) if grade_id(cell)}
     for piece in draft.pieces:
         piece.role = roles.get(grade_id(piece.cell))
@@ -24,7 +28,11 @@ def by_label(draft: Draft) -> None:
 
 
 def by_text(draft: Draft) -> None:
-    """Match the cells with no label that have just an original's text, in order if possible."""
+    """Match a student's unmatched cells to the instructor's cells that have the same text.
+
+    This recognises cells that have no grade id, or have lost it. A cell's `role` becomes the index
+    of its match. Where texts repeat, the order of the cells decides.
+    """
     taken = {piece.role for piece in draft.pieces}
     texts = [*map(lines, draft.originals)]
     free: dict[tuple[str, ...], list[int]] = {}
@@ -45,7 +53,11 @@ def by_text(draft: Draft) -> None:
 
 
 def by_likeness(draft: Draft) -> None:
-    """Match the cells that have most of the lines of an original that is still missing."""
+    """Match a student's edited cells to the instructor's cells that they most resemble.
+
+    This is the last resort, after grade ids and equal text, for recognising cells that must be
+    restored. A cell that defines one of the functions asked for is left as the student's own.
+    """
     taken = {piece.role for piece in draft.pieces}
     free = [r for r in range(len(draft.originals)) if r not in taken and _may_be_matched(draft, r)]
     for piece in draft.with_role(None):
@@ -61,13 +73,19 @@ def by_likeness(draft: Draft) -> None:
 
 
 def _may_be_matched(draft: Draft, role: int) -> bool:
-    """Tell whether an edited cell may be taken for this original. No answer is like its stub."""
+    """Tell whether the instructor's cell at index `role` may be recognised by resemblance.
+
+    An answer in code may not, since a student's solution is nothing like the stub.
+    """
     original = draft.originals[role]
     return not notebook.is_answer(original) if draft.rearranges else notebook.is_locked(original)
 
 
 def likeness(cell: Cell, original: Cell) -> float:
-    """Return the share of the original's lines that the cell has, plus 1 for the same functions."""
+    """Score how likely a student's cell is to be an edited copy of the instructor's `original`.
+
+    That is the share of the original's lines that it has, plus 1 if it defines the same functions.
+    """
     ours, theirs = set(lines(original)), set(lines(cell))
     share = len(ours & theirs) / max(len(ours), 1)
     if is_code(cell) and is_code(original) and not notebook.is_check(original):

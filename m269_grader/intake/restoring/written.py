@@ -15,7 +15,10 @@ WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|
 
 
 def gather_all(draft: Draft) -> None:
-    """Make each written answer's cell a text cell, with the student's text around it in it."""
+    """Put each written answer into the cell that is marked, if the student typed it nearby.
+
+    An answer's cell that was turned into another kind of cell is turned back.
+    """
     for role, original in enumerate(draft.originals):
         if not notebook.is_written(original):
             continue
@@ -57,7 +60,10 @@ def _gather(draft: Draft, role: int) -> None:
 
 
 def _neighbours(draft: Draft, answer: Piece) -> list[Piece]:
-    """Return the pieces between the instructor's cells on either side of `answer`."""
+    """Return the cells around a written answer, up to the instructor's cell on either side.
+
+    The student may have typed part of the answer in any of them.
+    """
     at = draft.pieces.index(answer)
     others = [n for n, piece in enumerate(draft.pieces) if piece.role not in (None, answer.role)]
     start = max((n for n in others if n < at), default=-1) + 1
@@ -65,7 +71,10 @@ def _neighbours(draft: Draft, answer: Piece) -> list[Piece]:
 
 
 def _is_prose(piece: Piece) -> bool:
-    """Tell whether a cell holds words: text, or code that is all strings or isn't Python."""
+    """Tell whether a cell holds words: text, or code that is all strings or isn't Python.
+
+    Such a cell may be part of a written answer, even if the student typed it as code.
+    """
     if not lines(piece.cell) or piece.names.functions:
         return False
     text = piece.cell["source"]

@@ -32,7 +32,7 @@ class System:
 
     @classmethod
     def made(cls, found: list[File]) -> bool:
-        """Tell whether this system made a download, as it has if most top names are its own."""
+        """Tell whether a download is from this LMS: at least half its top names fit `pattern`."""
         tops = {file.parts[0] for file in found}
         named = {file.parts[0] for file in found if cls.has_folders or len(file.parts) == 1}
         return 2 * sum(bool(cls.pattern.fullmatch(top)) for top in named) >= len(tops)

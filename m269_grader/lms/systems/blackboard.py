@@ -20,12 +20,13 @@ NOT_POINTS = re.compile(r"(?i)[%/]|p\w+[cz]ent|lett?[er]|buchstab|text")
 
 
 class GradeCenter(Worksheet):
-    """Its titles are translated, but each assignment's ends in `|` and a number."""
+    """Blackboard's marks file. Its titles are translated, but an assignment's ends like `|123`."""
 
     titles = ("Username",)
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
+        """Score how surely a table is Blackboard's marks file: most if a title ends like `|123`."""
         has_shape = {bool(COLUMN.search(title)) for title in sheet.titles if title} == {True, False}
         return 3 if has_shape else int(sheet.has(*cls.titles))
 
@@ -45,9 +46,11 @@ class GradeCenter(Worksheet):
         return found[0] if len(found) == 1 else 2
 
     def find_names(self) -> list[int]:
+        """Return the columns of students' names: by title, or the first two before the ids."""
         return super().find_names() or [*range(self.ids)][:2]
 
     def maxima(self) -> dict[int, str]:
+        """Return each row's maximum mark, from the title. Refuse a column that isn't in points."""
         found = COLUMN.search(self.title)
         kind = (found["kind"] or "").strip() if found else ""
         cause = f'{self.sheet.path} shows "{self.title}" as {kind}'
@@ -60,7 +63,11 @@ class GradeCenter(Worksheet):
 
 
 class Blackboard(System):
-    """Titles and usernames can both hold `_`, so the receipts say where one ends."""
+    """Reads whose each file is in a Blackboard download, from the file's name.
+
+    Assignments' titles and usernames can both hold `_`, so the receipts, which are text files that
+    Blackboard adds, say where one ends.
+    """
 
     pattern = re.compile(
         r"(?s)(?P<who>.+?_.+?)_(?P<attempt>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})"
@@ -94,6 +101,7 @@ class Blackboard(System):
         return super().made(found) and (len(words) == 1 or 2 * len(words) <= len(pairs))
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
+        """Return who handed a file in and when, from its name and Blackboard's receipts."""
         who = match["who"]
         start = next(start for start in self.starts if who.startswith(start))
         user, name = self.people.get(who, (who.removeprefix(start), ""))

@@ -23,21 +23,24 @@ TEAM = re.compile(r"(team|group|grp|gruppe|lab|project|pair|table)\w*_\d+$")
 
 
 class GradebookExport(Worksheet):
-    """A row of its own, above the students, gives each column's maximum."""
+    """Canvas's marks file. A row of its own, above the students, gives each column's maximum."""
 
     titles = ("Student", "ID")
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
+        """Score how surely a table is Canvas's marks file, by its titles. It is 0 if it isn't."""
         if sheet.has("LastName", "FirstName", "ID"):
             return 3
         has_shape = sheet.has("ID") and any(re.search(r"\(\d+\)$", title) for title in sheet.titles)
         return super().sureness(sheet) or int(has_shape)
 
     def find_names(self) -> list[int]:
+        """Return the columns of students' names: by title, or else all those before the ids."""
         return super().find_names() or [*range(self.ids)]
 
     def maxima(self) -> dict[int, str]:
+        """Return each row's maximum mark, from Points Possible. Refuse a pass/fail column."""
         if {"complete", "incomplete"} & set(self.cells(self.marks)):
             cause = f'"{self.title}" in {self.sheet.path} is graded as complete or incomplete'
             raise Problem(f"{cause}, and m269 fills in points. In Canvas, display it as Points.")
@@ -78,7 +81,10 @@ class GradebookExport(Worksheet):
 
 
 def _has_other_name(sender: Sender, line: Line) -> bool:
-    """Tell whether the name in the zip has no word of the row's."""
+    """Tell whether a submission's name has no word of the name in its row of the marks file.
+
+    The work may then be a group's, or have been matched to the wrong student.
+    """
     words = {word for word in name_words(line.name) if word.isascii()}
     if not (words and sender.name and is_legible(line.name)):
         return False
@@ -86,7 +92,10 @@ def _has_other_name(sender: Sender, line: Line) -> bool:
 
 
 class Canvas(System):
-    """A name holds the ids of the student and of the file, which grow with time."""
+    """Reads whose each file is in a Canvas download, from the file's name.
+
+    A name holds the ids of the student and of the file. Files' ids grow with time.
+    """
 
     pattern = re.compile(
         r"(?s)(?P<start>(?P<name>.*?)(?P<late>_?LATE|_late)?(?:_|^(?=anon_))"
@@ -104,7 +113,12 @@ class Canvas(System):
         }  # the file that feedback answers
 
     def _reread_numbered_names(self) -> None:
-        """Take a name's first number as part of a group's name, where the ids then fit better."""
+        """Correct the reading of files' names in which a group's number was taken for a user's id.
+
+        `team_12_106_9006_x` may be user 106's file 9006, for "team_12". That reading wins if only
+        its file id is near the other files' ids, or if none is certain and the name is like a
+        team's.
+        """
         other_readings = {
             file: match for file in self.matches if (match := NUMBERED.fullmatch(file.parts[0]))
         }
@@ -129,6 +143,7 @@ class Canvas(System):
         return 2 * sum(map(len, system.shared_ids())) <= len(names)
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
+        """Return who handed a file in, and the name under which Canvas would take feedback."""
         sender = Sender(
             match["id"],
             match["name"],
@@ -143,7 +158,10 @@ class Canvas(System):
 
 
 def _is_near(match: re.Match[str], usual: float) -> bool:
-    """Tell whether a name's attachment id is of the usual size for this assignment's files."""
+    """Tell whether the file id read from a Canvas name is within a factor of 2 of the usual.
+
+    One assignment's files have ids of similar size, so another size suggests a misread name.
+    """
     return usual / 2 < int(match["attachment"] or 0) < usual * 2
 
 

@@ -14,7 +14,10 @@ Parts = tuple[str, ...]
 
 
 class ILIAS(System):
-    """Its folders are `<title>/<Submissions, translated>/[<team>/]<student>`."""
+    """Reads whose each file is in an ILIAS download, from the folder that it is in.
+
+    The folders are `<title>/<Submissions, translated>/[<team>/]<student>`.
+    """
 
     pattern = re.compile(r"(?s)(?P<name>[^_]*_.*_[^_]+)_(?P<id>[1-9]\d*)")
     vagueness = 3
@@ -24,7 +27,7 @@ class ILIAS(System):
         tables = {file.parts[:-1]: file for file in found if file.name.endswith(".xlsx")}
 
         def is_certain(parent: Parts) -> bool:
-            """Tell whether a folder has ILIAS's name for it, or has ILIAS's table beside it."""
+            """Tell whether a folder surely holds the students, by its name or a table beside it."""
             return parent[:-1] in tables or parent[-1:] in [("Submissions",), ("Abgaben",)]
 
         def likelihood(parent: Parts) -> tuple[int, bool]:
@@ -62,6 +65,10 @@ class ILIAS(System):
 
     @classmethod
     def made(cls, found: list[File]) -> bool:
+        """Tell whether a download is from ILIAS: at least half its files are in students' folders.
+
+        Those must be nested as ILIAS nests them, and each must have an id of its own.
+        """
         system = cls(found)
         folders = {match[0] for match in system.matches.values()}
         is_unique = len(folders) == len({match["id"] for match in system.matches.values()})
@@ -71,6 +78,7 @@ class ILIAS(System):
         return is_deep and is_unique and 2 * len(system.matches) >= len(found)
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
+        """Return the student or team who handed a file in, and the folder for their feedback."""
         title = self.parent[-2] if self.parent[1:] else "assignment"
         back = f"multi_feedback_{title}_0/{match[0]}/"  # ILIAS reads only the start of the first
         team = self._team(file)
@@ -81,10 +89,12 @@ class ILIAS(System):
         )
 
     def owner(self, file: File) -> Owner:
+        """Return who handed a file in, and the file without ILIAS's folders or "late" prefix."""
         if not (match := self.matches.get(file)):
             return None
         *folders, name = file.parts[self.depths[file] + 1 :]
         return self.sender(match, file), replace(file, parts=(*folders, name.removeprefix(LATE)))
 
     def is_its_own(self, file: File) -> bool:
+        """Tell whether this is the spreadsheet that ILIAS adds to a download, and no one's work."""
         return file == self.table

@@ -25,7 +25,10 @@ MONTHS = (  # how they start in western Europe's languages
 
 
 class Brightspace(System):
-    """Each attempt has a folder, named with a time as the teacher's own settings write it."""
+    """Reads whose each file is in a Brightspace download.
+
+    Each attempt has a folder, named with a time as the teacher's own settings write it.
+    """
 
     pattern = re.compile(
         r"(?s)(?P<start>(?P<id>\d+)-(?P<assignment>\d+) - (?P<name>.+?) ?- "
@@ -41,6 +44,10 @@ class Brightspace(System):
             self.times[match["id"]][match["when"]] = _sortable_time(match["when"])
 
     def sender(self, match: re.Match[str], file: File) -> Sender:
+        """Return who handed a file in and when, from its name in Brightspace's download.
+
+        If any of a student's times can't be read, none of their files is given a time.
+        """
         times = self.times[match["id"]]
         time = times[match["when"]] if all(times.values()) else ""
         # Downloads only grow, so one with more attempts is newer. The count stands for the seconds.
@@ -51,7 +58,10 @@ class Brightspace(System):
         )
 
     def owner(self, file: File) -> Owner:
-        """Return whose a file is, putting attempts that can't be ordered into folders of one."""
+        """Return who handed a file in, and the file under the name that they gave it.
+
+        Attempts whose times can't be read are treated as one, with a folder for each.
+        """
         if not (owned := super().owner(file)):
             return None
         sender, work = owned
@@ -60,7 +70,10 @@ class Brightspace(System):
         return sender, work
 
     def shared_ids(self) -> list[list[str]]:
-        """Return the names that share an id, but not a group's, which share both their numbers."""
+        """Return the sets of folder names that give one id to different people.
+
+        A group's members rightly share an id, and are known by sharing the second number too.
+        """
         second_numbers = defaultdict[str, set[str]](set)
         for match in self.matches.values():
             second_numbers[match["id"]].add(match["assignment"])
@@ -68,6 +81,7 @@ class Brightspace(System):
         return [names for names in shared if len(second_numbers[names[0].split("-")[0]]) > 1]
 
     def is_its_own(self, file: File) -> bool:
+        """Tell whether this is the index that Brightspace adds to a download, and no one's work."""
         return file.name.lower() == "index.html"
 
 

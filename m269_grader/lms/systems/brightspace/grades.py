@@ -17,12 +17,13 @@ ITEM = re.compile(r" Points Grade\b|<.*:.*>$")
 
 
 class Grades(Worksheet):
-    """The zip's ids may be none of this file's keys, so rows are paired by name."""
+    """Brightspace's marks file. The download's ids may not be in it, so rows are paired by name."""
 
     titles = ("End-of-Line Indicator",)
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
+        """Score how surely a table is Brightspace's marks file: 4 if its titles fit, or else 0."""
         is_keyed = sheet.has("OrgDefinedId") or sheet.has("Username")
         has_items = any(map(ITEM.search, sheet.titles[1:]))
         last = max(column for column, title in enumerate(sheet.titles) if title)
@@ -46,6 +47,7 @@ class Grades(Worksheet):
         return [key for key in keys if key]
 
     def key(self, row: int) -> str:
+        """Return the first id that a student's row has, or nothing if the row is nobody's."""
         return next(iter(self.all_keys(row)), "")
 
     @property
@@ -54,6 +56,10 @@ class Grades(Worksheet):
         return [column for column, title in enumerate(self.sheet.titles) if ITEM.search(title)]
 
     def find_names(self) -> list[int]:
+        """Return the columns of students' names, guessing if their titles are translated.
+
+        The guess is the first two before the grades that hold neither ids nor email addresses.
+        """
         untitled = [
             column
             for column in range(min(self._item_columns))
@@ -62,12 +68,14 @@ class Grades(Worksheet):
         return super().find_names() or untitled[:2]
 
     def find_marks(self) -> int:
+        """Return the column to fill with this assignment's marks, which is never one of symbols."""
         titles = self.sheet.titles
         return self.choose(
             [column for column in self._item_columns if "Scheme Symbol" not in titles[column]]
         )
 
     def maxima(self) -> dict[int, str]:
+        """Return each row's maximum mark, from the title. Refuse a column that isn't in points."""
         if kind := re.search(r"<(PassFail|SelectBox|Text|Formula|Calculated)\b", self.title):
             cause = f'"{self.title}" in {self.sheet.path} is a {kind[1]} item'
             raise Problem(f"{cause}, and m269 fills in points. Give it a Numeric item.")
@@ -75,7 +83,11 @@ class Grades(Worksheet):
         return dict.fromkeys(self.keys, found[1]) if found else {}
 
     def pair(self) -> Pairs:
-        """Pair Brightspace's own work by name, and any plain work by either of a row's keys."""
+        """Return which student's submission each row of the marks file gets its mark from.
+
+        Work from Brightspace's download is matched by name, and other work by either of a row's
+        ids.
+        """
         own, others = {}, {}
         for student, sender in self.senders.items():
             if sender.system == "Brightspace":
@@ -91,7 +103,10 @@ class Grades(Worksheet):
         return pairs
 
     def _add_pairs_by_key(self, pairs: Pairs, senders: Senders) -> None:
-        """Pair the rows that have these senders' ids as a key, doubting any with two readings."""
+        """Add to `pairs` the rows whose OrgDefinedId or Username is one of these students' ids.
+
+        A row that fits two students, or a student who fits two rows, gives a `Doubt`.
+        """
         for column in self.key_columns:
             keys = {row: self.table.value(row, column).removeprefix("#") for row in self.keys}
             lines = [line._replace(id=keys[line.row]) for line in self.lines if keys[line.row]]

@@ -17,7 +17,10 @@ FEWEST_ALIKE = 5  # rows that show how far apart the two clocks are
 
 
 def lead(shown: str, downloaded: str) -> timedelta | None:
-    """Return how much later the worksheet's time is than the download's, if both are known."""
+    """Return how much later the worksheet's time is than the download's, if both are known.
+
+    A large gap suggests that the student changed their work in Moodle after it was downloaded.
+    """
     if downloaded < "1981" or not (time := _parse_time(shown)):  # a zip with no dates says 1980
         return None
     try:
@@ -38,7 +41,10 @@ def _parse_time(text: str) -> datetime | None:
 
 
 def usual_lead(leads: Iterable[timedelta]) -> timedelta | None:
-    """Return the difference between the two clocks, if most rows agree on one."""
+    """Return the time-zone gap between Moodle's worksheet and its zip, if most rows agree on one.
+
+    `leads` has each student's gap. One well above the usual suggests work that has changed since.
+    """
     quarters = Counter(round(gap / QUARTER) for gap in leads)
     for number, count in quarters.most_common(1):
         if count >= FEWEST_ALIKE and 2 * count > quarters.total():

@@ -42,12 +42,13 @@ def participant_number(identifier: str) -> str:
 
 
 class GradingWorksheet(Worksheet):
-    """Its first column is always like "Participant 12"."""
+    """Moodle's marks file, in any language. Its first column is always like "Participant 12"."""
 
     titles, usual, refuses_more = ("Identifier",), "Grade", True
 
     @classmethod
     def sureness(cls, sheet: Sheet) -> int:
+        """Score how surely a table is Moodle's marks file: 2 if its ids look so, or else 0."""
         if sheet.has(*cls.titles):
             return 2
         if sum(map(bool, sheet.titles)) < 5 or not re.fullmatch(r"\D+", sheet.titles[0]):
@@ -57,6 +58,7 @@ class GradingWorksheet(Worksheet):
         return 2 if len(participants) > len(ids) / 2 else 0
 
     def key(self, row: int) -> str:
+        """Return a row's id, such as "12" for "Participant 12", or nothing if it has none."""
         return participant_number(super().key(row))
 
     @cached_property
@@ -91,6 +93,7 @@ class GradingWorksheet(Worksheet):
         return len(maxima) == 1 and all(map(NUMBER.fullmatch, marks | maxima))
 
     def maxima(self) -> dict[int, str]:
+        """Return the text of each row's Maximum Grade. If translated, that follows the grade."""
         column = self.sheet.find("Maximum Grade")
         if column is None and self.sheet.has("Identifier"):
             advice = "In Moodle, grade this assignment in points."
@@ -103,6 +106,10 @@ class GradingWorksheet(Worksheet):
         return [column for column in self._time_columns if column > self.marks][:2]
 
     def find_comments(self) -> int | None:
+        """Return the column for feedback, or else None, with a note on how to turn it on.
+
+        If its title is translated, it is the one after the times of the last changes.
+        """
         if (titled := self.sheet.find("Feedback comments")) is not None:
             return titled
         if self._modified_columns and not self._is_in_english:
@@ -128,12 +135,14 @@ class GradingWorksheet(Worksheet):
         return None
 
     def find_names(self) -> list[int]:
+        """Return the columns of students' names. There are none if marking is anonymous."""
         if self._is_in_english:
             return super().find_names()
         is_blind = STATUS.fullmatch(plain(self.sheet.titles[1])) or self.marks < 3
         return [] if is_blind else [1]
 
     def pair(self) -> Pairs:
+        """Return whose submission each row gets its mark from: the student's, or their group's."""
         return teams.pair(self)
 
     @cached_property
@@ -150,7 +159,10 @@ class GradingWorksheet(Worksheet):
 
     @cached_property
     def _statuses_of_work(self) -> set[str]:
-        """How the statuses start in the rows that have a time of submission."""
+        """The statuses that mean "has handed something in", in this worksheet's language.
+
+        They are learnt from the rows that have a time of submission.
+        """
         rows = (row for row, time in self._submitted_at.items() if time not in ("", "-"))
         return {self._status(row).split(" - ")[0] for row in rows}
 
@@ -166,6 +178,10 @@ class GradingWorksheet(Worksheet):
         return is_unlike and self._submitted_at[row] == "-"
 
     def sign_of_other_work(self, line: Line, sender: Sender) -> str:
+        """Say how a row shows that the graded work was since withdrawn or replaced in Moodle.
+
+        Return "" if it doesn't. Otherwise the row isn't filled, as the mark may be for old work.
+        """
         if not sender.system:  # it didn't come through Moodle
             return ""
         if self._has_no_submission(line.row):
@@ -176,6 +192,11 @@ class GradingWorksheet(Worksheet):
         return ""
 
     def review(self, pairs: Pairs) -> None:
+        """Add warnings for the instructor to read before they upload the marks to Moodle.
+
+        They list drafts, late work, locked grades, and work that Moodle lacks or has a newer
+        version of.
+        """
         self.notes += ORDER
         paired = paired_students(self.lines, pairs)
         senders = {line: self.senders[student] for line, student in paired.items()}
@@ -191,7 +212,10 @@ class GradingWorksheet(Worksheet):
                     self.lists[LOCKED].append(line.label)
 
     def _list_newer_work(self, senders: dict[Line, Sender]) -> None:
-        """List work that is newer by less than time zones can be, but by more than the others'."""
+        """Warn of students who seem to have changed their work in Moodle hours after the download.
+
+        A gap of hours could be only a time zone, so it counts if it exceeds the class's usual gap.
+        """
         leads = {}
         for line, sender in senders.items():
             lead = clocks.lead(self._submitted_at.get(line.row, ""), sender.as_of)

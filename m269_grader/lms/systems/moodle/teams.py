@@ -23,7 +23,10 @@ RENAMED = "Matched by their number, although the zip has another name"
 
 
 def _cleaned(name: str) -> str:
-    """Return what is left of a name both in the zip and in the worksheet."""
+    """Return a name in a form that is the same in Moodle's zip and in its worksheet.
+
+    The zip's names lose some punctuation, so that is dropped, as are case and extra spaces.
+    """
     name = re.sub(r"amp;|[&<>\"`|':\\/]", "", unicodedata.normalize("NFC", name))
     return " ".join(name.replace("_", " ").casefold().split())
 
@@ -112,8 +115,9 @@ def _is_members_copy(sender: Sender, line: Line, group: str) -> bool:
 
 
 def _checked_by_name(pairs: Pairs, worksheet: Worksheet) -> Pairs:
-    """Return the pairs by number, doubting or listing those whose names differ, or refuse them all.
+    """Check rows that were matched to submissions by Moodle's number, by comparing the names.
 
+    A row whose name differs is doubted or listed. If most differ, the worksheet may be refused.
     Equal numbers with unlike names may be a group's and a participant's, equal by chance.
     """
     compared = _comparable_names(pairs, worksheet)
@@ -153,7 +157,11 @@ def _comparable_names(pairs: Pairs, worksheet: Worksheet) -> dict[Line, str]:
 
 
 def _may_be_same_people(unlike: dict[Line, str], pairs: Pairs, worksheet: Worksheet) -> bool:
-    """Tell whether the zip's differing names all share a word with the rows', or are labels."""
+    """Tell whether names that differ between Moodle's zip and worksheet may be the same people's.
+
+    They may if every pair shares a word, or if the numbers fit individuals and each pair has a mere
+    label, of one word or none. Otherwise the worksheet is probably another assignment's.
+    """
     words = [
         (_words_without_digits(line.name), _words_without_digits(name))
         for line, name in unlike.items()
