@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from m269_grader.sandbox.runner import Runner
 from tests import tiny
 from tests.grader.deriving import courses
-from tests.helpers import BIN, m269
+from tests.helpers import BIN, ROOT, m269
 
 settings.register_profile(
     "seeded",
@@ -19,6 +19,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs `alembic` by name
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(ROOT / "tests/startup"), os.environ.get("PYTHONPATH")])
+)
 
 
 def pytest_runtest_setup(item):

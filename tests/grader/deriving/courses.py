@@ -11,8 +11,6 @@ from nbgrader.api import Gradebook
 from m269_grader.course import files
 from m269_grader.course.folder import Course
 from m269_grader.deriving.assignment import PlainAssignment
-from tests.grader.other_systems import environment
-from tests.helpers import nbgrader
 
 
 def labelled(name, source, points=None, kind="code", **flags):
@@ -100,13 +98,6 @@ def make(root, settings="", sources=SOURCES):
     files.write(course.gradebook_file, empty_gradebook())
     PlainAssignment(course, "ps1").generate()
     return root
-
-
-def run_stock(folder, *arguments):
-    """Run nbgrader's own command, without an optional grammar that takes seconds to import."""
-    with TemporaryDirectory() as start:
-        variables = environment(Path(start), "import sys\nsys.modules['rfc3987_syntax'] = None")
-        return nbgrader(folder, *arguments, env=variables)
 
 
 def work(course, **changes):

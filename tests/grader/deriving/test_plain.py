@@ -20,12 +20,11 @@ from tests.grader.deriving.courses import (
     handed,
     labelled,
     make,
-    run_stock,
     scores,
     whole_class,
     work,
 )
-from tests.helpers import folder_of, graded, m269, marks, page, words, zip_of
+from tests.helpers import folder_of, graded, m269, marks, nbgrader, page, words, zip_of
 
 GUIDE = Path(stock.__file__).parent / "docs/source/user_guide"
 
@@ -68,7 +67,7 @@ def submit(course, students):
 def stocks_scores(stock, shared):
     def autograde(root):
         submit(shutil.copytree(stock, root), CLASS)
-        run_stock(root, "autograde", "ps1")
+        nbgrader(root, "autograde", "ps1")
 
     return scores(shared("autograded-by-stock", autograde))
 
@@ -91,9 +90,9 @@ def test_the_gradebook_is_as_stock_leaves_it(course, stocks_scores, engine):
 @pytest.mark.parametrize("name", ["ps1", "ps1_autotest"])
 def test_nbgraders_own_examples_get_stocks_marks(tmp_path, name):
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
-    run_stock(tmp_path, "quickstart", "ours", *["--autotest"] * (name != "ps1"))
+    nbgrader(tmp_path, "quickstart", "ours", *["--autotest"] * (name != "ps1"))
     files.write(ours / "gradebook.db", empty_gradebook())
-    run_stock(ours, "generate_assignment", "ps1")
+    nbgrader(ours, "generate_assignment", "ps1")
     shutil.copytree(ours / "release/ps1", ours / "submitted/blank/ps1")
     for path in (ours / "source/ps1").glob("*.ipynb"):
         model = nbformat.read(ours / "release/ps1" / path.name, 4)
@@ -110,7 +109,7 @@ def test_nbgraders_own_examples_get_stocks_marks(tmp_path, name):
     if name == "ps1":
         shutil.copytree(GUIDE / "submitted", ours / "submitted", dirs_exist_ok=True)
     shutil.copytree(ours, theirs)
-    run_stock(theirs, "autograde", "ps1")
+    nbgrader(theirs, "autograde", "ps1")
     assert m269("grade", ours, "ps1").status == 0
     expected = scores(theirs)
     assert {key: scores(ours)[key] for key in expected if expected[key][0] is not None} == {
@@ -201,8 +200,8 @@ def test_building_into_it_says_what_is_added_and_changes_nothing_of_theirs(tmp_p
     )
     submit(course, ["squares"])
     for step in ("generate_assignment --force", "autograde", "generate_feedback"):
-        run_stock(course, *step.split(), "ps1")
-    run_stock(course, "export")
+        nbgrader(course, *step.split(), "ps1")
+    nbgrader(course, "export")
     assert (course / "theirs.txt").exists()
     assert "THEIR STUB" in (course / "release/ps1/first.ipynb").read_text()
     assert (

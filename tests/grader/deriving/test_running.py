@@ -7,8 +7,8 @@ import pytest
 from m269_grader.course import files
 from m269_grader.course.folder import Course
 from m269_grader.deriving.assignment import PlainAssignment
-from tests.grader.deriving.courses import answer, check, handed, make, run_stock, scores, work
-from tests.helpers import folder_of, graded, m269, marks, page, report, run, words
+from tests.grader.deriving.courses import answer, check, handed, make, scores, work
+from tests.helpers import folder_of, graded, m269, marks, nbgrader, page, report, run, words
 
 DOUBLE = answer("double", "def double(x):", "return x + x")
 WRONG = "def double(x):\n    return x * x"
@@ -55,7 +55,7 @@ def test_stock_gives_those_tests_their_marks_too(tmp_path, monkeypatch):
     course = course_of(tmp_path, AS_IN_A_KERNEL)
     for path, content in handed("right", work(course), "ps1/").items():
         files.write(course / "submitted" / path, content)
-    run_stock(course, "autograde", "ps1")
+    nbgrader(course, "autograde", "ps1")
     assert {score for score, _ in scores(course).values()} == {1}
 
 

@@ -91,6 +91,7 @@ def test_a_receipt_of_format_1_keeps_its_attempts(term):
     earlier = [data.pop("history")[0]["original"]]
     del data["sender"]["file"]
     path.write_text(json.dumps(data | {"format": 1, "earlier": earlier}))
+    (term.root / "settings/ps1.json").unlink()  # which would say that it has been migrated
     assert "has a newer attempt (1)" in term.grade({MINE: 80}).text
     assert "1 (counts): 80" in term.run("attempt", "12", 1).text
 

@@ -10,7 +10,7 @@ def graded_class(shared, plain_course, runner):  # noqa: F811
     """Five simulated students, of whom a and b wrote the same."""
     blank = plain_course("essays", lab=CELLS)
     texts = {"a": text(1), "b": text(1) + "  \n", "c": text(2), "007": text(3), "zoë": HOSTILE}
-    home = shared("tiny-class", lambda home: EssayCourse(blank, home, runner).hand_in(texts))
+    home = shared("essay-class", lambda home: EssayCourse(blank, home, runner).hand_in(texts))
     return home / "course"
 
 

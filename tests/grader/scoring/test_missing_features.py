@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from tests import tiny
-from tests.grader.deriving.courses import run_stock
 from tests.grader.scoring.scores import code_only, scores
 from tests.helpers import (
     exported,
@@ -14,6 +13,7 @@ from tests.helpers import (
     m269,
     mark_by_hand,
     marks,
+    nbgrader,
     page,
     report,
     stored_scores,
@@ -115,8 +115,8 @@ def test_nbgraders_own_commands_leave_the_same_blank_and_give_the_same_credit(ti
         "slip": code_only(course, largest=tiny.RIGHT["largest"].replace("):", ")")),
     }
     graded(course, works, "tiny", "--slip-credit", 0.5)
-    run_stock(course, "autograde", "tiny", "--force")
+    nbgrader(course, "autograde", "tiny", "--force")
     stored = stored_scores(course, "tiny")
     assert (stored["held"]["test_spread"], sum(stored["slip"].values())) == (None, 6)
-    run_stock(course, "export")
+    nbgrader(course, "export")
     assert ",held,,,,,,,10" in (course / "grades.csv").read_text()
