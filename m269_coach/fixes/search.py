@@ -125,6 +125,11 @@ class Search:
     """One search for a small edit of a student's code after which it passes every case."""
 
     def __init__(self, task: Task, caller: Caller) -> None:
+        """Get ready to look for a fix: order the cases, and give each a limit of steps.
+
+        The cases take turns among the requirements, with long ones last, so that a wrong edit fails
+        early and cheaply. A longer case, or one with more to type, may take more steps.
+        """
         self.task, self.caller, self.deadline = task, caller, monotonic() + task.seconds
         mixed = [case for row in zip_longest(*task.cases) for case in row if case]
         self.cases = sorted(mixed, key=lambda case: len(case.code) + 8 * len(case.keys) > 250)

@@ -184,9 +184,11 @@ class _TypedRow:
             return self.result.fingerprints[column] if is_current else OTHER_WORK
         if self.notes is None:
             return self._work_by_file_time(column)
+        # A 0 in a row that awaited no marker was the automatic 0 for a blank answer. If the course
+        # now has no mark there, the student has since written one.
         was_blank_answer = score == 0 and "awaits" not in self.notes and not self.as_written
         if was_blank_answer and self._in_course(column) is None:
-            return OTHER_WORK  # it has been filled in since
+            return OTHER_WORK
         return self._work_by_notes(column, self.notes)
 
     def _work_by_notes(self, column: str, notes: str) -> str:
