@@ -143,3 +143,11 @@ def checksum(cell: Cell) -> str:
     from nbgrader.utils import compute_checksum
 
     return str(compute_checksum(from_dict(cell)))
+
+
+def is_as_labelled(cell: Cell) -> bool:
+    """Tell whether a cell still has the text that it was handed out with, by its own checksum."""
+    try:
+        return bool(labels(cell)["checksum"] == checksum(cell))
+    except (AttributeError, KeyError, TypeError, ValueError):  # its labels are lost or damaged
+        return False

@@ -11,7 +11,7 @@ from m269_coach.findings.fingerprints import fingerprint
 from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import Authorship
 from m269_grader.analysis.names import parse, span
-from m269_grader.analysis.notebook import Cell, Notebook
+from m269_grader.analysis.notebook import Notebook
 from m269_grader.analysis.stubs import is_idle
 from m269_grader.checks.result import WIDTH, CheckResult, Failure, NotRun
 from m269_grader.course.errors import Unreadable
@@ -107,12 +107,7 @@ def _is_unattempted(ran: list[RanCell]) -> bool:
     """Tell whether the last of these cells fails because the answer above it is still the stub."""
     answers = [each.cell for each in ran if notebook.is_answer(each.cell)]
     is_unwritten = errors_behind(ran)[0].name == "NotImplementedError"
-    return is_unwritten and bool(answers) and _is_untouched(answers[-1])
-
-
-def _is_untouched(answer: Cell) -> bool:
-    """Tell whether an answer cell is still as it was handed out."""
-    return bool(notebook.labels(answer).get("checksum") == notebook.checksum(answer))
+    return is_unwritten and bool(answers) and notebook.is_as_labelled(answers[-1])
 
 
 def _why_marks_were_lost(result: CheckResult, test: RanCell, shown: RanCell) -> str:

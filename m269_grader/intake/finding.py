@@ -14,7 +14,7 @@ from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.intake import archive, beside, modules
 from m269_grader.intake.reading import SCRIPT, Reading
-from m269_grader.intake.recognising import is_merged_into, release_of, texts
+from m269_grader.intake.recognising import changeable_texts, is_merged_into, release_of, texts
 from m269_grader.intake.sorting import PRINTOUT, Sorted, sort_files
 
 SPARE = re.compile(r"(?i)copy|old|backup|untitled|scratch|draft")
@@ -103,8 +103,9 @@ def _choose_all(found: Sorted, assignment: Assignment, *, by_name: bool) -> dict
 
 
 def _is_untouched(reading: Reading, stem: str, assignment: Assignment) -> bool:
-    """Tell whether a file is still just as the notebook `stem` was handed out."""
-    return texts(reading.notebook) == release_of(assignment, stem).texts
+    """Tell whether a file is still just as the notebook `stem` was handed out, by any build."""
+    work, release = reading.notebook, release_of(assignment, stem)
+    return texts(work) == release.texts or changeable_texts(work) == release.changeable_texts
 
 
 def _best_version(stem: str, found: Sorted, assignment: Assignment, *, by_name: bool) -> str:

@@ -53,11 +53,21 @@ class Release(NamedTuple):
     texts: tuple[str, ...] = ()
     tasks: frozenset[str] = frozenset()  # the functions that students write
     marked_ids: frozenset[str] = frozenset()
+    changeable_texts: tuple[str, ...] = ()
 
 
 def texts(work: Notebook) -> tuple[str, ...]:
     """Return what a notebook's cells hold, by which two files are the same work."""
     return tuple(text for cell in work["cells"] if (text := cell["source"].strip()))
+
+
+def changeable_texts(work: Notebook) -> tuple[str, ...]:
+    """Return a notebook's `texts`, without the locked cells that are as they were handed out.
+
+    Each cell's own checksum says so, even if a later build has changed that cell.
+    """
+    cells = [c for c in work["cells"] if not (notebook.is_locked(c) and notebook.is_as_labelled(c))]
+    return texts({"cells": cells})
 
 
 def release_of(assignment: Assignment, stem: str) -> Release:
@@ -73,7 +83,11 @@ def _read_release(path: Path, _changed: int) -> Release:
         release = notebook.read(path)
         marked = frozenset(grade_id(cell) for cell in release["cells"] if notebook.points(cell))
         return Release(
-            Signs.of(release), texts(release), notebook.to_write(release["cells"]), marked
+            signs=Signs.of(release),
+            texts=texts(release),
+            tasks=notebook.to_write(release["cells"]),
+            marked_ids=marked,
+            changeable_texts=changeable_texts(release),
         )
     return Release()
 

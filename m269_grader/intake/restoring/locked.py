@@ -40,10 +40,7 @@ def _was_edited(cell: Cell, original: Cell) -> bool:
     """Tell whether a student has changed one of the instructor's cells."""
     if cell["cell_type"] == original["cell_type"] and lines(cell) == lines(original):
         return False
-    try:  # an earlier handout's cell still has its own checksum
-        return bool(notebook.checksum(cell) != notebook.labels(cell)["checksum"])
-    except (AttributeError, KeyError, TypeError, ValueError):
-        return True
+    return not notebook.is_as_labelled(cell)  # an earlier handout's cell has its own checksum
 
 
 def _keep_additions(draft: Draft, piece: Piece, original: Cell) -> None:
