@@ -230,7 +230,7 @@ class Equals(Expected):
         """Tell whether a result counts as right: by `compare` if given, or else by `agree`."""
         if self.compare:
             return bool(self.compare(actual, copy.deepcopy(right)))  # it may change them
-        return agree(actual, right)
+        return _are_alike(actual, right) if self.read else agree(actual, right)
 
     @cached_property
     def right_parts(self) -> list[Any]:
@@ -245,8 +245,15 @@ class Equals(Expected):
     def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
         """Show both results, and name the way in which they differ."""
         found = Mismatch(seen.text, self.describe())
+        right = plain(self.value, keep_objects=True)
+        try:
+            self.part_of(_copy(right))
+        except Exception as error:
+            found.notes.append(f"The test's `read` can't take the expected result: {error!r}.")
+            return found
         with suppress(Exception):  # items that can't be compared get no note
-            found.notes.append(near_miss(seen, plain(self.value, keep_objects=True)))
+            if not (self.read and agree(seen.value, right)):
+                found.notes.append(near_miss(seen, right))
         return found
 
 
@@ -789,11 +796,11 @@ def text_of(value: Any) -> str:
             return "{" + ", ".join(sorted(map(text_of, value), key=lambda t: (len(t), t))) + "}"
         if type(value) is dict:
             return "{" + ", ".join(f"{text_of(k)}: {text_of(v)}" for k, v in value.items()) + "}"
-        if type(value) in (list, tuple):
+        if type(value) in (list, tuple, Array):
             if "[...]" in text:
                 return without_addresses(text)  # it holds itself
             items = ", ".join(map(text_of, value))
-            if type(value) is list:
+            if isinstance(value, list):
                 return f"[{items}]"
             return f"({items},)" if len(value) == 1 else f"({items})"
         has_repr = inspect.getattr_static(type(value), "__repr__") is not object.__repr__
@@ -810,11 +817,17 @@ def without_addresses(text: str) -> str:
 def _as_shown(data: Any, text: str) -> str:
     """Return the text that a failure message shows for a value, given as plain `data`.
 
-    That is its own `text`, unless it is an array or a table, as their own texts hide digits.
+    That is its own `text`, unless that hides something, as NumPy and pandas hide digits.
     """
     if type(data) is Array:
         return f"array({text_of(data)})"
-    return text_of(data) if isinstance(data, Series | DataFrame) else text
+    hides_digits = (
+        type(data) is float and text.startswith(("np.", "array(")) and repr(data) not in text
+    )
+    hides_objects = isinstance(data, list | dict) and " object>" in text
+    if hides_digits or hides_objects or isinstance(data, Series | DataFrame):
+        return text_of(data)
+    return text
 
 
 # 4. Comparing values. Both are first converted to plain data, so a deque can equal a list.
@@ -854,9 +867,8 @@ class Series(Array):
         return self.labels != [*range(len(self))]
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Series) and self.labels != other.labels:
-            return False
-        return super().__eq__(other)
+        labels = other.labels if isinstance(other, Series) else [*range(len(self))]
+        return self.labels == labels and super().__eq__(other)
 
     def __repr__(self) -> str:
         return f"Series({[*self]!r}, index={self.labels!r})"
@@ -874,11 +886,21 @@ class DataFrame:
         at = self.columns.index(column)
         return Series([row[at] for row in self.rows], self.labels)
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.columns)
+
     def __len__(self) -> int:
         return len(self.rows)
 
     def __repr__(self) -> str:
         return f"DataFrame({self.rows!r}, index={self.labels!r}, columns={self.columns!r})"
+
+
+class Day(datetime.date):
+    """A NumPy date with no time of day. As in NumPy, it agrees with midnight on that date too."""
+
+    def __repr__(self) -> str:
+        return f"datetime64('{self}')"
 
 
 @dataclass(eq=False, repr=False)
@@ -912,7 +934,25 @@ def agree(actual: Any, expected: Any) -> bool:
             return len(actual) == len(expected) and all(map(agree, actual, expected))
         if isinstance(expected, DataFrame) and isinstance(actual, DataFrame):
             return agree(vars(actual), vars(expected))
+        if isinstance(expected, set | frozenset) and isinstance(actual, set | frozenset):
+            return _with_one_nan(actual) == _with_one_nan(expected)
+        if isinstance(expected, datetime.date) and isinstance(actual, datetime.date):
+            return _moment(actual) == _moment(expected)
     return False
+
+
+def _with_one_nan(items: Iterable[Any]) -> set[Any]:
+    """Return a set in which any NaN is `math.nan`, as a set finds a NaN only by its identity."""
+    return {math.nan if type(item) is float and math.isnan(item) else item for item in items}
+
+
+def _moment(time: datetime.date) -> datetime.date:
+    """Return a date or a time in a form that equals any other way to write the same moment."""
+    if isinstance(time, Day):
+        return datetime.datetime.combine(time, datetime.time())
+    if isinstance(time, datetime.datetime) and time.tzinfo:
+        return time.astimezone(datetime.timezone.utc)  # == fails as the clocks go back
+    return time
 
 
 def _arrays_agree(actual: Any, expected: Any) -> bool:
@@ -1007,9 +1047,12 @@ def _plain(value: Any, other: Function) -> Any:
         new_keys, new_values = _plain_items(keys, other), _plain_items(values, other)
         is_unchanged = new_keys is keys and new_values is values
         return value if is_unchanged else dict(zip(new_keys, new_values))
-    if kind in (bytes, complex, Array, Series, DataFrame, *TIMES):
+    if kind in (bytes, complex, Array, Series, DataFrame, Day, *TIMES):
         return value
-    if hasattr(kind, "__array__") and not isinstance(value, numbers.Number | str):
+    if kind.__name__ in ("NAType", "NaTType"):  # pandas' words for a missing value
+        return math.nan
+    is_scalar = isinstance(value, numbers.Number | str) and kind.__name__ != "timedelta64"
+    if hasattr(kind, "__array__") and not is_scalar:
         return _plain_array(value, other)
     simple = _as_built_in(value)
     return other(value) if simple is value else _plain(simple, other)
@@ -1067,10 +1110,22 @@ def _plain_array(value: Any, other: Function) -> Any:
         return DataFrame(_cells(value.columns, other), labels, rows)
     if not hasattr(value, "tolist"):
         return other(value)
-    if re.match(r"(datetime|timedelta)64\[ns\]$", str(getattr(value, "dtype", ""))):
-        value = value.astype(str(value.dtype).replace("ns", "us"))  # or its items would be ints
+    dtype = str(getattr(value, "dtype", ""))
+    if re.fullmatch(r"(datetime|timedelta)64\[ns\]", dtype):
+        value = value.astype(dtype.replace("ns", "us"))  # or its items would be ints
+    elif re.fullmatch(r"timedelta64\[[MY]\]", dtype):
+        value = value.astype("timedelta64[M]").astype(str)  # likewise
     items = value.tolist()
+    if dtype.startswith("datetime64"):
+        items = _as_days(items)
     return _nested_array(items, getattr(value, "shape", None), other)
+
+
+def _as_days(items: Any) -> Any:
+    """Return what NumPy gives for some dates, in lists to any depth, with each date as a `Day`."""
+    if type(items) is datetime.date:
+        return Day(items.year, items.month, items.day)
+    return [*map(_as_days, items)] if isinstance(items, list) else items
 
 
 def _nested_array(items: Any, shape: Sequence[int] | None, other: Function) -> Any:
@@ -1693,11 +1748,13 @@ def _pasteable_call(report: Report, written: Sequence[Any], table: Sequence[Any]
 
 
 def _input_text(value: Any) -> str:
-    """Return an input's repr. That of an array or a table can't be pasted, so it gets `<...>`."""
-    is_array = hasattr(type(value), "__array__") and not isinstance(value, numbers.Number | str)
-    return (
-        f"<{_as_shown(plain(value, keep_objects=True), repr(value))}>" if is_array else repr(value)
-    )
+    """Return an input's repr, or if that can't be pasted, its text in `<...>`."""
+    text = repr(value)
+    if hasattr(type(value), "__array__") and not isinstance(value, numbers.Number | str):
+        return f"<{_as_shown(plain(value, keep_objects=True), text)}>"
+    if text.startswith("<") and " at 0x" in text:
+        return f"<{text_of(value).strip('<>')}>"
+    return text
 
 
 def _does_nothing(function: Any) -> bool:

@@ -16,7 +16,7 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from m269_util import ATOMS, UNSHOWABLE, Array, DataFrame, Expected, Opaque, Series, text_of
+from m269_util import ATOMS, UNSHOWABLE, Array, DataFrame, Day, Expected, Opaque, Series, text_of
 
 
 class Ordered(set[Any]):
@@ -43,6 +43,7 @@ BUILDERS: dict[str, Callable[[Any], Any]] = {
     "bytes": lambda numbers: bytes([*numbers]),
     "complex": complex,
     "date": date.fromisoformat,
+    "Day": Day.fromisoformat,
     "datetime": datetime.fromisoformat,
     "timedelta": lambda parts: timedelta(*parts),
     "Array": lambda parts: Array(*parts),
@@ -102,7 +103,7 @@ def encode(value: Any, *, keep_order: bool = False) -> Any:
         return {"Array": [each_of(value), [*value.shape]]}
     if kind is bytes:
         return {"bytes": [*value]}
-    if kind in (complex, date, datetime):
+    if kind in (complex, date, datetime, Day):
         return {kind.__name__: str(value)}
     if kind is timedelta:
         return {"timedelta": [value.days, value.seconds, value.microseconds]}

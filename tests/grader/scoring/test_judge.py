@@ -179,6 +179,10 @@ class Plan:
             "At the label 'b', it has 3 instead of 2.",
         ),
         ([1, 2], pd.Series([1, 2], [*"ab"]), "Wrong type: list instead of Series."),
+        ((0, [1, 2]), (0, pd.Series([1, 2], [*"ab"])), ""),
+        (np.timedelta64(1, "M"), np.timedelta64(1, "Y"), ""),
+        (datetime.datetime(2026, 1, 2), datetime.date(2026, 1, 2), ""),
+        (np.datetime64("2026-01-02T01"), np.datetime64("2026-01-02"), ""),
         ([0.1 + 0.2, 5], [0.3, 6], "1 missing item(s), such as 6. 1 extra item(s), such as 5."),
         ([Plan()], [1], "1 extra item(s), such as first left, then right."),
     ],
@@ -187,6 +191,48 @@ class Plan:
 def test_the_notebook_and_the_page_word_a_difference_alike(value, expected, said):
     assert said in verdict(lambda: value, check_for(expected)).failure.note
     assert said in in_the_notebook(value, expected)
+    assert "0 passed" in in_the_notebook(value, expected)
+
+
+CLOCKS_GO_BACK = pd.Timestamp("2020-10-25 01:30", tz="UTC")
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (np.timedelta64(2, "D"), datetime.timedelta(days=2)),
+        (np.timedelta64(2, "ns"), np.timedelta64(2, "ns")),
+        (np.timedelta64(12, "M"), np.timedelta64(1, "Y")),
+        (np.array(["2026-01-02"], "M8[ns]"), np.array(["2026-01-02"], "M8[D]")),
+        (np.datetime64("2026-01-02"), pd.Timestamp("2026-01-02")),
+        (np.datetime64("2026-01-02"), datetime.date(2026, 1, 2)),
+        (CLOCKS_GO_BACK.tz_convert("Europe/London"), CLOCKS_GO_BACK),
+        ({float("nan"), 1}, {float("nan"), 1}),
+        ((pd.NA, pd.NaT), (pd.NA, pd.NaT)),
+        ((0, pd.Series([1, 2], [*"ab"])), (0, [1, 2])),
+    ],
+)
+def test_equal_times_and_missing_values_pass_everywhere(value, expected):
+    assert verdict(lambda: value, check_for(expected)).earned
+    assert "1 passed" in in_the_notebook(value, expected) and in_practice(value, expected)
+
+
+def test_what_read_gives_is_compared_as_any_result_is(capsys):
+    result, right = np.array([0.1 * 3, 0]), np.array([0, 0.3])
+    read = "import numpy as np\ndef judge(result):\n    return np.sort(result)"
+    assert verdict(lambda: result, check_for(right, read)).earned
+    test(lambda: result, [("array", right)], read=np.sort)
+    test(table, [("table", table())], read=sorted)
+    assert capsys.readouterr().out.count("1 passed") == 2
+    test(lambda: 1, [("number", 1)], read=sorted)
+    assert "`read` can't take the expected result" in capsys.readouterr().out
+
+
+def test_a_failure_never_shows_two_texts_that_hide_the_difference(capsys):
+    assert "0.10000000149011612 instead of 0.1" in in_the_notebook(np.float32(0.1), 0.1)
+    assert "[first left, then right] instead of" in in_the_notebook(deque([Plan()]), [1])
+    test(str, [("as an input", Plan(), "")])
+    assert "str(<first left, then right>)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
