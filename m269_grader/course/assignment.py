@@ -143,7 +143,7 @@ class Assignment(ABC):
             try:
                 GenerateAssignment(directory, config=scratch.config, force=True, log=log).start()
             except NbGraderException as error:
-                causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception): .*", said.getvalue())
+                causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception|Problem): .*", said.getvalue())
                 cause = f"nbgrader could not release {self.folder('source')}"
                 raise Problem(f"{cause}: {causes[-1] if causes else error}") from None
             if not keep_release:

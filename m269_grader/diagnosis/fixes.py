@@ -144,7 +144,7 @@ def _targets(trial: Trial) -> Iterator[Target]:
 def _ways_to_run(trial: Trial) -> list[tuple[int | None, list[str]]]:
     """Return the repairs to try so that a student's function runs at all, before a fix is sought.
 
-    Each is the index of a part of the notebook, with its text after each edit that mends a syntax
+    Each is the index of a part of the notebook, with its text after each edit that fixes a syntax
     error or a wrong name. `(None, [])` means that no repair is needed.
     """
     if len(trial.syntax_errors) > 1:

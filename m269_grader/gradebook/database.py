@@ -74,3 +74,12 @@ class Book:
         for row in self.db.execute(query):
             rows[row.student_id][self.assignment.column(stems[row.source_id], row.name)] = row
         return rows
+
+
+def score(grade: Any) -> float | None:
+    """Return the marks that count in one of the gradebook's rows, or None if it has none yet.
+
+    A mark given by hand wins over the automatic one, and any extra credit is added.
+    """
+    given = grade.auto_score if grade.manual_score is None else grade.manual_score
+    return None if given is None else float(given + (grade.extra_credit or 0))

@@ -92,7 +92,8 @@ class Extracts:
         if not work:
             return None
         extract = self._filled(Extract(made_from, standing is state.Standing.CURRENT), work)
-        files.write(path, json.dumps(msgspec.to_builtins(extract)))
+        with suppress(OSError):  # the originals may have been made read-only
+            files.write(path, json.dumps(msgspec.to_builtins(extract)))
         return extract
 
     def _filled(self, extract: Extract, work: Work) -> Extract:

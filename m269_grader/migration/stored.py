@@ -6,6 +6,8 @@ import json
 from contextlib import suppress
 from typing import TypeVar
 
+from nbgrader import api
+
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY
 from m269_grader.course import files
@@ -13,11 +15,12 @@ from m269_grader.course.assignment import FORMAT, Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import ANY
 from m269_grader.gradebook import database, record
+from m269_grader.gradebook.database import RowsByStudent
 from m269_grader.intake import receipt
 from m269_grader.intake.submitted import stamp, submission
 from m269_grader.migration.results import explain_syntax_errors, upgrade_results
-from m269_grader.report import results, workbook
-from m269_grader.report.spreadsheet import marks_csv
+from m269_grader.report import workbook
+from m269_grader.report.pages import number
 
 FIRST_RELEASE = "1.0.0"
 Kind = TypeVar("Kind", bound=Assignment)
@@ -28,15 +31,27 @@ def migrate(assignment: Kind) -> Kind:
     stored_format = assignment.settings.get("format", 1)
     if stored_format > FORMAT:
         raise Problem(f"{assignment.course.root} was used with a newer m269. Upgrade this one.")
-    if stored_format < FORMAT:
-        with assignment.course.locked():
-            _upgrade_receipts(assignment)
-            if students := _upgrade_notebooks(assignment):
-                _add_grades_for_tasks(assignment, students)
-                _adopt_marks_table(assignment)
-            _remember_the_coach(assignment)
-            assignment.remember(format=FORMAT)
+    if stored_format == FORMAT:
+        return assignment
+    _remember_the_coach(assignment)
+    if not _is_released(assignment):  # it must be built or generated again first
+        assignment.remember(format=stored_format)
+        return assignment
+    with assignment.course.locked():
+        _upgrade_receipts(assignment)
+        if students := _upgrade_notebooks(assignment):
+            _add_grades_for_tasks(assignment, students)
+            _adopt_marks_table(assignment)
+        assignment.remember(format=FORMAT)
     return assignment
+
+
+def _is_released(assignment: Assignment) -> bool:
+    """Tell whether the notebooks that students got are there, as the migration needs them."""
+    try:
+        return bool(assignment.templates)
+    except Problem:
+        return False
 
 
 def _upgrade_receipts(assignment: Assignment) -> None:
@@ -89,25 +104,23 @@ def _adopt_marks_table(assignment: Assignment) -> None:
     memo = path.with_name(workbook.MEMO)
     if memo.exists() or not path.exists():
         return
-    now = marks_csv(results.load(assignment), assignment.points)
-    if _has_only_these_marks(files.decode(path.read_bytes())[0], now):
-        files.write(memo, files.digest(path.read_bytes()))
-
-
-def _has_only_these_marks(table: str, now: str) -> bool:
-    """Tell whether each mark in a table is in the table as it would be written `now`.
-
-    If so, nobody has typed a mark of their own into the old CSV file, and it can be replaced.
-    """
+    with database.opened(assignment.course) as opened:
+        grades = database.Book(opened, assignment).rows(api.Grade)
     with suppress(csv.Error):
-        old_rows, new_rows = (csv.reader(io.StringIO(text, newline="")) for text in (table, now))
-        marks = {row[0]: row[3:-3] for row in new_rows}
-        return all(
-            row[0] in marks and all(a in ("", b) for a, b in zip(row[3:-3], marks[row[0]]))
-            for row in old_rows
-            if row
-        )
-    return False
+        text = files.decode(path.read_bytes())[0]
+        titles, *rows = [*filter(None, csv.reader(io.StringIO(text, newline="")))] or [[]]
+        if all(_has_only_these_marks(titles, row, grades) for row in rows):
+            files.write(memo, files.digest(path.read_bytes()))
+
+
+def _has_only_these_marks(titles: list[str], row: list[str], grades: RowsByStudent) -> bool:
+    """Tell whether each mark in a row of marks.csv is the one that the gradebook has."""
+    student = row[0].removeprefix("'")  # which stops a spreadsheet from seeing a formula
+    for column, typed in zip(titles[3:-3], row[3:-3]):
+        grade = grades.get(student, {}).get(column)
+        if typed and typed != number(grade and database.score(grade)):
+            return False
+    return True
 
 
 def _remember_the_coach(assignment: Assignment) -> None:

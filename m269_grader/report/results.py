@@ -11,7 +11,7 @@ from m269_grader.checks.result import (
 )
 from m269_grader.course import times
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import attempt_scores
+from m269_grader.gradebook import attempt_scores, database
 from m269_grader.gradebook.extracts import Extract, Extracts, GradedCell, OwnCell
 from m269_grader.gradebook.ledger import Conflict, Key
 from m269_grader.gradebook.manual_marks import ManualMarks
@@ -275,12 +275,7 @@ def _mark(
     manual: ManualMarks, question: Question, student: str, cell: GradedCell, outdated: list[Key]
 ) -> Mark:
     """Return a student's mark for a question. One given by hand wins over the automatic one."""
-    column, score, automatic = question.column, None, None
-    if grade := manual.grades[student].get(column):
-        automatic = grade.auto_score
-        score = automatic if grade.manual_score is None else grade.manual_score
-        if score is not None:
-            score += grade.extra_credit or 0
+    column, grade = question.column, manual.grades[student].get(question.column)
     kind = ""
     if not question.is_check:
         kind = "written answer" if cell.is_text else "marked by hand"
@@ -289,8 +284,8 @@ def _mark(
         grade_id=column,
         title=manual.assignment.title(question.stem, grade_id(question.cell)),
         out_of=cell.out_of,
-        score=score,
-        automatic=automatic,
+        score=database.score(grade) if grade else None,
+        automatic=grade.auto_score if grade else None,
         check=cell.check,
         is_written=not question.is_check,
         kind=kind,

@@ -20,7 +20,7 @@ from m269_grader.report.results import load
 from m269_grader.report.write import write_all
 from tests.grader.authoring.courses import source_of
 from tests.grader.marking.classes import Tab
-from tests.helpers import first_quick, graded, m269, marks, page, simulator, work
+from tests.helpers import first_quick, graded, m269, marks, nbgrader, page, simulator, work
 from tests.solutions.scoring import scored
 
 HERE = Path(__file__).parent
@@ -82,6 +82,26 @@ def test_an_interrupted_migration_is_finished_and_a_finished_one_is_not_repeated
     for _ in range(2):
         open_assignment(Course(full), "words")
         assert contents() == migrated
+
+
+def test_a_notebook_that_nbgrader_is_regrading_is_no_sign_of_typed_marks(full):
+    shutil.rmtree(full / "autograded/right/words")
+    assignment = open_assignment(Course(full), "words")
+    assert not write_all(assignment, load(assignment)).kept
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("remake", ["m269", "nbgrader"])
+def test_a_lost_release_can_be_made_again_before_the_migration(full, remake):
+    stored = marks(full, "words")
+    shutil.rmtree(full / "release/words")
+    if remake == "m269":
+        assert m269("build", full, "--from", full.parent / "mine").status == 0
+    else:
+        nbgrader(full, "generate_assignment", "words", "--force")
+    done = m269("grade", full, "words", "--jobs", 1)
+    assert "had been changed" not in done.text
+    assert_changes_are_listed(stored, marks(full, "words"), done.text)
 
 
 def test_marks_that_were_typed_into_its_table_are_kept(full):

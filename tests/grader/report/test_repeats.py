@@ -72,3 +72,10 @@ def test_an_extract_never_outlives_the_notebook_or_the_settings_behind_it(course
         config.write("c.Execute.timeout = 17\n")
     assert "2 had to be run" in course.grade_from().text
     assert course.totals() == {"a": "40", "b": "50"}
+
+
+def test_an_extract_that_cannot_be_kept_stops_nothing(course):
+    path = course.root / "originals/a/ps1" / extracts.EXTRACT
+    path.unlink()
+    path.mkdir()
+    assert course.grade_from().status == 0 and course.totals() == {"a": "40", "b": "50"}
