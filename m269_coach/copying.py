@@ -5,9 +5,10 @@ What can't be copied is *shared* with the notebook. A reach is *pure* if nothing
 and nothing in it could touch the world outside Python.
 """
 
-import copy
 import dis
 import inspect
+import io
+import pickle
 import sys
 from abc import ABCMeta
 from collections import deque
@@ -16,6 +17,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from types import (
+    BuiltinFunctionType,
     BuiltinMethodType,
     CellType,
     CodeType,
@@ -28,6 +30,7 @@ from typing import Any
 Names = dict[str, Any]
 MOST_ITEMS = 5000  # a collection with more, however deep, is shared and not copied
 MOST_OBJECTS = 100  # of the notebook's own classes. Copying a longer chain would recurse too deeply
+NOT_DATA = (type, FunctionType, BuiltinFunctionType, CodeType, property)  # never copied as data
 COLLECTIONS = (dict, list, tuple, set, frozenset, deque)
 PURE_MODULES = {
     *("math", "random", "itertools", "functools", "collections", "heapq", "bisect", "copy", "re"),
@@ -176,6 +179,33 @@ class Reach:
         return type(value) in (type, ABCMeta) and value.__module__ == self.notebook.get("__name__")
 
 
+class _Writer(pickle.Pickler):
+    """Pickles data, but sets aside any code in it, and any part that has been copied already."""
+
+    def __init__(self, stream: io.BytesIO, copies: dict[int, Any]) -> None:
+        super().__init__(stream)
+        self.copies, self.counterparts = copies, list[Any]()
+
+    def persistent_id(self, part: Any) -> int | None:
+        """Return the number under which a part's counterpart is set aside, or None to pickle it."""
+        if id(part) not in self.copies and not isinstance(part, NOT_DATA):
+            return None
+        self.counterparts.append(self.copies.get(id(part), part))
+        return len(self.counterparts) - 1
+
+
+class _Reader(pickle.Unpickler):
+    """Reads what a `_Writer` has just written, and puts back the parts that it set aside."""
+
+    def __init__(self, stream: io.BytesIO, counterparts: list[Any]) -> None:
+        super().__init__(stream)
+        self.counterparts = counterparts
+
+    def persistent_load(self, number: int) -> Any:
+        """Return the part that was set aside under that number."""
+        return self.counterparts[number]
+
+
 class _Copier:
     """New functions and classes for all those in a reach, which use `space` as their globals.
 
@@ -184,10 +214,11 @@ class _Copier:
 
     def __init__(self, reach: Reach, space: Names) -> None:
         """Copy each function and class in a reach, with its data."""
-        # By the id of each original, as deepcopy wants them. A shared collection stands for itself.
+        # By the id of each original. A shared collection stands for itself.
         self.copies: dict[int, Any] = {
             key: value for key, value in reach.shared.items() if isinstance(value, COLLECTIONS)
         }
+        self.originals: list[Any] = []  # kept, so that no other object gets one of those ids
         self.cells: dict[int, tuple[CellType, CellType]] = {}  # of closures: each, and its copy
         for function in reach.functions:
             self.copies[id(function)] = self._bare_function(function, space)
@@ -206,8 +237,23 @@ class _Copier:
         if id(value) in self.copies or inspect.ismethod(value):
             return self.counterpart(value)
         with suppress(Exception):  # a module or a file can't be copied
-            return copy.deepcopy(value, self.copies)
+            return self._deep_copy(value)
         return value
+
+    def _deep_copy(self, value: Any) -> Any:
+        """Copy some data, in which each thing that has a counterpart is replaced by that.
+
+        `copy.deepcopy` won't do, as from Python 3.14 it never replaces a function or a class.
+        """
+        stream = io.BytesIO()
+        (writer := _Writer(stream, self.copies)).dump(value)
+        stream.seek(0)
+        copied = (reader := _Reader(stream, writer.counterparts)).load()
+        made = reader.memo.copy()  # so that two variables that share a part still do
+        for key, (number, original) in writer.memo.copy().items():
+            self.copies[key] = made[number]
+            self.originals.append(original)
+        return copied
 
     def _bare_function(self, function: FunctionType, space: Names) -> FunctionType:
         """Return a function with the same code and new globals, but as yet with no data."""

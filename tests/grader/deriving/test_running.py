@@ -1,6 +1,7 @@
 """In a plain course, our way of running work never costs a mark."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -52,7 +53,10 @@ def test_what_a_kernel_offers_works(tmp_path, engine):
 @pytest.mark.slow
 def test_stock_gives_those_tests_their_marks_too(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTEST_CURRENT_TEST")  # under which a kernel's stdout has no fileno
-    course = course_of(tmp_path, AS_IN_A_KERNEL)
+    tests = {**AS_IN_A_KERNEL}
+    if sys.version_info >= (3, 14):  # where a pool's processes lack a notebook's functions
+        del tests["pool"]
+    course = course_of(tmp_path, tests)
     for path, content in handed("right", work(course), "ps1/").items():
         files.write(course / "submitted" / path, content)
     nbgrader(course, "autograde", "ps1")

@@ -199,6 +199,17 @@ def test_no_slip_in_markdown_hides_the_code_below_it(before, fenced):
     assert cells_of("a.md", f"{before}{fenced}\nWhy.")[-2:] == [("code", F), ("markdown", "Why.")]
 
 
+def test_each_kind_of_marimo_cell_is_read():
+    others = (
+        "with app.setup:\n    import math\n\n"
+        "app._unparsable_cell('x = = 1')\n\n"
+        "@app.cell\ndef _():\n    return\n\n"
+    )
+    text = as_marimo(F, "mo.md('Why.')").replace("if __name__", f"{others}if __name__")
+    cells = [("markdown", "Why."), ("code", "import math"), ("code", "x = = 1")]
+    assert cells_of("a.py", text)[1:] == cells
+
+
 @pytest.mark.parametrize("form", ["pandoc", "quarto", "marimo"])
 def test_a_header_cannot_make_jupytext_start_a_program(monkeypatch, form):
     monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("a program was started"))
