@@ -257,4 +257,6 @@ def _rise_like_a_logarithm(ratios: list[float]) -> bool:
     others = [late - early for early, late in pairwise(ratios[-6::2])]
     if not rises or sum(rises) < 0.1 * ratios[-1]:
         return False
+    if rises[-1] < rises[-2] / 3:  # they are levelling off, as a lower-order term fades
+        return False
     return min(rises + others) > 0.6 * max(rises[0], sum(rises) / len(rises) / 1.5) > 0

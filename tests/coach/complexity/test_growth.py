@@ -98,3 +98,9 @@ def test_the_steps_of_given_code_count_for_the_students_call():
     with Meter(None, lambda site: site.definition == "given").attached() as meter:
         run.measure("own(n)", plan, names, meter)
     assert "line 4 (in `own`): `return given(n)`" in run.describe(plan)
+
+
+def test_steps_that_dip_and_then_level_off_have_no_extra_logarithm():
+    plan = GrowthPlan("", sizes_for("n**2"), "n**2")
+    steps = [31, 116, 510, 2173, 8979, 36463, 146823]  # two pointers, on Python 3.14
+    assert StepCounts(steps, [None] * len(steps)).is_within(plan)
