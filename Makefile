@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --editable
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Many containers set this. Each program that a test starts would then compile our source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo lab test lint bench marking coach fixes mutation versions windows pyodide screenshots
 
