@@ -19,7 +19,7 @@ def _interrupted(_signal: int, frame: FrameType | None) -> None:
 def main() -> None:
     """Run the command."""
     signal.signal(signal.SIGINT, _interrupted)
-    gc.set_threshold(50_000)  # nbgrader's imports make many objects, and no garbage
+    gc.set_threshold(200_000)  # imports and a large class make many objects, and little garbage
     try:
         from m269_grader.cli import commands
 

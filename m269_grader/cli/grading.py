@@ -48,8 +48,9 @@ def run(
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(confinement.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
-            ran, changes = grade(assignment, handed, runner, advance, force=force)
-        marked = _results_with_earlier_attempts(assignment, handed, runner)
+            ran, changes, not_run = grade(assignment, handed, runner, advance, force=force)
+        marked = results.load(assignment, handed, already_read=not_run)
+        marked = _with_earlier_attempts(assignment, handed, marked, runner)
         tables = write.write_all(assignment, marked)
     terminal.marks(marked, sum(assignment.points.values()))
     terminal.changes(changes)
@@ -75,11 +76,10 @@ def _collect(assignment: Assignment, source: Path) -> None:
         say(f"  To see a student's attempts, and choose another: {command}")
 
 
-def _results_with_earlier_attempts(
-    assignment: Assignment, handed: list[Submission], runner: Runner
+def _with_earlier_attempts(
+    assignment: Assignment, handed: list[Submission], marked: list[Result], runner: Runner
 ) -> list[Result]:
     """Return the results, having scored any earlier attempts that could beat the newest."""
-    marked = results.load(assignment, handed)
     to_compare = [
         submission
         for submission, result in zip(handed, marked)

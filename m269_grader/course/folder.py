@@ -17,6 +17,7 @@ from m269_grader.course.allowances import Allowances
 from m269_grader.course.errors import Problem
 
 CONFIG = "nbgrader_config.py"
+RUNNING = ".m269.running"  # a command that is killed leaves this file behind
 TIMESTAMP = "timestamp.txt"
 EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")  # by these, feedback finds its way back
 STEPS = ("source", "release", "submitted", "autograded", "feedback")  # nbgrader says where
@@ -155,7 +156,10 @@ class Course:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other m269 commands out. The system unlocks it if we are killed."""
+        """Keep other m269 commands out, and tidy up after one that was killed.
+
+        The system unlocks the course when a command is killed.
+        """
         from filelock import FileLock, Timeout
 
         try:
@@ -164,7 +168,13 @@ class Course:
             advice = "Try again when it has finished."
             raise Problem(f"another m269 command is using {self.root}. {advice}") from None
         with lock:
-            files.remove_drafts(self.root)  # of a run that was killed with all of its workers
+            running = self.root / RUNNING
+            if running.exists():
+                files.remove_drafts(self.root)
             for scratch in Path(gettempdir()).glob(f"{self.scratch_prefix}*"):
                 files.remove(scratch)
-            yield
+            running.touch()
+            try:
+                yield
+            finally:
+                running.unlink(missing_ok=True)

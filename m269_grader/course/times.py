@@ -74,7 +74,7 @@ def stamp(assignment: Assignment, student: str, clock: str, zone: tzinfo | None)
         text = files.decode(data)[0].lstrip("\ufeff").strip()
     time = local(clock, zone)
     if time is None or (text and not _is_same_clock(text, clock)):
-        return _parse_timestamp(text, zone)
+        return _parse_timestamp(text, zone) if text else None
     for step in ("submitted", "autograded", "feedback"):
         file = assignment.folder(step, student) / TIMESTAMP
         if not zone:

@@ -164,10 +164,11 @@ class ManualMarks(MarksView):
         self._store_values()
         if self.deadline.store_penalties(self._book, self.grades):
             self._load_rows()
-        for student in [*self.grades]:
+        marked_by_hand = [student for student in self.grades if self.values(student)]
+        for student in marked_by_hand:
             self._tie_new_values(student)
         self._write_ledger()
-        self._flag_outdated()
+        self._flag_outdated(marked_by_hand)
 
     def _corrections_of_copies(self) -> Iterator[Event]:
         """Yield log entries that pass a corrected mark on to the identical answers that copied it.
@@ -216,12 +217,10 @@ class ManualMarks(MarksView):
 
         Those from Formgrader may not say, so they are taken to be for the work last graded.
         """
-        values = self.values(student)
-        fingerprints = self.graded.fingerprints(student) if values else {}
-        if not fingerprints:
+        if not (fingerprints := self.graded.fingerprints(student)):
             return
         self._unsaved += self.graded.version_events(student, fingerprints)
-        for key in values:
+        for key in self.values(student):
             if self.work_of(key) is not None:
                 continue
             self.tie(key, fingerprints.get(self.graded.columns(key)[0], ""))
@@ -229,14 +228,14 @@ class ManualMarks(MarksView):
                 for conflict in self.conflicts(student, key.column):
                     self.settle(conflict, by="Formgrader")  # where a later change wins
 
-    def _flag_outdated(self) -> None:
+    def _flag_outdated(self, students: list[str]) -> None:
         """Flag for another look each student whose marks by hand were given for replaced work.
 
         If we raised that very flag before and someone has cleared it in Formgrader, they have
         looked, so the marks are recorded as being for the current work.
         """
         notebook_ids = set[str]()
-        for student in [*self.grades]:
+        for student in students:
             current = {
                 key: self.graded.fingerprints(student).get(self.graded.columns(key)[0], "")
                 for key in self.outdated(student)

@@ -28,12 +28,21 @@ class MarksView:
     def given(self, column: str, student: str) -> ManualMark:
         """Return the manual mark that an answer has been given, here or in Formgrader."""
         key = Key("mark", column, student)
-        return ManualMark.of(self.event(key) or {"score": self._gradebook_value(key)})
+        if event := self.event(key):
+            return ManualMark.of(event)
+        score = self._gradebook_value(key)
+        return ManualMark() if score is None else ManualMark.of({"score": score})
 
     def comment(self, column: str, student: str) -> str:
         """Return the comment on an answer. The gradebook has no place for one on some checks."""
         key = Key("comment", column, student)
         return str(self._gradebook_value(key) or self.event(key).get("text", ""))
+
+    def comments_on(self, student: str) -> dict[str, str]:
+        """Return all the markers' comments on a student's work, by column."""
+        of_questions = [question.comment for question in self.questions.values()]
+        columns = dict.fromkeys([*self.comments.get(student, {}), *of_questions])
+        return {column: text for column in columns if (text := self.comment(column, student))}
 
     def mark_and_comment(self, column: str, student: str) -> MarkAndComment:
         """Return the version that counts of the mark and the comment on an answer."""
@@ -68,10 +77,8 @@ class MarksView:
             for key in (Key("mark", column, student), Key("extra", column, student)):
                 if (value := self._gradebook_value(key)) is not None:
                     values[key] = value
-        comment_columns = [question.comment for question in self.questions.values()]
-        for column in [*self.comments.get(student, {}), *comment_columns]:
-            if text := self.comment(column, student):
-                values[Key("comment", column, student)] = text
+        for column, text in self.comments_on(student).items():
+            values[Key("comment", column, student)] = text
         return values
 
     def event(self, key: Key) -> Event:

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id
@@ -30,7 +31,7 @@ class Question:
     notes: str  # the part of its mark scheme that isn't items
     rubric: Rubric
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         """Whether the grader marks this question."""
         return notebook.is_check(self.cell)

@@ -30,6 +30,7 @@ UTF8_FLAG = 0x800
 LITTER = re.compile(  # a file or folder that some program left behind
     r"__MACOSX|__pycache__|m269_coach|Thumbs\.db|desktop\.ini|\._.*|\.Trash.*"
     r"|\.(DS_Store|ipynb_checkpoints|virtual_documents)"
+    r"|\..*\.m269-\d+\.part"  # half written by `files.write`
 )
 STORE = re.compile(r"site-packages|\.(git|venv|conda|local|(\w+_)?cache)")  # a tool's, often huge
 HIDDEN = re.compile(r"(?i)\.(?!ipynb$)\w.*|m269_util\.py")

@@ -29,8 +29,8 @@ def attempts(history: History) -> History:
     marked as chosen if the instructor chose any of them.
     """
     return [
-        replace(sightings[0], is_chosen=any(sighting.is_chosen for sighting in sightings))
-        for sightings in _by_attempt(history)
+        replace(first, is_chosen=True) if any(sighting.is_chosen for sighting in later) else first
+        for first, *later in _by_attempt(history)
     ]
 
 

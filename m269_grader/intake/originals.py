@@ -84,11 +84,12 @@ def up_to_date_submissions(assignment: Assignment) -> list[Submission]:
     """Return all submissions. Any that another release made are first made again."""
     handed = []
     for student in assignment.course.those_in("submitted", ANY, assignment.name):
-        before = receipt.load(assignment.folder("originals", student))
-        is_old = before and before.history and not before.problem and before.reader != RELEASE
-        if before and is_old and sorted_out(assignment, student, before)[0]:
+        found = submission(assignment, student)
+        before = found.receipt  # that of an instructor's copy has no history, so the copy stays
+        if before.history and not before.problem and before.reader != RELEASE:
             _submit(assignment, student, before.history, {})
-        handed.append(submission(assignment, student))
+            found = submission(assignment, student)
+        handed.append(found)
     return handed
 
 

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
-
-from bs4 import BeautifulSoup
+from typing import TYPE_CHECKING
 
 from m269_grader.course import files
 from m269_grader.intake.receipt import Sender
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 LONGEST = 180  # bytes of a name's start. Disks allow 255 in all
 BOX = "border-left: 4px solid {}; padding: 4px 12px; margin: 8px 0"
@@ -27,8 +29,10 @@ def ending(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
-def _with_inline_styles(page: str) -> BeautifulSoup:
+def _with_inline_styles(page: str) -> "BeautifulSoup":
     """Return a page's content, with inline styles and line numbers in place of its style sheet."""
+    from bs4 import BeautifulSoup  # which is slow to import, and of no use to grading
+
     soup = BeautifulSoup(page, "html.parser")
     for tag in soup(["head", "style", "script", "svg"]):
         tag.decompose()

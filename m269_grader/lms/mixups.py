@@ -37,7 +37,7 @@ def refuse_mixups(attempts: list[Attempt], assignment: Assignment) -> None:
     """Stop, before anything is changed, unless each id stands for one student or group."""
     senders = [attempt.sender for attempt in attempts]
     _refuse_ids_that_differ_in_case(senders, assignment.course)
-    _refuse_ids_of_others(senders, assignment)
+    _refuse_ids_of_others([sender for sender in senders if sender.system], assignment)
     if not senders[0].system:
         for attempt in attempts:
             _refuse_converging_paths(attempt)
@@ -72,7 +72,7 @@ def _refuse_ids_of_others(senders: list[Sender], assignment: Assignment) -> None
         student = assignment.course.id_of(sender.id)
         if not (known := receipt.load(assignment.folder("originals", student))):
             continue
-        if sender.system and known.sender.system not in ("", sender.system):
+        if known.sender.system not in ("", sender.system):
             cause = f"the id {student} from {sender.system} is already that of somebody"
             _refuse(f"{cause} from {known.sender.system}. Use a course for each system.")
         if known.sender.name and sender.name and sender.system == "Moodle":

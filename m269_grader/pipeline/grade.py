@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import monotonic
+from typing import NamedTuple
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import database, state
-from m269_grader.gradebook.extracts import Extracts
+from m269_grader.gradebook.extracts import Extract, Extracts
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import AutomaticMarks, Change, Entry, record
 from m269_grader.intake.restoring.restore import restored_work
@@ -24,6 +25,14 @@ BATCH_SECONDS = 2  # or this often
 PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp)$")
 
 
+class Graded(NamedTuple):
+    """What came of grading some submissions."""
+
+    ran: int  # how many had to be run
+    changes: list[Change]  # to marks that were given before
+    not_run: dict[str, Extract]  # what was read of the work whose marks stand, by student
+
+
 def grade(
     assignment: Assignment,
     submissions: Sequence[Submission],
@@ -31,9 +40,9 @@ def grade(
     advance: Callable[[], object],
     *,
     force: bool,
-) -> tuple[int, list[Change]]:
-    """Mark the work that has changed. Return how much was run, and the marks that changed."""
-    extracts = Extracts(assignment)
+) -> Graded:
+    """Mark the work that has changed, or with `force` all of it."""
+    extracts, not_run = Extracts(assignment), {}
     with database.opened(assignment.course) as opened:
         recorder = Recorder(database.Book(opened, assignment), advance)
 
@@ -44,6 +53,7 @@ def grade(
                 if submission.receipt.problem:
                     recorder.add(submission, None)
                 elif extract and extract.is_final:
+                    not_run[submission.student] = extract
                     recorder.add(submission, extract.automatic)
                 else:
                     yield submission
@@ -54,7 +64,7 @@ def grade(
             recorder.add_new(submission, work)
             ran += 1
         recorder.flush()
-    return ran, recorder.changes
+    return Graded(ran, recorder.changes, not_run)
 
 
 def mark_submissions(

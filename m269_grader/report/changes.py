@@ -4,6 +4,7 @@ import builtins
 import keyword
 from collections import Counter
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from m269_coach.fixes.size import hunks, tokens
 from m269_coach.fixes.syntax import error_in
@@ -17,8 +18,14 @@ def in_words(fix: Fix) -> str:
     """Describe what a fix changes in a few words, such as "`<` becomes `<=`"."""
     if fix.is_draft:
         return "an earlier definition was right"
-    change = _describe_change(fix.before, fix.after)
-    return f"a syntax slip: {change}" if error_in(fix.before) else change
+    return _describe_fix(fix.before, fix.after)
+
+
+@lru_cache(maxsize=1000)  # many students make the same mistake
+def _describe_fix(before: str, after: str) -> str:
+    """Describe a change to some code, and say if that code didn't compile."""
+    change = _describe_change(before, after)
+    return f"a syntax slip: {change}" if error_in(before) else change
 
 
 def _describe_change(before: str, after: str) -> str:

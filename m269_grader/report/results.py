@@ -169,17 +169,22 @@ def load(
     assignment: Assignment,
     handed: Iterable[Submission] | None = None,
     manual: ManualMarks | None = None,
+    already_read: dict[str, Extract] | None = None,
 ) -> list[Result]:
     """Return the results of these submissions, or else of all.
 
     Opening the manual marks brings the gradebook up to date, and each new version of a student's
-    work is noted in the ledger.
+    work is noted in the ledger. `already_read` has any up-to-date extracts, by student.
     """
     manual, extracts = manual or ManualMarks(assignment), Extracts(assignment)
     with manual.opened():
         pass
     handed = submissions(assignment) if handed is None else handed
-    results = [_result(manual, submission, extracts.of(submission)) for submission in handed]
+    known = already_read or {}
+    results = [
+        _result(manual, submission, known.get(submission.student) or extracts.of(submission))
+        for submission in handed
+    ]
     new_versions = [
         event
         for result in results
@@ -224,7 +229,6 @@ def _graded_result(
     if penalty:
         notes.append(f"a late penalty of {number(penalty)} is taken off the total")
     seconds_late, outdated = manual.deadline.late.get(student, 0), manual.outdated(student)
-    commented = [*manual.comments[student], *(q.comment for q in manual.questions.values())]
     conflicts = (_conflict_note(manual, conflict) for conflict in manual.conflicts(student))
     return Result(
         student,
@@ -236,7 +240,7 @@ def _graded_result(
             for column, cell in extract.graded_cells.items()
         ],
         cells=extract.own_cells,
-        comments={name: text for name in commented if (text := manual.comment(name, student))},
+        comments=manual.comments_on(student),
         penalty=penalty,
         flagged=manual.is_flagged(student),
         work=receipt.notebook,

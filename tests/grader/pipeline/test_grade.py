@@ -1,5 +1,6 @@
 """Grading more than once: after changes, by hand, beside others, and after a crash."""
 
+import json
 import os
 import re
 import shutil
@@ -15,9 +16,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from m269_grader.course.files import DRAFT
 from m269_grader.course.folder import Course
 from m269_grader.demo.students import saved
 from m269_grader.gradebook.database import opened
+from m269_grader.intake.archive import in_folder
+from m269_grader.intake.litter import without_litter
 from tests import tiny
 from tests.grader.scoring.scores import code_only
 from tests.helpers import (
@@ -58,6 +62,23 @@ def test_only_changed_work_is_run_again(course):
     assert "1 had to be run" in m269("grade", course, "tiny", handed).text
     assert "2 had to be run" in m269("grade", course, "tiny", "--force").text
     assert totals(course, "tiny") == {"a": "8", "b": "4"}
+
+
+def test_an_upgrade_reads_work_again_but_keeps_an_instructors_copy(course):
+    graded(course, dict.fromkeys("ab", code_only(course, spread=None)), "tiny")
+    receipts = sorted(course.glob("originals/*/tiny/receipt.json"))
+    for path in receipts:
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"reader": "1.1.0"}))
+    (copy := course / "submitted/b/tiny/resent.ipynb").write_bytes(saved(code_only(course)))
+    assert m269("grade", course, "tiny").status == 0
+    assert json.loads(receipts[0].read_text())["reader"] != "1.1.0"
+    assert copy.read_bytes() == saved(code_only(course))
+
+
+def test_a_half_written_file_is_no_part_of_a_students_work(tmp_path):
+    (tmp_path / DRAFT.format(name="timestamp.txt", process=7)).touch()
+    (tmp_path / ".env").touch()
+    assert [file.name for file in without_litter(in_folder(tmp_path), None)] == [".env"]
 
 
 @pytest.mark.slow
