@@ -20,7 +20,7 @@ from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.running import Restored
 from m269_grader.scoring.scheme import Scheme
 
-BATCH = 200  # submissions are recorded so many at a time,
+BATCH = 200  # marks are recorded after so many submissions have been run,
 BATCH_SECONDS = 2  # or this often
 PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp)$")
 
@@ -106,7 +106,7 @@ class Recorder:
         name = submission.receipt.sender.name
         self.entries.append(Entry(submission.student, name, automatic, is_new))
         self.advance()
-        if len(self.entries) >= BATCH or monotonic() > self.due:
+        if len(self.new_notebooks) >= BATCH or monotonic() > self.due:
             self.flush()
 
     def flush(self) -> None:

@@ -1,6 +1,6 @@
 """Writing every page, and the tables."""
 
-import json
+import marshal
 from contextlib import suppress
 from os.path import relpath
 from pathlib import Path
@@ -86,7 +86,8 @@ def _page_fingerprint(assignment: Assignment, result: Result, version: str) -> s
 
     While it stays the same, the pages needn't be written again.
     """
-    parts = [version.encode(), json.dumps(msgspec.to_builtins(result)).encode()]
+    # Version 2 of marshal is quick, takes any text, and gives equal values equal bytes.
+    parts = [version.encode(), marshal.dumps(msgspec.to_builtins(result), 2)]
     for path in _page_paths(assignment, result.student):
         with suppress(FileNotFoundError):
             parts.append(path.read_bytes())
