@@ -794,11 +794,11 @@ def text_of(value: Any) -> str:
             return text
         if isinstance(value, set | frozenset):
             return "{" + ", ".join(sorted(map(text_of, value), key=lambda t: (len(t), t))) + "}"
+        if type(value) in (dict, list, tuple) and ("[...]" in text or "{...}" in text):
+            return without_addresses(text)  # it holds itself
         if type(value) is dict:
             return "{" + ", ".join(f"{text_of(k)}: {text_of(v)}" for k, v in value.items()) + "}"
         if type(value) in (list, tuple, Array):
-            if "[...]" in text:
-                return without_addresses(text)  # it holds itself
             items = ", ".join(map(text_of, value))
             if isinstance(value, list):
                 return f"[{items}]"

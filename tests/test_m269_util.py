@@ -396,3 +396,11 @@ def test_a_new_kind_gets_the_usual_note_on_none_and_can_refuse_its_arguments(cap
     said = capsys.readouterr().out
     assert "None instead of a number above 1" in said and m269_util.NOTHING_RETURNED in said
     assert "row 1 must give Above a number" in said
+
+
+def test_a_result_that_holds_itself_twice_is_shown_as_python_shows_it():
+    table, row = {}, []
+    table.update(a=table, b=table)
+    row += [row, row, {1}]
+    assert m269_util.text_of(table) == "{'a': {...}, 'b': {...}}"
+    assert m269_util.text_of(row) == "[[...], [...], {1}]"
