@@ -19,7 +19,8 @@ LONGEST_NAME = 230  # bytes. Disks allow 255, and a draft's name is longer
 DEVICE = re.compile(r"(?is)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?")
 IN_TOOLS_FOLDER = re.compile(r"(^|/)(__pycache__|\.ipynb_checkpoints|\.git)/")
 
-logging.getLogger("bs4.dammit").disabled = True  # it warns of a file with only a byte-order mark
+# It warns of a file with only a byte-order mark.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -1,4 +1,5 @@
 import json
+import logging.config
 
 import nbformat
 import pytest
@@ -58,6 +59,7 @@ def test_one_accent_in_a_short_file_is_enough(text, encoding):
 
 
 def test_a_file_that_is_only_a_byte_order_mark_gives_no_warning(caplog):
+    logging.config.dictConfig({"version": 1, "disable_existing_loggers": False})  # as nbgrader does
     assert files.decode(b"\xef\xbb\xbf") == ("\ufeff", "utf-8") and not caplog.records
 
 
