@@ -28,10 +28,7 @@ class MarksView:
     def given(self, column: str, student: str) -> ManualMark:
         """Return the manual mark that an answer has been given, here or in Formgrader."""
         key = Key("mark", column, student)
-        if event := self.event(key):
-            return ManualMark.of(event)
-        score = self._gradebook_value(key)
-        return ManualMark() if score is None else ManualMark.of({"score": score})
+        return ManualMark.of(self.event(key) or {"score": self._gradebook_value(key)})
 
     def comment(self, column: str, student: str) -> str:
         """Return the comment on an answer. The gradebook has no place for one on some checks."""
