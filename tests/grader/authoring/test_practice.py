@@ -74,7 +74,7 @@ def test_honest_answers_get_the_marks_that_they_get_with_no_coach(
     runner, built, empty_course, name
 ):
     build(empty_course, [Material(MATERIALS[name].path, MATERIALS[name].exercise, "off")])
-    answers = [(f, text) for f, _, text in simulator(built, name).mistakes()[::3]]
+    answers = [(f, text) for f, _, text in simulator(built, name).mistakes()]
     if name == "iocane":  # it is right on one case that isn't '2', which is a practice case
         answers.append(
             ("next_placement", "def next_placement(d, p):\n return '21'[d == {'1': [0, 1]}]")

@@ -129,7 +129,7 @@ def test_the_calls_of_mutants_can_be_pasted(course, name):
         for mutant in set(mutation.mutated(mutation.plain(right[function]))):
             if "**" not in mutant and "<<" not in mutant:  # those only spend their limits
                 works[mutant] = function
-    most = {"mastermind_index": 10, "mastermind_solver": 15}.get(name, 50)  # theirs take long
+    most = {"mastermind_index": 10, "mastermind_solver": 30}.get(name, 80)  # theirs take long
     chosen = random.Random(0).sample(sorted(works), min(len(works), most))
     works = {(n, works[x]): work(course, name, **{works[x]: x}) for n, x in enumerate(chosen)}
     configure(course, time_factor=0.25)  # as some never end

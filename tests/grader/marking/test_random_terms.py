@@ -228,7 +228,7 @@ def stop_writing_when_killed(term, monkeypatch):
 
 @pytest.mark.parametrize(
     ("seed", "steps"),
-    [(0, 12), *(pytest.param(seed, 60, marks=pytest.mark.slow) for seed in range(4))],
+    [(0, 12), *(pytest.param(seed, 60, marks=pytest.mark.slow) for seed in range(6))],
 )
 def test_whatever_is_exported_was_given_for_that_work_or_is_listed(essay, monkeypatch, seed, steps):
     term = Term(essay, random := Random(seed))
