@@ -497,7 +497,7 @@ class Ending(Enum):
     OUT_OF_MEMORY = auto()
 
 
-@dataclass
+@dataclass(slots=True)
 class Observation:
     """What some code did when it was run.
 
@@ -1255,22 +1255,20 @@ class Caller:
         self, work: Callable[[], Any], keys: Sequence[str] = (), *, keep_objects: bool = False
     ) -> Observation:
         """Do as `call` does, and convert the result to plain data, ready to be judged."""
+        about_original: dict[str, Any] = {}
 
-        def work_and_convert() -> Observation:
+        def work_and_convert() -> Any:
             """Do the work and make its result plain, which can run the student's code too."""
             original = work()
-            seen = Observation(plain(original, keep_objects=keep_objects))
-            if seen.value is not original:
-                seen.shown, seen.kind = text_of(original)[:100_000], type(original).__name__
-                seen.original = original if keep_objects else None
-            return seen
+            value = plain(original, keep_objects=keep_objects)
+            if value is not original:
+                about_original["shown"] = text_of(original)[:100_000]
+                about_original["kind"] = type(original).__name__
+                about_original["original"] = original if keep_objects else None
+            return value
 
-        outer = self.call(work_and_convert, keys)
-        if not outer.has_returned:
-            return outer
-        seen: Observation = outer.value
-        seen.texts = outer.texts
-        return seen
+        seen = self.call(work_and_convert, keys)
+        return replace(seen, **about_original) if about_original and seen.has_returned else seen
 
     def judge(self, case: Case, seen: Observation) -> Mismatch | None:
         """Return how what the code did fails a case, or None if it passes. Use within `limited`.
@@ -1487,7 +1485,9 @@ class _Console(io.TextIOBase):
 
     def seen(self) -> list[str]:
         """Return the texts without the codes that colour them."""
-        return [re.sub(r"\x1b\[[\d;]*\w", "", t) if "\x1b" in t else t for t in self.texts]
+        if "\x1b" not in "".join(self.texts):
+            return self.texts.copy()
+        return [re.sub(r"\x1b\[[\d;]*\w", "", text) for text in self.texts]
 
 
 # 6. Running a table, and showing the report.

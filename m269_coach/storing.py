@@ -80,27 +80,23 @@ def _from_fields(kind: type, pairs: list[list[Any]]) -> Any:
 
 def encode(value: Any, *, keep_order: bool = False) -> Any:
     """Return a value in a form that JSON can hold. Sets are sorted, unless they `keep_order`."""
-
-    def each_of(items: Iterable[Any]) -> list[Any]:
-        """Encode each item."""
-        return [x if type(x) in ATOMS else encode(x, keep_order=keep_order) for x in items]
-
     kind = type(value)
     if kind in ATOMS:
         return value
     if kind is list:
-        return each_of(value)
+        return _encode_each(value, keep_order)
     if kind is tuple:
-        return {"tuple": each_of(value)}
+        return {"tuple": _encode_each(value, keep_order)}
     if kind is dict:
-        return {"dict": [each_of(pair) for pair in value.items()]}
+        return {"dict": [_encode_each(pair, keep_order) for pair in value.items()]}
     if isinstance(value, set | frozenset):
         tag = "frozenset" if kind is frozenset else "Ordered" if keep_order else "set"
-        return {tag: each_of(value if keep_order else sorted(value, key=text_of))}
+        items = value if keep_order else sorted(value, key=text_of)
+        return {tag: _encode_each(items, keep_order)}
     if kind is Series:
-        return {"Series": [each_of(value), each_of(value.labels)]}
+        return {"Series": [_encode_each(value, keep_order), _encode_each(value.labels, keep_order)]}
     if kind is Array:
-        return {"Array": [each_of(value), [*value.shape]]}
+        return {"Array": [_encode_each(value, keep_order), [*value.shape]]}
     if kind is bytes:
         return {"bytes": [*value]}
     if kind in (complex, date, datetime, Day):
@@ -109,7 +105,12 @@ def encode(value: Any, *, keep_order: bool = False) -> Any:
         return {"timedelta": [value.days, value.seconds, value.microseconds]}
     if isinstance(value, type) and issubclass(value, BaseException):
         return value.__name__  # as `Raises` takes it
-    return {kind.__name__: [each_of(pair) for pair in _fields_of(value)]}
+    return {kind.__name__: [_encode_each(pair, keep_order) for pair in _fields_of(value)]}
+
+
+def _encode_each(items: Iterable[Any], keep_order: bool) -> list[Any]:
+    """Encode each item of a collection."""
+    return [x if type(x) in ATOMS else encode(x, keep_order=keep_order) for x in items]
 
 
 def _fields_of(value: Any) -> list[tuple[str, Any]]:

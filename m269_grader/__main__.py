@@ -19,7 +19,7 @@ def _interrupted(_signal: int, frame: FrameType | None) -> None:
 def main() -> None:
     """Run the command."""
     signal.signal(signal.SIGINT, _interrupted)
-    gc.set_threshold(200_000)  # imports and a large class make many objects, and little garbage
+    gc.set_threshold(1_000_000)  # imports and a class make many objects, and little garbage
     try:
         from m269_grader.cli import commands
 

@@ -65,6 +65,7 @@ class Statement:
         return bool(self.node and _may_keep_state(self.node))
 
 
+@lru_cache(maxsize=256)
 def _may_keep_state(node: ast.stmt, *, is_member: bool = False) -> bool:
     """Tell whether a statement, at the top level or in a class, could keep state between calls.
 

@@ -1,7 +1,7 @@
 """Which known mistakes the evidence singles out."""
 
 import ast
-import copy
+import pickle
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -131,7 +131,7 @@ def outline(code: Sequence[ast.stmt]) -> str:
 
 def _without_docstrings(code: Sequence[ast.stmt]) -> ast.Module:
     """Return a copy of these statements as a module, with no docstrings."""
-    tree = ast.Module(copy.deepcopy([*code]), [])
+    tree = ast.Module(pickle.loads(pickle.dumps([*code])), [])  # deepcopy is much slower
     for node in ast.walk(tree):
         if isinstance(node, DEFINITIONS) and ast.get_docstring(node) is not None:
             node.body = node.body[1:] or [ast.Pass()]

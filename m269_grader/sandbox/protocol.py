@@ -116,9 +116,9 @@ WHOLE = -1  # in place of a statement's number: reading the cell, or making a ch
 class Job(NamedTuple):
     """The steps to take, but for those statements, by step and number, that are left out.
 
-    >>> calls = Calls("f", "f", "", [Group(2, [("f(1)", ())])])
+    >>> calls = Calls("f", "f", "x = 1", [Group(2, [("f(x)", ())])])
     >>> Job([Code("import math", is_given=True), Code("def f(n): ..."), calls], set()).public()
-    ([('import math', False)], ['f(1)'])
+    ([('import math', False)], ['x = 1'], ['f(x)'])
     """
 
     steps: list[Step]
@@ -130,16 +130,17 @@ class Job(NamedTuple):
         """The most seconds that any whole cell may take, or 0 if the job has none."""
         return max((step.seconds for step in self.steps if isinstance(step, Whole)), default=0)
 
-    def public(self) -> tuple[list[tuple[str, bool]], list[str]]:
-        """Return the given cells and the cases' code, which are the same in every student's job.
+    def public(self) -> tuple[list[tuple[str, bool]], list[str], list[str]]:
+        """Return the given cells, the setups and the cases' code, which every student's job has.
 
         They hold no student's work, so a worker can compile them once for all the processes it
         forks.
         """
         given = [step for step in self.steps if isinstance(step, Code) and step.is_given]
         cells = [(step.python, step.has_lazy_annotations) for step in given]
-        groups = [group for step in self.steps if isinstance(step, Calls) for group in step.groups]
-        return cells, [code for group in groups for code, _ in group.cases]
+        checks = [step for step in self.steps if isinstance(step, Calls)]
+        cases = [code for check in checks for group in check.groups for code, _ in group.cases]
+        return cells, [check.setup for check in checks], cases
 
 
 # A line of the process's log is: event, step, statement, text.

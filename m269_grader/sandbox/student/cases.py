@@ -6,7 +6,7 @@ import linecache
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import astuple
 from functools import partial
 from time import monotonic, thread_time
@@ -69,7 +69,7 @@ class Observer:
         """Return the names that `setup` defines, or else what went wrong."""
         names: dict[str, Any] = {"__name__": "m269_setup"}
         with self.limited(limits.IMPORT_SECONDS):
-            outcome = self.caller.call(partial(exec, setup, names))
+            outcome = self.caller.call(lambda: exec(compiling.setup(setup), names))
         return outcome.error or names
 
     def stand_in(self, python: str) -> dict[str, Any]:
@@ -177,9 +177,11 @@ class Observer:
 
 def _encoded(seen: Observation, room: int) -> tuple[Observation, int]:
     """Encode an observation's value, and return its size too. One that doesn't fit is an error."""
-    with suppress(MemoryError):
+    try:
         seen.value, size = encode_value(seen.value)
-        if size <= room:
-            return seen, size
+    except MemoryError:
+        size = room + 1
+    if size <= room:
+        return seen, size
     error = "MemoryError: its results are too large to keep"
     return Observation(None, Ending.OUT_OF_MEMORY, seen.texts, error), 0

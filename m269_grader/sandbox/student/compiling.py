@@ -52,6 +52,12 @@ def cell(source: str, flags: int) -> tuple[list[CompiledStatement], int]:
     return statements, flags
 
 
+@cache
+def setup(source: str) -> CodeType:
+    """Compile the code that defines the other names in a check's cases."""
+    return compile(source, "<string>", "exec")
+
+
 class _Lazy(SourceFileLoader):
     """Loads a student's module as Python 3.14 would, so that no annotation can fail."""
 

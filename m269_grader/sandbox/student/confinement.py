@@ -72,7 +72,7 @@ def _listed(variable: str) -> list[Path]:
 
 
 @cache
-def _places() -> tuple[set[Path], set[Path]]:
+def _places() -> tuple[set[Path], frozenset[Path]]:
     """Return the folders that may be read, and those inside them that may not."""
     hidden = _listed(HIDDEN)
     if (PACKAGE.parent / "pyproject.toml").exists():  # a checkout
@@ -83,24 +83,33 @@ def _places() -> tuple[set[Path], set[Path]]:
     roots = [*SYSTEM.split(), sys.prefix, sys.base_prefix, site.getusersitepackages()]
     places = [*map(Path, roots), PACKAGE, *_listed(READABLE)]
     readable = {each.resolve() for each in places if each.exists()}
-    return readable, {each.resolve() for each in hidden if each.exists()}
+    return readable, frozenset(each.resolve() for each in hidden if each.exists())
 
 
 @cache
 def shared_rules(home: Path) -> list[landlock.RulesetFd]:
     """Return the rules that hide the answers. They are many, so a worker makes them once."""
-    return [_rules(home, _places()[1])] if _version() else []
+    if not _version():
+        return []
+    _readable(frozenset({home}))  # each of the worker's children needs this too
+    return [_rules(home, _places()[1])]
 
 
-def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
+@cache
+def _readable(hidden: frozenset[Path]) -> list[tuple[Path, AccessFs]]:
+    """Return the folders that may be listed, and the paths that may be read, given those hidden."""
+    roots = _places()[0]
+    listed = [(root, AccessFs.READ_DIR) for root in roots if root.is_dir()]
+    return listed + [(part, READ) for root in roots for part in _without(root, hidden)]
+
+
+def _rules(writable: Path, hidden: frozenset[Path]) -> landlock.RulesetFd:
     """Return Landlock rules that allow writing in one folder, and reading all that isn't hidden."""
-    version, roots = _version(), _places()[0]
+    version = _version()
     every = abi.get_supported_fs(version)
     handled = every, abi.get_supported_net(version), abi.get_supported_scope(version)
     ruleset = landlock.create_ruleset(landlock.RulesetAttr(*handled))
-    allowed = [(root, AccessFs.READ_DIR) for root in roots if root.is_dir()]
-    allowed += [(part, READ) for root in roots for part in _without(root, hidden)]
-    allowed += [(Path(os.devnull), WRITE), (writable, every & ~DEVICES)]
+    allowed = [*_readable(hidden), (Path(os.devnull), WRITE), (writable, every & ~DEVICES)]
     if (fonts := writable.with_name(FONTS)).parent in hidden and fonts.exists():
         allowed += [(fonts, READ | AccessFs.READ_DIR)]
     for path, access in allowed:
@@ -110,7 +119,7 @@ def _rules(writable: Path, hidden: set[Path]) -> landlock.RulesetFd:
     return ruleset
 
 
-def _without(path: Path, hidden: set[Path]) -> list[Path]:
+def _without(path: Path, hidden: frozenset[Path]) -> list[Path]:
     """Return the fewest files and folders that cover all of `path` but what is `hidden`.
 
     Landlock, Linux's sandbox, can only allow paths. So to hide one, we allow all that is around it.
@@ -121,7 +130,9 @@ def _without(path: Path, hidden: set[Path]) -> list[Path]:
     return [part for child in children for part in _without(child, hidden)]
 
 
-def _refuse(roots: set[Path], hidden: set[Path], event: str, details: tuple[Any, ...]) -> None:
+def _refuse(
+    roots: set[Path], hidden: frozenset[Path], event: str, details: tuple[Any, ...]
+) -> None:
     """An audit hook, which keeps at least Python's own `open` out of hidden folders."""
     if event == "open" and not isinstance(details[0], int):
         path = Path(os.fsdecode(details[0])).resolve()
@@ -139,7 +150,8 @@ def enter(scratch: Path) -> None:
     """Confine this process, for good, to `scratch`."""
     if shared := shared_rules(scratch.parent):
         prctl.set_no_new_privs()
-        for ruleset in (*shared, _rules(scratch, {scratch.parent})):  # both must allow a thing
+        own = _rules(scratch, frozenset({scratch.parent}))
+        for ruleset in (*shared, own):  # both must allow a thing
             landlock.restrict_self(ruleset, None)
             os.close(ruleset)  # or student code could add to the rules of those that come after it
         semaphores.keep_in_memory()

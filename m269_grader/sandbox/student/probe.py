@@ -100,7 +100,7 @@ class Probe:
         self.checked: dict[str, Any] = {}
         self.stand_ins: dict[str, Any] = {}
         self.first_names, self.modules = dict(self.names), set[str]()
-        self.observer.given |= {str(each) for each in Path.cwd().rglob("*.py")}
+        self.observer.given |= _python_files()
         self.cells = Cells(shell, self.observer.beat, allowances)
         self.step = self.stops = self.outputs = self.flags = 0
 
@@ -244,6 +244,12 @@ class Probe:
         if limits.memory_is_full():
             _exit(limits.OUT_OF_MEMORY)
         write(self.log, f"{dumps([event, self.step, statement, text])}\n".encode())
+
+
+def _python_files() -> set[str]:
+    """Return the full paths of the modules in the scratch folder."""
+    found = os.walk(Path.cwd())  # rglob would compile a regular expression in every job
+    return {str(Path(at, name)) for at, _, names in found for name in names if name.endswith(".py")}
 
 
 def _put(path: str, content: bytes) -> None:

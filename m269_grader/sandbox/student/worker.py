@@ -29,9 +29,10 @@ from m269_util import compiled
 
 START_SECONDS = 120  # by the clock
 SET_CHILD_SUBREAPER = 36
+FOR_EVERY_FORK = ("IPython", "m269_coach.fixes.search", "m269_coach.findings.traits")
 
 
-def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
+def _warm(cells: list[list[Any]], setups: list[str], cases: list[str], modules: list[str]) -> None:
     """Do once what every child would do: start IPython, import modules and compile shared code."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
@@ -40,6 +41,8 @@ def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
     shell = InteractiveShell.instance(config=config, xmode="Minimal")
     shell.run_cell("pass")
     shell.find_line_magic("run")
+    shell.display_formatter.format(0)  # IPython is slow to show its first value, and first error
+    shell.InteractiveTB.structured_traceback(ValueError, ValueError(), None)
     for name in modules:
         os.environ["MPLBACKEND"] = whole_cells.INLINE
         with suppress(Exception), redirect_stdout(None), redirect_stderr(None):
@@ -49,6 +52,9 @@ def _warm(cells: list[list[Any]], cases: list[str], modules: list[str]) -> None:
     for source, is_lazy in cells:
         with suppress(Exception):  # the child will say what is wrong with it
             compiling.cell(source, compiling.FUTURE * is_lazy)
+    for source in setups:
+        with suppress(Exception):  # likewise
+            compiling.setup(source)
     gc.collect()
     gc.set_threshold(50_000)
     gc.freeze()  # or a child's collector would touch, and so copy, every page
@@ -177,7 +183,8 @@ def main(engine: str, parent: str, home: str, course: str) -> None:
         sys.path.pop(0)  # `python -m` put its folder first
         starter = os.getppid() if sys.platform == "win32" else int(parent)
         if engine == "fork":
-            import IPython  # noqa: F401
+            for name in FOR_EVERY_FORK:
+                importlib.import_module(name)
         for line in sys.stdin:
             try:
                 reply = json.dumps(_do(json.loads(line), engine, starter))

@@ -80,6 +80,7 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
         ("clamp(4, 1, 3)", "x = 1", "its last line must be an expression"),
         ("test(clamp, clamp_tests)", "", "has no check cell"),
         ("REQUIREMENTS)]", "REQUIREMENTS, '1 / 0')]", "its setup raises ZeroDivisionError"),
+        ("REQUIREMENTS)]", "REQUIREMENTS, '1 +')]", "its setup raises SyntaxError"),
         ('"clamp(4, 1, 3)"', '"iter([])"', "which isn't plain data"),
         ("EXERCISE =", "EXERCISES =", "needs solutions/clamp, with EXERCISE"),
     ],
