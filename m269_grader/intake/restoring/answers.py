@@ -5,6 +5,9 @@ from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import is_code, new_cell
 from m269_grader.intake.restoring.draft import Draft, Piece, lines
 
+FOUND_UNLABELLED = "was missing or had lost its label, so a cell with no label was taken for it"
+NONE_FOUND = "was missing or had lost its label, and no cell was recognised as it"
+
 
 def find(draft: Draft) -> None:
     """Find the student's cell for each answer in code, though its label may be lost or doubled.
@@ -21,10 +24,10 @@ def find(draft: Draft) -> None:
             piece.cell = new_cell("code", piece.cell["source"])
             piece.role = None if draft.rearranges else role
     for role in roles:
-        if not labelled[role]:
-            draft.note(role, "was missing, so its function was looked for in the other cells")
         if not draft.with_role(role):
             _label_last_definition(draft, role, labelled[role])
+        if not labelled[role]:
+            draft.note(role, FOUND_UNLABELLED if draft.with_role(role) else NONE_FOUND)
         if any(piece.was_text for piece in draft.with_role(role)):
             draft.note(role, "had been turned into text, and was run as code")
 

@@ -180,3 +180,20 @@ def test_untidy_right_work_keeps_its_marks(course):
     }
     rows = graded(course, works, "mastermind")
     assert [s for s, row in rows.items() if row["test_filter_candidates"] != "6"] == []
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize("kept", [True, False])
+def test_the_note_on_an_answer_with_no_label_says_whether_it_was_found(kept, rearranges):
+    def labelled(source, name, **labels):
+        return notebook.new_cell("code", source, {"nbgrader": {"grade_id": name, **labels}})
+
+    given = labelled("import math", "imports", locked=True)
+    stub = labelled("def f():\n    raise NotImplementedError()", "f", solution=True)
+    answer = [notebook.new_cell("code", "def f():\n    return 1")] if kept else []
+    draft = Draft([copy.deepcopy(given), *answer], [given, stub], rearranges=rearranges)
+    restore_cells(draft)
+    ending = (
+        "so a cell with no label was taken for it" if kept else "and no cell was recognised as it"
+    )
+    assert draft.notes == [f"cell f was missing or had lost its label, {ending}"]
