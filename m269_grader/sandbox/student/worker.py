@@ -38,7 +38,7 @@ def _warm(cells: list[list[Any]], setups: list[str], cases: list[str], modules: 
     from traitlets.config import Config
 
     config = Config({"HistoryManager": {"enabled": False}})  # it has a thread
-    shell = InteractiveShell.instance(config=config, xmode="Minimal")
+    shell: Any = InteractiveShell.instance(config=config, xmode="Minimal")
     shell.run_cell("pass")
     shell.find_line_magic("run")
     shell.display_formatter.format(0)  # IPython is slow to show its first value, and first error
