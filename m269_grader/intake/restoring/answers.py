@@ -5,7 +5,7 @@ from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import is_code, new_cell
 from m269_grader.intake.restoring.draft import Draft, Piece, lines
 
-FOUND_UNLABELLED = "was missing or had lost its label, so a cell with no label was taken for it"
+FOUND_ELSEWHERE = "was missing or had lost its label, so another cell was taken for it"
 NONE_FOUND = "was missing or had lost its label, and no cell was recognised as it"
 
 
@@ -27,7 +27,7 @@ def find(draft: Draft) -> None:
         if not draft.with_role(role):
             _label_last_definition(draft, role, labelled[role])
         if not labelled[role]:
-            draft.note(role, FOUND_UNLABELLED if draft.with_role(role) else NONE_FOUND)
+            draft.note(role, FOUND_ELSEWHERE if draft.with_role(role) else NONE_FOUND)
         if any(piece.was_text for piece in draft.with_role(role)):
             draft.note(role, "had been turned into text, and was run as code")
 

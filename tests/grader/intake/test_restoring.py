@@ -193,7 +193,5 @@ def test_the_note_on_an_answer_with_no_label_says_whether_it_was_found(kept, rea
     answer = [notebook.new_cell("code", "def f():\n    return 1")] if kept else []
     draft = Draft([copy.deepcopy(given), *answer], [given, stub], rearranges=rearranges)
     restore_cells(draft)
-    ending = (
-        "so a cell with no label was taken for it" if kept else "and no cell was recognised as it"
-    )
+    ending = "so another cell was taken for it" if kept else "and no cell was recognised as it"
     assert draft.notes == [f"cell f was missing or had lost its label, {ending}"]
