@@ -230,6 +230,8 @@ def test_what_read_gives_is_compared_as_any_result_is(capsys):
 
 def test_a_failure_never_shows_two_texts_that_hide_the_difference(capsys):
     assert "0.10000000149011612 instead of 0.1" in in_the_notebook(np.float32(0.1), 0.1)
+    with np.printoptions(legacy="1.21"):  # as NumPy 1 shows numbers
+        assert "0.10000000149011612 instead of 0.1" in in_the_notebook(np.float32(0.1), 0.1)
     assert "[first left, then right] instead of" in in_the_notebook(deque([Plan()]), [1])
     test(str, [("as an input", Plan(), "")])
     assert "str(<first left, then right>)" in capsys.readouterr().out
