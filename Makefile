@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --editable
+PIP := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Many containers set this. Each program that a test starts would then compile our source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -56,9 +56,12 @@ screenshots: pyodide
 .venv/ready: pyproject.toml
 	@echo "Installing into .venv..."
 	@$(PYTHON) -m venv .venv
-	@$(PIP) '.[test]'
+	@$(PIP) --editable '.[test]'
 	@touch $@
 
-.venv/dev-ready: .venv/ready
-	@$(PIP) '.[test,site,dev]'
-	@touch $@
+# For so many packages, uv takes a third of pip's time.
+.venv/dev-ready: pyproject.toml
+	@$(PYTHON) -m venv .venv
+	@$(PIP) uv
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[test,site,dev]'
+	@touch .venv/ready $@
