@@ -821,8 +821,8 @@ def _as_shown(data: Any, text: str) -> str:
     """
     if type(data) is Array:
         return f"array({text_of(data)})"
-    may_be_rounded = re.match(r"np\.|array\(|-?\d[\d.e+-]*$", text)  # NumPy 1 shows a bare number
-    hides_digits = type(data) is float and may_be_rounded and repr(data) not in text
+    like_numpy = r"np\.|array\(|-?\d[\d.e+-]*$"  # NumPy 1 shows a bare number
+    hides_digits = type(data) is float and re.match(like_numpy, text) and repr(data) not in text
     hides_objects = isinstance(data, list | dict) and " object>" in text
     if hides_digits or hides_objects or isinstance(data, Series | DataFrame):
         return text_of(data)

@@ -179,9 +179,9 @@ def _encoded(seen: Observation, room: int) -> tuple[Observation, int]:
     """Encode an observation's value, and return its size too. One that doesn't fit is an error."""
     try:
         seen.value, size = encode_value(seen.value)
+        if size <= room:
+            return seen, size
     except MemoryError:
-        size = room + 1
-    if size <= room:
-        return seen, size
+        pass  # `suppress` would cost more, and this runs for every case
     error = "MemoryError: its results are too large to keep"
     return Observation(None, Ending.OUT_OF_MEMORY, seen.texts, error), 0

@@ -91,7 +91,7 @@ def shared_rules(home: Path) -> list[landlock.RulesetFd]:
     """Return the rules that hide the answers. They are many, so a worker makes them once."""
     if not _version():
         return []
-    _readable(frozenset({home}))  # each of the worker's children needs this too
+    _readable(frozenset({home}))  # cached now, so that `enter` needn't work it out in each child
     return [_rules(home, _places()[1])]
 
 
