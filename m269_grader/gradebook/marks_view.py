@@ -61,6 +61,8 @@ class MarksView:
 
         If the marker typed a score too, that alone counts, so the items come with 0 marks.
         """
+        if Key("mark", column, student) not in self.ledger.latest:
+            return []  # only our log has ticks
         mark = self.given(column, student)
         items = [item for item in self.rubrics[column].items if item.id in mark.items]
         if mark.score is None:
@@ -70,10 +72,11 @@ class MarksView:
     def values(self, student: str) -> dict[Key, Any]:
         """Return every mark, extra credit and comment that a student has been given by hand."""
         values = {}
-        for column in self.grades.get(student, {}):
-            for key in (Key("mark", column, student), Key("extra", column, student)):
-                if (value := self._gradebook_value(key)) is not None:
-                    values[key] = value
+        for column, grade in self.grades.get(student, {}).items():
+            if column in self.questions and grade.manual_score is not None:
+                values[Key("mark", column, student)] = grade.manual_score
+            if column in self.questions and grade.extra_credit:
+                values[Key("extra", column, student)] = grade.extra_credit
         for column, text in self.comments_on(student).items():
             values[Key("comment", column, student)] = text
         return values

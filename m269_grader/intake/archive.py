@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -86,6 +86,7 @@ class File:
             raise Unreadable(f"can't be opened ({error.strerror})") from None
 
 
+@lru_cache(maxsize=256)  # most students' files have the same few names
 def is_hidden(path: str) -> bool:
     """Tell whether a path is that of litter, a tool's store, a dotfile or a copy of our helper."""
     return any(kind.fullmatch(part) for part in path.split("/") for kind in (LITTER, STORE, HIDDEN))

@@ -177,22 +177,13 @@ def load(
     work is noted in the ledger. `already_read` has any up-to-date extracts, by student.
     """
     manual, extracts = manual or ManualMarks(assignment), Extracts(assignment)
-    with manual.opened():
-        pass
     handed = submissions(assignment) if handed is None else handed
     known = already_read or {}
-    results = [
-        _result(manual, submission, known.get(submission.student) or extracts.of(submission))
-        for submission in handed
-    ]
-    new_versions = [
-        event
-        for result in results
-        for event in manual.graded.version_events(result.student, result.fingerprints)
-    ]
-    if new_versions:
-        with manual.opened():
-            manual.note(new_versions)
+    read = [(each, known.get(each.student) or extracts.of(each)) for each in handed]
+    with manual.opened():
+        results = [_result(manual, submission, extract) for submission, extract in read]
+        for result in results:
+            manual.note(manual.graded.version_events(result.student, result.fingerprints))
     versions = manual.ledger.versions
     return [replace(result, version=len(versions[result.student])) for result in results]
 
