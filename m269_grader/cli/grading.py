@@ -48,8 +48,8 @@ def run(
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(confinement.protections())
         with terminal.progress(f"Grading {name}", len(handed)) as advance:
-            ran, changes, not_run = grade(assignment, handed, runner, advance, force=force)
-        marked = results.load(assignment, handed, already_read=not_run)
+            ran, changes, extracts = grade(assignment, handed, runner, advance, force=force)
+        marked = results.load(assignment, handed, already_read=extracts)
         marked = _with_earlier_attempts(assignment, handed, marked, runner)
         tables = write.write_all(assignment, marked)
     terminal.marks(marked, sum(assignment.points.values()))

@@ -30,7 +30,7 @@ class Graded(NamedTuple):
 
     ran: int  # how many had to be run
     changes: list[Change]  # to marks that were given before
-    not_run: dict[str, Extract]  # what was read of the work whose marks stand, by student
+    extracts: dict[str, Extract | None]  # what has been read of the graded work, by student
 
 
 def grade(
@@ -42,18 +42,16 @@ def grade(
     force: bool,
 ) -> Graded:
     """Mark the work that has changed, or with `force` all of it."""
-    extracts, not_run = Extracts(assignment), {}
     with database.opened(assignment.course) as opened:
         recorder = Recorder(database.Book(opened, assignment), advance)
 
         def to_run() -> Iterator[Submission]:
             """Yield the submissions that must be run, and record the others as they stand."""
             for submission in submissions:
-                extract = None if force else extracts.of(submission)
+                extract = None if force else recorder.read(submission)
                 if submission.receipt.problem:
                     recorder.add(submission, None)
                 elif extract and extract.is_final:
-                    not_run[submission.student] = extract
                     recorder.add(submission, extract.automatic)
                 else:
                     yield submission
@@ -64,7 +62,7 @@ def grade(
             recorder.add_new(submission, work)
             ran += 1
         recorder.flush()
-    return Graded(ran, recorder.changes, not_run)
+    return Graded(ran, recorder.changes, recorder.extracts)
 
 
 def mark_submissions(
@@ -87,13 +85,19 @@ class Recorder:
         self.book, self.assignment, self.advance = book, book.assignment, advance
         self.manual = ManualMarks(self.assignment)
         self.entries: list[Entry] = []
-        self.new_notebooks: dict[str, Work] = {}  # of the entries that were run, by student
+        self.just_run: list[tuple[Submission, Work]] = []  # of those, the ones with new notebooks
         self.changes: list[Change] = []
+        self.reader, self.extracts = Extracts(self.assignment), dict[str, Extract | None]()
         self.due = monotonic() + BATCH_SECONDS
+
+    def read(self, submission: Submission) -> Extract | None:
+        """Return the extract of a submission's autograded notebooks, and keep it for the report."""
+        extract = self.extracts[submission.student] = self.reader.of(submission)
+        return extract
 
     def add_new(self, submission: Submission, work: Work) -> None:
         """Add notebooks that have just been run to the batch."""
-        self.new_notebooks[submission.student] = work
+        self.just_run.append((submission, work))
         has_problem = any(map(notebook.problem, work.values()))
         automatic = None if has_problem else AutomaticMarks.of(self.assignment, work)
         is_new = state.is_other_work(self.assignment, submission.student, work)
@@ -106,7 +110,7 @@ class Recorder:
         name = submission.receipt.sender.name
         self.entries.append(Entry(submission.student, name, automatic, is_new))
         self.advance()
-        if len(self.new_notebooks) >= BATCH or monotonic() > self.due:
+        if len(self.just_run) >= BATCH or monotonic() > self.due:
             self.flush()
 
     def flush(self) -> None:
@@ -116,9 +120,10 @@ class Recorder:
         for entry in self.entries:
             if entry.automatic:
                 self.assignment.pass_on(entry.student, "autograded")
-        for student, work in self.new_notebooks.items():
-            state.save(self.assignment, student, work)
-        self.entries, self.new_notebooks = [], {}
+        for submission, work in self.just_run:
+            state.save(self.assignment, submission.student, work)
+            self.read(submission)  # now, while other cores are busy with the next students
+        self.entries, self.just_run = [], []
         self.due = monotonic() + BATCH_SECONDS
 
     def _tie_manual_marks_to_replaced_work(self) -> None:
@@ -127,9 +132,8 @@ class Recorder:
         A marker can then be told that their mark was for an earlier version of the answer.
         """
         manual = self.manual
-        regraded = [
-            s for s in self.new_notebooks if manual.graded.stamp(s) or manual.ledger.versions[s]
-        ]
+        students = (submission.student for submission, _ in self.just_run)
+        regraded = [s for s in students if manual.graded.stamp(s) or manual.ledger.versions[s]]
         if regraded:
             with manual.opened(regraded):
                 for student in regraded:

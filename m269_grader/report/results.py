@@ -169,7 +169,7 @@ def load(
     assignment: Assignment,
     handed: Iterable[Submission] | None = None,
     manual: ManualMarks | None = None,
-    already_read: dict[str, Extract] | None = None,
+    already_read: dict[str, Extract | None] | None = None,
 ) -> list[Result]:
     """Return the results of these submissions, or else of all.
 
