@@ -167,7 +167,8 @@ def main() -> None:
         marking, whole = bare[0].seconds, full[0].seconds
         large, course = bench.ours("fork", 10 * size)
         row("fork engine", 10 * size, large, f"{large.seconds / whole:.1f} × the time")
-        repeat = bench.again(course, "fork", 10 * size)
+        repeats = [bench.again(course, "fork", 10 * size) for _ in range(3)]
+        repeat = sorted(repeats, key=lambda cost: cost.seconds)[1]
         row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
         plain_ratio = plain(Path(home), size // 4)
     extra = whole - marking

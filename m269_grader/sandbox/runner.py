@@ -70,8 +70,9 @@ class Runner:
         self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
-        for _ in range(min(self.jobs, 2)):  # they warm up while we load nbgrader
-            self._start_worker()
+        if "nbgrader" not in sys.modules:  # they can warm up while it loads, or else wait for a job
+            for _ in range(min(self.jobs, 2)):
+                self._start_worker()
         return self
 
     def __exit__(self, *_: object) -> None:
