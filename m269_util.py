@@ -162,7 +162,7 @@ class Expected:
 
     A kind needs `accepts` and `describe`, and may add `mismatch` and `misuse`. It then works as
     the last item of a row: in `test`, in the coach, and in a student's own graded table, if its
-    fields hold only data.
+    fields hold only data. `seen.value` has been made `plain`, and `agree` compares two such values.
 
     >>> @dataclass(frozen=True)
     ... class Above(Expected):
@@ -176,7 +176,7 @@ class Expected:
     """
 
     judges_errors: ClassVar[bool] = False  # if not, code that doesn't return has failed
-    value: Any = None  # a right result, if one is known
+    value: Any = None  # a right result, if one is known, by which a printed one is noticed
 
     def accepts(self, seen: "Observation", case: "Case") -> bool:
         """Tell whether the code did what is expected. An error in here means that it didn't."""

@@ -1,5 +1,6 @@
 """A submission's cells, while they are being restored."""
 
+import re
 from dataclasses import dataclass
 
 from m269_grader.analysis import notebook
@@ -13,6 +14,14 @@ def lines(cell: Cell) -> tuple[str, ...]:
     """Return a cell's visible lines, without the spacing that editors change."""
     text = notebook.without_secrets(cell["source"])
     return tuple(filter(None, map(str.strip, text.splitlines())))
+
+
+def adds_words(cell: Cell, original: Cell) -> bool:
+    """Tell whether a cell has any words besides the lines of the instructor's `original`."""
+    rest = cell["source"]
+    for line in lines(original):
+        rest = rest.replace(line, "", 1)
+    return bool(re.search(r"\w", rest))
 
 
 @dataclass(eq=False)
@@ -60,6 +69,14 @@ class Draft:
         """
         if (self.has_labels or always) and (name := grade_id(self.originals[role])):
             self.notes.append(f"cell {name} {what}")
+
+    def is_question(self, role: int) -> bool:
+        """Tell whether the instructor's cell at index `role` is the text above a written answer."""
+        if not 0 <= role < len(self.originals) - 1:
+            return False
+        cell, following = self.originals[role : role + 2]
+        is_given_text = not (is_code(cell) or notebook.is_written(cell))
+        return is_given_text and notebook.is_written(following) and bool(lines(cell))
 
     def with_role(self, role: int | None) -> list[Piece]:
         """Return the student's cells that are matched to the instructor's cell at index `role`.

@@ -2,7 +2,7 @@
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id, is_code, new_cell
-from m269_grader.intake.restoring.draft import Draft, Piece, lines
+from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, lines
 from m269_grader.intake.restoring.written import NOT_FOUND
 
 NO_CELL = "# This answer has no cell of its own."
@@ -14,12 +14,12 @@ def restore(draft: Draft) -> None:
     If a cell was duplicated, only the first copy keeps its nbgrader label.
     """
     for role, original in enumerate(draft.originals):
-        if not _is_instructors(draft, original):
+        if not (_is_instructors(draft, original) or draft.is_question(role)):
             continue
         copies = draft.with_role(role)
         for piece in copies:
             if _was_edited(piece.cell, original):
-                _keep_additions(draft, piece, original)
+                _keep_additions(draft, piece, role)
                 draft.note(role, "was changed, so the original was used", always=True)
             piece.cell = original
         for piece in copies[1:]:
@@ -43,18 +43,22 @@ def _was_edited(cell: Cell, original: Cell) -> bool:
     return not notebook.is_as_labelled(cell)  # an earlier handout's cell has its own checksum
 
 
-def _keep_additions(draft: Draft, piece: Piece, original: Cell) -> None:
+def _keep_additions(draft: Draft, piece: Piece, role: int) -> None:
     """Keep what a student added to an instructor's cell, as a cell of their own next to it."""
-    if not (draft.rearranges or piece.names.functions & draft.functions):
+    original = draft.originals[role]
+    has_function = bool(piece.names.functions & draft.functions)
+    has_written_answer = draft.is_question(role) and adds_words(piece.cell, original)
+    if not (draft.rearranges or has_function or has_written_answer):
         return  # nbgrader would drop it, and it holds no answer
     text, at = piece.cell["source"], draft.pieces.index(piece)
     known = {*lines(original), ""}
     added = "\n".join(line for line in text.splitlines() if line.strip() not in known)
-    if added and (is_code(original) or not draft.rearranges):
+    if added and (is_code(original) or (has_function and not draft.rearranges)):
         code = new_cell("code", notebook.without_secrets(text))
         draft.pieces.insert(at, Piece(code, was_text=not is_code(piece.cell)))
     elif added:
-        draft.pieces.insert(at + 1, Piece(new_cell(piece.cell["cell_type"], added)))
+        pictures = {"attachments": piece.cell.get("attachments", {})}
+        draft.pieces.insert(at + 1, Piece(new_cell(piece.cell["cell_type"], added) | pictures))
 
 
 def put_back_missing(draft: Draft) -> None:

@@ -14,7 +14,7 @@ def restore_cells(draft: Draft) -> None:
     roles.by_label(draft)
     roles.by_text(draft)
     roles.by_likeness(draft)
-    written.split_from_questions(draft)
+    roles.by_question(draft)
     locked.restore(draft)
     answers.find(draft)
     locked.put_back_missing(draft)

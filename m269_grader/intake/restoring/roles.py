@@ -72,6 +72,21 @@ def by_likeness(draft: Draft) -> None:
         draft.note(role, RECOGNISED)
 
 
+def by_question(draft: Draft) -> None:
+    """Match each remaining question to a cell in its place that has all of it, and more.
+
+    The student has probably typed their answer there.
+    """
+    for role, question in enumerate(draft.originals):
+        if not draft.is_question(role) or draft.with_role(role):
+            continue
+        for piece in draft.own_cells_at(role):
+            has_it_all = all(line in piece.cell["source"] for line in lines(question))
+            if has_it_all and not is_code(piece.cell):
+                piece.role = role
+                break
+
+
 def _may_be_matched(draft: Draft, role: int) -> bool:
     """Tell whether the instructor's cell at index `role` may be recognised by resemblance.
 

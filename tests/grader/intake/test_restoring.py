@@ -182,44 +182,6 @@ def test_untidy_right_work_keeps_its_marks(course):
     assert [s for s, row in rows.items() if row["test_filter_candidates"] != "6"] == []
 
 
-QUESTION = "Why is it slow?\n\nGive two reasons."
-
-
-@pytest.mark.parametrize("rearranges", [False, True])
-@pytest.mark.parametrize("is_locked", [False, True])
-@pytest.mark.parametrize(
-    "typed",
-    [
-        [f"{QUESTION}\n\nIt scans."],
-        [f"{QUESTION} It scans."],
-        [QUESTION.replace("\n\n", "\r\nIt scans.\r\n")],
-        [QUESTION, "It scans."],
-    ],
-)
-def test_an_answer_above_an_untouched_prompt_reaches_the_marker(typed, is_locked, rearranges):
-    question, answer = restored_question(typed, is_locked, rearranges)
-    assert (question, answer) == (QUESTION, "It scans.")
-
-
-@pytest.mark.parametrize("is_locked", [False, True])
-@pytest.mark.parametrize("text", [QUESTION, f" {QUESTION}\n", "Why is it so slow?\nGive a reason."])
-def test_a_reworded_question_is_no_answer_in_a_plain_course(text, is_locked):
-    assert restored_question([text], is_locked, rearranges=False)[1] == "YOUR ANSWER HERE"
-
-
-def restored_question(typed, is_locked, rearranges):
-    """Return the texts of the cells, once restored, of a student who has these above a prompt."""
-    labels = {"nbgrader": {"grade_id": "ask", "locked": True}} if is_locked else {}
-    question = notebook.new_cell("markdown", QUESTION, labels)
-    labels = {"nbgrader": {"grade_id": "why", "solution": True, "grade": True, "points": 2}}
-    prompt = notebook.new_cell("markdown", "YOUR ANSWER HERE", labels)
-    added = [notebook.new_cell("markdown", text) for text in typed[1:]]
-    cells = [question | {"source": typed[0]}, *added, copy.deepcopy(prompt)]
-    draft = Draft(cells, [question, prompt], rearranges=rearranges)
-    restore_cells(draft)
-    return [each["source"] for each in draft.cells()]
-
-
 @pytest.mark.parametrize("rearranges", [False, True])
 @pytest.mark.parametrize("kept", [True, False])
 def test_the_note_on_an_answer_with_no_label_says_whether_it_was_found(kept, rearranges):

@@ -1,0 +1,103 @@
+"""A written answer that is typed above its prompt reaches the marker whole."""
+
+import copy
+
+import pytest
+
+from m269_grader.analysis import notebook
+from m269_grader.intake.restoring.draft import Draft
+from m269_grader.intake.restoring.restore import restore_cells
+
+QUESTION, PROMPT = "Why is it slow?\n\n(a)\n(b)", "YOUR ANSWER HERE"
+
+
+def text(source, **labels):
+    return notebook.new_cell("markdown", source, {"nbgrader": labels} if labels else {})
+
+
+@pytest.fixture(params=["unlocked", "locked"])
+def handout(request):
+    lock = {"grade_id": "ask", "locked": True} if request.param == "locked" else {}
+    return [
+        text(QUESTION, **lock),
+        text(PROMPT, grade_id="why", solution=True, grade=True, points=2),
+        text("And then?"),
+        text(PROMPT, grade_id="then", solution=True, grade=True, points=2),
+    ]
+
+
+def work(handout, question, *between, prompt=PROMPT):
+    first, answer, *rest = copy.deepcopy(handout)
+    return [first | {"source": question}, *map(text, between), answer | {"source": prompt}, *rest]
+
+
+def restored(cells, handout, rearranges=False):
+    draft = Draft(cells, handout, rearranges=rearranges)
+    restore_cells(draft)
+    return {notebook.grade_id(cell) or cell["source"]: cell for cell in draft.cells()}
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize("prompt", [PROMPT, ""])
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ([f"{QUESTION}\n\nIt scans."], "It scans."),
+        ([f"{QUESTION}\r\n  - indented", ""], "  - indented"),
+        ([QUESTION.replace("(a)", "(a) f(b) is large") + " no"], "(a) f(b) is large\n(b) no"),
+        ([f"{QUESTION}\nIt scans.", "Twice."], "It scans.\n\nTwice."),
+        ([QUESTION, "", "It scans.", "Twice.", ""], "It scans.\n\nTwice."),
+    ],
+)
+def test_an_answer_above_a_blank_prompt_is_gathered(handout, typed, expected, prompt, rearranges):
+    cells = restored(work(handout, *typed, prompt=prompt), handout, rearranges)
+    assert (cells["why"]["source"], cells["then"]["source"]) == (expected, PROMPT)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        [f" {QUESTION}\n"],
+        [QUESTION.replace("(a)", "**(a)**")],
+        [QUESTION, QUESTION],
+        [QUESTION, ""],
+    ],
+)
+def test_a_blank_answer_stays_blank_in_a_plain_course(handout, typed):
+    assert restored(work(handout, *typed), handout)["why"]["source"] == PROMPT
+
+
+@pytest.mark.parametrize("place", [1, 2])
+@pytest.mark.parametrize(("typed", "expected"), [("It scans it all.",) * 2, ("x = 1", PROMPT)])
+def test_words_in_a_code_cell_are_an_answer_and_code_is_not(handout, place, typed, expected):
+    cells = work(handout, QUESTION)
+    cells.insert(place, notebook.new_cell("code", typed))
+    assert restored(cells, handout)["why"]["source"] == expected
+
+
+def test_an_earlier_handouts_question_is_no_answer(handout):
+    cells = work(handout, "Why is this so slow?")
+    if labels := notebook.labels(cells[0]):
+        labels["checksum"] = notebook.checksum(cells[0])
+    assert restored(cells, handout)["why"]["source"] == PROMPT
+
+
+def test_a_plain_answer_in_its_own_cell_stands_and_no_text_is_lost(handout):
+    cells = restored(work(handout, f"{QUESTION}\nIt scans.", prompt="See above."), handout)
+    assert cells["why"]["source"] == "See above." and "It scans." in cells
+
+
+def test_the_next_question_is_no_part_of_an_answer(handout):
+    cells = work(handout, f"{QUESTION}\nIt scans.")
+    cells[2]["source"], cells[3]["source"] = "And then?\nIt stops.", "See above."
+    assert restored(cells, handout)["why"]["source"] == "It scans."
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize(("name", "link"), [("image.png", "image.png"), ("a b.png", "a%20b.png")])
+def test_two_pictures_of_one_name_are_both_kept(handout, name, link, rearranges):
+    cells = work(handout, f"{QUESTION}\n![1](attachment:{link})", f"![2](attachment:{link})")
+    cells[0]["attachments"], cells[1]["attachments"] = ({name: {"image/png": n}} for n in "12")
+    answer = restored(cells, handout, rearranges)["why"]
+    assert answer["source"] == f"![1](attachment:{link})\n\n![2](attachment:_{link})"
+    assert answer["attachments"] == {name: {"image/png": "1"}, f"_{name}": {"image/png": "2"}}
