@@ -16,6 +16,16 @@ def lines(cell: Cell) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
+def is_given_code(original: Cell) -> bool:
+    """Tell whether an instructor's cell is code that is neither an answer nor a check."""
+    return is_code(original) and not (notebook.is_answer(original) or notebook.is_check(original))
+
+
+def is_given_text(original: Cell) -> bool:
+    """Tell whether an instructor's cell has text for students to read."""
+    return not (is_code(original) or notebook.is_written(original)) and bool(lines(original))
+
+
 def adds_words(cell: Cell, original: Cell) -> bool:
     """Tell whether a cell has any words besides the lines of the instructor's `original`."""
     rest = cell["source"]
@@ -71,12 +81,13 @@ class Draft:
             self.notes.append(f"cell {name} {what}")
 
     def is_question(self, role: int) -> bool:
-        """Tell whether the instructor's cell at index `role` is the text above a written answer."""
-        if not 0 <= role < len(self.originals) - 1:
-            return False
-        cell, following = self.originals[role : role + 2]
-        is_given_text = not (is_code(cell) or notebook.is_written(cell))
-        return is_given_text and notebook.is_written(following) and bool(lines(cell))
+        """Tell whether the instructor's cell at index `role` is the text before a written answer.
+
+        Given code may come between them.
+        """
+        later = (cell for cell in self.originals[role + 1 :] if not is_given_code(cell))
+        following = next(later, None) if is_given_text(self.originals[role]) else None
+        return bool(following and notebook.is_written(following))
 
     def with_role(self, role: int | None) -> list[Piece]:
         """Return the student's cells that are matched to the instructor's cell at index `role`.

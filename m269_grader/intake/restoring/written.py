@@ -2,15 +2,25 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import parse
-from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, lines
+from m269_grader.analysis.notebook import Cell
+from m269_grader.intake.restoring.draft import (
+    Draft,
+    Piece,
+    adds_words,
+    is_given_code,
+    is_given_text,
+    lines,
+)
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
+LEFT_FOR_MARKER = "was blank or missing, so it was left for a marker"
 # IPython would run these: a cell magic for text, a question, which it takes for `help`, and a
 # line that it takes for a call with no brackets.
 WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|^\s*[,;/?] ?\w+ ")
@@ -24,8 +34,10 @@ def gather_all(draft: Draft) -> None:
     for role, original in enumerate(draft.originals):
         if not notebook.is_written(original):
             continue
-        if draft.rearranges or role in draft.lost or _is_answered_nearby(draft, role):
+        if draft.rearranges or role in draft.lost:
             _gather(draft, role)
+        else:
+            _look_nearby(draft, role)
         for piece in draft.with_role(role):
             if piece.cell["cell_type"] != original["cell_type"] and not draft.rearranges:
                 text = notebook.new_cell(original["cell_type"], piece.cell["source"])
@@ -33,20 +45,48 @@ def gather_all(draft: Draft) -> None:
                 draft.note(role, "had been turned into another kind of cell")
 
 
-def _is_answered_nearby(draft: Draft, role: int) -> bool:
-    """Tell whether a written answer's cell is blank, and the student's text is close to it.
+def _look_nearby(draft: Draft, role: int) -> None:
+    """If a written answer's cell is blank, gather the student's text around it.
 
-    That is next below it, or between it and its question. If the question wasn't recognised, the
-    text above may be the question itself, as an earlier handout put it.
+    Where that text may be a changed question, or more of the answer before, a marker decides.
     """
     [answer] = draft.with_role(role)
     if lines(answer.cell) not in ((), lines(draft.originals[role])):
-        return False
-    near = [p for p in draft.pieces[draft.pieces.index(answer) + 1 :] if lines(p.cell)][:1]
-    if draft.is_question(role - 1) and draft.with_role(role - 1):
-        question = draft.originals[role - 1]
-        near += [p for p in draft.own_cells_at(role) if adds_words(p.cell, question)]
-    return any(p.role is None and _is_prose(p) for p in near)
+        return
+    at = draft.pieces.index(answer)
+    above, first = _own_cells(draft, reversed(draft.pieces[:at]))
+    below, last = _own_cells(draft, draft.pieces[at + 1 :])
+    given = draft.originals[first : None if last is None else last + 1]
+    texts = [*filter(is_given_text, given)]
+    found = [p for p in above + below if _is_prose(p) and not _only_repeats(p, texts)]
+    if not found:
+        return
+    present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
+    follows_an_answer = first is not None and notebook.is_written(draft.originals[first])
+    if any(text not in present for text in texts) or (follows_an_answer and found[0] in above):
+        answer.cell = notebook.new_cell("markdown", NOT_FOUND)
+        draft.note(role, LEFT_FOR_MARKER, always=True)
+    else:
+        _gather(draft, role)
+
+
+def _own_cells(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int | None]:
+    """Return the student's cells up to the first of the instructor's, and that one's role.
+
+    Given code is passed over. The role is None if the notebook ends first.
+    """
+    own = []
+    for piece in pieces:
+        if piece.role is None:
+            own.append(piece)
+        elif not is_given_code(draft.originals[piece.role]):
+            return own, piece.role
+    return own, None
+
+
+def _only_repeats(piece: Piece, texts: list[Cell]) -> bool:
+    """Tell whether a cell is just a copy of one of the instructor's texts, or of a part."""
+    return any(not adds_words(piece.cell, text) for text in texts)
 
 
 def _gather(draft: Draft, role: int) -> None:
@@ -60,7 +100,7 @@ def _gather(draft: Draft, role: int) -> None:
     is_elsewhere = any(_is_prose(p) for p in draft.with_role(None) if p not in parts)
     is_lost = not texts and (answer.cell["source"] == NOT_FOUND or is_elsewhere)
     if is_lost:
-        draft.note(role, "has no answer below its question", always=True)
+        draft.note(role, LEFT_FOR_MARKER, always=True)
     elif len(copies) > 1 or texts not in ([], [answer.cell["source"]]):
         draft.note(role, "was gathered from the text below its question")
     text = NOT_FOUND if is_lost else "\n\n".join(texts) or original["source"]

@@ -7,6 +7,7 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.intake.restoring.draft import Draft
 from m269_grader.intake.restoring.restore import restore_cells
+from m269_grader.intake.restoring.written import NOT_FOUND
 
 QUESTION, PROMPT = "Why is it slow?\n\n(a)\n(b)", "YOUR ANSWER HERE"
 
@@ -79,7 +80,24 @@ def test_an_earlier_handouts_question_is_no_answer(handout):
     cells = work(handout, "Why is this so slow?")
     if labels := notebook.labels(cells[0]):
         labels["checksum"] = notebook.checksum(cells[0])
-    assert restored(cells, handout)["why"]["source"] == PROMPT
+    assert restored(cells, handout)["why"]["source"] == (PROMPT if labels else NOT_FOUND)
+
+
+def test_a_question_that_is_typed_over_is_given_to_no_answer(handout):
+    cells = work(handout, QUESTION)
+    cells[2]["source"] = "It stops."
+    cells = restored(cells, handout)
+    assert cells["why"]["source"] == cells["then"]["source"] == NOT_FOUND and "It stops." in cells
+
+
+def test_given_code_and_scratch_cells_hide_no_answer(handout):
+    handout.insert(1, notebook.new_cell("code", "data = [1, 2]"))
+    cells = copy.deepcopy(handout)
+    cells[0]["source"] += "\nIt scans."
+    cells += [notebook.new_cell("code", "len(data)"), text("It stops.")]
+    cells = restored(cells, handout)
+    assert (cells["why"]["source"], cells["then"]["source"]) == (NOT_FOUND, "It stops.")
+    assert {"It scans.", "len(data)"} <= cells.keys()
 
 
 def test_a_plain_answer_in_its_own_cell_stands_and_no_text_is_lost(handout):
