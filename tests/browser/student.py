@@ -44,10 +44,10 @@ class Student:
         self.tab = tab
         tab.goto(url)
         self.notebook = tab.locator(".jp-NotebookPanel:visible")
-        self.wait()
+        self.wait(timeout=240_000)  # on a busy machine, Pyodide can take over a minute to start
 
-    def wait(self):
-        expect(self.tab.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+    def wait(self, timeout=None):
+        expect(self.tab.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=timeout)
         expect(self.notebook.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
 
     def cell(self, text):

@@ -3,7 +3,7 @@
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import Cell, grade_id, is_code
-from m269_grader.intake.restoring.draft import Draft, lines
+from m269_grader.intake.restoring.draft import Draft, adds_words, lines
 
 RECOGNISED = "had lost its label, and was recognised by what it holds"
 
@@ -82,7 +82,7 @@ def by_question(draft: Draft) -> None:
             continue
         for piece in draft.own_cells_at(role):
             has_it_all = all(line in piece.cell["source"] for line in lines(question))
-            if has_it_all and not is_code(piece.cell):
+            if has_it_all and adds_words(piece.cell, question) and not is_code(piece.cell):
                 piece.role = role
                 break
 

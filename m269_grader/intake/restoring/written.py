@@ -58,12 +58,13 @@ def _look_nearby(draft: Draft, role: int) -> None:
     below, last = _own_cells(draft, draft.pieces[at + 1 :])
     given = draft.originals[first : None if last is None else last + 1]
     texts = [*filter(is_given_text, given)]
-    found = [p for p in above + below if _is_prose(p) and not _only_repeats(p, texts)]
+    present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
+    unmatched = [text for text in texts if text not in present]
+    found = [p for p in above + below if _is_prose(p) and not _is_given(p, texts, unmatched)]
     if not found:
         return
-    present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
     follows_an_answer = first is not None and notebook.is_written(draft.originals[first])
-    if any(text not in present for text in texts) or (follows_an_answer and found[0] in above):
+    if unmatched or (follows_an_answer and found[0] in above):
         answer.cell = notebook.new_cell("markdown", NOT_FOUND)
         draft.note(role, LEFT_FOR_MARKER, always=True)
     else:
@@ -84,9 +85,13 @@ def _own_cells(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int 
     return own, None
 
 
-def _only_repeats(piece: Piece, texts: list[Cell]) -> bool:
-    """Tell whether a cell is just a copy of one of the instructor's texts, or of a part."""
-    return any(not adds_words(piece.cell, text) for text in texts)
+def _is_given(piece: Piece, texts: list[Cell], unmatched: list[Cell]) -> bool:
+    """Tell whether a cell is a copy of one of the instructor's texts, or a part of a split one.
+
+    A part of a text that is still whole may be an answer, as when one of its options is chosen.
+    """
+    is_copy = lines(piece.cell) in map(lines, texts)
+    return is_copy or any(not adds_words(piece.cell, text) for text in unmatched)
 
 
 def _gather(draft: Draft, role: int) -> None:

@@ -47,6 +47,8 @@ def restored(cells, handout, rearranges=False):
         ([f"{QUESTION}\r\n  - indented", ""], "  - indented"),
         ([QUESTION.replace("(a)", "(a) f(b) is large") + " no"], "(a) f(b) is large\n(b) no"),
         ([f"{QUESTION}\nIt scans.", "Twice."], "It scans.\n\nTwice."),
+        ([QUESTION, "(b)"], "(b)"),
+        ([QUESTION, "∞"], "∞"),
         ([QUESTION, "", "It scans.", "Twice.", ""], "It scans.\n\nTwice."),
     ],
 )
@@ -74,6 +76,12 @@ def test_words_in_a_code_cell_are_an_answer_and_code_is_not(handout, place, type
     cells = work(handout, QUESTION)
     cells.insert(place, notebook.new_cell("code", typed))
     assert restored(cells, handout)["why"]["source"] == expected
+
+
+@pytest.mark.parametrize("handout", ["unlocked"], indirect=True)
+def test_a_question_that_is_split_in_two_is_no_answer(handout):
+    cells = work(handout, "Why is it slow?", "(a)\n(b)")
+    assert restored(cells, handout)["why"]["source"] == PROMPT
 
 
 def test_an_earlier_handouts_question_is_no_answer(handout):
