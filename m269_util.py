@@ -176,7 +176,7 @@ class Expected:
     """
 
     judges_errors: ClassVar[bool] = False  # if not, code that doesn't return has failed
-    value: Any = None  # a right result, if one is known, by which a printed one is noticed
+    value: Any = None  # a right result, if one is known. It shows when that was only printed
 
     def accepts(self, seen: "Observation", case: "Case") -> bool:
         """Tell whether the code did what is expected. An error in here means that it didn't."""

@@ -72,11 +72,10 @@ class MarksView:
     def values(self, student: str) -> dict[Key, Any]:
         """Return every mark, extra credit and comment that a student has been given by hand."""
         values = {}
-        for column, grade in self.grades.get(student, {}).items():
-            if column in self.questions and grade.manual_score is not None:
-                values[Key("mark", column, student)] = grade.manual_score
-            if column in self.questions and grade.extra_credit:
-                values[Key("extra", column, student)] = grade.extra_credit
+        for column in self.grades.get(student, {}):
+            for key in (Key("mark", column, student), Key("extra", column, student)):
+                if (value := self._gradebook_value(key)) is not None:
+                    values[key] = value
         for column, text in self.comments_on(student).items():
             values[Key("comment", column, student)] = text
         return values

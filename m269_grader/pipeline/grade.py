@@ -85,7 +85,7 @@ class Recorder:
         self.book, self.assignment, self.advance = book, book.assignment, advance
         self.manual = ManualMarks(self.assignment)
         self.entries: list[Entry] = []
-        self.just_run: list[tuple[Submission, Work]] = []  # of those, the ones with new notebooks
+        self.just_run: list[tuple[Submission, Work]] = []  # the entries that have new notebooks
         self.changes: list[Change] = []
         self.reader, self.extracts = Extracts(self.assignment), dict[str, Extract | None]()
         self.due = monotonic() + BATCH_SECONDS

@@ -2,7 +2,7 @@
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id, is_code, new_cell
-from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, lines
+from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, is_given_code, lines
 from m269_grader.intake.restoring.written import NOT_FOUND
 
 NO_CELL = "# This answer has no cell of its own."
@@ -14,7 +14,7 @@ def restore(draft: Draft) -> None:
     If a cell was duplicated, only the first copy keeps its nbgrader label.
     """
     for role, original in enumerate(draft.originals):
-        if not (_is_instructors(draft, original) or draft.is_question(role)):
+        if not _is_instructors(draft, role):
             continue
         copies = draft.with_role(role)
         for piece in copies:
@@ -24,16 +24,21 @@ def restore(draft: Draft) -> None:
             piece.cell = original
         for piece in copies[1:]:
             draft.note(role, "was there more than once")
-            if is_code(original) and not notebook.is_check(original):
+            if is_given_code(original):
                 piece.cell, piece.role = new_cell("code", original["source"]), None
             else:
                 draft.pieces.remove(piece)
 
 
-def _is_instructors(draft: Draft, original: Cell) -> bool:
-    """Tell whether students can't change a cell. Under nbgrader, they can if it has no label."""
+def _is_instructors(draft: Draft, role: int) -> bool:
+    """Tell whether the instructor's version of a cell replaces the student's copy.
+
+    Under nbgrader, students may change a cell with no label. A question is restored even so, and
+    what they added to it is kept beside it.
+    """
+    original = draft.originals[role]
     is_text_with_no_label = draft.rearranges and not grade_id(original)
-    return notebook.is_locked(original) or is_text_with_no_label
+    return notebook.is_locked(original) or is_text_with_no_label or draft.is_question(role)
 
 
 def _was_edited(cell: Cell, original: Cell) -> bool:

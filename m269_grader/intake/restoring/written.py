@@ -54,16 +54,18 @@ def _look_nearby(draft: Draft, role: int) -> None:
     if lines(answer.cell) not in ((), lines(draft.originals[role])):
         return
     at = draft.pieces.index(answer)
-    above, first = _own_cells(draft, reversed(draft.pieces[:at]))
-    below, last = _own_cells(draft, draft.pieces[at + 1 :])
-    given = draft.originals[first : None if last is None else last + 1]
+    above, role_above = _own_cells(draft, reversed(draft.pieces[:at]))
+    below, role_below = _own_cells(draft, draft.pieces[at + 1 :])
+    given = draft.originals[role_above : None if role_below is None else role_below + 1]
     texts = [*filter(is_given_text, given)]
     present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
     unmatched = [text for text in texts if text not in present]
-    found = [p for p in above + below if _is_prose(p) and not _is_given(p, texts, unmatched)]
+    found = [
+        p for p in above + below if _is_prose(p) and not _is_instructors_text(p, texts, unmatched)
+    ]
     if not found:
         return
-    follows_an_answer = first is not None and notebook.is_written(draft.originals[first])
+    follows_an_answer = role_above is not None and notebook.is_written(draft.originals[role_above])
     if unmatched or (follows_an_answer and found[0] in above):
         answer.cell = notebook.new_cell("markdown", NOT_FOUND)
         draft.note(role, LEFT_FOR_MARKER, always=True)
@@ -85,7 +87,7 @@ def _own_cells(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int 
     return own, None
 
 
-def _is_given(piece: Piece, texts: list[Cell], unmatched: list[Cell]) -> bool:
+def _is_instructors_text(piece: Piece, texts: list[Cell], unmatched: list[Cell]) -> bool:
     """Tell whether a cell is a copy of one of the instructor's texts, or a part of a split one.
 
     A part of a text that is still whole may be an answer, as when one of its options is chosen.
