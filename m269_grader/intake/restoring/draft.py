@@ -41,6 +41,8 @@ class Piece:
     cell: Cell  # what it holds now
     role: int | None = None  # the index of the instructor's cell that it is, if it is one
     was_text: bool = False  # whether the student had turned this code into text
+    was_in_question: bool = False  # whether this text was found in a question's cell
+    lost_comments: str = ""  # those that the student added to this given code, if it is restored
 
     @property
     def names(self) -> Names:

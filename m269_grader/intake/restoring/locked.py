@@ -53,17 +53,20 @@ def _keep_additions(draft: Draft, piece: Piece, role: int) -> None:
     original = draft.originals[role]
     has_function = bool(piece.names.functions & draft.functions)
     has_written_answer = draft.is_question(role) and adds_words(piece.cell, original)
-    if not (draft.rearranges or has_function or has_written_answer):
-        return  # nbgrader would drop it, and it holds no answer
     text, at = piece.cell["source"], draft.pieces.index(piece)
     known = {*lines(original), ""}
     added = "\n".join(line for line in text.splitlines() if line.strip() not in known)
+    if not (draft.rearranges or has_function or has_written_answer):  # so nbgrader would drop it
+        if is_given_code(original):
+            piece.lost_comments = "\n".join(line for line in added.splitlines() if "#" in line)
+        return
     if added and (is_code(original) or (has_function and not draft.rearranges)):
         code = new_cell("code", notebook.without_secrets(text))
         draft.pieces.insert(at, Piece(code, was_text=not is_code(piece.cell)))
     elif added:
         pictures = {"attachments": piece.cell.get("attachments", {})}
-        draft.pieces.insert(at + 1, Piece(new_cell(piece.cell["cell_type"], added) | pictures))
+        words = new_cell(piece.cell["cell_type"], added) | pictures
+        draft.pieces.insert(at + 1, Piece(words, was_in_question=True))
 
 
 def put_back_missing(draft: Draft) -> None:

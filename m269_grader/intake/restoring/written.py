@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable
+from textwrap import indent
 from typing import Any
 from urllib.parse import quote
 
@@ -17,10 +18,14 @@ from m269_grader.intake.restoring.draft import (
     is_given_text,
     lines,
 )
+from m269_grader.intake.restoring.scratch import may_be_written_answer
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
 LEFT_FOR_MARKER = "was blank or missing, so it was left for a marker"
+GATHERED = "was gathered from the text below its question"
+# Such text may be the instructor's own, if they have edited the question since its release.
+FROM_QUESTION = "includes text from the question's cell that isn't in the current question"
 # IPython would run these: a cell magic for text, a question, which it takes for `help`, and a
 # line that it takes for a call with no brackets.
 WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|^\s*[,;/?] ?\w+ ")
@@ -38,11 +43,17 @@ def gather_all(draft: Draft) -> None:
             _gather(draft, role)
         else:
             _look_nearby(draft, role)
+        _look_at_code(draft, role)
         for piece in draft.with_role(role):
             if piece.cell["cell_type"] != original["cell_type"] and not draft.rearranges:
                 text = notebook.new_cell(original["cell_type"], piece.cell["source"])
                 piece.cell = piece.cell | text
                 draft.note(role, "had been turned into another kind of cell")
+
+
+def is_not_found(source: str) -> bool:
+    """Tell whether an answer's text only stands in for one that a marker must look for."""
+    return source == NOT_FOUND
 
 
 def _look_nearby(draft: Draft, role: int) -> None:
@@ -51,40 +62,67 @@ def _look_nearby(draft: Draft, role: int) -> None:
     Where that text may be a changed question, or more of the answer before, a marker decides.
     """
     [answer] = draft.with_role(role)
-    if lines(answer.cell) not in ((), lines(draft.originals[role])):
+    if not _is_blank(answer, draft.originals[role]):
         return
     at = draft.pieces.index(answer)
-    above, role_above = _own_cells(draft, reversed(draft.pieces[:at]))
-    below, role_below = _own_cells(draft, draft.pieces[at + 1 :])
+    above, role_above = _nearby(draft, reversed(draft.pieces[:at]))
+    below, role_below = _nearby(draft, draft.pieces[at + 1 :])
     given = draft.originals[role_above : None if role_below is None else role_below + 1]
     texts = [*filter(is_given_text, given)]
     present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
     unmatched = [text for text in texts if text not in present]
-    found = [
-        p for p in above + below if _is_prose(p) and not _is_instructors_text(p, texts, unmatched)
-    ]
+    prose = [p for p in above + below if p.role is None and _is_prose(p)]
+    found = [p for p in prose if not _is_instructors_text(p, texts, unmatched)]
     if not found:
         return
     follows_an_answer = role_above is not None and notebook.is_written(draft.originals[role_above])
     if unmatched or (follows_an_answer and found[0] in above):
-        answer.cell = notebook.new_cell("markdown", NOT_FOUND)
-        draft.note(role, LEFT_FOR_MARKER, always=True)
+        _leave_for_marker(draft, answer, role)
     else:
         _gather(draft, role)
 
 
-def _own_cells(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int | None]:
-    """Return the student's cells up to the first of the instructor's, and that one's role.
+def _look_at_code(draft: Draft, role: int) -> None:
+    """If a written answer is still blank, but code near it may be the answer, a marker decides.
 
-    Given code is passed over. The role is None if the notebook ends first.
+    The code stays where it is, as other cells may need it.
     """
-    own = []
+    [answer] = draft.with_role(role)
+    if not _is_blank(answer, draft.originals[role]):
+        return
+    at = draft.pieces.index(answer)
+    above, _ = _nearby(draft, reversed(draft.pieces[:at]))
+    below, _ = _nearby(draft, draft.pieces[at + 1 :])
+    for piece in above + below:
+        if piece.lost_comments:
+            comments = Piece(notebook.new_cell("markdown", indent(piece.lost_comments, "    ")))
+            draft.pieces.insert(draft.pieces.index(piece) + 1, comments)
+        if piece.lost_comments or (piece.role is None and may_be_written_answer(draft, piece)):
+            _leave_for_marker(draft, answer, role)
+
+
+def _is_blank(answer: Piece, original: Cell) -> bool:
+    """Tell whether a written answer's cell is empty, or has only the instructor's prompt."""
+    return lines(answer.cell) in ((), lines(original))
+
+
+def _leave_for_marker(draft: Draft, answer: Piece, role: int) -> None:
+    """Replace a blank answer, which would get 0, with one that waits for a person."""
+    answer.cell = notebook.new_cell("markdown", NOT_FOUND)
+    draft.note(role, LEFT_FOR_MARKER, always=True)
+
+
+def _nearby(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int | None]:
+    """Return the cells up to the first of the instructor's that isn't given code, and its role.
+
+    The role is None if the notebook ends first.
+    """
+    near: list[Piece] = []
     for piece in pieces:
-        if piece.role is None:
-            own.append(piece)
-        elif not is_given_code(draft.originals[piece.role]):
-            return own, piece.role
-    return own, None
+        if piece.role is not None and not is_given_code(draft.originals[piece.role]):
+            return near, piece.role
+        near.append(piece)
+    return near, None
 
 
 def _is_instructors_text(piece: Piece, texts: list[Cell], unmatched: list[Cell]) -> bool:
@@ -105,11 +143,13 @@ def _gather(draft: Draft, role: int) -> None:
     blank, pictures = ((), (NOT_FOUND,), lines(original)), _pictures_of(parts)
     texts = list(dict.fromkeys(p.cell["source"] for p in parts if lines(p.cell) not in blank))
     is_elsewhere = any(_is_prose(p) for p in draft.with_role(None) if p not in parts)
-    is_lost = not texts and (answer.cell["source"] == NOT_FOUND or is_elsewhere)
+    is_lost = not texts and (is_not_found(answer.cell["source"]) or is_elsewhere)
     if is_lost:
         draft.note(role, LEFT_FOR_MARKER, always=True)
+    elif any(part.was_in_question for part in parts):
+        draft.note(role, FROM_QUESTION, always=True)
     elif len(copies) > 1 or texts not in ([], [answer.cell["source"]]):
-        draft.note(role, "was gathered from the text below its question")
+        draft.note(role, GATHERED)
     text = NOT_FOUND if is_lost else "\n\n".join(texts) or original["source"]
     answer.cell = notebook.new_cell("markdown", text) | {"attachments": pictures}
     draft.pieces = [piece for piece in draft.pieces if piece is answer or piece not in parts]

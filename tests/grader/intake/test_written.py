@@ -7,7 +7,7 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.intake.restoring.draft import Draft
 from m269_grader.intake.restoring.restore import restore_cells
-from m269_grader.intake.restoring.written import NOT_FOUND
+from m269_grader.intake.restoring.written import FROM_QUESTION, NOT_FOUND
 
 QUESTION, PROMPT = "Why is it slow?\n\n(a)\n(b)", "YOUR ANSWER HERE"
 
@@ -76,6 +76,61 @@ def test_words_in_a_code_cell_are_an_answer_and_code_is_not(handout, place, type
     cells = work(handout, QUESTION)
     cells.insert(place, notebook.new_cell("code", typed))
     assert restored(cells, handout)["why"]["source"] == expected
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize("place", [1, 2])
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("O(1)", NOT_FOUND),
+        ("increasing", NOT_FOUND),
+        ("42", NOT_FOUND),
+        ("%%svg\n<svg/>", NOT_FOUND),
+        ("b = 5", NOT_FOUND),  # the question speaks of b
+        ("print('It scans it all.')", NOT_FOUND),
+        ("answer = 'It scans it all.'", NOT_FOUND),
+        ("from IPython.display import Image\nImage('a.png')", NOT_FOUND),
+        ("import math  # it scans it all", NOT_FOUND),
+        ("def sketch(items):\n    return sorted(items)", NOT_FOUND),
+        ("import math\n%matplotlib inline\n\nx = 5", PROMPT),
+    ],
+)
+def test_code_that_may_be_the_answer_stays_for_a_marker(
+    handout, typed, expected, place, rearranges
+):
+    cells = work(handout, QUESTION)
+    cells.insert(place, notebook.new_cell("code", typed))
+    cells = restored(cells, handout, rearranges)
+    assert (cells["why"]["source"], cells["then"]["source"]) == (expected, PROMPT)
+    assert cells[typed]["cell_type"] == "code"
+
+
+def test_a_helper_that_the_program_uses_is_no_written_answer(handout):
+    helper, caller = "def half(x):\n    return x / 2  # exactly", "half(2)"
+    cells = [notebook.new_cell("code", caller), *work(handout, QUESTION)]
+    cells.insert(3, notebook.new_cell("code", helper))
+    assert restored(cells, handout)["why"]["source"] == PROMPT
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize("labels", [{}, {"grade_id": "data", "locked": True}])
+@pytest.mark.parametrize("place", [1, 2])
+@pytest.mark.parametrize("added", ["", "\n# It scans.", "  # It scans."])
+def test_a_comment_in_given_code_reaches_a_marker(handout, added, place, labels, rearranges):
+    handout.insert(place, text("# Some data\ndata = [1, 2]", **labels) | {"cell_type": "code"})
+    cells = copy.deepcopy(handout)
+    cells[place]["source"] += added
+    cells = restored(cells, handout, rearranges)
+    assert cells["why"]["source"] == (NOT_FOUND if added else PROMPT)
+    assert sum("It scans." in cell["source"] for cell in cells.values()) == bool(added)
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+def test_a_line_cut_from_a_question_is_not_said_to_be_the_students(handout, rearranges):
+    draft = Draft(work(handout, f"{QUESTION}\nHint: count."), handout, rearranges=rearranges)
+    restore_cells(draft)
+    assert [note for note in draft.notes if "why" in note] == [f"cell why {FROM_QUESTION}"]
 
 
 @pytest.mark.parametrize("handout", ["unlocked"], indirect=True)
