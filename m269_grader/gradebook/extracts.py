@@ -21,6 +21,7 @@ from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.questions import Question, questions
 from m269_grader.gradebook.record import AutomaticMarks
 from m269_grader.intake.receipt import RELEASE
+from m269_grader.intake.restoring.written import is_not_found
 from m269_grader.intake.submitted import Submission
 
 EXTRACT = "extract.json"
@@ -44,6 +45,11 @@ class OwnCell(NamedTuple):
     is_code: bool
     troubles: list[str]
     pictures: dict[str, Any]
+
+    @property
+    def is_not_found(self) -> bool:
+        """Whether it only stands in for a written answer that a marker must look for."""
+        return is_not_found(self.source)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 A fingerprint has two parts, with a dot between. The first is of the cells that the marker reads.
 The second is of all that the mark rests on, such as the files beside the notebook. A notebook
-that doesn't list its files, as when nbgrader has graded it, has only the first.
+that doesn't list its files, as when nbgrader has graded it, has only the first. A written answer
+that wasn't found may be in any cell, so it has a third part, of them all.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from m269_grader.analysis.notebook import KEY, Cell, Work, grade_id
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.questions import Question
+from m269_grader.intake.restoring.written import is_not_found
 
 Fingerprints = dict[str, str]  # by each question's column
 WHOLE = ""  # in place of a column, for all of the student's work
@@ -66,8 +68,15 @@ def fingerprints(
             answer = [*answer_cells(question, work[stem]["cells"], own[stem])]
             cells, paths = _rests_on(answer, editable[stem], beside)
             by_column[column] = fingerprint(digest_of_cells(answer), cells, paths)
+            if listed_files is not None and may_be_anywhere(answer):
+                by_column[column] += f".{digest_of_cells(editable[stem])}"
     every_cell = [cell for cells in editable.values() for cell in cells]
     return by_column | {WHOLE: fingerprint(digest_of_cells(every_cell), every_cell, beside)}
+
+
+def may_be_anywhere(answer: list[Cell]) -> bool:
+    """Tell whether a marker must look for a written answer in the student's other cells."""
+    return any(is_not_found(cell["source"]) for cell in answer)
 
 
 def _rests_on(

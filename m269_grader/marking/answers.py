@@ -78,7 +78,11 @@ def _answer(
     cells = work[question.stem]["cells"]
     own = responses.own_cells(manual.assignment, question.stem, cells)
     shown = [*responses.answer_cells(question, cells, own)]
-    group, title = student if question.is_task else responses.digest_of_cells(shown), ""
+    near, elsewhere = list[Cell](), list[Cell]()
+    if may_be_anywhere := responses.may_be_anywhere(shown):
+        near, elsewhere = _places_to_look(cells, own, shown[0])
+    is_one_of_a_kind = question.is_task or may_be_anywhere
+    group, title = student if is_one_of_a_kind else responses.digest_of_cells(shown), ""
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
         if why.fix and not title:
@@ -90,14 +94,37 @@ def _answer(
         work=result.fingerprints[question.column],
         group=group,
         title=title,
-        text="\n\n".join(cell["source"] for cell in shown),
-        html=pages.render("answer.html", __package__, cells=shown, why=why).strip(),
+        text="\n\n".join(cell["source"] for cell in shown + near + elsewhere),
+        html=pages.render(
+            "answer.html", __package__, cells=shown, near=near, elsewhere=elsewhere, why=why
+        ).strip(),
         code=_own_code(cells, own, start_below="" if question.is_task or why else question.answer),
         automatic=mark.automatic,
         extra=manual.grades[student][mark.grade_id].extra_credit or 0,
         whole=result.fingerprints[responses.WHOLE],
         unplaced=[_value_in_words(manual, key) for key in outdated_off_the_page(manual, student)],
     )
+
+
+def _places_to_look(
+    cells: list[Cell], own: list[Cell], answer: Cell
+) -> tuple[list[Cell], list[Cell]]:
+    """Return the student's added cells around a written answer, and their added text elsewhere.
+
+    "Around" reaches to the next cell on each side that has marks or is an answer.
+    """
+    ends = [at for at, cell in enumerate(cells) if grade_id(cell) and not _is_only_read(cell)]
+    place = cells.index(answer)
+    start = max((at for at in ends if at < place), default=0)
+    around = cells[start : min((at for at in ends if at > place), default=None)]
+    added = [cell for cell in own if not grade_id(cell) and cell["source"].strip()]
+    near = [cell for cell in added if cell in around]
+    return near, [cell for cell in added if cell not in near and not notebook.is_code(cell)]
+
+
+def _is_only_read(cell: Cell) -> bool:
+    """Tell whether a cell is locked and has no marks, as a question or given code may be."""
+    return notebook.is_locked(cell) and not notebook.points(cell)
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:

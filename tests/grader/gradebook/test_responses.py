@@ -8,6 +8,7 @@ import pytest
 from m269_grader.analysis.notebook import KEY
 from m269_grader.gradebook.questions import questions
 from m269_grader.gradebook.responses import fingerprints, is_same
+from m269_grader.intake.restoring.written import NOT_FOUND
 from tests.grader.deriving.courses import check, labelled
 
 
@@ -54,6 +55,16 @@ def test_a_mark_is_out_of_date_after_a_change_to_what_it_rests_on(tmp_path, chan
     before, after = (fingerprints(assignment, asked, one) for one in (work(), work(**change)))
     changed = [column for column in asked if not is_same(before[column], after[column])]
     assert changed == outdated.split()
+
+
+def test_a_mark_for_an_answer_that_was_not_found_rests_on_every_cell(tmp_path):
+    assignment = assignment_of(work(), tmp_path)
+    before, after = (
+        fingerprints(assignment, questions(assignment), work(words=NOT_FOUND, below=code))["words"]
+        for code in ("O(1)", "O(n)")
+    )
+    with_two_parts = before.rpartition(".")[0]  # as ledgers may have it
+    assert not is_same(before, after) and is_same(before, with_two_parts)
 
 
 def test_work_that_lists_no_files_is_told_by_its_cells_alone(tmp_path):
