@@ -13,6 +13,7 @@ from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook.rubric import Rubric, parse
 
 SCHEME = re.compile(r"BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME", re.MULTILINE)
+TEXT_STUB = "YOUR ANSWER HERE"  # nbgrader's
 DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?")
 
 
@@ -114,6 +115,12 @@ def _mark_scheme(sources: list[Cell], position: int) -> str:
 
 
 def _prompt(cells: list[Cell]) -> str:
-    """Return the last of the instructor's texts among the cells that lead up to a question."""
+    """Return the last of the instructor's texts among the cells that lead up to a question.
+
+    Any words that the instructor put in a written answer's own cell follow it.
+    """
     texts = [cell for cell in cells if not (notebook.is_code(cell) or notebook.is_written(cell))]
-    return notebook.without_secrets(texts[-1]["source"]) if texts else ""
+    asked = texts[-1:]
+    if notebook.is_written(cells[-1]) and cells[-1]["source"].strip() not in ("", TEXT_STUB):
+        asked.append(cells[-1])
+    return "\n\n".join(notebook.without_secrets(cell["source"]) for cell in asked)

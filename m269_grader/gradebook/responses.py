@@ -2,22 +2,26 @@
 
 A fingerprint has two parts, with a dot between. The first is of the cells that the marker reads.
 The second is of all that the mark rests on, such as the files beside the notebook. A notebook
-that doesn't list its files, as when nbgrader has graded it, has only the first. A written answer
-that wasn't found may be in any cell, so it has a third part, of them all.
+that doesn't list its files, as when nbgrader has graded it, has only the first.
+
+A new release, or a changed assignment, may restore the same work into other cells. The work then
+keeps the fingerprints that it had, in its notebooks' metadata.
 """
 
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
+from typing import Any
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Cell, Work, grade_id
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
+from m269_grader.gradebook.around import cells_around, may_be_anywhere
 from m269_grader.gradebook.questions import Question
-from m269_grader.intake.restoring.written import is_not_found
 
 Fingerprints = dict[str, str]  # by each question's column
 WHOLE = ""  # in place of a column, for all of the student's work
+KEPT = "fingerprints"  # the key in a notebook's metadata for those that the work had before
 
 
 def is_same(one: str, other: str) -> bool:
@@ -46,7 +50,7 @@ def fingerprints(
         own[stem] = own_cells(assignment, stem, graded["cells"])
         editable[stem] = [cell for cell in graded["cells"] if not notebook.is_locked(cell)]
     own_digests = {stem: digest_of_cells(cells) for stem, cells in own.items()}
-    listed_files = next(iter(work.values()))["metadata"].get(KEY, {}).get("files")
+    listed_files = _facts(work).get("files")
     beside = listed_files or {}
 
     def fingerprint(first_part: str, cells: list[Cell], paths: Mapping[str, str]) -> str:
@@ -66,17 +70,26 @@ def fingerprints(
             by_column[column] = fingerprint(own_digests[stem], editable[stem], beside)
         else:
             answer = [*answer_cells(question, work[stem]["cells"], own[stem])]
-            cells, paths = _rests_on(answer, editable[stem], beside)
+            cells, paths = _rests_on(answer, work[stem]["cells"], beside)
             by_column[column] = fingerprint(digest_of_cells(answer), cells, paths)
-            if listed_files is not None and may_be_anywhere(answer):
-                by_column[column] += f".{digest_of_cells(editable[stem])}"
     every_cell = [cell for cells in editable.values() for cell in cells]
-    return by_column | {WHOLE: fingerprint(digest_of_cells(every_cell), every_cell, beside)}
+    by_column[WHOLE] = fingerprint(digest_of_cells(every_cell), every_cell, beside)
+    return by_column | Fingerprints(_facts(work).get(KEPT, {}))
 
 
-def may_be_anywhere(answer: list[Cell]) -> bool:
-    """Tell whether a marker must look for a written answer in the student's other cells."""
-    return any(is_not_found(cell["source"]) for cell in answer)
+def keep_fingerprints(
+    assignment: Assignment, questions: Mapping[str, Question], before: Work, work: Work
+) -> None:
+    """Give work that was graded again the fingerprints that it had, wherever they would differ."""
+    old, new = (fingerprints(assignment, questions, each) for each in (before, work))
+    if kept := {column: old[column] for column in old if not is_same(old[column], new[column])}:
+        _facts(work)[KEPT] = kept
+
+
+def _facts(work: Work) -> dict[str, Any]:
+    """Return what we have recorded in the metadata of a student's first notebook."""
+    facts: dict[str, Any] = next(iter(work.values()))["metadata"].get(KEY, {})
+    return facts
 
 
 def _rests_on(
@@ -84,13 +97,29 @@ def _rests_on(
 ) -> tuple[list[Cell], Mapping[str, str]]:
     """Return the cells and the files that the mark for an answer depends on.
 
-    Code depends on the code above it and on every file. Text depends on the files that it names.
+    Code depends on the code above it and on every file. Text depends on the cells around it and
+    the files that those name, or on everything if it sends its reader elsewhere.
     """
+    editable = [cell for cell in cells if not notebook.is_locked(cell)]
+    if may_be_anywhere(answer):
+        return editable, beside
     if any(map(notebook.is_code, answer)):
-        above = takewhile(lambda cell: cell is not answer[0], cells)
+        above = takewhile(lambda cell: cell is not answer[0], editable)
         return [*filter(notebook.is_code, above), *answer], beside
-    text = "".join(cell["source"] for cell in answer)
-    return answer, {path: digest for path, digest in beside.items() if path in text}
+    read = answer + cells_around(answer, cells)
+    return read, _files_named(read, beside)
+
+
+def _files_named(cells: list[Cell], beside: Mapping[str, str]) -> dict[str, str]:
+    """Return the digests of those of a student's files that these cells mention, by path."""
+    text = "".join(cell["source"] for cell in cells)
+    return {path: digest for path, digest in beside.items() if path in text}
+
+
+def digest_with_files(cells: list[Cell], work: Work) -> str:
+    """Return a digest of some of a student's cells, and of any of their files that those name."""
+    named = _files_named(cells, _facts(work).get("files") or {})
+    return ".".join([digest_of_cells(cells), *named.values()])
 
 
 def own_cells(assignment: Assignment, stem: str, cells: list[Cell]) -> list[Cell]:

@@ -7,6 +7,7 @@ from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.result import NotRun
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
+from m269_grader.gradebook.around import cells_around, may_be_anywhere
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.intake.submitted import submissions
@@ -78,11 +79,12 @@ def _answer(
     cells = work[question.stem]["cells"]
     own = responses.own_cells(manual.assignment, question.stem, cells)
     shown = [*responses.answer_cells(question, cells, own)]
-    near, elsewhere = list[Cell](), list[Cell]()
-    if may_be_anywhere := responses.may_be_anywhere(shown):
-        near, elsewhere = _places_to_look(cells, own, shown[0])
-    is_one_of_a_kind = question.is_task or may_be_anywhere
-    group, title = student if is_one_of_a_kind else responses.digest_of_cells(shown), ""
+    near, elsewhere = [cell for cell in cells_around(shown, cells) if cell in own], list[Cell]()
+    group, title = responses.digest_with_files(shown + near, work), ""
+    if may_be_anywhere(shown):
+        elsewhere = [cell for cell in own if _is_added_words(cell) and cell not in near]
+    if question.is_task or may_be_anywhere(shown):
+        group = student
     if why:
         title = "; ".join(name for name, _ in why.mistakes)
         if why.fix and not title:
@@ -106,25 +108,10 @@ def _answer(
     )
 
 
-def _places_to_look(
-    cells: list[Cell], own: list[Cell], answer: Cell
-) -> tuple[list[Cell], list[Cell]]:
-    """Return the student's added cells around a written answer, and their added text elsewhere.
-
-    "Around" reaches to the next cell on each side that has marks or is an answer.
-    """
-    ends = [at for at, cell in enumerate(cells) if grade_id(cell) and not _is_only_read(cell)]
-    place = cells.index(answer)
-    start = max((at for at in ends if at < place), default=0)
-    around = cells[start : min((at for at in ends if at > place), default=None)]
-    added = [cell for cell in own if not grade_id(cell) and cell["source"].strip()]
-    near = [cell for cell in added if cell in around]
-    return near, [cell for cell in added if cell not in near and not notebook.is_code(cell)]
-
-
-def _is_only_read(cell: Cell) -> bool:
-    """Tell whether a cell is locked and has no marks, as a question or given code may be."""
-    return notebook.is_locked(cell) and not notebook.points(cell)
+def _is_added_words(cell: Cell) -> bool:
+    """Tell whether one of a student's cells has text or comments, and no label."""
+    has_words = "#" in cell["source"] if notebook.is_code(cell) else cell["source"].strip()
+    return bool(has_words) and not grade_id(cell)
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:

@@ -9,7 +9,7 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import database, state
+from m269_grader.gradebook import database, responses, state
 from m269_grader.gradebook.extracts import Extract, Extracts
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import AutomaticMarks, Change, Entry, record
@@ -100,7 +100,9 @@ class Recorder:
         self.just_run.append((submission, work))
         has_problem = any(map(notebook.problem, work.values()))
         automatic = None if has_problem else AutomaticMarks.of(self.assignment, work)
-        is_new = state.is_other_work(self.assignment, submission.student, work)
+        if before := state.graded_before(self.assignment, submission):
+            responses.keep_fingerprints(self.assignment, self.reader.questions, before, work)
+        is_new = not before and state.is_other_work(self.assignment, submission.student, work)
         self.add(submission, automatic, is_new=is_new)
 
     def add(

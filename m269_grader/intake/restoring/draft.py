@@ -34,6 +34,12 @@ def adds_words(cell: Cell, original: Cell) -> bool:
     return bool(re.search(r"\w", rest))
 
 
+def lacks_a_line(cells: list[Cell], original: Cell) -> bool:
+    """Tell whether some line of words in the instructor's `original` is in none of the cells."""
+    text = "\n".join(cell["source"] for cell in cells)
+    return any(line not in text for line in lines(original) if re.search(r"\w", line))
+
+
 @dataclass(eq=False)
 class Piece:
     """A cell of the student's notebook, while it is being restored."""
@@ -42,7 +48,7 @@ class Piece:
     role: int | None = None  # the index of the instructor's cell that it is, if it is one
     was_text: bool = False  # whether the student had turned this code into text
     was_in_question: bool = False  # whether this text was found in a question's cell
-    lost_comments: str = ""  # those that the student added to this given code, if it is restored
+    undone: str = ""  # the student's edit to a question or to given code, which restoring undid
 
     @property
     def names(self) -> Names:

@@ -1,8 +1,17 @@
 """The instructor's cells are always used. What a student added to one may be kept beside it."""
 
+from textwrap import indent
+
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id, is_code, new_cell
-from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, is_given_code, lines
+from m269_grader.intake.restoring.draft import (
+    Draft,
+    Piece,
+    adds_words,
+    is_given_code,
+    lacks_a_line,
+    lines,
+)
 from m269_grader.intake.restoring.written import NOT_FOUND
 
 NO_CELL = "# This answer has no cell of its own."
@@ -56,9 +65,11 @@ def _keep_additions(draft: Draft, piece: Piece, role: int) -> None:
     text, at = piece.cell["source"], draft.pieces.index(piece)
     known = {*lines(original), ""}
     added = "\n".join(line for line in text.splitlines() if line.strip() not in known)
+    if draft.is_question(role) and not added and lacks_a_line([piece.cell], original):
+        piece.undone = text  # they may have chosen an option by deleting the others
     if not (draft.rearranges or has_function or has_written_answer):  # so nbgrader would drop it
         if is_given_code(original):
-            piece.lost_comments = "\n".join(line for line in added.splitlines() if "#" in line)
+            piece.undone = indent(added, "    ")  # as Markdown shows code
         return
     if added and (is_code(original) or (has_function and not draft.rearranges)):
         code = new_cell("code", notebook.without_secrets(text))

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterable
-from textwrap import indent
 from typing import Any
 from urllib.parse import quote
 
@@ -16,9 +15,10 @@ from m269_grader.intake.restoring.draft import (
     adds_words,
     is_given_code,
     is_given_text,
+    lacks_a_line,
     lines,
 )
-from m269_grader.intake.restoring.scratch import may_be_written_answer
+from m269_grader.intake.restoring.signs import has_answers_elsewhere, may_be_written_answer
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
@@ -36,19 +36,20 @@ def gather_all(draft: Draft) -> None:
 
     An answer's cell that was turned into another kind of cell is turned back.
     """
-    for role, original in enumerate(draft.originals):
-        if not notebook.is_written(original):
-            continue
+    roles = [role for role, original in enumerate(draft.originals) if notebook.is_written(original)]
+    for role in roles:
+        original = draft.originals[role]
         if draft.rearranges or role in draft.lost:
             _gather(draft, role)
         else:
             _look_nearby(draft, role)
-        _look_at_code(draft, role)
         for piece in draft.with_role(role):
             if piece.cell["cell_type"] != original["cell_type"] and not draft.rearranges:
                 text = notebook.new_cell(original["cell_type"], piece.cell["source"])
                 piece.cell = piece.cell | text
                 draft.note(role, "had been turned into another kind of cell")
+    for role in roles:
+        _check_that_it_is_blank(draft, role)
 
 
 def is_not_found(source: str) -> bool:
@@ -74,6 +75,9 @@ def _look_nearby(draft: Draft, role: int) -> None:
     prose = [p for p in above + below if p.role is None and _is_prose(p)]
     found = [p for p in prose if not _is_instructors_text(p, texts, unmatched)]
     if not found:
+        own = [p.cell for p in above if p in prose]
+        if own and any(lacks_a_line(own, text) for text in unmatched[:1]):  # options were deleted
+            _leave_for_marker(draft, answer, role)
         return
     follows_an_answer = role_above is not None and notebook.is_written(draft.originals[role_above])
     if unmatched or (follows_an_answer and found[0] in above):
@@ -82,23 +86,27 @@ def _look_nearby(draft: Draft, role: int) -> None:
         _gather(draft, role)
 
 
-def _look_at_code(draft: Draft, role: int) -> None:
-    """If a written answer is still blank, but code near it may be the answer, a marker decides.
+def _check_that_it_is_blank(draft: Draft, role: int) -> None:
+    """Leave a blank answer for a marker, if there is any sign that it was given in another place.
 
-    The code stays where it is, as other cells may need it.
+    Code stays where it is, as other cells may need it. An edit to the question or to given code
+    nearby, which restoring undid, is put in a cell of its own for the marker to read.
     """
     [answer] = draft.with_role(role)
     if not _is_blank(answer, draft.originals[role]):
         return
     at = draft.pieces.index(answer)
-    above, _ = _nearby(draft, reversed(draft.pieces[:at]))
+    above, question = _nearby(draft, reversed(draft.pieces[:at]))
     below, _ = _nearby(draft, draft.pieces[at + 1 :])
-    for piece in above + below:
-        if piece.lost_comments:
-            comments = Piece(notebook.new_cell("markdown", indent(piece.lost_comments, "    ")))
-            draft.pieces.insert(draft.pieces.index(piece) + 1, comments)
-        if piece.lost_comments or (piece.role is None and may_be_written_answer(draft, piece)):
-            _leave_for_marker(draft, answer, role)
+    asked = [] if question is None else draft.with_role(question)
+    edited = [piece for piece in asked + above + below if piece.undone]
+    for piece in edited:
+        if not any(other.cell["source"] == piece.undone for other in draft.pieces):
+            edit = Piece(notebook.new_cell("markdown", piece.undone))
+            draft.pieces.insert(draft.pieces.index(piece) + 1, edit)
+    has_code = any(may_be_written_answer(draft, p) for p in above + below if p.role is None)
+    if edited or has_code or has_answers_elsewhere(draft):
+        _leave_for_marker(draft, answer, role)
 
 
 def _is_blank(answer: Piece, original: Cell) -> bool:

@@ -63,8 +63,12 @@ def test_a_mark_for_an_answer_that_was_not_found_rests_on_every_cell(tmp_path):
         fingerprints(assignment, questions(assignment), work(words=NOT_FOUND, below=code))["words"]
         for code in ("O(1)", "O(n)")
     )
-    with_two_parts = before.rpartition(".")[0]  # as ledgers may have it
-    assert not is_same(before, after) and is_same(before, with_two_parts)
+    assert not is_same(before, after)
+
+
+def test_a_question_in_the_answers_own_cell_is_shown(tmp_path):
+    asked = questions(assignment_of(work(words="Why?\n\nYOUR ANSWER HERE"), tmp_path))
+    assert asked["words"].prompt.startswith("Why?")
 
 
 def test_work_that_lists_no_files_is_told_by_its_cells_alone(tmp_path):

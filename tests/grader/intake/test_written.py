@@ -86,6 +86,8 @@ def test_words_in_a_code_cell_are_an_answer_and_code_is_not(handout, place, type
         ("O(1)", NOT_FOUND),
         ("increasing", NOT_FOUND),
         ("42", NOT_FOUND),
+        ("(b)", NOT_FOUND),  # a line of the question
+        ("%timeit sum([])  # so it is linear", NOT_FOUND),
         ("%%svg\n<svg/>", NOT_FOUND),
         ("b = 5", NOT_FOUND),  # the question speaks of b
         ("print('It scans it all.')", NOT_FOUND),
@@ -106,6 +108,41 @@ def test_code_that_may_be_the_answer_stays_for_a_marker(
     assert cells[typed]["cell_type"] == "code"
 
 
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize(
+    ("comments", "expected"),
+    [
+        ("# Q1: it scans", NOT_FOUND),
+        ("# Question 1\n# It scans", NOT_FOUND),
+        ('"""\n1. take each item\n2. compare it\n"""', NOT_FOUND),
+        ("# take each item\nq1, q3 = 1, 3", PROMPT),
+    ],
+)
+def test_an_answer_in_another_answers_comments_goes_to_a_marker(
+    handout, comments, expected, rearranges
+):
+    handout.append(text("def f(): ...", grade_id="f", solution=True) | {"cell_type": "code"})
+    cells = work(handout, QUESTION)
+    cells[-1]["source"] = f"{comments}\ndef f():\n    return 1"
+    assert restored(cells, handout, rearranges)["why"]["source"] == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"), [("Q1: It scans.\nQ2: It stops.", NOT_FOUND), ("Q2: It stops.", PROMPT)]
+)
+def test_two_labelled_answers_in_one_cell_send_a_blank_one_to_a_marker(handout, typed, expected):
+    cells = work(handout, QUESTION)
+    cells[-1]["source"] = typed
+    assert restored(cells, handout)["why"]["source"] == expected
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handout, rearranges):
+    chosen = QUESTION.replace("(a)\n", "")
+    cells = restored(work(handout, chosen), handout, rearranges)
+    assert cells["why"]["source"] == NOT_FOUND and chosen in cells
+
+
 def test_a_helper_that_the_program_uses_is_no_written_answer(handout):
     helper, caller = "def half(x):\n    return x / 2  # exactly", "half(2)"
     cells = [notebook.new_cell("code", caller), *work(handout, QUESTION)]
@@ -116,9 +153,11 @@ def test_a_helper_that_the_program_uses_is_no_written_answer(handout):
 @pytest.mark.parametrize("rearranges", [False, True])
 @pytest.mark.parametrize("labels", [{}, {"grade_id": "data", "locked": True}])
 @pytest.mark.parametrize("place", [1, 2])
-@pytest.mark.parametrize("added", ["", "\n# It scans.", "  # It scans."])
-def test_a_comment_in_given_code_reaches_a_marker(handout, added, place, labels, rearranges):
-    handout.insert(place, text("# Some data\ndata = [1, 2]", **labels) | {"cell_type": "code"})
+@pytest.mark.parametrize("added", ["", "\n# It scans.", "  # It scans.", "\nprint('It scans.')"])
+@pytest.mark.parametrize("given", ["# Some data\ndata = [1, 2]", "def f(x):\n    return x"])
+def test_words_added_to_given_code_reach_a_marker(handout, given, added, place, labels, rearranges):
+    handout.insert(place, text(given, **labels) | {"cell_type": "code"})
+    handout.append(notebook.new_cell("code", "f(1)"))
     cells = copy.deepcopy(handout)
     cells[place]["source"] += added
     cells = restored(cells, handout, rearranges)

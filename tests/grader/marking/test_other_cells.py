@@ -1,0 +1,72 @@
+"""A marker sees the parts of a written answer that are outside its cell, and marks them alone."""
+
+import json
+
+import pytest
+
+from m269_grader.analysis import notebook
+from m269_grader.analysis.notebook import grade_id, new_cell
+from m269_grader.course import files
+from m269_grader.gradebook import state
+from tests.helpers import folder_of
+
+
+def hand_in(course, student, code, *at_the_end, answer=""):
+    """Grade work with this code below its algorithm."""
+    mine = json.loads(course.notebook(algorithm=answer, own="def own():\n    return 6"))
+    place = [*map(grade_id, mine["cells"])].index("algorithm")
+    mine["cells"].insert(place + 1, new_cell("code", code))
+    mine["cells"] += [new_cell("markdown", text) for text in at_the_end]
+    assert (
+        course.grade_from(folder_of(course.root, {student: json.dumps(mine).encode()})).status == 0
+    )
+
+
+def test_each_is_shown_with_its_own_cells_and_takes_no_other_students_mark(course):
+    hand_in(course, "first", "print('Filter, then ' + 'sort.')")
+    course.tab().do("mark", "first", score=4)
+    hand_in(course, "late", "O(1)", "No idea.")
+    answers = course.tab().answers()
+    first, late = answers["first"]["html"], answers["late"]["html"]
+    marks = course.refreshed()
+    assert (marks["first"], marks["late"]) == ("4", "")
+    assert "Filter, then sort." in first and "O(1)" not in first
+    assert late.index("O(1)") < late.index("Elsewhere") < late.index("No idea.")
+    page = (course.root / "feedback/late" / course.name / "lab.html").read_text("utf-8")
+    assert "passed to your marker" in page and "Look for it" not in page
+
+
+@pytest.mark.parametrize(
+    ("answer", "first", "late"),
+    [
+        ("O(n)", ["# It scans once."], ["# It halves."]),
+        ("See the end.", ["", "It scans once."], ["", "It halves."]),
+    ],
+)
+def test_an_answer_that_goes_on_in_other_cells_is_shown_whole(course, answer, first, late):
+    hand_in(course, "first", *first, answer=answer)
+    course.tab().do("mark", "first", score=4)
+    hand_in(course, "late", *late, answer=answer)
+    assert "It halves." in course.tab().answers()["late"]["html"]
+    assert course.refreshed()["late"] == ""
+    hand_in(course, "first", *late, answer=answer)
+    assert course.tab().data["state"]["flags"] == ["first"]
+
+
+def test_the_same_files_are_the_same_work_though_a_release_restores_them_differently(course):
+    hand_in(course, "first", "O(n)")
+    work = state.autograded(course.assignment, "first")
+    [answer] = filter(notebook.is_written, work["lab"]["cells"])
+    answer["source"] = "YOUR ANSWER HERE"
+    files.write(
+        course.assignment.file("autograded", "first", stem="lab"), notebook.dumps(work["lab"])
+    )
+    course.assignment.folder("marking").joinpath("events.jsonl").unlink()
+    course.tab().do("mark", "first", score=3)
+    for _ in range(2):
+        assert course.grade_from(force=True).status == 0
+        row = course.rows()["first"]
+        assert row["algorithm"] == "3" and "work" not in row["notes"]
+        assert not course.tab().data["state"]["flags"]
+    hand_in(course, "first", "O(1)")
+    assert "given for other work" in course.rows()["first"]["notes"]
