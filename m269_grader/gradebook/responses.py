@@ -45,6 +45,13 @@ def fingerprints(
     A fingerprint is a digest. Each mark given by hand is stored with one, so that we notice when
     the student hands in work that changes what was marked.
     """
+    return _from_cells(assignment, questions, work) | Fingerprints(_facts(work).get(KEPT, {}))
+
+
+def _from_cells(
+    assignment: Assignment, questions: Mapping[str, Question], work: Work
+) -> Fingerprints:
+    """Return the fingerprints that a student's cells and files give, whatever they had before."""
     own, editable = {}, {}
     for stem, graded in work.items():
         own[stem] = own_cells(assignment, stem, graded["cells"])
@@ -70,20 +77,33 @@ def fingerprints(
             by_column[column] = fingerprint(own_digests[stem], editable[stem], beside)
         else:
             answer = [*answer_cells(question, work[stem]["cells"], own[stem])]
-            cells, paths = _rests_on(answer, work[stem]["cells"], beside)
+            around = cells_around(answer, work[stem]["cells"])
+            if assignment.handling.rearranges_cells:  # their text has been joined to the answer
+                around = [*filter(notebook.is_code, around)]
+            cells, paths = _rests_on(answer, around, editable[stem], beside)
             by_column[column] = fingerprint(digest_of_cells(answer), cells, paths)
     every_cell = [cell for cells in editable.values() for cell in cells]
     by_column[WHOLE] = fingerprint(digest_of_cells(every_cell), every_cell, beside)
-    return by_column | Fingerprints(_facts(work).get(KEPT, {}))
+    return by_column
 
 
 def keep_fingerprints(
     assignment: Assignment, questions: Mapping[str, Question], before: Work, work: Work
 ) -> None:
-    """Give work that was graded again the fingerprints that it had, wherever they would differ."""
-    old, new = (fingerprints(assignment, questions, each) for each in (before, work))
-    if kept := {column: old[column] for column in old if not is_same(old[column], new[column])}:
+    """Give each response that the student hasn't changed since `before` the fingerprint it had."""
+    old, new = (_from_cells(assignment, questions, each) for each in (before, work))
+    had, kept = old | Fingerprints(_facts(before).get(KEPT, {})), {}
+    for column in new:
+        is_unchanged = has_same_files(before, work) or is_same(old[column], new[column])
+        if is_unchanged and not is_same(had[column], new[column]):
+            kept[column] = had[column]
+    if kept:
         _facts(work)[KEPT] = kept
+
+
+def has_same_files(before: Work, work: Work) -> bool:
+    """Tell whether two sets of autograded notebooks were made from the same handed-in files."""
+    return bool(_facts(before).get("work") == _facts(work)["work"])
 
 
 def _facts(work: Work) -> dict[str, Any]:
@@ -93,21 +113,19 @@ def _facts(work: Work) -> dict[str, Any]:
 
 
 def _rests_on(
-    answer: list[Cell], cells: list[Cell], beside: Mapping[str, str]
+    answer: list[Cell], around: list[Cell], editable: list[Cell], beside: Mapping[str, str]
 ) -> tuple[list[Cell], Mapping[str, str]]:
     """Return the cells and the files that the mark for an answer depends on.
 
     Code depends on the code above it and on every file. Text depends on the cells around it and
     the files that those name, or on everything if it sends its reader elsewhere.
     """
-    editable = [cell for cell in cells if not notebook.is_locked(cell)]
     if may_be_anywhere(answer):
         return editable, beside
     if any(map(notebook.is_code, answer)):
         above = takewhile(lambda cell: cell is not answer[0], editable)
         return [*filter(notebook.is_code, above), *answer], beside
-    read = answer + cells_around(answer, cells)
-    return read, _files_named(read, beside)
+    return answer + around, _files_named(answer + around, beside)
 
 
 def _files_named(cells: list[Cell], beside: Mapping[str, str]) -> dict[str, str]:

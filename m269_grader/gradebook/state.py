@@ -42,13 +42,6 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     return Standing.CURRENT if is_final else Standing.PROVISIONAL, done
 
 
-def graded_before(assignment: Assignment, submission: Submission) -> Work | None:
-    """Return the autograded notebooks of these very files, if they have been graded before."""
-    before = autograded(assignment, submission.student) or {}
-    works = {each["metadata"].get(KEY, {}).get("work") for each in before.values()}
-    return before if works == {submission.receipt.notebook} else None
-
-
 def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
     """Tell whether this work differs from what the student had graded before.
 

@@ -100,9 +100,10 @@ class Recorder:
         self.just_run.append((submission, work))
         has_problem = any(map(notebook.problem, work.values()))
         automatic = None if has_problem else AutomaticMarks.of(self.assignment, work)
-        if before := state.graded_before(self.assignment, submission):
+        if before := state.autograded(self.assignment, submission.student):
             responses.keep_fingerprints(self.assignment, self.reader.questions, before, work)
-        is_new = not before and state.is_other_work(self.assignment, submission.student, work)
+        is_regrade = before and responses.has_same_files(before, work)
+        is_new = not is_regrade and state.is_other_work(self.assignment, submission.student, work)
         self.add(submission, automatic, is_new=is_new)
 
     def add(

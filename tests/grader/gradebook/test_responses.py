@@ -32,6 +32,7 @@ def assignment_of(source, folder):
     return SimpleNamespace(
         stems=["lab"],
         templates=source,
+        handling=SimpleNamespace(rearranges_cells=False),
         column=lambda _, name: name,
         file=lambda *_, **__: folder / "lab.ipynb",
     )

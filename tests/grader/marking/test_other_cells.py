@@ -70,3 +70,15 @@ def test_the_same_files_are_the_same_work_though_a_release_restores_them_differe
         assert not course.tab().data["state"]["flags"]
     hand_in(course, "first", "O(1)")
     assert "given for other work" in course.rows()["first"]["notes"]
+
+
+def test_a_kept_fingerprint_outlasts_new_work_with_the_same_answer(course):
+    hand_in(course, "first", "", answer="It scans.")
+    work = state.autograded(course.assignment, "first")
+    work["lab"]["metadata"][notebook.KEY]["fingerprints"] = {"algorithm": "kept"}
+    path = course.assignment.file("autograded", "first", stem="lab")
+    files.write(path, notebook.dumps(work["lab"]))
+    hand_in(course, "first", "", "Thanks!", answer="It scans.")
+    assert course.tab().answers()["first"]["work"] == "kept"
+    hand_in(course, "first", "", "Thanks!", answer="It sorts.")
+    assert course.tab().answers()["first"]["work"] != "kept"
