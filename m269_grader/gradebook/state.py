@@ -50,7 +50,8 @@ def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
     before, memo = autograded(assignment, student), assignment.folder("originals", student) / MARKED
     is_ours = before and all("grader" in each["metadata"].get(KEY, {}) for each in before.values())
     if is_ours or not memo.exists():  # or else nbgrader has replaced what we marked
-        return bool(before) and _digest_of_answers(before or {}) != _digest_of_answers(work)
+        old, new = ([*filter(None, _answers(each))] for each in (before or {}, work))
+        return bool(before) and old != new  # an empty cell, as Shift+Enter adds, is no change
     return memo.read_text("utf-8") != _digest_of_answers(work)
 
 
@@ -78,9 +79,13 @@ def autograded(assignment: Assignment, student: str) -> Work | None:
 
 
 def _digest_of_answers(work: Work) -> str:
-    """Return a fingerprint of the cells that a student wrote, and that a marker may read."""
+    """Return a fingerprint of the cells that a student wrote."""
+    return files.digest(*(text.encode(errors="replace") for text in _answers(work)))
+
+
+def _answers(work: Work) -> list[str]:
+    """Return the text of the cells that a student wrote, and that a marker may read."""
     cells = [cell for each in work.values() for cell in each["cells"]]
     has_task = any(notebook.labels(cell).get("task") for cell in cells)  # any cell may answer it
     own = (c for c in cells if has_task or notebook.is_written(c) or notebook.is_code(c))
-    texts = (cell["source"].strip() for cell in own if not notebook.is_locked(cell))
-    return files.digest(*(text.encode(errors="replace") for text in texts))
+    return [cell["source"].strip() for cell in own if not notebook.is_locked(cell)]

@@ -10,6 +10,7 @@ from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.around import cells_around, may_be_anywhere
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.intake.restoring.written import is_not_found
 from m269_grader.intake.submitted import submissions
 from m269_grader.lms.pairing import grouped
 from m269_grader.marking.ordering import order_by_likeness
@@ -82,7 +83,8 @@ def _answer(
     near, elsewhere = [cell for cell in cells_around(shown, cells) if cell in own], list[Cell]()
     group, title = responses.digest_with_files(shown + near, work), ""
     if may_be_anywhere(shown):
-        elsewhere = [cell for cell in own if _is_added_words(cell) and cell not in near]
+        handout = manual.assignment.templates[question.stem]["cells"]
+        elsewhere = [c for c in own if c not in shown + near and _has_own_words(c, handout)]
     if question.is_task or may_be_anywhere(shown):
         group = student
     if why:
@@ -108,10 +110,13 @@ def _answer(
     )
 
 
-def _is_added_words(cell: Cell) -> bool:
-    """Tell whether one of a student's cells has text or comments, and no label."""
-    has_words = "#" in cell["source"] if notebook.is_code(cell) else cell["source"].strip()
-    return bool(has_words) and not grade_id(cell)
+def _has_own_words(cell: Cell, handout: list[Cell]) -> bool:
+    """Tell whether a cell that the student has changed is text, or has comments or a docstring."""
+    given = {line.strip() for original in handout for line in original["source"].splitlines()}
+    own = "".join(line for line in cell["source"].splitlines() if line.strip() not in given)
+    if notebook.is_code(cell):
+        return bool(own.strip()) and any(mark in cell["source"] for mark in ("#", '"""', "'''"))
+    return bool(own.strip()) and not is_not_found(cell["source"])
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:

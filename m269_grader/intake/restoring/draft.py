@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import Names, names_in
@@ -78,6 +79,11 @@ class Draft:
         self.has_labels = any(map(grade_id, cells))
         self.lost: list[int] = []  # the roles whose labels no cell of the student's has
         self.notes = [] if self.has_labels else [NO_LABELS]
+
+    @cached_property
+    def given_lines(self) -> set[str]:
+        """Every line in the instructor's cells."""
+        return {line for original in self.originals for line in lines(original)}
 
     def note(self, role: int, what: str, *, always: bool = False) -> None:
         """Tell the student and staff of a repair to the instructor's cell at index `role`.

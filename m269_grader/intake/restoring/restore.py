@@ -13,6 +13,7 @@ def restore_cells(draft: Draft) -> None:
     """Find the instructor's cells and the answers, and put back what is changed or missing."""
     roles.by_label(draft)
     roles.by_text(draft)
+    roles.by_spelling(draft)
     roles.by_likeness(draft)
     roles.by_question(draft)
     locked.restore(draft)

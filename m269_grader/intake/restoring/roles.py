@@ -1,10 +1,14 @@
 """Matching a student's cells to the instructor's: by label, by equal text, then by likeness."""
 
+import re
+from difflib import SequenceMatcher
+
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import Cell, grade_id, is_code
-from m269_grader.intake.restoring.draft import Draft, adds_words, lines
+from m269_grader.intake.restoring.draft import Draft, adds_words, is_given_text, lines
 
+WORD = re.compile(r"([^\W\d_]+)")
 RECOGNISED = "had lost its label, and was recognised by what it holds"
 
 
@@ -50,6 +54,30 @@ def by_text(draft: Draft) -> None:
                 piece.role = fitting[0]
                 roles.remove(fitting[0])
         previous = previous if piece.role is None else piece.role
+
+
+def by_spelling(draft: Draft) -> None:
+    """Match a student's text to the instructor's, if the two differ only in some words' spelling.
+
+    The instructor has probably corrected a typo since the release, so none of it is an answer.
+    """
+    taken = {piece.role for piece in draft.pieces}
+    for role, original in enumerate(draft.originals):
+        if role in taken or not is_given_text(original):
+            continue
+        for piece in draft.own_cells_at(role):
+            if not is_code(piece.cell) and _is_respelt(piece.cell, original):
+                piece.cell, piece.role = original, role
+                break
+
+
+def _is_respelt(cell: Cell, original: Cell) -> bool:
+    """Tell whether two texts have the same words and punctuation, but for a letter or two."""
+    ours, theirs = (WORD.split(" ".join(lines(each))) for each in (original, cell))
+    if ours[::2] != theirs[::2]:  # what is between the words
+        return False
+    pairs = zip(ours[1::2], theirs[1::2])
+    return all(SequenceMatcher(None, one, other).ratio() > 2 / 3 for one, other in pairs)
 
 
 def by_likeness(draft: Draft) -> None:

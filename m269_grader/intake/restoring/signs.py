@@ -4,6 +4,7 @@ A sign only keeps the answer from an automatic 0. A marker decides what it is wo
 """
 
 import re
+from collections.abc import Iterator
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
@@ -15,8 +16,10 @@ SETUP = re.compile(
     r"|(\w+ *= *)?get_ipython\(\)\.(system|getoutput|run_line_magic|run_cell_magic\('(ba)?sh').*"
 )
 NUMBER_FOR_A_LETTER = re.compile(r"([a-z]) *= *\d+")
-LABEL = re.compile(r"(?i)\W*(q|question) ?\d+[a-z]?\b(?! *[=,])")  # as in "Q2: no", but not q2 = 0
+LABEL = re.compile(r"(?i)\W*(q|question|answer) ?\d+[a-z]?\b(?! *[=,])")  # but not q2 = 0
 STEP = re.compile(r"(?i)[#\s\"']*(step ?\d+\b|\d+[.)] )")
+EXPLANATION = re.compile(r"#.*(\bO\(|(?i:\b(algorithm|pseudo-?code|question)\b))")
+SENTENCE = 8  # words, which is more than a student's name and number take
 
 
 def may_be_written_answer(draft: Draft, piece: Piece) -> bool:
@@ -32,21 +35,37 @@ def may_be_written_answer(draft: Draft, piece: Piece) -> bool:
 
 
 def has_answers_elsewhere(draft: Draft) -> bool:
-    """Tell whether any cell has words under a label such as "Q2", or numbered steps among code.
-
-    One label in a written answer's cell is taken to be that answer's own.
-    """
-    given = {line for original in draft.originals for line in lines(original)}
-    for piece in draft.pieces:
-        own_lines = [line for line in lines(piece.cell) if line not in given]
-        is_written = piece.role is not None and notebook.is_written(draft.originals[piece.role])
-        labels = [line for line in own_lines if LABEL.match(line)]
-        steps = [line for line in own_lines if STEP.match(line)]
-        if len(labels) > (1 if is_written else 0):
+    """Tell whether any cell of the student's looks as if it holds a misplaced answer."""
+    for piece in _outside_tasks(draft):
+        own_lines = [line for line in lines(piece.cell) if line not in draft.given_lines]
+        if sum(bool(STEP.match(line)) for line in own_lines) > 1:
             return True
-        if len(steps) > 1 and notebook.is_code(piece.cell):
+        labels = sum(bool(LABEL.match(line)) for line in own_lines)
+        if notebook.is_code(piece.cell):
+            is_a_sign = labels > 0 or any(map(EXPLANATION.search, own_lines))
+        elif piece.role is None:
+            is_a_sign = labels > 0 or len(" ".join(own_lines).split()) >= SENTENCE
+        else:
+            is_a_sign = labels > 1  # one label in an answer's cell is that answer's own
+        if is_a_sign:
             return True
     return False
+
+
+def is_added_text(draft: Draft, piece: Piece) -> bool:
+    """Tell whether a cell is text with some line that the instructor didn't write."""
+    is_text = piece.role is None and not notebook.is_code(piece.cell)
+    return is_text and not draft.given_lines.issuperset(lines(piece.cell))
+
+
+def _outside_tasks(draft: Draft) -> Iterator[Piece]:
+    """Yield the cells, except those that answer a task, as students add their own for that."""
+    is_in_task = False
+    for piece in draft.pieces:
+        if piece.role is not None and notebook.grade_id(original := draft.originals[piece.role]):
+            is_in_task = bool(notebook.labels(original).get("task"))
+        if not is_in_task:
+            yield piece
 
 
 def _is_helper(draft: Draft, piece: Piece) -> bool:

@@ -18,7 +18,11 @@ from m269_grader.intake.restoring.draft import (
     lacks_a_line,
     lines,
 )
-from m269_grader.intake.restoring.signs import has_answers_elsewhere, may_be_written_answer
+from m269_grader.intake.restoring.signs import (
+    has_answers_elsewhere,
+    is_added_text,
+    may_be_written_answer,
+)
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
@@ -105,8 +109,14 @@ def _check_that_it_is_blank(draft: Draft, role: int) -> None:
             edit = Piece(notebook.new_cell("markdown", piece.undone))
             draft.pieces.insert(draft.pieces.index(piece) + 1, edit)
     has_code = any(may_be_written_answer(draft, p) for p in above + below if p.role is None)
-    if edited or has_code or has_answers_elsewhere(draft):
+    if edited or has_code or _has_text_above(draft, asked) or has_answers_elsewhere(draft):
         _leave_for_marker(draft, answer, role)
+
+
+def _has_text_above(draft: Draft, question: list[Piece]) -> bool:
+    """Tell whether the student added text just above a question, as Jupyter's `A` key does."""
+    places = (at for at in map(draft.pieces.index, question) if at)
+    return any(is_added_text(draft, draft.pieces[at - 1]) for at in places)
 
 
 def _is_blank(answer: Piece, original: Cell) -> bool:

@@ -115,6 +115,8 @@ def test_code_that_may_be_the_answer_stays_for_a_marker(
         ("# Q1: it scans", NOT_FOUND),
         ("# Question 1\n# It scans", NOT_FOUND),
         ('"""\n1. take each item\n2. compare it\n"""', NOT_FOUND),
+        ("# My algorithm: take each item", NOT_FOUND),
+        ("# This is O(n)", NOT_FOUND),
         ("# take each item\nq1, q3 = 1, 3", PROMPT),
     ],
 )
@@ -141,6 +143,35 @@ def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handou
     chosen = QUESTION.replace("(a)\n", "")
     cells = restored(work(handout, chosen), handout, rearranges)
     assert cells["why"]["source"] == NOT_FOUND and chosen in cells
+
+
+@pytest.mark.parametrize(
+    ("place", "typed", "expected"),
+    [
+        (0, "Name: A. Student, number 123", PROMPT),
+        (0, "1. It scans.\n2. It stops.", NOT_FOUND),
+        (0, "Answer 1: It scans.", NOT_FOUND),
+        (0, "I could not type in the boxes, but I think that it scans.", NOT_FOUND),
+        (1, "It scans.", NOT_FOUND),  # just above the question
+        (6, "1. This is for the task.\n2. So is this.", PROMPT),
+    ],
+)
+def test_text_far_from_a_blank_answer_may_be_that_answer(handout, place, typed, expected):
+    handout[:] = [text("# Lab"), *handout, text("Draw it.", grade_id="draw", task=True, points=1)]
+    cells = copy.deepcopy(handout)
+    cells.insert(place, text(typed))
+    assert restored(cells, handout)["why"]["source"] == expected
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize("handout", ["unlocked"], indirect=True)
+def test_a_typo_that_was_corrected_after_release_changes_nothing(handout, rearranges):
+    cells = work(handout, QUESTION.replace("slow", "slwo"))
+    cells[2]["source"] = "And thenn?"
+    draft = Draft(cells, handout, rearranges=rearranges)
+    restore_cells(draft)
+    assert [cell["source"] for cell in draft.cells()] == [cell["source"] for cell in handout]
+    assert not draft.notes
 
 
 def test_a_helper_that_the_program_uses_is_no_written_answer(handout):

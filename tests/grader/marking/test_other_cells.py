@@ -82,3 +82,16 @@ def test_a_kept_fingerprint_outlasts_new_work_with_the_same_answer(course):
     assert course.tab().answers()["first"]["work"] == "kept"
     hand_in(course, "first", "", "Thanks!", answer="It sorts.")
     assert course.tab().answers()["first"]["work"] != "kept"
+
+
+def test_an_answer_in_the_comments_of_their_code_is_shown(course):
+    work = course.notebook(own="# Q1: it scans\ndef own():\n    return 6")
+    course.grade_from(folder_of(course.root, {"first": work}))
+    assert "Q1: it scans" in course.tab().answers()["first"]["html"]
+
+
+def test_an_empty_cell_is_no_change_to_the_work(course):
+    course.hand_in({"first": "It scans."})
+    course.tab().do("mark", "first", score=4)
+    hand_in(course, "first", "", answer="It scans.")
+    assert not course.tab().data["state"]["flags"]
