@@ -4,10 +4,12 @@ import re
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id
+from m269_grader.intake.restoring.signs import is_name
 from m269_grader.intake.restoring.written import is_not_found
 
 REFERENCE = re.compile(
     r"(?i)\bsee\b(?! \w+\.\w)|\bcomments?\b|\bmy code\b"  # "see below", but not "see a.png"
+    r"|\b(above|below|previous answer|same as (for )?q)"
     r"|\]\((?!attachment:)|<img"  # a link, or a picture that isn't in the cell
 )
 
@@ -29,7 +31,8 @@ def cells_around(answer: list[Cell], cells: list[Cell]) -> list[Cell]:
     ends = [at for at, cell in enumerate(cells) if grade_id(cell) and not _is_only_read(cell)]
     start = max((at for at in ends if at < place), default=0)
     end = min((at for at in ends if at > place), default=None)
-    return [cell for cell in cells[start:end] if not grade_id(cell) and cell["source"].strip()]
+    around = (cell for cell in cells[start:end] if cell["source"].strip())
+    return [cell for cell in around if not (grade_id(cell) or is_name(cell))]
 
 
 def _is_only_read(cell: Cell) -> bool:

@@ -10,6 +10,7 @@ from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.around import cells_around, may_be_anywhere
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.intake.restoring.signs import is_name
 from m269_grader.intake.restoring.written import is_not_found
 from m269_grader.intake.submitted import submissions
 from m269_grader.lms.pairing import grouped
@@ -81,10 +82,12 @@ def _answer(
     own = responses.own_cells(manual.assignment, question.stem, cells)
     shown = [*responses.answer_cells(question, cells, own)]
     near, elsewhere = [cell for cell in cells_around(shown, cells) if cell in own], list[Cell]()
-    group, title = responses.digest_with_files(shown + near, work), ""
-    if may_be_anywhere(shown):
+    is_empty = not any(cell["source"].strip() for cell in shown)
+    is_blank = notebook.is_written(question.cell) and (is_empty or mark.automatic == 0)
+    if is_blank or may_be_anywhere(shown):
         handout = manual.assignment.templates[question.stem]["cells"]
         elsewhere = [c for c in own if c not in shown + near and _has_own_words(c, handout)]
+    group, title = responses.digest_with_files(shown + near + elsewhere, work), ""
     if question.is_task or may_be_anywhere(shown):
         group = student
     if why:
@@ -116,7 +119,7 @@ def _has_own_words(cell: Cell, handout: list[Cell]) -> bool:
     own = "".join(line for line in cell["source"].splitlines() if line.strip() not in given)
     if notebook.is_code(cell):
         return bool(own.strip()) and any(mark in cell["source"] for mark in ("#", '"""', "'''"))
-    return bool(own.strip()) and not is_not_found(cell["source"])
+    return bool(own.strip()) and not (is_not_found(cell["source"]) or is_name(cell))
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import parse
 from m269_grader.analysis.notebook import Cell
+from m269_grader.intake.restoring import signs
 from m269_grader.intake.restoring.draft import (
     Draft,
     Piece,
@@ -17,11 +18,6 @@ from m269_grader.intake.restoring.draft import (
     is_given_text,
     lacks_a_line,
     lines,
-)
-from m269_grader.intake.restoring.signs import (
-    has_answers_elsewhere,
-    is_added_text,
-    may_be_written_answer,
 )
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
@@ -108,15 +104,16 @@ def _check_that_it_is_blank(draft: Draft, role: int) -> None:
         if not any(other.cell["source"] == piece.undone for other in draft.pieces):
             edit = Piece(notebook.new_cell("markdown", piece.undone))
             draft.pieces.insert(draft.pieces.index(piece) + 1, edit)
-    has_code = any(may_be_written_answer(draft, p) for p in above + below if p.role is None)
-    if edited or has_code or _has_text_above(draft, asked) or has_answers_elsewhere(draft):
+    has_code = any(signs.may_be_written_answer(draft, p) for p in above + below if p.role is None)
+    has_words = _has_text_above(draft, asked) or signs.has_long_comments_beside(draft, role)
+    if edited or has_code or has_words or signs.has_answers_elsewhere(draft):
         _leave_for_marker(draft, answer, role)
 
 
 def _has_text_above(draft: Draft, question: list[Piece]) -> bool:
     """Tell whether the student added text just above a question, as Jupyter's `A` key does."""
     places = (at for at in map(draft.pieces.index, question) if at)
-    return any(is_added_text(draft, draft.pieces[at - 1]) for at in places)
+    return any(signs.is_added_text(draft, draft.pieces[at - 1]) for at in places)
 
 
 def _is_blank(answer: Piece, original: Cell) -> bool:

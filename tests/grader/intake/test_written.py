@@ -117,6 +117,10 @@ def test_code_that_may_be_the_answer_stays_for_a_marker(
         ('"""\n1. take each item\n2. compare it\n"""', NOT_FOUND),
         ("# My algorithm: take each item", NOT_FOUND),
         ("# This is O(n)", NOT_FOUND),
+        (
+            "# it looks at every item in turn,\n# and so the time grows with the list's length",
+            NOT_FOUND,
+        ),
         ("# take each item\nq1, q3 = 1, 3", PROMPT),
     ],
 )
@@ -126,11 +130,16 @@ def test_an_answer_in_another_answers_comments_goes_to_a_marker(
     handout.append(text("def f(): ...", grade_id="f", solution=True) | {"cell_type": "code"})
     cells = work(handout, QUESTION)
     cells[-1]["source"] = f"{comments}\ndef f():\n    return 1"
-    assert restored(cells, handout, rearranges)["why"]["source"] == expected
+    assert restored(cells, handout, rearranges)["then"]["source"] == expected
 
 
 @pytest.mark.parametrize(
-    ("typed", "expected"), [("Q1: It scans.\nQ2: It stops.", NOT_FOUND), ("Q2: It stops.", PROMPT)]
+    ("typed", "expected"),
+    [
+        ("Q1: It scans.\nQ2: It stops.", NOT_FOUND),
+        ("It stops.\nQ1: It scans.", NOT_FOUND),
+        ("Q2: It stops.", PROMPT),
+    ],
 )
 def test_two_labelled_answers_in_one_cell_send_a_blank_one_to_a_marker(handout, typed, expected):
     cells = work(handout, QUESTION)
@@ -153,6 +162,8 @@ def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handou
         (0, "Answer 1: It scans.", NOT_FOUND),
         (0, "I could not type in the boxes, but I think that it scans.", NOT_FOUND),
         (1, "It scans.", NOT_FOUND),  # just above the question
+        (1, "**Name:** A. Student\nStudent number: 123", PROMPT),
+        (6, "Q1: It scans.", NOT_FOUND),
         (6, "1. This is for the task.\n2. So is this.", PROMPT),
     ],
 )

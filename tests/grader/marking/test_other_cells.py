@@ -40,6 +40,7 @@ def test_each_is_shown_with_its_own_cells_and_takes_no_other_students_mark(cours
     ("answer", "first", "late"),
     [
         ("O(n)", ["# It scans once."], ["# It halves."]),
+        ("Same as above.", ["", "It scans once."], ["", "It halves."]),
         ("See the end.", ["", "It scans once."], ["", "It halves."]),
     ],
 )
@@ -95,3 +96,19 @@ def test_an_empty_cell_is_no_change_to_the_work(course):
     course.tab().do("mark", "first", score=4)
     hand_in(course, "first", "", answer="It scans.")
     assert not course.tab().data["state"]["flags"]
+
+
+def test_correcting_one_blank_answers_0_leaves_other_blanks_alone(course):
+    hand_in(course, "first", "", "It scans.", answer="YOUR ANSWER HERE")
+    hand_in(course, "late", "", answer="YOUR ANSWER HERE")
+    answers = course.tab().answers()
+    assert [course.written()[student] for student in ("first", "late")] == ["0", "0"]
+    assert "It scans." in answers["first"]["html"]
+    assert answers["first"]["group"] != answers["late"]["group"]
+
+
+def test_a_cell_with_the_students_name_is_not_shown_and_splits_no_group(course):
+    hand_in(course, "first", "# Name: Simulated One", answer="It scans.")
+    hand_in(course, "late", "", answer="It scans.")
+    first, late = map(course.tab().answers().get, ["first", "late"])
+    assert "Simulated" not in first["html"] and first["group"] == late["group"]
