@@ -4,7 +4,6 @@ import re
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, grade_id
-from m269_grader.intake.restoring.signs import is_name
 from m269_grader.intake.restoring.written import is_not_found
 
 REFERENCE = re.compile(
@@ -31,8 +30,7 @@ def cells_around(answer: list[Cell], cells: list[Cell]) -> list[Cell]:
     ends = [at for at, cell in enumerate(cells) if grade_id(cell) and not _is_only_read(cell)]
     start = max((at for at in ends if at < place), default=0)
     end = min((at for at in ends if at > place), default=None)
-    around = (cell for cell in cells[start:end] if cell["source"].strip())
-    return [cell for cell in around if not (grade_id(cell) or is_name(cell))]
+    return [cell for cell in cells[start:end] if not grade_id(cell) and cell["source"].strip()]
 
 
 def _is_only_read(cell: Cell) -> bool:

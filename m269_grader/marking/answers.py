@@ -7,14 +7,13 @@ from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.result import NotRun
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
-from m269_grader.gradebook.around import cells_around, may_be_anywhere
+from m269_grader.gradebook.around import may_be_anywhere
 from m269_grader.gradebook.ledger import Key
 from m269_grader.gradebook.manual_marks import ManualMarks
-from m269_grader.intake.restoring.signs import is_name
-from m269_grader.intake.restoring.written import is_not_found
 from m269_grader.intake.submitted import submissions
 from m269_grader.lms.pairing import grouped
 from m269_grader.marking.ordering import order_by_likeness
+from m269_grader.marking.other_cells import other_cells
 from m269_grader.report import changes, pages, results
 from m269_grader.report.diagnosis import Diagnosis, diagnose
 from m269_grader.report.results import Mark, Result
@@ -81,12 +80,10 @@ def _answer(
     cells = work[question.stem]["cells"]
     own = responses.own_cells(manual.assignment, question.stem, cells)
     shown = [*responses.answer_cells(question, cells, own)]
-    near, elsewhere = [cell for cell in cells_around(shown, cells) if cell in own], list[Cell]()
     is_empty = not any(cell["source"].strip() for cell in shown)
     is_blank = notebook.is_written(question.cell) and (is_empty or mark.automatic == 0)
-    if is_blank or may_be_anywhere(shown):
-        handout = manual.assignment.templates[question.stem]["cells"]
-        elsewhere = [c for c in own if c not in shown + near and _has_own_words(c, handout)]
+    handout = manual.assignment.templates[question.stem]["cells"]
+    near, elsewhere = other_cells(shown, cells, own, handout, is_blank=is_blank)
     group, title = responses.digest_with_files(shown + near + elsewhere, work), ""
     if question.is_task or may_be_anywhere(shown):
         group = student
@@ -111,15 +108,6 @@ def _answer(
         whole=result.fingerprints[responses.WHOLE],
         unplaced=[_value_in_words(manual, key) for key in outdated_off_the_page(manual, student)],
     )
-
-
-def _has_own_words(cell: Cell, handout: list[Cell]) -> bool:
-    """Tell whether a cell that the student has changed is text, or has comments or a docstring."""
-    given = {line.strip() for original in handout for line in original["source"].splitlines()}
-    own = "".join(line for line in cell["source"].splitlines() if line.strip() not in given)
-    if notebook.is_code(cell):
-        return bool(own.strip()) and any(mark in cell["source"] for mark in ("#", '"""', "'''"))
-    return bool(own.strip()) and not (is_not_found(cell["source"]) or is_name(cell))
 
 
 def outdated_off_the_page(manual: ManualMarks, student: str) -> list[Key]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
-from m269_grader.analysis.notebook import Cell
 from m269_grader.intake.restoring.draft import Draft, Piece, is_given_code, is_given_text, lines
 
 # An import, or the call that IPython makes of a line magic or a shell command.
@@ -66,15 +65,15 @@ def has_long_comments_beside(draft: Draft, role: int) -> bool:
     return False
 
 
-def is_name(cell: Cell) -> bool:
-    """Tell whether a cell only says who the student is, which a marker isn't to be shown."""
-    return bool(lines(cell)) and all(map(NAME.match, lines(cell)))
+def is_name(line: str) -> bool:
+    """Tell whether a line says who the student is, as "Name: …" does."""
+    return bool(NAME.match(line))
 
 
 def is_added_text(draft: Draft, piece: Piece) -> bool:
-    """Tell whether a cell is text with some line that the instructor didn't write."""
-    is_text = piece.role is None and not (notebook.is_code(piece.cell) or is_name(piece.cell))
-    return is_text and not draft.given_lines.issuperset(lines(piece.cell))
+    """Tell whether a cell is text in which the student wrote more than their name."""
+    is_text = piece.role is None and not notebook.is_code(piece.cell)
+    return is_text and not all(map(is_name, _own_lines(draft, piece.cell["source"])))
 
 
 def _has_label(draft: Draft, piece: Piece) -> bool:

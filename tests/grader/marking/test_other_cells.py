@@ -109,6 +109,9 @@ def test_correcting_one_blank_answers_0_leaves_other_blanks_alone(course):
 
 def test_a_cell_with_the_students_name_is_not_shown_and_splits_no_group(course):
     hand_in(course, "first", "# Name: Simulated One", answer="It scans.")
+    hand_in(course, "third", "", "Name: Simulated Three\n\nQ1: It halves.")
+    third = course.tab().answers()["third"]["html"]
+    assert "It halves." in third and "Simulated" not in third
     hand_in(course, "late", "", answer="It scans.")
     first, late = map(course.tab().answers().get, ["first", "late"])
     assert "Simulated" not in first["html"] and first["group"] == late["group"]
