@@ -163,6 +163,7 @@ def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handou
         (0, "I could not type in the boxes, but I think that it scans.", NOT_FOUND),
         (1, "It scans.", NOT_FOUND),  # just above the question
         (1, "**Name:** A. Student\nStudent number: 123", PROMPT),
+        (1, "Number: 5", NOT_FOUND),
         (6, "Q1: It scans.", NOT_FOUND),
         (6, "1. This is for the task.\n2. So is this.", PROMPT),
     ],
