@@ -20,7 +20,9 @@ LABEL = re.compile(r"(?i)\W*(q|question|answer) ?\d+[a-z]?\b(?! *[=,])")  # but 
 STEP = re.compile(r"(?i)[#\s\"']*(step ?\d+\b|\d+[.)] )")
 EXPLANATION = re.compile(r"#.*(\bO\(|(?i:\b(algorithm|pseudo-?code|question)\b))")
 COMMENT = re.compile(r'#.*|"""(?s:.*?)"""')  # or a docstring
-NAME = re.compile(r"(?i)([#*_-]+ ?[*_]*)?((my |full )?name|student (name|id|number)|e-?mail)[*_ ]*:")
+NAME = re.compile(
+    r"(?i)([#*_-]+ ?[*_]*)?((my |full )?name|student (name|id|number)|e-?mail)[*_ ]*:"
+)
 SENTENCE = 8  # words, which is more than a student's name and number take
 
 
