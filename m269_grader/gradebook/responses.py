@@ -93,8 +93,9 @@ def keep_fingerprints(
     """Give each response that the student hasn't changed since `before` the fingerprint it had."""
     old, new = (_from_cells(assignment, questions, each) for each in (before, work))
     had, kept = old | Fingerprints(_facts(before).get(KEPT, {})), {}
+    is_regrade = has_same_files(before, work)
     for column in new:
-        is_unchanged = has_same_files(before, work) or is_same(old[column], new[column])
+        is_unchanged = is_regrade or is_same(old[column], new[column])
         if is_unchanged and not is_same(had[column], new[column]):
             kept[column] = had[column]
     if kept:

@@ -1,4 +1,4 @@
-"""Matching a student's cells to the instructor's: by label, by equal text, then by likeness."""
+"""Matching a student's cells to the instructor's: by label, by text or spelling, then likeness."""
 
 import re
 from difflib import SequenceMatcher

@@ -30,6 +30,8 @@ FROM_QUESTION = "includes text from the question's cell that isn't in the curren
 # line that it takes for a call with no brackets.
 WORDS = re.compile(r"(?m)\A\s*%%(markdown|latex|html)\b|^[^#!%\n]*\S \S.*\?\s*$|^\s*[,;/?] ?\w+ ")
 
+Side = tuple[list[Piece], int | None]  # the cells on one side of an answer, and the next role
+
 
 def gather_all(draft: Draft) -> None:
     """Put each written answer into the cell that is marked, if the student typed it nearby.
@@ -49,7 +51,7 @@ def gather_all(draft: Draft) -> None:
                 piece.cell = piece.cell | text
                 draft.note(role, "had been turned into another kind of cell")
     for role in roles:
-        _check_that_it_is_blank(draft, role)
+        _leave_for_marker_if_misplaced(draft, role)
 
 
 def is_not_found(source: str) -> bool:
@@ -65,9 +67,7 @@ def _look_nearby(draft: Draft, role: int) -> None:
     [answer] = draft.with_role(role)
     if not _is_blank(answer, draft.originals[role]):
         return
-    at = draft.pieces.index(answer)
-    above, role_above = _nearby(draft, reversed(draft.pieces[:at]))
-    below, role_below = _nearby(draft, draft.pieces[at + 1 :])
+    (above, role_above), (below, role_below) = _both_sides(draft, answer)
     given = draft.originals[role_above : None if role_below is None else role_below + 1]
     texts = [*filter(is_given_text, given)]
     present = [draft.originals[p.role] for p in draft.pieces if p.role is not None]
@@ -86,7 +86,7 @@ def _look_nearby(draft: Draft, role: int) -> None:
         _gather(draft, role)
 
 
-def _check_that_it_is_blank(draft: Draft, role: int) -> None:
+def _leave_for_marker_if_misplaced(draft: Draft, role: int) -> None:
     """Leave a blank answer for a marker, if there is any sign that it was given in another place.
 
     Code stays where it is, as other cells may need it. An edit to the question or to given code
@@ -95,9 +95,7 @@ def _check_that_it_is_blank(draft: Draft, role: int) -> None:
     [answer] = draft.with_role(role)
     if not _is_blank(answer, draft.originals[role]):
         return
-    at = draft.pieces.index(answer)
-    above, question = _nearby(draft, reversed(draft.pieces[:at]))
-    below, _ = _nearby(draft, draft.pieces[at + 1 :])
+    (above, question), (below, _) = _both_sides(draft, answer)
     asked = [] if question is None else draft.with_role(question)
     edited = [piece for piece in asked + above + below if piece.undone]
     for piece in edited:
@@ -127,7 +125,13 @@ def _leave_for_marker(draft: Draft, answer: Piece, role: int) -> None:
     draft.note(role, LEFT_FOR_MARKER, always=True)
 
 
-def _nearby(draft: Draft, pieces: Iterable[Piece]) -> tuple[list[Piece], int | None]:
+def _both_sides(draft: Draft, answer: Piece) -> tuple[Side, Side]:
+    """Return the cells above a written answer and those below it, nearest first."""
+    at = draft.pieces.index(answer)
+    return _nearby(draft, reversed(draft.pieces[:at])), _nearby(draft, draft.pieces[at + 1 :])
+
+
+def _nearby(draft: Draft, pieces: Iterable[Piece]) -> Side:
     """Return the cells up to the first of the instructor's that isn't given code, and its role.
 
     The role is None if the notebook ends first.
