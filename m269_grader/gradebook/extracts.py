@@ -88,7 +88,8 @@ class Extracts:
             notebooks = [(folder / f"{stem}.ipynb").read_bytes() for stem in assignment.stems]
         except OSError:
             return None
-        made_from = files.digest(self._version, submission.receipt.notebook.encode(), *notebooks)
+        handed = [submission.receipt.notebook, *submission.receipt.documents.values()]
+        made_from = files.digest(self._version, *map(str.encode, handed), *notebooks)
         path = assignment.folder("originals", student) / EXTRACT
         with suppress(OSError, ValueError, msgspec.DecodeError):
             kept = msgspec.json.decode(path.read_bytes(), type=Extract)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from m269_grader.analysis.notebook import Work
 from m269_grader.course.assignment import Assignment
 from m269_grader.gradebook import responses, state
 from m269_grader.gradebook.ledger import Event, Key, Ledger
@@ -45,16 +44,14 @@ class GradedWork:
         cached_stamp, fingerprints = self._cache.get(student, (None, Fingerprints()))
         if cached_stamp != stamp:
             work = state.autograded(self.assignment, student)
-            fingerprints = self.fingerprints_of(work) if work else {}
+            fingerprints = (
+                responses.fingerprints(self.assignment, self.questions, work) if work else {}
+            )
             self._cache[student] = stamp, fingerprints
         versions = self.ledger.versions[student]
         if versions and not fingerprints:  # nbgrader removes the notebooks while it regrades
             return Fingerprints(versions[-1]["works"])
         return fingerprints
-
-    def fingerprints_of(self, work: Work) -> Fingerprints:
-        """Return a digest of each answer in these notebooks, by which a later change is noticed."""
-        return responses.fingerprints(self.assignment, self.questions, work)
 
     def version_events(self, student: str, fingerprints: Fingerprints) -> list[Event]:
         """Return the entry for the marking log that says a student's work has a new version.

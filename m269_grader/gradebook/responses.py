@@ -4,8 +4,7 @@ A fingerprint has two parts, with a dot between. The first is of the cells that 
 The second is of all that the mark rests on, such as the files beside the notebook. A notebook
 that doesn't list its files, as when nbgrader has graded it, has only the first.
 
-A new release, or a changed assignment, may restore the same work into other cells. The work then
-keeps the fingerprints that it had, in its notebooks' metadata.
+Work may keep the fingerprints that it had before, in its notebooks' metadata. `regrading` says why.
 """
 
 from collections.abc import Iterator, Mapping
@@ -45,10 +44,15 @@ def fingerprints(
     A fingerprint is a digest. Each mark given by hand is stored with one, so that we notice when
     the student hands in work that changes what was marked.
     """
-    return _from_cells(assignment, questions, work) | Fingerprints(_facts(work).get(KEPT, {}))
+    return from_cells(assignment, questions, work) | kept(work)
 
 
-def _from_cells(
+def kept(work: Work) -> Fingerprints:
+    """Return the fingerprints that some work has kept from an earlier grading."""
+    return Fingerprints(facts_of(work).get(KEPT, {}))
+
+
+def from_cells(
     assignment: Assignment, questions: Mapping[str, Question], work: Work
 ) -> Fingerprints:
     """Return the fingerprints that a student's cells and files give, whatever they had before."""
@@ -57,7 +61,7 @@ def _from_cells(
         own[stem] = own_cells(assignment, stem, graded["cells"])
         editable[stem] = [cell for cell in graded["cells"] if not notebook.is_locked(cell)]
     own_digests = {stem: digest_of_cells(cells) for stem, cells in own.items()}
-    listed_files = _facts(work).get("files")
+    listed_files = facts_of(work).get("files")
     beside = listed_files or {}
 
     def fingerprint(first_part: str, cells: list[Cell], paths: Mapping[str, str]) -> str:
@@ -87,27 +91,7 @@ def _from_cells(
     return by_column
 
 
-def keep_fingerprints(
-    assignment: Assignment, questions: Mapping[str, Question], before: Work, work: Work
-) -> None:
-    """Give each response that the student hasn't changed since `before` the fingerprint it had."""
-    old, new = (_from_cells(assignment, questions, each) for each in (before, work))
-    had, kept = old | Fingerprints(_facts(before).get(KEPT, {})), {}
-    is_regrade = has_same_files(before, work)
-    for column in new:
-        is_unchanged = is_regrade or is_same(old[column], new[column])
-        if is_unchanged and not is_same(had[column], new[column]):
-            kept[column] = had[column]
-    if kept:
-        _facts(work)[KEPT] = kept
-
-
-def has_same_files(before: Work, work: Work) -> bool:
-    """Tell whether two sets of autograded notebooks were made from the same handed-in files."""
-    return bool(_facts(before).get("work") == _facts(work)["work"])
-
-
-def _facts(work: Work) -> dict[str, Any]:
+def facts_of(work: Work) -> dict[str, Any]:
     """Return what we have recorded in the metadata of a student's first notebook."""
     facts: dict[str, Any] = next(iter(work.values()))["metadata"].get(KEY, {})
     return facts
@@ -137,7 +121,7 @@ def _files_named(cells: list[Cell], beside: Mapping[str, str]) -> dict[str, str]
 
 def digest_with_files(cells: list[Cell], work: Work) -> str:
     """Return a digest of some of a student's cells, and of any of their files that those name."""
-    named = _files_named(cells, _facts(work).get("files") or {})
+    named = _files_named(cells, facts_of(work).get("files") or {})
     return ".".join([digest_of_cells(cells), *named.values()])
 
 

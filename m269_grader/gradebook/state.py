@@ -10,8 +10,6 @@ from m269_grader.course.assignment import Assignment
 from m269_grader.intake.receipt import RELEASE
 from m269_grader.intake.submitted import Submission, stamp
 
-MARKED = "marked.txt"  # kept out of `autograded`, which nbgrader replaces
-
 
 class Standing(Enum):
     """Whether a submission's autograded notebooks are up to date, or it must be run again."""
@@ -42,32 +40,10 @@ def standing(assignment: Assignment, submission: Submission) -> tuple[Standing, 
     return Standing.CURRENT if is_final else Standing.PROVISIONAL, done
 
 
-def is_other_work(assignment: Assignment, student: str, work: Work) -> bool:
-    """Tell whether this work differs from what the student had graded before.
-
-    If so, any marks given by hand were for other answers, and need another look.
-    """
-    before, memo = autograded(assignment, student), assignment.folder("originals", student) / MARKED
-    is_ours = before and all("grader" in each["metadata"].get(KEY, {}) for each in before.values())
-    if is_ours or not memo.exists():  # or else nbgrader has replaced what we marked
-        old, new = ([*filter(None, _answers(each))] for each in (before or {}, work))
-        return bool(before) and old != new  # an empty cell, as Shift+Enter adds, is no change
-    return memo.read_text("utf-8") != _digest_of_answers(work)
-
-
 def save(assignment: Assignment, student: str, work: Work) -> None:
     """Write the notebooks, which say that the work is done. Record its marks first."""
     for stem, each in work.items():
         files.write(assignment.file("autograded", student, stem=stem), notebook.dumps(each))
-    remember(assignment, student, work)
-
-
-def remember(assignment: Assignment, student: str, work: Work) -> None:
-    """Save a digest of the work being graded, which any marks by hand from now on are for.
-
-    `is_other_work` compares later work with it, even if nbgrader has replaced our notebooks.
-    """
-    files.write(assignment.folder("originals", student) / MARKED, _digest_of_answers(work))
 
 
 def autograded(assignment: Assignment, student: str) -> Work | None:
@@ -76,16 +52,3 @@ def autograded(assignment: Assignment, student: str) -> Work | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         return {stem: {"metadata": {}} | notebook.read(path) for stem, path in paths.items()}
     return None
-
-
-def _digest_of_answers(work: Work) -> str:
-    """Return a fingerprint of the cells that a student wrote."""
-    return files.digest(*(text.encode(errors="replace") for text in _answers(work)))
-
-
-def _answers(work: Work) -> list[str]:
-    """Return the text of the cells that a student wrote, and that a marker may read."""
-    cells = [cell for each in work.values() for cell in each["cells"]]
-    has_task = any(notebook.labels(cell).get("task") for cell in cells)  # any cell may answer it
-    own = (c for c in cells if has_task or notebook.is_written(c) or notebook.is_code(c))
-    return [cell["source"].strip() for cell in own if not notebook.is_locked(cell)]

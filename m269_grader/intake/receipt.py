@@ -60,6 +60,7 @@ class Receipt:
     problem: str = ""  # why no notebook could be made
     history: list[Sighting] = field(default_factory=list)  # oldest first
     left_out: list[str] = field(default_factory=list)  # the files that can't go beside the work
+    documents: dict[str, str] = field(default_factory=dict)  # that may hold answers, with digests
     reader: str = ""  # the release of m269 that read the files
 
     def save(self, folder: Path) -> None:

@@ -79,9 +79,8 @@ def read_work(
     }
     contents = found.others | texts
     notes, repaired = start.notes + found.notes, start.repaired or found.is_repaired
-    digest = _digest(contents, assignment)
-    facts = replace(start, notebook=digest, notes=notes, repaired=repaired, left_out=found.left_out)
-    return facts, contents
+    facts = replace(start, notebook=_digest(contents, assignment), notes=notes, repaired=repaired)
+    return replace(facts, left_out=found.left_out, documents=found.documents), contents
 
 
 def _digest(contents: dict[str, bytes], assignment: Assignment) -> str:
@@ -129,5 +128,8 @@ def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE
 
     Comparing a stored stamp with a fresh one shows whether the work must be graded again.
     """
-    work = submission.receipt.notebook
-    return {"work": work, "checks": assignment.fingerprint(release), "grader": release}
+    known = submission.receipt
+    facts = {"work": known.notebook, "checks": assignment.fingerprint(release), "grader": release}
+    if release == RELEASE:  # what another release counted as documents isn't known
+        facts["documents"] = " ".join(sorted(known.documents.values()))
+    return facts

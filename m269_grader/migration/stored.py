@@ -16,6 +16,7 @@ from m269_grader.course.errors import Problem
 from m269_grader.course.folder import ANY
 from m269_grader.gradebook import database, record
 from m269_grader.gradebook.database import RowsByStudent
+from m269_grader.gradebook.regrading import Regrading, Version
 from m269_grader.intake import receipt
 from m269_grader.intake.submitted import stamp, submission
 from m269_grader.migration.results import explain_syntax_errors, upgrade_results
@@ -39,6 +40,7 @@ def migrate(assignment: Kind) -> Kind:
         return assignment
     with assignment.course.locked():
         _upgrade_receipts(assignment)
+        _upgrade_memos(assignment)
         if students := _upgrade_notebooks(assignment):
             _add_grades_for_tasks(assignment, students)
             _adopt_marks_table(assignment)
@@ -65,6 +67,15 @@ def _upgrade_receipts(assignment: Assignment) -> None:
                 history = [{"original": x, "sender": undated} for x in data.pop("earlier", [])]
                 history.append({"original": data["original"], "sender": data["sender"]})
                 files.write(path, json.dumps(data | {"format": receipt.FORMAT, "history": history}))
+
+
+def _upgrade_memos(assignment: Assignment) -> None:
+    """Convert each marked.txt, which had only a digest of the answers that were last graded."""
+    regrading = Regrading(assignment, questions={})
+    for student in assignment.course.those_in("originals", ANY, assignment.name):
+        if (path := assignment.folder("originals", student) / "marked.txt").exists():
+            regrading.remember(student, Version(answers=files.decode(path.read_bytes())[0]))
+            path.unlink()
 
 
 def _upgrade_notebooks(assignment: Assignment) -> list[str]:

@@ -21,9 +21,10 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.folder import Course
-from m269_grader.gradebook import database, state
+from m269_grader.gradebook import database
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import flag_if_marked
+from m269_grader.gradebook.regrading import Regrading
 from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.submitted import submission
 from m269_grader.nbgrader import formgrader
@@ -194,11 +195,13 @@ def _note_new_work(assignment: Assignment, student: str, work: Work) -> None:
     Opening the manual marks first records that those given so far were for the earlier work.
     """
     with ManualMarks(assignment).opened([student]) as manual:
-        manual.note(manual.graded.version_events(student, manual.graded.fingerprints_of(work)))
-    if state.is_other_work(assignment, student, work):
+        regrading = Regrading(assignment, manual.questions)
+        version, is_new = regrading.carry_over(student, work)
+        manual.note(manual.graded.version_events(student, version.from_cells | version.kept))
+    if is_new:
         with database.opened(assignment.course) as opened:
             flag_if_marked(database.Book(opened, assignment), [student])
-    state.remember(assignment, student, work)
+    regrading.remember(student, version)
 
 
 class RunChecks(stock.NbGraderPreprocessor):

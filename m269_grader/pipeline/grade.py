@@ -9,10 +9,11 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Work
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
-from m269_grader.gradebook import database, responses, state
+from m269_grader.gradebook import database, state
 from m269_grader.gradebook.extracts import Extract, Extracts
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.record import AutomaticMarks, Change, Entry, record
+from m269_grader.gradebook.regrading import Regrading, Version
 from m269_grader.intake.restoring.restore import restored_work
 from m269_grader.intake.submitted import Submission
 from m269_grader.pipeline.mark import mark
@@ -85,9 +86,10 @@ class Recorder:
         self.book, self.assignment, self.advance = book, book.assignment, advance
         self.manual = ManualMarks(self.assignment)
         self.entries: list[Entry] = []
-        self.just_run: list[tuple[Submission, Work]] = []  # the entries that have new notebooks
+        self.just_run: list[tuple[Submission, Work, Version]] = []  # entries with new notebooks
         self.changes: list[Change] = []
         self.reader, self.extracts = Extracts(self.assignment), dict[str, Extract | None]()
+        self.regrading = Regrading(self.assignment, self.reader.questions)
         self.due = monotonic() + BATCH_SECONDS
 
     def read(self, submission: Submission) -> Extract | None:
@@ -97,13 +99,10 @@ class Recorder:
 
     def add_new(self, submission: Submission, work: Work) -> None:
         """Add notebooks that have just been run to the batch."""
-        self.just_run.append((submission, work))
+        version, is_new = self.regrading.carry_over(submission.student, work)
+        self.just_run.append((submission, work, version))
         has_problem = any(map(notebook.problem, work.values()))
         automatic = None if has_problem else AutomaticMarks.of(self.assignment, work)
-        if before := state.autograded(self.assignment, submission.student):
-            responses.keep_fingerprints(self.assignment, self.reader.questions, before, work)
-        is_regrade = before and responses.has_same_files(before, work)
-        is_new = not is_regrade and state.is_other_work(self.assignment, submission.student, work)
         self.add(submission, automatic, is_new=is_new)
 
     def add(
@@ -123,8 +122,9 @@ class Recorder:
         for entry in self.entries:
             if entry.automatic:
                 self.assignment.pass_on(entry.student, "autograded")
-        for submission, work in self.just_run:
+        for submission, work, version in self.just_run:
             state.save(self.assignment, submission.student, work)
+            self.regrading.remember(submission.student, version)
             self.read(submission)  # now, while other cores are busy with the next students
         self.entries, self.just_run = [], []
         self.due = monotonic() + BATCH_SECONDS
@@ -135,7 +135,7 @@ class Recorder:
         A marker can then be told that their mark was for an earlier version of the answer.
         """
         manual = self.manual
-        students = (submission.student for submission, _ in self.just_run)
+        students = (submission.student for submission, *_ in self.just_run)
         regraded = [s for s in students if manual.graded.stamp(s) or manual.ledger.versions[s]]
         if regraded:
             with manual.opened(regraded):

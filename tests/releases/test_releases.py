@@ -77,7 +77,7 @@ def test_an_interrupted_migration_is_finished_and_a_finished_one_is_not_repeated
     migrated = contents()
     changed = {path.relative_to(full).parts[0] for path, _ in migrated.items() - before.items()}
     assert changed == {"autograded", "originals", "settings"}
-    for path in [*migrated.keys() - before.keys(), *full.glob("autograded/wrong*/words/*.ipynb")]:
+    for path in [*migrated.keys() ^ before.keys(), *full.glob("autograded/wrong*/words/*.ipynb")]:
         path.write_bytes(before[path]) if path in before else path.unlink()
     for _ in range(2):
         open_assignment(Course(full), "words")

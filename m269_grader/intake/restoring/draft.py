@@ -1,6 +1,7 @@
 """A submission's cells, while they are being restored."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,11 @@ def lines(cell: Cell) -> tuple[str, ...]:
     """Return a cell's visible lines, without the spacing that editors change."""
     text = notebook.without_secrets(cell["source"])
     return tuple(filter(None, map(str.strip, text.splitlines())))
+
+
+def lines_in(cells: list[Cell]) -> set[str]:
+    """Return every visible line in these cells."""
+    return {line for cell in cells for line in lines(cell)}
 
 
 def is_given_code(original: Cell) -> bool:
@@ -69,12 +75,20 @@ class Draft:
     >>> len(draft.with_role(None)), len(draft.with_role(0))
     (1, 0)
 
-    `rearranges` is the assignment's `Handling.rearranges_cells`.
+    `rearranges` is the assignment's `Handling.rearranges_cells`. `documents` names any files of
+    the student's in which they may have written answers.
     """
 
-    def __init__(self, cells: list[Cell], originals: list[Cell], *, rearranges: bool) -> None:
+    def __init__(
+        self,
+        cells: list[Cell],
+        originals: list[Cell],
+        *,
+        rearranges: bool,
+        documents: Sequence[str] = (),
+    ) -> None:
         self.pieces = [Piece(cell) for cell in cells]
-        self.originals, self.rearranges = originals, rearranges
+        self.originals, self.rearranges, self.documents = originals, rearranges, documents
         self.functions = notebook.to_write(originals)
         self.has_labels = any(map(grade_id, cells))
         self.lost: list[int] = []  # the roles whose labels no cell of the student's has
@@ -83,7 +97,7 @@ class Draft:
     @cached_property
     def given_lines(self) -> set[str]:
         """Every line in the instructor's cells."""
-        return {line for original in self.originals for line in lines(original)}
+        return lines_in(self.originals)
 
     def note(self, role: int, what: str, *, always: bool = False) -> None:
         """Tell the student and staff of a repair to the instructor's cell at index `role`.

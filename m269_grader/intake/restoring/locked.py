@@ -61,7 +61,8 @@ def _keep_additions(draft: Draft, piece: Piece, role: int) -> None:
     """Keep what a student added to an instructor's cell, as a cell of their own next to it."""
     original = draft.originals[role]
     has_function = bool(piece.names.functions & draft.functions)
-    has_written_answer = draft.is_question(role) and adds_words(piece.cell, original)
+    asks_for_words = draft.is_question(role) or bool(notebook.labels(original).get("task"))
+    has_written_answer = asks_for_words and adds_words(piece.cell, original)
     text, at = piece.cell["source"], draft.pieces.index(piece)
     known = {*lines(original), ""}
     added = "\n".join(line for line in text.splitlines() if line.strip() not in known)

@@ -29,7 +29,7 @@ def restored_work(submission: Submission, assignment: Assignment) -> Work:
     work = {stem: _restored_notebook(submission, assignment, stem) for stem in assignment.stems}
     beside = {path: files.digest(data) for path, data in submission.others(assignment).items()}
     for restored in work.values():
-        restored["metadata"][notebook.KEY]["files"] = beside
+        restored["metadata"][notebook.KEY]["files"] = submission.receipt.documents | beside
     return work
 
 
@@ -37,7 +37,8 @@ def _restored_notebook(submission: Submission, assignment: Assignment, stem: str
     """Return one notebook to grade. The template stands for one that wasn't handed in."""
     template, work = assignment.templates[stem], submission.notebook(stem)
     rearranges = assignment.handling.rearranges_cells
-    draft = Draft((work or template)["cells"], template["cells"], rearranges=rearranges)
+    cells, documents = (work or template)["cells"], [*submission.receipt.documents]
+    draft = Draft(cells, template["cells"], rearranges=rearranges, documents=documents)
     restore_cells(draft)
     where = f"in {stem}.ipynb, " if len(assignment.stems) > 1 else ""
     facts = {"format": notebook.FORMAT, "repairs": [where + x for x in dict.fromkeys(draft.notes)]}

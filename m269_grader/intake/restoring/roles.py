@@ -72,12 +72,23 @@ def by_spelling(draft: Draft) -> None:
 
 
 def _is_respelt(cell: Cell, original: Cell) -> bool:
-    """Tell whether two texts have the same words and punctuation, but for a letter or two."""
+    """Tell whether two texts have the same words and punctuation, but for typos."""
     ours, theirs = (WORD.split(" ".join(lines(each))) for each in (original, cell))
     if ours[::2] != theirs[::2]:  # what is between the words
         return False
-    pairs = zip(ours[1::2], theirs[1::2])
-    return all(SequenceMatcher(None, one, other).ratio() > 2 / 3 for one, other in pairs)
+    return all(map(_is_same_word, ours[1::2], theirs[1::2]))
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    """Tell whether two words differ in one letter at most, which isn't the first.
+
+    Any more could change the meaning, and so be a student's answer.
+
+    >>> _is_same_word("slow", "slwo"), _is_same_word("minimum", "maximum")
+    (True, False)
+    """
+    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return one[0].lower() == other[0].lower() and shared >= max(len(one), len(other)) - 1
 
 
 def by_likeness(draft: Draft) -> None:

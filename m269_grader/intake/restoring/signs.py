@@ -4,11 +4,11 @@ A sign only keeps the answer from an automatic 0. A marker decides what it is wo
 """
 
 import re
-from collections.abc import Iterator
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
-from m269_grader.intake.restoring.draft import Draft, Piece, is_given_code, is_given_text, lines
+from m269_grader.intake.restoring import naming
+from m269_grader.intake.restoring.draft import Draft, Piece, adds_words, is_given_text, lines_in
 
 # An import, or the call that IPython makes of a line magic or a shell command.
 SETUP = re.compile(
@@ -20,9 +20,6 @@ LABEL = re.compile(r"(?i)\W*(q|question|answer) ?\d+[a-z]?\b(?! *[=,])")  # but 
 STEP = re.compile(r"(?i)[#\s\"']*(step ?\d+\b|\d+[.)] )")
 EXPLANATION = re.compile(r"#.*(\bO\(|(?i:\b(algorithm|pseudo-?code|question)\b))")
 COMMENT = re.compile(r'#.*|"""(?s:.*?)"""')  # or a docstring
-NAME = re.compile(
-    r"(?i)([#*_-]+ ?[*_]*)?((my |full )?name|student (name|id|number)|e-?mail)[*_ ]*:"
-)
 SENTENCE = 8  # words, which is more than a student's name and number take
 
 
@@ -33,25 +30,31 @@ def may_be_written_answer(draft: Draft, piece: Piece) -> bool:
     """
     if not notebook.is_code(piece.cell) or _is_helper(draft, piece):
         return False
-    given = {line for cell in draft.originals if notebook.is_code(cell) for line in lines(cell)}
+    given = lines_in([*filter(notebook.is_code, draft.originals)])
     own_lines = {line.strip() for line in piece.names.python.splitlines()} - given - {""}
     return not all(_only_sets_up(draft, line) for line in own_lines)
 
 
 def has_answers_elsewhere(draft: Draft) -> bool:
     """Tell whether any cell of the student's looks as if it holds a misplaced answer."""
-    if any(_has_label(draft, piece) for piece in draft.pieces):
+    own = [piece.cell for piece in draft.with_role(None)]
+    top = naming.cells_at_top([piece.cell for piece in draft.pieces], own)
+    return any(_may_hold_an_answer(draft, p, is_at_top=p.cell in top) for p in draft.pieces)
+
+
+def _may_hold_an_answer(draft: Draft, piece: Piece, *, is_at_top: bool) -> bool:
+    """Tell whether a cell has a label, numbered steps, or more words than its purpose explains."""
+    own_lines = _own_lines(draft, piece.cell["source"])
+    own_lines = [line for line in own_lines if not naming.is_name(line, is_at_top=is_at_top)]
+    if piece.role is not None and notebook.is_written(draft.originals[piece.role]):
+        return len(own_lines) > 1  # so it may answer two questions
+    if any(map(LABEL.match, own_lines)) or sum(bool(STEP.match(line)) for line in own_lines) > 1:
         return True
-    for piece in _outside_tasks(draft):
-        own_lines = _own_lines(draft, piece.cell["source"])
-        has_steps = sum(bool(STEP.match(line)) for line in own_lines) > 1
-        if notebook.is_code(piece.cell):
-            has_words = any(map(EXPLANATION.search, own_lines))
-        else:
-            has_words = is_added_text(draft, piece) and _words_in(own_lines) >= SENTENCE
-        if has_steps or has_words:
-            return True
-    return False
+    if notebook.is_code(piece.cell):
+        return any(map(EXPLANATION.search, own_lines))
+    if not all(adds_words(piece.cell, text) for text in filter(is_given_text, draft.originals)):
+        return False  # it is the instructor's text in another style
+    return _words_in(own_lines) >= SENTENCE if is_at_top else bool(own_lines)
 
 
 def has_long_comments_beside(draft: Draft, role: int) -> bool:
@@ -67,22 +70,11 @@ def has_long_comments_beside(draft: Draft, role: int) -> bool:
     return False
 
 
-def is_name(line: str) -> bool:
-    """Tell whether a line says who the student is, as "Name: …" does."""
-    return bool(NAME.match(line))
-
-
 def is_added_text(draft: Draft, piece: Piece) -> bool:
     """Tell whether a cell is text in which the student wrote more than their name."""
     is_text = piece.role is None and not notebook.is_code(piece.cell)
-    return is_text and not all(map(is_name, _own_lines(draft, piece.cell["source"])))
-
-
-def _has_label(draft: Draft, piece: Piece) -> bool:
-    """Tell whether a cell has a label such as "Q2". One that starts a written answer is its own."""
     own_lines = _own_lines(draft, piece.cell["source"])
-    is_written = piece.role is not None and not notebook.is_code(piece.cell)
-    return any(map(LABEL.match, own_lines[1:] if is_written else own_lines))
+    return is_text and not all(naming.is_name(line, is_at_top=True) for line in own_lines)
 
 
 def _own_lines(draft: Draft, text: str) -> list[str]:
@@ -94,16 +86,6 @@ def _own_lines(draft: Draft, text: str) -> list[str]:
 def _words_in(text_lines: list[str]) -> int:
     """Return how many words these lines have."""
     return len(re.findall(r"\w+", " ".join(text_lines)))
-
-
-def _outside_tasks(draft: Draft) -> Iterator[Piece]:
-    """Yield the cells, except those that answer a task, as students add their own for that."""
-    is_in_task = False
-    for piece in draft.pieces:
-        if piece.role is not None and not is_given_code(original := draft.originals[piece.role]):
-            is_in_task = bool(notebook.labels(original).get("task"))
-        if not is_in_task:
-            yield piece
 
 
 def _is_helper(draft: Draft, piece: Piece) -> bool:

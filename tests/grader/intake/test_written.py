@@ -7,7 +7,7 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.intake.restoring.draft import Draft
 from m269_grader.intake.restoring.restore import restore_cells
-from m269_grader.intake.restoring.written import FROM_QUESTION, NOT_FOUND
+from m269_grader.intake.restoring.written import FROM_QUESTION, HAS_DOCUMENT, NOT_FOUND
 
 QUESTION, PROMPT = "Why is it slow?\n\n(a)\n(b)", "YOUR ANSWER HERE"
 
@@ -54,7 +54,8 @@ def restored(cells, handout, rearranges=False):
 )
 def test_an_answer_above_a_blank_prompt_is_gathered(handout, typed, expected, prompt, rearranges):
     cells = restored(work(handout, *typed, prompt=prompt), handout, rearranges)
-    assert (cells["why"]["source"], cells["then"]["source"]) == (expected, PROMPT)
+    other = NOT_FOUND if "\n" in expected else PROMPT  # a second line may answer it
+    assert (cells["why"]["source"], cells["then"]["source"]) == (expected, other)
 
 
 @pytest.mark.parametrize(
@@ -138,10 +139,11 @@ def test_an_answer_in_another_answers_comments_goes_to_a_marker(
     [
         ("Q1: It scans.\nQ2: It stops.", NOT_FOUND),
         ("It stops.\nQ1: It scans.", NOT_FOUND),
+        ("It stops.\n\nThe other one scans.", NOT_FOUND),
         ("Q2: It stops.", PROMPT),
     ],
 )
-def test_two_labelled_answers_in_one_cell_send_a_blank_one_to_a_marker(handout, typed, expected):
+def test_two_answers_in_one_cell_send_a_blank_one_to_a_marker(handout, typed, expected):
     cells = work(handout, QUESTION)
     cells[-1]["source"] = typed
     assert restored(cells, handout)["why"]["source"] == expected
@@ -165,7 +167,10 @@ def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handou
         (1, "**Name:** A. Student\nStudent number: 123", PROMPT),
         (1, "Number: 5", NOT_FOUND),
         (6, "Q1: It scans.", NOT_FOUND),
-        (6, "1. This is for the task.\n2. So is this.", PROMPT),
+        (6, "O(n)", NOT_FOUND),  # below the task
+        (6, "Name: merge sort", NOT_FOUND),
+        (6, "Student number: 123", PROMPT),
+        (0, "A. Student, 123", PROMPT),
     ],
 )
 def test_text_far_from_a_blank_answer_may_be_that_answer(handout, place, typed, expected):
@@ -184,6 +189,34 @@ def test_a_typo_that_was_corrected_after_release_changes_nothing(handout, rearra
     restore_cells(draft)
     assert [cell["source"] for cell in draft.cells()] == [cell["source"] for cell in handout]
     assert not draft.notes
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+@pytest.mark.parametrize(
+    ("given", "typed"), [("increasing", "decreasing"), ("minimum", "maximum"), ("LIFO", "FIFO")]
+)
+def test_a_word_that_is_changed_in_the_question_is_no_typo(handout, given, typed, rearranges):
+    handout[0]["source"] = f"Correct this:\n\nIt is {given}."
+    cells = restored(work(handout, f"Correct this:\n\nIt is {typed}."), handout, rearranges)
+    assert cells["why"]["source"] != PROMPT
+    assert any(typed in cell["source"] for cell in cells.values())
+
+
+@pytest.mark.parametrize("rearranges", [False, True])
+def test_a_blank_answer_may_be_in_a_document(handout, rearranges):
+    cells = work(handout, QUESTION, prompt="It scans.")
+    draft = Draft(cells, handout, rearranges=rearranges, documents=["mine.docx"])
+    restore_cells(draft)
+    texts = [cell["source"] for cell in draft.cells()]
+    assert texts == [QUESTION, "It scans.", "And then?", NOT_FOUND, HAS_DOCUMENT]
+    assert draft.notes[-1] == "cell then may be answered in mine.docx"
+
+
+def test_words_typed_into_a_task_are_kept_below_it(handout):
+    handout.append(text("Draw it.", grade_id="draw", task=True, locked=True, points=1))
+    cells = copy.deepcopy(handout)
+    cells[-1]["source"] += "\nA tree."
+    assert [*restored(cells, handout)][-2:] == ["draw", "A tree."]
 
 
 def test_a_helper_that_the_program_uses_is_no_written_answer(handout):

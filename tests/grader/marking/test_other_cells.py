@@ -8,6 +8,12 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import grade_id, new_cell
 from m269_grader.course import files
 from m269_grader.gradebook import state
+from m269_grader.gradebook.ledger import ManualMark
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.gradebook.questions import questions
+from m269_grader.gradebook.regrading import Regrading
+from m269_grader.marking.other_cells import other_cells
+from tests.grader.deriving.courses import labelled
 from tests.helpers import folder_of
 
 
@@ -99,8 +105,9 @@ def test_an_empty_cell_is_no_change_to_the_work(course):
 
 
 def test_correcting_one_blank_answers_0_leaves_other_blanks_alone(course):
-    hand_in(course, "first", "", "It scans.", answer="YOUR ANSWER HERE")
-    hand_in(course, "late", "", answer="YOUR ANSWER HERE")
+    codes = {"first": "# It scans.\ndef own(): ...", "late": "def own(): ..."}
+    handed = {student: course.notebook(own=code) for student, code in codes.items()}
+    course.grade_from(folder_of(course.root, handed))
     answers = course.tab().answers()
     assert [course.written()[student] for student in ("first", "late")] == ["0", "0"]
     assert "It scans." in answers["first"]["html"]
@@ -108,10 +115,38 @@ def test_correcting_one_blank_answers_0_leaves_other_blanks_alone(course):
 
 
 def test_a_cell_with_the_students_name_is_not_shown_and_splits_no_group(course):
-    hand_in(course, "first", "# Name: Simulated One", answer="It scans.")
-    hand_in(course, "third", "", "Name: Simulated Three\n\nQ1: It halves.")
+    hand_in(course, "first", "# Student name: Simulated One", answer="It scans.")
+    hand_in(course, "third", "", "My name: Simulated Three\n\nQ1: It halves.")
     third = course.tab().answers()["third"]["html"]
     assert "It halves." in third and "Simulated" not in third
     hand_in(course, "late", "", answer="It scans.")
     first, late = map(course.tab().answers().get, ["first", "late"])
     assert "Simulated" not in first["html"] and first["group"] == late["group"]
+
+
+def test_a_name_is_the_students_above_the_first_question_and_an_answer_below_it():
+    question = new_cell("markdown", "Which sort is it?")
+    answer = labelled("sort", "It is O(n log n).", 1, "markdown", grade=True, solution=True)
+    name, rest = (new_cell("markdown", f"Name: {x}") for x in ("Simulated One", "merge sort"))
+    cells, own = [name, question, rest, answer], [name, rest, answer]
+    assert other_cells([answer], cells, own, [question], is_blank=False).near == [rest]
+
+
+def test_a_mark_with_only_the_first_part_of_a_fingerprint_notices_a_change_nearby(course):
+    hand_in(course, "first", "# It scans.", answer="O(n)")
+    first_part = course.tab().answers()["first"]["work"].partition(".")[0]
+    with ManualMarks(course.assignment).opened() as manual:
+        manual.give_mark("algorithm", "first", ManualMark(score=4), by="North", work=first_part)
+    assert not course.tab().data["state"]["flags"]
+    hand_in(course, "first", "# It halves.", answer="O(n)")
+    assert "given for other work" in course.rows()["first"]["notes"]
+
+
+def test_new_text_near_an_answer_flags_a_marked_student(course):
+    work = json.loads(course.notebook(algorithm="O(n)"))
+    course.grade_from(folder_of(course.root, {"first": json.dumps(work).encode()}))
+    graded = state.autograded(course.assignment, "first")
+    graded["lab"]["cells"].insert(0, new_cell("markdown", "It halves."))
+    graded["lab"]["metadata"][notebook.KEY]["work"] = "other files"
+    regrading = Regrading(course.assignment, questions(course.assignment))
+    assert regrading.carry_over("first", graded)[1]

@@ -7,8 +7,14 @@ from random import Random
 
 import pytest
 
+from m269_grader.analysis import notebook
 from m269_grader.course import files
+from m269_grader.course.folder import Course
 from m269_grader.demo.students import saved
+from m269_grader.gradebook import state
+from m269_grader.gradebook.ledger import ManualMark
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.opening import open_assignment
 from tests import tiny
 from tests.grader import damage
 from tests.grader.nbgrader.commands import nbgrader
@@ -95,6 +101,30 @@ def test_stock_autograde_marks_a_crash_and_leaves_work_past_a_limit_ungraded(tin
     assert sum(stored_scores(course, name)["crash"].values()) == 4
     assert set(stored_scores(course, name)["long"].values()) == {None}
     assert "0 had to be run" in m269("grade", course, name).text
+
+
+@pytest.mark.slow
+def test_stock_autograde_keeps_fingerprints_and_flags_only_changed_work(tiny_course):
+    course, mine = tiny_course, tiny.work(tiny_course)
+    hand_in(course, tiny.NAME, {"s1": mine})
+    m269("grade", course, tiny.NAME)
+    assignment = open_assignment(Course(course), tiny.NAME)
+    earlier = state.autograded(assignment, "s1")
+    [answer] = filter(notebook.is_written, earlier[tiny.NAME]["cells"])
+    answer["source"] = "As an earlier release restored it."
+    state.save(assignment, "s1", earlier)
+    with ManualMarks(assignment).opened() as manual:
+        manual.give_mark("why", "s1", ManualMark(score=1), by="North")
+    m269("grade", course, tiny.NAME, "--force")
+
+    def is_flagged_after(work):
+        hand_in(course, tiny.NAME, {"s1": work})
+        nbgrader(course, "autograde", tiny.NAME, "--force")
+        with ManualMarks(assignment).opened() as manual:
+            return manual.is_flagged("s1")
+
+    assert not is_flagged_after(tiny.work(course, after=[""]))
+    assert is_flagged_after(tiny.work(course, why="Another reason."))
 
 
 @pytest.mark.slow

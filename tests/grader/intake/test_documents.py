@@ -1,0 +1,53 @@
+"""A written answer may be in a document that is handed in beside the notebook."""
+
+import pytest
+
+from m269_grader.gradebook.ledger import ManualMark
+from m269_grader.gradebook.manual_marks import ManualMarks
+from m269_grader.sandbox.runner import Runner
+from tests import tiny
+from tests.grader.gradebook.tiny import TinyCourse
+from tests.helpers import zip_of
+
+
+@pytest.fixture
+def course(tiny_course, tmp_path):
+    with Runner(jobs=1) as runner:
+        yield TinyCourse(tiny_course, tmp_path / "copy", runner, tiny.NAME)
+
+
+def hand_in(course, beside):
+    """Grade each student's blank answer with their other files, as Blackboard gives them."""
+    contents = {}
+    for student, others in beside.items():
+        start = f"Lab_{student}_attempt_2026-10-01-12-00-{len(str(others)):02}"
+        work = {"tiny.ipynb": tiny.work(course.root, why=None)} | others
+        contents |= {f"{start}_{name}": content for name, content in work.items()}
+        contents[f"{start}.txt"] = f"Name: Simulated Student ({student})\n".encode()
+    assert course.grade_from(zip_of(course.root, contents)).status == 0
+    return course.rows()
+
+
+def test_a_blank_answer_waits_for_a_marker_only_if_there_is_a_document(course):
+    rows = hand_in(
+        course,
+        {
+            "alone": {},
+            "data": {"numbers.csv": b"1,2", "README.md": b"From the handout."},
+            "photo": {"IMG_1.JPG": b"\xff\xd8"},
+            "word": {"answers.docx": b"words"},
+        },
+    )
+    marks = {student: row["why"] for student, row in rows.items()}
+    assert marks == {"alone": "0", "data": "0", "photo": "", "word": ""}
+    assert "may be answered in" in rows["word"]["notes"]
+
+
+def test_a_later_document_counts_though_the_notebook_is_the_same(course):
+    assert hand_in(course, {"s1": {}})["s1"]["why"] == "0"
+    assert hand_in(course, {"s1": {"answers.txt": b"It scans."}})["s1"]["why"] == ""
+    with ManualMarks(course.assignment).opened() as manual:
+        manual.give_mark("why", "s1", ManualMark(score=1), by="North")
+    assert "other work" not in course.grade_from(force=True).text
+    row = hand_in(course, {"s1": {"answers.txt": b"It halves the list."}})["s1"]
+    assert row["why"] == "1" and "given for other work" in row["notes"]
