@@ -140,5 +140,5 @@ def _hand_out(assignment: BuiltAssignment, material: Material) -> None:
     contents = assignment.released()
     for name in FROM_HANDOUT:
         contents[name] = pages.render(f"{name}.jinja", __package__, material=material).encode()
-    path = assignment.course.root / "handout" / f"{assignment.name}.zip"
+    path = assignment.handout
     files.write(path, files.zipped(contents))

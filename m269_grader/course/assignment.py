@@ -84,6 +84,11 @@ class Assignment(ABC):
         """How its submissions are read."""
 
     @property
+    def handout(self) -> Path:
+        """Where `m269 build` puts the zip for students."""
+        return self.course.root / "handout" / f"{self.name}.zip"
+
+    @property
     def whole_cells(self) -> WholeCells | None:
         """How cells are run whole, or None if they are run a statement at a time."""
         return None

@@ -9,7 +9,6 @@ from m269_grader.intake.restoring.written import is_not_found
 REFERENCE = re.compile(
     r"(?i)\bsee\b(?! \w+\.\w)|\bcomments?\b|\bmy code\b"  # "see below", but not "see a.png"
     r"|\b(above|below|previous answer|same as (for )?q)"
-    r"|\b(attached|document|docx?|odt|pdf)\b"
     r"|\]\((?!attachment:)|<img"  # a link, or a picture that isn't in the cell
 )
 

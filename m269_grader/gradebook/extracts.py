@@ -88,7 +88,7 @@ class Extracts:
             notebooks = [(folder / f"{stem}.ipynb").read_bytes() for stem in assignment.stems]
         except OSError:
             return None
-        handed = [submission.receipt.notebook, *submission.receipt.documents.values()]
+        handed = submission.receipt.notebook, submission.receipt.all_documents
         made_from = files.digest(self._version, *map(str.encode, handed), *notebooks)
         path = assignment.folder("originals", student) / EXTRACT
         with suppress(OSError, ValueError, msgspec.DecodeError):

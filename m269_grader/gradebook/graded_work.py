@@ -63,6 +63,16 @@ class GradedWork:
             return []
         return [{"do": "version", "student": student, "works": fingerprints}]
 
+    def completed(self, student: str, column: str, work: str) -> str:
+        """Return the whole fingerprint of which `work` is only the first part, if there is one.
+
+        It is the first with that part since the part was last known alone.
+        """
+        versions = [version["works"] for version in self.ledger.versions[student]]
+        known = [each.get(column, "") for each in [*versions, self.fingerprints(student)]]
+        since = max((at for at, each in enumerate(known) if each == work), default=0)
+        return next((each for each in known[since:] if each.startswith(f"{work}.")), "")
+
     def columns(self, key: Key) -> list[str]:
         """Return the questions that a mark, some extra credit or a comment is about.
 

@@ -216,15 +216,17 @@ class ManualMarks(MarksView):
         """Record which work a student's marks and comments are for, where that isn't yet known.
 
         Those from Formgrader may not say, so they are taken to be for the work last graded. One
-        that has only the first part of that work's fingerprint is given all of it.
+        that has only the first part of a fingerprint is given the rest, once that is known.
         """
         if not (fingerprints := self.graded.fingerprints(student)):
             return
         self._unsaved += self.graded.version_events(student, fingerprints)
         for key in self.values(student):
-            seen, current = self.work_of(key), fingerprints.get(self.graded.columns(key)[0], "")
-            if seen is None or current.startswith(f"{seen}."):
-                self.tie(key, current)
+            seen, column = self.work_of(key), self.graded.columns(key)[0]
+            if seen is None:
+                self.tie(key, fingerprints.get(column, ""))
+            elif whole := self.graded.completed(student, column, seen):
+                self.tie(key, whole)
             if seen is None and key.kind == "mark":
                 for conflict in self.conflicts(student, key.column):
                     self.settle(conflict, by="Formgrader")  # where a later change wins

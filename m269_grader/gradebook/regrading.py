@@ -26,8 +26,8 @@ MEMO = "marked.json"  # kept out of `autograded`, which nbgrader empties before 
 class Version:
     """Digests of one version of a student's work. Those that aren't known are None, or empty.
 
-    >>> Version("9f", work="3a").has_same_files(Version("c4", work="3a", documents=""))
-    True
+    >>> Version("9f", around="").is_like(Version("9f", around="c4"))
+    False
     """
 
     answers: str  # of their code and their written answers
@@ -37,9 +37,9 @@ class Version:
     from_cells: Fingerprints = field(default_factory=dict)
     kept: Fingerprints = field(default_factory=dict)  # these stand in place of those from cells
 
-    def has_same_files(self, later: "Version") -> bool:
-        """Tell whether a later version was made from the same handed-in files."""
-        return self.work == later.work and self.documents in (None, later.documents)
+    def is_like(self, later: "Version") -> bool:
+        """Tell whether a later version has the same cells near its answers, and documents."""
+        return self.around in (None, later.around) and self.documents in (None, later.documents)
 
 
 class Regrading:
@@ -54,10 +54,10 @@ class Regrading:
         Return the work's version, and whether the student has changed it. If so, any marks by
         hand need another look.
         """
-        before, now = self._last(student), self._version_of(work)
+        before, now = self.last(student), self._version_of(work)
         if not before:
             return now, False
-        is_regrade = before.has_same_files(now)
+        is_regrade = (before.work, before.documents) == (now.work, now.documents)
         for column in before.from_cells.keys() & now.from_cells.keys():
             old, new = before.from_cells[column], now.from_cells[column]
             had = before.kept.get(column, old)
@@ -67,14 +67,14 @@ class Regrading:
             responses.facts_of(work)[KEPT] = dict(sorted(now.kept.items()))
         # A digest that has come through the migration counts empty cells too.
         has_same_answers = before.answers in (now.answers, _digest(_answers(work)))
-        return now, not (is_regrade or (has_same_answers and before.around in (None, now.around)))
+        return now, not (is_regrade or (has_same_answers and before.is_like(now)))
 
     def remember(self, student: str, version: Version) -> None:
         """Record the version that any marks by hand are for, from now on."""
         path = self.assignment.folder("originals", student) / MEMO
         files.write(path, msgspec.json.encode(version))
 
-    def _last(self, student: str) -> Version | None:
+    def last(self, student: str) -> Version | None:
         """Return the version that we last graded, or else any that nbgrader has."""
         work = state.autograded(self.assignment, student)
         if not (work and all("grader" in each["metadata"].get(KEY, {}) for each in work.values())):

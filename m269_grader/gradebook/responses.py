@@ -62,7 +62,7 @@ def from_cells(
         editable[stem] = [cell for cell in graded["cells"] if not notebook.is_locked(cell)]
     own_digests = {stem: digest_of_cells(cells) for stem, cells in own.items()}
     listed_files = facts_of(work).get("files")
-    beside = listed_files or {}
+    beside, documents = listed_files or {}, _documents(work)
 
     def fingerprint(first_part: str, cells: list[Cell], paths: Mapping[str, str]) -> str:
         """Add a second part, of the cells and files that a mark rests on, if files are listed."""
@@ -78,16 +78,16 @@ def from_cells(
             code = [cell for cell in editable[stem] if notebook.is_code(cell)]
             by_column[column] = fingerprint(own_digests[stem], code, beside)
         elif question.is_task:  # any cell may answer it
-            by_column[column] = fingerprint(own_digests[stem], editable[stem], beside)
+            by_column[column] = fingerprint(own_digests[stem], editable[stem], beside | documents)
         else:
             answer = [*answer_cells(question, work[stem]["cells"], own[stem])]
             around = cells_around(answer, work[stem]["cells"])
             if assignment.handling.rearranges_cells:  # their text has been joined to the answer
                 around = [*filter(notebook.is_code, around)]
             cells, paths = _rests_on(answer, around, editable[stem], beside)
-            by_column[column] = fingerprint(digest_of_cells(answer), cells, paths)
+            by_column[column] = fingerprint(digest_of_cells(answer), cells, {**paths, **documents})
     every_cell = [cell for cells in editable.values() for cell in cells]
-    by_column[WHOLE] = fingerprint(digest_of_cells(every_cell), every_cell, beside)
+    by_column[WHOLE] = fingerprint(digest_of_cells(every_cell), every_cell, beside | documents)
     return by_column
 
 
@@ -95,6 +95,12 @@ def facts_of(work: Work) -> dict[str, Any]:
     """Return what we have recorded in the metadata of a student's first notebook."""
     facts: dict[str, Any] = next(iter(work.values()))["metadata"].get(KEY, {})
     return facts
+
+
+def _documents(work: Work) -> dict[str, str]:
+    """Return a student's documents, if any, as if one file. Any answer may go on in them."""
+    digest = facts_of(work).get("documents")
+    return {"": digest} if digest else {}
 
 
 def _rests_on(
@@ -120,8 +126,8 @@ def _files_named(cells: list[Cell], beside: Mapping[str, str]) -> dict[str, str]
 
 
 def digest_with_files(cells: list[Cell], work: Work) -> str:
-    """Return a digest of some of a student's cells, and of any of their files that those name."""
-    named = _files_named(cells, facts_of(work).get("files") or {})
+    """Return a digest of some of a student's cells, the files that those name and any documents."""
+    named = _files_named(cells, facts_of(work).get("files") or {}) | _documents(work)
     return ".".join([digest_of_cells(cells), *named.values()])
 
 

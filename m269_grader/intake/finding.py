@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,15 +14,12 @@ from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.intake import archive, beside, modules
+from m269_grader.intake.documents import documents
 from m269_grader.intake.reading import SCRIPT, Reading
 from m269_grader.intake.recognising import changeable_texts, is_merged_into, release_of, texts
-from m269_grader.intake.sorting import FROM_HANDOUT, PRINTOUT, Sorted, sort_files
+from m269_grader.intake.sorting import PRINTOUT, Sorted, sort_files
 
 SPARE = re.compile(r"(?i)copy|old|backup|untitled|scratch|draft")
-DOCUMENT = re.compile(
-    r"(?i)\.(docx?|odt|pages|rtf|pdf|tex|txt|md|png|jpe?g|heic)$"
-    r"|onlinetext\.html$"  # what a student types into Moodle
-)
 
 
 class Found(NamedTuple):
@@ -59,7 +57,9 @@ def find_work(
     With `by_name`, as under nbgrader, the files are taken to have the names that they should.
     """
     found = sort_files(handed, assignment)
+    versions = [name for of_one_notebook in found.versions.values() for name in of_one_notebook]
     chosen = _choose_all(found, assignment, by_name=by_name)
+    all_code = partial(_all_code, chosen.values(), found.contents, assignment)
     notes = [n for stem in assignment.stems for n in _how_read(stem, chosen, assignment, student)]
     if assignment.handling.keeps_other_files:
         extras = _files_beside(found, chosen, assignment, by_name=by_name)
@@ -74,23 +74,8 @@ def find_work(
         notes=[*map(files.one_line, notes)],
         is_repaired=any(each.reading.is_repaired for each in chosen.values()),
         left_out=[*map(files.one_line, extras.left_out)],
-        documents=_documents(found, chosen, assignment),
+        documents=documents(found, versions, all_code, assignment),
     )
-
-
-def _documents(found: Sorted, chosen: dict[str, Chosen], assignment: Assignment) -> dict[str, str]:
-    """Return the files in which a student may have written answers, each with a digest.
-
-    Those are texts and pictures, unless they are the handout's, or the instructor's code uses them.
-    """
-    work, documents = {each.name for each in chosen.values()}, {}
-    for name in filter(DOCUMENT.search, [*found.contents, *found.unread]):
-        file = PurePosixPath(name).name
-        is_given = file in FROM_HANDOUT or any(x.name == file for x in assignment.support.values())
-        is_used = name in work or file in assignment.given_code
-        if not (is_given or is_used or archive.is_hidden(name)):
-            documents[files.one_line(name)] = files.digest(found.contents.get(name, b""))
-    return documents
 
 
 def _choose_all(found: Sorted, assignment: Assignment, *, by_name: bool) -> dict[str, Chosen]:

@@ -63,6 +63,12 @@ class Receipt:
     documents: dict[str, str] = field(default_factory=dict)  # that may hold answers, with digests
     reader: str = ""  # the release of m269 that read the files
 
+    @property
+    def all_documents(self) -> str:
+        """One digest of the documents, whatever their names. It is empty if there are none."""
+        digests = sorted(map(str.encode, self.documents.values()))
+        return files.digest(*digests) if digests else ""
+
     def save(self, folder: Path) -> None:
         """Write the receipt into a student's folder in `originals`."""
         data = {"format": FORMAT, **msgspec.to_builtins(self)}

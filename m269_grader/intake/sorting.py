@@ -28,6 +28,7 @@ class Sorted:
 
     versions: dict[str, dict[str, Reading]] = field(default_factory=dict)  # by notebook, then file
     contents: dict[str, bytes] = field(default_factory=dict)  # of every file that can be read
+    named_as_ours: dict[str, bytes] = field(default_factory=dict)  # and so not in `contents`
     archives: list[str] = field(default_factory=list)
     unread: dict[str, Unreadable] = field(default_factory=dict)  # such as one that is too large
     damaged: dict[str, Unreadable] = field(default_factory=dict)  # each may be the real work
@@ -58,6 +59,8 @@ def sort_files(handed: list[archive.File], assignment: Assignment) -> Sorted:
     for name, data in archive.unpacked(handed, with_others=others):
         if keeps_others or PurePosixPath(name).name not in ours:
             _add(found, name, data, assignment)
+        elif isinstance(data, bytes):
+            found.named_as_ours[name] = data
         if sum(map(len, found.versions.values())) > MOST_VERSIONS * len(assignment.stems):
             break
     for versions in found.versions.values():

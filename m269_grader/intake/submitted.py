@@ -128,8 +128,5 @@ def stamp(assignment: Assignment, submission: Submission, release: str = RELEASE
 
     Comparing a stored stamp with a fresh one shows whether the work must be graded again.
     """
-    known = submission.receipt
-    facts = {"work": known.notebook, "checks": assignment.fingerprint(release), "grader": release}
-    if release == RELEASE:  # what another release counted as documents isn't known
-        facts["documents"] = " ".join(sorted(known.documents.values()))
-    return facts
+    work = {"work": submission.receipt.notebook, "documents": submission.receipt.all_documents}
+    return work | {"checks": assignment.fingerprint(release), "grader": release}

@@ -84,6 +84,7 @@ def _answer(
     is_blank = notebook.is_written(question.cell) and (is_empty or mark.automatic == 0)
     handout = manual.assignment.templates[question.stem]["cells"]
     near, elsewhere = other_cells(shown, cells, own, handout, is_blank=is_blank)
+    has_documents = not why and bool(responses.facts_of(work).get("documents"))
     group, title = responses.digest_with_files(shown + near + elsewhere, work), ""
     if question.is_task or may_be_anywhere(shown):
         group = student
@@ -92,6 +93,7 @@ def _answer(
         if why.fix and not title:
             title = changes.in_words(why.fix)
         group = f"{title or group} {why.check.fingerprint} {mark.automatic}"
+    parts = {"cells": shown, "near": near, "elsewhere": elsewhere, "why": why}
     return Answer(
         student=student,
         name=result.sender.name,
@@ -99,9 +101,7 @@ def _answer(
         group=group,
         title=title,
         text="\n\n".join(cell["source"] for cell in shown + near + elsewhere),
-        html=pages.render(
-            "answer.html", __package__, cells=shown, near=near, elsewhere=elsewhere, why=why
-        ).strip(),
+        html=pages.render("answer.html", __package__, **parts, has_documents=has_documents).strip(),
         code=_own_code(cells, own, start_below="" if question.is_task or why else question.answer),
         automatic=mark.automatic,
         extra=manual.grades[student][mark.grade_id].extra_credit or 0,

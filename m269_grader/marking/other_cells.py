@@ -8,7 +8,7 @@ from m269_grader.analysis.notebook import Cell
 from m269_grader.gradebook.around import cells_around, may_be_anywhere
 from m269_grader.intake.restoring import naming
 from m269_grader.intake.restoring.draft import lines, lines_in
-from m269_grader.intake.restoring.written import HAS_DOCUMENT, NOT_FOUND
+from m269_grader.intake.restoring.written import is_not_found
 
 
 class OtherCells(NamedTuple):
@@ -33,7 +33,7 @@ def other_cells(
 def _has_own_words(cell: Cell, given: set[str]) -> bool:
     """Tell whether a cell has lines besides the `given` ones, and is text or has comments."""
     text = cell["source"]
-    if text in (NOT_FOUND, HAS_DOCUMENT) or given.issuperset(lines(cell)):
+    if is_not_found(text) or given.issuperset(lines(cell)):
         return False
     return not notebook.is_code(cell) or any(mark in text for mark in ("#", '"""', "'''"))
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from nbgrader import api
@@ -12,12 +13,14 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY
 from m269_grader.course import files
 from m269_grader.course.assignment import FORMAT, Assignment
-from m269_grader.course.errors import Problem
+from m269_grader.course.errors import Problem, Unreadable
 from m269_grader.course.folder import ANY
 from m269_grader.gradebook import database, record
 from m269_grader.gradebook.database import RowsByStudent
+from m269_grader.gradebook.questions import questions
 from m269_grader.gradebook.regrading import Regrading, Version
-from m269_grader.intake import receipt
+from m269_grader.intake import history, originals, receipt
+from m269_grader.intake.finding import find_work
 from m269_grader.intake.submitted import stamp, submission
 from m269_grader.migration.results import explain_syntax_errors, upgrade_results
 from m269_grader.report import workbook
@@ -40,10 +43,11 @@ def migrate(assignment: Kind) -> Kind:
         return assignment
     with assignment.course.locked():
         _upgrade_receipts(assignment)
-        _upgrade_memos(assignment)
+        _list_documents(assignment)
         if students := _upgrade_notebooks(assignment):
             _add_grades_for_tasks(assignment, students)
             _adopt_marks_table(assignment)
+        _upgrade_memos(assignment)
         assignment.remember(format=FORMAT)
     return assignment
 
@@ -69,12 +73,29 @@ def _upgrade_receipts(assignment: Assignment) -> None:
                 files.write(path, json.dumps(data | {"format": receipt.FORMAT, "history": history}))
 
 
+def _list_documents(assignment: Assignment) -> None:
+    """Add the student's documents to each receipt, so that only a new one counts as a change."""
+    for student in assignment.course.those_in("originals", ANY, assignment.name):
+        folder = assignment.folder("originals", student)
+        known = receipt.load(folder)
+        if known and known.history and not known.problem:
+            attempt = history.attempts(known.history)[history.counted(known.history)]
+            with suppress(OSError, Unreadable):
+                found = find_work(originals.kept(assignment, student, attempt), assignment, student)
+                if found.documents:
+                    replace(known, documents=found.documents).save(folder)
+
+
 def _upgrade_memos(assignment: Assignment) -> None:
     """Convert each marked.txt, which had only a digest of the answers that were last graded."""
-    regrading = Regrading(assignment, questions={})
-    for student in assignment.course.those_in("originals", ANY, assignment.name):
-        if (path := assignment.folder("originals", student) / "marked.txt").exists():
-            regrading.remember(student, Version(answers=files.decode(path.read_bytes())[0]))
+    students = assignment.course.those_in("originals", ANY, assignment.name)
+    regrading = Regrading(assignment, questions(assignment) if students else {})
+    for student in students:
+        path = assignment.folder("originals", student) / "marked.txt"
+        with suppress(OSError):  # there may be none, or the originals may be read-only
+            memo = Version(answers=files.decode(path.read_bytes())[0])
+            last = regrading.last(student)
+            regrading.remember(student, last if last and last.work else memo)
             path.unlink()
 
 
@@ -91,11 +112,11 @@ def _upgrade_notebooks(assignment: Assignment) -> list[str]:
             facts = marked.setdefault("metadata", {}).get(KEY, {})
             is_unsigned = "grader" not in facts and (has_results or "work" in facts)
             if is_unsigned:  # under nbgrader's own autograde, 1.0.0 stamped nothing at all
-                handed = submission(assignment, student)
-                marked["metadata"][KEY] = facts = stamp(assignment, handed, FIRST_RELEASE) | facts
                 for cell in marked["cells"]:
                     explain_syntax_errors(cell)
-            if has_results or is_unsigned:
+            if is_unsigned or "grader" in facts:  # 1.1.0's stamp lacks only the documents
+                handed = submission(assignment, student)
+                marked["metadata"][KEY] = facts = stamp(assignment, handed, FIRST_RELEASE) | facts
                 files.write(path, notebook.dumps(marked))
             if facts.get("grader") == FIRST_RELEASE:
                 first_release.append(student)

@@ -20,12 +20,12 @@ def is_name(line: str, *, is_at_top: bool) -> bool:
 
 
 def cells_at_top(cells: list[Cell], own: list[Cell]) -> list[Cell]:
-    """Return the cells above a notebook's first question. `own` are those that a student added."""
-    first_answer = next((at for at, cell in enumerate(cells) if _is_asked_for(cell)), len(cells))
-    given = (at for at in range(first_answer) if cells[at] not in own)
-    return cells[: max((at for at in given if not notebook.is_code(cells[at])), default=0)]
+    """Return the cells above a notebook's first answer, or if that is in words, above its question.
 
-
-def _is_asked_for(cell: Cell) -> bool:
-    """Tell whether a cell is for a student's answer, in words or in code."""
-    return bool(notebook.labels(cell).get("solution"))
+    `own` are the cells that a student added.
+    """
+    first = next((at for at, c in enumerate(cells) if notebook.labels(c).get("solution")), None)
+    if first is None or notebook.is_code(cells[first]):
+        return cells[:first]
+    texts = (at for at in range(first) if cells[at] not in own and not notebook.is_code(cells[at]))
+    return cells[: max(texts, default=0)]

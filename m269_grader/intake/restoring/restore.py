@@ -29,7 +29,7 @@ def restored_work(submission: Submission, assignment: Assignment) -> Work:
     work = {stem: _restored_notebook(submission, assignment, stem) for stem in assignment.stems}
     beside = {path: files.digest(data) for path, data in submission.others(assignment).items()}
     for restored in work.values():
-        restored["metadata"][notebook.KEY]["files"] = submission.receipt.documents | beside
+        restored["metadata"][notebook.KEY]["files"] = beside
     return work
 
 

@@ -80,15 +80,18 @@ def _is_respelt(cell: Cell, original: Cell) -> bool:
 
 
 def _is_same_word(one: str, other: str) -> bool:
-    """Tell whether two words differ in one letter at most, which isn't the first.
+    """Tell whether two words differ by one letter at most, which is wrong, missing or misplaced.
 
-    Any more could change the meaning, and so be a student's answer.
+    A change to the first letter, or to a short word, could be a student's answer.
 
     >>> _is_same_word("slow", "slwo"), _is_same_word("minimum", "maximum")
     (True, False)
     """
-    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    return one[0].lower() == other[0].lower() and shared >= max(len(one), len(other)) - 1
+    length = max(len(one), len(other))
+    if length < 4 or one[0].lower() != other[0].lower():
+        return one == other
+    blocks = SequenceMatcher(None, one, other).get_matching_blocks()
+    return sum(block.size for block in blocks) >= length - 1
 
 
 def by_likeness(draft: Draft) -> None:

@@ -16,11 +16,15 @@ SETUP = re.compile(
     r"|(\w+ *= *)?get_ipython\(\)\.(system|getoutput|run_line_magic|run_cell_magic\('(ba)?sh').*"
 )
 NUMBER_FOR_A_LETTER = re.compile(r"([a-z]) *= *\d+")
-LABEL = re.compile(r"(?i)\W*(q|question|answer) ?\d+[a-z]?\b(?! *[=,])")  # but not q2 = 0
+NUMBERED = r"(q|question|answer) ?\d+[a-z]?\b(?! *[=,])"  # but not q2 = 0
+LABEL = re.compile(rf"(?i)\W*{NUMBERED}")
+LATER_LABEL = re.compile(rf"(?i)\W*\w.*\b{NUMBERED}")
 STEP = re.compile(r"(?i)[#\s\"']*(step ?\d+\b|\d+[.)] )")
 EXPLANATION = re.compile(r"#.*(\bO\(|(?i:\b(algorithm|pseudo-?code|question)\b))")
 COMMENT = re.compile(r'#.*|"""(?s:.*?)"""')  # or a docstring
-SENTENCE = 8  # words, which is more than a student's name and number take
+SENTENCE_IN_CODE = re.compile(r"""^[^#'"]*[#'"].*\b([A-Za-z]+[,.]? ){7}[A-Za-z]""")
+SMALL_WORD = re.compile(r"\b[a-z]")  # which a student's name and number seldom have
+SENTENCE = 8  # words
 
 
 def may_be_written_answer(draft: Draft, piece: Piece) -> bool:
@@ -47,25 +51,31 @@ def _may_hold_an_answer(draft: Draft, piece: Piece, *, is_at_top: bool) -> bool:
     own_lines = _own_lines(draft, piece.cell["source"])
     own_lines = [line for line in own_lines if not naming.is_name(line, is_at_top=is_at_top)]
     if piece.role is not None and notebook.is_written(draft.originals[piece.role]):
-        return len(own_lines) > 1  # so it may answer two questions
+        return len(own_lines) > 1 or any(map(LATER_LABEL.match, own_lines))  # it may answer two
     if any(map(LABEL.match, own_lines)) or sum(bool(STEP.match(line)) for line in own_lines) > 1:
         return True
     if notebook.is_code(piece.cell):
-        return any(map(EXPLANATION.search, own_lines))
+        is_scratch = piece.role is None and not piece.names.functions
+        patterns = [EXPLANATION, SENTENCE_IN_CODE] if is_scratch else [EXPLANATION]
+        return any(pattern.search(line) for pattern in patterns for line in own_lines)
     if not all(adds_words(piece.cell, text) for text in filter(is_given_text, draft.originals)):
         return False  # it is the instructor's text in another style
-    return _words_in(own_lines) >= SENTENCE if is_at_top else bool(own_lines)
+    return any(map(SMALL_WORD.search, own_lines)) if is_at_top else bool(own_lines)
 
 
 def has_long_comments_beside(draft: Draft, role: int) -> bool:
-    """Tell whether the answer before or after this one is code, with sentences in its comments."""
+    """Tell whether the answer before or after this one is code, with sentences in its comments.
+
+    One is enough in the answer before, since the question may well be about that code.
+    """
     answers = [r for r, cell in enumerate(draft.originals) if notebook.labels(cell).get("solution")]
     at = answers.index(role)
     beside = answers[max(at - 1, 0) : at + 2]
     for piece in draft.pieces:
         if piece.role in beside and notebook.is_code(piece.cell):
             comments = "\n".join(COMMENT.findall(piece.cell["source"]))
-            if _words_in(_own_lines(draft, comments)) >= 2 * SENTENCE:
+            sentences = 1 if piece.role == beside[0] != role else 2
+            if _words_in(_own_lines(draft, comments)) >= sentences * SENTENCE:
                 return True
     return False
 

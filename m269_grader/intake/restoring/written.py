@@ -22,7 +22,6 @@ from m269_grader.intake.restoring.draft import (
 
 # nbgrader gives 0 for the untouched prompt, and leaves this one to a person.
 NOT_FOUND = "*No written answer was found here. Look for it in the student's other cells.*"
-HAS_DOCUMENT = "*It may be in a separate document, which is with the student's original files.*"
 LEFT_FOR_MARKER = "was blank or missing, so it was left for a marker"
 GATHERED = "was gathered from the text below its question"
 # Such text may be the instructor's own, if they have edited the question since its release.
@@ -53,8 +52,8 @@ def gather_all(draft: Draft) -> None:
                 draft.note(role, "had been turned into another kind of cell")
     for role in roles:
         _leave_for_marker_if_misplaced(draft, role)
-    for role in roles if draft.documents else []:
-        _point_to_documents(draft, role)
+        if draft.documents and is_not_found(draft.with_role(role)[0].cell["source"]):
+            draft.note(role, f"may be answered in {' or '.join(draft.documents[:3])}", always=True)
 
 
 def is_not_found(source: str) -> bool:
@@ -109,18 +108,6 @@ def _leave_for_marker_if_misplaced(draft: Draft, role: int) -> None:
     has_words = _has_text_above(draft, asked) or signs.has_long_comments_beside(draft, role)
     if edited or has_code or has_words or draft.documents or signs.has_answers_elsewhere(draft):
         _leave_for_marker(draft, answer, role)
-
-
-def _point_to_documents(draft: Draft, role: int) -> None:
-    """If an answer wasn't found, tell its marker that the student also handed in documents.
-
-    Only the note names them, as a file's name may give the student's.
-    """
-    [answer] = draft.with_role(role)
-    if is_not_found(answer.cell["source"]):
-        pointer = Piece(notebook.new_cell("markdown", HAS_DOCUMENT))
-        draft.pieces.insert(draft.pieces.index(answer) + 1, pointer)
-        draft.note(role, f"may be answered in {' or '.join(draft.documents[:3])}", always=True)
 
 
 def _has_text_above(draft: Draft, question: list[Piece]) -> bool:

@@ -1,13 +1,18 @@
 """A written answer may be in a document that is handed in beside the notebook."""
 
+import zipfile
+
 import pytest
 
+from m269_grader.analysis.notebook import new_cell, new_notebook
 from m269_grader.gradebook.ledger import ManualMark
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.sandbox.runner import Runner
 from tests import tiny
 from tests.grader.gradebook.tiny import TinyCourse
 from tests.helpers import zip_of
+
+WITH_DOCUMENTS = ["readme", "second", "photo", "word"]
 
 
 @pytest.fixture
@@ -20,7 +25,7 @@ def hand_in(course, beside):
     """Grade each student's blank answer with their other files, as Blackboard gives them."""
     contents = {}
     for student, others in beside.items():
-        start = f"Lab_{student}_attempt_2026-10-01-12-00-{len(str(others)):02}"
+        start = f"Lab_{student}_attempt_2026-10-01-12-00-{min(len(str(others)), 59):02}"
         work = {"tiny.ipynb": tiny.work(course.root, why=None)} | others
         contents |= {f"{start}_{name}": content for name, content in work.items()}
         contents[f"{start}.txt"] = f"Name: Simulated Student ({student})\n".encode()
@@ -29,17 +34,20 @@ def hand_in(course, beside):
 
 
 def test_a_blank_answer_waits_for_a_marker_only_if_there_is_a_document(course):
+    readme = zipfile.Path(course.assignment.handout, "README.md").read_bytes()
     rows = hand_in(
         course,
         {
             "alone": {},
-            "data": {"numbers.csv": b"1,2", "README.md": b"From the handout."},
+            "handout": {"README.md": readme.replace(b"\n", b"\r\n"), "timestamp.txt": b"1"},
+            "readme": {"README.md": readme + b"It scans."},
+            "second": {"Question1.ipynb": new_notebook([new_cell("markdown", "It scans.")], {})},
             "photo": {"IMG_1.JPG": b"\xff\xd8"},
             "word": {"answers.docx": b"words"},
         },
     )
     marks = {student: row["why"] for student, row in rows.items()}
-    assert marks == {"alone": "0", "data": "0", "photo": "", "word": ""}
+    assert marks == {"alone": "0", "handout": "0"} | dict.fromkeys(WITH_DOCUMENTS, "")
     assert "may be answered in" in rows["word"]["notes"]
 
 

@@ -7,7 +7,7 @@ import pytest
 from m269_grader.analysis import notebook
 from m269_grader.intake.restoring.draft import Draft
 from m269_grader.intake.restoring.restore import restore_cells
-from m269_grader.intake.restoring.written import FROM_QUESTION, HAS_DOCUMENT, NOT_FOUND
+from m269_grader.intake.restoring.written import FROM_QUESTION, NOT_FOUND
 
 QUESTION, PROMPT = "Why is it slow?\n\n(a)\n(b)", "YOUR ANSWER HERE"
 
@@ -118,6 +118,7 @@ def test_code_that_may_be_the_answer_stays_for_a_marker(
         ('"""\n1. take each item\n2. compare it\n"""', NOT_FOUND),
         ("# My algorithm: take each item", NOT_FOUND),
         ("# This is O(n)", NOT_FOUND),
+        ("# Take each item, and keep it if it fits", PROMPT),
         (
             "# it looks at every item in turn,\n# and so the time grows with the list's length",
             NOT_FOUND,
@@ -140,6 +141,7 @@ def test_an_answer_in_another_answers_comments_goes_to_a_marker(
         ("Q1: It scans.\nQ2: It stops.", NOT_FOUND),
         ("It stops.\nQ1: It scans.", NOT_FOUND),
         ("It stops.\n\nThe other one scans.", NOT_FOUND),
+        ("It stops. Q1: It scans.", NOT_FOUND),
         ("Q2: It stops.", PROMPT),
     ],
 )
@@ -171,6 +173,8 @@ def test_an_option_that_is_chosen_by_deleting_the_others_reaches_a_marker(handou
         (6, "Name: merge sort", NOT_FOUND),
         (6, "Student number: 123", PROMPT),
         (0, "A. Student, 123", PROMPT),
+        (0, "log n", NOT_FOUND),
+        (0, "![1](attachment:1.png)", NOT_FOUND),
     ],
 )
 def test_text_far_from_a_blank_answer_may_be_that_answer(handout, place, typed, expected):
@@ -193,7 +197,8 @@ def test_a_typo_that_was_corrected_after_release_changes_nothing(handout, rearra
 
 @pytest.mark.parametrize("rearranges", [False, True])
 @pytest.mark.parametrize(
-    ("given", "typed"), [("increasing", "decreasing"), ("minimum", "maximum"), ("LIFO", "FIFO")]
+    ("given", "typed"),
+    [("increasing", "decreasing"), ("minimum", "maximum"), ("LIFO", "FIFO"), ("BFS", "BST")],
 )
 def test_a_word_that_is_changed_in_the_question_is_no_typo(handout, given, typed, rearranges):
     handout[0]["source"] = f"Correct this:\n\nIt is {given}."
@@ -208,8 +213,29 @@ def test_a_blank_answer_may_be_in_a_document(handout, rearranges):
     draft = Draft(cells, handout, rearranges=rearranges, documents=["mine.docx"])
     restore_cells(draft)
     texts = [cell["source"] for cell in draft.cells()]
-    assert texts == [QUESTION, "It scans.", "And then?", NOT_FOUND, HAS_DOCUMENT]
+    assert texts == [QUESTION, "It scans.", "And then?", NOT_FOUND]
     assert draft.notes[-1] == "cell then may be answered in mine.docx"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("print('It looks at each item of the list')", NOT_FOUND),
+        ("print('done')", PROMPT),
+        ("[x for x in items if x not in seen]", PROMPT),
+    ],
+)
+def test_a_sentence_in_a_distant_scratch_cell_may_be_an_answer(handout, code, expected):
+    cells = [*work(handout, QUESTION), notebook.new_cell("code", code)]
+    cells[3]["source"] = "It stops."
+    assert restored(cells, handout)["why"]["source"] == expected
+
+
+def test_one_sentence_in_the_code_before_a_question_may_answer_it(handout):
+    handout.insert(0, text("def f(): ...", grade_id="f", solution=True) | {"cell_type": "code"})
+    cells = copy.deepcopy(handout)
+    cells[0]["source"] = "def f():\n    return 1  # For an empty list it gives 1, as it stops"
+    assert restored(cells, handout)["why"]["source"] == NOT_FOUND
 
 
 def test_words_typed_into_a_task_are_kept_below_it(handout):

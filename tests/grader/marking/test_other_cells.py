@@ -12,6 +12,7 @@ from m269_grader.gradebook.ledger import ManualMark
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.gradebook.questions import questions
 from m269_grader.gradebook.regrading import Regrading
+from m269_grader.intake.restoring.naming import cells_at_top
 from m269_grader.marking.other_cells import other_cells
 from tests.grader.deriving.courses import labelled
 from tests.helpers import folder_of
@@ -150,3 +151,35 @@ def test_new_text_near_an_answer_flags_a_marked_student(course):
     graded["lab"]["metadata"][notebook.KEY]["work"] = "other files"
     regrading = Regrading(course.assignment, questions(course.assignment))
     assert regrading.carry_over("first", graded)[1]
+
+
+def test_answers_that_come_with_different_documents_share_no_mark(course):
+    work = course.notebook(algorithm="Handwritten", own="import helper\nopen('data.csv')")
+    used = {"helper.py": b"x = 1", "data.csv": b"1", "lab.html": b"<html></html>"}
+    beside = {"a": {"scans.zip": files.zipped({"1.jpg": b"1"})}, "b": {"mine": b"It scans."}}
+    handed = {
+        f"{student}/{name}": content
+        for student, others in (beside | {"c": used, "d": {}}).items()
+        for name, content in ({"lab.ipynb": work} | others).items()
+    }
+    for path, content in handed.items():
+        files.write(course.home / "handed" / path, content)
+    course.grade_from(course.home / "handed")
+    a, b, c, d = map(course.tab().answers().get, "abcd")
+    assert len({a["group"], b["group"], c["group"]}) == 3 and c["group"] == d["group"]
+    assert ["other files" in each["html"] for each in (a, b, c)] == [True, True, False]
+
+
+def test_a_late_mark_with_only_a_first_part_is_for_the_first_work_that_had_it(course):
+    hand_in(course, "first", "# It scans.", answer="O(n)")
+    first_part = course.tab().answers()["first"]["work"].partition(".")[0]
+    hand_in(course, "first", "# It halves.", answer="O(n)")
+    with ManualMarks(course.assignment).opened() as manual:
+        manual.give_mark("algorithm", "first", ManualMark(score=4), by="North", work=first_part)
+    assert course.tab().data["state"]["flags"] == ["first"]
+
+
+def test_a_name_above_a_first_answer_in_code_is_at_the_top():
+    title, name = new_cell("markdown", "# Lab"), new_cell("markdown", "Name: Simulated One")
+    code = labelled("code", "x = 1", 1, grade=True, solution=True)
+    assert name in cells_at_top([title, name, code], own=[name, code])

@@ -1,0 +1,85 @@
+"""The files in which a student may have written answers. We call them documents.
+
+A file is one unless something else explains why it was handed in.
+"""
+
+import re
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from m269_grader.course import files
+from m269_grader.course.assignment import Assignment
+from m269_grader.course.folder import EXCHANGE_FILES
+from m269_grader.intake import archive
+from m269_grader.intake.sorting import FROM_HANDOUT, Sorted
+
+FOR_READING = re.compile(r"(?i)\.(docx?|odt|rtf|pdf|tex|txt|md|png|jpe?g|gif|webp|svg|heic)$")
+IMPORT = re.compile(r"(?m)^\s*(?:import|from) .*")
+
+
+def documents(
+    found: Sorted, work: Collection[str], all_code: Callable[[], str], assignment: Assignment
+) -> dict[str, str]:
+    """Return a digest of each document, by its name.
+
+    `work` names the files that are versions of the work. `all_code` gives the student's code
+    with the instructor's.
+    """
+    handed = dict.fromkeys(found.unread, b"") | found.contents | found.named_as_ours
+    others = {
+        name: data
+        for name, data in handed.items()
+        if not (_is_work(name, work, found, assignment) or _is_given(name, data, assignment))
+    }
+    code = all_code() if others else ""
+    return {
+        files.one_line(name): files.digest(data)
+        for name, data in others.items()
+        # A student's code may only mention their text, or show their picture.
+        if not _is_used(name, assignment.given_code if FOR_READING.search(name) else code)
+    }
+
+
+def _is_work(name: str, work: Collection[str], found: Sorted, assignment: Assignment) -> bool:
+    """Tell whether a file is a version of the work, its archive or its web page, or other work."""
+    if any(f"{each}/".startswith(f"{name}/") for each in work):
+        return True
+    if name.endswith(".html") and PurePosixPath(name).stem in assignment.stems:
+        return True
+    return found.refused.get(name) in found.misplaced
+
+
+def _is_given(name: str, data: bytes, assignment: Assignment) -> bool:
+    """Tell whether a file is a program's, or is the handout's and has no words added."""
+    file = PurePosixPath(name).name
+    if file in EXCHANGE_FILES or archive.is_hidden(name):
+        return True
+    originals = _handed_out(file, assignment)
+    return any(not FOR_READING.search(file) or data.split() == each.split() for each in originals)
+
+
+def _handed_out(file: str, assignment: Assignment) -> Iterator[bytes]:
+    """Yield the content of each of the instructor's files that has this name."""
+    yield from (path.read_bytes() for path in assignment.support.values() if path.name == file)
+    if file in FROM_HANDOUT:
+        with suppress(OSError, KeyError, zipfile.BadZipFile):
+            yield zipfile.Path(assignment.handout, file).read_bytes()
+
+
+def _is_used(name: str, code: str) -> bool:
+    """Tell whether some code names a file or its archive, or imports it.
+
+    >>> [_is_used(name, "import shapes; open('a_1.csv')") for name in ("shapes/box.py", "1.csv")]
+    [True, False]
+    """
+    *folders, file = name.split("/")
+    if file in FROM_HANDOUT:  # our helper's messages mention these
+        return False
+    if file.endswith(".py"):
+        imported = re.findall(r"\w+", " ".join(IMPORT.findall(code)))
+        if not {*folders[-1:], file.removesuffix(".py")}.isdisjoint(imported):
+            return True
+    names = [file, *(folder for folder in folders if folder.endswith(".zip"))]
+    return any(re.search(rf"(?<![\w.-]){re.escape(each)}(?!\w)", code) for each in names)
