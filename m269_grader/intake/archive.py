@@ -144,11 +144,11 @@ def unpacked(
 ) -> Iterator[tuple[str, bytes | Unreadable]]:
     """Yield the name and bytes of each of a student's files, opening any archives among them.
 
-    A file that can't be read comes with the cause in place of its bytes.
+    An archive is yielded too, as `Packed`. A file that can't be read comes with the cause in place
+    of its bytes.
 
     `with_others` is for work that may read its other files. It chooses the files to yield, hidden
-    or not, and each archive is yielded too, as `Packed`. An archive of only data, such as a
-    workbook, then stays shut.
+    or not. An archive of only data, such as a workbook, then stays shut.
     """
     wanted = with_others or _without_hidden
     waiting = [(file, 0) for file in reversed(wanted(files))]
@@ -163,8 +163,7 @@ def unpacked(
             if file.is_hidden or not (data.startswith(ZIP_STARTS) or tar.is_packed(data)):
                 yield file.name, data
                 continue
-            if with_others:
-                yield file.name, Packed(data)
+            yield file.name, Packed(data)
             members = _archive_members(file, data, depth)
             if not with_others or any(map(_may_be_work, members)):
                 entries += len(members)

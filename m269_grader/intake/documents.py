@@ -11,8 +11,11 @@ from pathlib import PurePosixPath
 
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
+from m269_grader.course.errors import Unreadable
 from m269_grader.course.folder import EXCHANGE_FILES
 from m269_grader.intake import archive
+from m269_grader.intake.reading import read
+from m269_grader.intake.restoring.draft import lines_in
 from m269_grader.intake.sorting import FROM_HANDOUT, Sorted
 
 FOR_READING = re.compile(r"(?i)\.(docx?|odt|rtf|pdf|tex|txt|md|png|jpe?g|gif|webp|svg|heic)$")
@@ -24,15 +27,16 @@ def documents(
 ) -> dict[str, str]:
     """Return a digest of each document, by its name.
 
-    `work` names the files that are versions of the work. `all_code` gives the student's code
-    with the instructor's.
+    `work` names the files that are marked, and any copies that add no text to them. `all_code`
+    gives the student's code with the instructor's.
     """
-    handed = dict.fromkeys(found.unread, b"") | found.contents | found.named_as_ours
+    handed = dict.fromkeys(found.unread, b"") | found.contents | found.passed_over
     others = {
         name: data
         for name, data in handed.items()
         if not (_is_work(name, work, found, assignment) or _is_given(name, data, assignment))
     }
+    others = {name: data for name, data in others.items() if not _is_empty_notebook(name, data)}
     code = all_code() if others else ""
     return {
         files.one_line(name): files.digest(data)
@@ -49,6 +53,13 @@ def _is_work(name: str, work: Collection[str], found: Sorted, assignment: Assign
     if name.endswith(".html") and PurePosixPath(name).stem in assignment.stems:
         return True
     return found.refused.get(name) in found.misplaced
+
+
+def _is_empty_notebook(name: str, data: bytes) -> bool:
+    """Tell whether a file is a notebook with nothing in it, as Untitled.ipynb often is."""
+    with suppress(Unreadable):
+        return name.endswith(".ipynb") and not lines_in(read(name, data).notebook["cells"])
+    return False
 
 
 def _is_given(name: str, data: bytes, assignment: Assignment) -> bool:

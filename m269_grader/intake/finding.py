@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -17,6 +17,7 @@ from m269_grader.intake import archive, beside, modules
 from m269_grader.intake.documents import documents
 from m269_grader.intake.reading import SCRIPT, Reading
 from m269_grader.intake.recognising import changeable_texts, is_merged_into, release_of, texts
+from m269_grader.intake.restoring.draft import lines_in
 from m269_grader.intake.sorting import PRINTOUT, Sorted, sort_files
 
 SPARE = re.compile(r"(?i)copy|old|backup|untitled|scratch|draft")
@@ -57,9 +58,9 @@ def find_work(
     With `by_name`, as under nbgrader, the files are taken to have the names that they should.
     """
     found = sort_files(handed, assignment)
-    versions = [name for of_one_notebook in found.versions.values() for name in of_one_notebook]
     chosen = _choose_all(found, assignment, by_name=by_name)
     all_code = partial(_all_code, chosen.values(), found.contents, assignment)
+    marked = [*(each.name for each in chosen.values()), *_mere_copies(found, chosen, assignment)]
     notes = [n for stem in assignment.stems for n in _how_read(stem, chosen, assignment, student)]
     if assignment.handling.keeps_other_files:
         extras = _files_beside(found, chosen, assignment, by_name=by_name)
@@ -74,7 +75,7 @@ def find_work(
         notes=[*map(files.one_line, notes)],
         is_repaired=any(each.reading.is_repaired for each in chosen.values()),
         left_out=[*map(files.one_line, extras.left_out)],
-        documents=documents(found, versions, all_code, assignment),
+        documents=documents(found, marked, all_code, assignment),
     )
 
 
@@ -106,6 +107,16 @@ def _choose_all(found: Sorted, assignment: Assignment, *, by_name: bool) -> dict
             if stem.lower() in name.lower() and PRINTOUT.search(name):
                 raise Unreadable(f"{name} was handed in, but not the notebook {stem}.ipynb")
     return chosen
+
+
+def _mere_copies(found: Sorted, chosen: dict[str, Chosen], assignment: Assignment) -> Iterator[str]:
+    """Yield the names of the versions that weren't chosen, unless they have text of their own."""
+    for stem, versions in found.versions.items():
+        for name, reading in versions.items():
+            known = lines_in(chosen[stem].reading.notebook["cells"])
+            text = lines_in([c for c in reading.notebook["cells"] if not notebook.is_code(c)])
+            if text <= known | lines_in(assignment.templates[stem]["cells"]):
+                yield name
 
 
 def _is_untouched(reading: Reading, stem: str, assignment: Assignment) -> bool:

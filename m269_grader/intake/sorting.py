@@ -28,7 +28,8 @@ class Sorted:
 
     versions: dict[str, dict[str, Reading]] = field(default_factory=dict)  # by notebook, then file
     contents: dict[str, bytes] = field(default_factory=dict)  # of every file that can be read
-    named_as_ours: dict[str, bytes] = field(default_factory=dict)  # and so not in `contents`
+    # Archives, and files named like the handout's, if the assignment keeps only the notebook.
+    passed_over: dict[str, bytes] = field(default_factory=dict)
     archives: list[str] = field(default_factory=list)
     unread: dict[str, Unreadable] = field(default_factory=dict)  # such as one that is too large
     damaged: dict[str, Unreadable] = field(default_factory=dict)  # each may be the real work
@@ -57,10 +58,10 @@ def sort_files(handed: list[archive.File], assignment: Assignment) -> Sorted:
     others = partial(without_litter, assignment=assignment) if keeps_others else None
     ours = {*FROM_HANDOUT, *(file.name for file in assignment.support.values())}
     for name, data in archive.unpacked(handed, with_others=others):
-        if keeps_others or PurePosixPath(name).name not in ours:
+        if keeps_others or not (PurePosixPath(name).name in ours or type(data) is archive.Packed):
             _add(found, name, data, assignment)
         elif isinstance(data, bytes):
-            found.named_as_ours[name] = data
+            found.passed_over[name] = data
         if sum(map(len, found.versions.values())) > MOST_VERSIONS * len(assignment.stems):
             break
     for versions in found.versions.values():

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -156,8 +157,7 @@ def _notebooks_in(file: File) -> list[File]:
     with suppress(Unreadable):
         members = (
             File(tuple(name.split("/")), len(data), "", partial(_reopen_member, file, name))
-            for name, data in archive.unpacked([file])
-            if isinstance(data, bytes)
+            for name, data in _members(file)
         )
         return [member for member in members if member.is_code]
     return []
@@ -165,8 +165,14 @@ def _notebooks_in(file: File) -> list[File]:
 
 def _reopen_member(zip_file: File, name: str) -> io.BytesIO:
     """Unpack one file from a zip again, so that a class's notebooks are never all in memory."""
-    data = next(data for member, data in archive.unpacked([zip_file]) if member == name)
-    return io.BytesIO(data if isinstance(data, bytes) else b"")
+    return io.BytesIO(next((data for member, data in _members(zip_file) if member == name), b""))
+
+
+def _members(zip_file: File) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of each readable file in a zip, but not of the archives."""
+    for name, data in archive.unpacked([zip_file]):
+        if isinstance(data, bytes) and not isinstance(data, archive.Packed):
+            yield name, data
 
 
 def _words(text: str) -> list[str]:

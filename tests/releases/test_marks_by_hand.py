@@ -4,6 +4,7 @@
 are a tutor's file and a typed workbook, which haven't been taken in.
 """
 
+import json
 import shutil
 import zipfile
 from pathlib import Path
@@ -61,3 +62,15 @@ def test_a_new_build_leaves_its_coach_off(course, tmp_path):
     assert m269("build", course, "--from", source_of(tmp_path / "new", NAME)).status == 0
     with zipfile.ZipFile(course / f"handout/{NAME}.zip") as handout:
         assert not [each for each in handout.namelist() if "coach" in each]
+
+
+def test_a_document_that_was_left_aside_is_no_change_to_the_work(course):
+    folder = course / "originals/3" / NAME
+    known = json.loads((folder / "receipt.json").read_bytes())
+    known["history"][0]["names"]["mine.docx"] = "mine.docx"
+    (folder / "receipt.json").write_text(json.dumps(known))
+    (folder / known["original"] / "mine.docx").write_bytes(b"words")
+    said = m269("grade", course, NAME, "--jobs", 1).text
+    assert "Simulated 2 (2)" in said and "Simulated 3 (3)" not in said
+    assert "other files" in Tab(course, NAME).answers()["3"]["html"]
+    assert (folder / "marked.json").exists() and not (folder / "marked.txt").exists()

@@ -110,7 +110,7 @@ function drawMarks() {
     const left = each.answers.filter((other) => awaits(other, each)).length;
     const state = left ? `${left} to mark` : each.is_check ? `${each.answers.length} to look at, if you wish` : "all marked";
     $("question").options[at].text = `${each.title}: ${state}`;
-    if (each === question) $("progress").textContent = `${each.answers.length - left} of ${each.answers.length} have marks`;
+    if (each === question) $("progress").textContent = `${each.answers.length - left} of ${each.answers.length} are done`;
   });
   drawComments();
   drawSaving();

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from m269_grader.analysis.notebook import new_cell, new_notebook
+from m269_grader.course import files
 from m269_grader.gradebook.ledger import ManualMark
 from m269_grader.gradebook.manual_marks import ManualMarks
 from m269_grader.sandbox.runner import Runner
@@ -21,11 +22,16 @@ def course(tiny_course, tmp_path):
         yield TinyCourse(tiny_course, tmp_path / "copy", runner, tiny.NAME)
 
 
-def hand_in(course, beside):
+def word_file(text):
+    parts = {"[Content_Types].xml": b"<Types/>", "word/document.xml": text.encode()}
+    return {"answers.docx": files.zipped(parts)}
+
+
+def hand_in(course, beside, second=0):
     """Grade each student's blank answer with their other files, as Blackboard gives them."""
     contents = {}
     for student, others in beside.items():
-        start = f"Lab_{student}_attempt_2026-10-01-12-00-{min(len(str(others)), 59):02}"
+        start = f"Lab_{student}_attempt_2026-10-01-12-00-{second:02}"
         work = {"tiny.ipynb": tiny.work(course.root, why=None)} | others
         contents |= {f"{start}_{name}": content for name, content in work.items()}
         contents[f"{start}.txt"] = f"Name: Simulated Student ({student})\n".encode()
@@ -38,12 +44,12 @@ def test_a_blank_answer_waits_for_a_marker_only_if_there_is_a_document(course):
     rows = hand_in(
         course,
         {
-            "alone": {},
+            "alone": {"Untitled.ipynb": new_notebook([new_cell("code", "")], {})},
             "handout": {"README.md": readme.replace(b"\n", b"\r\n"), "timestamp.txt": b"1"},
             "readme": {"README.md": readme + b"It scans."},
             "second": {"Question1.ipynb": new_notebook([new_cell("markdown", "It scans.")], {})},
             "photo": {"IMG_1.JPG": b"\xff\xd8"},
-            "word": {"answers.docx": b"words"},
+            "word": word_file("It scans."),
         },
     )
     marks = {student: row["why"] for student, row in rows.items()}
@@ -53,9 +59,9 @@ def test_a_blank_answer_waits_for_a_marker_only_if_there_is_a_document(course):
 
 def test_a_later_document_counts_though_the_notebook_is_the_same(course):
     assert hand_in(course, {"s1": {}})["s1"]["why"] == "0"
-    assert hand_in(course, {"s1": {"answers.txt": b"It scans."}})["s1"]["why"] == ""
+    assert hand_in(course, {"s1": word_file("It scans.")}, second=1)["s1"]["why"] == ""
     with ManualMarks(course.assignment).opened() as manual:
         manual.give_mark("why", "s1", ManualMark(score=1), by="North")
     assert "other work" not in course.grade_from(force=True).text
-    row = hand_in(course, {"s1": {"answers.txt": b"It halves the list."}})["s1"]
+    row = hand_in(course, {"s1": word_file("It halves.")}, second=2)["s1"]
     assert row["why"] == "1" and "given for other work" in row["notes"]

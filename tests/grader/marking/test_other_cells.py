@@ -183,3 +183,13 @@ def test_a_name_above_a_first_answer_in_code_is_at_the_top():
     title, name = new_cell("markdown", "# Lab"), new_cell("markdown", "Name: Simulated One")
     code = labelled("code", "x = 1", 1, grade=True, solution=True)
     assert name in cells_at_top([title, name, code], own=[name, code])
+
+
+def test_a_spare_copy_that_has_the_answer_sends_the_blank_to_a_marker(course):
+    copies = {"same": course.notebook(), "more": course.notebook(algorithm="It scans.")}
+    work = course.notebook(own="def own():\n    return 6")
+    for student, copy in copies.items():
+        files.write(course.home / "handed" / student / "lab.ipynb", work)
+        files.write(course.home / "handed" / student / "lab-Copy1.ipynb", copy)
+    course.grade_from(course.home / "handed")
+    assert [course.written()[student] for student in copies] == ["0", ""]
