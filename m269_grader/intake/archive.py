@@ -200,7 +200,7 @@ def _archive_members(archive: File, data: bytes, depth: int) -> list[File]:
         members = _in_tar(data, archive.limit)
     else:
         members = in_zip(io.BytesIO(data), most=FULL_FILES * archive.limit, limit=archive.limit)
-    if any(member.name == "[Content_Types].xml" for member in members):
+    if any(member.name in ("[Content_Types].xml", "META-INF/manifest.xml") for member in members):
         raise Unreadable("is an Office document, not a notebook")
     if not members:
         raise Unreadable("is an empty zip")

@@ -7,8 +7,10 @@ import re
 import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import PurePosixPath
 
+from m269_grader.analysis.notebook import Cell, is_code
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Unreadable
@@ -19,6 +21,8 @@ from m269_grader.intake.restoring.draft import lines_in
 from m269_grader.intake.sorting import FROM_HANDOUT, Sorted
 
 FOR_READING = re.compile(r"(?i)\.(docx?|odt|rtf|pdf|tex|txt|md|png|jpe?g|gif|webp|svg|heic)$")
+LEFT_BY_A_PROGRAM = re.compile(r"(^|/)(~\$|anaconda_projects/)|Zone\.Identifier$")
+COMMENT = re.compile(r"(?m)^[^#\n]*#+ *(\S+ \S+ .*\S)")  # of three words or more
 IMPORT = re.compile(r"(?m)^\s*(?:import|from) .*")
 
 
@@ -30,13 +34,13 @@ def documents(
     `work` names the files that are marked, and any copies that add no text to them. `all_code`
     gives the student's code with the instructor's.
     """
-    handed = dict.fromkeys(found.unread, b"") | found.contents | found.passed_over
+    handed = {name: name.encode() for name in found.unread} | found.contents | found.passed_over
     others = {
         name: data
         for name, data in handed.items()
-        if not (_is_work(name, work, found, assignment) or _is_given(name, data, assignment))
+        if not (_is_work(name, work, found) or _is_given(name, data, assignment))
+        and not _is_empty(name, data)
     }
-    others = {name: data for name, data in others.items() if not _is_empty_notebook(name, data)}
     code = all_code() if others else ""
     return {
         files.one_line(name): files.digest(data)
@@ -46,26 +50,33 @@ def documents(
     }
 
 
-def _is_work(name: str, work: Collection[str], found: Sorted, assignment: Assignment) -> bool:
-    """Tell whether a file is a version of the work, its archive or its web page, or other work."""
+def _is_work(name: str, work: Collection[str], found: Sorted) -> bool:
+    """Tell whether a file is the work, an archive that holds it, or work for another assignment."""
     if any(f"{each}/".startswith(f"{name}/") for each in work):
-        return True
-    if name.endswith(".html") and PurePosixPath(name).stem in assignment.stems:
         return True
     return found.refused.get(name) in found.misplaced
 
 
-def _is_empty_notebook(name: str, data: bytes) -> bool:
-    """Tell whether a file is a notebook with nothing in it, as Untitled.ipynb often is."""
-    with suppress(Unreadable):
-        return name.endswith(".ipynb") and not lines_in(read(name, data).notebook["cells"])
-    return False
+def adds_text(copy: list[Cell], known: list[Cell]) -> bool:
+    """Tell whether a copy of the work has text, or a comment of a few words, that `known` lacks."""
+    known_text = "\n".join(cell["source"] for cell in known)
+    text = lines_in([cell for cell in copy if not is_code(cell)])
+    comments = (COMMENT.findall(cell["source"]) for cell in copy if is_code(cell))
+    return any(line not in known_text for line in chain(text, *comments))
+
+
+def _is_empty(name: str, data: bytes) -> bool:
+    """Tell whether a file has nothing in it, as Untitled.ipynb often hasn't."""
+    if name.endswith(".ipynb"):
+        with suppress(Unreadable):
+            return not lines_in(read(name, data).notebook["cells"])
+    return not data.strip()
 
 
 def _is_given(name: str, data: bytes, assignment: Assignment) -> bool:
     """Tell whether a file is a program's, or is the handout's and has no words added."""
     file = PurePosixPath(name).name
-    if file in EXCHANGE_FILES or archive.is_hidden(name):
+    if file in EXCHANGE_FILES or archive.is_hidden(name) or LEFT_BY_A_PROGRAM.search(name):
         return True
     originals = _handed_out(file, assignment)
     return any(not FOR_READING.search(file) or data.split() == each.split() for each in originals)

@@ -14,10 +14,9 @@ from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.intake import archive, beside, modules
-from m269_grader.intake.documents import documents
+from m269_grader.intake.documents import adds_text, documents
 from m269_grader.intake.reading import SCRIPT, Reading
 from m269_grader.intake.recognising import changeable_texts, is_merged_into, release_of, texts
-from m269_grader.intake.restoring.draft import lines_in
 from m269_grader.intake.sorting import PRINTOUT, Sorted, sort_files
 
 SPARE = re.compile(r"(?i)copy|old|backup|untitled|scratch|draft")
@@ -113,9 +112,8 @@ def _mere_copies(found: Sorted, chosen: dict[str, Chosen], assignment: Assignmen
     """Yield the names of the versions that weren't chosen, unless they have text of their own."""
     for stem, versions in found.versions.items():
         for name, reading in versions.items():
-            known = lines_in(chosen[stem].reading.notebook["cells"])
-            text = lines_in([c for c in reading.notebook["cells"] if not notebook.is_code(c)])
-            if text <= known | lines_in(assignment.templates[stem]["cells"]):
+            known = chosen[stem].reading.notebook["cells"] + assignment.templates[stem]["cells"]
+            if not adds_text(reading.notebook["cells"], known):
                 yield name
 
 

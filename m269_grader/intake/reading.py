@@ -74,6 +74,8 @@ def _read_text(name: str, text: str) -> Reading:
         raise Unreadable("is empty")
     if start.startswith("%pdf"):
         raise Unreadable("is a PDF, not a notebook")
+    if start.startswith("{\\rtf"):
+        raise Unreadable("is a rich text document, not a notebook")
     if start.startswith("<"):
         raise Unreadable("is an HTML page, not a notebook")
     if start.startswith("{"):

@@ -13,7 +13,7 @@ from tests import tiny
 from tests.grader.gradebook.tiny import TinyCourse
 from tests.helpers import zip_of
 
-WITH_DOCUMENTS = ["readme", "second", "photo", "word"]
+WITH_DOCUMENTS = ["readme", "second", "photo", "word", "page", "open", "rich"]
 
 
 @pytest.fixture
@@ -48,13 +48,17 @@ def test_a_blank_answer_waits_for_a_marker_only_if_there_is_a_document(course):
             "handout": {"README.md": readme.replace(b"\n", b"\r\n"), "timestamp.txt": b"1"},
             "readme": {"README.md": readme + b"It scans."},
             "second": {"Question1.ipynb": new_notebook([new_cell("markdown", "It scans.")], {})},
+            "page": {"tiny.html": b"<p>It scans."},
+            "open": {"a.odt": files.zipped({"META-INF/manifest.xml": b"<a/>", "b.xml": b"<b/>"})},
+            "rich": {"a.rtf": rb"{\rtf1 It scans.}"},
             "photo": {"IMG_1.JPG": b"\xff\xd8"},
             "word": word_file("It scans."),
         },
     )
     marks = {student: row["why"] for student, row in rows.items()}
     assert marks == {"alone": "0", "handout": "0"} | dict.fromkeys(WITH_DOCUMENTS, "")
-    assert "may be answered in" in rows["word"]["notes"]
+    assert "may be answered in a.odt;" in rows["open"]["notes"]
+    assert "a.rtf is a rich text document" in rows["rich"]["notes"]
 
 
 def test_a_later_document_counts_though_the_notebook_is_the_same(course):

@@ -155,7 +155,7 @@ def test_new_text_near_an_answer_flags_a_marked_student(course):
 
 def test_answers_that_come_with_different_documents_share_no_mark(course):
     work = course.notebook(algorithm="Handwritten", own="import helper\nopen('data.csv')")
-    used = {"helper.py": b"x = 1", "data.csv": b"1", "lab.html": b"<html></html>"}
+    used = {"helper.py": b"x = 1", "data.csv": b"1", "~$a.docx": b"lock", "untitled.txt": b""}
     beside = {"a": {"scans.zip": files.zipped({"1.jpg": b"1"})}, "b": {"mine": b"It scans."}}
     handed = {
         f"{student}/{name}": content
@@ -187,9 +187,10 @@ def test_a_name_above_a_first_answer_in_code_is_at_the_top():
 
 def test_a_spare_copy_that_has_the_answer_sends_the_blank_to_a_marker(course):
     copies = {"same": course.notebook(), "more": course.notebook(algorithm="It scans.")}
+    copies["comment"] = course.notebook(own="def own():\n    return 6  # It scans them")
     work = course.notebook(own="def own():\n    return 6")
     for student, copy in copies.items():
         files.write(course.home / "handed" / student / "lab.ipynb", work)
         files.write(course.home / "handed" / student / "lab-Copy1.ipynb", copy)
     course.grade_from(course.home / "handed")
-    assert [course.written()[student] for student in copies] == ["0", ""]
+    assert [course.written()[student] for student in copies] == ["0", "", ""]
