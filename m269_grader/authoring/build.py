@@ -140,5 +140,4 @@ def _hand_out(assignment: BuiltAssignment, material: Material) -> None:
     contents = assignment.released()
     for name in FROM_HANDOUT:
         contents[name] = pages.render(f"{name}.jinja", __package__, material=material).encode()
-    path = assignment.handout
-    files.write(path, files.zipped(contents))
+    files.write(assignment.handout, files.zipped(contents))

@@ -63,11 +63,14 @@ class GradedWork:
             return []
         return [{"do": "version", "student": student, "works": fingerprints}]
 
-    def completed(self, student: str, column: str, work: str) -> str:
-        """Return the whole fingerprint of which `work` is only the first part, if there is one.
+    def with_second_part(self, student: str, column: str, work: str) -> str:
+        """Return the full form of `work`, a fingerprint with only its first part, or else "".
 
-        It is the first with that part since the part was last known alone.
+        Several versions of an answer may share that part. A marker who recorded only the part saw
+        the last version that had no second part, so we take the earliest full form from there on.
         """
+        if "." in work:
+            return ""
         versions = [version["works"] for version in self.ledger.versions[student]]
         known = [each.get(column, "") for each in [*versions, self.fingerprints(student)]]
         since = max((at for at, each in enumerate(known) if each == work), default=0)

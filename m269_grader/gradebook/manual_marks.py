@@ -225,7 +225,7 @@ class ManualMarks(MarksView):
             seen, column = self.work_of(key), self.graded.columns(key)[0]
             if seen is None:
                 self.tie(key, fingerprints.get(column, ""))
-            elif whole := self.graded.completed(student, column, seen):
+            elif whole := self.graded.with_second_part(student, column, seen):
                 self.tie(key, whole)
             if seen is None and key.kind == "mark":
                 for conflict in self.conflicts(student, key.column):

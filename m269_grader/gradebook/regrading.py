@@ -26,7 +26,7 @@ MEMO = "marked.json"  # kept out of `autograded`, which nbgrader empties before 
 class Version:
     """Digests of one version of a student's work. Those that aren't known are None, or empty.
 
-    >>> Version("9f", around="").is_like(Version("9f", around="c4"))
+    >>> Version("9f", around="").has_same_surroundings(Version("9f", around="c4"))
     False
     """
 
@@ -37,7 +37,7 @@ class Version:
     from_cells: Fingerprints = field(default_factory=dict)
     kept: Fingerprints = field(default_factory=dict)  # these stand in place of those from cells
 
-    def is_like(self, later: "Version") -> bool:
+    def has_same_surroundings(self, later: "Version") -> bool:
         """Tell whether a later version has the same cells near its answers, and documents."""
         return self.around in (None, later.around) and self.documents in (None, later.documents)
 
@@ -67,7 +67,8 @@ class Regrading:
             responses.facts_of(work)[KEPT] = dict(sorted(now.kept.items()))
         # A digest that has come through the migration counts empty cells too.
         has_same_answers = before.answers in (now.answers, _digest(_answers(work)))
-        return now, not (is_regrade or (has_same_answers and before.is_like(now)))
+        is_unchanged = is_regrade or (has_same_answers and before.has_same_surroundings(now))
+        return now, not is_unchanged
 
     def remember(self, student: str, version: Version) -> None:
         """Record the version that any marks by hand are for, from now on."""

@@ -5,17 +5,17 @@ A file is one unless something else explains why it was handed in.
 
 import re
 import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import chain
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from m269_grader.analysis.notebook import Cell, is_code
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
-from m269_grader.course.errors import Unreadable
+from m269_grader.course.errors import Misplaced, Unreadable
 from m269_grader.course.folder import EXCHANGE_FILES
-from m269_grader.intake import archive
+from m269_grader.intake import archive, modules
 from m269_grader.intake.reading import read
 from m269_grader.intake.restoring.draft import lines_in
 from m269_grader.intake.sorting import FROM_HANDOUT, Sorted
@@ -23,7 +23,6 @@ from m269_grader.intake.sorting import FROM_HANDOUT, Sorted
 FOR_READING = re.compile(r"(?i)\.(docx?|odt|rtf|pdf|tex|txt|md|png|jpe?g|gif|webp|svg|heic)$")
 LEFT_BY_A_PROGRAM = re.compile(r"(^|/)(~\$|anaconda_projects/)|Zone\.Identifier$")
 COMMENT = re.compile(r"(?m)^[^#\n]*#+ *(\S+ \S+ .*\S)")  # of three words or more
-IMPORT = re.compile(r"(?m)^\s*(?:import|from) .*")
 
 
 def documents(
@@ -38,14 +37,14 @@ def documents(
     others = {
         name: data
         for name, data in handed.items()
-        if not (_is_work(name, work, found) or _is_given(name, data, assignment))
-        and not _is_empty(name, data)
+        if not (_is_work(name, work, found) or _is_left_by_a_program(name))
+        and not (_is_handed_out(name, data, assignment) or _is_empty(name, data))
     }
     code = all_code() if others else ""
     return {
         files.one_line(name): files.digest(data)
         for name, data in others.items()
-        # A student's code may only mention their text, or show their picture.
+        # A text or picture may be an answer even if the student's own code names it.
         if not _is_used(name, assignment.given_code if FOR_READING.search(name) else code)
     }
 
@@ -54,7 +53,7 @@ def _is_work(name: str, work: Collection[str], found: Sorted) -> bool:
     """Tell whether a file is the work, an archive that holds it, or work for another assignment."""
     if any(f"{each}/".startswith(f"{name}/") for each in work):
         return True
-    return found.refused.get(name) in found.misplaced
+    return isinstance(found.refused.get(name), Misplaced)
 
 
 def adds_text(copy: list[Cell], known: list[Cell]) -> bool:
@@ -73,21 +72,22 @@ def _is_empty(name: str, data: bytes) -> bool:
     return not data.strip()
 
 
-def _is_given(name: str, data: bytes, assignment: Assignment) -> bool:
-    """Tell whether a file is a program's, or is the handout's and has no words added."""
+def _is_left_by_a_program(name: str) -> bool:
+    """Tell whether some program made a file, as Word makes a lock file."""
+    is_from_exchange = PurePosixPath(name).name in EXCHANGE_FILES
+    return is_from_exchange or archive.is_hidden(name) or bool(LEFT_BY_A_PROGRAM.search(name))
+
+
+def _is_handed_out(name: str, data: bytes, assignment: Assignment) -> bool:
+    """Tell whether a file is the handout's. One that is for reading must have the same words."""
     file = PurePosixPath(name).name
-    if file in EXCHANGE_FILES or archive.is_hidden(name) or LEFT_BY_A_PROGRAM.search(name):
-        return True
-    originals = _handed_out(file, assignment)
-    return any(not FOR_READING.search(file) or data.split() == each.split() for each in originals)
-
-
-def _handed_out(file: str, assignment: Assignment) -> Iterator[bytes]:
-    """Yield the content of each of the instructor's files that has this name."""
-    yield from (path.read_bytes() for path in assignment.support.values() if path.name == file)
-    if file in FROM_HANDOUT:
-        with suppress(OSError, KeyError, zipfile.BadZipFile):
-            yield zipfile.Path(assignment.handout, file).read_bytes()
+    originals = list[Path | zipfile.Path](x for x in assignment.support.values() if x.name == file)
+    with suppress(OSError, zipfile.BadZipFile):
+        if file in FROM_HANDOUT and (in_zip := zipfile.Path(assignment.handout, file)).exists():
+            originals.append(in_zip)
+    if not FOR_READING.search(file):
+        return bool(originals)
+    return any(data.split() == original.read_bytes().split() for original in originals)
 
 
 def _is_used(name: str, code: str) -> bool:
@@ -100,8 +100,8 @@ def _is_used(name: str, code: str) -> bool:
     if file in FROM_HANDOUT:  # our helper's messages mention these
         return False
     if file.endswith(".py"):
-        imported = re.findall(r"\w+", " ".join(IMPORT.findall(code)))
-        if not {*folders[-1:], file.removesuffix(".py")}.isdisjoint(imported):
+        imported = {part for path in modules.imported_paths(code) for part in path.split("/")}
+        if not {*folders[-1:], file}.isdisjoint(imported - {"__init__.py"}):
             return True
     names = [file, *(folder for folder in folders if folder.endswith(".zip"))]
     return any(re.search(rf"(?<![\w.-]){re.escape(each)}(?!\w)", code) for each in names)

@@ -20,7 +20,7 @@ def imported(name: str, work: Notebook, texts: Mapping[str, str]) -> dict[str, s
     modules: dict[str, str] = {}
     waiting = [cell["source"] for cell in work["cells"] if notebook.is_code(cell)]
     while waiting:
-        for path in _imported_paths(waiting.pop()):
+        for path in imported_paths(waiting.pop()):
             file = _file_for_module(path, folder, texts)
             if file and file != name and path not in modules:
                 modules[path] = file
@@ -39,10 +39,10 @@ def _file_for_module(path: str, folder: str, texts: Mapping[str, str]) -> str | 
     return alike[0] if len(alike) == 1 else None
 
 
-def _imported_paths(code: str) -> list[str]:
+def imported_paths(code: str) -> list[str]:
     """Return the paths of the files that the code's imports and `%run`s could mean, except ours.
 
-    >>> _imported_paths("import cups, m269_util")
+    >>> imported_paths("import cups, m269_util")
     ['cups.py', 'cups/__init__.py']
     """
     modules = RUN.findall(code)

@@ -62,7 +62,7 @@ def take(attempts: Sequence[tuple[Sender, list[File]]], assignment: Assignment) 
     else:
         known = extended(_with_instructors_copy(assignment, student, before))
         _submit(assignment, student, known, {sighting.original: handed})
-    return _counted(known).original == sighting.original
+    return counted_attempt(known).original == sighting.original
 
 
 def _with_hidden_files(before: Receipt, without: str, whole: Sighting) -> Receipt:
@@ -149,7 +149,7 @@ def _contents(handed: list[File]) -> Iterator[tuple[File, bytes | None]]:
         yield file, data
 
 
-def _counted(known: History) -> Sighting:
+def counted_attempt(known: History) -> Sighting:
     """Return the attempt that counts."""
     return history.attempts(known)[history.counted(known)]
 
@@ -164,7 +164,7 @@ def _is_readable(found: list[File], assignment: Assignment, student: str) -> boo
 
 def _still_counts(assignment: Assignment, student: str, before: Receipt, known: History) -> bool:
     """Tell whether `submitted` already has the attempt that counts, as this release reads it."""
-    if before.original != _counted(known).original or before.reader != RELEASE:
+    if before.original != counted_attempt(known).original or before.reader != RELEASE:
         return False
     present = files_in(assignment.folder("submitted", student), assignment)
     return any(file.name not in EXCHANGE_FILES for file in present)
@@ -188,7 +188,7 @@ def _submit(
     that was too large to keep, with the reason.
     """
     folder, originals = (assignment.folder(step, student) for step in ("submitted", "originals"))
-    place, attempt = history.counted(known), _counted(known)
+    place, attempt = history.counted(known), counted_attempt(known)
     handed = at_hand.get(attempt.original) or kept(assignment, student, attempt)
     start = Receipt(history.sender(known, place), attempt.original, history=known, reader=RELEASE)
     now, contents = read_work(handed, assignment, start)

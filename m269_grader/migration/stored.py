@@ -19,7 +19,7 @@ from m269_grader.gradebook import database, record
 from m269_grader.gradebook.database import RowsByStudent
 from m269_grader.gradebook.questions import questions
 from m269_grader.gradebook.regrading import Regrading, Version
-from m269_grader.intake import history, originals, receipt
+from m269_grader.intake import originals, receipt
 from m269_grader.intake.finding import find_work
 from m269_grader.intake.submitted import stamp, submission
 from m269_grader.migration.results import explain_syntax_errors, upgrade_results
@@ -79,7 +79,7 @@ def _list_documents(assignment: Assignment) -> None:
         folder = assignment.folder("originals", student)
         known = receipt.load(folder)
         if known and known.history and not known.problem:
-            attempt = history.attempts(known.history)[history.counted(known.history)]
+            attempt = originals.counted_attempt(known.history)
             with suppress(OSError, Unreadable):
                 found = find_work(originals.kept(assignment, student, attempt), assignment, student)
                 if found.documents:

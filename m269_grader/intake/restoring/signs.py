@@ -74,7 +74,7 @@ def has_long_comments_beside(draft: Draft, role: int) -> bool:
     for piece in draft.pieces:
         if piece.role in beside and notebook.is_code(piece.cell):
             comments = "\n".join(COMMENT.findall(piece.cell["source"]))
-            sentences = 1 if piece.role == beside[0] != role else 2
+            sentences = 1 if at and piece.role == answers[at - 1] else 2
             if _words_in(_own_lines(draft, comments)) >= sentences * SENTENCE:
                 return True
     return False
