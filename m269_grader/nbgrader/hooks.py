@@ -87,7 +87,17 @@ def install(config: Any, config_file: str) -> None:
     theirs = config.Autograde.get("pre_convert_hook")
     config.Autograde.pre_convert_hook = partial(notice_unreadable, theirs)
     config.ExchangeFactory.setdefault("release_feedback", formgrader.ReleaseFeedback)
+    Autograde.init_destination = _migrate_before_clearing  # no hook runs early enough
     formgrader.install()
+
+
+def _migrate_before_clearing(self: Any, assignment_id: str, student_id: str) -> Any:
+    """Migrate an assignment of ours before nbgrader deletes a student's autograded notebook.
+
+    The migration reads that notebook to learn which work the marks by hand are for.
+    """
+    open_built(Course(Path.cwd(), self.config), assignment_id)
+    return super(Autograde, self).init_destination(assignment_id, student_id)
 
 
 def _steps(config: Any, converter: Any, name: str) -> list[Any]:

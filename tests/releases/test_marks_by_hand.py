@@ -13,7 +13,7 @@ import pytest
 
 from tests.grader.authoring.courses import source_of
 from tests.grader.marking.classes import Tab
-from tests.helpers import graded, m269, marks, page, work
+from tests.helpers import graded, m269, marks, nbgrader, page, work
 
 pytestmark = pytest.mark.slow
 NAME = "mastermind"
@@ -74,3 +74,10 @@ def test_a_document_that_was_left_aside_is_no_change_to_the_work(course):
     assert "Simulated 2 (2)" in said and "Simulated 3 (3)" not in said
     assert "other files" in Tab(course, NAME).answers()["3"]["html"]
     assert (folder / "marked.json").exists() and not (folder / "marked.txt").exists()
+
+
+def test_nbgrader_as_the_first_command_does_not_flag_the_same_files(course):
+    memo = course / "originals/1" / NAME / "marked.txt"
+    memo.write_text("a digest of the cells as 1.1.0 restored them")
+    nbgrader(course, "autograde", NAME, "--force", "--student", "1")
+    assert Tab(course, NAME).data["state"]["flags"] == ["2"]
