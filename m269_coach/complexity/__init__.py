@@ -5,8 +5,13 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 - A *step* is a call, a turn of a loop, or one item that a built-in goes through, copies or moves.
 - A *site* is a place in the code at which steps may be taken. `rewriting` finds the sites, and
   makes each of them report to a *meter*.
-- The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`.
-- A *series* is one call at sizes that double. `growth` says whether its steps are within a bound.
+- The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`. Other
+  steps come from `operators`, `subscripts` and `arrays`, and all depend on `sizes`.
+- A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
+- *Debugging* is a print or an assert that the result doesn't depend on. It is skipped while steps
+  are counted.
+- A *series* is one call at sizes that double. `runs` makes the call at each size, and `growth` says
+  whether its steps are within a bound.
 - A *rule* forbids a function, or asks for recursion, and a *breach* is a failure to keep to it.
   `rules` states them, and the meter has a `watcher` look out for breaches.
 - *Given* code came with the notebook. It breaks no rule, and its steps count for its caller.

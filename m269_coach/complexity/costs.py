@@ -1,7 +1,7 @@
-"""What the built-in containers and the standard library cost, in steps of one item.
+"""What calls of the built-in containers and the standard library cost, in steps of one item.
 
-Arithmetic and hashing are one step. So is anything written in C that isn't listed here.
-To price another function or method, add it to one of the two tables at the end.
+To price another function or method, add it to one of the two tables at the end. `libraries` says
+what becomes of a call that has no price.
 """
 
 import bisect
@@ -9,20 +9,35 @@ import copy
 import functools
 import heapq
 import itertools
+import json
 import math
 import operator
+import pickle
+import queue
 import statistics
 from array import array
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
+from functools import partial
+from types import ModuleType
 from typing import Any, NamedTuple
 
-SEQUENCES = (list, tuple, str, bytes, bytearray, deque, array)
-SETS: tuple[type, ...] = (set, frozenset, type({}.keys()), type({}.items()))
-VALUES: type = type({}.values())
-CONTAINERS = (*SEQUENCES, *SETS, dict, range, VALUES)
-FEWEST_COMPARED = 4  # items. Comparing shorter values, such as pairs, is part of one step
+from m269_coach.complexity import arrays, operators
+from m269_coach.complexity.operators import items_moved, position
+from m269_coach.complexity.sizes import (
+    CONTAINERS,
+    SEQUENCES,
+    SETS,
+    TEXTS,
+    array_size,
+    deep_size,
+    size,
+    unless_short,
+)
+
 Args = Sequence[Any]
+NONE, FIRST, SECOND = slice(0), slice(1), slice(1, 2)  # of the arguments
+ALL, OTHERS = slice(None), slice(1, None)
 
 
 class Price(NamedTuple):
@@ -36,87 +51,17 @@ class Price(NamedTuple):
     5
     """
 
-    steps: Callable[[int, Args, Any], float] = lambda *_: 0
-    reads: slice = slice(0)  # the arguments that it goes through, at a step for each item
+    steps: Callable[[int, Args, Any], float] | None = None
+    before: Callable[..., float] | None = None  # steps that it works out from the arguments alone
+    reads: slice = NONE  # the arguments that it goes through, at a step for each item
+    unless: tuple[type, ...] = ()  # the kinds of argument that it needn't go through after all
     is_lazy: bool = False  # it may stop before their ends
+    calls: slice = NONE  # the arguments that are functions for it to call
+    takes_key: bool = False  # it calls the function that is given as `key`
+    reads_options: bool = False  # `steps` gets the values of keyword arguments after the others
 
 
-def size(value: object) -> int:
-    """Return the length of a built-in container, and 0 for anything else."""
-    for kind in CONTAINERS:
-        if isinstance(value, kind):  # a subclass's own __len__ would be the student's code
-            return int(kind.__len__(value))  # type: ignore[attr-defined]
-    return 0
-
-
-def _position(length: int, index: Any) -> int:
-    """Return the position from 0 to `length` that an index stands for, even a negative one."""
-    if type(index) is not int:
-        return 0
-    if index < 0:
-        index += length
-    return min(max(index, 0), length)
-
-
-# The costs of operators. An operator's `name` is that of its node, such as "Add".
-
-
-def items_moved(owner: object, length: int, index: Any) -> int:
-    """Return how many of a sequence's items make way for one that comes or goes at `index`."""
-    before = _position(length, index)
-    after = length - before
-    return min(before, after) if isinstance(owner, deque) else after
-
-
-def search_cost(owner: Any, item: Any) -> int:
-    """Return how many items `item in owner` looks at."""
-    if not issubclass(type(owner), (*SEQUENCES, VALUES)):
-        return 0
-    try:
-        if isinstance(owner, str | bytes):
-            return int(owner.index(item))
-        return operator.indexOf(owner, item)
-    except (ValueError, TypeError):
-        return size(owner)
-
-
-def comparison_cost(first: Any, second: Any, *, for_equality: bool) -> int:
-    """Return how many items it takes to compare two values."""
-    shorter = min(size(first), size(second))
-    if shorter < FEWEST_COMPARED or (for_equality and size(first) != size(second)):
-        return 0
-    if not isinstance(first, SEQUENCES):
-        return 0 if isinstance(first, range) else shorter
-    differing_positions = itertools.compress(itertools.count(), map(operator.ne, first, second))
-    return next(differing_positions, shorter)
-
-
-def operator_cost(name: str, first: object, second: object, result: object) -> int:
-    """Return how many items an operator goes through to make a new sequence, set or dictionary."""
-    if isinstance(result, SEQUENCES):
-        return size(result)
-    if name == "BitAnd":
-        return min(size(first), size(second))
-    if name == "Sub":
-        return size(first)
-    return size(first) + size(second)
-
-
-def update_cost(name: str, old: Any, new: Any, *, is_variable: bool) -> int:
-    """Return how many items `old += new`, or the like, goes through.
-
-    CPython extends a string in place only if the target `is_variable`, unlike `self.text`.
-    """
-    if name == "Mult":
-        return size(old) * new if type(new) is int else size(new)
-    if name == "BitAnd":
-        return min(size(old), size(new))
-    if isinstance(old, tuple | bytes | frozenset) or (isinstance(old, str) and not is_variable):
-        return size(old) + size(new)
-    return size(new)
-
-
-# The costs of calls. Each is the `steps` of a Price.
+# Each of these is the `steps` of a Price.
 
 
 def _one_pass(length: int, _args: Args, _result: Any) -> int:
@@ -129,9 +74,14 @@ def _halvings(length: int, _args: Args, _result: Any) -> int:
     return length.bit_length()
 
 
-def _size_of_result(_length: int, _args: Args, result: Any) -> int:
-    """Return a step for each item of what a call made."""
-    return size(result)
+def _size_of_result(_length: int, args: Args, result: Any) -> int:
+    """Return a step for each item of what a call made, and none if it gave back its argument."""
+    return 0 if args and result is args[0] else size(result)
+
+
+def _copy_cost(length: int, args: Args, result: Any) -> int:
+    """Return the steps of making a copy, perhaps changed, unless the original would do."""
+    return 0 if result is args[0] else max(length, size(result))
 
 
 def _sort_cost(length: int, _args: Args, _result: Any) -> float:
@@ -144,37 +94,81 @@ def _sorted_cost(_length: int, args: Args, result: Any) -> float:
     return _sort_cost(size(result), args, result)
 
 
+def _most_common_cost(length: int, _args: Args, result: Any) -> float:
+    """Return the steps of passing so many items through a heap that is as large as the result."""
+    return max(length, size(result)) * math.log2(size(result) + 1)
+
+
+def _nlargest_cost(_length: int, args: Args, result: Any) -> float:
+    """Return the steps of `nlargest(k, items)` or `nsmallest`, which are n log k."""
+    return _most_common_cost(size(args[1]), args, result)
+
+
 def _sum_cost(length: int, _args: Args, result: Any) -> float:
     """Return the items that a `sum` of lists copies: all that it has so far, for each list."""
-    return size(result) * (length + 1) / 2
+    return size(result) * (length + 1) / 2 if isinstance(result, SEQUENCES) else 0
 
 
-def _str_cost(length: int, args: Args, _result: Any) -> int:
-    """Return the steps of turning a container into text, which are none if it is text already."""
-    return 0 if length and isinstance(args[0], str) else length
+def _text_cost(_length: int, args: Args, result: Any) -> int:
+    """Return the steps of writing values as text, which are none if the first is that text."""
+    return 0 if result is args[0] else deep_size(args)
+
+
+def _format_cost(_length: int, args: Args, result: Any) -> int:
+    """Return the steps of filling in a template, which may use only part of what it is given."""
+    return min(deep_size(args), size(result))
+
+
+def _long_pass(length: int, _args: Args, _result: Any) -> int:
+    """Return a step for each character of a call's first argument, unless it is short."""
+    return unless_short(length)
+
+
+def _pass_if_true(length: int, _args: Args, result: Any) -> int:
+    """Return the steps of a test such as `isupper`, which must see all of a text to be true."""
+    return unless_short(length) if result else 0
 
 
 def _insort_cost(length: int, args: Args, _result: Any) -> int:
     """Return the steps of `bisect.insort`: a binary search, and moving the items after it."""
-    return length.bit_length() + length - bisect.bisect_right(args[0], args[1])
+    is_new_item = map(operator.is_, reversed(args[0]), itertools.repeat(args[1]))
+    return length.bit_length() + next(itertools.compress(itertools.count(), is_new_item), length)
+
+
+def _searched_part(length: int, args: Args) -> tuple[int, int]:
+    """Return the start and end of the part that `owner.find(item, start, end)` may look at."""
+    start, end, *_ = *args[2:], None, None
+    return position(length, start), length if end is None else position(length, end)
+
+
+def _count_cost(length: int, args: Args, _result: Any) -> int:
+    """Return how many items `owner.count(item, start, end)` looks at."""
+    start, end = _searched_part(length, args)
+    return end - start
 
 
 def _index_cost(length: int, args: Args, result: Any) -> int:
-    """Return how many items `owner.index(item, start, end)` or `find` looked at."""
-    start = _position(length, args[2]) if len(args) > 2 else 0
-    end = _position(length, args[3]) if len(args) > 3 else length
+    """Return how many items `index` or `find` looked at."""
+    start, end = _searched_part(length, args)
     was_found = type(result) is int and result >= 0
-    return int(result if was_found else end) - start
+    return int(result + _text_sought(args) if was_found else end) - start
 
 
-def _contains_cost(_length: int, args: Args, _result: Any) -> int:
-    """Return how many items `in` looks at, when it is called as a function."""
-    return search_cost(*args)
+def _rindex_cost(length: int, args: Args, result: Any) -> int:
+    """Return how many items `rindex` or `rfind` looked at, from the end."""
+    start, end = _searched_part(length, args)
+    was_found = type(result) is int and result >= 0
+    return end - int(result if was_found else start)
 
 
-def _factorial_cost(_length: int, args: Args, _result: Any) -> Any:
-    """Return a step for each multiplication in `math.factorial(n)`."""
-    return args[0]
+def _text_sought(args: Args) -> int:
+    """Return the length of a long substring that is looked for, and 0 for any other search."""
+    return unless_short(size(args[1])) if isinstance(args[0], TEXTS) else 0
+
+
+def _prefix_cost(length: int, args: Args, _result: Any) -> int:
+    """Return how many characters `startswith` or `endswith` compares."""
+    return min(length, deep_size(args[1:2]))
 
 
 def _pop_or_insert_cost(length: int, args: Args, _result: Any) -> int:
@@ -189,59 +183,190 @@ def _rotate_cost(length: int, args: Args, _result: Any) -> int:
     return items_moved(args[0], length, turn)
 
 
-def _most_common_cost(length: int, args: Args, result: Any) -> float:
-    """Return one pass for a Counter's `most_common(k)`, and a sort for `most_common()`."""
-    return length if len(args) > 1 else _sort_cost(length, args, result)
+def _views_disjoint_cost(length: int, args: Args, _result: Any) -> int:
+    """Return the steps of `isdisjoint` for a dictionary's view and another view, or a set."""
+    return min(length, size(args[1])) if isinstance(args[1], SETS) else 0
 
 
-def _intersection_cost(_length: int, args: Args, _result: Any) -> int:
-    """Return the size of the smallest set, which is all that `intersection` goes through."""
-    return min(map(size, args))
+def _smaller_set_cost(length: int, args: Args, _result: Any) -> int:
+    """Return the steps of a set's method that goes through the smaller of it and another set."""
+    return sum(min(length, size(other)) for other in args[1:] if isinstance(other, set | frozenset))
 
 
-FIRST, SECOND, ALL, OTHERS = slice(1), slice(1, 2), slice(None), slice(1, None)  # of the arguments
+def _operator_cost(name: str, _length: int, args: Args, result: Any) -> int:
+    """Return the steps of the operator of this name, when it is called as a function."""
+    first, second = args
+    if name in operators.COMPARISONS and type(result) is bool:
+        return operators.comparison_cost(name, first, second)
+    return operators.operator_cost(name, first, second, result)
+
+
+def _getitem_cost(_length: int, args: Args, result: Any) -> int:
+    """Return the steps of `owner[index]`, when it is called as a function."""
+    if array_size(args[0]):
+        return arrays.reading_cost(args[1], result)
+    return operators.reading_cost(args[0], args[1], result) if isinstance(args[0], SEQUENCES) else 0
+
+
+def _setitem_cost(length: int, args: Args, _result: Any) -> int:
+    """Return the steps of assigning to `owner[index]`, or deleting it, by calling a function."""
+    if array_size(args[0]):
+        return arrays.writing_cost(args[0], args[1], length)
+    return operators.writing_cost(args[0], args[1], length) if isinstance(args[0], SEQUENCES) else 0
+
+
+# Each of these is the `before` of a Price.
+
+
+def _test_cost(method: str, text: Any) -> int:
+    """Return how many characters a test such as `isdigit` looks at, up to the first that fails."""
+    if getattr(text, method)():
+        return unless_short(len(text))
+    characters = (text[at : at + 1] for at in range(len(text)))
+    return unless_short(len([*itertools.takewhile(operator.methodcaller(method), characters)]))
+
+
+def _subset_cost(name: str, owner: Any, other: Any) -> int:
+    """Return the steps of `issubset` or `issuperset` for two sets, which is `<=` or `>=`."""
+    is_set = isinstance(other, set | frozenset)
+    return operators.comparison_cost(name, owner, other) if is_set else 0
+
+
+def _hash_cost(value: Any) -> int:
+    """Return the steps of hashing a tuple. A string or a frozenset remembers its hash."""
+    return deep_size([value]) if isinstance(value, tuple) else 0
+
+
+def _choices_cost(total: int, chosen: int) -> int:
+    """Return a step for each multiplication in `math.comb`."""
+    return min(chosen, total - chosen)
+
+
+def _arrays_cost(*args: Any) -> int:
+    """Return a step for each item of any arrays among a call's arguments."""
+    return sum(map(array_size, args))
+
+
+def _priority_queue_cost(owner: Any, *_: object) -> int:
+    """Return the steps of a PriorityQueue's walk through its heap."""
+    return len(owner.queue).bit_length()
+
+
+def _members(module: ModuleType, names: str) -> list[Any]:
+    """Return those of the named functions that a module has in this version of Python."""
+    return [getattr(module, name) for name in names.split() if hasattr(module, name)]
+
+
+_REAL_SETS = (set, frozenset)
 _FUNCTIONS: list[tuple[Price, list[Any]]] = [
     (Price(_sum_cost, reads=FIRST), [sum]),
-    (Price(reads=FIRST), [min, max, list, tuple, set, frozenset, dict]),
-    (Price(reads=FIRST), [deque, Counter, OrderedDict]),
-    (Price(reads=FIRST), [math.fsum, math.prod, statistics.mean, statistics.fmean]),
+    (Price(reads=FIRST, takes_key=True), [min, max]),
+    (Price(reads=FIRST), [list, set, dict, deque, Counter, OrderedDict]),
+    (Price(reads=FIRST, unless=(tuple,)), [tuple]),
+    (Price(reads=FIRST, unless=(frozenset,)), [frozenset]),
+    (Price(reads=FIRST), [math.fsum, math.prod, operator.countOf]),
+    (Price(reads=FIRST), _members(statistics, "mean fmean mode multimode")),
     (Price(reads=FIRST), [itertools.permutations, itertools.combinations]),
-    (Price(reads=SECOND), [functools.reduce, array, heapq.nsmallest, heapq.nlargest]),
-    (Price(reads=FIRST, is_lazy=True), [any, all, enumerate, itertools.islice, itertools.groupby]),
-    (Price(reads=OTHERS, is_lazy=True), [map, filter, itertools.dropwhile, itertools.filterfalse]),
+    (Price(reads=FIRST), [itertools.combinations_with_replacement]),
+    (Price(reads=SECOND), [array, defaultdict]),
+    (Price(reads=SECOND, calls=FIRST), [functools.reduce]),
+    (Price(reads=ALL), [itertools.product, *_members(math, "dist sumprod")]),
+    (Price(reads=FIRST, is_lazy=True), [any, all, enumerate]),
+    (Price(reads=FIRST, is_lazy=True), _members(itertools, "islice batched")),
+    (Price(reads=FIRST, is_lazy=True, calls=SECOND), [itertools.accumulate]),
+    (Price(reads=FIRST, is_lazy=True, calls=SECOND, takes_key=True), [itertools.groupby]),
+    (Price(reads=OTHERS, is_lazy=True, calls=FIRST), [map, filter, itertools.starmap]),
+    (Price(reads=OTHERS, is_lazy=True, calls=FIRST), [itertools.dropwhile, itertools.takewhile]),
+    (Price(reads=OTHERS, is_lazy=True, calls=FIRST), [itertools.filterfalse]),
     (Price(reads=ALL, is_lazy=True), [zip, itertools.compress, itertools.zip_longest]),
-    (Price(reads=ALL), [itertools.product]),
-    (Price(_sorted_cost), [sorted]),
-    (Price(_sort_cost), [statistics.median, statistics.median_low]),
-    (Price(_size_of_result), [bytes, bytearray, operator.concat, operator.add]),
-    (Price(_str_cost), [str, repr]),
-    (Price(_one_pass), [heapq.heapify, copy.copy, operator.countOf]),
+    (Price(_sorted_cost, takes_key=True), [sorted]),
+    (Price(_sort_cost), _members(statistics, "median median_low median_high quantiles")),
+    (Price(_nlargest_cost, reads=SECOND, takes_key=True), [heapq.nsmallest, heapq.nlargest]),
+    (Price(_size_of_result), [bytes, bytearray, pickle.dumps]),
+    (Price(_text_cost), [str, repr, ascii, format, json.dumps]),
+    (Price(_long_pass), [int, float]),
+    (Price(_copy_cost), [copy.copy, copy.deepcopy]),
+    (Price(_one_pass), [json.loads, pickle.loads, *_members(heapq, "heapify heapify_max")]),
     (Price(_halvings), [heapq.heappush, heapq.heappop, heapq.heapreplace, heapq.heappushpop]),
-    (Price(_halvings), [bisect.bisect_left, bisect.bisect_right]),
-    (Price(_insort_cost), [bisect.insort_left, bisect.insort_right]),
+    (Price(_halvings), _members(heapq, "heappush_max heappop_max heapreplace_max heappushpop_max")),
+    (Price(_halvings, takes_key=True), [bisect.bisect_left, bisect.bisect_right]),
+    (Price(_insort_cost, takes_key=True), [bisect.insort_left, bisect.insort_right]),
     (Price(_index_cost), [operator.indexOf]),
-    (Price(_contains_cost), [operator.contains]),
-    (Price(_factorial_cost), [math.factorial]),
+    (Price(before=operators.search_cost), [operator.contains]),
+    (Price(partial(_operator_cost, "Add")), [operator.concat]),
+    (Price(before=partial(operators.update_cost, "Add", is_variable=False)), [operator.iconcat]),
+    (Price(_getitem_cost), [operator.getitem]),
+    (Price(_setitem_cost), [operator.setitem, operator.delitem]),
+    (Price(before=_arrays_cost), [abs, round, divmod, pow]),
+    (Price(before=_arrays_cost), _members(operator, "abs neg pos inv invert")),
+    (Price(before=_hash_cost), [hash]),
+    (Price(before=lambda *numbers: numbers[-1]), [math.factorial, math.perm]),
+    (Price(before=_choices_cost), [math.comb]),
 ]
-_TEXT = "count split rsplit splitlines lower upper casefold title replace translate encode decode"
 _METHODS: list[tuple[Any, str, Price]] = [
     (SEQUENCES, "index find", Price(_index_cost)),
-    (SEQUENCES, "__contains__", Price(_contains_cost)),
-    (SEQUENCES, f"{_TEXT} copy reverse partition rpartition", Price(_one_pass)),
-    ((str, bytes), "join", Price(_size_of_result, reads=OTHERS)),
-    (SEQUENCES, "extend extendleft", Price(reads=OTHERS)),
+    (SEQUENCES, "count", Price(_count_cost)),
+    (SEQUENCES, "__contains__", Price(before=operators.search_cost)),
+    (SEQUENCES, "__getitem__", Price(_getitem_cost)),
+    (SEQUENCES, "__setitem__ __delitem__", Price(_setitem_cost)),
+    (SEQUENCES, "extend extendleft fromlist", Price(reads=OTHERS)),
+    (deque, "remove", Price(before=operators.search_cost)),
     (SEQUENCES, "remove", Price(_one_pass)),  # it looks at those before, and moves those after
     (SEQUENCES, "pop insert", Price(_pop_or_insert_cost)),
+    (SEQUENCES, "reverse tolist tobytes", Price(_one_pass)),
     (deque, "rotate", Price(_rotate_cost)),
-    (list, "sort", Price(_sort_cost)),
+    (list, "sort", Price(_sort_cost, takes_key=True)),
+    (CONTAINERS, "copy __copy__", Price(_copy_cost)),
+    (CONTAINERS, "clear", Price(_one_pass)),
+    (CONTAINERS, "__repr__ __str__", Price(_text_cost)),
+    ((list, set, dict, deque), "__init__", Price(reads=SECOND)),
+    (TEXTS, "rindex rfind", Price(_rindex_cost)),
+    (TEXTS, "startswith endswith", Price(_prefix_cost)),
+    (TEXTS, "split rsplit splitlines partition rpartition encode decode hex", Price(_one_pass)),
+    (TEXTS, "lower upper casefold title capitalize swapcase", Price(_one_pass)),
+    (TEXTS, "replace translate expandtabs", Price(_one_pass)),
+    (TEXTS, "islower isupper istitle isidentifier", Price(_pass_if_true)),
+    ((bytes, bytearray), "isascii", Price(_pass_if_true)),  # a string knows if it is
+    (TEXTS, "strip lstrip rstrip removeprefix removesuffix", Price(_copy_cost)),
+    (TEXTS, "center ljust rjust zfill", Price(_copy_cost)),
+    (TEXTS, "join", Price(_size_of_result, reads=OTHERS)),
+    (TEXTS, "format", Price(_format_cost, reads_options=True)),
+    (TEXTS, "format_map", Price(_format_cost)),
     (Counter, "most_common", Price(_most_common_cost)),
     (Counter, "total", Price(_one_pass)),
-    ((set, dict), "update subtract difference_update issuperset", Price(reads=OTHERS)),
-    ((set, frozenset, dict), "copy difference issubset", Price(_one_pass)),
-    ((set, frozenset), "union symmetric_difference", Price(_one_pass, reads=OTHERS)),
-    ((set, frozenset), "intersection", Price(_intersection_cost)),
-    (type, "fromkeys", Price(reads=SECOND)),
+    ((set, dict), "update subtract symmetric_difference_update", Price(reads=OTHERS)),
+    (_REAL_SETS, "union symmetric_difference", Price(_one_pass, reads=OTHERS)),
+    (_REAL_SETS, "difference", Price(_one_pass, reads=OTHERS, unless=(*_REAL_SETS, dict))),
+    (set, "intersection_update", Price(_one_pass, reads=OTHERS, unless=_REAL_SETS)),
+    (set, "difference_update", Price(_smaller_set_cost, reads=OTHERS, unless=_REAL_SETS)),
+    (_REAL_SETS, "intersection", Price(_smaller_set_cost, reads=OTHERS, unless=_REAL_SETS)),
+    (
+        _REAL_SETS,
+        "isdisjoint",
+        Price(_smaller_set_cost, reads=OTHERS, unless=_REAL_SETS, is_lazy=True),
+    ),
+    (SETS, "isdisjoint", Price(_views_disjoint_cost, reads=OTHERS, unless=SETS, is_lazy=True)),
+    (SETS, "issubset", Price(before=partial(_subset_cost, "LtE"), reads=OTHERS, unless=_REAL_SETS)),
+    (
+        SETS,
+        "issuperset",
+        Price(before=partial(_subset_cost, "GtE"), reads=OTHERS, unless=_REAL_SETS, is_lazy=True),
+    ),
+    (queue.PriorityQueue, "put get put_nowait get_nowait", Price(before=_priority_queue_cost)),
+    (type, "fromkeys fromhex from_bytes", Price(reads=SECOND)),
 ]
+for _name in ("isalnum", "isalpha", "isdecimal", "isdigit", "isnumeric", "isprintable", "isspace"):
+    _METHODS.append((TEXTS, _name, Price(before=partial(_test_cost, _name))))
+
+# An operator costs the same as a function, such as `operator.add`, and as a method, `__add__`.
+for _name, _function in (operators.ARITHMETIC | operators.COMPARISONS).items():
+    _word, _price = _function.__name__.rstrip("_"), Price(partial(_operator_cost, _name))
+    _FUNCTIONS.append((_price, [_function]))
+    _METHODS.append((CONTAINERS, f"__{_word}__", _price))
+    if _name in operators.ARITHMETIC:
+        _price = Price(before=partial(operators.update_cost, _name, is_variable=False))
+        _FUNCTIONS.append((_price, [getattr(operator, f"i{_word}")]))
+        _METHODS.append((CONTAINERS, f"__i{_word}__", _price))
 
 # By id, since what the student calls may not be hashable.
 FUNCTIONS = {id(function): price for price, functions in _FUNCTIONS for function in functions}

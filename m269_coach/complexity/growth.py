@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from m269_coach.complexity.meter import Meter, Spent
-from m269_coach.complexity.rewriting import script
+from m269_coach.complexity.runs import Run, Series
 from m269_util import Caller, Case, Expected, Mismatch, Names, Observation, plain
 
 # Each rate, and the largest n that it is tried on.
@@ -122,12 +122,15 @@ class StepCounts:
         values: The result at each size, but for the last if it `is_cut`.
         is_cut: Whether the last size was stopped for taking too many steps.
         busiest: The line, function, code and any built-in operation that took most of them.
+        unseen: The first call of unknown cost that could change the verdict, or ''. The steps are
+            within the bound, but wouldn't be if it took a step for each item within its reach.
     """
 
     steps: list[int] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
     is_cut: bool = False
     busiest: list[Any] = field(default_factory=list)
+    unseen: str = ""
 
     @classmethod
     def from_claim(cls, data: Any, plan: GrowthPlan) -> "StepCounts":
@@ -141,43 +144,59 @@ class StepCounts:
             line, function, code, text = claimed.busiest or (0, "", "", "")
             if len(claimed.values) + bool(claimed.is_cut) == len(steps):
                 busiest = [int(line), str(function)[:80], str(code)[:200], str(text)[:80]]
-                return cls(steps, [*claimed.values], bool(claimed.is_cut), busiest)
+                unseen = claimed.unseen[:80] if isinstance(claimed.unseen, str) else ""
+                return cls(steps, [*claimed.values], bool(claimed.is_cut), busiest, unseen)
         return cls()
 
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
         """Count a case's steps at each size, until there are too many. Errors pass through."""
-        before, last = script(code, meter.sites, meter)
-        # The first run isn't counted, since it may import something.
-        for n, is_counted in [(plan.sizes[0], False), *((n, True) for n in plan.sizes)]:
-            space, steps = names | {"n": n}, None
-            try:
-                with meter.counting(MOST_TO_SET_UP, fully=False):
-                    exec(plan.setup, space)
-                with meter.counting(MOST_STEPS, fully=is_counted) as steps:
-                    exec(before, space)
-                    value = eval(last, space)
-            except Spent:
-                self.is_cut = bool(steps and is_counted)
-                if not self.is_cut:
-                    return
-            except RecursionError:
-                if n < DEEP:
-                    raise
-                return
-            if is_counted and steps is not None:
-                self.steps.append(1 + steps.total())
-                self._note_busiest(steps, n, meter)
-                if self.is_cut:
-                    return
-                self.values.append(value)
+        series = Series(code, plan.setup, names, meter, MOST_STEPS, MOST_TO_SET_UP)
+        series.run(plan.sizes[0], fully=False)  # this isn't counted, since it may import something
+        runs: list[Run] = []
+        while len(runs) < len(plan.sizes) and not self.is_cut:
+            n = plan.sizes[len(runs)]
+            run = series.run(n, fully=True)
+            if series.finds_hidden_work(n, run):  # the smaller sizes were counted without it
+                runs, self.steps, self.values, self.busiest = [], [], [], []
+            elif self._add(run, n, meter):
+                runs.append(run)
+            else:
+                break
+        self.unseen = self._first_unseen(runs, plan, meter)
 
-    def _note_busiest(self, steps: Any, n: int, meter: Meter) -> None:
+    def _add(self, run: Run, n: int, meter: Meter) -> bool:
+        """Record the run at size `n`, or return False if it can't be judged. Raise its error."""
+        is_stopped = isinstance(run.error, Spent)
+        if is_stopped and not (run.steps and self.steps):  # in its setup, or at the first size
+            return False
+        if isinstance(run.error, RecursionError) and n >= DEEP:
+            return False
+        if run.error is not None and not is_stopped:
+            raise run.error
+        self.steps.append(1 + run.steps.total())
+        self._note_busiest(run, n, meter)
+        self.is_cut = is_stopped
+        if not is_stopped:
+            self.values.append(run.value)
+        return True
+
+    def _note_busiest(self, run: Run, n: int, meter: Meter) -> None:
         """Remember the student's busiest line at size `n`, if it took over a third of the steps."""
-        own = [at for at, _ in steps.most_common() if meter.sites[at].file]
-        if own and 3 * steps[own[0]] > steps.total():
+        own = [at for at, _ in run.steps.most_common() if meter.sites[at].file]
+        if own and 3 * run.steps[own[0]] > run.steps.total():
             site = meter.sites[own[0]]
-            is_long = meter.longest[own[0]] > max(n / 10, 20)  # one operation on many items
+            is_long = run.longest[own[0]] > max(n / 10, 20)  # one operation on many items
             self.busiest = [site.line, site.function, site.code, site.text if is_long else ""]
+
+    def _first_unseen(self, runs: list[Run], plan: GrowthPlan, meter: Meter) -> str:
+        """Return the text of the student's first call whose unknown cost could break the bound."""
+        if not self.is_within(plan):
+            return ""
+        for site in dict.fromkeys(site for run in runs for site in run.unknown):
+            steps = [counted + run.unknown[site] for counted, run in zip(self.steps, runs)]
+            if meter.sites[site].file and not replace(self, steps=steps).is_within(plan):
+                return meter.sites[site].text
+        return ""
 
     def is_within(self, plan: GrowthPlan) -> bool:
         """Tell whether the steps grow no faster than the plan allows."""

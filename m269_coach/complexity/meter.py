@@ -1,11 +1,10 @@
 """What rewritten code reports to. It counts the steps at each site."""
 
 import gc
-import operator
 import os
 import sys
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from functools import partial
 from math import inf
@@ -13,32 +12,20 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
-from m269_coach.complexity import costs, rewriting
-from m269_coach.complexity.costs import Price, size
+from m269_coach.complexity import arrays, costs, libraries, operators, rewriting
+from m269_coach.complexity.costs import Price
+from m269_coach.complexity.libraries import Library
+from m269_coach.complexity.operators import OPERATORS
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import Rules, Seen
+from m269_coach.complexity.sizes import CONTAINERS, array_size, deep_size, size
+from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
 STAND_INS = "m269_stand_ins"  # the name of a module that is watched, like the notebook
 IN_C = 25  # so many steps inside a built-in take about as long as one of Python
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {  # by the name of each one's node
-    "Add": operator.add,
-    "Sub": operator.sub,
-    "Mult": operator.mul,
-    "BitOr": operator.or_,
-    "BitAnd": operator.and_,
-    "BitXor": operator.xor,
-    "Eq": operator.eq,
-    "NotEq": operator.ne,
-    "Lt": operator.lt,
-    "LtE": operator.le,
-    "Gt": operator.gt,
-    "GtE": operator.ge,
-    "In": lambda item, container: item in container,
-    "NotIn": lambda item, container: item not in container,
-}
-NUMBERS = (int, float, bool)
-NOWHERE = Site(file="", line=0, definition="", function="", text="", aside="")  # it is site 0
+NUMBERS = frozenset([int, float, bool])
+NOWHERE = Site(file="", line=0, definition="", function="", text="", is_aside=False)  # it is site 0
 
 
 class Spent(BaseException):
@@ -59,6 +46,10 @@ class Meter:
     4
     """
 
+    # Rewritten code doesn't report arithmetic, or a plain index, on variables of these classes.
+    numbers = NUMBERS
+    indexed_freely = frozenset([list, tuple, str, dict])
+
     def __init__(
         self, rules: Rules | None = None, is_given: Callable[[Site], bool] = lambda _: False
     ) -> None:
@@ -67,10 +58,14 @@ class Meter:
         self.sites = [NOWHERE]
         self.steps = Counter[int]()
         self.longest = Counter[int]()  # the most items that a built-in went through at once there
+        self.unknown = Counter[int]()  # the items within reach of calls of unknown cost there
+        self.debugging_met: set[int] = set()  # the sites of prints and asserts, while counting
+        self.middle: Any = None  # the operand that one link of `a < b < c` leaves for the next
         self.steps_left = inf  # of Python. It is finite only while they are counted
         self.is_pricing = False  # whether the steps inside built-ins are counted too
         self.last_own_call = 0  # the site of the latest call outside given code
         self._given: set[int] = set()  # their steps count for the student's call that led there
+        self._kept: Set[int] | None = None  # while counting, the only debugging that is run
         self._codes: dict[str, dict[rewriting.Key, CodeType]] = {}  # rewritten, by file
         self._originals: dict[FunctionType, CodeType] = {}
         self._watcher: Watcher | None = None
@@ -117,33 +112,49 @@ class Meter:
         return self._codes[file]
 
     @contextmanager
-    def counting(self, most: int, *, fully: bool) -> Iterator[Counter[int]]:
+    def counting(
+        self, most: int, *, fully: bool, kept: Set[int] = frozenset()
+    ) -> Iterator[Counter[int]]:
         """Give the steps taken at each site within the block, and raise Spent after `most`.
 
-        Only if `fully` do they include the steps inside built-ins and libraries.
+        Only if `fully` do they include the steps inside built-ins and libraries. Prints and
+        asserts are skipped, unless their sites are `kept`.
         """
         outer_tracer = sys.gettrace()
-        self.steps, self.longest = Counter(), Counter()
-        self.steps_left, self.is_pricing = most, fully
+        self.steps, self.longest, self.unknown = Counter(), Counter(), Counter()
+        self.steps_left, self.is_pricing, self._kept = most, fully, kept
         sys.settrace(self._tracer_for_call if fully else None)
         try:
             yield self.steps
         finally:
             sys.settrace(outer_tracer)
-            self.steps_left, self.steps, self.is_pricing = inf, Counter(), False
+            self.steps_left, self.steps, self.is_pricing, self._kept = inf, Counter(), False, None
 
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return a tracer that counts a new call's lines, if it is of a library's function."""
         module = str(frame.f_globals.get("__name__"))
-        if module.startswith("m269_") or module == "abc":  # our own isinstance() calls into abc
+        # We call these two ourselves, and Spent mustn't keep contextlib from ending `counting`.
+        if module.startswith("m269_") or module in ("abc", "contextlib"):
             return None
-        return None if self._codes.get(frame.f_code.co_filename) else self._count_library_line
+        if self._codes.get(frame.f_code.co_filename):
+            return None
+        if libraries.library_named(module) is Library.ARRAYS:
+            self.steps_left -= 1  # it takes time, but its many lines would hide an array's size
+            return None
+        return self._count_library_line
 
     def _count_library_line(self, _frame: FrameType, event: str, _argument: object) -> Any:
         """Count a traced line of a library as a step of the student's call that led to it."""
         if event == "line":
             self.count_step(self.last_own_call)
         return self._count_library_line
+
+    def runs_debugging(self, site: int) -> bool:
+        """Tell whether a print or an assert is to be run. Outside `counting`, it always is."""
+        if self._kept is None:
+            return True
+        self.debugging_met.add(site)
+        return site in self._kept
 
     # Counting.
 
@@ -171,11 +182,16 @@ class Meter:
     def count_items(self, site: int, items: Any, is_lazy: bool = False) -> Any:
         """Count the items that a built-in goes through, and return what to give it in their place.
 
-        Those of an iterator, or for a built-in that `is_lazy`, are counted only as they are taken.
+        Those of an iterator or another iterable with no size, or for a built-in that `is_lazy`,
+        are counted only as they are taken.
         """
         if not self.is_pricing:
             return items
-        if hasattr(type(items), "__next__") or (is_lazy and isinstance(items, costs.CONTAINERS)):
+        if isinstance(items, CONTAINERS) or array_size(items):
+            is_one_by_one = is_lazy
+        else:  # `dict` and `update` treat what has keys differently
+            is_one_by_one = hasattr(type(items), "__iter__") and not hasattr(type(items), "keys")
+        if is_one_by_one:
             return self._counted_one_by_one(site, items)
         return self.count_copy(site, items)
 
@@ -190,6 +206,21 @@ class Meter:
         """Count a step for each item of a container that is about to be copied, and return it."""
         self.charge(site, size(items))
         return items
+
+    def count_text(self, site: int, value: Any, is_alone: bool) -> Any:
+        """Count the steps of writing a value into an f-string, and return it.
+
+        A string that `is_alone` there isn't copied.
+        """
+        if self.is_pricing and type(value) not in NUMBERS and not (is_alone and type(value) is str):
+            self.charge(site, deep_size([value]))
+        return value
+
+    def count_array(self, site: int, value: Any) -> Any:
+        """Count a step for each item if a value is an array, as in `-value`, and return it."""
+        if self.is_pricing and type(value) not in NUMBERS:
+            self.charge(site, array_size(value))
+        return value
 
     # Calls.
 
@@ -217,7 +248,7 @@ class Meter:
         """
         if self._watcher:
             self._watcher.check_use(site, function)
-        if not self.is_pricing or self.sites[site].aside == "print":
+        if not self.is_pricing:
             return function
         if site not in self._given:
             self.last_own_call = site
@@ -225,26 +256,36 @@ class Meter:
             return partial(self.calling(site, function.func), *function.args, **function.keywords)
         if price := costs.FUNCTIONS.get(id(function)):
             return partial(self._call_at_price, site, price, function, ())
-        if getattr(function, "__name__", None) in costs.METHODS:
-            return self._priced_method(site, function)
-        return function
+        name = getattr(function, "__name__", "")
+        if name in costs.METHODS and (priced := self._priced_method(site, function)):
+            return priced
+        library = libraries.library_of(function)
+        if library is Library.SEEN:
+            return function
+        if library is Library.UNSEEN:
+            return partial(self._call_at_unknown_cost, site, function)
+        if name in arrays.READING_CALLERS_VARIABLES:
+            self.charge(site, deep_size(libraries.owner_of(function)))
+            return function
+        return partial(self._call_on_arrays, site, function)
 
     def _priced_method(self, site: int, method: Any) -> Any:
-        """Return a wrapper that counts the cost of a container's method, or else the method."""
+        """Return a wrapper that counts the cost of a container's method, or else None."""
         if hasattr(method, "__self__") and not self._is_rewritten_method(method):
             kind, owner = type(method.__self__), [method.__self__]
         elif hasattr(method, "__objclass__"):  # as in `list.sort(items)`
             kind, owner = method.__objclass__, []
         else:
-            return method
+            return None
         for kinds, price in costs.METHODS[method.__name__]:
             if issubclass(kind, kinds):
                 return partial(self._call_at_price, site, price, method, owner)
-        return method
+        return None
 
     def _is_rewritten_method(self, method: Any) -> bool:
         """Tell whether a bound method is the student's, and so counts its own steps."""
-        return type(method) is MethodType and method.__func__.__code__.co_filename in self._codes
+        code = getattr(method, "__code__", None) if type(method) is MethodType else None
+        return code is not None and code.co_filename in self._codes
 
     def _call_at_price(
         self,
@@ -257,21 +298,51 @@ class Meter:
         **options: Any,
     ) -> Any:
         """Call a built-in and count its cost. `owner` has a bound method's object, or is empty."""
-        inputs = [*owner, *(self.calling(site, arg) if callable(arg) else arg for arg in args)]
-        if callable(options.get("key")):
+        inputs = [*owner, *args]
+        for index in range(len(inputs))[price.calls]:
+            inputs[index] = self.calling(site, inputs[index])
+        if callable(options.get("key")) and price.takes_key:
             options["key"] = self.calling(site, options["key"])
         chooses_an_argument = function in (min, max) and len(args) > 1  # it goes through none
         if not chooses_an_argument:
             for index in range(len(inputs))[price.reads]:
-                inputs[index] = self.count_items(site, inputs[index], price.is_lazy)
+                if not isinstance(inputs[index], price.unless):
+                    inputs[index] = self.count_items(site, inputs[index], price.is_lazy)
+        if price.before:
+            with suppress(Exception):  # the call itself is wrong
+                self.charge(site, price.before(*inputs))
+        if not price.steps:
+            return function(*inputs[len(owner) :], **options)
         length_before = size(inputs[0]) if inputs else 0
         result = None
         try:
             result = function(*inputs[len(owner) :], **options)
             return result
         finally:
-            with suppress(Exception):  # the call itself was wrong
+            if price.reads_options:
+                inputs += options.values()
+            with suppress(Exception):
                 self.charge(site, price.steps(length_before, inputs, result))
+
+    def _call_on_arrays(self, site: int, function: Any, /, *args: Any, **options: Any) -> Any:
+        """Call a function or method of an array library, and count the items that it works on."""
+        inputs, result = [*libraries.owner_of(function), *args, *options.values()], None
+        try:
+            result = function(*args, **options)
+            return result
+        finally:
+            self.charge(site, arrays.call_cost(getattr(function, "__name__", ""), inputs, result))
+
+    def _call_at_unknown_cost(self, site: int, function: Any, /, *args: Any, **options: Any) -> Any:
+        """Call a function whose work can't be seen, and record the items within its reach."""
+        inputs, result = [*libraries.owner_of(function), *args, *options.values()], None
+        site = self.last_own_call if site in self._given else site
+        try:
+            result = function(*args, **options)
+            return result
+        finally:
+            with suppress(Exception):  # as from a database that has just been closed
+                self.unknown[site] += libraries.items_in_reach(inputs, result)
 
     # Operators. Each is named as it is in OPERATORS.
 
@@ -279,7 +350,7 @@ class Meter:
         """Return the result of an operator such as `+`, and count the cost of making it."""
         result = OPERATORS[name](left, right)
         if self.is_pricing and type(result) not in NUMBERS:
-            self.charge(site, costs.operator_cost(name, left, right, result))
+            self.charge(site, operators.operator_cost(name, left, right, result))
         return result
 
     def apply_append(self, site: int, name: str, left: Any, right: Any) -> Any:
@@ -290,37 +361,47 @@ class Meter:
 
     def count_update(self, site: int, name: str, is_variable: bool, old: Any, new: Any) -> Any:
         """Count what an assignment such as `old += new` is about to do, and return its `new`."""
-        if self.is_pricing and type(old) not in NUMBERS:
-            self.charge(site, costs.update_cost(name, old, new, is_variable=is_variable))
+        if self.is_pricing and not (type(old) in NUMBERS and type(new) in NUMBERS):
+            self.charge(site, operators.update_cost(name, old, new, is_variable=is_variable))
         if type(old) is list and hasattr(new, "__next__"):
             return self.count_items(site, new)
         return new
 
     def apply_comparison(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the result of a comparison such as `==`, and count the items that it looks at."""
-        if self.is_pricing and type(right) not in NUMBERS:
-            for_equality = name in ("Eq", "NotEq")
-            self.charge(site, costs.comparison_cost(left, right, for_equality=for_equality))
-        return OPERATORS[name](left, right)
+        result = OPERATORS[name](left, right)
+        if self.is_pricing and type(result) is not bool:
+            self.charge(site, arrays.operator_cost(name, left, right, result))
+        elif self.is_pricing and type(left) not in NUMBERS and type(right) not in NUMBERS:
+            self.charge(site, operators.comparison_cost(name, left, right))
+        return result
 
     def apply_search(self, site: int, name: str, item: Any, container: Any) -> Any:
         """Return the result of `in` or `not in`, and count the items that it looks at."""
         if self._watcher:
             self._watcher.check_search(site, container)
-        if self.is_pricing and hasattr(type(container), "__next__"):
+        kind = type(container)
+        if self.is_pricing and not hasattr(kind, "__contains__") and hasattr(kind, "__iter__"):
             container = self._counted_one_by_one(site, container)
         elif self.is_pricing:
-            self.charge(site, costs.search_cost(container, item))
+            self.charge(site, operators.search_cost(container, item))
         return OPERATORS[name](item, container)
+
+    def apply_link(self, site: int, name: str, left: Any, right: Any, is_search: bool) -> Any:
+        """Return the result of one link in a chain of comparisons, and keep its right operand."""
+        apply = self.apply_search if is_search else self.apply_comparison
+        result = apply(site, name, left, right)
+        self.middle = right
+        return result
 
     def indexing(self, site: int, owner: Any, moves_items: bool) -> Any:
         """Return what to index in place of `owner`: itself, or a wrapper that counts the cost.
 
-        A slice or a `del` `moves_items`. A plain index costs nothing, except in a deque.
+        A slice or a `del` `moves_items`.
         """
-        is_costly = isinstance(owner, costs.SEQUENCES) if moves_items else type(owner) is deque
-        if is_costly and self.is_pricing:
-            return _ChargedSequence(owner, charge=partial(self.charge, site))
+        kind: type = type(owner)
+        if self.is_pricing and (stand_in := stand_in_for(kind, moves_items)):
+            return stand_in(owner, charge=partial(self.charge, site))
         return owner
 
 
@@ -335,43 +416,3 @@ def _is_students(function: FunctionType, folder: str) -> bool:
         return True
     is_in_folder = function.__code__.co_filename.startswith(folder + module.partition(".")[0])
     return is_in_folder and not module.startswith("m269_")
-
-
-class _ChargedSequence:
-    """Stands in for a sequence in one use of square brackets, and charges for the items moved."""
-
-    def __init__(self, sequence: Any, *, charge: Callable[[int], None]) -> None:
-        """Wrap a sequence, so that `charge` is called with the cost of indexing it."""
-        self.sequence, self.charge = sequence, charge
-
-    def __getitem__(self, index: Any) -> Any:
-        """Return a slice or a deque's item, and charge for copying it or for reaching it."""
-        result = self.sequence[index]
-        if type(index) is slice:
-            self.charge(size(result))
-        else:
-            self.charge(costs.items_moved(self.sequence, size(self.sequence), index))
-        return result
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        """Assign to an item or a slice, and charge for the change."""
-        length_before = size(self.sequence)
-        self.sequence[index] = value
-        self._charge_for_change(index, length_before)
-
-    def __delitem__(self, index: Any) -> None:
-        """Delete an item or a slice, and charge for the change."""
-        length_before = size(self.sequence)
-        del self.sequence[index]
-        self._charge_for_change(index, length_before)
-
-    def _charge_for_change(self, index: Any, length_before: int) -> None:
-        """Charge for the items that an assignment or a `del` has just replaced or shifted."""
-        length = size(self.sequence)
-        if type(index) is not slice:
-            self.charge(costs.items_moved(self.sequence, length_before, index))
-        elif length == length_before:
-            self.charge(len(range(length)[index]))
-        else:  # all the items from the slice's start on have shifted
-            start, _, _ = index.indices(length_before)
-            self.charge(max(length_before, length) - start)

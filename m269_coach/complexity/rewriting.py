@@ -3,6 +3,8 @@
 For example, `items[1:] + rest` becomes, with a number for each site:
 
     meter.apply_operator(2, "Add", meter.indexing(1, items, True)[1:], rest)
+
+and `print(items)` becomes `print(items) if meter.runs_debugging(3) else None`.
 """
 
 import __future__
@@ -15,12 +17,15 @@ from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
+from m269_coach.complexity.debugging import called_name, debugging_in, is_aside
 from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-COSTLY = (ast.Add, ast.Mult, ast.Sub, ast.BitOr, ast.BitAnd, ast.BitXor)  # on containers
-QUOTED = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.Starred, ast.Assign, ast.AugAssign)
+QUOTED = (
+    *(ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript, ast.Starred, ast.JoinedStr),
+    *(ast.Assign, ast.AugAssign),
+)
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
 Key = tuple[str, int, tuple[str, ...]]
 
@@ -31,7 +36,7 @@ class Site(NamedTuple):
     >>> sites = []
     >>> _ = script("items[1:]", sites, meter=None)
     >>> sites
-    [Site(file='', line=1, definition='', function='', text='items[1:]', aside='')]
+    [Site(file='', line=1, definition='', function='', text='items[1:]', is_aside=False)]
     """
 
     file: str  # or '' in a case
@@ -39,7 +44,7 @@ class Site(NamedTuple):
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
     text: str  # the expression there, unless it is a loop or the start of a function
-    aside: str  # "print" or "assert", if it is part of one
+    is_aside: bool  # it is part of a print or an assert
 
     @property
     def code(self) -> str:
@@ -109,36 +114,30 @@ class Rewriter(ast.NodeTransformer):
         """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
         self.file, self.sites = file, sites
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
+        self.debugging: set[ast.AST] = set()  # the prints and asserts that may be skipped
 
     def visit(self, node: ast.AST) -> Any:
         """Return the node, rewritten from its leaves up."""
         if isinstance(node, ast.pattern | ast.arg):  # these can't hold a call
             return node
+        if self.file and not self.ancestors:  # a case's own prints and asserts aren't debugging
+            self.debugging = debugging_in(node)
         # Take the texts while the children are still as the student wrote them.
         text = ast.unparse(node)[:LONGEST_TEXT] if isinstance(node, QUOTED) else ""
         target = ast.unparse(node.target) if isinstance(node, ast.AugAssign) else ""
         self.ancestors.append(node)
         self.generic_visit(node)
         self.ancestors.pop()
-        if self._aside_around(node) == "print" and not isinstance(node, ast.Call):
-            return node  # debugging costs nothing
         if isinstance(node, ast.expr):
-            return self._rewrite_expression(node, text)
+            rewritten = self._rewrite_expression(node, text)
+            return self._skippable(node, rewritten, None) if node in self.debugging else rewritten
         self._rewrite_statement(node, text=text, target=target)
         return node
 
-    def _aside_around(self, node: ast.AST) -> str:
-        """Return "print" or "assert" if the node is part of one, and '' if it isn't.
-
-        Such code is taken for debugging, so it is mostly let off the task's rules on what may be
-        called.
-        """
-        path = [*self.ancestors, node]
-        if any(_called_name(outer) == "print" for outer in path):
-            return "print"
-        if any(isinstance(outer, ast.Assert) for outer in path):
-            return "assert"
-        return ""
+    def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | None) -> ast.expr:
+        """Return `part` of a print or an assert, with a value to use `instead` if it is skipped."""
+        choice = ast.IfExp(self._report("runs_debugging", node), part, ast.Constant(instead))
+        return ast.copy_location(choice, part)
 
     def _report(self, method: str, node: Any, *args: ast.expr, text: str = "") -> ast.expr:
         """Return the tree of a call `meter.method(site, *args)`, by which a node reports its work.
@@ -154,11 +153,11 @@ class Rewriter(ast.NodeTransformer):
             definition=names[0] if names else "",
             function=names[-1] if names else "",
             text=text,
-            aside=self._aside_around(node),
+            is_aside=any(map(is_aside, path)),
         )
         self.sites.append(site)
-        function = ast.Attribute(ast.Constant(METER), method, ast.Load())
-        call = ast.Call(function, args=[ast.Constant(len(self.sites) - 1), *args], keywords=[])
+        index = ast.Constant(len(self.sites) - 1)
+        call = ast.Call(_meters(method), args=[index, *args], keywords=[])
         return ast.copy_location(call, node)
 
     def _rewrite_statement(self, node: ast.AST, *, text: str, target: str) -> None:
@@ -172,21 +171,20 @@ class Rewriter(ast.NodeTransformer):
                 node.ifs.insert(0, self._report("count_step", node.target))
             case ast.Assign():
                 self._rewrite_assignment(node, text)
-            case ast.AugAssign() if isinstance(node.op, COSTLY):
+            case ast.Assert() if node in self.debugging:
+                node.test = self._skippable(node, node.test, True)
+                node.msg = node.msg and self._skippable(node, node.msg, None)
+            case ast.AugAssign():
                 self._rewrite_update(node, text=text, target=target)
             case ast.Match() if _has_starred_pattern(node):
                 node.subject = self._report("count_copy", node, node.subject, text="match")
 
     def _rewrite_assignment(self, node: ast.Assign, text: str) -> None:
-        """Change `first, *rest = items` to report its copy, and `x = x + y` to report an append."""
-        match node.targets, node.value:
-            case [ast.Tuple(elts=parts) | ast.List(elts=parts)], _:
+        """Change `first, *rest = items` so that it reports its copy."""
+        match node.targets:
+            case [ast.Tuple(elts=parts) | ast.List(elts=parts)]:
                 if any(isinstance(part, ast.Starred) for part in parts):
                     node.value = self._report("count_items", node, node.value, text=text)
-            case [ast.Name(id=name)], ast.Call(
-                func=ast.Attribute(attr="apply_operator") as method, args=[_, _, ast.Name(), _]
-            ) if text.startswith(f"{name} = {name} + "):
-                method.attr = "apply_append"
 
     def _rewrite_update(self, node: ast.AugAssign, *, text: str, target: str) -> None:
         """Change `target += value` so that it reports the target's old value and the new one."""
@@ -195,27 +193,39 @@ class Rewriter(ast.NodeTransformer):
         for part in ast.walk(old):
             ast.copy_location(part, node)
         is_variable = ast.Constant(target.isidentifier())
-        node.value = self._report(
+        report = self._report(
             "count_update", node, _name_of(node.op), is_variable, old, node.value, text=text
         )
+        node.value = _unless_among("numbers", [old, node.value], node.value, report)
 
     def _rewrite_expression(self, node: ast.expr, text: str) -> ast.expr:
         """Return an expression that gives the same value, and reports its steps."""
         match node:
-            case ast.BinOp(left, op, right) if _may_make_container(left, op, right):
-                return self._report("apply_operator", node, _name_of(op), left, right, text=text)
-            case ast.Compare(left, [op], [right]) if _may_go_through_input(left, op, right):
-                method = (
-                    "apply_search" if isinstance(op, ast.In | ast.NotIn) else "apply_comparison"
-                )
-                return self._report(method, node, _name_of(op), left, right, text=text)
+            case ast.BinOp(left, op, right):
+                method = "apply_append" if self._is_append(node) else "apply_operator"
+                report = self._report(method, node, _name_of(op), left, right, text=text)
+                return _unless_among("numbers", [left, right], node, report)
+            case ast.UnaryOp(op, operand) if not isinstance(op, ast.Not):
+                report = self._report("count_array", node, operand, text=text)
+                node.operand = _unless_among("numbers", [operand], operand, report)
+            case ast.Compare():
+                return self._rewrite_comparison(node, text)
+            case ast.JoinedStr(parts):
+                is_alone = ast.Constant(len(parts) == 1)
+                for part in parts:
+                    if isinstance(part, ast.FormattedValue):
+                        part.value = self._report(
+                            "count_text", node, part.value, is_alone, text=text
+                        )
             case ast.Lambda():
                 node.body = ast.BoolOp(ast.And(), [self._report("enter_function", node), node.body])
             case ast.Call():
                 self._rewrite_call(node, text)
             case ast.Subscript(owner, index, context):
-                moves = ast.Constant(isinstance(index, ast.Slice) or isinstance(context, ast.Del))
-                node.value = self._report("indexing", node, owner, moves, text=text)
+                moves = isinstance(index, ast.Slice) or isinstance(context, ast.Del)
+                node.value = self._report("indexing", node, owner, ast.Constant(moves), text=text)
+                if not moves:
+                    node.value = _unless_among("indexed_freely", [owner], owner, node.value)
             case ast.Starred(value, ast.Load()):
                 node.value = self._report("count_items", node, value, text=text)
             case ast.Dict(keys, values):
@@ -224,6 +234,32 @@ class Rewriter(ast.NodeTransformer):
                         copied = values[position]
                         values[position] = self._report("count_copy", node, copied, text="{**...}")
         return node
+
+    def _is_append(self, node: ast.BinOp) -> bool:
+        """Tell whether an operation is the sum in `x = x + y`."""
+        match self.ancestors[-1], node:
+            case ast.Assign([ast.Name(target)]), ast.BinOp(ast.Name(name), ast.Add()):
+                return name == target
+        return False
+
+    def _rewrite_comparison(self, node: ast.Compare, text: str) -> ast.expr:
+        """Return a comparison that reports its steps. A chain becomes links joined by `and`."""
+        left, links = node.left, list[ast.expr]()
+        for op, right in zip(node.ops, node.comparators):
+            is_search = _is_search(op, right)
+            arguments = _name_of(op), left, right
+            if len(node.ops) > 1:
+                flag = ast.Constant(is_search)
+                links.append(self._report("apply_link", node, *arguments, flag, text=text))
+            elif is_search:
+                return self._report("apply_search", node, *arguments, text=text)
+            elif isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn):
+                return node
+            else:
+                links.append(self._report("apply_comparison", node, *arguments, text=text))
+            left = _meters("middle")  # so that the operand is evaluated only once
+        report = ast.BoolOp(ast.And(), links) if len(links) > 1 else links[0]
+        return _unless_among("numbers", [node.left, *node.comparators], node, report)
 
     def _rewrite_call(self, node: ast.Call, text: str) -> None:
         """Change a call so that the meter sees its function, and any function that it is given."""
@@ -234,20 +270,42 @@ class Rewriter(ast.NodeTransformer):
                 return self._report("passing", node, argument, text=text)
             return argument
 
-        name = _called_name(node)
+        name = called_name(node)
         if name not in ("isinstance", "issubclass", "print"):  # these don't call what they get
             node.args = [reported(argument) for argument in node.args]
             for keyword in node.keywords:
                 keyword.value = reported(keyword.value)
+        for keyword in node.keywords:
+            if keyword.arg is None:  # `**options`
+                keyword.value = self._report("count_copy", node, keyword.value, text=text)
         if name not in ("super", "print"):
             node.func = self._report("calling", node, node.func, text=text)
 
 
-def _called_name(node: ast.AST) -> str:
-    """Return `f` for a call `f(...)`, and '' for any other node."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        return node.func.id
-    return ""
+def _meters(attribute: str) -> ast.expr:
+    """Return the tree of `meter.attribute`."""
+    return ast.Attribute(ast.Constant(METER), attribute, ast.Load())
+
+
+def _unless_among(
+    classes: str, operands: list[ast.expr], plain: ast.expr, report: ast.expr
+) -> ast.expr:
+    """Return `report`, but with a shortcut to `plain` for operands of the meter's named `classes`.
+
+    That spares most `i + 1` and `items[i]` a call of the meter. Only variables and constants can be
+    looked at beforehand, since other operands mustn't be evaluated twice.
+    """
+    if not all(isinstance(operand, ast.Name | ast.Constant) for operand in operands):
+        return report
+    tests: list[ast.expr] = [
+        ast.Compare(ast.Attribute(operand, "__class__", ast.Load()), [ast.In()], [_meters(classes)])
+        for operand in operands
+        if not (isinstance(operand, ast.Constant) and isinstance(operand.value, int | float))
+    ]
+    if not tests:
+        return plain
+    test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]
+    return ast.copy_location(ast.IfExp(test, plain, report), plain)
 
 
 def _name_of(operator: ast.operator | ast.cmpop) -> ast.Constant:
@@ -260,22 +318,7 @@ def _has_starred_pattern(node: ast.Match) -> bool:
     return any(isinstance(part, ast.MatchStar) and part.name for part in ast.walk(node))
 
 
-def _is_scalar(node: ast.AST) -> bool:
-    """Tell whether a node is a constant with no items, such as a number or None."""
-    return isinstance(node, ast.Constant) and not isinstance(node.value, str | bytes)
-
-
-def _may_make_container(left: ast.expr, op: ast.operator, right: ast.expr) -> bool:
-    """Tell whether an operation could build a container, as `a + b` could but `a + 1` can't."""
-    if isinstance(op, ast.Mult):
-        return True
-    return isinstance(op, COSTLY) and not (_is_scalar(left) or _is_scalar(right))
-
-
-def _may_go_through_input(left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool:
-    """Tell whether a comparison could take longer on a larger input, as `x in "abc"` can't."""
-    if isinstance(op, ast.Is | ast.IsNot):
-        return False
-    if isinstance(op, ast.In | ast.NotIn):
-        return not isinstance(right, ast.Constant | ast.List | ast.Tuple | ast.Set)
-    return not (_is_scalar(left) or _is_scalar(right))
+def _is_search(op: ast.cmpop, right: ast.expr) -> bool:
+    """Tell whether an `in` could take longer on a larger input, as `x in "abc"` can't."""
+    is_literal = isinstance(right, ast.Constant | ast.List | ast.Tuple | ast.Set)
+    return isinstance(op, ast.In | ast.NotIn) and not is_literal

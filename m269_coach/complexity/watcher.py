@@ -4,9 +4,9 @@ from collections.abc import Sequence, Set
 from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from m269_coach.complexity.costs import SEQUENCES
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import SEARCH, Rules, Seen
+from m269_coach.complexity.sizes import SEQUENCES
 
 
 class Watcher:
@@ -72,7 +72,7 @@ class Watcher:
         is_in_case = site != 0 and not place.file  # at site 0, it is the checked function itself
         # Even inside a `print`, a container's method such as `items.sort` may change the result.
         is_containers_method = hasattr(getattr(function, "__self__", None), "__len__")
-        is_debugging = place.aside and not is_containers_method
+        is_debugging = place.is_aside and not is_containers_method
         if not (self.seen.name or is_in_case or is_debugging or site in self.given):
             self.seen.name, self.seen.function = name, place.function
             self.seen.line, self.seen.code = place.line, place.code

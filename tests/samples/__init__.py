@@ -4,6 +4,9 @@ import linecache
 import re
 from pathlib import Path
 
+from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
+from m269_coach.complexity.meter import Meter
+
 
 def samples(name):
     """Return each sample's facts and its code."""
@@ -20,3 +23,12 @@ def as_cell(code):
     linecache.cache[file] = len(code), None, code.splitlines(keepends=True), file
     exec(compile(code, file, "exec"), names)
     return names
+
+
+def counted(code, call, setup, at_most):
+    """Return the steps of a call of some code at each size, and the plan that they are for."""
+    names, plan, run = as_cell(code), GrowthPlan(setup, sizes_for(at_most), at_most), StepCounts()
+    with Meter().attached() as meter:
+        run.measure(call, plan, names, meter)
+    names.clear()
+    return run, plan

@@ -9,24 +9,17 @@ import pytest
 
 from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
 from m269_coach.complexity.meter import Meter
-from tests.samples import as_cell, samples
+from tests.samples import as_cell, counted, samples
 
 GROWTH = samples("growth")
 HEAVY = ("edit_distance_rows", "bubble_checks_each_swap")  # these take over a second
 QUICK = [sample for sample in GROWTH[::4] if sample[0]["name"] not in HEAVY]
 
 
-def counted(code, call, setup, at_most):
-    names, plan, run = as_cell(code), GrowthPlan(setup, sizes_for(at_most), at_most), StepCounts()
-    with Meter().attached() as meter:
-        run.measure(call, plan, names, meter)
-    names.clear()
-    return run, plan
-
-
 def verdict(sample):
     facts, code = sample
     run, plan = counted(code, facts["call"], facts["setup"], facts["at_most"])
+    assert not run.unseen
     return "yes" if run.is_within(plan) else "no"
 
 

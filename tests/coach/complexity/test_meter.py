@@ -10,16 +10,17 @@ from tests.samples import as_cell
 
 N = 1000
 SETUP = f"""\
-import bisect, copy, functools, heapq, math, operator, statistics
+import bisect, copy, functools, heapq, itertools, json, math, operator, pickle, statistics
 from collections import Counter, deque
-class Box: pass
+class Box:
+    def __iter__(self): return iter(self.row)
 def inputs():
     box, items = Box(), list(range({N}))
-    box.text = 'a' * {N}
+    box.text, box.row, box.padded = 'a' * {N}, tuple(items), 'a' * {N - 1} + ' '
     return items, box.text, set(items), deque(items), Counter(items), box
 """
 SORT = 9967  # N log N
-NOISE = 30  # the call itself, and the few lines of a library that the meter runs
+NOISE = 40  # the call itself, and the few lines of a library that the meter runs
 
 COSTS = {
     "items[500]": 0,
@@ -44,7 +45,9 @@ COSTS = {
     "items += [1]": 0,
     "items += iter(range(100))": 100,
     "items *= 2": 2 * N,
-    "group &= {1}": 0,
+    "group &= {1}": N,
+    "small = {1}; small &= group; small -= group": 0,
+    "counts.keys() & items": N,
     "text += 'b'": 0,
     "text = text + 'b'": 0,
     "items = items + [1]": N,
@@ -83,11 +86,67 @@ COSTS = {
     "heapq.heappush(items, 1)": 10,
     "bisect.insort(items, 100)": 900,
     "print(sorted(items), items[1:], sep='')": 0,
+    "assert sorted(items), items[1:]": 0,
+    "0 <= 300 in items": 300,
+    "1 < 0 in items": 0,
+    "[] < items[:500] == items[:500]": 1500,
+    "text[:], box.row[:], text + '', tuple(box.row), copy.copy(text), text == text": 0,
+    "items[:]": N,
+    "del items[::-2]": N - 1,
+    "items == box.row": 0,
+    "box.row == box.row[:500]": N,
+    "group <= {1, 2, 3, 4}, group < group": 0,
+    "items.clear()": N,
+    "queue.remove(0)": 0,
+    "queue.remove(300)": 300,
+    "group.isdisjoint([-1] * 500)": N,
+    "group.isdisjoint(items)": 0,
+    "group.isdisjoint({-1}), counts.keys().isdisjoint({-1})": 0,
+    "{1}.intersection(items)": N,
+    "{1}.issubset(items)": N,
+    "{1}.difference(items)": N,
+    "{1}.issubset(group), {1}.issuperset(group), {1}.difference(group)": 0,
+    "text.rfind('b')": N,
+    "text.rfind('a')": 0,
+    "text.find(text)": N,
+    "text.count('a', 900)": 100,
+    "text.startswith(text)": N,
+    "box.padded.strip()": N,
+    "text.strip()": 0,
+    "text.isalpha()": N,
+    "text.isdigit(), text.isupper()": 0,
+    "''.ljust(500)": 500,
+    "f'{text}b'": N,
+    "f'{items}'": N,
+    "f'{text}', f'{len(items)} items, of which the first is {items[0]}'": 0,
+    "'%s!' % text": N,
+    "'{}!'.format(text)": N,
+    "'{words}!'.format(words=text)": N,
+    "'{0[0]}'.format(items)": 0,
+    "str({'all': items})": N,
+    "json.dumps(items)": N,
+    "pickle.dumps(text)": N,
+    "hash(box.row)": N,
+    "hash(text)": 0,
+    "sum(box)": N,
+    "300 in box": 300,
+    "operator.eq(items, items)": N,
+    "operator.delitem(items, 0)": N,
+    "items.__getitem__(slice(500))": 500,
+    "[*itertools.starmap(max, [[items]])]": N,
+    "counts.most_common(None)": SORT,
+    "heapq.nlargest(1000, items)": N + SORT,
+    "bisect.insort(items, 100, key=lambda x: x)": 900 + 20,
 }
 UNCHANGED = {
     "order of evaluation": "log = []\n    say = lambda x: log.append(x) or x\n"
     "    say([1])[say(0)] += say(2) + say(3)\n    return log",
     "a chain of comparisons": "return 1 < len(items) < 5000 > 2",
+    "each link of a chain": "log = []\n    say = lambda x: log.append(x) or x\n"
+    "    return say(1) < say(2) in say(items) is not say(None), say(2) < say(1) < say(0), log",
+    "a chain within a chain": "return 0 < len(items) > (1 < len(text) < 5) + 7 > 6",
+    "a function as an item": "items.insert(0, sum)\n    return items[0] is sum",
+    "f-strings": "return f'{text[:2]!r:>{len(items) // 100}} {len(items)=}'",
     "closures and generators": "return [*(lambda k: (x * k for x in items[:3]))(2)]",
     "super": "class C(list):\n        def pop(self): return super().pop(1)\n    return C(items).pop()",
     "patterns": "match items[:2]:\n        case [0, b] if b > 0: return b",
@@ -133,6 +192,15 @@ def test_only_calls_and_turns_of_loops_count_unless_it_counts_fully():
 def test_code_is_stopped_once_its_steps_are_spent(body):
     with pytest.raises(Spent):
         result_and_steps(function_with(body), most=100)
+
+
+def test_counting_ends_at_once_even_if_the_error_that_stopped_it_is_kept():
+    names = function_with("while True: pass")
+    inputs = names["inputs"]()
+    with Meter().attached() as meter:
+        with pytest.raises(Spent) as kept, meter.counting(100, fully=True):
+            names["f"](*inputs)
+        assert kept.value and not meter.is_pricing
 
 
 def test_functions_and_the_tracer_are_put_back_afterwards():

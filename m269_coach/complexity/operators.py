@@ -1,0 +1,155 @@
+"""What operators cost, in steps of one item. An operator's `name` is that of its node."""
+
+import itertools
+import operator
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from m269_coach.complexity import arrays
+from m269_coach.complexity.sizes import SEQUENCES, SETS, TEXTS, VALUES, array_size, deep_size, size
+
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "Add": operator.add,
+    "Sub": operator.sub,
+    "Mult": operator.mul,
+    "MatMult": operator.matmul,
+    "Div": operator.truediv,
+    "FloorDiv": operator.floordiv,
+    "Mod": operator.mod,
+    "Pow": operator.pow,
+    "LShift": operator.lshift,
+    "RShift": operator.rshift,
+    "BitOr": operator.or_,
+    "BitAnd": operator.and_,
+    "BitXor": operator.xor,
+}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+}
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    **ARITHMETIC,
+    **COMPARISONS,
+    "In": lambda item, container: item in container,
+    "NotIn": lambda item, container: item not in container,
+    "Is": operator.is_,
+    "IsNot": operator.is_not,
+}
+FEWEST_COMPARED = 4  # items. Comparing shorter values, such as pairs, is part of one step
+
+
+def position(length: int, index: Any) -> int:
+    """Return the position from 0 to `length` that an index stands for, even a negative one."""
+    if not hasattr(index, "__index__"):
+        return 0
+    place = operator.index(index)
+    return min(max(place + length if place < 0 else place, 0), length)
+
+
+def items_moved(owner: object, length: int, index: Any) -> int:
+    """Return how many of a sequence's items make way for one that comes or goes at `index`."""
+    before = position(length, index)
+    after = length - before
+    return min(before, after) if isinstance(owner, deque) else after
+
+
+def search_cost(owner: Any, item: Any) -> int:
+    """Return how many items `item in owner` looks at."""
+    if not issubclass(type(owner), (*SEQUENCES, VALUES)):
+        return arrays.search_cost(owner) if array_size(owner) else 0
+    try:
+        if isinstance(owner, TEXTS):
+            return int(owner.index(item)) + deep_size([item])
+        return operator.indexOf(owner, item)
+    except (ValueError, TypeError):
+        return size(owner)
+
+
+def comparison_cost(name: str, first: Any, second: Any) -> int:
+    """Return how many items it takes to compare two built-in containers."""
+    lengths = size(first), size(second)
+    shorter = min(lengths)
+    if shorter < FEWEST_COMPARED or name not in COMPARISONS:
+        return 0
+    # Unlike other containers, tuples are compared item by item before their lengths are.
+    if name in ("Eq", "NotEq") and lengths[0] != lengths[1] and not isinstance(first, tuple):
+        return 0
+    if isinstance(first, SETS) and isinstance(second, SETS):
+        part, whole = lengths if name in ("Lt", "LtE") else lengths[::-1]
+        is_too_large = part >= whole if name in ("Lt", "Gt") else part > whole
+        return 0 if is_too_large else part
+    if isinstance(first, dict) and isinstance(second, dict):
+        return shorter
+    is_same_kind = any(isinstance(first, kind) and isinstance(second, kind) for kind in SEQUENCES)
+    if not is_same_kind or (first is second and isinstance(first, str | bytes)):
+        return 0
+    differing_positions = itertools.compress(itertools.count(), map(operator.ne, first, second))
+    return next(differing_positions, shorter)
+
+
+def operator_cost(name: str, first: object, second: object, result: object) -> int:
+    """Return how many items an operator such as `+` goes through to make its result."""
+    if items := arrays.operator_cost(name, first, second, result):
+        return items
+    if isinstance(first, TEXTS) and name == "Mod":
+        return deep_size([first, second])
+    if isinstance(result, SEQUENCES):
+        return 0 if result is first or result is second else size(result)
+    if not isinstance(result, set | frozenset | dict):
+        return 0
+    if name == "BitAnd":
+        return _intersection_cost(first, second)
+    if name == "Sub" and isinstance(first, set | frozenset) and isinstance(second, set | frozenset):
+        return size(first)
+    return size(first) + size(second)
+
+
+def _intersection_cost(first: object, second: object) -> int:
+    """Return the steps of `&`. It goes through the smaller set, but through all of a list."""
+    lists = [operand for operand in (first, second) if not isinstance(operand, (*SETS, dict))]
+    return size(lists[0]) if lists else min(size(first), size(second))
+
+
+def update_cost(name: str, old: Any, new: Any, *, is_variable: bool) -> int:
+    """Return how many items `old += new`, or the like, goes through.
+
+    CPython extends a string in place only if the target `is_variable`, unlike `self.text`.
+    """
+    if items := arrays.operator_cost(name, old, new, None):
+        return items
+    if name == "Mult":
+        return size(old) * new if type(new) is int else size(new)
+    if name == "Mod":
+        return deep_size([old, new]) if isinstance(old, TEXTS) else 0
+    if name == "BitAnd":  # a set must let go of the items that it loses
+        return size(old) if isinstance(old, set) else min(size(old), size(new))
+    if name == "Sub":
+        return size(old) if isinstance(old, frozenset) else min(size(old), size(new))
+    if isinstance(old, tuple | bytes | frozenset) or (isinstance(old, str) and not is_variable):
+        return size(old) + size(new)
+    return size(new)
+
+
+def reading_cost(owner: Any, index: Any, result: Any) -> int:
+    """Return the steps of `owner[index]` for a sequence: copying a slice, or reaching an item."""
+    if type(index) is slice:
+        return 0 if result is owner else size(result)
+    return items_moved(owner, size(owner), index) if isinstance(owner, deque) else 0
+
+
+def writing_cost(owner: Any, index: Any, size_before: int) -> int:
+    """Return how many of a sequence's items an assignment or a `del` has just replaced or moved."""
+    length = size(owner)
+    if type(index) is not slice:
+        is_replaced = length == size_before and not isinstance(owner, deque)
+        return 0 if is_replaced else items_moved(owner, size_before, index)
+    if length == size_before:
+        return len(range(length)[index])
+    changed = range(size_before)[index]  # all the items from its lowest on have moved
+    start = min(changed[0], changed[-1]) if changed else index.indices(size_before)[0]
+    return max(size_before, length) - start

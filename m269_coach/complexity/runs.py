@@ -1,0 +1,87 @@
+"""Running a case at one size: counting its steps, and finding the debugging that it depends on."""
+
+from collections import Counter
+from collections.abc import Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from m269_coach.complexity.meter import Meter, Spent
+from m269_coach.complexity.rewriting import script
+from m269_util import Names, plain
+
+LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
+
+
+@dataclass
+class Run:
+    """What a case did at one size. `steps`, `longest` and `unknown` are as in a `Meter`."""
+
+    value: Any = None
+    error: BaseException | None = None  # Spent, if it was stopped
+    steps: Counter[int] = field(default_factory=Counter)  # empty if the setup didn't finish
+    longest: Counter[int] = field(default_factory=Counter)
+    unknown: Counter[int] = field(default_factory=Counter)
+    met: set[int] = field(default_factory=set)  # the sites of the debugging that it came to
+
+    def ends_like(self, other: "Run") -> bool:
+        """Tell whether two runs gave equal values, or equal errors."""
+        return repr((plain(self.value), self.error)) == repr((plain(other.value), other.error))
+
+
+@dataclass
+class Series:
+    """A case that can be run at any size, within limits on the steps of its setup and its code."""
+
+    code: str
+    setup: str
+    names: Names
+    meter: Meter
+    most_steps: int
+    most_to_set_up: int
+
+    def __post_init__(self) -> None:
+        """Compile the case. To begin with, all debugging is skipped."""
+        self._before, self._last = script(self.code, self.meter.sites, self.meter)
+        self._needed: set[int] = set()  # the sites of the prints and asserts that do real work
+        self._largest_trial = LARGEST_TRIAL
+
+    def run(self, n: int, *, fully: bool) -> Run:
+        """Run the case at size `n`, with no debugging but what it is known to need."""
+        return self._run(n, self._needed, fully=fully)
+
+    def finds_hidden_work(self, n: int, run: Run) -> bool:
+        """Tell whether a run would have ended differently with the debugging that it skipped.
+
+        If so, the prints and asserts that make the difference are run, and counted, from now on.
+        """
+        if run.met <= self._needed or n > self._largest_trial:
+            return False
+        kept = {index for index, site in enumerate(self.meter.sites) if site.is_aside}
+        whole = self._run(n, kept)
+        if isinstance(whole.error, Spent):  # the debugging is too slow to try, or never ends
+            self._largest_trial = 0
+            return False
+        if whole.ends_like(run) or not whole.ends_like(self._run(n, kept)):
+            return False  # it makes no difference, or else the result varies anyway
+        kept = self._needed | whole.met
+        for site in sorted(kept - self._needed):
+            if whole.ends_like(self._run(n, kept - {site})):
+                kept.remove(site)
+        has_found_more = kept != self._needed
+        self._needed = kept
+        return has_found_more
+
+    def _run(self, n: int, kept: Set[int], *, fully: bool = False) -> Run:
+        """Run the case at size `n`, with only the prints and asserts whose sites are `kept`."""
+        run, space, meter = Run(), self.names | {"n": n}, self.meter
+        meter.debugging_met = run.met
+        try:
+            with meter.counting(self.most_to_set_up, fully=False, kept=kept):
+                exec(self.setup, space)
+            with meter.counting(self.most_steps, fully=fully, kept=kept) as run.steps:
+                run.longest, run.unknown = meter.longest, meter.unknown
+                exec(self._before, space)
+                run.value = eval(self._last, space)
+        except (Exception, Spent) as error:
+            run.error = error
+        return run

@@ -1,0 +1,90 @@
+"""How many items a value has."""
+
+import operator
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+TEXTS = (str, bytes, bytearray)
+SEQUENCES = (list, tuple, *TEXTS, deque, array)
+SETS: tuple[type, ...] = (set, frozenset, type({}.keys()), type({}.items()))
+VALUES: type = type({}.values())
+CONTAINERS = (*SEQUENCES, *SETS, dict, range, VALUES)
+ARRAY_INTERFACE = ("__array__", "__len__", "shape", "size")
+# Less text than this is part of one step. Otherwise the digits of n would look like log n steps.
+SHORT = 20
+MOST_OPENED = 100  # containers that `deep_size` looks inside, and items in any one of them
+_SIZE: Callable[[Any], int] = operator.attrgetter("size")
+
+
+def is_array(kind: type) -> bool:
+    """Tell whether a class is like NumPy's arrays, or pandas' Series and DataFrames."""
+    has_interface = all(hasattr(kind, name) for name in ARRAY_INTERFACE)
+    return has_interface and not (issubclass(kind, TEXTS) or callable(getattr(kind, "size", None)))
+
+
+@lru_cache(maxsize=256)
+def _measure_of(kind: type) -> Callable[[Any], int] | None:
+    """Return the function that gives the size of a class's values, if they have one."""
+    for container in CONTAINERS:
+        if issubclass(kind, container):  # a subclass's own __len__ would be the student's code
+            return container.__len__  # type: ignore[attr-defined,no-any-return]
+    return _SIZE if is_array(kind) else None
+
+
+def size(value: object) -> int:
+    """Return the number of items in a built-in container or an array, and 0 for anything else."""
+    kind: type = type(value)
+    measure = _measure_of(kind)
+    return int(measure(value)) if measure else 0
+
+
+def array_size(value: object) -> int:
+    """Return the number of items in an array, and 0 for anything else."""
+    kind: type = type(value)
+    return size(value) if _measure_of(kind) is _SIZE else 0
+
+
+def unless_short(items: int) -> int:
+    """Return a number of items, or 0 if they are so few as to be part of one step."""
+    return items if items >= SHORT else 0
+
+
+def deep_size(values: Iterable[Any], *, with_attributes: bool = False) -> int:
+    """Return the items in some values, with those of the containers inside them.
+
+    So that this is quick, it doesn't look inside the items of a long container.
+
+    >>> deep_size([{"even": [0, 2] * 500, "odd": [1] * 300}])
+    1302
+    """
+    total, waiting = 0, deque(values)
+    opened: set[int] = set()
+    while waiting:
+        value = waiting.popleft()
+        kind = type(value)
+        if kind is int or id(value) in opened:
+            continue
+        if issubclass(kind, TEXTS):
+            total += unless_short(size(value))
+        elif kind is not range:  # a range only stands for its items
+            total += (length := size(value))
+            if max(length, len(opened)) < MOST_OPENED and (parts := _parts(value, with_attributes)):
+                opened.add(id(value))
+                waiting += parts
+    return unless_short(total)
+
+
+def _parts(value: Any, with_attributes: bool) -> list[Any]:
+    """Return what a container holds, or else an object's attributes if they are wanted."""
+    if isinstance(value, dict):
+        return [*chain(dict.keys(value), dict.values(value))]
+    for container in CONTAINERS:
+        if isinstance(value, container):
+            return [*container.__iter__(value)]  # type: ignore[attr-defined]
+    if with_attributes and not (callable(value) or array_size(value)):
+        return [*getattr(value, "__dict__", {}).values()]
+    return []

@@ -1,0 +1,124 @@
+"""Prints and asserts are free, unless the work is hidden in them."""
+
+import pytest
+
+from m269_coach.complexity.meter import Meter
+from tests.samples import as_cell, counted
+
+BAG = """\
+import copy
+class Bag:
+    def __init__(self, n):
+        self.items, self.total = list(range(n)), 0
+    def __repr__(self):
+        return ", ".join([str(item) for item in self.items])
+    def __bool__(self):
+        return self.slow() > 0
+    def slow(self):
+        return len(self.fill([], lambda item: True))
+    def fill(self, found, fits):
+        found += filter(fits, self.items)
+        return found
+    def recount(self):
+        self.total = self.items.count(-1)
+    def take(self, other):
+        return other.pop(0) is not None
+    def fail(self):
+        raise KeyError(self.slow())
+    def spin(self):
+        while True: pass
+    def add(self, item):
+        self.items.append(item)
+        print([self.slow() for _ in self.items])
+    def count(self):
+        {body}
+"""
+
+
+def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
+    return counted(BAG.format(body=body.replace("\n", "\n        ")), call, setup, "1")
+
+
+@pytest.mark.parametrize(
+    "debugging",
+    [
+        "print(self.slow())",
+        "print(self)",
+        "print(f'{self!r}', [item for item in self.items], copy.deepcopy(self.items))",
+        "self.items and print(self.slow())",
+        "(lambda: print(self.slow()))()",
+        "print(unused := self.slow())",
+        "assert self.slow() == len(self.items), self.slow()",
+        "assert self",
+        "try: print(self.fail())\nexcept KeyError: pass",
+        "try: assert not self.slow()\nexcept AssertionError: pass",
+        "print(self.spin())",
+    ],
+)
+def test_debugging_costs_nothing_however_deep_it_goes(debugging):
+    counts, plan = counts_of(f"{debugging}\nreturn len(self.items)")
+    assert counts.is_within(plan) and counts.values == plan.sizes
+
+
+def test_debugging_does_not_use_up_the_steps_of_the_setup():
+    counts, plan = counts_of(
+        "return len(self.items)", "bag = Bag(0)\nfor i in range(n): bag.add(i)"
+    )
+    assert counts.is_within(plan) and counts.values == plan.sizes
+
+
+def test_work_still_counts_after_debugging_that_raises():
+    counts, plan = counts_of("try: print(self.fail())\nexcept KeyError: pass\nreturn self.slow()")
+    assert not counts.is_within(plan)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "print(total := self.items.count(-1))\nreturn total",
+        "print(self.items.pop(0))",
+        "found = []\nprint(self.fill(found, lambda item: item < 0))\nreturn len(found)",
+        "print(self.recount())\nreturn self.total",
+        "def scan():\n    nonlocal total\n    total = self.items.count(-1)\n"
+        "total = 0\nassert not scan()\nreturn total",
+        # These are told only by running the case both ways.
+        "assert self.take(self.items)\nreturn len(self.items)",
+        "if len(self.items) > 20: assert self.take(self.items)\nreturn len(self.items)",
+        "try: assert -1 in self.items\nexcept AssertionError: return 0\nreturn 1",
+    ],
+)
+def test_work_that_is_hidden_in_a_print_or_assert_counts(body):
+    counts, plan = counts_of(body)
+    names = as_cell(BAG.format(body=body.replace("\n", "\n        ")))
+    assert counts.values == [names["Bag"](n).count() for n in plan.sizes]
+    assert not counts.is_within(plan)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "other = [1, 2]\nprint(self)\nassert self.take(other)\nreturn other",
+        "try: assert not self.items, repr(self)\nexcept AssertionError: return 1",
+        "found = []\nfound.append(1)\nassert self.fill(found, lambda item: False)\nreturn found",
+    ],
+)
+def test_debugging_beside_real_work_stays_free(body):
+    counts, plan = counts_of(body)
+    assert counts.is_within(plan)
+
+
+def test_an_assert_that_fails_is_still_an_error():
+    with pytest.raises(AssertionError, match="0, 1, 2"):
+        counts_of("assert not self.items, repr(self)")
+
+
+def test_a_print_in_the_case_itself_hides_nothing():
+    counts, plan = counts_of("return self.slow()", call="print(bag.count())")
+    assert not counts.is_within(plan)
+
+
+def test_debugging_runs_as_usual_when_steps_are_not_being_counted(capsys):
+    names = as_cell("def f():\n    print('here')\n")
+    with Meter().attached():
+        names["f"]()
+    assert capsys.readouterr().out == "here\n"
