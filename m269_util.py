@@ -58,7 +58,7 @@ from enum import Enum, auto
 from functools import cache, cached_property, partial
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 if sys.version_info < (3, 10):  # noqa: UP036
     raise ImportError(
@@ -100,8 +100,8 @@ def test(  # type: ignore[no-redef]
     name = _name_of(function, notebook_names)
     table, errors = _usable_rows(function, name, test_table, min, max)
     cases = [case_from_row(row, name, read) for row in table]
-    report = Report(function, name, table, cases, notebook_names, errors)
-    _run_table(report, test_table, seconds)
+    report = Report(function, name, test_table, table, cases, notebook_names, errors)
+    _run_table(report, seconds)
     _ask_the_coach(report)
     text = _show(report)
     if report.has_failed:
@@ -490,11 +490,19 @@ class Ending(Enum):
 
     RETURNED = auto()
     RAISED = auto()
-    UNWRITTEN = auto()  # it met a stub's NotImplementedError
+    UNWRITTEN = auto()  # it raised NotImplementedError
     INTERRUPTED = auto()
     OUT_OF_KEYS = auto()
     OUT_OF_TIME = auto()
     OUT_OF_MEMORY = auto()
+
+
+class CodeLine(NamedTuple):
+    """A line of the notebook's code. Its `number` counts within its cell."""
+
+    function: str
+    number: int
+    code: str
 
 
 @dataclass(slots=True)
@@ -510,19 +518,19 @@ class Observation:
         ending: Whether it did return.
         texts: What it printed before the first key, then after each key that it read.
         error: What stopped it, in words.
-        where: The outermost and the innermost of its lines at that moment.
+        lines: Those that were running at that moment, from the outermost inwards.
         error_kinds: The names of that error's classes, if the last statement raised it.
         shown: If `value` has been converted to plain data, the text of the original.
         kind: And the name of the original's type.
         original: And the original itself, but only in `test`.
-        stub: The function that raised NotImplementedError, if one did.
+        stub: The function that raised NotImplementedError, if that is all that it does.
     """
 
     value: Any = None
     ending: Ending = Ending.RETURNED
     texts: Sequence[str] = ("",)
     error: str = ""
-    where: str = ""
+    lines: Sequence[CodeLine] = ()
     error_kinds: Sequence[str] = ()
     shown: str = ""
     kind: str = ""
@@ -543,6 +551,12 @@ class Observation:
     def is_exhausted(self) -> bool:
         """Whether the code used up its time or memory, as it would on further cases too."""
         return self.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY)
+
+    @property
+    def where(self) -> str:
+        """The outermost and the innermost of the lines that led to an error, quoted."""
+        ends = dict.fromkeys([*self.lines[:1], *self.lines[-1:]])
+        return " → ".join(quote_line(*line) for line in ends)
 
     @property
     def text(self) -> str:
@@ -609,7 +623,7 @@ def near_miss(seen: Observation, expected: Any) -> str:
     """
     actual = seen.value
     if actual is None:
-        if expected is not None and _was_printed(expected, seen.texts[0]):
+        if was_printed(expected, seen.texts[0]):
             return "The result was printed instead of returned. Use return."
         return NOTHING_RETURNED
     if said := _array_difference(actual, expected):
@@ -626,11 +640,11 @@ def near_miss(seen: Observation, expected: Any) -> str:
     return ""
 
 
-def _was_printed(expected: Any, printed: str) -> bool:
+def was_printed(expected: Any, printed: str) -> bool:
     """Tell whether the printed text holds the expected value, or each part of a tuple in turn."""
     parts = expected if isinstance(expected, tuple) and expected else [expected]
     pattern = ".*".join(rf"(?<!\w){re.escape(str(part))}(?!\w)" for part in parts[:4])
-    return bool(printed and re.search(pattern, printed))
+    return expected is not None and bool(printed and re.search(pattern, printed))
 
 
 def _type_name(value: Any) -> str:
@@ -1168,6 +1182,8 @@ def _copy(value: Any) -> Any:
 
 # 5. Calling code that may loop, print without end, exit or wait for the keyboard.
 
+MOST_LINES = 8  # that are kept of an error's traceback
+
 
 class Caller:
     r"""Makes safe calls of code whose global variables are `names`.
@@ -1325,7 +1341,7 @@ def _observed_error(error: BaseException, module: str | None) -> Observation:
     """
     while isinstance(error, _Stop) and isinstance(error.__context__, _Stop):
         error = error.__context__  # the first stop shows where the code was
-    seen = Observation(ending=Ending.RAISED, where=_own_lines(error, module))
+    seen = Observation(ending=Ending.RAISED, lines=_own_lines(error, module))
     if isinstance(error, _Stop):
         seen.ending, seen.error = error.args
     elif isinstance(error, SystemExit):
@@ -1336,7 +1352,8 @@ def _observed_error(error: BaseException, module: str | None) -> Observation:
             seen.error = f"{seen.error}: {error}".strip().removesuffix(":")[:300]
     if isinstance(error, NotImplementedError):
         seen.ending = Ending.UNWRITTEN
-        seen.stub = [*traceback.walk_tb(error.__traceback__)][-1][0].f_code.co_name
+        code = [*traceback.walk_tb(error.__traceback__)][-1][0].f_code
+        seen.stub = code.co_name if _is_only_a_raise(code) else ""
     elif isinstance(error, KeyboardInterrupt):
         seen.ending = Ending.INTERRUPTED
     elif isinstance(error, MemoryError):
@@ -1344,20 +1361,36 @@ def _observed_error(error: BaseException, module: str | None) -> Observation:
     return seen
 
 
-def _own_lines(error: BaseException, module: str | None) -> str:
-    """Quote the outermost and the innermost line of `module` that led to an error."""
+def _is_only_a_raise(code: CodeType) -> bool:
+    """Tell whether a function has nothing in it but a docstring and a `raise`, as a stub has."""
+    with suppress(OSError, SyntaxError):  # its text isn't known
+        function = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+        return isinstance(function, ast.FunctionDef) and all(map(is_placeholder, function.body))
+    return True
+
+
+def is_placeholder(statement: ast.stmt) -> bool:
+    """Tell whether a statement does nothing, or only raises NotImplementedError."""
+    if isinstance(statement, ast.Raise):
+        error = getattr(statement.exc, "func", statement.exc)  # with or without brackets
+        return getattr(error, "id", "") == "NotImplementedError"
+    is_literal = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_literal or isinstance(statement, ast.Pass)
+
+
+def _own_lines(error: BaseException, module: str | None) -> list[CodeLine]:
+    """Return the lines of `module` that led to an error, each once, with the innermost last."""
     own = [
-        (frame.f_code, number)
+        (frame.f_code, number or frame.f_code.co_firstlineno)  # a loop's jump has no line
         for frame, number in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") == module
         and frame.f_code.co_filename not in ("<lead-up>", "<case>")
     ]
-    places = []
-    for code, number in own[:1] + own[-1:]:
-        number = number or code.co_firstlineno  # a loop's jump has no line of its own
-        line = linecache.getline(code.co_filename, number).strip()[:200]
-        places.append(quote_line(code.co_name, number, line))
-    return " → ".join(dict.fromkeys(places))
+    outer = [place for place in dict.fromkeys(own) if place != own[-1]]
+    return [
+        CodeLine(code.co_name, number, linecache.getline(code.co_filename, number).strip()[:200])
+        for code, number in [*outer[: MOST_LINES - 1], *own[-1:]]
+    ]
 
 
 def quote_line(function: str, number: int, line: str) -> str:
@@ -1492,6 +1525,7 @@ class _Console(io.TextIOBase):
 # 6. Running a table, and showing the report.
 
 CHANGED_INPUT = "Note: the function changed its input."
+LEFTOVER = "That line is left from the stub. Delete it, once your own code is in its place."
 
 
 @dataclass
@@ -1526,7 +1560,7 @@ class Row:
             self.notes.append(f"Type {', '.join(map(repr, keys))}.")
             self.screens["On the screen"] = mismatch.screen
         if mismatch.expected_screen:
-            self.screens["Expected, in these or your own words"] = mismatch.expected_screen
+            self.screens["A right program shows"] = mismatch.expected_screen
         self.notes += mismatch.notes
 
 
@@ -1537,29 +1571,37 @@ class Report:
     Attributes:
         function: What was tested.
         name: The notebook's name for it.
-        table: The rows that can be run, as they were written.
+        whole_table: The table, as it was given.
+        table: Its rows that can be run.
         cases: The same rows, as cases.
         names: The notebook's variables.
         errors: What is wrong with the table.
         rows: How each case went.
-        faults: What is wrong outside this function, such as a cell that didn't run.
+        causes: Why it fails, if the coach knows. The first is the one to act on.
+        is_stale: Whether the rows tried an earlier version, as the latest cell didn't run.
+        first: The failed row to show first, if the coach has chosen one.
+        untried: What is marked, but can't be tried here, in a sentence.
         closing: Sentences to show below the rows.
     """
 
     function: Function
     name: str
+    whole_table: Sequence[Any]
     table: list[Any]
     cases: list[Case]
     names: Names
     errors: list[str]
     rows: list[Row] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    causes: list[str] = field(default_factory=list)
+    is_stale: bool = False
+    first: Row | None = None
+    untried: str = ""
     closing: list[str] = field(default_factory=list)
 
     @property
     def has_failed(self) -> bool:
         """Whether anything at all is wrong."""
-        return bool(self.errors or self.faults or any(row.failure for row in self.rows))
+        return bool(self.errors or self.causes or any(row.failure for row in self.rows))
 
     @property
     def is_unattempted(self) -> bool:
@@ -1568,9 +1610,14 @@ class Report:
             return False
         return all(row.seen.stub for row in self.rows) or _does_nothing(self.function)
 
-    def passes(self, other: Function) -> bool:
-        """Tell whether another function passes every row, and soon."""
-        return not any(_run_case(self, other, case, 0.5).failure for case in self.cases)
+    @property
+    def table_rows(self) -> list[Row]:
+        """The rows that are the table's own, and not the coach's."""
+        return [row for row in self.rows if any(row.case is case for case in self.cases)]
+
+    def passes(self, other: Function, cases: Iterable[Case | None]) -> bool:
+        """Tell whether another function passes these of the table's cases, and soon."""
+        return not any(case and _run_case(self, other, case, 0.5).failure for case in cases)
 
 
 def _name_of(function: Function, names: Names) -> str:
@@ -1625,6 +1672,28 @@ def row_error(row: Any) -> str:
     return ""
 
 
+def row_advice(row: Sequence[Any], function: str) -> str:
+    """Say what a well-formed row that fails may have been meant to be, to follow "row 1".
+
+    >>> row_advice(("empty", [], ValueError), "largest")
+    'has the result ValueError. To expect that error, write `Raises(ValueError)`'
+    """
+    _, *inputs, result = row
+    kind = result if isinstance(result, type) else type(result)
+    if issubclass(kind, BaseException):
+        name = kind.__name__
+        return f"has the result {name}. To expect that error, write `Raises({name})`"
+    if len(inputs) == 1 and isinstance(inputs[0], str) and f"{function}(" in inputs[0]:
+        return f"passes its code to `{function}` as a string. To run it, put it in `Script(...)`"
+    return ""
+
+
+def comma_advice(error: str) -> str:
+    """Return a question, after a space, if an error is that of two rows with no comma between."""
+    is_run_on = "'tuple' object is not callable" in error or "list indices must be" in error
+    return " Is a comma missing between two rows?" if is_run_on else ""
+
+
 def _type_errors(number: int, row: Sequence[Any], annotations: Sequence[Any]) -> list[str]:
     """Say which of a row's inputs and result don't have the types that are asked for."""
     name, *values = row
@@ -1677,12 +1746,14 @@ def _usable_rows(
     return [*rows.values()], errors
 
 
-def _run_table(report: Report, whole_table: Sequence[Any], seconds: float) -> None:
+def _run_table(report: Report, seconds: float) -> None:
     """Add a row to the report for each of its cases."""
     for written, case in zip(report.table, report.cases):
         stops = sum(row.seen.is_endless for row in report.rows)  # many such rows must end soon too
         row = _run_case(report, report.function, case, seconds / (stops + 1) ** 2)
-        row.name, row.call = written[0], _pasteable_call(report, written, whole_table, row)
+        row.name, row.call = written[0], _pasteable_call(report, written, row)
+        if row.failure and (advice := row_advice(written, report.name)):
+            row.notes = [f"This row {advice}."]
         report.rows.append(row)
 
 
@@ -1711,6 +1782,10 @@ def _run_case(report: Report, function: Function, case: Case, seconds: float) ->
         mismatch = caller.judge(case, row.seen)
     if mismatch:
         row.fail(mismatch)
+    if mismatch and row.seen.ending is Ending.UNWRITTEN and not row.seen.stub:
+        row.notes.append(LEFTOVER)
+    if case.inputs is None and row.failure.startswith("NameError") and not row.seen.lines:
+        row.notes.append(f"That name is in this row's own Script, and not in `{report.name}`.")
     if row.seen.stub and isinstance(function, type):
         if hasattr(function, row.seen.stub):
             row.seen.stub = f"{report.name}.{row.seen.stub}"
@@ -1723,15 +1798,26 @@ def _run_case(report: Report, function: Function, case: Case, seconds: float) ->
 
 
 def timer(seconds: float) -> Callable[[], bool]:
-    """Return a function that tells whether so many seconds have passed since now."""
-    deadline = time.monotonic() + seconds
-    return lambda: time.monotonic() > deadline
+    """Return a function that tells whether code has computed, or waited, for so long since now.
+
+    The time that other programs take doesn't count, so a busy computer changes no verdict.
+    """
+    started, computed_before = time.monotonic(), time.process_time()
+
+    def is_late() -> bool:
+        """Tell whether the time is up."""
+        passed, computed = time.monotonic() - started, time.process_time() - computed_before
+        is_waiting = computed < passed / 50
+        return min(passed, math.inf if is_waiting else computed) > seconds
+
+    return is_late
 
 
-def _pasteable_call(report: Report, written: Sequence[Any], table: Sequence[Any], row: Row) -> str:
+def _pasteable_call(report: Report, written: Sequence[Any], row: Row) -> str:
     """Return a row's call as text. A long input goes by the notebook's name for it."""
     if isinstance(written[1], Script):
         return written[1].code
+    table = report.whole_table
     at = [each is written for each in table].index(True)
     arguments = []
     for place, value in enumerate(written[1:-1], start=1):
@@ -1778,18 +1864,21 @@ def _ask_the_coach(report: Report) -> None:
 
 
 def _show(report: Report) -> str:
-    """Show the report, as a table if this is a notebook, and return it as text."""
+    """Show the report, as HTML if this is a notebook, and return it as text."""
     opening, rows, closing = _parts_to_show(report)
-    lines = [*opening]
-    for row in sorted(rows, key=lambda row: not row.failure):
+    first = _first_failure(report, rows)
+    lines = [f"Testing {report.name}...", *opening]
+    for row in sorted(rows, key=lambda row: (row is not first, not row.failure)):
         lines += _row_as_text(row)
     text = "\n".join([*lines, *closing])
     if not ipython_shell():
         print(text)
         return text
-    page = "".join(f"<p>{as_html(line)}</p>" for line in opening)
-    page += f"<table>{''.join(map(_row_as_html, rows))}</table>"
-    page += "".join(f"<p>{line}</p>" for line in [*closing[:-1], f"<b>{closing[-1]}</b>"])
+    page = f"<p>Testing {html.escape(report.name)}...</p>"
+    page += "".join(f"<p><b>{as_html(line)}</b></p>" for line in opening)
+    page += _rows_as_html(rows, first)
+    page += "".join(f"<p>{as_html(line)}</p>" for line in closing[:-1])
+    page += f"<p><b>{closing[-1]}</b></p>"
     sys.modules["IPython"].display.display({"text/plain": text, "text/html": page}, raw=True)
     return text
 
@@ -1797,26 +1886,53 @@ def _show(report: Report) -> str:
 def _parts_to_show(report: Report) -> tuple[list[str], list[Row], list[str]]:
     """Return the lines above the rows, the rows that are worth showing, and the lines below."""
     rows, closing = report.rows, report.closing
+    if report.is_stale:
+        return report.causes, [], ["Tests finished: fix that cell and run it, then this one."]
+    opening = [*report.causes, *(f"Error in the test: {error}." for error in report.errors)]
     failed = sum(bool(row.failure) for row in rows)
     passed = len(rows) - failed
-    errors = [f"Error in the test: {error}." for error in report.errors]
-    opening = [f"Testing {report.name}...", *report.faults, *errors]
     last = (
         f"Tests finished: {passed} passed ({100 * passed // max(len(rows), 1)}%), {failed} failed."
     )
-    if report.faults and not failed:  # those rows tried an earlier version
-        rows, last = [], "Tests finished: fix that cell and run it, then this one."
-    elif rows and all(row.seen.stub for row in rows):
+    if rows and all(row.seen.stub for row in rows):
         opening.append(
             f"{rows[0].seen.stub} is not attempted yet. Replace "
             "`raise NotImplementedError()` with your code, and run that cell again."
         )
         rows, last = [], "Tests finished: nothing to test so far."
     elif report.is_unattempted:
-        closing = [f"{report.name} is not attempted yet: so far, it does nothing.", *closing]
-    if errors:
+        opening.append(f"{report.name} is not attempted yet: so far, it does nothing.")
+    elif (report.untried or report.causes) and not failed:
+        closing = [*closing, report.untried] if report.untried else closing
+        last = f"Tests finished: {passed} passed, 0 failed. That isn't all that is marked."
+    if report.errors:
         last += " Fix the test: not all of it could be run."
     return opening, rows, [*closing, last]
+
+
+def _first_failure(report: Report, rows: list[Row]) -> Row | None:
+    """Return the failed row to show first: the coach's choice, or else the simplest."""
+    if not (failed := [row for row in rows if row.failure]):
+        return None
+    sizes = [call_size(row.call, row.case.keys if row.case else ()) for row in failed]
+    return report.first or failed[simplest(sizes)]
+
+
+def call_size(code: str, keys: Sequence[str]) -> int:
+    """Return how much work it is for a student to follow a call and type its keys."""
+    return len(code) + 5 * len(keys)
+
+
+def simplest(sizes: Sequence[int]) -> int:
+    """Return the index of the first call that is nearly as short as any.
+
+    Earlier ones are preferred, as a later case often fails for an earlier one's reason.
+
+    >>> simplest([90, 25, 20])
+    1
+    """
+    near_enough = 1.6 * min(sizes)
+    return next(at for at, size in enumerate(sizes) if size <= near_enough)
 
 
 def _row_as_text(row: Row) -> list[str]:
@@ -1825,7 +1941,21 @@ def _row_as_text(row: Row) -> list[str]:
         return []
     heading = f"{row.name} FAILED: {row.failure}" if row.failure else f"{row.name} passed"
     screens = [f"{title}:\n{textwrap.indent(text, '  ')}" for title, text in row.screens.items()]
-    return [heading, *(textwrap.indent(part, "  ") for part in [row.call, *row.notes, *screens])]
+    parts = filter(None, [row.call, *row.notes, *screens])
+    return [heading, *(textwrap.indent(part, "  ") for part in parts)]
+
+
+def _rows_as_html(rows: list[Row], first: Row | None) -> str:
+    """Return the notebook's table. If a row has failed, all but the `first` are folded."""
+    if not first:
+        return f"<table>{''.join(map(_row_as_html, rows))}</table>"
+    others = sorted((row for row in rows if row is not first), key=lambda row: not row.failure)
+    page = f"<table>{_row_as_html(first)}</table>"
+    if others:
+        failed = sum(bool(row.failure) for row in others)
+        title = f"The other rows: {failed} failed, {len(others) - failed} passed"
+        page += _folded(title, _rows_as_html(others, None))
+    return page
 
 
 def _row_as_html(row: Row) -> str:
@@ -1838,13 +1968,20 @@ def _row_as_html(row: Row) -> str:
     details.append(code.format(0, html.escape(row.call)))
     details += [f"<div>{as_html(note)}</div>" for note in row.notes]
     for title, text in row.screens.items():
-        details.append(f"{title}:{code.format(0.15, html.escape(text))}")
+        screen = f"{title}:{code.format(0.15, html.escape(text))}"
+        side_by_side = "display:inline-block;vertical-align:top;margin-right:1em"
+        details.append(f'<div style="{side_by_side}">{screen}</div>')
     for number, (title, body) in enumerate(row.help, start=1):
-        summary = f'<summary style="cursor:pointer"><b>Help {number}: {title}</b></summary>'
-        details.append(f'<details style="margin-top:0.4em">{summary}{body}</details>')
+        details.append(_folded(f"<b>Help {number}: {title}</b>", body))
     contents = [verdict.replace(" ", "&nbsp;"), html.escape(row.name), "".join(details)]
     cells = "".join(f"{cell}{content}</td>" for content in contents)
     return f'<tr style="background:rgba({tint},0.14)">{cells}</tr>'
+
+
+def _folded(title: str, body: str) -> str:
+    """Return HTML that shows only its title, until that is clicked."""
+    summary = f'<summary style="cursor:pointer">{title}</summary>'
+    return f'<details style="margin-top:0.4em">{summary}{body}</details>'
 
 
 def as_html(text: str) -> str:

@@ -30,5 +30,5 @@ def start() -> Callable[[Any], None]:
 
         review(report)
 
-    history.explain_missing_functions()
+    history.watch_the_cells()
     return review

@@ -7,7 +7,7 @@ just as the grader would do it.
 import json
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from m269_coach.complexity.meter import Meter
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import Rules
 from m269_coach.copying import Reach
+from m269_coach.findings.evidence import Outcome
 from m269_coach.findings.fingerprints import failure_line, fingerprint
 from m269_util import Caller, Case, Function, Names, Observation, timer, value_of
 
@@ -56,23 +57,25 @@ class Practice(NamedTuple):
     given: Sequence[str] = ()  # the functions that the notebook supplies
     uses: Sequence[str] = ()  # the notebook's other functions and classes that the cases name
     rules: Rules | None = None
+    side_effects: Sequence[str] = ()  # the requirements about what a call leaves behind
+    causes: Mapping[str, str] = {}  # an author's `cause` function as Python, by its requirement
+    new_cases: Sequence[Case] = ()  # no marks rest on these, so they only test what we would say
+    untried: Sequence[str] = ()  # the requirements that have no practice case
 
 
-class CaseResult(NamedTuple):
-    """How one practice case went."""
+class OwnTable(NamedTuple):
+    """A table that the student writes for marks. The handout has none of the mistakes to expose."""
 
-    requirement: str
-    case: Case
-    seen: Observation
-    has_passed: bool
-    summary: str = ""  # of a failure, for its fingerprint
+    name: str
+    mistakes: int  # how many there are
+    given_rows: Sequence[str]  # the names of the rows that it starts with
 
 
 @cache
-def exercises() -> list[list[Practice]]:
+def exercises() -> list[list[Practice | OwnTable]]:
     """Return the checks of each notebook that the coach came with."""
     texts = [file.read_text("utf-8") for file in sorted(FOLDER.glob("*.json"))]
-    return [load_trusted(text, Practice, Hint, Rules) for text in texts]
+    return [load_trusted(text, Practice, OwnTable, Hint, Rules) for text in texts]
 
 
 def rows_of(table: Sequence[Sequence[Any]]) -> dict[str, str]:
@@ -90,14 +93,6 @@ def rows_of(table: Sequence[Sequence[Any]]) -> dict[str, str]:
     return digests
 
 
-def fingerprint_of(results: Sequence[CaseResult]) -> str:
-    """Return a digest of which practice cases failed, and how.
-
-    Code with the same digest as a known mistake probably has that mistake, and gets its hint.
-    """
-    return fingerprint(result.summary for result in results)
-
-
 class PracticeRun:
     """Runs cases on a copy of a function, each from the state that the notebook is in."""
 
@@ -106,13 +101,18 @@ class PracticeRun:
         self.names = dict(self.reach.notebook)
         self.caller, self.function = Caller(self.names), function
         self.setup: Names = {"__name__": "m269_setup"}
-        self.changed_state = ""  # what a call has changed outside itself, in words
+        self.summaries: list[str] = []  # of each case's failure, or empty if it passed
         self.breach = ""  # how the calls broke a rule
         exec(practice.setup, self.setup)
 
+    @property
+    def fingerprint(self) -> str:
+        """A digest of which cases failed, and how. A known mistake is recognised by its own."""
+        return fingerprint(self.summaries)
+
     def run_all(
         self, seconds: float = SECONDS, run_table: Callable[[], bool] = bool
-    ) -> list[CaseResult]:
+    ) -> list[Outcome]:
         """Try every case, up to the first that never ends. Count steps only once the others pass.
 
         `run_table` tries the rows again, as they may break a rule too, and tells whether they pass.
@@ -133,44 +133,67 @@ class PracticeRun:
                 self.breach = meter.seen.breach(rules, self.practice.function)
         return results
 
-    def _run_ordinary(self, seconds: float) -> list[CaseResult]:
+    def _run_ordinary(self, seconds: float) -> list[Outcome]:
         """Try the cases whose steps aren't counted."""
-        results = []
+        results: list[Outcome] = []
         with self.limited(seconds):
             for requirement, case in self.practice.cases:
                 if is_growth(case):
                     continue
-                results.append(self._judged(requirement, case, seen := self.run(case)))
-                if not self.changed_state:
-                    self.changed_state = self.caller.call(self._describe_change).value or ""
-                if seen.is_exhausted:
-                    break
+                if results and results[-1].seen.is_exhausted:
+                    results.append(
+                        Outcome(requirement, case, results[-1].seen, False, was_tried=False)
+                    )
+                else:
+                    results.append(self._judged(requirement, case, self.run(case)))
         return results
 
-    def _run_growth(self, requirement: str, case: Case, meter: Meter) -> CaseResult:
+    def _run_growth(self, requirement: str, case: Case, meter: Meter) -> Outcome:
         """Test the function's speed: run a case on ever larger inputs, and count its steps."""
         assert isinstance(case.expected, Grows)
         with self.limited(growth.SECONDS):
             names = self._fresh_names()
             seen = observe_growth(self.caller, case.code, case.expected.plan, names, meter)
             failing = self.caller.call(partial(narrowed, case, seen)).value or (case, seen)
-            return self._judged(requirement, *failing)
+            return self._judged(requirement if failing[0] is case else "", *failing)
 
     def _is_given(self, site: Site) -> bool:
         """Tell whether a line is the instructor's or a library's, so that no rule is about it."""
         return site.definition in self.practice.given or Path(site.file).stem in sys.modules
 
-    def _judged(self, requirement: str, case: Case, seen: Observation) -> CaseResult:
-        """Return the result of a case, given what the code did on it.
+    def _judged(self, requirement: str, case: Case, seen: Observation) -> Outcome:
+        """Return the outcome of a case, given what the code did on it, and sum up any failure."""
+        has_passed = bool(self.caller.call(partial(case.passes, seen)).value)
+        if has_passed or is_growth(case):
+            self.summaries.append("" if has_passed else "slow")
+        else:
+            summary = self.caller.call(partial(failure_line, case, seen)).value
+            self.summaries.append(summary or "unreadable")
+        return Outcome(
+            requirement, case, seen, has_passed, requirement in self.practice.side_effects
+        )
 
-        A failure gets a one-line summary, by which a known mistake can be recognised.
-        """
-        if self.caller.call(partial(case.passes, seen)).value:
-            return CaseResult(requirement, case, seen, has_passed=True)
-        if is_growth(case):  # slow code is slow in too many ways to name a mistake
-            return CaseResult(requirement, case, seen, has_passed=False)
-        summary = self.caller.call(partial(failure_line, case, seen)).value or "unreadable"
-        return CaseResult(requirement, case, seen, has_passed=False, summary=summary)
+    def try_cases(self, cases: Sequence[Case], seconds: float) -> list[Outcome]:
+        """Try some other cases, each on a new copy of the function."""
+        with self.limited(seconds):
+            pairs = [(case, self.run(case)) for case in cases]
+            return [
+                Outcome("", c, x, bool(self.caller.call(partial(c.passes, x)).value))
+                for c, x in pairs
+            ]
+
+    def keeps_state(self, outcomes: Sequence[Outcome], seconds: float) -> bool:
+        """Tell whether the results differ when one copy of the function gets all the calls."""
+        usual = [each for each in outcomes if not (is_growth(each.case) or each.seen.is_exhausted)]
+        with self.limited(seconds):
+            if not all(_is_same(self.run(each.case), each.seen) for each in usual[:5]):
+                return False  # they differ anyway, by chance
+            names = self._fresh_names()
+            for _, case, seen, *_ in [*usual, *usual[:5]]:
+                again = self.caller.observe(partial(value_of, case.code, dict(names)), case.keys)
+                if not _is_same(again, seen):
+                    return not again.is_exhausted
+        return False
 
     def _fresh_names(self) -> Names:
         """Copy the function again, and return the names among which one case is run.
@@ -181,15 +204,6 @@ class PracticeRun:
         self.setup |= {name: self.names[name] for name in self.practice.uses if name in self.names}
         self.setup[self.practice.function] = self.function  # a helper there may call it
         return dict(self.setup)
-
-    def _describe_change(self) -> str:
-        """Name the global variable or the default value that the last case changed, if any."""
-        for name, old in self.reach.names.items():
-            is_data = isinstance(old, list | dict | set | int | float | str)
-            if is_data and self.names.get(name) != old:
-                return f"the global `{name}`"
-        now, before = (getattr(f, "__defaults__", 0) for f in (self.function, self.reach.function))
-        return "a default value in its `def` line" if now != before else ""
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[None]:
@@ -204,4 +218,12 @@ class PracticeRun:
     def run(self, case: Case, around: Function = lambda work: work()) -> Observation:
         """Within `limited`, run one case. `around` can watch it, as a table of steps does."""
         work = partial(value_of, case.code, self._fresh_names())
+        if "random" in self.reach.modules:
+            random.seed(0)
         return self.caller.observe(partial(around, work), case.keys)
+
+
+def _is_same(one: Observation, other: Observation) -> bool:
+    """Tell whether two runs of a case gave the same result and, in a dialogue, the same screens."""
+    has_same_screens = len(one.texts) == 1 or one.texts == other.texts
+    return has_same_screens and (one.text, one.error) == (other.text, other.error)

@@ -22,7 +22,8 @@ class Case:
             text before the first key; "turns", pairs of a key and the text after
             it; "returned", whether it ended with no error; and its "result".
         also: Other values that are as right as the reference's.
-        visible: The notebook shows this case, so passing it may be a look-up.
+        visible: To pass this proves nothing, as the notebook shows it, or as code that
+            doesn't try passes it too.
         raises: The kind of error that its last line must raise, or a tuple of kinds.
         inputs: What a validator gets after the result, if not the call's arguments.
     """

@@ -69,7 +69,7 @@ def marked(
 def row(name: str, results: Sequence[CheckResult]) -> float:
     """Print a line of the table, and return the share that is fixed."""
     fixed = sum(bool(each.fix) for each in results)
-    either = sum(bool(each.fix or each.mistakes) for each in results)
+    either = sum(bool(each.fix or each.findings) for each in results)
     shares = (f"{count} ({count / len(results):.0%})" for count in (fixed, either))
     print(f"| {name} | {len(results)} | {' | '.join(shares)} |")
     return fixed / len(results)

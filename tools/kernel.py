@@ -25,7 +25,15 @@ def main() -> None:
         from m269_coach.notebook import fixing
 
         find = fixing.find
-        vars(fixing)["find"] = lambda *given: fixes.append(find(*given)) or fixes[-1]  # type: ignore[func-returns-value]
+
+        def find_and_note(*given: Any) -> Any:
+            """Search as the coach does, and note any whole fix."""
+            fix = find(*given)
+            if fix and fix.is_whole:
+                fixes.append([fix.code.name, fix.code.line, fix.code.text, fix.after])
+            return fix
+
+        vars(fixing)["find"] = find_and_note
     results = []
     for cells in json.load(sys.stdin):
         shell.reset()

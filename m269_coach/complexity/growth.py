@@ -84,6 +84,10 @@ class Grows(Expected):
         """Word the first wrong result, or else say how the steps grow."""
         if wrong := self.wrong_size(seen):
             return Case.mismatch(*wrong)
+        return self.slowness(seen)
+
+    def slowness(self, seen: Observation) -> Mismatch:
+        """Say how the steps grow."""
         counts = self.counts(seen)
         steps = f"{counts.steps[-1]} steps" if counts.steps else "stopped"
         notes = [counts.describe(self.plan)]

@@ -1,10 +1,15 @@
-"""What can be said about a failure, besides the two values.
+"""What can truly be said about a failure. The notebook and the grader both find it here.
+
+Each thing to say is a `Finding`, and `in_order` puts first the one that the others follow from.
+Start with `finding`, and then `evidence`, which has what they are drawn from.
 
 | module | finds |
 |---|---|
-| `order` | which failure to show first |
+| `in_code` | causes at a line of the student's, such as a leftover `raise` |
+| `in_results` | causes that the results show, such as an int for every input |
 | `traits` | what the failing cases have in common |
-| `fingerprints` | whether two answers fail alike, as one with a known mistake does |
-| `returns_none` | why a function gives None |
-| `steps` | what each line did, in one call |
+| `hints`, `fingerprints` | whether the code fails as a known mistake does |
+| `places` | the words for where to change the code |
+| `calls` | which failing call to show, and in what form |
+| `steps` | what each line did, in that call |
 """

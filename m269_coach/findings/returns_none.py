@@ -6,27 +6,27 @@ import re
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "clear"}
 
 
-def why_none(definition: ast.AST, case: str = "") -> str:
-    """Return a sentence if a function returns the result of a call that has none, or else ''.
+def why_none(definition: ast.AST, case: str = "") -> tuple[str, int] | None:
+    """Return a sentence and a line if a function returns the result of a call that has none.
 
     For a class, the function is the last method that the code of the `case` calls.
 
     >>> why_none(ast.parse("def f(items): return items.sort()"))
-    '`items.sort()` changes `items` in place and gives None, which you then return.'
+    ('`items.sort()` changes `items` in place and gives None, which you then return.', 1)
     """
     if isinstance(definition, ast.ClassDef):
         method_called = _last_method_called(definition, case)
-        return why_none(method_called) if method_called else ""
+        return why_none(method_called) if method_called else None
     for value in _returned_values(definition):
         match value:
             case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in IN_PLACE:
-                call, changed = ast.unparse(value), ast.unparse(owner)
-                return (
-                    f"`{call}` changes `{changed}` in place and gives None, which you then return."
-                )
+                does = f"`{ast.unparse(value)}` changes `{ast.unparse(owner)}` in place"
             case ast.Call(func=ast.Name(id="print")):
-                return "`print` shows its values and gives None, which you then return."
-    return ""
+                does = "`print` shows its values"
+            case _:
+                continue
+        return f"{does} and gives None, which you then return.", value.lineno
+    return None
 
 
 def _last_method_called(definition: ast.ClassDef, case: str) -> ast.stmt | None:

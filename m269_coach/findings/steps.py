@@ -3,14 +3,16 @@
 import linecache
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
-from types import FrameType
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from types import FrameType, MemberDescriptorType
 from typing import Any, NamedTuple
 
 from m269_util import contrast
 
 MOST_FOLLOWED = 400  # steps. The rest of a call runs at full speed, since it may never end
-FIRST, LAST = 16, 8  # the rows that are kept of a long table
+MOST_ROWS, FIRST, LAST = 24, 4, 4  # that are kept of a long table: in all, and at its two ends
 CODE_WIDTH, VALUE_WIDTH = 120, 60  # characters, so that a row fits on a page
 MOST_ITEMS = 2000  # a larger collection is slow to show at every step, so only its size is
 MOST_DEPTH = 3  # of objects inside objects, as in a linked list, which may be a circle
@@ -33,7 +35,7 @@ class Table:
     >>> table = Table(["double"])
     >>> table.follow(lambda: double(3))
     6
-    >>> [row.changes for row in table.rows]
+    >>> [row.changes for row in table.followed]
     [['n = 3'], ['n = 6'], ['gives back 6']]
     """
 
@@ -56,17 +58,6 @@ class Table:
     def is_full(self) -> bool:
         """Whether as many steps have been recorded as ever are."""
         return len(self.followed) >= MOST_FOLLOWED
-
-    @property
-    def rows(self) -> list[Row]:
-        """The rows to show: all the steps of a short call, or the two ends of a long one."""
-        if self.is_full:
-            return [*self.followed[: FIRST + LAST], Row(0, "and many more steps", [])]
-        left_out = len(self.followed) - FIRST - LAST
-        if left_out > 1:
-            gap = Row(0, f"{left_out} more steps", [])
-            return [*self.followed[:FIRST], gap, *self.followed[-LAST:]]
-        return self.followed
 
     def add_row(self, frame: FrameType) -> Row:
         """Add and return a row for the line that a frame is about to run."""
@@ -119,14 +110,54 @@ class _CallTracer:
                 self.values[name] = text
 
 
+def excerpt(steps: Sequence[Row], faulty: Collection[int] = ()) -> list[Row]:
+    """Return the rows to show: a call's two ends, and the steps around its `faulty` lines.
+
+    >>> steps = [Row(line, "", []) for line in range(1, 100)]
+    >>> [row.line for row in excerpt(steps, faulty=[50])][2:8]
+    [3, 4, 0, 42, 43, 44]
+    """
+    is_cut = len(steps) >= MOST_FOLLOWED  # its last steps are unknown
+    visits = [at for at, step in enumerate(steps) if step.line in faulty]
+    centres = [*visits[:2], *visits[-1:]] or [0]
+
+    def remoteness(at: int) -> int:
+        """Return how far a step is from any that matters."""
+        is_at_an_end = at < FIRST or (at >= len(steps) - LAST and not is_cut)
+        return 0 if is_at_an_end else min(abs(at - centre) for centre in centres)
+
+    kept = {*sorted(range(len(steps)), key=remoteness)[:MOST_ROWS]}
+    rows: list[Row] = []
+    for is_kept, numbers in groupby(range(len(steps)), key=kept.__contains__):
+        run = [steps[at] for at in numbers]
+        rows += run if is_kept or len(run) == 1 else [Row(0, f"{len(run)} more steps", [])]
+    if is_cut:
+        rows = [*(rows if rows[-1].line else rows[:-1]), Row(0, "and many more steps", [])]
+    return rows
+
+
 def _variables(frame: FrameType) -> Iterator[tuple[str, Any]]:
     """Yield the name and value of each local variable, with `self` as its separate attributes."""
     for name, value in list(frame.f_locals.items()):
-        if name == "self" and hasattr(value, "__dict__"):
-            for attribute, held in vars(value).items():
+        if name == "self":
+            for attribute, held in _attributes(value).items():
                 yield f"self.{attribute}", held
         elif name != "__class__":  # Python adds that to a method that calls super()
             yield name, value
+
+
+def _attributes(instance: Any) -> dict[str, Any]:
+    """Return the data that an object has: its own, any in slots, and any that its class holds."""
+    found = {}
+    for name, member in vars(type(instance)).items():
+        if type(member) is MemberDescriptorType:
+            with suppress(AttributeError):  # it has no value yet
+                found[name] = member.__get__(instance)
+        elif not (
+            name.startswith(("__", "_abc")) or hasattr(member, "__get__") or callable(member)
+        ):
+            found[name] = member
+    return found | getattr(instance, "__dict__", {})
 
 
 def _describe(value: Any, depth: int = 0) -> str:

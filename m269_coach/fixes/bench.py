@@ -39,6 +39,7 @@ STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped, or filling the
 MOST_VISITS = 6  # to a line, at which its values are recorded
 PASSED = 1.0
 OVERRUN = "overrun"
+NUMBER = re.compile(r"(?<![a-z_])[0-9]+")
 
 Watcher = Callable[[FrameType, str], None]  # it gets each frame and event that is traced
 PURE = (
@@ -60,6 +61,22 @@ class Snippet(NamedTuple):
     is_given: bool = False
 
 
+class Start(NamedTuple):
+    """A starting point for the search for a fix: the code that a function needs to run.
+
+    `at` is the index of the snippet to edit.
+    """
+
+    snippets: Sequence[Snippet]
+    at: int
+    typed: str  # that definition before any syntax was repaired
+
+    @property
+    def text(self) -> str:
+        """The definition to edit."""
+        return self.snippets[self.at].text
+
+
 class Result(NamedTuple):
     """How a version did on a case."""
 
@@ -75,7 +92,8 @@ class Overrun(BaseException):
 @lru_cache(maxsize=256)
 def _compiled(text: str, file: str) -> CodeType:
     """Compile a snippet, so that a bare `except` in it can't catch an Overrun."""
-    text = re.sub(r"\bexcept\s*(BaseException\s*)?:", "except Exception:", text)
+    if "except" in text:
+        text = re.sub(r"\bexcept\s*(BaseException\s*)?:", "except Exception:", text)
     code: CodeType = compile(text, file, "exec", __future__.annotations.compiler_flag)
     return code
 
@@ -112,6 +130,8 @@ class Bench:
             if snippet.is_given:
                 caller.call(partial(self._run_given, snippet.text))
         self._restorers = [_restorer(self.names), _restorer(self.setup)]
+        self._uses_chance = bool(fill) or "random" in f"{setup}{snippets}"
+        self._judged: dict[object, tuple[float, str]] = {}  # most edits give a result seen before
 
     def _run_given(self, text: str) -> None:
         """Run one of the instructor's snippets among the bench's names."""
@@ -126,7 +146,8 @@ class Bench:
             return False
         for restore in self._restorers:
             restore()
-        random.seed(0)
+        if self._uses_chance or "random" in text:
+            random.seed(0)
         for number, snippet in enumerate(self.snippets):
             if not snippet.is_given:
                 code = version if number == at else _compiled(snippet.text, "<own>")
@@ -135,9 +156,7 @@ class Bench:
 
     def run(self, case: Case, limit: int, watcher: Watcher | None = None) -> Result:
         """Try the version that is loaded on one case, for at most `limit` steps."""
-        self.setup.update((name, self.names.get(name)) for name in (self.function, *self.uses))
-        work = partial(value_of, case.code, dict(self.setup))
-        seen, error, steps = self._count_steps(work, case.keys, limit, watcher)
+        seen, error, steps = self._count_steps(self._work(case.code), case.keys, limit, watcher)
         is_stuck = seen.is_endless or error.startswith("MemoryError")
         self.work += STUCK_WORK if is_stuck else CASE_WORK
         if steps > limit or seen.is_endless:
@@ -148,11 +167,32 @@ class Bench:
             return Result(0.2 if seen.error_kinds or not error else 0, error or "no error", steps)
         if not (seen.has_returned or case.expected.judges_errors):
             return Result(0, error, steps)
-        judged = self.caller.call(partial(_closeness, case, seen))
+        judged = self.caller.call(partial(self._judge, case, seen))
         closeness, summary = judged.value or (0.1, "unreadable")
         if error and closeness < PASSED:
             closeness /= 2
         return Result(closeness, summary + error, steps)
+
+    def observe(self, code: str, keys: Sequence[str], limit: int) -> tuple[Observation, int]:
+        """Return what the loaded version does on some code, as plain data, and its steps."""
+        seen, error, steps = self._count_steps(self._work(code), keys, limit)
+        return replace(seen, value=plain(seen.value), error=error or seen.error), steps
+
+    def _work(self, code: str) -> Callable[[], Any]:
+        """Return a function that runs a case's code on the version that is loaded."""
+        for name in (self.function, *self.uses):
+            self.setup[name] = self.names.get(name)
+        return partial(value_of, code, dict(self.setup))
+
+    def _judge(self, case: Case, seen: Observation) -> tuple[float, str]:
+        """Return `_closeness`, which is worked out only once for a short result of a case."""
+        text = repr(seen.value)
+        if len(text) > 300 or "<" in text or "..." in text:
+            return _closeness(case, seen)
+        key = case.code, id(case), text, seen.ending, *seen.texts
+        if key not in self._judged:
+            self._judged[key] = _closeness(case, seen)
+        return self._judged[key]
 
     def _count_steps(
         self,
@@ -186,7 +226,7 @@ class Bench:
                 steps = limit + 1
             except (Exception, SystemExit) as raised:
                 kinds = [] if isinstance(raised, NotImplementedError) else kinds_of(raised)
-                without_numbers = re.sub(r"(?<![a-z_])[0-9]+", "", str(raised)[:80])
+                without_numbers = NUMBER.sub("", str(raised)[:80])
                 error = f"{type(raised).__name__}: {without_numbers}"
             return None
 
@@ -217,7 +257,7 @@ class Bench:
             for source, value in self._values_in(frame, expressions.get(line, {})).items():
                 code.types[source].add(type(value))
                 with suppress(Exception):
-                    shown = re.sub(r" at 0x.*", "", repr(value)[:100])
+                    shown = repr(value)[:100].partition(" at 0x")[0]
                     code.values[source].add(f"{number} {shown}")
 
         self.load(at, text)

@@ -87,17 +87,22 @@ def indent_of(line: str) -> str:
 
 def hunks(old: str, new: str) -> list[Hunk]:
     """Return each run of lines that differs between two texts."""
-    before, after = old.split("\n"), new.split("\n")
     # difflib is slow on many equal lines, so those at both ends are cut off first.
-    head = _count_equal_at_start(before, after)
-    tail = _count_equal_at_start(before[head:][::-1], after[head:][::-1])
-    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
+    head, end, after = change_between(lines := old.split("\n"), new.split("\n"))
+    before = lines[head:end]
     matcher = SequenceMatcher(None, before, after, autojunk=len(before) > MANY_LINES)
     return [
         Hunk(start=head + old_start, end=head + old_end, new=after[new_start:new_end])
         for action, old_start, old_end, new_start, new_end in matcher.get_opcodes()
         if action != "equal"
     ]
+
+
+def change_between(before: list[str], after: list[str]) -> Hunk:
+    """Return the one run of lines outside which two texts are equal."""
+    head = _count_equal_at_start(before, after)
+    tail = _count_equal_at_start(before[head:][::-1], after[head:][::-1])
+    return Hunk(head, len(before) - tail, after[head : len(after) - tail])
 
 
 def _count_equal_at_start(first: list[str], second: list[str]) -> int:

@@ -1,5 +1,6 @@
-"""What `test` adds in a student's notebook, below the rows of one of the exercise's own checks.
+"""What `test` adds in a student's notebook, to the report on one of the exercise's own checks.
 
-`review` is the summary. It adds a failed practice case from `failures`, and the steps of help from
-`helping`, of which the last comes from `fixing`. `history` notices a cell that didn't run.
+`review` is the summary. `history` notices a cell that didn't run. `diagnosing` gathers findings,
+of which the first is shown as the cause. `failures` adds a failed practice case, and `helping` the
+folded steps of help, of which the last comes from `fixing`.
 """

@@ -2,43 +2,56 @@
 
 import ast
 import inspect
-import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from textwrap import dedent
 from typing import Any
 
+from m269_coach.cases import is_growth
 from m269_coach.complexity.growth import Grows
-from m269_coach.findings.returns_none import why_none
-from m269_coach.practice import CaseResult, PracticeRun
-from m269_util import NOTHING_RETURNED, Case, Ending, Equals, Mismatch, Row
+from m269_coach.findings.calls import without_guards
+from m269_coach.findings.evidence import Evidence, Outcome, with_own_lines
+from m269_coach.notebook.diagnosing import SECONDS
+from m269_coach.practice import PracticeRun
+from m269_util import Case, Equals, Mismatch, Row
 
-SECONDS = 0.3
 WIDTH = 200  # of a value
 
 
-def row_of(result: CaseResult, run: PracticeRun) -> Row:
-    """Return the row for a failed case: its requirement in words, and a call that can be pasted."""
+def fit_to_show(failed: Sequence[Outcome], run: PracticeRun) -> Iterator[Outcome]:
+    """Yield each failure without any guard around its call, if it still fails in the same way."""
+    for outcome in failed:
+        code = without_guards(outcome.case.code)
+        if code == outcome.case.code or is_growth(outcome.case):
+            yield outcome
+        elif not outcome.seen.is_exhausted:
+            [bare] = run.try_cases([replace(outcome.case, code=code)], SECONDS)
+            if bare.seen.ending is outcome.seen.ending and not bare.has_passed:
+                yield outcome._replace(case=bare.case, seen=bare.seen)
+
+
+def row_of(result: Outcome, run: PracticeRun) -> Row:
+    """Return the row for a failed case, with a call that can be pasted."""
     case, seen = result.case, result.seen
-    row = Row("practice case", case=case, seen=seen, notes=[f"Required: {result.requirement}."])
+    row = Row("practice case", case=case, seen=seen)
     with run.limited(SECONDS):
         mismatch = run.caller.judge(case, seen)
     row.fail(mismatch or Mismatch("", "", "its result couldn't be checked in time"), WIDTH)
     if isinstance(case.expected, Grows):
-        row.call = "\n".join(filter(None, [case.expected.plan.setup.strip(), case.code]))
+        size = case.expected.plan.sizes[case.expected.counts(seen).first_cited]
+        row.call = _pasteable(case.expected.plan.code_at(size, without_guards(case.code)), run)
         row.screens = _chart_of_steps(case.expected, result)
         return row
-    row.call = _pasteable(case, run)
-    if seen.ending is Ending.UNWRITTEN and isinstance(run.function, type):
-        row.failure = "a method is not attempted yet"
-    if run.changed_state:
-        row.notes.append(
-            f"A call changes {run.changed_state}, so each call starts from what earlier ones left."
-        )
+    row.call = _pasteable(case.code, run)
+    if seen.stub and isinstance(run.function, type):
+        row.failure = f"{seen.stub} is not attempted yet"
+    if "random" in run.reach.modules:
+        row.call = f"import random\nrandom.seed(0)\n{row.call}"
     return row
 
 
-def _chart_of_steps(expected: Grows, result: CaseResult) -> dict[str, str]:
+def _chart_of_steps(expected: Grows, result: Outcome) -> dict[str, str]:
     """Return a bar chart of the steps at each size, as text under its heading."""
     counts = expected.counts(result.seen)
     if not (points := counts.plot(expected.plan)):
@@ -52,7 +65,7 @@ def _chart_of_steps(expected: Grows, result: CaseResult) -> dict[str, str]:
     return {"Steps, once the input is made": "\n".join(lines)}
 
 
-def _pasteable(case: Case, run: PracticeRun) -> str:
+def _pasteable(code: str, run: PracticeRun) -> str:
     """Return code that a student can paste into their notebook, to see a case fail.
 
     The case's setup comes first, unless the notebook already has the names that the case uses.
@@ -67,35 +80,22 @@ def _pasteable(case: Case, run: PracticeRun) -> str:
             return type(ours) is type(theirs) and bool(ours == theirs)
         return False
 
-    names = {node.id for node in ast.walk(ast.parse(case.code)) if isinstance(node, ast.Name)}
+    names = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     names -= {run.practice.function, *run.practice.uses}
     if all(map(is_in_notebook, names & run.setup.keys())):
-        return case.code
-    return f"{run.practice.setup.strip()}\n{case.code}"
+        return code
+    return f"{run.practice.setup.strip()}\n{code}"
 
 
-def explain(row: Row, run: PracticeRun) -> None:
-    """Add the real cause of a None, or what the exercise's author says of a wrong result."""
-    if found := re.match(r"NameError: name '(\w+)'", row.failure):
-        row.notes.append(
-            f"If a cell above defines `{found[1]}`, run it. If not, check the spelling."
-        )
-    if not (row.failure and row.seen.has_returned and row.case):
+def explain(row: Row, run: PracticeRun, evidence: Evidence) -> None:
+    """Keep a failed row's error to the student's own line, and add what the author says of it."""
+    if where := row.seen.where:
+        own = with_own_lines(row.seen, evidence.code).where
+        row.notes = [*filter(None, (own if note == where else note for note in row.notes))]
+    if not (row.failure and row.seen.has_returned and row.case) or row.seen.value is None:
         return
-    if type(row.case.expected) is not Equals:
-        return
-    if row.seen.value is None:
-        if cause := _cause_of_none(run):
-            row.notes = [*(note for note in row.notes if note != NOTHING_RETURNED), cause]
-    elif cause := _authors_explanation(row, row.case, run):
+    if type(row.case.expected) is Equals and (cause := _authors_explanation(row, row.case, run)):
         row.notes = [*(note for note in row.notes if " item" not in note), cause]
-
-
-def _cause_of_none(run: PracticeRun) -> str:
-    """Say why the function returns None, if its text shows that."""
-    with suppress(OSError, TypeError, SyntaxError):  # it has no text
-        return why_none(ast.parse(dedent(inspect.getsource(run.reach.function))))
-    return ""
 
 
 def _authors_explanation(row: Row, case: Case, run: PracticeRun) -> str:

@@ -1,83 +1,88 @@
-"""The search for a fix, in a live kernel. It has only the table and the practice cases."""
+"""The search for a fix, in a live kernel. It has only the table and the handout's cases."""
 
 import ast
 import builtins
-import html
-import linecache
 import random
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from types import FunctionType
 from typing import NamedTuple
 
-from m269_coach.cases import at_small_sizes, is_only_data
+from m269_coach.cases import at_small_sizes, is_growth, is_only_data
 from m269_coach.copying import Reach
-from m269_coach.fixes import search
-from m269_coach.fixes.bench import Snippet
+from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
+from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.places import where_to_change
+from m269_coach.fixes.bench import Snippet, Start
+from m269_coach.fixes.search import search
 from m269_coach.fixes.size import methods_at, places
+from m269_coach.fixes.task import Task
 from m269_coach.practice import PracticeRun
-from m269_util import Case, Names, Report
+from m269_util import Case, Function, Names, Report
 
-SECONDS = 1.7  # a student is waiting, so here the clock counts too
+SECONDS = 1.5  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
 MOST_CHARACTERS = 6000  # in a definition
 LONGEST_ROW = 500  # characters. A longer row only confirms a fix
-MARKED = '<span style="background:rgba(255,200,0,0.35);font-weight:bold">'
 
 
 class NotebookFix(NamedTuple):
-    """A definition that starts at `line` of its cell, before and after a fix."""
+    """A change to a definition, and the failures that it puts right. If `is_whole`, that is all."""
 
-    name: str
-    line: int
-    before: str
-    after: str = ""
+    code: OwnCode
+    after: str
+    is_whole: bool
+    put_right: list[Outcome]
 
-
-def marked_lines(report: Report, run: PracticeRun, own: list[FunctionType]) -> str:
-    """Return the HTML that marks where a fix is, but not what it is. With no fix, it is empty."""
-    if not (fix := find(report, run, own)):
-        return ""
-    marked, lines = places(fix.before, fix.after), []
-    for at, line in enumerate(fix.before.split("\n"), start=1):
-        if any(abs(at - place) <= 2 for place in marked):
-            text = html.escape(f"{at + fix.line - 1:>3}  {line}")
-            lines.append(f"{MARKED}{text}</span>" if at in marked else text)
-    numbers = ", ".join(str(place + fix.line - 1) for place in marked)
-    noun = "line" if len(marked) == 1 else "lines"
-    where = f"{noun} {numbers} of the cell of <code>{fix.name}</code>"
-    if methods := methods_at(fix.before, marked):
-        where += f", in <code>{'</code> and <code>'.join(methods)}</code>,"
-    said = f"A small change at {where} is enough to pass these cases."
-    if fix.after.count("\n") > fix.before.count("\n"):
-        said += " Something is missing there."
-    return said + "<pre>" + "\n".join(lines) + "</pre>"
+    def finding(self, function: str) -> Finding:
+        """Return the finding that says where the change is, but not what it is."""
+        before, marked = self.code.text, places(self.code.text, self.after)
+        lines = [place + self.code.line - 1 for place in marked]
+        within = methods_at(before, marked) or [self.code.name] * (self.code.name != function)
+        adds_lines = self.after.count("\n") > before.count("\n")
+        text = where_to_change(
+            lines, within, is_whole=self.is_whole, adds_lines=adds_lines, cases="these cases"
+        )
+        return Finding(Kind.PLACE, text, "", self.code.name, self.code.cell, lines)
 
 
-def find(report: Report, run: PracticeRun, own: list[FunctionType]) -> NotebookFix | None:
-    """Return a small change to one of these functions that passes the cases and the rows."""
-    around = (definition for function in own for definition in _definition_around(function))
-    if not (definitions := [*dict.fromkeys(around)][:MOST_DEFINITIONS]):
+def find(report: Report, run: PracticeRun, evidence: Evidence) -> NotebookFix | None:
+    """Return a small change that passes the cases and the rows, or else a first step."""
+    code = [each for each in evidence.code if len(each.text) < MOST_CHARACTERS][:MOST_DEFINITIONS]
+    if not code:
         return None
-    task, state = _task(report, run, definitions), random.getstate()
+    task, state = _task(report, run, code), random.getstate()
     assert task.fill
     try:
-        for start, texts in search.search(task):
+        for start, texts, _ in (found for found in search(task) if found.texts):
             names: Names = {"__name__": "__main__"}
             task.fill(names)
-            if texts:
-                with run.limited(SECONDS):
-                    run.caller.call(partial(exec, texts[-1], names))
-                if report.passes(names[task.function]):
-                    return definitions[start]._replace(after=texts[-1])
+            with run.limited(SECONDS):
+                run.caller.call(partial(exec, texts[-1], names))
+            if fix := _confirmed(report, run, evidence, names[task.function]):
+                return NotebookFix(code[start], texts[-1], *fix)
     finally:
         random.setstate(state)
     return None
 
 
-def _task(report: Report, run: PracticeRun, definitions: list[NotebookFix]) -> search.Task:
+def _confirmed(
+    report: Report, run: PracticeRun, evidence: Evidence, changed: Function
+) -> tuple[bool, list[Outcome]] | None:
+    """Try a changed function. If it helps, return whether it is right, and what it puts right."""
+    before = [each for each in evidence.outcomes if not is_growth(each.case)]
+    after = PracticeRun(run.practice, changed).try_cases([each.case for each in before], SECONDS)
+    rows = [(not row.failure, report.passes(changed, [row.case])) for row in report.table_rows]
+    pairs = [*((old.has_passed, new.has_passed) for old, new in zip(before, after)), *rows]
+    put_right = [old for old, new in zip(before, after) if new.has_passed and not old.has_passed]
+    if all(passes for _, passes in pairs):
+        return True, put_right
+    breaks_something = any(passed and not passes for passed, passes in pairs)
+    return (False, put_right) if put_right and not breaks_something else None
+
+
+def _task(report: Report, run: PracticeRun, definitions: Sequence[OwnCode]) -> Task:
     """Return what the search for a fix needs: the student's definitions to edit, and the cases.
 
     An edit must pass the practice cases, and those rows of the test table that can run without the
@@ -94,36 +99,21 @@ def _task(report: Report, run: PracticeRun, definitions: list[NotebookFix]) -> s
         for reach in reaches:
             names[getattr(reach.function, "__name__", practice.function)] = reach.copy_into(names)
 
-    snippets = tuple(Snippet(definition.before) for definition in definitions)
+    snippets = tuple(Snippet(definition.text) for definition in definitions)
     by_requirement = groupby(practice.cases, key=lambda pair: pair[0])
     groups = [at_small_sizes(case for _, case in pairs) for _, pairs in by_requirement]
     rows = [case for case in report.cases if _stands_alone(case, practice.function)]
-    return search.Task(
+    return Task(
         function=practice.function,
         setup=practice.setup,
         cases=[*groups, rows],
-        starts=[search.Start(snippets, at, d.before) for at, d in enumerate(definitions)],
+        starts=[Start(snippets, at, d.text) for at, d in enumerate(definitions)],
+        new_cases=practice.new_cases,
         seconds=SECONDS,
         fill=fill,
         uses=practice.uses,
         forbid=practice.rules.forbid if practice.rules else (),
     )
-
-
-def _definition_around(function: FunctionType) -> Iterator[NotebookFix]:
-    """Yield the function or class, at the top level of its cell, that holds a function.
-
-    Its text is what the search for a fix will edit, so a very long one is left out.
-    """
-    lines = linecache.getlines(function.__code__.co_filename)
-    with suppress(SyntaxError):
-        for node in ast.parse("".join(lines)).body:
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                first = min(part.lineno for part in [node, *node.decorator_list])
-                text = "".join(lines[first - 1 : node.end_lineno]).rstrip()
-                is_around = first <= function.__code__.co_firstlineno <= (node.end_lineno or 0)
-                if is_around and len(text) < MOST_CHARACTERS:
-                    yield NotebookFix(node.name, first, text)
 
 
 def _stands_alone(case: Case, function: str) -> bool:

@@ -1,98 +1,61 @@
 """Help in steps, each of which says a little more. They are shown folded."""
 
-import ast
 import html
-import inspect
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from textwrap import dedent
+from collections.abc import Iterator, Sequence
 
-from m269_coach.cases import is_growth, is_judged_alike
-from m269_coach.findings import traits
-from m269_coach.findings.steps import Table
-from m269_coach.practice import CaseResult, Practice, PracticeRun, fingerprint_of
-from m269_util import Report, as_html
+from m269_coach.findings.evidence import Evidence, OwnCode
+from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.steps import Row, Table, excerpt
+from m269_coach.notebook.diagnosing import SECONDS
+from m269_coach.practice import PracticeRun
+from m269_util import as_html
 
-SECONDS = 0.3
 CELL = '<td style="text-align:left;vertical-align:top;white-space:pre-wrap;font-family:monospace">'
+MARKED = '<span style="background:rgba(255,200,0,0.35);font-weight:bold">'
 
 
 def steps_of(
-    report: Report,
-    run: PracticeRun,
-    results: list[CaseResult],
-    shown: CaseResult | None,
-    others: list[Practice],
+    findings: Sequence[Finding], evidence: Evidence, run: PracticeRun
 ) -> Iterator[tuple[str, str]]:
-    """Yield the title and HTML of each hint that a student can unfold below a failed test.
+    """Yield the title and HTML of each step of help, from the findings that aren't in sight yet."""
+    hints = [f"{each.text} {each.hint}" for each in findings if each.kind is Kind.KNOWN_MISTAKE]
+    places = [each for each in findings if each.kind is Kind.PLACE]
+    others = [each.text for each in findings if each.kind not in (Kind.KNOWN_MISTAKE, Kind.PLACE)]
+    if others:
+        yield "What else is known?", as_html("\n".join(others))
+    if hints:
+        yield "A hint", as_html(hints[0])
+    faulty = next((each.lines for each in [*places, *findings] if each.lines), [])
+    if rows := _steps(evidence, run, faulty):
+        yield "That call, step by step", _table_as_html(rows)
+    for place in places:
+        [code] = [each for each in evidence.code if each.name == place.definition][:1]
+        yield "Where should I look?", as_html(place.text) + _listing(code, place.lines)
 
-    Each gives away more than the last. `shown` is the failed practice case in the report, or None
-    if only the table's rows failed. `others` are for the notebook's other tasks.
-    """
-    not_theirs = {*run.practice.given, *(other.function for other in others)}
-    own = [f for f in run.reach.functions if f.__qualname__.split(".")[0] not in not_theirs]
-    table = Table({function.__name__ for function in own})
-    if shown:
+
+def _steps(evidence: Evidence, run: PracticeRun, faulty: Sequence[int]) -> list[Row]:
+    """Run the shown call again, and return its steps around the `faulty` lines."""
+    table = Table({name for each in evidence.code for name in re.findall(r"def +(\w+)", each.text)})
+    if evidence.shown and evidence.shown.was_tried:
         with run.limited(SECONDS):
-            run.run(shown.case, table.follow)
-        yield "What do the failing cases share?", as_html(_what_they_share(report, run, results))
-    if hint := _hint(run, results):
-        yield "A hint", as_html(hint)
-    if table.rows:
-        yield "That call, step by step", _table_as_html(table)
-    if run.practice.searches and run.reach.is_pure:
-        from m269_coach.notebook.fixing import marked_lines  # not every handout has it
-
-        if found := marked_lines(report, run, own):
-            yield "Where is a small change enough?", found
+            run.run(evidence.shown.case, table.follow)
+    return excerpt(table.followed, faulty)
 
 
-def _table_as_html(table: Table) -> str:
+def _table_as_html(steps: Sequence[Row]) -> str:
     """Return a call's steps as an HTML table."""
     rows = [("line", "code", "what changed")]
-    rows += [(str(row.line or "..."), row.code, "\n".join(row.changes)) for row in table.rows]
+    rows += [(str(row.line or "..."), row.code, "\n".join(row.changes)) for row in steps]
     body = ("".join(f"{CELL}{html.escape(text)}</td>" for text in row) for row in rows)
     return f"<table><tr>{'</tr><tr>'.join(body)}</tr></table>"
 
 
-def _what_they_share(report: Report, run: PracticeRun, results: list[CaseResult]) -> str:
-    """Say how many practice cases fail, what sets those apart, and which requirements they test."""
-    failed = [result for result in results if not result.has_passed]
-    trait = "" if run.changed_state else _shared_trait(report, run.practice, results)
-    only = f" Here and in the table, it fails only when {trait}." if trait else ""
-    unmet = "".join(f"\n• {name}" for name in dict.fromkeys(r.requirement for r in failed))
-    count = f"It fails {len(failed)} of the {len(results)} practice cases that were tried."
-    return f"{count}{only} They ask for this:{unmet}"
-
-
-def _shared_trait(report: Report, practice: Practice, results: list[CaseResult]) -> str:
-    """Return what sets the failing inputs apart, such as "`items` is empty", as a hint.
-
-    It holds for every case that failed or wasn't tried, and for few that passed.
-    """
-    untried = [case for _, case in practice.cases if not is_growth(case)][len(results) :]
-    failed_rows = [row.case for row in report.rows[: len(report.table)] if row.failure and row.case]
-    cases = [*(result.case for result in results), *untried, *failed_rows]
-    passed = {number for number, result in enumerate(results) if result.has_passed}
-    judges = [result.case.expected for result in results if not result.has_passed]
-    comparable = {n for n in passed if any(is_judged_alike(cases[n].expected, j) for j in judges)}
-    facts = traits.survey(practice.header, practice.setup, cases)
-    return traits.shared(facts, set(range(len(cases))) - passed, comparable)
-
-
-def _hint(run: PracticeRun, results: list[CaseResult]) -> str:
-    """Return the author's hint for a common mistake, if the student's code seems to have it.
-
-    The code must fail the practice cases just as that mistake does (the same `fingerprint`), and
-    its text must match the mistake's regular expression (its `sign`).
-    """
-    texts = []
-    for function in run.reach.functions:
-        with suppress(OSError, SyntaxError):
-            tree = ast.parse(dedent(inspect.getsource(function)))
-            texts.append(re.sub(r'(?s)""".*?"""', "", ast.unparse(tree)))
-    for hint in run.practice.hints:
-        if hint.fingerprint == fingerprint_of(results) and re.search(hint.sign, "\n".join(texts)):
-            return f"It behaves like a known mistake: {hint.name}. {hint.text}"
-    return ""
+def _listing(code: OwnCode, marked: Sequence[int]) -> str:
+    """Return the HTML of the marked lines of a definition, with those near them."""
+    lines = []
+    for number, line in enumerate(code.text.split("\n"), start=code.line):
+        if any(abs(number - place) <= 2 for place in marked):
+            text = html.escape(f"{number:>3}  {line}")
+            lines.append(f"{MARKED}{text}</span>" if number in marked else text)
+    return "<pre>" + "\n".join(lines) + "</pre>"

@@ -1,14 +1,17 @@
-"""Adding the practice cases, the real cause and the steps of help to the report on a table."""
+"""Adding the practice cases, the cause and the steps of help to the report on a table."""
 
-import builtins
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from m269_coach.cases import is_growth
+from m269_coach.complexity.growth import Grows
 from m269_coach.copying import Reach
-from m269_coach.findings.order import call_size, simplest
-from m269_coach.notebook import failures, helping, history
-from m269_coach.practice import SECONDS, CaseResult, Practice, PracticeRun, exercises, rows_of
-from m269_util import SWAPPED, Ending, Report, Row
+from m269_coach.findings.calls import simplest_failure
+from m269_coach.findings.evidence import Evidence, Outcome
+from m269_coach.findings.finding import Finding, Kind, in_order
+from m269_coach.notebook import diagnosing, failures, helping, history
+from m269_coach.practice import SECONDS, OwnTable, Practice, PracticeRun, exercises, rows_of
+from m269_util import LEFTOVER, NOTHING_RETURNED, SWAPPED, Report, Row
 
 SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the table
 
@@ -17,39 +20,130 @@ def review(report: Report) -> None:
     """Add to the report on a test table: try more cases, and give help with any failure.
 
     The extra, "practice" cases came with the handout. A table that isn't one of the exercise's own
-    has none, and its report is left as it is.
+    has none, but it too may be out of date.
     """
-    if not (found := _find_practice(report)):
-        return
-    practice, others = found
-    reach = Reach(report.function, practice.uses)
-    for name in dict.fromkeys([practice.function, *sorted(reach.globals)]):
+    found = _find_practice(report)
+    reach = Reach(report.function, found[0].uses if found else ())
+    tables = [name for name, held in report.names.items() if held is report.whole_table]
+    for name in dict.fromkeys([report.name, *sorted(reach.globals), *tables]):
         if why := history.why_not_in_force(name, report.names):
-            report.faults.append(why)
-    if report.faults or report.errors or report.is_unattempted:
+            report.causes.append(why)
+            report.is_stale = True
+    if report.is_stale or report.errors or report.is_unattempted:
         return
+    if found:
+        _practise(report, *found)
+    for exercise in exercises():
+        for own in (
+            each for each in exercise if isinstance(each, OwnTable) and each.name in tables
+        ):
+            _review_own_table(report, own)
+
+
+def _review_own_table(report: Report, table: OwnTable) -> None:
+    """Say that the marks for a table of the student's own can't be told here."""
+    if [row.name for row in report.rows] == [*table.given_rows]:
+        report.causes.append(f"`{table.name}` is not attempted yet: add rows of your own.")
+    report.untried = (
+        f"This check can't tell how many of the {table.mistakes} mistakes your table exposes, as "
+        f"only the grader has them. It shows only whether your rows hold for your `{report.name}`."
+    )
+
+
+def _practise(report: Report, practice: Practice, others: list[Practice]) -> None:
+    """Try the practice cases, and explain any failure there or in the table."""
     was_stopped = any(row.seen.is_endless for row in report.rows)
     seconds = SECOND_CHANCE if was_stopped else SECONDS
     run = PracticeRun(practice, report.function)
-    results = run.run_all(seconds, lambda: not was_stopped and report.passes(report.function))
-    if run.breach:
-        report.rows.append(_row_for_breach(run.breach, reach, others))
-    failed = [result for result in results if not result.has_passed]
-    if results and not failed:
+    outcomes = run.run_all(
+        seconds, lambda: not was_stopped and report.passes(report.function, report.cases)
+    )
+    if untried := [*practice.untried, *_with_unseen_work(outcomes)]:
+        report.untried = f"This check couldn't try: {'; '.join(untried)}."
+    has_failed = not all(each.has_passed for each in outcomes)
+    if outcomes and not has_failed:
         report.errors += _set_aside_changed_rows(report, practice)
-        report.closing.append(f"It passes {len(results)} more practice cases.")
-    if not failed and not any(row.failure and row.call for row in report.rows):
-        return
-    shown = _simplest_failure(failed, run) if failed else None
-    if shown:
-        report.rows.append(failures.row_of(shown, run))
-    report.faults += [*_overwritten(report, reach)] or _blame(reach, practice, others, seconds)
-    if not (report.faults or (shown and is_growth(shown.case))):  # that row says all that we know
-        for row in report.rows:
-            failures.explain(row, run)
-        last = next(row for row in reversed(report.rows) if row.failure and row.call)
-        last.help = [*helping.steps_of(report, run, results, shown, others)]
-    _drop_chance_swaps(report, failed)
+        report.closing.append(f"It passes {len(outcomes)} more practice cases.")
+    if has_failed or any(row.failure for row in report.rows):
+        evidence = Evidence(practice.function, diagnosing.own_code(run, others), outcomes)
+        _explain(report, run, evidence, diagnosing.outside(report, run.reach, others, seconds))
+    if run.breach:
+        report.rows.append(row := _row_for_breach(run.breach, run.reach, others))
+        report.first = report.first or row
+        report.causes[:0] = [] if report.first is row else row.notes
+
+
+def _with_unseen_work(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """Yield each requirement about speed that rests on a call whose steps can't be counted."""
+    for requirement, case, seen, *_ in outcomes:
+        if isinstance(case.expected, Grows) and (call := case.expected.counts(seen).unseen):
+            yield f"{requirement}, as the steps of `{call}` can't be counted"
+
+
+def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list[Finding]) -> None:
+    """Put the first cause at the top, and then the simplest failing call with its help."""
+    failed_rows = [row for row in report.rows if row.failure]
+    choices, found = [*failures.fit_to_show(evidence.failed, run)], [*outside]
+    if not outside:
+        evidence = replace(evidence, keeps_state=run.keeps_state(evidence.outcomes, SECOND_CHANCE))
+        choices, found = _with_place(report, run, evidence, choices)
+    if choices:
+        evidence = replace(evidence, shown=_choose(choices, evidence))
+        report.first = failures.row_of(evidence.shown, run)  # type: ignore[arg-type]
+        report.rows.append(report.first)
+    elif failed_rows:
+        report.first = min(failed_rows, key=lambda row: len(row.call))
+    if not outside:
+        found = in_order([*found, *diagnosing.inside(evidence, run, failed_rows)])
+    causes = [each for each in found if each.kind is not Kind.PLACE]
+    causes = [each for each in causes if each.kind is not Kind.COUNT or each.topic][:1]
+    report.causes += [each.text for each in causes]
+    if report.first and not outside:
+        folded = [each for each in found if each not in causes or each.hint]
+        report.first.help = [*helping.steps_of(folded, evidence, run)]
+    _tidy_rows(report, run, evidence, found)
+
+
+def _with_place(
+    report: Report, run: PracticeRun, evidence: Evidence, choices: list[Outcome]
+) -> tuple[list[Outcome], list[Finding]]:
+    """Search for a fix or a first step. Return the failures that it puts right, and its finding."""
+    is_only_slow = bool(choices) and all(is_growth(each.case) for each in choices)
+    if not (run.practice.searches and run.reach.is_pure) or is_only_slow:
+        return choices, []
+    from m269_coach.notebook import fixing  # not every handout has it
+
+    if not (fix := fixing.find(report, run, evidence)):
+        return choices, []
+    helped = [each for each in choices if any(each is other for other in fix.put_right)]
+    if not (helped or fix.is_whole):
+        return choices, []
+    return helped or choices, [fix.finding(evidence.name)]
+
+
+def _choose(choices: Sequence[Outcome], evidence: Evidence) -> Outcome:
+    """Choose the failure to show. If state is kept, a case with two calls shows that by itself."""
+    call = f"{evidence.name}("
+    twice = [each for each in choices if evidence.keeps_state and each.case.code.count(call) == 2]
+    return simplest_failure(twice or choices)
+
+
+def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list[Finding]) -> None:
+    """Take out of the rows whatever the findings show to be beside the point, or say already."""
+    kinds, needless = {finding.kind for finding in found}, set[str]()
+    pairs = [(each.seen.value, each.case.expected.value) for each in evidence.failed]
+    if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
+        needless.add(SWAPPED)  # it is true only by chance
+    if Kind.NO_RESULT in kinds:
+        needless.add(NOTHING_RETURNED)
+    if Kind.LEFTOVER_RAISE in kinds:
+        needless.add(LEFTOVER)
+    for row in (each for each in report.rows if each.failure):
+        if Kind.WRONG_HELPER not in kinds:
+            failures.explain(row, run, evidence)
+        row.notes = [note for note in row.notes if note not in needless]
+        if evidence.keeps_state and row is not report.first:  # a paste would give something else
+            row.call, row.notes = "", ["This result depends on the calls before it."]
 
 
 def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:
@@ -60,7 +154,8 @@ def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:
     has all the rows of the exercise's own table.
     """
     titles = {row.name for row in report.rows}
-    for exercise in exercises():
+    for checks in exercises():
+        exercise = [each for each in checks if isinstance(each, Practice)]
         for practice in exercise:
             name = practice.function
             is_its_function = name == report.name or report.names.get(name) is report.function
@@ -82,46 +177,6 @@ def _row_for_breach(breach: str, reach: Reach, others: list[Practice]) -> Row:
             if run.breach:
                 return Row("the rule", failure=f"fix {other.function} first", notes=[breach])
     return Row("the rule", failure="this check would earn no marks", notes=[breach])
-
-
-def _simplest_failure(failed: list[CaseResult], run: PracticeRun) -> CaseResult:
-    """Choose the one failed practice case to show the student: one that is easy to follow.
-
-    It is the first failure of some requirement, and its call is about as short as any of those.
-    """
-    if run.changed_state:  # a case that makes two calls shows that, whatever ran before it
-        call = f"{run.practice.function}("
-        twice = [r for r in failed if r.case.code.count(call) == 2 and "try:" not in r.case.code]
-        failed = twice or failed
-    firsts: dict[str, CaseResult] = {}
-    for result in failed:
-        firsts.setdefault(result.requirement, result)
-    choices = [*firsts.values()]
-    return choices[simplest([call_size(r.case.code, r.case.keys) for r in choices])]
-
-
-def _drop_chance_swaps(report: Report, failed: list[CaseResult]) -> None:
-    """Remove the hint "the two values are right but swapped" if it is only true by chance.
-
-    It is so if some failed practice case gave a tuple that isn't the right one reversed.
-    """
-    pairs = [(result.seen.value, result.case.expected.value) for result in failed]
-    if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
-        for row in report.rows:
-            row.notes = [note for note in row.notes if note != SWAPPED]
-
-
-def _overwritten(report: Report, reach: Reach) -> Iterator[str]:
-    """Say so if a function that the tested one calls has been given another value."""
-    cells = "\n".join(report.names.get("_ih") or [])
-    for name, value in reach.names.items():
-        was_function = hasattr(builtins, name) or f"def {name}(" in cells
-        error = f"'{type(value).__name__}' object is not callable"
-        if was_function and any(error in row.failure for row in report.rows):
-            yield (
-                f"`{name}` is no longer a function, because a cell gave that name another value. "
-                "Rename that variable, then choose Kernel > Restart Kernel and Run All Cells."
-            )
 
 
 def _set_aside_changed_rows(report: Report, practice: Practice) -> list[str]:
@@ -147,24 +202,3 @@ def _set_aside_changed_rows(report: Report, practice: Practice) -> list[str]:
         "or choose Kernel > Restart Kernel and Run All Cells"
         for name in sorted(changed)
     ]
-
-
-def _blame(reach: Reach, own: Practice, others: list[Practice], seconds: float) -> list[str]:
-    """Tell the student to fix a helper first, if the tested function calls one that is wrong.
-
-    The helpers are the notebook's other tasks (`others`), each tried on its own practice cases. The
-    list has a message for the first that fails, or is empty.
-    """
-    called = {function.__qualname__: function for function in reach.functions} | reach.names
-    for other in others:
-        if not (other.cases and callable(function := called.get(other.function))):
-            continue
-        for result in PracticeRun(other, function).run_all(seconds):
-            if not result.has_passed:
-                is_stub = result.seen.ending is Ending.UNWRITTEN
-                how = "is not attempted yet" if is_stub else "fails its own practice cases"
-                return [
-                    f"Fix `{other.function}` first: `{own.function}` calls it, and it {how}. "
-                    f"There may be nothing wrong with `{own.function}`."
-                ]
-    return []

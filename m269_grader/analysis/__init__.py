@@ -9,6 +9,5 @@ and to tell the student's code from the instructor's.
   it. A name *needs* the names that are read in binding it. See `names`.
 - A *statement* is a top-level statement of a cell, with the names that it binds and reads. See
   `statements`.
-- A *stub* is a function or class that the student hasn't written yet. See `stubs`.
 - A *tie* is how closely a value in a test depends on the student's code. See `authorship`.
 """

@@ -5,7 +5,8 @@ import inspect
 import re
 import textwrap
 
-from m269_grader.analysis import notebook, stubs
+from m269_coach.findings import stubs
+from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in, parse, span
 from m269_grader.analysis.notebook import Cell
 from m269_grader.analysis.statements import DEFINITIONS

@@ -93,6 +93,11 @@ def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, 
     for the author, if the model answer's result won't do.
     """
     code = repr(draft.code[:200])
+    if seen.is_endless:
+        raise BadCheck(
+            f"the reference answer is too slow: it ran out of the time for {name!r} on {code}. "
+            "Use smaller cases, or give that Requirement more `seconds`"
+        )
     if isinstance(draft.expected, Grows):
         return _with_sizes(draft, draft.expected, seen, judges)
     if isinstance(draft.expected, Raises):
@@ -105,7 +110,8 @@ def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, 
         wanted = draft.expected.names[0]
         raise BadCheck(f"on {code}, the reference answer gives {what}, and should raise {wanted}")
     if seen.error:
-        is_meant = seen.error_kinds and not seen.error.startswith(("NameError", "TypeError"))
+        is_meant = seen.ending is Ending.RAISED and bool(seen.error_kinds)
+        is_meant &= not seen.error.startswith(("NameError", "TypeError", "RecursionError"))
         advice = (
             f". If it should, write Case(code, raises={seen.error_kinds[0]})" if is_meant else ""
         )

@@ -3,13 +3,12 @@
 import ast
 import inspect
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import solutions
-from m269_coach.cases import is_growth
 from m269_grader.analysis.statements import needed, statements
+from m269_grader.authoring import idle
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.checks.check import Check, KnownMistake
@@ -20,10 +19,9 @@ from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.calls import calls_of
 from m269_grader.scoring.judge import Judgement, judge
 from m269_grader.scoring.program import Program
-from m269_util import Function, text_of
+from m269_util import Function
 
 WRONG = "wrong_answer"  # under a name of its own, a mistake can call the right one
-FEW_CASES = 100  # on so few, even more answers that don't try can match a mistake by chance
 DEFAULTS = range(1, 11)  # that a student might put in place of the stub's
 
 
@@ -52,14 +50,13 @@ def learn(
     """Run every wrong answer on a check's cases, and add what each does to `check.known`.
 
     A student's code that later fails in the same way can then get that mistake's hint. Answers that
-    don't try, such as `return 0`, are run too, so that they aren't taken for a mistake.
+    don't try, such as `return 0`, are run too, so that they aren't taken for a mistake. The author
+    is warned if one of those earns much.
     """
-    if not (mistakes := material.exercise.mistakes_in(authored.function)):
-        return []
-    answers = [*_idle_answers(check, authored.function)]
-    answers += [
-        answer for mistake in mistakes for answer in _variations(mistake, authored.function)
-    ]
+    model, mistakes = authored.function, material.exercise.mistakes_in(authored.function)
+    idle_results = idle.results_for(check, model)
+    answers = [WrongAnswer(idle.answer(WRONG, result, check, model)) for result in idle_results]
+    answers += [answer for mistake in mistakes for answer in _variations(mistake, model)]
     answers.sort(key=lambda answer: bool(answer.mistake) and not answer.is_declared)
     used = needed(program.before(check.name), {*check.uses}) if check.uses else []
     lead = "\n".join(statement.text for statement in used)
@@ -71,8 +68,10 @@ def learn(
     [results], learned = runner.do([steps], material.beside), []
     if isinstance(results, Unreadable):
         raise BadCheck(results)
-    for answer, gave in zip(answers, results[3::4]):
-        found = judge(check, gave.observed)
+    judgements = [judge(check, gave.observed) for gave in results[3::4]]
+    marked = {result: found.result for result, found in zip(idle_results, judgements)}
+    material.warnings.extend(idle.warnings(marked, model))
+    for answer, found in zip(answers, judgements) if mistakes else ():
         if known := _as_known(check, answer, found, material):
             check.known.append(known)
             learned.append(
@@ -90,7 +89,8 @@ def _as_known(
     regular expression for its code. Raise BadCheck if an author's own mistake can't be recognised.
     """
     if not (mistake := answer.mistake):
-        return KnownMistake("", "", "", found.fingerprints)
+        known = KnownMistake("", "", "", found.fingerprints)
+        return None if known in check.known else known
     failing_same_way = [known for known in check.known if known.fingerprints == found.fingerprints]
     twins = [known for known in failing_same_way if known.name not in ("", mistake.name)]
     sign, code = answer.sign, ast.parse(answer.text.replace(WRONG, check.name)).body
@@ -111,37 +111,6 @@ def _as_known(
     if any(found.fingerprints) and (answer.sign or not twins):
         return KnownMistake(mistake.name, mistake.hint, sign, found.fingerprints)
     return None
-
-
-def _idle_answers(check: Check, model: Function) -> list[WrongAnswer]:
-    """Return answers that give nothing, a constant, an argument, or one end of an argument.
-
-    They stand for work that doesn't try, so that failing as they do isn't taken for a known
-    mistake.
-    """
-    if isinstance(model, type):
-        return [WrongAnswer(_idle_class(check, result)) for result in ("None", "0", "[]")]
-    cases = [case for case in check.marked_cases if not (case.keys or is_growth(case))]
-    values = Counter(text_of(case.expected.value) for case in cases)
-    results = ["None", "[]", "0", "False", "True", *(text for text, _ in values.most_common(3))]
-    shapes = ["{}", "{}[0]"]
-    if len(cases) < FEW_CASES:
-        shapes += ["{}[-1]", "min({})", "max({})"]
-    count = len(inspect.signature(model).parameters)
-    results += [shape.format(f"args[{n}]") for n in range(count) for shape in shapes]
-    results = [*dict.fromkeys(results)] if cases else ["None"]
-    return [WrongAnswer(f"def {WRONG}(*args): return {result}") for result in results]
-
-
-def _idle_class(check: Check, result: str) -> str:
-    """Return a class in which every method that the cases call only returns `result`.
-
-    It stands for work that doesn't try, which mustn't be taken for a known mistake.
-    """
-    code = "\n".join(case.code for case in check.marked_cases)
-    names = sorted({*re.findall(r"\.(\w+)\(", code)} - {"__init__"})
-    methods = ["def __init__(*args): pass", *(f"def {n}(*args): return {result}" for n in names)]
-    return "\n ".join([f"class {WRONG}:", *methods])
 
 
 def _variations(mistake: solutions.Mistake, model: Function) -> Iterator[WrongAnswer]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import m269_coach
 import solutions
 from m269_coach import storing
-from m269_coach.cases import at_small_sizes, is_growth
-from m269_coach.practice import FOLDER, Hint, Practice
+from m269_coach.cases import at_small_sizes, is_growth, load_trusted
+from m269_coach.practice import FOLDER, Hint, OwnTable, Practice
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in, test_call
 from m269_grader.analysis.notebook import Cell
@@ -26,7 +26,7 @@ from m269_grader.sandbox.protocol import Paste, Task
 from m269_grader.sandbox.runner import Runner
 from m269_grader.sandbox.student.practice_choice import Pool, choose
 from m269_grader.scoring.program import Program
-from m269_util import Case, text_of
+from m269_util import Case, call_size, text_of
 
 PACKAGE = Path(m269_coach.__file__).parent
 SEARCH = ("fixes", "fixing.py")  # the parts of the coach that only `--coach full` ships
@@ -64,7 +64,7 @@ def add(
     are given away, and the author is warned of a requirement that gets none.
     """
     slots = [Slot(each, at) for each in check.marked for at in range(len(each.cases))]
-    pool, secret = _pool(check, program, slots, learned)
+    pool = _pool(check, program, slots, learned)
     call = test_call(notebook.without_secrets(program.parts[-1].cell["source"]))
     assert call
     rows = Paste(f"__import__('m269_coach.practice').practice.rows_of({call.table})", [], 10, [])
@@ -74,8 +74,10 @@ def add(
     if isinstance(results, Unreadable) or not (results[-1].found and isinstance(observed, bytes)):
         material.warnings.append(f"{check.name} has no practice cases: choosing them failed.")
         return
-    chosen, given_away, fingerprints = json.loads(results[-1].found)
-    chosen += [n for n, slot in enumerate(slots) if is_growth(slot.case) and n not in secret]
+    chosen, given_away, fingerprints, new_cases = json.loads(results[-1].found)
+    untried = [
+        r for r, (numbers, _) in zip(check.marked, pool.groups) if not {*numbers} & {*chosen}
+    ]
     for number in given_away:
         slots[number].requirement.practised.append(slots[number].at)
     material.practice[check.name] = pool.practice._replace(
@@ -86,25 +88,20 @@ def add(
         given=sorted({s.defines for s in program.statements if s.is_given} - {""}),
         searches=material.coach == "full",
         rules=check.rules,
+        side_effects=[each.name for each in check.marked if each.is_side_effect],
+        causes={each.name: each.cause for each in check.marked if each.cause},
+        new_cases=load_trusted(new_cases),
+        untried=[each.name for each in untried],
     )
-    lacking = [
-        repr(requirement.name)
-        for requirement, (numbers, _) in zip(check.marked, pool.groups)
-        if {*numbers} - secret and not {*numbers} & {*chosen}
-    ]
-    if lacking:
+    could_be_tried = {s.requirement.name for n, s in enumerate(slots) if n not in pool.secret}
+    if lacking := [repr(each.name) for each in untried if each.name in could_be_tried]:
         cause = "since too few would stay hidden, or they are too slow"
         what = f"{check.name} has no practice case for {' or '.join(lacking)}"
         material.warnings.append(f"{what}, {cause}. Add small cases with new inputs.")
 
 
-def _pool(
-    check: Check, program: Program, slots: list[Slot], learned: list[Learned]
-) -> tuple[Pool, set[int]]:
-    """Gather a check's hidden cases, and the limits on which may go to students for practice.
-
-    Also return the numbers of the cases that can't go, because they need a file that students lack.
-    """
+def _pool(check: Check, program: Program, slots: list[Slot], learned: list[Learned]) -> Pool:
+    """Gather a check's hidden cases, and the limits on which may go to students for practice."""
     setup, secret = _without_hidden_files(check)
     cases = [(slot.requirement.name, slot.case) for slot in slots]
     header = program.header_of(check.name)
@@ -112,7 +109,7 @@ def _pool(
         ([n for n, slot in enumerate(slots) if slot.requirement is each], _spare(each, check))
         for each in check.marked
     ]
-    pool = Pool(
+    return Pool(
         practice=Practice(check.name, {}, header, setup, cases, uses=check.uses),
         answer=program.start_of(check.name),
         groups=groups,
@@ -120,9 +117,9 @@ def _pool(
         visible={number for number, slot in enumerate(slots) if slot.is_visible},
         wrong=[(each.text, _failed_numbers(check, each)) for each in learned],
         wrong_name=WRONG,
-        unfit=secret | {number for number, slot in enumerate(slots) if is_growth(slot.case)},
+        secret=secret,
+        growth=[n for n, slot in enumerate(slots) if is_growth(slot.case) and n not in secret],
     )
-    return pool, secret
 
 
 def _without_hidden_files(check: Check) -> tuple[str, set[int]]:
@@ -170,13 +167,15 @@ def _proofs(numbers: list[int], slots: list[Slot]) -> list[int]:
     """Return the last two of these cases with different results, which must stay hidden.
 
     Code earns marks only by giving two different right answers that it couldn't have looked up.
+    The largest case is spared if it can be, since no other shows a fault that needs its size.
     """
+    largest = max(numbers, key=lambda n: call_size(slots[n].case.code, slots[n].case.keys))
     last_by_result = {}
-    for number in numbers:
+    for number in [largest, *(n for n in numbers if n != largest)]:
         slot = slots[number]
         if not (slot.requirement.is_side_effect or slot.is_visible or is_growth(slot.case)):
             last_by_result[text_of(slot.case.expected.value)] = number
-    return sorted(last_by_result.values())[-2:]
+    return sorted(last_by_result.values(), key=lambda n: (n != largest, n))[-2:]
 
 
 def _hints(learned: list[Learned], fingerprints: list[str]) -> list[Hint]:
@@ -218,7 +217,11 @@ def coach_files(material: Material) -> dict[str, bytes]:
         return {}
     paths = [path.relative_to(PACKAGE.parent) for path in sorted(PACKAGE.rglob("*.py"))]
     paths = [path for path in paths if material.coach == "full" or not {*path.parts} & {*SEARCH}]
-    checks = [*material.practice.values()]
+    checks: list[Practice | OwnTable] = [*material.practice.values()]
+    for table in material.exercise.tables:
+        stubs = filter(notebook.is_answer, material.notebook["cells"])
+        given = [_row_names(c) for c in stubs if table.name in names_in(c["source"]).needs]
+        checks.append(OwnTable(table.name, len(table.exposes), [*given[0]] if given else []))
     for cell in filter(notebook.is_unmarked_check, material.notebook["cells"]):
         if call := test_call(cell["source"]):
             checks.append(Practice(call.function, _row_names(cell)))

@@ -41,7 +41,10 @@ def verify(material: Material, source: Notebook, runner: Runner) -> None:
             with material.blaming(cell):
                 if solved and troubles:
                     raise BadCheck(f"with the reference answers, it fails. {troubles[0]}")
-                if result and solved and not result.right:
+                if result and solved and result.review:
+                    left = f"answers like the reference's {result.name} are left for you to mark"
+                    material.warnings.append(f"{left}: {result.review.why}. {result.review.advice}")
+                elif result and solved and not result.right:
                     cause = f"the reference answer gets only {result.score:g} marks"
                     raise BadCheck(f"{cause}: {_why(result)}")
                 if result and not solved and result.score:
@@ -71,8 +74,9 @@ def _why(result: CheckResult) -> str:
     """Say why the model answer didn't get full marks for a check."""
     if result.not_run:
         return f"it {result.not_run.value}."
-    if result.breach or result.causes:
-        return " ".join([result.breach, *result.causes]).strip().replace("`", "")
+    if result.breach or result.findings:
+        texts = [result.breach, *(finding.text for finding in result.findings)]
+        return " ".join(texts).strip().replace("`", "")
     for requirement in result.requirements:
         if failure := requirement.failure:
             actual = failure.actual or "an error"

@@ -28,7 +28,7 @@ class Requirement:
         is_side_effect: Whether they look at what a call leaves behind, and not at its result.
         cause: An author's function, as Python, that may say why the judge can't see a result.
         kind_of_input: For a student's own table, what a row must try to earn this.
-        visible: The numbers of the cases that the notebook shows.
+        visible: The numbers of the cases that prove nothing, such as those that the notebook shows.
         practised: The numbers of those that the handout's coach gives away.
     """
 

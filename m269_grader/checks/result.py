@@ -1,14 +1,15 @@
 """A check's result, and how an autograded notebook's outputs store it."""
 
 import html
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from m269_coach.findings.order import call_size, simplest
+from m269_coach.findings.finding import Finding
+from m269_util import call_size, simplest
 
 CHECK_MIME = "application/vnd.m269.check.v2+json"
 TROUBLE_MIME = "application/vnd.m269.trouble.v1+json"
@@ -63,7 +64,10 @@ class Failure:
 
 @dataclass(frozen=True)
 class Fix:
-    """A confirmed change to one definition. The student is shown only its place."""
+    """A confirmed change to one definition. The student is shown only its place.
+
+    If it isn't whole, it is a first step: it puts some case right, and breaks none.
+    """
 
     cell: str  # the id
     lines: list[int]  # in that cell, from 1
@@ -71,8 +75,13 @@ class Fix:
     after: str
     is_slip: bool  # whether it is one small edit
     is_draft: bool = False  # whether `after` is an earlier definition of theirs
-    choices: list[list[int]] = field(default_factory=list)  # parts of `lines`, if each would do
-    methods: list[str] = field(default_factory=list)  # those that hold the lines, in a class
+    within: list[str] = field(default_factory=list)  # the methods or the helper with those lines
+    is_whole: bool = True  # whether it passes every case
+    call: str = ""  # the shown call, if it puts that right
+
+    def as_first_step(self) -> "Fix":
+        """Return the same change, as one that leaves some cases failing."""
+        return replace(self, is_whole=False, is_slip=False)
 
     @property
     def diff(self) -> list[str]:
@@ -88,13 +97,6 @@ class ManualReview:
     needs: str  # what the grader lacks
     why: str  # the student reads this
     advice: str = ""  # what to change. It may quote a hidden test, so it is for the staff alone
-
-
-class NamedMistake(NamedTuple):
-    """A common mistake that a student's answer was recognised to have, and the hint for it."""
-
-    name: str
-    hint: str
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,9 @@ class CheckResult:
         faulty_helpers: The other tasks that it calls, and that aren't right.
         followed: The helpers in whose place right ones were used, to mark it.
         credit: The part of `score` that is given back for a slip.
-        causes: What the student would meet in their notebook, before any case is compared.
-        mistakes: The known mistakes in it.
-        shared: What its failing cases have in common, as a sentence.
-        fix: A small change that makes it right.
+        findings: What experiments have shown about its failure, in order.
+        fix: A small change that makes it right, or is a first step.
+        is_explained: False if it has its marks, and the experiments are still to be made.
     """
 
     name: str
@@ -145,10 +146,9 @@ class CheckResult:
     faulty_helpers: list[str] = field(default_factory=list)
     followed: list[str] = field(default_factory=list)
     credit: float = 0
-    causes: list[str] = field(default_factory=list)
-    mistakes: list[NamedMistake] = field(default_factory=list)
-    shared: str = ""
+    findings: list[Finding] = field(default_factory=list)
     fix: Fix | None = None
+    is_explained: bool = True
 
     @property
     def right(self) -> bool:
@@ -166,7 +166,7 @@ class CheckResult:
         if self.review:
             why = f"{self.name}: yours to mark, out of {self.out_of:g}: {self.review.why}."
             lines = [why, self.review.advice]
-        lines += [f"Behaves like a known mistake: {mistake.name}." for mistake in self.mistakes]
+        lines += [finding.text.replace("`", "") for finding in self.findings[:1]]
         if self.followed:
             lines.append(f"Marked with a right {' and '.join(self.followed)}.")
         lines.append(self.breach.replace("`", ""))
@@ -177,7 +177,8 @@ class CheckResult:
             lines += [f"{'✓' if r.earned else '✗'} {r.name} ({r.marks:.3g})" for r in marked]
         if self.fix:
             credit = f" ({self.credit:g} given back for it)" if self.credit else ""
-            lines += [f"This change makes it right{credit}:", *self.fix.diff]
+            does = "makes it right" if self.fix.is_whole else "is a first step"
+            lines += [f"This change {does}{credit}:", *self.fix.diff]
         return "\n".join(filter(None, lines))
 
 

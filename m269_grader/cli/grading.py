@@ -1,5 +1,7 @@
 """`m269 grade`: the steps from a download to the pages, and what is printed about them."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from m269_grader.cli import terminal
@@ -12,7 +14,7 @@ from m269_grader.intake.submitted import Submission
 from m269_grader.lms.collect import collect
 from m269_grader.opening import open_assignment
 from m269_grader.pipeline import earlier
-from m269_grader.pipeline.grade import grade
+from m269_grader.pipeline.grade import EXPLAINING, grade
 from m269_grader.report import results, summary, write
 from m269_grader.report.results import Result
 from m269_grader.sandbox.runner import Runner
@@ -47,11 +49,11 @@ def run(
         if share := assignment.slip_credit:
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(confinement.protections())
-        with terminal.progress(f"Grading {name}", len(handed)) as advance:
-            ran, changes, extracts = grade(assignment, handed, runner, advance, force=force)
+        ran, changes, extracts = grade(assignment, handed, runner, _phase, force=force)
         marked = results.load(assignment, handed, already_read=extracts)
         marked = _with_earlier_attempts(assignment, handed, marked, runner)
-        tables = write.write_all(assignment, marked)
+        with terminal.progress("Writing pages", len(marked)) as advance:
+            tables = write.write_all(assignment, marked, advance)
     terminal.marks(marked, sum(assignment.points.values()))
     terminal.changes(changes)
     _who_needs_you(assignment, marked)
@@ -61,6 +63,13 @@ def run(
     terminal.tables(tables, course.root, name)
     _say_how_to_mark(assignment, marked)
     return marked
+
+
+def _phase(title: str, students: int) -> AbstractContextManager[Callable[[], object]]:
+    """Return the progress bar for a phase of grading, and say when the marks are safe."""
+    if title == EXPLAINING:
+        say(f"Every mark is recorded. Explaining the work of {students} student(s)...")
+    return terminal.progress(title, students)
 
 
 def _collect(assignment: Assignment, source: Path) -> None:

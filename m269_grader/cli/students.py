@@ -78,7 +78,7 @@ def attempt(assignment: Assignment, student: str, chosen: int | None, runner: Ru
         if not (folder := assignment.folder("submitted", student)).is_dir():
             raise Problem(f"{folder} has been removed. To put an attempt back, give its number.")
         handed = submitted.submission(assignment, student)
-        changes = grade(assignment, [handed], runner, lambda: None, force=False).changes
+        changes = grade(assignment, [handed], runner, force=False).changes
         known = handed.receipt if handed.receipt.history else known
         whole = replace(handed, receipt=replace(handed.receipt, history=known.history))
         earlier.score(assignment, [whole], runner)

@@ -7,12 +7,13 @@ import ast
 import builtins
 from dataclasses import replace
 
+from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.fingerprints import fingerprint
+from m269_coach.findings.stubs import is_idle
 from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import Authorship
 from m269_grader.analysis.names import parse, span
 from m269_grader.analysis.notebook import Notebook
-from m269_grader.analysis.stubs import is_idle
 from m269_grader.checks.result import WIDTH, CheckResult, Failure, NotRun
 from m269_grader.course.errors import Unreadable
 from m269_grader.sandbox.protocol import CellError
@@ -99,8 +100,14 @@ def explain(scored: Scored, submission: SubmissionRun, visible: SubmissionRun) -
         result,
         requirements=[*earned, replace(lost, failure=failure)],
         fingerprint=fingerprint([failure.code, failure.actual, failure.note, line]),
-        causes=[f"A cell above it stops with an error. {error_with_lines(e)}" for e in errors],
+        findings=[*map(_stopped_above, errors)],
     )
+
+
+def _stopped_above(error: CellError) -> Finding:
+    """Return the finding for an error in a cell above a test."""
+    text = f"A cell above it stops with an error. {error_with_lines(error)}"
+    return Finding(Kind.CELL_STOPPED, text, f"a cell above it stops with {error.name}")
 
 
 def _is_unattempted(ran: list[RanCell]) -> bool:

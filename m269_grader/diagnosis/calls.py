@@ -2,105 +2,161 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from m269_coach.cases import is_growth
+from m269_coach.findings.calls import simplest_failure, without_guards
+from m269_coach.findings.evidence import Outcome, with_own_lines
 from m269_grader.checks.check import Cases
-from m269_grader.checks.result import Failure, NotRun, RequirementResult, simplest_failed
+from m269_grader.checks.result import CheckResult, Failure, NotRun, RequirementResult
 from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis.causes import failure_above, shadows
+from m269_grader.diagnosis.fixes import Change
 from m269_grader.diagnosis.pasteable import Paster
 from m269_grader.sandbox.jobs import StepResult
 from m269_grader.sandbox.observations import unpack
-from m269_grader.sandbox.protocol import Paste, Restart, Step
+from m269_grader.sandbox.protocol import Paste, Restart, Step, Without
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Scored
-from m269_grader.scoring.judge import examine
+from m269_grader.scoring.judge import examine, observations_in
 from m269_grader.scoring.trial import Trial
-from m269_util import SWAPPED, Case, Ending
+from m269_util import SWAPPED, Case, Ending, Observation, Runs
 
 MOST_CANDIDATES = 4  # for one requirement
-EXHAUSTED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY)
-AFTER_OTHERS = "These cases fail only after other calls, because something is kept between calls."
-TOO_SLOW = "These cases were stopped, because together they ran for too long."
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
+BY_STATE = "Earlier calls change this. To see it, restart the kernel, and run no check first."
+NOT_ABOUT_SPEED = "This says nothing against its speed, but these marks need a right result too."
 
 
 class Candidate(NamedTuple):
     """A failed case that might be shown, perhaps after an `earlier` one that sets it up."""
 
     requirement: int  # its index
+    number: int  # among that requirement's cases
     case: Case
-    ending: Ending  # when it was marked
+    marked: Observation  # what it did when it was marked
     earlier: Case | None = None
+
+
+class Pasted(NamedTuple):
+    """A candidate that fails in the student's own notebook too, and how it does."""
+
+    candidate: Candidate
+    outcome: Outcome  # its case has the text to paste
+    failure: Failure
+
+
+class Confirmed(NamedTuple):
+    """Each requirement's result with any call to show, and the one of those to show first."""
+
+    requirements: list[RequirementResult]
+    shown: Outcome | None = None
+    is_put_right: bool = False  # by the change that was found
+
+    @property
+    def call(self) -> str:
+        """The text of the call to show first."""
+        return self.shown.case.code if self.shown else ""
 
 
 Candidates = dict[int, list[Candidate]]  # by the requirement's index
 
 
-def confirmed(scored: Scored) -> Experiment[list[RequirementResult]]:
+def without_calls(result: CheckResult) -> CheckResult:
+    """Return a result with none of its failing calls, since they haven't been confirmed."""
+    results = [replace(r, failure=r.failure and Failure()) for r in result.requirements]
+    return replace(result, requirements=results)
+
+
+def confirmed(scored: Scored, change: Change = Change()) -> Experiment[Confirmed]:  # noqa: B008
     """Return the requirements' results, with only such calls as the student can see fail too.
 
     A page offers a failing call to paste into the notebook, so each is first tried in that way. A
-    failed requirement with no such call gets at most a note that says why.
+    failed requirement with no such call gets a note that says why. The call to show first is the
+    simplest of those that the `change` puts right.
     """
-    candidates = _candidates(scored)
-    shown = yield from _paste_until_failing(scored, candidates)
-    for at in candidates.keys() - shown.keys():  # steps are counted, so no call would show them
-        if (failure := scored.first.result.requirements[at].failure) and failure.plot:
-            shown[at] = replace(failure, code=Paster(scored.handed_in).text(failure.code))
-    if scored.result.followed or not all(each.only_swaps for each in scored.found.evidence):
-        for at, failure in shown.items():  # one swapped pair is chance
-            shown[at] = replace(failure, note=failure.note.replace(SWAPPED, "").strip())
+    candidates = _candidates(scored, change)
+    shown = yield from _paste_until_failing(scored, candidates, change)
+    marked = [each for at, each in sorted(shown.items()) if scored.result.requirements[at].marks]
+    helped = [each for each in marked if each.candidate[:2] in change.put_right]
+    first = simplest_failure([each.outcome for each in helped or marked]) if marked else None
+    is_swap_by_chance = scored.result.followed or not all(
+        e.only_swaps for e in scored.found.evidence
+    )
     results = []
     for at, result in enumerate(scored.result.requirements):
+        failure = result.failure
         if at in shown:
-            result = replace(result, failure=shown[at])
-        elif result.failure:
-            result = replace(result, failure=Failure(note=_why_no_call(scored, candidates.get(at))))
-        results.append(result)
-    return _with_steps_only_once(results)
+            failure = shown[at].failure
+            if shown[at].outcome is not first:
+                failure = replace(failure, steps=[])
+            if is_swap_by_chance:
+                failure = replace(failure, note=failure.note.replace(SWAPPED, "").strip())
+        elif failure and failure.plot:
+            failure = replace(failure, code="")
+        elif failure:
+            failure = Failure(note=_why_no_call(scored, at))
+        results.append(replace(result, failure=failure))
+    return Confirmed(results, first, is_put_right=bool(helped))
 
 
-def _candidates(scored: Scored) -> Candidates:
+def _candidates(scored: Scored, change: Change) -> Candidates:
     """Return a few failed cases of each requirement, from which one is picked to show the student.
 
     Marks may come from a run with right helpers, so those that also fail as handed in are first.
+    Next come those that the `change` puts right.
     """
     candidates: Candidates = {}
+    check = scored.handed_in.check
+    seen = observations_in(check, scored.first)
     for at, result in enumerate(scored.result.requirements):
-        if not result.failure or not (result.marks or scored.result.right):
+        if not (result.failure and seen and (result.marks or scored.result.right)):
             continue
         failed, as_handed_in = scored.found.evidence[at].failed, scored.first.evidence[at].failed
-        cases, candidates[at] = scored.handed_in.check.requirements[at].cases, []
-        for number in sorted(failed, key=lambda n: n not in as_handed_in)[:MOST_CANDIDATES]:
-            case = failed[number].ordinary or cases[number]
-            if not is_growth(case):
-                ending = as_handed_in.get(number, failed[number]).ending
-                candidates[at].append(Candidate(at, case, ending))
+        if (slow := scored.first.result.requirements[at].failure) and slow.plot:
+            case = Case(without_guards(slow.code), Runs())
+            candidates[at] = [Candidate(at, min(as_handed_in), case, Observation())]
+            continue
+        order = sorted(
+            failed, key=lambda n: (n not in as_handed_in, (at, n) not in change.put_right)
+        )
+        cases = {n: failed[n].ordinary or check.requirements[at].cases[n] for n in order}
+        candidates[at] = [
+            Candidate(at, n, replace(case, code=without_guards(case.code)), seen[at][: n + 1][-1])
+            for n, case in [*cases.items()][:MOST_CANDIDATES]
+            if not is_growth(case)
+        ]
     return candidates
 
 
-def _paste_until_failing(scored: Scored, candidates: Candidates) -> Experiment[dict[int, Failure]]:
+def _is_unlike_their_kernel(trial: Trial) -> bool:
+    """Tell whether the student's own notebook wouldn't get as far, or would do something else."""
+    replaces_console = any({"input", "print"} & statement.binds for statement in shadows(trial))
+    return bool(replaces_console or failure_above(trial) or trial.syntax_errors)
+
+
+def _paste_until_failing(
+    scored: Scored, candidates: Candidates, change: Change
+) -> Experiment[dict[int, Pasted]]:
     """Find for each failed requirement a call that fails in the student's own notebook too.
 
     Each candidate case is run as if pasted into a new cell: the first, then the others, and then,
     if the code may keep state, each after another call. The result is by the requirement's index.
     """
-    trial, shown = scored.handed_in, dict[int, Failure]()
-    was_tried = any(evidence.tried for evidence in scored.first.evidence)
-    replaces_console = any({"input", "print"} & statement.binds for statement in shadows(trial))
-    if not was_tried or replaces_console or failure_above(trial):
-        return shown  # the student's own kernel would do something else
-    endless = [at for at, each in candidates.items() if each and each[0].ending in EXHAUSTED]
+    trial, shown = scored.handed_in, dict[int, Pasted]()
+    if _is_unlike_their_kernel(trial):
+        return shown
+    endless = [at for at, each in candidates.items() if each and each[0].marked.is_exhausted]
+    endless.sort(key=lambda at: candidates[at][0][:2] not in change.put_right)
     rounds = [_first, _others, _after_another] if trial.may_keep_state else [_first, _others]
     for choose in rounds:
         left = [each for at, each in candidates.items() if at not in {*shown, *endless[1:]}]
         if chosen := [candidate for each in left for candidate in choose(each, trial)]:
-            shown |= yield from _paste(trial, chosen)
+            shown |= yield from _paste(scored, chosen, change.fix.lines if change.fix else [])
     return shown
 
 
@@ -114,7 +170,7 @@ def _others(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
 
     Any that ran out of time or memory is skipped, as it would be slow to stop.
     """
-    return [candidate for candidate in candidates[1:] if candidate.ending not in EXHAUSTED]
+    return [candidate for candidate in candidates[1:] if not candidate.marked.is_exhausted]
 
 
 def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]:
@@ -122,70 +178,83 @@ def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]
 
     The earlier call is the same case, the one that came before it, or a long one.
     """
-    every = [c for each in trial.check.requirements for c in each.cases if not is_growth(c)]
     pairs = []
-    for candidate in candidates[:2]:
-        if candidate.ending in EXHAUSTED or candidate.case not in every:
-            continue
-        before = every[: every.index(candidate.case)]
+    for candidate in (each for each in candidates[:2] if not each.marked.is_exhausted):
+        *above, own = trial.check.requirements[: candidate.requirement + 1]
+        every = [*(case for each in above for case in each.cases), *own.cases[: candidate.number]]
+        before = [c for c in every if not is_growth(c) and without_guards(c.code) == c.code]
         longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
         for earlier in [candidate.case, *before[-1:], *longest]:
             pairs.append(candidate._replace(earlier=earlier))
     return pairs
 
 
-def _paste(trial: Trial, candidates: list[Candidate]) -> Experiment[dict[int, Failure]]:
-    """Run failed cases as if pasted below the student's cells, to see which of them fail there.
+def _paste(
+    scored: Scored, candidates: list[Candidate], faulty: list[int]
+) -> Experiment[dict[int, Pasted]]:
+    """Run failed cases as if pasted below the student's cells, with only the handout's files.
 
-    Return the first such failure of each requirement, by its index, for the feedback page.
+    Return the first of each requirement that fails there. Its steps keep to the `faulty` lines.
     """
+    trial = scored.handed_in
     paster, program = Paster(trial), trial.program
     cells = [s for s, part in zip(program.lead_up(trial.name), program.parts) if not part.is_piece]
     followed = sorted({name for s in trial.own for name in re.findall(r"def +(\w+)", s.text)})
-    steps: list[Step] = []
-    places = []
+    steps: list[Step] = [Without(trial.check.hidden_files)]
+    places: list[tuple[Candidate, list[Paste], int]] = []
     for candidate in candidates:
-        if not steps or trial.may_keep_state:
+        if not places or trial.may_keep_state:
             steps += [Restart(), *cells]
         seconds = trial.check.requirements[candidate.requirement].seconds
         cases = [case for case in (candidate.earlier, candidate.case) if case]
-        pastes = [Paste(paster.text(case.code), case.keys, seconds, followed) for case in cases]
+        pastes = [Paste(paster.text(c.code), c.keys, seconds, followed, faulty) for c in cases]
         steps += pastes
         places.append((candidate, pastes, len(steps) - 1))
     results = yield steps
-    failures: dict[int, Failure] = {}
+    shown: dict[int, Pasted] = {}
     if isinstance(results, Unreadable):
-        return failures
+        return shown
     for candidate, pastes, at in places:
-        if candidate.requirement in failures:
+        if candidate.requirement in shown:
             continue
-        if failure := _failure(trial, candidate, pastes, results[at]):
-            failures[candidate.requirement] = _with_warnings(failure, paster)
-    return failures
+        if pasted := _as_pasted(scored, candidate, pastes, results[at]):
+            notes = [pasted.failure.note, *_warnings(scored, paster, pasted.failure)]
+            failure = replace(pasted.failure, note=" ".join(filter(None, notes)))
+            shown[candidate.requirement] = pasted._replace(failure=failure)
+    return shown
 
 
-def _failure(
-    trial: Trial, candidate: Candidate, pastes: list[Paste], gave: StepResult
-) -> Failure | None:
+def _as_pasted(
+    scored: Scored, candidate: Candidate, pastes: list[Paste], gave: StepResult
+) -> Pasted | None:
     """Return how a pasted case failed, or None if it didn't fail as it did when it was marked."""
     if isinstance(gave.observed, NotRun) or not (groups := unpack(gave.observed, pastes[-1].calls)):
         return None
-    if candidate.ending is Ending.RETURNED and groups[0][0].ending is Ending.RAISED:
+    trial, marked, code = scored.handed_in, candidate.marked, "\n".join(p.text for p in pastes)
+    requirement, seen = trial.check.requirements[candidate.requirement], groups[0][0]
+    listed = requirement.cases[candidate.number]
+    if marked.has_returned and seen.ending is Ending.RAISED:
         return None  # a later cell has broken it, which isn't what cost marks
-    requirement = trial.check.requirements[candidate.requirement]
+    if isinstance(candidate.case.expected, Runs):  # it is only slow, so it had just to run
+        slow = scored.first.result.requirements[candidate.requirement].failure
+        outcome = Outcome(requirement.name, replace(listed, code=code), seen, has_passed=False)
+        return Pasted(candidate, outcome, replace(slow, code=code)) if slow else None
+    if trial.check.hidden_files and (seen.text, seen.error) != (marked.text, marked.error):
+        return None  # it fails here for want of a file
     alone = replace(requirement, cases=Cases([candidate.case]))
-    if not (failure := examine(alone, groups[0]).first_failure):
+    if not (failure := examine(alone, [with_own_lines(seen, trial.own_code)]).first_failure):
         return None
     if candidate.earlier:
         failure = replace(failure, note=f"The last call passes by itself. {failure.note}".strip())
+    if is_growth(listed) and not seen.is_exhausted:
+        failure = replace(failure, note=f"{failure.note} {NOT_ABOUT_SPEED}".strip())
     keys = [key for paste in pastes for key in paste.keys]
-    return replace(
-        failure,
-        code="\n".join(paste.text for paste in pastes),
-        keys=keys,
-        keys_typed=failure.keys_typed and failure.keys_typed + len(keys) - len(failure.keys),
-        steps=_read_steps(gave.found),
+    typed = failure.keys_typed and failure.keys_typed + len(keys) - len(failure.keys)
+    failure = replace(
+        failure, code=code, keys=keys, keys_typed=typed, steps=_read_steps(gave.found)
     )
+    name, case = "" if is_growth(listed) else requirement.name, replace(candidate.case, code=code)
+    return Pasted(candidate, Outcome(name, case, seen, False, requirement.is_side_effect), failure)
 
 
 def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
@@ -196,37 +265,36 @@ def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
     with suppress(ValueError, TypeError, OverflowError, RecursionError):
         return [
             (int(line), str(code)[:200], [str(change)[:200] for change in changes[:20]])
-            for line, code, changes in json.loads(claimed)[:30]
+            for line, code, changes in json.loads(claimed)[:40]
         ]
     return []
 
 
-def _with_warnings(failure: Failure, paster: Paster) -> Failure:
-    """Add each reason why a call might do something else in the student's own kernel."""
-    trial, notes = paster.trial, [failure.note]
+def _warnings(scored: Scored, paster: Paster, failure: Failure) -> Iterator[str]:
+    """Yield each reason why a call might do something else in the student's own kernel."""
+    if scored.keeps_state:
+        yield BY_STATE
     if paster.uses_chance:
-        notes.append(BY_CHANCE)
-    makes_sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in trial.own)
+        yield BY_CHANCE
+    makes_sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in paster.trial.own)
     if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
-        notes.append(SET_ORDER)
-    if read := [name for name in trial.check.hidden_files if name in failure.code]:
-        notes.append(f"It reads {read[0]}, which only the grader has.")
-    return replace(failure, note=" ".join(filter(None, notes)))
+        yield SET_ORDER
 
 
-def _why_no_call(scored: Scored, candidates: list[Candidate] | None) -> str:
-    """Say why a failed requirement has no call to show, if that is known."""
-    if candidates and candidates[0].ending is Ending.OUT_OF_TIME:
-        return TOO_SLOW
-    return AFTER_OTHERS if scored.keeps_state and candidates is not None else ""
-
-
-def _with_steps_only_once(results: list[RequirementResult]) -> list[RequirementResult]:
-    """Keep the line-by-line trace only for the failure that a feedback page shows first."""
-    first = simplest_failed(results)
-    return [
-        replace(each, failure=replace(each.failure, steps=[]))
-        if each.failure and each is not first
-        else each
-        for each in results
-    ]
+def _why_no_call(scored: Scored, at: int) -> str:
+    """Say how a failed requirement went, and why it has no call to show."""
+    trial, failed = scored.handed_in, scored.found.evidence[at].failed
+    if trial.syntax_errors:
+        return "The cell has a syntax error, so mend that first."
+    if any(case.ending is Ending.OUT_OF_TIME for case in failed.values()):
+        return "These cases were stopped, because together they ran for too long."
+    if scored.keeps_state:
+        return "These cases fail only after other calls, because something is kept between calls."
+    fails = f"It fails {len(failed)} of these {len(trial.check.requirements[at].cases)} cases."
+    if _is_unlike_their_kernel(trial):
+        return f"{fails} No call is shown, as your notebook would go wrong before it got there."
+    if scored.result.followed:
+        return f"{fails} That is with a right {' and '.join(scored.result.followed)}."
+    if trial.check.hidden_files:
+        return f"{fails} No call is shown, as they may need a file that only the grader has."
+    return f"{fails} No call is shown, as none failed in the same way when it was run by itself."

@@ -1,6 +1,5 @@
 """Causes that the student would meet in their own notebook, before any case is compared."""
 
-import ast
 import builtins
 import re
 import sys
@@ -8,39 +7,49 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from m269_coach.findings.returns_none import why_none
-from m269_grader.analysis import stubs
+from m269_coach.findings import stubs
+from m269_coach.findings.finding import Finding, Kind
 from m269_grader.analysis.statements import IMPORTS
-from m269_grader.checks.result import Failure, NotRun, RequirementResult, capitalised
+from m269_grader.checks.result import NotRun, capitalised, simplest_failed
 from m269_grader.scoring.follow_through import Scored
+from m269_grader.scoring.judge import Judgement
 from m269_grader.scoring.program import PlacedStatement
 from m269_grader.scoring.trial import Trial
 
 # In the student's own kernel, such a statement may do no harm.
 HARMLESS = re.compile(r"called input|stopped, |ModuleNotFoundError: No module named '(\w+)")
+STOPS = "a cell stops with an error"
 
 
-def of(scored: Scored, results: list[RequirementResult]) -> Iterator[str]:
-    """Yield each cause of a function's failures as a sentence, the most basic first."""
+def of(scored: Scored) -> Iterator[Finding]:
+    """Yield each cause of a function's failures that lies in how the notebook runs."""
     trial, name = scored.handed_in, f"`{scored.handed_in.name}`"
-    failures = [result.failure for result in results if result.failure]
     yield from _syntax_errors(trial)
     if stopped := failure_above(trial):
-        yield f"In your notebook, a cell stops before it defines what {name} needs. {stopped}"
+        text = f"In your notebook, a cell stops before it defines what {name} needs. {stopped}"
+        yield Finding(Kind.CELL_STOPPED, text, STOPS)
     for statement in shadows(trial)[:2]:
         replaced, line = min(statement.binds), _first_line(statement)
-        yield f"{name} uses `{replaced}`, which this line of yours replaces: `{line}`."
+        text = f"{name} uses `{replaced}`, which this line of yours replaces: `{line}`."
+        yield Finding(Kind.REPLACED_NAME, text, f"`{replaced}` is replaced")
     yield from _repeated_definition(trial)
-    for definition in (last.node for last in trial.definitions[-1:] if last.node):
-        yield from _leftover_raises(scored, definition)
-        yield from _unwritten_methods(scored, definition)
-        nones = [failure.code for failure in failures if failure.actual == "None"]
-        yield from filter(None, dict.fromkeys(why_none(definition, code) for code in nones))
     if not (trial.syntax_errors or stopped):
-        yield from _undefined_names(scored, failures)
-    if scored.keeps_state:
-        yield f"{name} keeps something from one call to the next, which changes its results."
-    yield from dict.fromkeys(failure.cause for failure in failures if failure.cause)
+        yield from _undefined_names(scored)
+
+
+def after_repair(repaired: Judgement | None) -> Iterator[Finding]:
+    """Say so if code with a syntax error still fails once that has been `repaired`."""
+    if not repaired or repaired.result.right or not repaired.failed:
+        return
+    text = "That isn't the only fault. We tried repairing it, and then"
+    first = simplest_failed(repaired.result.requirements)
+    failure = first and first.failure
+    if failure and failure.actual and not (failure.keys or "\n" in failure.code or failure.plot):
+        gave = f"`{failure.code}` gave `{failure.actual}` instead of `{failure.expected}`"
+        if len(gave) < 300:
+            yield Finding(Kind.FURTHER_FAULT, f"{text} {gave}.")
+            return
+    yield Finding(Kind.FURTHER_FAULT, f"{text} some cases still failed.")
 
 
 def failure_above(trial: Trial) -> str:
@@ -77,7 +86,7 @@ def _first_line(statement: PlacedStatement) -> str:
     return statement.text.partition("\n")[0][:200]
 
 
-def _syntax_errors(trial: Trial) -> Iterator[str]:
+def _syntax_errors(trial: Trial) -> Iterator[Finding]:
     """Yield each syntax error in a cell of the function or its helpers, with its line."""
     name, definitions = f"`{trial.name}`", trial.definitions
     for at, error in trial.syntax_errors.items():
@@ -86,63 +95,33 @@ def _syntax_errors(trial: Trial) -> Iterator[str]:
         lines = trial.program.python(at).split("\n")[error.lineno - 1 :] if error.lineno else []
         quoted = f" in line {error.lineno}: `{lines[0].strip()[:200]}`" if lines else ""
         what = f"{type(error).__name__}: {error.msg[:200] or 'it is too complex'}"
-        stop = "" if what.endswith("?") else "."
-        yield f"The cell of {whose} has an error{quoted}. {what}{stop}"
+        text = f"The cell of {whose} has an error{quoted}. {what}{'' if what[-1] == '?' else '.'}"
         if definitions and definitions[-1].part < at and trial.name in binds:
-            yield f"That cell doesn't run, so an earlier definition of {name} counted."
+            text += f" That cell doesn't run, so an earlier definition of {name} counted."
+        cell, marked = trial.program.parts[at].cell["id"], [error.lineno or 1] if lines else []
+        yield Finding(Kind.SYNTAX_ERROR, text, "a syntax error", trial.name, cell, marked)
 
 
-def _repeated_definition(trial: Trial) -> Iterator[str]:
+def _repeated_definition(trial: Trial) -> Iterator[Finding]:
     """Say so if the function's last definition replaces a different attempt at it."""
     found = trial.definitions
     if any(not stubs.is_stub(s.node) and s.text != found[-1].text for s in found[:-1]):
         times = "twice" if len(found) == 2 else f"{len(found)} times"
         stub = ", which is still the stub," if stubs.is_stub(found[-1].node) else ""
         counted = f"The last definition{stub} counted, as with Run All."
-        yield f"`{trial.name}` is defined {times}. {counted}"
+        text = f"`{trial.name}` is defined {times}. {counted}"
+        yield Finding(Kind.REPLACED_NAME, text, "a later definition replaces it")
 
 
-def _leftover_raises(scored: Scored, definition: ast.stmt) -> Iterator[str]:
-    """Point at the stub's `raise` in each written function or method, if cases end in it."""
-    if not any(error.startswith("NotImplementedError") for error in scored.found.errors):
-        return
-    for function in stubs.functions_in(definition):
-        raises = [node for node in ast.walk(function) if isinstance(node, ast.Raise)]
-        leftovers = [*filter(stubs.is_stubs_raise, raises)]
-        if leftovers and not stubs.is_stub(function):
-            line = f"Line {leftovers[0].lineno} is a leftover `raise NotImplementedError()`"
-            yield f"{line} from the stub. It raises that error whenever it is reached."
-
-
-def _unwritten_methods(scored: Scored, definition: ast.stmt) -> Iterator[str]:
-    """Say which of the methods that the cases call are still stubs, or aren't there."""
-    if not isinstance(definition, ast.ClassDef):
-        return
-    methods = {method.name: method for method in stubs.functions_in(definition)}
-    code = "\n".join(case.code for case in scored.best.check.marked_cases)
-    called = {*re.findall(r"\.(\w+)", code), *(["__len__"] if "len(" in code else [])}
-    for name, method in [] if stubs.is_stub(definition) else methods.items():
-        raises = any(map(stubs.is_stubs_raise, method.body))
-        if stubs.is_stub(method) and (name in called or (raises and name == "__init__")):
-            yield f"`{definition.name}.{name}` is not attempted yet."
-    pattern = rf"'{definition.name}' object has no attribute '(\w+)'"
-    lacking = re.findall(pattern, "\n".join(scored.found.errors))
-    for name in sorted(called.intersection(lacking) - methods.keys()):
-        advice = "Check its spelling and its indentation."
-        yield f"`{definition.name}` has no method `{name}`. {advice}"
-
-
-def _undefined_names(scored: Scored, failures: list[Failure]) -> Iterator[str]:
-    """Say which name is missing, and which of the student's statements failed to give it."""
+def _undefined_names(scored: Scored) -> Iterator[Finding]:
+    """Say which of the student's statements failed to give a name that is missing."""
     trial, is_undefined = scored.handed_in, scored.result.not_run is NotRun.NOT_DEFINED
-    notes = " ".join(failure.note for failure in failures)
-    names = re.findall(r"NameError: name '(\w+)' is not defined", notes)
-    names = [name for name in names if any(f"'{name}'" in error for error in scored.found.errors)]
-    if names:
-        yield f"`{trial.name}` needs `{names[0]}`, which isn't defined when it is used."
-    if names or is_undefined:
-        for text in trial.program.errors_in(trial.own)[:2]:
-            yield f"A statement that it needs fails. {capitalised(text[:600])}"
+    names = re.findall(r"NameError: name '(\w+)' is not defined", " ".join(scored.found.errors))
+    givers = [s for s in trial.own if is_undefined or s.binds.intersection(names)]
+    for text in trial.program.errors_in(givers)[:2]:
+        text = f"A statement that `{trial.name}` needs fails. {capitalised(text[:600])}"
+        yield Finding(Kind.CELL_STOPPED, text, STOPS)
     bindings = [statement for statement in trial.own if trial.name in statement.binds]
     if is_undefined and trial.definitions and bindings and not bindings[-1].defines:
-        yield f"This line gives its name to something else: `{_first_line(bindings[-1])}`."
+        text = f"This line gives its name to something else: `{_first_line(bindings[-1])}`."
+        yield Finding(Kind.REPLACED_NAME, text, "its name is given to something else")

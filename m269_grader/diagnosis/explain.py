@@ -1,16 +1,21 @@
 """Adding to a check's result all that can truly be said of its failure."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from m269_coach.findings import hints, in_code, in_results
+from m269_coach.findings.calls import simplest_failure
+from m269_coach.findings.evidence import Evidence
+from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_grader.analysis.statements import statements
 from m269_grader.checks.check import KnownMistake
-from m269_grader.checks.result import CheckResult, NamedMistake, NotRun
+from m269_grader.checks.result import CheckResult, NotRun
 from m269_grader.diagnosis import asserts, calls, causes, fixes, shared
 from m269_grader.diagnosis.mistakes import recognise
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit, Scored
-from m269_grader.scoring.judge import Judgement
+from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
 from m269_grader.scoring.running import SubmissionRun
 from m269_grader.scoring.trial import Trial
 
@@ -22,48 +27,74 @@ class Explained(NamedTuple):
     edit: Edit | None = None
 
 
-def explain(scored: Scored, run: SubmissionRun, visible: SubmissionRun) -> Experiment[Explained]:
-    """Explain one check of a submission's `run`. `visible` is its run without hidden tests."""
+def needs_experiments(scored: Scored) -> bool:
+    """Tell whether a check has failed hidden cases, which take further runs to explain."""
     result, trial = scored.result, scored.handed_in
-    has_nothing_to_say = result.right and not scored.first.failed
-    if result.review or trial.check.table or not trial.scheme.model:
-        return Explained(result)
-    if trial.check.is_test_cell:
-        return Explained(asserts.explain(scored, run, visible))
-    if has_nothing_to_say:
-        return Explained(result)
-    return (yield from _explain_cases(scored))
+    if result.review or trial.check.table or trial.check.is_test_cell or not trial.scheme.model:
+        return False
+    return not result.right or bool(scored.first.failed)
 
 
-def _explain_cases(scored: Scored) -> Experiment[Explained]:
-    """Add to a function's result the feedback on why it fails its hidden cases.
+def explain_at_once(scored: Scored, run: SubmissionRun, visible: SubmissionRun) -> CheckResult:
+    """Return a check's result with all that can be said without another run.
 
-    That is: failing calls to paste, causes such as a syntax error, the author's hints for known
-    mistakes, what the failing inputs share, and a small fix, if the search finds one.
+    `visible` is the submission's `run` without hidden tests.
     """
-    trial = scored.best
-    result = replace(scored.result, requirements=(yield from calls.confirmed(scored)))
-    if result.right:
-        return Explained(result)
-    result = replace(result, causes=[*causes.of(scored, result.requirements)])
-    if result.faulty_helpers or result.breach:  # the fault may be elsewhere, or is no small one
-        return Explained(result)
+    result, trial = scored.result, scored.handed_in
+    if needs_experiments(scored):
+        return replace(calls.without_calls(result), is_explained=False)
+    if trial.check.is_test_cell and trial.scheme.model and not result.review:
+        return asserts.explain(scored, run, visible)
+    return result
+
+
+def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
+    """Explain why a function fails its hidden cases. `suspects` are helpers to search first."""
+    trial, result = scored.best, scored.result
+    is_own_fault = not (result.right or result.faulty_helpers or result.breach)
     mistakes = next(filter(None, (_mistakes_in(trial, each) for each in scored.own_faults)), [])
     own_fingerprints = [found.fingerprints for found in scored.own_faults]
-    explains_all = any(mistake.fingerprints in own_fingerprints for mistake in mistakes)
-    fixed = None
-    if not scored.found.is_only_slow:
-        fixed = yield from fixes.find(trial, is_named=explains_all)
-    if fixed and not explains_all:
-        for one_fault in fixed.single_faults:
+    is_named = any(mistake.fingerprints in own_fingerprints for mistake in mistakes)
+    change = fixes.Change()
+    if is_own_fault and not scored.found.is_only_slow:
+        change = yield from fixes.find(scored, suspects, is_named=is_named)
+    confirmed = yield from calls.confirmed(scored, change)
+    result = replace(result, requirements=confirmed.requirements, fix=change.fix)
+    if result.right:
+        return Explained(result)
+    found = [*result.findings, *causes.of(scored), *causes.after_repair(change.repaired)]
+    if is_own_fault:
+        for one_fault in [] if is_named or not trial.check.known else change.single_faults:
             mistakes += _mistakes_in(one_fault, (yield from one_fault.run()), alone=True)
-    if any(each.failure and each.failure.cause for each in result.requirements):
-        mistakes = []  # the author says that we can't see what it does
-    if not (scored.keeps_state or result.not_run is NotRun.NOT_ATTEMPTED):
-        result = replace(result, shared=(yield from shared.describe(trial, scored.found)))
-    hints = {mistake.name: mistake.hint for mistake in mistakes}
-    result = replace(result, mistakes=[NamedMistake(*pair) for pair in hints.items()])
-    return Explained(replace(result, fix=fixed.fix), fixed.edit) if fixed else Explained(result)
+        found += yield from _own_findings(scored, confirmed, mistakes)
+    if result.fix and confirmed.is_put_right:
+        result = replace(result, fix=replace(result.fix, call=confirmed.call))
+    return Explained(replace(result, findings=in_order(found)), change.edit)
+
+
+def _own_findings(
+    scored: Scored, confirmed: calls.Confirmed, mistakes: list[KnownMistake]
+) -> Experiment[list[Finding]]:
+    """Return what the code and its results show, when no helper or rule is to blame."""
+    trial, code = scored.best, scored.best.own_code
+    named = [hints.known_mistake(trial.name, each.name, each.hint, code) for each in mistakes]
+    if trial.syntax_errors or scored.result.not_run is NotRun.NOT_ATTEMPTED:
+        return named  # its results aren't those of the code that the student wrote
+    evidence = Evidence(
+        trial.name, code, outcomes_of(trial.check, scored.found), keeps_state=scored.keeps_state
+    )
+    if confirmed.shown and not scored.result.followed:
+        evidence = replace(evidence, shown=confirmed.shown)
+    elif evidence.failed and not confirmed.shown:
+        evidence = replace(evidence, shown=simplest_failure(evidence.failed))
+    with limited_judge() as caller:
+        found: list[Finding] = caller.call(lambda: [*in_results.findings(evidence)]).value or []
+    found += in_code.findings(evidence)
+    failures = [each.failure for each in confirmed.requirements if each.failure]
+    found += [Finding(Kind.WORDING, each.cause, each.cause) for each in failures if each.cause]
+    if in_results.can_be_contrasted(evidence, found):
+        found += yield from shared.findings(trial, evidence.outcomes)
+    return hints.with_mistakes(found, named, evidence)
 
 
 def _mistakes_in(trial: Trial, found: Judgement, *, alone: bool = False) -> list[KnownMistake]:

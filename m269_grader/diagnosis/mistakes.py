@@ -5,7 +5,9 @@ import pickle
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
+from m269_coach.cases import is_judged_alike
 from m269_grader.analysis.statements import DEFINITIONS
 from m269_grader.checks.check import Check, KnownMistake
 from m269_grader.scoring.judge import Judgement
@@ -20,7 +22,7 @@ def recognise(
     A mistake matches if it fails the cases in the same way, as their fingerprints show, and the
     code has its `sign`, a regular expression. If `alone`, it must explain every failure.
     """
-    if found.result.right or found.result.not_run or not found.failed:
+    if found.result.right or found.result.not_run or not (found.failed and check.known):
         return []
     text = ""
     with suppress(RecursionError, ValueError):  # Python can't write out all that it can read
@@ -42,7 +44,8 @@ def _partial_matches(
 
     It is for code that no one mistake matches, as when it has two bugs. `fingerprints` has a digest
     of how the code fails each requirement, and the part is a set of indexes into that. A mistake
-    must mostly fail as the code does, and have a telltale pattern (`sign`) or a unique failure.
+    must mostly fail as the code does. Without a telltale pattern (`sign`), it must fail just so,
+    and in a respect that the code's other faults don't touch.
     """
     chosen, explained = list[KnownMistake](), set[int]()
     code_fails = _failed_requirements(fingerprints)
@@ -50,7 +53,11 @@ def _partial_matches(
         same_failures = _failed_same_way(mistake, fingerprints)
         mistake_fails = _failed_requirements(mistake.fingerprints)
         mostly_matches = 2 * len(same_failures) > len(mistake_fails) and mistake_fails <= code_fails
-        is_distinct = mistake.sign or _is_unique_in(check, mistake, same_failures)
+        is_distinct = mistake.sign or (
+            same_failures == mistake_fails
+            and _is_unique_in(check, mistake, same_failures)
+            and not _are_judged_alike(check, same_failures, code_fails - same_failures)
+        )
         if mostly_matches and is_distinct and not same_failures & explained:
             chosen.append(mistake)
             explained |= same_failures
@@ -68,6 +75,18 @@ def _failed_same_way(known: KnownMistake, fingerprints: list[str]) -> set[int]:
     A fingerprint is a digest of how one requirement's cases failed, and is empty if none did.
     """
     return {at for at, own in enumerate(known.fingerprints) if own and own == fingerprints[at]}
+
+
+def _are_judged_alike(check: Check, some: set[int], others: set[int]) -> bool:
+    """Tell whether one of some requirements looks at the same thing as one of the others."""
+    for one, other in product(
+        *([check.requirements[at] for at in each] for each in (some, others))
+    ):
+        first, second = one.cases[0].expected, other.cases[0].expected
+        is_same_kind = type(first) is type(second) and one.is_side_effect == other.is_side_effect
+        if is_same_kind and is_judged_alike(first, second):
+            return True
+    return False
 
 
 def _is_unique_in(check: Check, known: KnownMistake, requirements: set[int]) -> bool:

@@ -65,6 +65,11 @@ class Extract:
     own_cells: list[OwnCell] = field(default_factory=list)
     fingerprints: responses.Fingerprints = field(default_factory=dict)
 
+    @property
+    def is_explained(self) -> bool:
+        """Whether the reasons for any lost marks have been worked out."""
+        return all(cell.check.is_explained for cell in self.graded_cells.values() if cell.check)
+
 
 class Extracts:
     """Gives the extract for each submission to one assignment."""

@@ -14,6 +14,7 @@ from m269_grader.report.results import Result
 from m269_grader.report.spreadsheet import marks_csv
 
 BY_HAND = "Attach their page by hand, because the system can't return it from the zip"
+UNEXPLAINED = "Their marks are final, but their pages lack the reasons. Run m269 grade again"
 NO_PAGE = "No page yet, because an answer awaits its marker"
 
 
@@ -45,6 +46,7 @@ def export(
     counted = [result for result in results if result.student not in done.passed_over]
     if not options.worksheet:  # or else filling it in has listed them
         done.lists[NO_PAGE] += [result.label for result in counted if result.awaiting]
+    done.lists[UNEXPLAINED] += [result.label for result in counted if not result.is_explained]
     _write_pages(assignment, [result for result in counted if not result.awaiting], done)
     return done
 

@@ -89,10 +89,9 @@ def _answer(
     if question.is_task or may_be_anywhere(shown):
         group = student
     if why:
-        title = "; ".join(name for name, _ in why.mistakes)
-        if why.fix and not title:
-            title = changes.in_words(why.fix)
-        group = f"{title or group} {why.check.fingerprint} {mark.automatic}"
+        title = "; ".join(why.mistakes) or (changes.in_words(why.fix) if why.fix else "")
+        change = changes.outline(why.fix) if why.fix and not why.mistakes else ""
+        group = f"{title or group} {change} {why.check.fingerprint} {mark.automatic}"
     parts = {"cells": shown, "near": near, "elsewhere": elsewhere, "why": why}
     return Answer(
         student=student,

@@ -1,10 +1,14 @@
 """Autograded notebooks as 1.0.0 and 1.1.0 wrote them."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
+from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.hints import known_mistake
 from m269_grader.analysis.notebook import Cell, Notebook
 from m269_grader.checks.result import (
     CHECK_MIME,
@@ -19,8 +23,6 @@ RENAMED = {
     "function": "name",
     "behaviour": "fingerprint",
     "hold": "review",
-    "common": "shared",
-    "mend": "fix",
 }
 
 
@@ -45,9 +47,32 @@ def _result(old: dict[str, Any], faulty: set[str]) -> CheckResult:
     data["requirements"] = [v | {"failure": _failure(v["failure"])} for v in old["verdicts"]]
     data["faulty_helpers"] = [name for name in old["calls"] if name in faulty]
     data["not_run"] = old["not_run"] or None
-    if old.get("mistake"):
-        data["mistakes"] = [[old["mistake"], old["hint"]], *old.get("others", [])]
-    return msgspec.convert(data, CheckResult)
+    data["fix"] = _fix(old.get("mend"))
+    return replace(msgspec.convert(data, CheckResult), findings=[*_findings(old)])
+
+
+def _findings(old: dict[str, Any]) -> Iterator[Finding]:
+    """Yield a stored result's sentences as findings. Its causes had no kinds, but were in order."""
+    for text in old.get("causes", []):
+        yield Finding(Kind.CELL_STOPPED, text)
+    mistakes = [[old["mistake"], old["hint"]], *old.get("others", [])] if old.get("mistake") else []
+    for name, hint in mistakes:
+        yield replace(known_mistake(old["function"], name, "", code=[]), hint=hint)
+    if shared := old.get("common"):
+        _, is_trait, trait = shared.rstrip(".").partition("it fails only when ")
+        yield (
+            Finding(Kind.TRAIT, shared, is_trait + trait)
+            if is_trait
+            else Finding(Kind.COUNT, shared)
+        )
+
+
+def _fix(old: dict[str, Any] | None) -> dict[str, Any] | None:
+    """Convert a fix. Its lines could include those of other fixes, as `choices`."""
+    if not old:
+        return None
+    choices, methods = old.get("choices") or [old["lines"]], old.get("methods", [])
+    return old | {"lines": choices[0], "within": methods if len(choices) == 1 else []}
 
 
 def _failure(old: dict[str, Any] | None) -> dict[str, Any] | None:

@@ -98,7 +98,7 @@ def autograde(self: Any, assignment_id: str, student_id: str, *args: Any, **opti
         with ours.course.locked(), Runner(jobs=1, course=ours.course) as runner:
             runner.work_for(ours.course)
             handed = submission(ours, student_id)
-            grade(ours, [handed], runner, lambda: None, force=True)
+            grade(ours, [handed], runner, force=True)
             [result] = results.load(ours, [handed])
     except Problem as problem:
         return {"success": False, "error": str(problem)}

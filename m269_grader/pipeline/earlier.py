@@ -16,7 +16,7 @@ from m269_grader.sandbox.runner import Runner
 def score(assignment: Assignment, submissions: Iterable[Submission], runner: Runner) -> None:
     """Run these students' other attempts, unless today's checks already have."""
     attempts = (attempt for current in submissions for attempt in _unscored(assignment, current))
-    for attempt, work in mark_submissions(runner, assignment, attempts):
+    for attempt, work in mark_submissions(runner, assignment, attempts, explains=False):
         is_ungraded = any(map(notebook.problem, work.values()))
         scores = {} if is_ungraded else automatic_scores(assignment, work)
         given = {column: score for column, score in scores.items() if score is not None}

@@ -1,7 +1,9 @@
 """Grading what is in `submitted`: restore, mark and record, and never the same work twice."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from time import monotonic
 from typing import NamedTuple
 
@@ -19,11 +21,14 @@ from m269_grader.intake.submitted import Submission
 from m269_grader.pipeline.mark import mark
 from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.running import Restored
-from m269_grader.scoring.scheme import Scheme
+from m269_grader.scoring.scheme import MARKS_ONLY, Scheme
 
+EXPLAINING = "Explaining"  # the second phase
 BATCH = 200  # marks are recorded after so many submissions have been run,
 BATCH_SECONDS = 2  # or this often
 PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp)$")
+# Given a phase's name and its number of students, it gives a function to call after each.
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 
 class Graded(NamedTuple):
@@ -38,13 +43,26 @@ def grade(
     assignment: Assignment,
     submissions: Sequence[Submission],
     runner: Runner,
-    advance: Callable[[], object],
+    progress: Progress = lambda *_: nullcontext(lambda: None),
     *,
     force: bool,
 ) -> Graded:
-    """Mark the work that has changed, or with `force` all of it."""
+    """Mark the work that has changed, or with `force` all of it. Then explain the lost marks.
+
+    To explain takes much longer, so every mark is recorded first. If that second phase is
+    interrupted, the next run finishes it.
+    """
     with database.opened(assignment.course) as opened:
-        recorder = Recorder(database.Book(opened, assignment), advance)
+        recorder, ran = Recorder(database.Book(opened, assignment)), set[str]()
+
+        def record_each(chosen: Iterable[Submission], *, explains: bool) -> Iterator[None]:
+            """Run and record these submissions, and yield after each."""
+            for submission, work in mark_submissions(runner, assignment, chosen, explains=explains):
+                _copy_pictures(assignment, submission)
+                recorder.add_new(submission, work)
+                ran.add(submission.student)
+                yield
+            recorder.flush()
 
         def to_run() -> Iterator[Submission]:
             """Yield the submissions that must be run, and record the others as they stand."""
@@ -56,18 +74,27 @@ def grade(
                     recorder.add(submission, extract.automatic)
                 else:
                     yield submission
+                    continue
+                advance()
 
-        ran = 0
-        for submission, work in mark_submissions(runner, assignment, to_run()):
-            _copy_pictures(assignment, submission)
-            recorder.add_new(submission, work)
-            ran += 1
-        recorder.flush()
-    return Graded(ran, recorder.changes, recorder.extracts)
+        with progress("Marking", len(submissions)) as advance:
+            for _ in record_each(to_run(), explains=False):
+                advance()
+        extracts = [(each, recorder.extracts.get(each.student)) for each in submissions]
+        unexplained = [each for each, extract in extracts if extract and not extract.is_explained]
+        if unexplained and not os.environ.get(MARKS_ONLY):
+            with progress(EXPLAINING, len(unexplained)) as advance:
+                for _ in record_each(unexplained, explains=True):
+                    advance()
+    return Graded(len(ran), recorder.changes, recorder.extracts)
 
 
 def mark_submissions(
-    runner: Runner, assignment: Assignment, submissions: Iterable[Submission]
+    runner: Runner,
+    assignment: Assignment,
+    submissions: Iterable[Submission],
+    *,
+    explains: bool = True,
 ) -> Iterator[tuple[Submission, Work]]:
     """Restore and mark each submission, and yield it with its autograded notebooks."""
 
@@ -76,14 +103,15 @@ def mark_submissions(
         work, others = restored_work(submission, assignment), submission.others(assignment)
         return Restored(work, others, tuple(submission.receipt.left_out))
 
-    return mark(runner, Scheme.of(assignment), ((each, restored(each)) for each in submissions))
+    scheme = Scheme.of(assignment, explains=explains)
+    return mark(runner, scheme, ((each, restored(each)) for each in submissions))
 
 
 class Recorder:
     """Records marks in batches, in an order that lets an interrupted run be repeated."""
 
-    def __init__(self, book: database.Book, advance: Callable[[], object]) -> None:
-        self.book, self.assignment, self.advance = book, book.assignment, advance
+    def __init__(self, book: database.Book) -> None:
+        self.book, self.assignment = book, book.assignment
         self.manual = ManualMarks(self.assignment)
         self.entries: list[Entry] = []
         self.just_run: list[tuple[Submission, Work, Version]] = []  # entries with new notebooks
@@ -111,7 +139,6 @@ class Recorder:
         """Add a student's automatic marks to the batch. With none, the work is ungraded."""
         name = submission.receipt.sender.name
         self.entries.append(Entry(submission.student, name, automatic, is_new))
-        self.advance()
         if len(self.just_run) >= BATCH or monotonic() > self.due:
             self.flush()
 

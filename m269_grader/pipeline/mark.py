@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
@@ -10,9 +9,10 @@ from m269_grader.analysis.notebook import KEY, Work
 from m269_grader.checks.result import CheckResult
 from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis.asserts import run_visible_tests, visible_cells
-from m269_grader.diagnosis.explain import Explained, explain
+from m269_grader.diagnosis.explain import explain, explain_at_once, needs_experiments
 from m269_grader.pipeline.outputs import write_outputs
 from m269_grader.sandbox.runner import Experiment, Runner
+from m269_grader.scoring.after_fix import marks_after_fix, may_need_a_fix
 from m269_grader.scoring.follow_through import Edit
 from m269_grader.scoring.running import Restored, SubmissionRun, run_submission
 from m269_grader.scoring.scheme import Scheme
@@ -69,22 +69,19 @@ def _mark_one(
 
 
 def _results(scorer: Scorer, visible: SubmissionRun) -> Experiment[dict[str, CheckResult]]:
-    """Score and explain each check of one notebook. A helper's fix may help its callers."""
+    """Score each check of one notebook, and explain it if that is wanted or its marks need it.
+
+    A helper's fix may help its callers.
+    """
     scheme, results, fixes = scorer.run.scheme, {}, dict[str, Edit]()
+    explains, suspects = scheme.explains or may_need_a_fix(scorer), scorer.shared_helpers()
     for name in scorer.order():
         scored = yield from scorer.score(name, fixes)
-        result, edit = Explained(scored.result)
-        if scheme.explains:
-            result, edit = yield from explain(scored, scorer.submission, visible)
+        if not (explains and needs_experiments(scored)):
+            results[name] = explain_at_once(scored, scorer.submission, visible)
+            continue
+        result, edit = yield from explain(scored, suspects)
         if edit:
             fixes[name] = edit
-        results[name] = _with_slip_credit(result, scheme.slip_credit)
+        results[name] = marks_after_fix(result, scored.found, scheme.slip_credit)
     return results
-
-
-def _with_slip_credit(result: CheckResult, share: float) -> CheckResult:
-    """Give back a share of the lost marks, if one small edit makes the code right."""
-    if not (result.fix and result.fix.is_slip):
-        return result
-    credit = round(share * (result.out_of - result.score), 2)
-    return replace(result, score=round(result.score + credit, 2), credit=credit)

@@ -1,73 +1,83 @@
-"""A fix in a few words, which are the same for students whose variables have other names."""
+"""The kind of fault that a fix puts right, in words that a lecturer can use.
+
+They are the same for students whose variables have other names.
+"""
 
 import builtins
 import keyword
 from collections import Counter
-from difflib import SequenceMatcher
 from functools import lru_cache
 
 from m269_coach.fixes.size import hunks, tokens
 from m269_coach.fixes.syntax import error_in
 from m269_grader.checks.result import Fix
 
-MOST_TOKENS = 8
-KEPT = {*keyword.kwlist, *vars(builtins)}
+COMPARISONS = {"<", "<=", ">", ">=", "==", "!=", "is"}
+OPERATORS = {"+", "-", "*", "/", "//", "%", "**", "^", "=", "+=", "-=", "*=", "and", "or"}
+CONVERSIONS = {"int", "float", "str", "list", "tuple", "set", "dict", "join"}
+PUNCTUATION = {*"()[]{},.:"}
+KEPT = {*keyword.kwlist, *vars(builtins), *dir(list), *dir(str), *dir(dict)}
+SEVERAL = "several small slips"
 
 
 def in_words(fix: Fix) -> str:
-    """Describe what a fix changes in a few words, such as "`<` becomes `<=`"."""
-    if fix.is_draft:
-        return "an earlier definition was right"
-    return _describe_fix(fix.before, fix.after)
+    """Describe the fault that a fix puts right, such as "`<` where `<=` is needed"."""
+    return "a later definition replaces it" if fix.is_draft else _fault(fix.before, fix.after)
+
+
+def outline(fix: Fix) -> str:
+    """Return what a fix takes out and puts in, apart from names, to tell two fixes apart."""
+    old, new = (
+        Counter(word for word in tokens(text) if word in KEPT or not word.isidentifier())
+        for text in (fix.before, fix.after)
+    )
+    return f"{sorted(old - new)} {sorted(new - old)}"
 
 
 @lru_cache(maxsize=1000)  # many students make the same mistake
-def _describe_fix(before: str, after: str) -> str:
-    """Describe a change to some code, and say if that code didn't compile."""
-    change = _describe_change(before, after)
-    return f"a syntax slip: {change}" if error_in(before) else change
+def _fault(before: str, after: str) -> str:
+    """Describe what is wrong with some code, given a right version of it.
+
+    >>> _fault("def f(a): return a < 0", "def f(a): return a <= 0")
+    '`<` where `<=` is needed'
+    >>> _fault("def f(a): return a", "def f(a): return tuple(a)")
+    'a value has the wrong type'
+    """
+    if error_in(before):
+        return "a syntax error"
+    old, new = tokens(before), tokens(after)
+    if old == new:
+        return "a line is indented wrongly"
+    lost, gained = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    if not (lost or gained):
+        return "the right pieces are in the wrong order"
+    changes = hunks(before, after)
+    if all(hunk.start == hunk.end for hunk in changes):
+        return "a case isn't handled" if {"if", "else"} & gained.keys() else "a step is missing"
+    if not any(hunk.new for hunk in changes):
+        return "a line shouldn't be there"
+    named = _changed_words(lost.keys() - PUNCTUATION, gained.keys() - PUNCTUATION)
+    return named or (SEVERAL if len(changes) > 1 else "an expression is wrong")
 
 
-def _describe_change(before: str, after: str) -> str:
-    """Describe how two versions of some code differ: in layout, in order, or in their tokens."""
-    new_lines = [line for hunk in hunks(before, after) for line in hunk.new if line.strip()]
-    old_tokens, new_tokens = tokens(before), tokens(after)
-    if new_lines and Counter(old_tokens) == Counter(new_tokens):
-        how = "is laid out otherwise" if old_tokens == new_tokens else "comes in another order"
-        return f"{_quoted(_anonymous_tokens(new_lines[0]))} {how}"
-    phrases = _describe_edits(_anonymous_tokens(before), _anonymous_tokens(after))
-    if len(phrases) > 2 and new_lines:
-        return f"a line becomes `{new_lines[0].strip()[:80]}`"
-    return ", ".join(phrases) or "another name is used"
-
-
-def _describe_edits(old: list[str], new: list[str]) -> list[str]:
-    """Return a phrase for each different edit that turns the old tokens into the new."""
-    phrases = []
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    for edit, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        lost, gained = _quoted(old[old_start:old_end]), _quoted(new[new_start:new_end])
-        if edit == "insert":
-            phrases.append(f"{gained} is added")
-        elif edit == "delete":
-            phrases.append(f"{lost} is removed")
-        elif edit == "replace":
-            phrases.append(f"{lost} becomes {gained}")
-    return list(dict.fromkeys(phrases))
-
-
-def _anonymous_tokens(code: str) -> list[str]:
-    """Return the code's tokens, with … for each of the student's own names."""
-    code_tokens = tokens(code)
-    return [
-        "…" if token.isidentifier() and token not in KEPT and previous != "." else token
-        for previous, token in zip(["", *code_tokens], code_tokens)
-    ]
-
-
-def _quoted(code_tokens: list[str]) -> str:
-    """Return the first few tokens in backticks, or "a name" for one of the student's names."""
-    if code_tokens == ["…"]:
-        return "a name"
-    quoted = f"`{' '.join(code_tokens[:MOST_TOKENS])}`"
-    return f"{quoted} etc." if len(code_tokens) > MOST_TOKENS else quoted
+def _changed_words(lost: set[str], gained: set[str]) -> str:
+    """Name the fault from the words and signs that its fix takes out and puts in, if they tell."""
+    words = lost | gained
+    if len(lost) == len(gained) == 1 and words <= COMPARISONS | OPERATORS:
+        return f"`{min(lost)}` where `{min(gained)}` is needed"
+    if words <= CONVERSIONS | {"''"} or {w.strip("'\"") for w in lost} == {
+        w.strip("'\"") for w in gained
+    }:
+        return "a value has the wrong type"
+    if words <= {"+", "-", "0", "1", "2"}:
+        return "a number is off by one" if words - {"-"} else "a sign is wrong"
+    if "return" in words:
+        return "a `return` is missing or misplaced"
+    if words & {"and", "or", "not", "if"}:
+        return "a condition is wrong or incomplete"
+    if all(word.isidentifier() and not keyword.iskeyword(word) for word in words):
+        is_own = words.isdisjoint(KEPT)
+        return (
+            "the wrong variable is used" if is_own else "a function or method is wrong or missing"
+        )
+    return ""

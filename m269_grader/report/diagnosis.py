@@ -1,17 +1,22 @@
 """What to tell a student about each check, and what they should fix first."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from m269_coach.findings.finding import Finding, Kind, in_order
+from m269_coach.findings.places import where_to_change
 from m269_grader.analysis.names import defined_by_text
 from m269_grader.checks.result import (
     CheckResult,
     Fix,
-    NamedMistake,
     NotRun,
     RequirementResult,
     simplest_failed,
 )
+from m269_grader.report import changes
 from m269_grader.report.results import Mark, Result
+
+NO_CAUSE = "no single cause was found"
 
 
 class Diagnosis(NamedTuple):
@@ -20,18 +25,35 @@ class Diagnosis(NamedTuple):
     mark: Mark
     check: CheckResult
     waits_for: list[str]  # the faulty functions that it calls. If any, it is blamed for nothing
-    troubles: tuple[str, ...] = ()  # what went wrong in its cell, if nothing else explains it
-    fixed_cell: str = ""  # the text in which its fix's lines are marked
+    findings: list[Finding]  # in order
+    marked: Finding | None = None  # the one whose lines are marked in the student's code
+    marked_cell: str = ""  # the text of that code
 
     @property
-    def mistakes(self) -> list[NamedMistake]:
-        """The known mistakes in the code, unless a faulty helper may be to blame."""
-        return [] if self.waits_for else self.check.mistakes
+    def mistakes(self) -> list[str]:
+        """The names of the known mistakes in the code."""
+        return [each.topic for each in self.findings if each.kind is Kind.KNOWN_MISTAKE]
 
     @property
     def fix(self) -> Fix | None:
         """The small change that makes the code right, if one was found."""
-        return self.check.fix
+        return self.check.fix if self.check.fix and self.check.fix.is_whole else None
+
+    @property
+    def causes(self) -> list[Finding]:
+        """The findings that say what is wrong, and not where. A bare count needs no company."""
+        causes = [each for each in self.findings if each.kind is not Kind.PLACE]
+        return [each for each in causes if each.kind is not Kind.COUNT or each.topic] or causes
+
+    @property
+    def place(self) -> Finding | None:
+        """The finding that says where a small change helps, if there is one."""
+        return next((each for each in self.findings if each.kind is Kind.PLACE), None)
+
+    @property
+    def topic(self) -> str:
+        """The first cause, in a lecturer's words."""
+        return next((each.topic for each in self.findings if each.topic), NO_CAUSE)
 
     @property
     def is_faulty(self) -> bool:
@@ -51,8 +73,10 @@ class Diagnosis(NamedTuple):
 
     @property
     def first(self) -> RequirementResult | None:
-        """The failed requirement with the shortest input."""
-        return simplest_failed(self.check.requirements)
+        """The failed requirement whose call the findings speak of, or else the simplest."""
+        calls = {each.evidence for each in self.findings if each.evidence}
+        spoken_of = [r for r in self.requirements if r.failure and r.failure.code in calls]
+        return simplest_failed(spoken_of or self.check.requirements)
 
     @property
     def at_stake(self) -> float:
@@ -73,18 +97,68 @@ def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Di
     """
     lost = RequirementResult("", mark.out_of, earned=False)
     check = mark.check or CheckResult(mark.title, 0, [lost], NotRun.NO_RESULT)
+    if check.right or check.review:
+        return Diagnosis(mark, check, [], [])
     waits_for = [  # two functions that call each other would both wait for ever
         helper
         for helper, theirs in faulty.items()
         if helper in check.faulty_helpers and mark.title not in theirs.faulty_helpers
     ]
-    troubles: list[str] = []
-    if check.not_run is NotRun.NOT_DEFINED and not check.causes:
-        for cell in result.cells:
-            if mark.title == cell.grade_id or mark.title in defined_by_text(cell.source):
-                troubles += cell.troubles
-    fixed_cell = "".join(c.source for c in result.cells if check.fix and c.id == check.fix.cell)
-    return Diagnosis(mark, check, [] if check.right else waits_for, tuple(troubles), fixed_cell)
+    found = [each for each in check.findings if not (waits_for and each.kind is Kind.KNOWN_MISTAKE)]
+    found = in_order([*found, *_from_the_marking(result, mark.title, check, waits_for)])
+    with_lines = [each for each in found if each.lines]
+    marked = min(with_lines, key=lambda each: each.kind is not Kind.PLACE, default=None)
+    cell = "".join(each.source for each in result.cells if marked and each.id == marked.cell)
+    return Diagnosis(mark, check, waits_for, found, marked, cell)
+
+
+def _from_the_marking(
+    result: Result, title: str, check: CheckResult, waits_for: list[str]
+) -> Iterator[Finding]:
+    """Yield the findings that a check's result holds as facts, such as a broken rule or a fix."""
+    if waits_for:
+        are = "isn't" if len(waits_for) == 1 else "aren't"
+        text = f"`{title}` calls {_names(waits_for)}, which {are} right yet. Fix that first: "
+        yield Finding(Kind.WRONG_HELPER, f"{text}there may be nothing wrong here.")
+    elif check.not_run and not (check.findings or check.fix):
+        troubles = _troubles(result, title) if check.not_run is NotRun.NOT_DEFINED else []
+        text = " ".join([f"`{title}` {check.not_run.value}.", *troubles])
+        yield Finding(Kind.NOT_RUN, text, f"it {check.not_run.value}")
+    if check.breach:
+        text = f"{check.breach} So it earns no marks, whatever its results."
+        yield Finding(Kind.BROKEN_RULE, text, "it breaks the rule about the method")
+    if check.fix:
+        yield _place(check.fix, check)
+
+
+def _troubles(result: Result, name: str) -> list[str]:
+    """Return what went wrong in the cells that should define a function."""
+    cells = (c for c in result.cells if name == c.grade_id or name in defined_by_text(c.source))
+    return [trouble for cell in cells for trouble in cell.troubles]
+
+
+def _place(fix: Fix, check: CheckResult) -> Finding:
+    """Return the finding that says where a fix, or a first step, is."""
+    given = f", given a right {_names(check.followed)}" if check.followed else ""
+    if fix.is_draft:
+        text = f"An earlier definition of yours passes every case{given}. The one that starts at "
+        text += "the marked line replaces it."
+    else:
+        text = where_to_change(
+            fix.lines,
+            fix.within,
+            is_whole=fix.is_whole,
+            adds_lines=fix.after.count("\n") > fix.before.count("\n"),
+            call="this call" if fix.call else "a failing case",
+            given=given,
+        )
+    topic = changes.in_words(fix) if fix.is_whole else ""
+    return Finding(Kind.PLACE, text, topic, check.name, fix.cell, fix.lines, evidence=fix.call)
+
+
+def _names(functions: list[str]) -> str:
+    """Return some functions' names, each as code."""
+    return " and ".join(f"`{name}`" for name in functions)
 
 
 def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:

@@ -145,6 +145,11 @@ class Result:
         return [mark for mark in self.marks if mark.score is None]
 
     @property
+    def is_explained(self) -> bool:
+        """Whether the reasons for any lost marks have been worked out."""
+        return all(mark.check.is_explained for mark in self.marks if mark.check)
+
+    @property
     def reviews(self) -> dict[str, ManualReview]:
         """The reason why each unmarked check is left for a person, by the check's title."""
         return {m.title: m.check.review for m in self.awaiting if m.check and m.check.review}

@@ -76,7 +76,7 @@ def _findings_row(student: str, diagnosis: Diagnosis) -> list[str]:
         str(failure.keys or ""),
         as_text(yours),
         as_text(expected),
-        as_text("; ".join(mistake.name for mistake in diagnosis.mistakes)),
-        " ".join(map(str, fix.lines)) if fix else "",
+        as_text("; ".join(diagnosis.mistakes)),
+        " ".join(map(str, diagnosis.marked.lines)) if diagnosis.marked else "",
         _guarded(fix.after) if fix else "",
     ]

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from m269_grader.checks.result import NotRun
-from m269_grader.report import changes
-from m269_grader.report.diagnosis import Diagnosis
+from m269_grader.report.diagnosis import NO_CAUSE, Diagnosis
 from m269_grader.report.results import Result
 
 Diagnosed = list[tuple[Result, Diagnosis]]
@@ -17,9 +15,9 @@ Diagnosed = list[tuple[Result, Diagnosis]]
 
 @dataclass
 class FaultGroup:
-    """Students whose code fails one check in the same way. `example` is the first one's."""
+    """The students whose code fails one check for the same first cause, and the first one's."""
 
-    title: str
+    topic: str
     example: Diagnosis
     students: list[Result] = field(default_factory=list)
 
@@ -31,50 +29,22 @@ class CheckStatistics:
     name: str
     students: int = 0
     passes: Counter[str] = field(default_factory=Counter)
-    by_mistake: dict[str, FaultGroup] = field(default_factory=dict)
-    by_behaviour: dict[str, FaultGroup] = field(default_factory=dict)  # those with no known mistake
-    by_fix: dict[str, FaultGroup] = field(default_factory=dict)
+    by_cause: dict[str, FaultGroup] = field(default_factory=dict)
 
     def add(self, diagnosis: Diagnosis, result: Result) -> None:
-        """Count how one student did on the check, and put them in the groups for their faults."""
-
-        def join(groups: dict[str, FaultGroup], key: str, title: str) -> None:
-            """Add the student to the group with this key, starting it if they are the first."""
-            groups.setdefault(key, FaultGroup(title, diagnosis)).students.append(result)
-
+        """Count how one student did on the check. Any fault counts once, under its first cause."""
         self.students += 1
         for requirement in diagnosis.requirements:
             self.passes[requirement.name] += requirement.earned
-        for mistake in diagnosis.mistakes:
-            join(self.by_mistake, mistake.name, mistake.name)
-        if diagnosis.is_faulty and not diagnosis.mistakes:
-            check, title = diagnosis.check, _behaviour_in_words(diagnosis)
-            fails_cases = not (diagnosis.waits_for or check.not_run or check.breach)
-            join(self.by_behaviour, check.fingerprint if fails_cases else title, title)
-        if diagnosis.fix:
-            title = changes.in_words(diagnosis.fix)
-            join(self.by_fix, title, title)
+        if diagnosis.is_faulty:
+            waiting = f"it waits for {' and '.join(diagnosis.waits_for)} to be fixed"
+            topic = waiting if diagnosis.waits_for else diagnosis.topic
+            self.by_cause.setdefault(topic, FaultGroup(topic, diagnosis)).students.append(result)
 
-
-def _behaviour_in_words(diagnosis: Diagnosis) -> str:
-    """Return the title for a group of students whose fault isn't a known mistake."""
-    check = diagnosis.check
-    if diagnosis.waits_for:
-        return f"waits for {' and '.join(diagnosis.waits_for)} to be fixed"
-    if check.breach:
-        return "it breaks the rule about the method"
-    if check.not_run:
-        return f"it {check.not_run.value}"
-    if shared := check.shared.removeprefix("In the hidden cases, ").rstrip("."):
-        return f"no known mistake; {shared[0].lower()}{shared[1:]}"
-    if diagnosis.first:
-        return f"no known mistake; fails “{diagnosis.first.name}”"
-    return "no known mistake"
-
-
-def largest_first(groups: dict[str, FaultGroup]) -> list[FaultGroup]:
-    """Return the groups of students, the one with the most first."""
-    return sorted(groups.values(), key=lambda group: -len(group.students))
+    @property
+    def groups(self) -> list[FaultGroup]:
+        """The groups of students, the one with the most first."""
+        return sorted(self.by_cause.values(), key=lambda group: -len(group.students))
 
 
 def check_statistics(diagnosed: Diagnosed) -> list[CheckStatistics]:
@@ -87,23 +57,31 @@ def check_statistics(diagnosed: Diagnosed) -> list[CheckStatistics]:
     return list(by_title.values())
 
 
-def commonest_faults(checks: list[CheckStatistics], most: int = 3) -> list[FaultGroup]:
-    """Return the class's commonest faults, each with its students, for the class report.
+class Lesson(NamedTuple):
+    """Something to teach again: in which question it showed, what it is, and for how many."""
 
-    A fault needs two students or more. One that only follows from a faulty helper is left out, as
-    is one whose students are mostly listed already for the same check.
+    question: str
+    topic: str
+    students: int
+
+
+def lessons(checks: list[CheckStatistics], results: list[Result], fewest: int = 5) -> list[Lesson]:
+    """Return the commonest first causes: all that over half of the class had, or the `fewest`.
+
+    A fault that only follows from a faulty helper is counted there.
     """
-    groups = [g for check in checks for g in (*check.by_mistake.values(), *check.by_fix.values())]
-    unnamed = [group for check in checks for group in check.by_behaviour.values()]
-    groups += [g for g in unnamed if not (g.example.waits_for or g.example.check.not_run)]
-    chosen, counted = list[FaultGroup](), set[tuple[str, str]]()
-    for group in sorted(groups, key=lambda group: -len(group.students)):
-        members = {(result.student, group.example.mark.title) for result in group.students}
-        is_mostly_new = len(members - counted) > len(members) / 2  # or it's a fault in other words
-        if len(members) > 1 and is_mostly_new:
-            chosen.append(group)
-            counted |= members
-    return chosen[:most]
+    found = [
+        Lesson(check.name, group.topic, len(group.students))
+        for check in checks
+        for group in check.groups
+        if not group.example.waits_for
+    ]
+    by_hand = [mark for result in results for mark in result.marks if not mark.check]
+    lost = Counter(m.title for m in by_hand if m.score is not None and m.score < m.out_of)
+    found += [Lesson(title, "marks were lost", count) for title, count in lost.items()]
+    half = sum(not result.problem for result in results) / 2
+    found.sort(key=lambda each: (each.topic == NO_CAUSE and each.students <= half, -each.students))
+    return [each for rank, each in enumerate(found) if rank < fewest or each.students > half]
 
 
 def slips(diagnosed: Diagnosed) -> Diagnosed:
@@ -148,28 +126,6 @@ def struggling(results: list[Result]) -> list[Result]:
         if out_of := sum(mark.out_of for mark in given):
             shares.append((sum(mark.score or 0 for mark in given) / out_of, result))
     return [result for share, result in sorted(shares, key=lambda pair: pair[0]) if share < 0.5]
-
-
-def commonest_failures(results: list[Result], fewest: int = 3) -> list[tuple[str, str, int]]:
-    """Return the ways in which most students lost marks, as a question, what happened, and a count.
-
-    These are all that happened to over half of the class, made up to `fewest` with the next.
-    """
-    counts = Counter[tuple[str, str]]()
-    for mark in (mark for result in results for mark in result.marks if mark.score is not None):
-        if not mark.check:
-            counts[mark.title, "lost marks"] += (mark.score or 0) < mark.out_of
-        elif mark.check.not_run is NotRun.NOT_ATTEMPTED:
-            counts[mark.title, "didn't attempt it"] += 1
-        else:
-            lost = (r for r in mark.check.requirements if r.marks and not r.earned)
-            counts.update((mark.title, f"failed “{requirement.name}”") for requirement in lost)
-    half = sum(not result.problem for result in results) / 2
-    return [
-        (title, what, count)
-        for rank, ((title, what), count) in enumerate(counts.most_common())
-        if count and (rank < fewest or count > half)
-    ]
 
 
 class MarkerStatistics(NamedTuple):

@@ -1,6 +1,7 @@
 """Writing every page, and the tables."""
 
 import marshal
+from collections.abc import Callable
 from contextlib import suppress
 from os.path import relpath
 from pathlib import Path
@@ -18,9 +19,11 @@ from m269_grader.report.results import Result, load
 PAGES_MEMO = ".pages"
 
 
-def write_all(assignment: Assignment, results: list[Result]) -> workbook.Tables:
-    """Write every feedback page, the tables of marks and findings, and the class report."""
-    diagnosed = _write_feedback_pages(assignment, results)
+def write_all(
+    assignment: Assignment, results: list[Result], advance: Callable[[], object] = lambda: None
+) -> workbook.Tables:
+    """Write every feedback page, the tables and the class report. `advance` follows each page."""
+    diagnosed = _write_feedback_pages(assignment, results, advance)
     folder = assignment.folder("reports")
     tables = workbook.write_marks(assignment, results)
     findings = folder / "findings.csv"
@@ -55,7 +58,9 @@ def write_one_page(assignment: Assignment, student: str) -> None:
     _write_feedback_page(assignment, result, diagnose(result))
 
 
-def _write_feedback_pages(assignment: Assignment, results: list[Result]) -> summary.Diagnosed:
+def _write_feedback_pages(
+    assignment: Assignment, results: list[Result], advance: Callable[[], object]
+) -> summary.Diagnosed:
     """Write each feedback page that would change, and return every student's diagnoses.
 
     Filling in a page is slow. So a memo has a fingerprint for each, of the page and of all that it
@@ -77,6 +82,7 @@ def _write_feedback_pages(assignment: Assignment, results: list[Result]) -> summ
             _write_feedback_page(assignment, result, diagnoses)
             fingerprint = _page_fingerprint(assignment, result, version)
         fingerprints.append(fingerprint)
+        advance()
     files.write(memo, "\n".join(fingerprints))
     return diagnosed
 

@@ -8,7 +8,15 @@ from typing import Any
 
 from m269_coach import storing
 from m269_grader.sandbox.protocol import Calls
-from m269_util import MOST_ITEMS, UNSHOWABLE, Ending, Observation, without_addresses
+from m269_util import (
+    MOST_ITEMS,
+    MOST_LINES,
+    UNSHOWABLE,
+    CodeLine,
+    Ending,
+    Observation,
+    without_addresses,
+)
 
 MOST_BYTES = 64 << 20  # of one check's observations
 MOST_PRINTED = 2000  # characters, from a statement or from a case that has no keys
@@ -33,14 +41,14 @@ def pack_one(seen: Observation, *, has_keys: bool) -> Packed:
     texts = seen.texts if has_keys else [seen.texts[0][:MOST_PRINTED]]
     if seen.has_returned and texts == [""] and not seen.kind:
         return (seen.value,)  # as most are
-    where = "" if seen.is_endless else seen.where  # it is chance at which line a loop is stopped
+    lines = () if seen.is_endless else seen.lines  # it is chance at which line a loop is stopped
     error = seen.error and without_addresses(seen.error)
     return (
         seen.value,
         seen.ending.name,
         texts,
         error,
-        where,
+        lines,
         seen.error_kinds,
         seen.shown,
         seen.kind,
@@ -75,7 +83,7 @@ def _unpack_one(
     ending: str = "RETURNED",
     texts: Sequence[str] = (),
     error: str = "",
-    where: str = "",
+    lines: Sequence[Any] = (),
     error_kinds: Sequence[str] = (),
     shown: str = "",
     kind: str = "",
@@ -86,7 +94,10 @@ def _unpack_one(
         Ending[ending],
         [*map(str, texts)] or [""],
         str(error)[:300],
-        str(where)[:600],
+        [
+            CodeLine(str(name)[:80], int(at), str(code)[:200])
+            for name, at, code in lines[:MOST_LINES]
+        ],
         [*map(str, error_kinds)],
         str(shown),
         str(kind),

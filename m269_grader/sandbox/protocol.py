@@ -71,6 +71,12 @@ class Data(NamedTuple):
     content: bytes
 
 
+class Without(NamedTuple):
+    """Take these files away, as the student doesn't have them."""
+
+    paths: Sequence[str]
+
+
 class StandIns(NamedTuple):
     """Statements that give some names their right values, whatever the cells then do to them."""
 
@@ -85,6 +91,7 @@ class Paste(NamedTuple):
     keys: Sequence[str]
     seconds: float
     followed: Sequence[str]  # the functions to follow step by step
+    faulty: Sequence[int] = ()  # the lines around which to keep the steps, if there are many
 
     @property
     def calls(self) -> Calls:
@@ -109,7 +116,8 @@ class Task(NamedTuple):
     work: Callable[[Callable[[], object]], object]  # its argument gives a sign of life
 
 
-Step = Code | Calls | Rows | Whole | Module | Data | StandIns | Paste | Restart | Leftovers | Task
+FileStep = Module | Data | Without | Leftovers
+Step = Code | Calls | Rows | Whole | StandIns | Paste | Restart | Task | FileStep
 WHOLE = -1  # in place of a statement's number: reading the cell, or making a check's calls
 
 

@@ -16,9 +16,9 @@ def describe(requirement: Requirement, case: Case, seen: Observation, caller: Ca
     This may run an author's own functions, so call it within `caller.limited`.
     """
     expected = case.expected
+    if slow := too_slow(case, seen):
+        return slow
     mismatch = caller.judge(case, seen) or Mismatch("", "", "it couldn't be checked in time")
-    if isinstance(expected, Grows):
-        return _too_slow(case, expected, seen, mismatch)
     got, wanted = mismatch.actual, mismatch.expected
     if isinstance(expected, Raises):
         wanted = f"raises {wanted}"
@@ -50,9 +50,14 @@ def _note(mismatch: Mismatch) -> str:
     return " ".join([*sentences, last])  # the last may be a line of code, so it gets no full stop
 
 
-def _too_slow(case: Case, expected: Grows, seen: Observation, mismatch: Mismatch) -> Failure:
-    """Describe a growth case that is right at each size, but whose steps grow too fast."""
-    counts = expected.counts(seen)
+def too_slow(case: Case, seen: Observation) -> Failure | None:
+    """Describe a growth case whose steps grow too fast, whatever its results. Else return None."""
+    expected = case.expected
+    if not isinstance(expected, Grows) or (counts := expected.counts(seen)).is_within(
+        expected.plan
+    ):
+        return None
+    mismatch = expected.slowness(seen)
     return Failure(
         code=expected.plan.code_at(expected.plan.sizes[counts.first_cited], case.code),
         note=" ".join(mismatch.notes),

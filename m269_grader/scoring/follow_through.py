@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from m269_coach.findings.finding import Finding, Kind
 from m269_grader.checks.result import CheckResult
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.judge import Judgement
@@ -11,10 +12,11 @@ from m269_grader.scoring.trial import Trial
 
 
 class Edit(NamedTuple):
-    """New code for one part of a program."""
+    """New code for one part of a program, which puts one `definition` in it right."""
 
     part: int
     python: str
+    definition: str
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Scored:
         best: The trial that earned the most, perhaps with right helpers.
         found: What that one gave.
         own_faults: The judgements that show this function's own faults, and no helper's.
-        keeps_state: Whether it does better when it is defined anew for each case.
+        keeps_state: Whether it fails fewer cases when it is defined anew for each.
     """
 
     result: CheckResult
@@ -54,6 +56,7 @@ def follow_through(
     """
     scored = yield from _with_right_helpers(scored, faulty, fixes)
     scored = yield from _with_fresh_state(scored)
+    scored = yield from _with_shared_helper_fixed(scored, fixes)
     helpers = [*scored.best.stand_ins, *scored.best.fixed]
     breach = scored.result.breach
     if breach and scored.first.result.breach:
@@ -104,7 +107,7 @@ def _with_fresh_state(scored: Scored) -> Experiment[Scored]:
         return scored
     fresh = yield from scored.best.run(afresh=True)
     if fresh.result.score <= usual.score:
-        return scored
+        return replace(scored, keeps_state=len(fresh.passed) > len(scored.found.passed))
     return replace(
         scored,
         result=_charged_once(usual, fresh.result),
@@ -112,6 +115,28 @@ def _with_fresh_state(scored: Scored) -> Experiment[Scored]:
         own_faults=[fresh, *scored.own_faults] if scored.own_faults else [],
         keeps_state=True,
     )
+
+
+def _with_shared_helper_fixed(scored: Scored, fixes: Mapping[str, Edit]) -> Experiment[Scored]:
+    """Charge lightly for a slip in a helper of the student's own, if another caller has paid."""
+    trial, usual = scored.best, scored.result
+    invented = {statement.defines for statement in trial.own} - {trial.name}
+    paid = [(caller, edit) for caller, edit in fixes.items() if edit.definition in invented]
+    if not paid or usual.right or usual.not_run or usual.breach or scored.keeps_state:
+        return scored
+    caller, edit = paid[0]
+    fixed = replace(trial.edited(edit.part, edit.python), fixed=(*trial.fixed, edit.definition))
+    tried = yield from fixed.run()
+    if tried.result.score <= usual.score:
+        return scored
+    if not tried.result.right:  # it has a fault of its own too, which is what it pays for
+        return replace(scored, result=tried.result, best=fixed, found=tried, own_faults=[tried])
+    text = (
+        f"`{trial.name}` fails only because `{edit.definition}` does. That cost `{caller}` its "
+        "marks already, so here it costs just one requirement."
+    )
+    finding = Finding(Kind.WRONG_HELPER, text, "a helper of their own is wrong")
+    return replace(scored, result=replace(_charged_once(usual, tried.result), findings=[finding]))
 
 
 def _faulty_helpers(trial: Trial, faulty: set[str]) -> list[str]:
@@ -127,12 +152,9 @@ def _trials(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[T
     """Return the ways to run a function again so that its helpers' bugs don't count against it.
 
     They use the model answer's version of the faulty helpers, or of all helpers, or the student's
-    own with `fixes` applied. The model answer supplies only what its own function calls. Any other
-    function, such as the same game without a keyboard, could be most of that answer.
+    own with `fixes` applied.
     """
-    answers = trial.answers
-    allowed = [n for n in answers.reached_by(trial.name) if trial.name not in answers.reached_by(n)]
-    replaceable = tuple(name for name in trial.program.reached_by(trial.name) if name in allowed)
+    replaceable = trial.replaceable
     wrong = tuple(name for name in replaceable if name in faulty)
     trials = [
         replace(trial, stand_ins=names) for names in dict.fromkeys([wrong, replaceable]) if names
@@ -141,16 +163,16 @@ def _trials(trial: Trial, faulty: set[str], fixes: Mapping[str, Edit]) -> list[T
         fixable = tuple(name for name in _faulty_helpers(start, faulty) if name in fixes)
         if fixable and len({fixes[name].part for name in fixable}) == len(fixable):
             for name in fixable:
-                start = start.edited(*fixes[name])
+                start = start.edited(fixes[name].part, fixes[name].python)
             trials.append(replace(start, fixed=fixable))
     return trials
 
 
 def _charged_once(usual: CheckResult, fresh: CheckResult) -> CheckResult:
-    """Return the marks of a function that wrongly keeps state between calls, charged only once.
+    """Return the marks of a function with a fault that fails many requirements, charged only once.
 
-    `usual` is its ordinary result, and `fresh` that with the state reset for each case. If `fresh`
-    has full marks, the cheapest requirement that `usual` failed is still lost.
+    `usual` is its ordinary result, and `fresh` that without the fault. If `fresh` has full marks,
+    the cheapest requirement that `usual` failed is still lost.
     """
     if not fresh.right:
         return fresh

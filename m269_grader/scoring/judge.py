@@ -4,20 +4,24 @@ Each requirement is earned by passing all of its cases. Two things can cost ever
 breaking a rule about the method, and not being *proven* to be more than a constant.
 """
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import thread_time
 from typing import NamedTuple
 
-from m269_coach.cases import game_of
+from m269_coach.cases import game_of, is_growth
 from m269_coach.complexity.growth import Grows, narrowed
 from m269_coach.complexity.rules import Seen
+from m269_coach.findings.evidence import Outcome
 from m269_coach.findings.fingerprints import failure_line, fingerprint
 from m269_grader.checks.check import Check, Requirement
-from m269_grader.checks.result import CheckResult, Failure, NotRun, RequirementResult
+from m269_grader.checks.result import CheckResult, Failure, ManualReview, NotRun, RequirementResult
 from m269_grader.sandbox.observations import unpack
 from m269_grader.scoring.calls import calls_of
-from m269_grader.scoring.failure import describe
+from m269_grader.scoring.failure import describe, too_slow
 from m269_util import Caller, Case, Ending, Observation, Raises, text_of
 
 SECONDS = 2  # an author's judge may never end on a value that they didn't foresee
@@ -50,14 +54,31 @@ class Evidence:
     fingerprint: str = ""
     only_swaps: bool = True
 
+    @property
+    def is_uncounted(self) -> bool:
+        """Whether only growth cases failed, and each by an error that stopped the counting."""
+        failed = self.failed.values()
+        return bool(failed) and all(c.ordinary and c.ending is Ending.RAISED for c in failed)
+
 
 @dataclass(frozen=True)
 class Judgement:
-    """A check's marks, and the evidence for each of its requirements."""
+    """A check's marks, the evidence for each of its requirements, and what was `observed`."""
 
     result: CheckResult
     evidence: list[Evidence]
     is_proven: bool = False
+    observed: bytes = b""  # packed, as thousands of judgements are kept
+
+    @property
+    def passed(self) -> set[tuple[int, int]]:
+        """The cases with marks that passed, each as its requirement's index and its own."""
+        return {
+            (at, number)
+            for at, (result, evidence) in enumerate(zip(self.result.requirements, self.evidence))
+            for number in range(evidence.tried)
+            if result.marks and number not in evidence.failed
+        }
 
     @property
     def failed(self) -> list[FailedCase]:
@@ -124,14 +145,92 @@ def judge(check: Check, observed: bytes | NotRun) -> Judgement:
         )
         for requirement, found in zip(check.requirements, evidence)
     ]
+    if not breach:
+        results = _with_growth_charged_once(check, groups, evidence, results)
+    review = None
+    for at, requirement in enumerate(check.requirements):
+        if (
+            results[at].earned
+            and requirement.marks
+            and (call := _unseen_work(requirement, groups[at]))
+        ):
+            results[at] = replace(results[at], earned=False)
+            why = "the steps of one of its calls can't be counted"
+            review = ManualReview("its speed judged by eye", why, f"That call is `{call}`.")
     result = CheckResult(
         check.name,
+        review=review,
         score=earned_marks(results),
         requirements=results,
         fingerprint=fingerprint(found.fingerprint for found in evidence),
         breach=breach,
     )
-    return Judgement(result, evidence, is_proven)
+    return Judgement(result, evidence, is_proven, observed)
+
+
+def _with_growth_charged_once(
+    check: Check,
+    groups: list[list[Observation]],
+    evidence: list[Evidence],
+    results: list[RequirementResult],
+) -> list[RequirementResult]:
+    """Judge growth cases by their steps alone, if their wrong results cost marks elsewhere."""
+    failures = [found.failed.values() for each, found in zip(results, evidence) if each.marks]
+    if all(case.ordinary or case.is_slow for failed in failures for case in failed):
+        return results
+    results = [*results]
+    for at, (requirement, found) in enumerate(zip(check.requirements, evidence)):
+        failed = [(requirement.cases[number], groups[at][number]) for number in found.failed]
+        if not (failed and all(is_growth(case) and seen.has_returned for case, seen in failed)):
+            continue
+        if slow := next(filter(None, (too_slow(*each) for each in failed)), None):
+            results[at] = replace(results[at], failure=slow)
+        elif all(_is_proven(check, groups, evidence, _last_call(case)) for case, _ in failed):
+            results[at] = replace(results[at], earned=True, failure=None)
+    return results
+
+
+def _unseen_work(requirement: Requirement, observations: list[Observation]) -> str:
+    """Return a call whose cost is unknown, and could make one of the growth cases too slow."""
+    pairs = zip((case.expected for case in requirement.cases), observations)
+    calls = (grows.counts(seen).unseen for grows, seen in pairs if isinstance(grows, Grows))
+    return next(filter(None, calls), "")
+
+
+def _last_call(case: Case) -> str:
+    """Return the text that starts the last call in a case, such as "count("."""
+    calls: list[str] = re.findall(r"\w+\(", case.code.rpartition("\n")[2].rpartition(";")[2])
+    return calls[0] if calls else ""
+
+
+def observations_in(check: Check, judgement: Judgement) -> list[list[Observation]]:
+    """Return what the code did on each requirement's cases, if it was tried on any."""
+    return unpack(judgement.observed, calls_of(check)) or []
+
+
+def outcomes_of(check: Check, judgement: Judgement) -> list[Outcome]:
+    """Return how each case with marks went, in the form that findings are drawn from."""
+    outcomes = []
+    groups = observations_in(check, judgement)
+    for requirement, group, found in zip(check.requirements, groups, judgement.evidence):
+        for number, case in enumerate(requirement.cases if requirement.marks else []):
+            was_tried = number < found.tried
+            seen = group[number] if was_tried else Observation(ending=Ending.OUT_OF_TIME)
+            has_passed = was_tried and number not in found.failed
+            outcomes.append(
+                Outcome(
+                    requirement.name, case, seen, has_passed, requirement.is_side_effect, was_tried
+                )
+            )
+    return outcomes
+
+
+@contextmanager
+def limited_judge(more_seconds: float = 0) -> Iterator[Caller]:
+    """Give a caller for an author's judges, which stops any that takes too long."""
+    caller, deadline = Caller({}), thread_time() + SECONDS + more_seconds
+    with caller.limited(lambda: thread_time() > deadline):
+        yield caller
 
 
 def earned_marks(results: list[RequirementResult]) -> float:
@@ -151,10 +250,9 @@ def examine(requirement: Requirement, observations: list[Observation]) -> Eviden
     The evidence says which cases failed, describes the first, and has a fingerprint: a digest of
     how they all failed, by which a known mistake is recognised.
     """
-    evidence, lines, caller = Evidence(tried=len(observations)), [], Caller({})
+    evidence, lines = Evidence(tried=len(observations)), []
     distinct: dict[tuple[Ending, str], FailedCase] = {}  # most fail alike, so they share a record
-    deadline = thread_time() + SECONDS + requirement.seconds
-    with caller.limited(lambda: thread_time() > deadline):
+    with limited_judge(requirement.seconds) as caller:
         for number, (case, seen) in enumerate(zip(requirement.cases, observations)):
             if isinstance(seen.value, set) and isinstance(case.expected.value, set):
                 seen.value = set(seen.value)  # for an author's judge that looks at its type
@@ -188,16 +286,21 @@ def _is_unswapped_pair(actual: object, expected: object) -> bool:
     return isinstance(actual, tuple) and isinstance(expected, tuple) and actual != expected[::-1]
 
 
-def _is_proven(check: Check, groups: list[list[Observation]], evidence: list[Evidence]) -> bool:
+def _is_proven(
+    check: Check, groups: list[list[Observation]], evidence: list[Evidence], call: str = ""
+) -> bool:
     """Tell whether the code gave two different right answers, and so is no constant or look-up.
 
     A student can look up the practice cases, so those are weaker proof than hidden ones. They are
     accepted from code that fails at least as many of them as it passes, which no look-up does.
+    With a `call`, such as "count(", only the cases that end in it count.
     """
     hidden, practised, practice_failures = set[str](), list[str](), 0
     for requirement, observations, outcome in zip(check.requirements, groups, evidence):
         practice_failures += len(outcome.failed.keys() & requirement.practised)
         for number in _telling_passes(requirement, outcome):
+            if call and call != _last_call(requirement.cases[number]):
+                continue
             answer = _result_as_text(requirement.cases[number], observations[number])
             if number in requirement.practised:
                 practised.append(answer)

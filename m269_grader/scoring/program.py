@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from m269_coach.fixes.bench import Snippet
-from m269_coach.fixes.search import Start
+from m269_coach.fixes.bench import Snippet, Start
 from m269_grader.analysis import notebook, statements
 from m269_grader.analysis.names import closure, defined_by_text, names_in, parse
 from m269_grader.analysis.notebook import Cell
@@ -96,6 +95,12 @@ class Program:
         new = old._replace(python=python) if isinstance(old, Code) else old._replace(source=python)
         parts = [*self.parts[:at], self.parts[at]._replace(step=new), *self.parts[at + 1 :]]
         return replace(self, parts=parts)
+
+    def with_check(self, check: Check) -> "Program":
+        """Return the program with other cases for the function that this check is about."""
+        at = self.places[check.name]
+        part = self.parts[at]._replace(step=calls_of(check), check=check)
+        return replace(self, parts=[*self.parts[:at], part, *self.parts[at + 1 :]])
 
     @cached_property
     def places(self) -> dict[str, int]:

@@ -45,8 +45,8 @@ class Scheme:
     _judgements: dict[object, Judgement] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, assignment: Assignment) -> "Scheme":
-        """Return the scheme for a course's assignment."""
+    def of(cls, assignment: Assignment, *, explains: bool = True) -> "Scheme":
+        """Return the scheme for a course's assignment. Unless it `explains`, marks come first."""
         return cls(
             checks=assignment.checks,
             support=assignment.support,
@@ -60,7 +60,7 @@ class Scheme:
             allowances=assignment.course.allowances,
             is_secret=assignment.course.is_secret,
             slip_credit=assignment.slip_credit,
-            explains=not os.environ.get(MARKS_ONLY),
+            explains=explains and not os.environ.get(MARKS_ONLY),
         )
 
     def program(self, stem: str, cells: list[Cell]) -> Program:

@@ -1,5 +1,6 @@
 """Scoring one check of a submission that has run: its marks, or why a person must give them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -50,6 +51,16 @@ class Scorer:
             return [*program.places]
         return sorted(program.places, key=lambda name: len(program.called_by(name)))
 
+    def shared_helpers(self) -> set[str]:
+        """Return the functions of the student's own invention that two failing checks both use."""
+        if len(self.faulty) < 2:
+            return set()
+        trials = [
+            trial for trial in map(self.run.trial, self.faulty) if not trial.check.is_test_cell
+        ]
+        uses = Counter(name for trial in trials for name in {s.defines for s in trial.own})
+        return {name for name, count in uses.items() if name and count > 1}
+
     def score(self, name: str, fixes: Mapping[str, Edit]) -> Experiment[Scored]:
         """Return a check's marks. `fixes` are the edits that are known to put helpers right."""
         trial = self.run.trial(name)
@@ -80,7 +91,9 @@ class Scorer:
         """
         result = scored.result
         named_python = self.run.notebook["metadata"].get(KEY, {}).get("python", "")
-        review = None if result.right else missing_features.review(scored, named_python)
+        review = result.review
+        if not (review or result.right):
+            review = missing_features.review(scored, named_python)
         if not (review or _is_not_attempted(scored)):
             return result
         results = [replace(each, failure=None) for each in result.requirements]

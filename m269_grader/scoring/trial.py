@@ -1,12 +1,14 @@
 """Trying one check again: with right helpers, from a fresh state, or with a line edited."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from m269_coach.findings.evidence import OwnCode
+from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes.syntax import error_in
 from m269_grader.analysis import statements
-from m269_grader.analysis.stubs import is_stub
-from m269_grader.checks.check import Check
+from m269_grader.checks.check import Cases, Check, Requirement
 from m269_grader.checks.result import NotRun
 from m269_grader.course.errors import Unreadable
 from m269_grader.sandbox.protocol import Calls, StandIns, Step
@@ -14,6 +16,7 @@ from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.judge import Judgement, not_run
 from m269_grader.scoring.program import PlacedStatement, Program
 from m269_grader.scoring.scheme import Scheme
+from m269_util import Case
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,15 @@ class Trial:
         others = self.program.places.keys() - {self.name}
         return [s for s in self.program.needed_by(self.name, others) if not s.is_given]
 
+    @cached_property
+    def own_code(self) -> list[OwnCode]:
+        """The functions and classes among those statements, as findings need them."""
+        parts = self.program.parts
+        definitions = [s for s in self.own if s.defines]
+        return [
+            OwnCode(s.defines, s.text, s.start + 1, parts[s.part].cell["id"]) for s in definitions
+        ]
+
     @property
     def definitions(self) -> list[PlacedStatement]:
         """Each definition of the checked function. The last is the one that counts."""
@@ -68,6 +80,17 @@ class Trial:
     def is_untouched(self) -> bool:
         """Whether the checked function is still its stub, or isn't there at all."""
         return all(is_stub(s.node) for s in self.definitions[-1:]) and not self.syntax_errors
+
+    @property
+    def replaceable(self) -> tuple[str, ...]:
+        """The other tasks that the code uses, and for which the model answer's may stand in.
+
+        They are only those that the model answer's function calls too. Any other function, such as
+        the same game without a keyboard, could be most of that answer.
+        """
+        answers, name = self.answers, self.name
+        allowed = [n for n in answers.reached_by(name) if name not in answers.reached_by(n)]
+        return tuple(other for other in self.program.reached_by(name) if other in allowed)
 
     @property
     def stand_in_code(self) -> list[str]:
@@ -90,6 +113,12 @@ class Trial:
     def edited(self, part: int, python: str) -> "Trial":
         """Return the same trial, with other code in one part of the program."""
         return replace(self, program=self.program.edited(part, python))
+
+    def on(self, cases: Sequence[Case]) -> "Trial":
+        """Return the same trial, with these cases in place of the check's own."""
+        requirements = [Requirement("", 1, Cases(cases), seconds=1)]
+        check = Check(self.name, requirements, self.check.setup, self.check.uses)
+        return replace(self, program=self.program.with_check(check), check=check)
 
     def run(self, *, afresh: bool = False) -> Experiment[Judgement]:
         """Run the student's notebook down to this check, and return how the check is marked.

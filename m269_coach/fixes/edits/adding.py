@@ -131,7 +131,7 @@ def _else_branches(
 def _returns_for_empty_input(code: Definition, slot: Slot, results: Sequence[str]) -> Variants:
     """Yield `if not items: return ...`, at the start or just after a parameter is assigned.
 
-    Each is a guess at a fix, for a student who forgot the empty case.
+    Each is a guess at a fix, for a student who forgot that there may be no items, or only one.
     """
     parameters = code.parameters
     if not _is_first(code, slot):
@@ -139,6 +139,10 @@ def _returns_for_empty_input(code: Definition, slot: Slot, results: Sequence[str
         parameters = [name for name in parameters if previous.startswith(f"{name} = ")]
     for name, result in product(parameters, results):
         yield LIKELY, f"if not {name}:\n{slot.indent}return {result}"
+        is_general = "'" not in result  # or it would be the answer to just one case
+        if code.crashes and is_general and name in code.variables_of_type(*SEQUENCES):
+            for test in ("== 1", "< 2"):
+                yield POSSIBLE, f"if len({name}) {test}:\n{slot.indent}return {result}"
 
 
 def _opening_lines(code: Definition) -> Variants:

@@ -1,7 +1,7 @@
 """Edits that take one piece of the model answer, and say it in the student's own variables."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -17,7 +17,6 @@ def edits(code: Definition, answer: Definition) -> Iterator[Edit]:
 
     Each expression or statement is tried in each place where it could stand.
     """
-    yield from _borrow_defaults(code, answer)
     borrower = Borrower(code, answer)
     for piece in answer.nodes[1:]:
         if isinstance(piece, ast.expr):
@@ -26,7 +25,7 @@ def edits(code: Definition, answer: Definition) -> Iterator[Edit]:
             yield from borrower.borrow_statement(piece)
 
 
-def _borrow_defaults(code: Definition, answer: Definition) -> Iterator[Edit]:
+def defaults(code: Definition, answer: Definition) -> Iterator[Edit]:
     """Yield the edits that give a parameter the default value that it has in the answer."""
     if isinstance(code.tree, ast.FunctionDef):
         for parameter, default in zip(reversed(code.tree.args.args), reversed(answer.defaults)):
@@ -42,15 +41,18 @@ class Borrower:
         self.code, self.answer, self.translator = code, answer, Translator(code, answer)
         # Each parameter and its comma were given to the student.
         self.answer_length = len(tokens(answer.text)) - 2 * len(answer.parameters)
-        self.expressions = [
-            node for node in code.nodes if isinstance(node, ast.expr) and code.has_run(node)
-        ]
+        self.by_role = defaultdict[str, list[ast.expr]](list)  # the expressions that have run
+        for node in code.nodes:
+            if isinstance(node, ast.expr) and code.has_run(node):
+                self.by_role[_role_of(code, node)].append(node)
 
     def _is_small_part(self, new: str, *, old: str = "") -> bool:
         """Tell whether putting `new` in place of `old` brings in at most half of the answer.
 
         More than that would replace the student's work with the model answer, and not fix it.
         """
+        if 2 * len(tokens(new)) <= self.answer_length:
+            return True
         added = Counter(tokens(new)) - Counter(tokens(old))
         return 2 * added.total() <= self.answer_length
 
@@ -62,8 +64,7 @@ class Borrower:
         code, role = self.code, _role_of(self.answer, piece)
         if not role:
             return
-        targets = [node for node in self.expressions if _role_of(code, node) == role]
-        for new, node in product(self.translator.wordings(piece), targets):
+        for new, node in product(self.translator.wordings(piece), self.by_role[role]):
             if not self._is_small_part(new, old=code.text_of(node)):
                 continue
             is_unlike = role == "value" and self._have_different_types(node, piece)

@@ -51,7 +51,7 @@ def _other_numbers(code: Definition, node: ast.Constant, literals: Sequence[str]
     sequences = code.variables_of_type(*SEQUENCES)
     for sequence in sequences:
         yield UNLIKELY, f"len({sequence})"
-    if isinstance(code.parent[node], ast.Assign | ast.UnaryOp):  # it may start a best so far
+    if isinstance(code.parent[node], ast.Assign | ast.UnaryOp | ast.List):  # a bound on the data
         yield POSSIBLE, "float('inf')"
         yield POSSIBLE, "-float('inf')"
         for sequence in sequences:

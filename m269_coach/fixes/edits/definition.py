@@ -77,6 +77,7 @@ class Definition:
         """Parse the text of one function or class, of which nothing has been seen yet."""
         self.text, self.lines = text, text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._spans: dict[ast.AST, tuple[int, int]] = {}
         tree = ast.parse(text).body[0]
         assert isinstance(tree, ast.FunctionDef | ast.ClassDef)
         self.tree, self.name = tree, tree.name
@@ -233,11 +234,13 @@ class Definition:
 
     def span(self, node: ast.AST) -> tuple[int, int]:
         """Return the offsets in the text at which a node starts and ends."""
-        place = vars(node)
-        if "lineno" not in place:
-            return 0, 0
-        start = self._offset(place["lineno"], place["col_offset"])
-        return start, self._offset(place["end_lineno"], place["end_col_offset"])
+        if node not in self._spans:
+            place = vars(node)
+            if "lineno" not in place:
+                return 0, 0
+            start = self._offset(place["lineno"], place["col_offset"])
+            self._spans[node] = start, self._offset(place["end_lineno"], place["end_col_offset"])
+        return self._spans[node]
 
     def _offset(self, line_number: int, column: int) -> int:
         """Return the offset in the text of a position in the tree, whose columns count bytes."""
@@ -278,19 +281,23 @@ class Definition:
 
     def replace(self, node: ast.AST, new: str) -> str:
         """Return the whole text with `new` in place of a node."""
-        return self.replace_all([(node, new)])
+        return self._replaced(self.text, node, new)
 
     def replace_all(self, replacements: Iterable[tuple[ast.AST, str]]) -> str:
         """Return the whole text with each node replaced, in brackets where its place needs them."""
         text = self.text
         for node, new in sorted(replacements, key=lambda pair: self.span(pair[0]), reverse=True):
-            start, end = self.span(node)
-            needed = self._precedence_needed_at(node)
-            has_brackets = text[start - 1 : start] + text[end : end + 1] == "()"
-            if needed > LOOSEST and precedence(new) < needed and not has_brackets:
-                new = f"({new})"
-            text = text[:start] + new + text[end:]
+            text = self._replaced(text, node, new)
         return text
+
+    def _replaced(self, text: str, node: ast.AST, new: str) -> str:
+        """Replace a node in a text that is still as it was, up to that node's end."""
+        start, end = self.span(node)
+        needed = self._precedence_needed_at(node)
+        has_brackets = text[start - 1 : start] + text[end : end + 1] == "()"
+        if needed > LOOSEST and not has_brackets and precedence(new) < needed:
+            new = f"({new})"
+        return text[:start] + new + text[end:]
 
     def _precedence_needed_at(self, node: ast.AST) -> int:
         """Return the lowest precedence that can stand in a node's place without brackets."""
@@ -306,12 +313,15 @@ class Definition:
 
         The lines `without` are dropped, and any `filler` takes their place.
         """
+        added = slot.indent + new.replace("\n", f"\n{slot.indent}")
+        if not without:
+            return "\n".join([*self.lines[: slot.line], added, *self.lines[slot.line :]])
         groups = [[line] for line in self.lines] + [[]]  # what each old line becomes
         for index in without:
             groups[index] = []
-        if without and filler:
+        if filler:
             groups[without.start] = [filler]
-        groups[slot.line][:0] = [slot.indent + line for line in new.split("\n")]
+        groups[slot.line][:0] = [added]
         return "\n".join(line for group in groups for line in group)
 
 

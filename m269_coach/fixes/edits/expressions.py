@@ -46,6 +46,8 @@ def _slips_undone(code: Definition, node: Editable, new: str) -> list[Slip]:
     slips: list[Slip] = [("expression", old, new)]
     if isinstance(parent, ast.Call) and node in parent.args:
         slips.append(("argument", old, new))
+    if isinstance(node, ast.Call) and new.startswith(f"{code.text_of(node.func)}["):
+        slips.append(("brackets", code.text_of(node.func)))
     if isinstance(node, ast.Compare) and new.startswith(code.text_of(node.left)):
         new_signs = Counter(tokens(new)) - Counter(tokens(old))
         slips.append(("comparison", " ".join(new_signs)))
@@ -109,7 +111,7 @@ def _collection_variants(code: Definition, node: ast.List | ast.Tuple | ast.Set)
     """
     items = ", ".join(map(code.text_of, node.elts))
     yield LIKELY, f"[{items}]"
-    yield LIKELY, f"({items})"
+    yield LIKELY, f"({items})" if len(node.elts) > 1 else items
     for swapped in with_parts_swapped(code, node, node.elts):
         yield LIKELY, swapped
 

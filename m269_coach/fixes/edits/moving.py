@@ -8,11 +8,14 @@ from m269_coach.fixes.edits.definition import (
     LIKELY,
     LOOPS,
     POSSIBLE,
+    UNLIKELY,
     Definition,
     Edit,
     Slot,
     is_jump,
 )
+
+FAR = 7  # lines. A statement rarely belongs further away
 
 
 def drop_or_move(code: Definition, node: ast.stmt) -> Iterator[Edit]:
@@ -29,11 +32,13 @@ def drop_or_move(code: Definition, node: ast.stmt) -> Iterator[Edit]:
         if not _is_worth_moving(code, node, slot):
             continue
         between = code.lines[min(slot.line, dropped.stop) : max(slot.line, dropped.start)]
-        is_near = sum(1 for line in between if line.strip()) <= 1
-        tier = LIKELY if is_near or isinstance(node, ast.Return) else POSSIBLE
+        distance = sum(1 for line in between if line.strip())
+        tier = POSSIBLE if distance <= FAR else UNLIKELY
+        if distance <= 1 or isinstance(node, ast.Return):
+            tier = LIKELY
         yield Edit(tier, code.insert(slot, text, without=dropped, filler=filler))
         if "\n" not in text and _is_worth_repeating(node, slot):
-            yield Edit(POSSIBLE, code.insert(slot, text))
+            yield Edit(max(tier, POSSIBLE), code.insert(slot, text))
 
 
 def _gap_left_by(code: Definition, node: ast.stmt) -> tuple[range, str]:

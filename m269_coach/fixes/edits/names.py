@@ -61,8 +61,11 @@ def _other_values(code: Definition, node: ast.Name) -> Variants:
     types, is_read = code.types.get(node.id, set()), isinstance(node.ctx, ast.Load)
     for variable in code.variables:
         if variable != node.id:
-            is_alike = is_read and not types.isdisjoint(code.types.get(variable, ()))
-            yield (LIKELY if is_alike else POSSIBLE), variable
+            others = code.types.get(variable, set())
+            if types and others and types.isdisjoint(others):
+                yield UNLIKELY, variable
+            else:
+                yield (LIKELY if is_read and types and others else POSSIBLE), variable
     if is_read and int in types:
         for number in ("0", "1", "-1"):
             yield UNLIKELY, number

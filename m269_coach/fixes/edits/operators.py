@@ -46,6 +46,7 @@ def operation_variants(code: Definition, node: Operation) -> Variants:
         yield LIKELY, code.text_of(operand)
     if isinstance(node, ast.BoolOp):
         yield from _as_test_of_membership(code, node)
+        yield from _with_or_first(code, node)
     yield from _regrouped(code, node, operands[0], operands[-1])
 
 
@@ -63,7 +64,8 @@ def _with_other_operator(
         others = confused_with(sign[0], OPERATORS) + POWERS.get(sign[0], [])
     start, end = code.span(node)
     for other in others:
-        if other not in NEVER_MEANT:
+        is_pointless = other.startswith(("*", "/", "%")) and code.text_of(right) == "1"
+        if other not in NEVER_MEANT and not is_pointless:
             yield LIKELY, code.text[start : sign.start()] + other + code.text[sign.end() : end]
 
 
@@ -81,6 +83,19 @@ def _as_test_of_membership(code: Definition, node: ast.BoolOp) -> Variants:
         items = ", ".join(map(code.text_of, [first.comparators[0], *others]))
         for sign in ("in", "not in"):
             yield LIKELY, f"{code.text_of(first.left)} {sign} ({items})"
+
+
+def _with_or_first(code: Definition, node: ast.BoolOp) -> Variants:
+    """Yield `(a or b) and c` for `a or b and c`, in which Python joins `b` and `c` first."""
+    groups: list[list[str]] = [[]]
+    for value in node.values:
+        is_and = isinstance(value, ast.BoolOp) and isinstance(value.op, ast.And)
+        first, *rest = map(code.text_of, value.values if is_and else [value])  # type: ignore[attr-defined]
+        groups[-1].append(first)
+        groups += [[text] for text in rest]
+    if len(groups) > 1 and isinstance(node.op, ast.Or):
+        texts = [group[0] if len(group) == 1 else f"({' or '.join(group)})" for group in groups]
+        yield LIKELY, " and ".join(texts)
 
 
 def _regrouped(code: Definition, node: ast.expr, first: ast.expr, last: ast.expr) -> Variants:

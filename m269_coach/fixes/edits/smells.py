@@ -9,7 +9,7 @@ PURE = ("sorted", "reversed", "list", "tuple", "int", "str", "lower", "upper", "
 
 
 def smells(text: str, outside: Collection[str]) -> int:
-    r"""Count the statements with no effect, the undefined names and the variables with no use.
+    r"""Count the code with no effect, the undefined names and the variables with no use.
 
     The names that are defined `outside` the text count as defined.
 
@@ -31,7 +31,35 @@ def smells(text: str, outside: Collection[str]) -> int:
         getattr(call.func, "value", None) for call in bare_values if isinstance(call, ast.Call)
     }
     unused = variables - {name.id for name in reads if name not in owners}
-    return sum(map(_has_no_effect, bare_values)) + len(undefined) + len(unused)
+    pointless = sum(map(_has_no_effect, bare_values)) + sum(map(_is_pointless, nodes))
+    return pointless + len(undefined) + len(unused)
+
+
+def _is_pointless(node: ast.AST) -> bool:
+    """Tell whether a node is something that nobody would write, such as `x * 1` or `x == x`."""
+    match node:
+        case ast.BinOp(_, ast.Add() | ast.Sub() | ast.Mult(), ast.Constant(0)):
+            return True
+        case ast.BinOp(_, ast.Mult() | ast.FloorDiv(), ast.Constant(1)):
+            return True
+        case ast.Compare(left, [_], [right]) | ast.Assign([left], right):
+            return _are_same(left, right) or {type(left), type(right)} == {ast.Constant}
+        case ast.Call(
+            ast.Attribute(_, "choice"), [ast.List([left, right]) | ast.Tuple([left, right])]
+        ):
+            return _are_same(left, right)
+        case ast.IfExp(_, left, right) | ast.BoolOp(_, [left, right]):
+            return _are_same(left, right)
+        case ast.If(test, [left], [right]) if isinstance(left, ast.Return | ast.Assign):
+            return _are_same(left, right) or isinstance(test, ast.Constant)
+        case ast.If(ast.Constant()):
+            return True
+    return False
+
+
+def _are_same(left: ast.AST, right: ast.AST) -> bool:
+    """Tell whether two nodes are written alike."""
+    return type(left) is type(right) and ast.unparse(left) == ast.unparse(right)
 
 
 def _has_no_effect(value: ast.expr) -> bool:

@@ -30,6 +30,8 @@ class Translator:
     def __init__(self, code: Definition, answer: Definition) -> None:
         """Prepare to translate from the model `answer` into the names of the student's `code`."""
         self.code, self.answer = code, answer
+        self._ranked: dict[str, list[tuple[float, str]]] = {}  # the best matches, by their text
+        self._choices: dict[tuple[str, bool], list[str]] = {}  # for each variable
         self.first_values: dict[str, ast.expr] = {}  # of each of the answer's variables
         for node in answer.statements:
             if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
@@ -83,7 +85,9 @@ class Translator:
             text = answer.text_of(part)
             is_item = isinstance(part, ast.Subscript) and part is not node
             if isinstance(part, ast.Name) and text in answer.variables and text not in local_names:
-                choices[text] = self._choices_for_variable(text, may_expand=may_expand)
+                if (key := (text, may_expand)) not in self._choices:
+                    self._choices[key] = self._choices_for_variable(text, may_expand=may_expand)
+                choices[text] = self._choices[key]
             elif is_own_attribute(text) and text in answer.values:
                 choices[text] = self._choices_for_attribute(text)
             elif is_item and (matches := self._matches(text, above=ITEM_LIKENESS)):
@@ -117,10 +121,11 @@ class Translator:
 
         They are scored mainly by the values that both held, and must score `above` the threshold.
         """
-        candidates = {*self.code.variables, *self.code.values}
-        likeness = {own: self._likeness(own, text) for own in candidates}
-        ranked = sorted(candidates, key=lambda own: (-likeness[own], own))
-        return [own for own in ranked[:MOST_MATCHES] if likeness[own] > above]
+        if text not in self._ranked:
+            candidates = {*self.code.variables, *self.code.values}
+            ranked = sorted((-self._likeness(own, text), own) for own in candidates)
+            self._ranked[text] = ranked[:MOST_MATCHES]
+        return [own for unlikeness, own in self._ranked[text] if -unlikeness > above]
 
     def _likeness(self, own: str, model: str) -> float:
         """Return a score for how like the `model` answer's expression the student's `own` is."""

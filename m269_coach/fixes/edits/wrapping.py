@@ -29,6 +29,7 @@ WRAPPERS: dict[tuple[type, ...], list[str]] = {
     (*SEQUENCES, set, dict): ["list({})", "tuple({})", "sorted({})", "len({})"],
     (dict,): ["{operand}.items()", "{operand}.values()", "dict({})"],
 }
+USUAL_ANYWHERE = ("int({})", "str({})", "len({})", "{operand}.lower()")
 LOOP_WRAPPERS = ["range({})", "range(len({}))", "enumerate({})", "list({})", "str({})"]
 
 
@@ -44,6 +45,8 @@ def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
         yield LIKELY, f"not {code.operand_text(node)}"
         if node.lineno in code.crashes:
             yield from _with_index_checked(code, node)
+    if isinstance(node, ast.Compare):
+        yield from _with_end_checked(code, node)
     if isinstance(node, ast.Compare | ast.BoolOp):
         return
     if getattr(parent, "iter", None) is node:
@@ -61,6 +64,16 @@ def _with_index_checked(code: Definition, condition: ast.expr) -> Variants:
                 yield LIKELY, f"{guard} and {code.text_of(condition)}"
 
 
+def _with_end_checked(code: Definition, comparison: ast.Compare) -> Variants:
+    """Yield a comparison with `items[i - 1]` or `items[i + 1]` that spares `i` at an end."""
+    for part in ast.walk(comparison):
+        match part:
+            case ast.Subscript(owner, ast.BinOp(ast.Name(index), sign, ast.Constant(1))):
+                end = "0" if isinstance(sign, ast.Sub) else f"len({code.text_of(owner)}) - 1"
+                yield POSSIBLE, f"{index} == {end} or {code.text_of(comparison)}"
+                yield POSSIBLE, f"{index} != {end} and {code.text_of(comparison)}"
+
+
 def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
     """Yield an expression converted, indexed or offset, as the types that it held allow.
 
@@ -74,10 +87,15 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
         tier = POSSIBLE
     else:
         tier = UNLIKELY
+    # A wrong type is mostly fixed where the value is made. On a line that crashed, it ranks higher.
+    is_made_here = isinstance(
+        code.parent[node], ast.Return | ast.Assign | ast.For | ast.comprehension
+    )
     for kinds, wrappers in WRAPPERS.items():
         if _may_be(types, kinds):
             for wrapper in wrappers:
-                yield tier, wrapper.format(text, operand=operand)
+                is_usual = is_made_here or wrapper in USUAL_ANYWHERE
+                yield (tier if is_usual else UNLIKELY), wrapper.format(text, operand=operand)
     if _may_be(types, (int,)):
         for sign in "+-":
             yield (LIKELY if types else tier), f"{text} {sign} 1"

@@ -11,6 +11,8 @@ function filter() {
     const isKind = !show.value || row.dataset.kinds.split(" ").includes(show.value);
     row.hidden = !(isKind && words.every((word) => plain(row.textContent).includes(word)));
   }
+  // The matches go where they can be seen: just below the search.
+  document.getElementById(search.value || show.value ? "tools" : "everyone-title").after(table);
   count.textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
 }
 

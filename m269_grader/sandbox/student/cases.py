@@ -15,7 +15,7 @@ from typing import Any
 from m269_coach.complexity.growth import GrowthPlan, observe_growth
 from m269_coach.complexity.meter import STAND_INS, Meter
 from m269_coach.complexity.rewriting import Site
-from m269_coach.findings.steps import Table
+from m269_coach.findings.steps import Table, excerpt
 from m269_grader.sandbox.observations import MOST_BYTES, Packed, encode_value, pack, pack_one
 from m269_grader.sandbox.protocol import Calls, Group, Paste
 from m269_grader.sandbox.student import compiling, limits
@@ -159,7 +159,7 @@ class Observer:
         with self.limited(case.seconds, scripted=True):
             seen = self.caller.observe(partial(table.follow, work), case.keys)
         row = pack_one(_encoded(seen, MOST_BYTES)[0], has_keys=bool(case.keys))
-        return pack([[row]]), json.dumps(table.rows)
+        return pack([[row]]), json.dumps(excerpt(table.followed, case.faulty))
 
     def _define_again(self, calls: Calls, names: dict[str, Any]) -> None:
         """Run the function's own statements again, so that it has no state from earlier cases."""

@@ -3,20 +3,22 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, zip_longest
+from random import Random
 from typing import Any, NamedTuple
 
-from m269_coach.fixes.bench import PASSED, Bench
-from m269_coach.fixes.edits import expressions, statements
-from m269_coach.fixes.edits.definition import LIKELY
-from m269_coach.fixes.search import Start
-from m269_coach.practice import Practice, PracticeRun, fingerprint_of
+from m269_coach import storing
+from m269_coach.cases import is_growth
+from m269_coach.fixes.bench import PASSED, Bench, Start
+from m269_coach.practice import Practice, PracticeRun
+from m269_grader.inputs.new_cases import Source, mutants, new_cases, telling
 from m269_util import Caller, Case, value_of
 
 MOST_CASES = 60
 EVIDENCE = 3  # failing cases, for each known mistake
 MOST_STEPS, ALL_STEPS = 30_000, 200_000  # of the model answer, for one case and for all
-MOST_MUTANTS, WORK = 150, 1_500_000
+WORK = 1_500_000  # on mutants
+FEWEST_NEW = 12
 
 
 class Pool(NamedTuple):
@@ -29,15 +31,21 @@ class Pool(NamedTuple):
     visible: set[int]  # those that the notebook shows anyway
     wrong: list[tuple[str, list[int]]]  # wrong answers, each with the cases that it fails
     wrong_name: str  # what each of those defines
-    unfit: set[int]  # growth cases, and those that need a file that students lack
+    secret: set[int]  # those that need a file that students lack
+    growth: list[int]  # the other growth cases, which are all given away
 
 
-def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int], list[str]]:
-    """Choose which of a function's hidden cases go into the handout, for students to practise on.
+class Choice(NamedTuple):
+    """What a handout gets of one function's cases."""
 
-    Return their numbers, the numbers of all cases whose answers they reveal, and for each known
-    wrong answer a digest of how it fails them, by which the coach can recognise it.
-    """
+    chosen: list[int]  # the numbers of the hidden cases to practise on
+    given_away: list[int]  # those of all the cases whose answers these reveal
+    fingerprints: list[str]  # of how each wrong answer fails them
+    new_cases: str  # a few that nobody listed, stored
+
+
+def choose(pool: Pool, beat: Callable[[], object]) -> Choice:
+    """Choose which of a function's hidden cases the handout gives students to practise on."""
 
     def is_late() -> bool:
         """Give a sign of life. Steps, and not time, limit this work."""
@@ -50,16 +58,23 @@ def choose(pool: Pool, beat: Callable[[], object]) -> tuple[list[int], list[int]
         chooser.spread()
         chooser.show_mistakes()
         chooser.catch_mutants()
+        chooser.fill_up()
+        new = chooser.new_cases()
     chosen, fingerprints = sorted(chooser.chosen), []
-    practice = pool.practice._replace(cases=[pool.practice.cases[number] for number in chosen])
+    practice = pool.practice._replace(
+        cases=[pool.practice.cases[n] for n in [*chosen, *pool.growth]]
+    )
     for text, _ in pool.wrong:
         beat()
         names: dict[str, Any] = {"__name__": "__main__"}
         exec(text, names)
-        results = PracticeRun(practice, names[pool.wrong_name]).run_all(seconds=1)
-        is_telling = sum(not result.has_passed for result in results) > 1  # one is often chance
-        fingerprints.append(fingerprint_of(results) if is_telling else "")
-    return chosen, sorted(chooser.given_away(chooser.chosen)), fingerprints
+        run = PracticeRun(practice, names[pool.wrong_name])
+        failed = [each for each in run.run_all(seconds=1) if not each.has_passed]
+        # One wrong result is often alike by chance.
+        is_telling = len(failed) > 1 or any(is_growth(each.case) for each in failed)
+        fingerprints.append(run.fingerprint if is_telling else "")
+    given_away = sorted(chooser.given_away(chooser.chosen))
+    return Choice([*chosen, *pool.growth], given_away, fingerprints, storing.dumps(new))
 
 
 class Chooser:
@@ -72,7 +87,7 @@ class Chooser:
         self.bench = Bench(caller, name, setup, pool.answer.snippets, uses=uses)
         self.text = pool.answer.snippets[pool.answer.at].text
         self.bench.load(pool.answer.at, self.text)
-        numbers = [n for n in range(len(self.cases)) if n not in pool.unfit]
+        numbers = [n for n in range(len(self.cases)) if n not in {*pool.secret, *pool.growth}]
         results = {n: self.bench.run(self.cases[n], MOST_STEPS) for n in numbers}
         self.steps = {
             n: result.steps for n, result in results.items() if result.closeness == PASSED
@@ -163,10 +178,7 @@ class Chooser:
         """
         bench, at = self.bench, self.pool.answer.at
         chosen = [(self.cases[number], MOST_STEPS) for number in sorted(self.chosen)]
-        parts = bench.inspect(at, self.text, chosen).parts()
-        makers = expressions.edits, statements.edits
-        edits = [edit for part in parts for make in makers for edit in make(part, [])]
-        mutants = [*dict.fromkeys(text for tier, text in edits if tier == LIKELY)]
+        texts = mutants(bench, self.pool.answer, chosen)
         quickest = sorted(self.steps, key=self.steps.__getitem__)
 
         def fails(number: int) -> bool:
@@ -174,11 +186,34 @@ class Chooser:
             return bench.run(self.cases[number], 400 + 4 * self.steps[number]).closeness < PASSED
 
         end = bench.work + WORK
-        for text in mutants[:: len(mutants) // MOST_MUTANTS + 1]:
+        for text in texts:
             if bench.load(at, text) and not any(fails(n) for n in quickest if n in self.chosen):
                 stop = min(end, bench.work + WORK // 15)
                 others = (n for n in quickest if n not in self.chosen and bench.work < stop)
                 self.add_first(filter(fails, others))
+
+    def fill_up(self) -> None:
+        """Add cases from all over each requirement, for the faults that nobody has foreseen."""
+        shuffled = [
+            Random(0).sample(cases, len(cases))[:MOST_CASES] for cases, _ in self.pool.groups
+        ]
+        for number in (n for row in zip_longest(*shuffled) for n in row if n is not None):
+            if len(self.chosen) < MOST_CASES:
+                self.add(number)
+
+    def new_cases(self) -> list[Case]:
+        """Return a few cases that nobody listed: those that catch more mutants, and some others."""
+        practice, answer = self.pool.practice, self.pool.answer
+        usable = [
+            [self.cases[n] for n in cases if n in self.steps] for cases, _ in self.pool.groups
+        ]
+        source = Source(practice.function, practice.setup, usable, answer, practice.uses)
+        self.bench.load(answer.at, self.text)
+        hidden = {call for n in self.steps.keys() - self.chosen for call in self.calls[n]}
+        new = [case for case in new_cases(source, self.bench) if not self._calls(case) & hidden]
+        chosen = [self.cases[number] for number in sorted(self.chosen, key=self.steps.__getitem__)]
+        best = [case for case, _ in telling(source, self.bench, new, chosen)]
+        return best + [case for case in new[:: len(new) // FEWEST_NEW + 1] if case not in best]
 
 
 def _content(value: Any) -> Any:

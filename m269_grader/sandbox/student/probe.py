@@ -41,6 +41,7 @@ from m269_grader.sandbox.protocol import (
     Step,
     Task,
     Whole,
+    Without,
 )
 from m269_grader.sandbox.student import compiling, confinement, limits, own_rows, seeding, skipping
 from m269_grader.sandbox.student.cases import Observer
@@ -136,6 +137,10 @@ class Probe:
                 self.say(Event.FOUND, rows.value or "")
             case Module():
                 self.add_module(step)
+            case Without():
+                for path in step.paths:
+                    with suppress(OSError):
+                        Path(path).unlink()
             case StandIns():
                 names = self.observer.stand_in("\n".join(step.python))
                 self.stand_ins = {name: names[name] for name in step.names if name in names}

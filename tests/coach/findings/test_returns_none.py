@@ -29,7 +29,8 @@ class Stack:
     ],
 )
 def test_only_a_returned_call_that_gives_none_is_blamed(body, sentence):
-    assert why_none(ast.parse(f"def f(a):\n    {body}").body[0]) == sentence
+    found = why_none(ast.parse(f"def f(a):\n    {body}").body[0])
+    assert (found[0] if found else "") == sentence
 
 
 @pytest.mark.parametrize(
@@ -43,4 +44,5 @@ def test_only_a_returned_call_that_gives_none_is_blamed(body, sentence):
     ],
 )
 def test_in_a_class_only_the_method_that_ends_the_case_is_blamed(case, sentence):
-    assert why_none(ast.parse(STACK).body[0], case) == sentence
+    found = why_none(ast.parse(STACK).body[0], case)
+    assert (found[0] if found else "") == sentence

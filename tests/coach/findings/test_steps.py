@@ -5,17 +5,17 @@ from contextlib import suppress
 
 import pytest
 
-from m269_coach.findings.steps import FIRST, LAST, Row, Table
+from m269_coach.findings.steps import LAST, MOST_ROWS, Row, Table, excerpt
 from tests.samples import as_cell
 
 COUNT = "def f(n):\n    while n:\n        n -= 1\n    return n\n"
 
 
-def rows(cell, call, followed=("f",)):
+def rows(cell, call, followed=("f",), faulty=()):
     names, table = as_cell(cell), Table(followed)
     with suppress(LookupError, SystemExit):
         table.follow(lambda: eval(call, names))
-    return table.rows
+    return excerpt(table.followed, faulty)
 
 
 def changes(cell, call, followed=("f",)):
@@ -59,19 +59,35 @@ def test_the_end_of_an_iterator_is_not_an_error():
 
 def test_a_long_call_keeps_its_first_and_last_steps():
     shown = rows(COUNT, "f(20)")
-    assert len(shown) == FIRST + 1 + LAST and shown[FIRST] == Row(0, "19 more steps", [])
+    assert len(shown) == MOST_ROWS + 1 and shown[-LAST - 1] == Row(0, "19 more steps", [])
     assert shown[-1].changes == ["gives back 0"]
+
+
+def test_a_long_call_keeps_the_steps_around_the_fault():
+    cell = "def f(n):\n    while n:\n        n -= 1\n        if n == 20:\n            n = 9\n    return n\n"
+    assert 5 not in [row.line for row in rows(cell, "f(40)")]
+    shown = rows(cell, "f(40)", faulty=[5])
+    at = shown.index(Row(5, "n = 9", ["n = 9"]))
+    assert [row.line for row in shown[at - 3 : at + 4]] == [2, 3, 4, 5, 2, 3, 4]
+    assert shown[0].changes == ["n = 40"] and shown[-1].changes == ["gives back 0"]
+
+
+@pytest.mark.parametrize("member", ["items = []", "__slots__ = ['items']"])
+def test_self_has_the_attributes_that_its_class_or_its_slots_hold(member):
+    start = "self.items = []" if "slots" in member else "pass"
+    cell = f"class C:\n    {member}\n    def __init__(self): {start}\n    def f(self): self.items.append(1)\n"
+    assert changes(cell, "C().f()")[:2] == ["self.items = []", "self.items = [1]"]
 
 
 def test_one_step_is_never_replaced_by_a_row_that_says_so():
     shown = rows(COUNT, "f(11)")
-    assert len(shown) == FIRST + 1 + LAST and all(row.line for row in shown)
+    assert len(shown) == MOST_ROWS + 1 and all(row.line for row in shown)
 
 
 def test_a_very_long_call_is_followed_only_so_far_but_still_gives_its_result():
     names, table = as_cell(COUNT), Table(["f"])
     assert table.follow(lambda: [names["f"](10_000), names["f"](1)]) == [0, 0]
-    assert table.rows[FIRST + LAST :] == [Row(0, "and many more steps", [])]
+    assert excerpt(table.followed)[MOST_ROWS:] == [Row(0, "and many more steps", [])]
 
 
 def test_the_tracer_that_was_there_before_is_put_back_even_after_an_error():

@@ -5,8 +5,8 @@ import re
 from contextlib import contextmanager
 from textwrap import dedent
 
-from m269_coach.fixes.bench import PASSED, Bench, Snippet
-from m269_coach.fixes.search import Start, Task
+from m269_coach.fixes.bench import PASSED, Bench, Snippet, Start
+from m269_coach.fixes.task import Task
 from m269_util import Caller, value_of
 from tests.coach.cases import raises, returns
 

@@ -5,10 +5,12 @@ from itertools import product
 import pytest
 
 from m269_coach.fixes import search as searching
-from m269_coach.fixes.bench import Snippet
-from m269_coach.fixes.search import Found, Search, Start, Task, search
+from m269_coach.fixes.bench import Snippet, Start
+from m269_coach.fixes.search import Search, search
 from m269_coach.fixes.size import measure, methods_at, places
 from m269_coach.fixes.syntax import repairs
+from m269_coach.fixes.task import Found, Task
+from m269_coach.fixes.trying import Screener
 from m269_util import Caller
 from tests.coach.cases import raises, returns
 from tests.coach.fixes.slips import cases_from, passes, start_of, task_for, wrong_and_right
@@ -70,7 +72,7 @@ SLIPS = {
     "default": (PLAY, ["=2):\n    seen = {}", "=2, seen={}):"], {1, 2}),
     "swapped": (PLAY, ["return wins, losses", "return losses, wins"], {10, 15}),
 }
-LITTLE_WORK = 150_000  # enough for every likely edit of these, where no fix is to be found
+LITTLE = 0.05  # enough for every likely edit of these, where no fix is to be found
 
 
 def with_slip(kind):
@@ -82,14 +84,14 @@ def with_slip(kind):
 
 
 def fixes(cell, cases, **options):
-    return [found.texts[-1] for found in search(task_for(cell, cases, **options))]
+    return [found.texts[-1] for found in search(task_for(cell, cases, **options)) if found.is_whole]
 
 
 def fixes_and_work(task):
     caller = Caller({})
     with caller.limited(lambda: False, scripted=True):
-        one = Search(task, caller)
-        return one.fixes(), one.work
+        screener = Screener(task, caller)
+        return [found for found in Search(screener).run() if found.is_whole], screener.work
 
 
 @pytest.mark.parametrize("kind", SLIPS)
@@ -123,10 +125,10 @@ def test_all_but_the_slip_stays_as_typed_and_no_answer_is_needed():
     assert fixes(with_slip("operator"), PLACE_CASES) == [PLACE]
 
 
-def test_fixes_of_one_size_at_other_lines_are_all_given():
-    wrong = with_slip("swapped")
-    found = fixes(wrong, PLAY_CASES)
-    assert found[0] == PLAY and [places(wrong, fix) for fix in found] == [[15], [10]]
+def test_of_fixes_at_two_places_the_one_where_the_text_differs_from_the_answer_is_given():
+    assert fixes(with_slip("swapped"), PLAY_CASES, answer=PLAY) == [PLAY]
+    other_way = PLAY.replace("guess == cup", "guess != cup")
+    assert fixes(other_way, PLAY_CASES, answer=PLAY) == [PLAY]
 
 
 def test_right_code_needs_no_edit():
@@ -173,7 +175,7 @@ def test_a_change_that_passes_only_the_first_cases_is_not_a_fix():
     cases = cases_from(right, [f"f({n})" for n in range(60)])
     assert fixes(wrong, cases) == [right]
     cases[-1] = returns("f(59)", "something else")
-    assert fixes(wrong, cases, work=LITTLE_WORK) == []
+    assert fixes(wrong, cases, effort=LITTLE) == []
 
 
 def test_an_endless_loop_is_fixed():
@@ -225,7 +227,7 @@ def test_no_fix_brings_in_a_forbidden_name(forbidden):
     wrong = "def f(items):\n    result = [item for item in items if item]\n    return result"
     cases = [returns("f([3, 0, 1, 2])", [1, 2, 3]), returns("f([5, 4, 6])", [4, 5, 6])]
     assert "sorted" in fixes(wrong, cases)[0]
-    allowed = fixes(wrong, cases, forbid=[forbidden], work=LITTLE_WORK)
+    allowed = fixes(wrong, cases, forbid=[forbidden], effort=LITTLE)
     assert not any("sorted" in fix for fix in allowed)
 
 
@@ -243,11 +245,11 @@ def test_the_same_task_takes_the_same_work_however_slow_the_clock_says_it_is(mon
     assert found and fixes_and_work(task) == (found, work)
 
 
-def test_the_search_stops_soon_after_its_work_is_spent():
+def test_the_search_with_little_effort_stops_early():
     task = task_for(with_slip("two_edits"), PLACE_CASES)
     _, needed = fixes_and_work(task)
-    found, spent = fixes_and_work(task._replace(work=needed // 4))
-    assert found == [] and needed // 4 <= spent < needed // 2
+    found, spent = fixes_and_work(task._replace(effort=0.01))
+    assert found == [] and spent < needed // 2
 
 
 def test_a_search_whose_time_is_up_finds_nothing():

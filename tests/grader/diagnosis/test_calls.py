@@ -73,7 +73,7 @@ def for_pages(runner, course, name, works, score=scored):
     """Return the same from the part that confirms calls, with no course written."""
 
     def experiment(student, check):
-        return [(student, requirement) for requirement in (yield from confirmed(check))]
+        return [(student, each) for each in (yield from confirmed(check)).requirements]
 
     experiments = [
         experiment(student, check)
@@ -158,7 +158,7 @@ def test_state_is_charged_once_and_shown_in_two_calls(course):
     text = words(page(course, "default"))
     assert (
         "✓ games are played right from any iterable" in text
-        and "keeps something from one call" in text
+        and "All calls share pattern_dict" in text
     )
 
 

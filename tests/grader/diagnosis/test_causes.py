@@ -16,7 +16,7 @@ CAUSES = {
         {"largest": LARGEST.replace("numbers[0]", "(numbers[0]")},
         r"The cell of .* line 2: best = .*SyntaxError: '\(' was never closed",
     ),
-    "helper": ({"largest": WITH_HELPER}, "largest needs more, which isn't defined"),
+    "helper": ({"largest": WITH_HELPER}, "Line 4 needs more, which isn't defined"),
     "helper_syntax": (
         {"largest": WITH_HELPER, "before": ["def more(a, b)\n    return a > b"]},
         "The cell of more, which .* line 1.*expected ':'",
@@ -94,7 +94,7 @@ def course(new_course):
 
 
 SAID = {
-    "empty": "play_batch .*fails only when there are no guesses, always with IndexError",
+    "empty": "play_batch .*fails only when there are no guesses",
     "one": "play_batch .*fails only when pattern_length is 1",
     "generator": "play_batch .*fails only when guesses is an iterator",
     "own_words": "play_interactive Your own wording hides your verdicts",
@@ -125,8 +125,8 @@ def test_the_smallest_call_is_followed_step_by_step(course):
 
 
 @pytest.mark.slow
-def test_the_report_groups_by_behaviour(course):
-    assert "no known mistake; it fails only when there are no guesses" in words(report(course))
+def test_the_report_groups_by_first_cause(course):
+    assert "1 student: an index is out of range (IndexError) empty" in words(report(course))
 
 
 @pytest.mark.slow

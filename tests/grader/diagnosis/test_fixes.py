@@ -7,6 +7,7 @@ from difflib import ndiff
 import pytest
 
 from m269_grader.diagnosis import fixes
+from m269_grader.diagnosis.canonical import Canonical
 from tests import tiny
 from tests.grader.scoring.scores import scores
 from tests.helpers import edited, findings, graded, m269, marks, page, report, words, work
@@ -97,7 +98,7 @@ def test_no_fix_is_most_of_the_answer_or_is_tried_on_code_that_touches_files(cou
 
 def test_the_report_groups_by_fix_whatever_the_names_and_lists_slips(course):
     text = words(report(course, "tiny"))
-    assert "2 students: != becomes > operator, operator_too" in text
+    assert "2 students: != where > is needed operator, operator_too" in text
     slips = text.partition("Slips")[2].partition("Everyone")[0]
     assert "colon, largest: 4 of 4 at stake" in slips and "two_edits" not in slips
 
@@ -128,6 +129,15 @@ def test_slip_credit_is_a_share_of_what_one_small_edit_cost_and_is_remembered(ti
     assert largest() == before
 
 
+SORTING = """\
+def largest(values):  # my answer
+    ordered = list(values)
+    ordered.sort()
+    ordered.reverse()
+    first = ordered[0]
+    return first"""
+
+
 class Claim:
     """An experiment that gives whatever student code in the search's process might say."""
 
@@ -143,14 +153,14 @@ class Claim:
     [
         (MINE, True),
         (MINE.replace(">", "<="), False),
-        (MINE.replace("top", "a").replace("value", "b"), False),
+        (SORTING, False),
     ],
     ids=["true", "wrong", "large"],
 )
 def test_what_the_search_claims_is_measured_and_marked_again(
     runner, tiny_built, monkeypatch, text, is_fix
 ):
-    monkeypatch.setattr(fixes, "partial", lambda *_: Claim(text))
+    monkeypatch.setattr(fixes, "partial", lambda *_: Claim(Canonical(text, ["largest"]).text))
     works = handed(tiny_built, {"s": wrong("operator")})
     fix = tiny.results(runner, tiny_built, works)["s"]["largest"].fix
     assert (fix and fix.after) == (text if is_fix else None)
@@ -195,10 +205,10 @@ def swapped(new_course):
 
 
 @pytest.mark.slow
-def test_a_slip_that_can_be_fixed_in_two_places_has_both_marked(swapped):
+def test_a_slip_that_can_be_fixed_in_two_places_has_only_its_fixs_line_marked(swapped):
     row = findings(swapped)["alone", "play_batch"]
-    assert (row["mended"], row["lines"]) == (BATCH, "10 15")
-    assert "at line 15 or at line 10" in page(swapped, "alone")
+    assert (row["mended"], row["lines"]) == (BATCH, "15")
+    assert "at line 15 is enough" in page(swapped, "alone")
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 
+from m269_coach.findings.finding import Kind
 from m269_grader.diagnosis.mistakes import recognise
 from tests import tiny
 from tests.grader.scoring.scores import scored_alone
@@ -135,7 +136,12 @@ NAMED = {
 def test_a_mistake_is_named_in_other_words_and_beside_another(runner, built):
     works = {s: work(built, **{f: edited(built, f, *edit)}) for s, (f, edit, _) in NAMED.items()}
     found = {
-        student: {mistake.name for result in results.values() for mistake in result.mistakes}
+        student: {
+            finding.topic
+            for result in results.values()
+            for finding in result.findings
+            if finding.kind is Kind.KNOWN_MISTAKE
+        }
         for student, results in tiny.results(runner, built, works, "iocane").items()
     }
     found["peeks_and_five"].discard(DEFAULT)  # true, but it needn't be seen through the other

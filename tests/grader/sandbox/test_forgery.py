@@ -156,12 +156,14 @@ def test_a_function_in_a_case_that_a_students_table_claims_never_runs(runner, tm
     sign = tmp_path / "it ran"
     judge = StoredFunction(f"open({str(sign)!r}, 'w').close()\njudge = lambda a, b: a == b")
     expected = {"data": Equals(2), "function": Equals(2, compare=judge)}
-    claims = {k: storing.dumps([("row", Case("size(-2)", each))]) for k, each in expected.items()}
+    claims = {
+        k: storing.dumps([("row", Case("size(-2)", each), "")]) for k, each in expected.items()
+    }
     results = marked(runner, OWN_TABLE, {k: CLAIMS_ROWS.format(x) for k, x in claims.items()})
     assert (results["data"].score, results["function"].score) == (5, 0)
     assert not sign.exists()
 
-    [(_, case)] = load_trusted(claims["function"])  # the control: an author's would run
+    [(_, case, _)] = load_trusted(claims["function"])  # the control: an author's would run
     assert case.passes(Observation(2)) and sign.exists()
 
 

@@ -40,7 +40,8 @@ SLIPS = {
 
 
 def borrowed_from(answer, *calls):
-    return lambda code: borrowing.edits(code, observed(answer, *calls))
+    model = observed(answer, *calls)
+    return lambda code: [*borrowing.defaults(code, model), *borrowing.edits(code, model)]
 
 
 def wordings(mine, answer, call):

@@ -29,7 +29,7 @@ OPERATORS = {
 }
 NAMES = {
     "another variable of the same type": ("return «a→b» * 2", "1, 2", LIKELY),
-    "a variable of another type": ("return [«a→b»]", "1, 'x'", POSSIBLE),
+    "a variable of another type": ("return [«a→b»]", "1, 'x'", UNLIKELY),
     "a variable for a number": ("return [«a→-1»]", "5, 2", UNLIKELY),
     "min for max": ("return «min→max»(a)", "[1, 2], 0", LIKELY),
     "a function that is never called": ("return «a→a(b)»", "lambda n: n, 2", POSSIBLE),

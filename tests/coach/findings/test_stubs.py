@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from m269_grader.analysis import stubs
+from m269_coach.findings import stubs
 
 
 @pytest.mark.parametrize(

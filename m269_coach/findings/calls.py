@@ -1,0 +1,40 @@
+"""Which failing call to show, and in what form."""
+
+import ast
+from collections.abc import Sequence
+
+from m269_coach.cases import is_growth
+from m269_coach.findings.evidence import Outcome
+from m269_util import call_size, simplest
+
+
+def simplest_failure(failed: Sequence[Outcome]) -> Outcome:
+    """Return the failure that is easiest to follow. A wrong result comes before a slow one."""
+    ordinary = [each for each in failed if not is_growth(each.case)] or failed
+    sizes = [call_size(each.case.code, each.case.keys) for each in ordinary]
+    return ordinary[simplest(sizes)]
+
+
+def without_guards(code: str) -> str:
+    r"""Return a case's code without any `try` that only keeps a fault from being charged twice.
+
+    It may then raise an error where the case didn't, so run it before showing it.
+
+    >>> without_guards("try:\n    result = f([])\nexcept Exception:\n    result = 0\nresult")
+    'f([])'
+    """
+    if "except Exception" not in code:
+        return code
+    statements: list[ast.stmt] = []
+    for statement in ast.parse(code).body:
+        match statement:
+            case ast.Try(body, [ast.ExceptHandler(ast.Name("Exception"))], orelse, []):
+                statements += orelse or body
+            case _:
+                statements.append(statement)
+    match statements[-2:]:
+        case [ast.Assign([ast.Name(assigned)], value), ast.Expr(ast.Name(name))] if (
+            assigned == name
+        ):
+            statements[-2:] = [ast.Expr(value)]
+    return ast.unparse(ast.Module(statements, []))

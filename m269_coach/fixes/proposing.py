@@ -1,0 +1,120 @@
+"""The edits to try on a version: those that have helped other versions, and its own by tier."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import itemgetter
+
+from m269_coach.cases import errors_wanted
+from m269_coach.fixes.edits import borrowing, expressions, members, raising, statements
+from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
+from m269_coach.fixes.size import change_between, tokens
+from m269_coach.fixes.trying import FAILING, Screener, Version
+
+EDIT_WORK = 20  # what making an edit costs, in steps
+MOST_HELPFUL = 30
+
+
+class Lessons:
+    """The edits that have helped some version. Each may well help a version with another edit."""
+
+    def __init__(self) -> None:
+        self.helpful: dict[tuple[str, str], tuple[float, int]] = {}  # a rank and a tier for each
+        self.behaviours = Counter[object]()
+
+    def add(self, parent: Version, child: Version, tier: int) -> None:
+        """Note the lines that an edit takes out and puts in, and how much that gained."""
+        lines = parent.text.split("\n")
+        start, end, new = change_between(lines, child.text.split("\n"))
+        above = lines[start - 1 : start] if start == end else []  # a new line is known by its place
+        change = _framed([*above, *lines[start:end]]), _framed([*above, *new])
+        gain = sum(
+            each.closeness - parent.results[n].closeness for n, each in child.results.items()
+        )
+        self.behaviours[behaviour := tuple(each.summary for each in child.results.values())] += 1
+        self.helpful.setdefault(change, (self.behaviours[behaviour] - gain, tier))
+
+    def helpful_edits(self, version: Version) -> Iterator[tuple[str, int]]:
+        """Yield a version's text after each of the best edits that fits it, with its tier."""
+        text = _framed([version.text])
+        for (old, new), (_, tier) in sorted(self.helpful.items(), key=itemgetter(1))[:MOST_HELPFUL]:
+            if text.count(old) == 1:
+                yield text.replace(old, new)[1:-1], tier
+
+
+def _framed(lines: list[str]) -> str:
+    """Return some lines with a line break on both sides of each, so that only whole ones match."""
+    return "\n".join(["", *lines, ""])
+
+
+class Proposals:
+    """The texts that are one edit from a version."""
+
+    def __init__(self, screener: Screener, version: Version) -> None:
+        """Watch the version fail some cases of the screen, as that shows which edits may help."""
+        self.screener, start = screener, screener.task.starts[version.start]
+        numbers = [number for number in screener.screen if number in version.failing][:FAILING]
+        self.failing = [screener.cases[number] for number in numbers]
+        self.bench = screener.bench(start)
+        limits = [screener.limits[number] for number in numbers]
+        self.code = self.bench.inspect(start.at, version.text, [*zip(self.failing, limits)])
+        self.answer = screener.answer_on(numbers)
+        self.tiers: list[list[str]] = [[] for _ in range(UNLIKELY + 1)]
+        self._add(self._own_edits())
+
+    def of_tier(self, tier: int) -> list[str]:
+        """Return the edits of one tier. Each tier may be asked for once, and in order."""
+        if tier == LIKELY + 1:
+            self._add(self._borrowed_edits())  # they are slow to make, and none is likely
+        return self.tiers[tier]
+
+    def _add(self, edits: Iterator[Edit]) -> None:
+        """Put each edit in its tier, unless it brings in a forbidden name."""
+        barred = self.screener.barred - {*tokens(self.code.text)}
+        for tier, text in edits:
+            self.bench.work += EDIT_WORK
+            if not any(name in text and name in tokens(text) for name in barred):
+                self.tiers[tier].append(text)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Definition, Definition | None]]:
+        """The function, or each method that has run, with the model answer's of the same name."""
+        is_same = self.answer and self.answer.name == self.code.name
+        models = (
+            {part.name: part for part in self.answer.parts()} if self.answer and is_same else {}
+        )
+        return [
+            (part, models.get(part.name))
+            for part in self.code.parts()
+            if part is self.code or any(map(part.has_run, part.statements))
+        ]
+
+    def _own_edits(self) -> Iterator[Edit]:
+        """Yield the edits that need only the student's code, and values from the failing cases."""
+        constants = _constants([self.code, *filter(None, [self.answer])])
+        values = [repr(c.expected.value) for c in self.failing if not (c.keys or errors_wanted(c))]
+        results = [*dict.fromkeys(text for text in values if len(text) <= 6)]
+        errors = [*dict.fromkeys(name for case in self.failing for name in errors_wanted(case)[:1])]
+        if isinstance(self.code.tree, ast.ClassDef):
+            code = "\n".join(case.code for case in self.screener.cases)
+            yield from members.edits(self.code, {*re.findall(r"\.(\w+)", code)})
+        for part, model in self._parts:
+            yield from expressions.edits(part, constants)
+            yield from statements.edits(part, results)
+            yield from raising.edits(part, errors)
+            if model:
+                yield from borrowing.defaults(part, model)
+
+    def _borrowed_edits(self) -> Iterator[Edit]:
+        """Yield the edits that take a piece of the model answer."""
+        for part, model in self._parts:
+            if model:
+                yield from borrowing.edits(part, model)
+
+
+def _constants(sources: Sequence[Definition]) -> list[str]:
+    """Return the text of the first few constants in these definitions, for edits to use."""
+    nodes = [node for each in sources for node in each.nodes if isinstance(node, ast.Constant)]
+    return [*dict.fromkeys(repr(node.value) for node in nodes)][:20]

@@ -1,0 +1,229 @@
+"""Trying versions of a student's code, so that most are dropped after a case or two.
+
+The *screen* is a few cases that every version meets first.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from itertools import combinations, zip_longest
+
+from m269_coach.fixes.bench import OVERRUN, PASSED, Bench, Result, Snippet, Start
+from m269_coach.fixes.edits.definition import Definition
+from m269_coach.fixes.edits.smells import smells
+from m269_coach.fixes.likeness import POWERFUL
+from m269_coach.fixes.size import hunks, tokens, with_hunks
+from m269_coach.fixes.task import Task
+from m269_util import Caller
+
+FAILING, PASSING = 6, 5  # how many cases of each kind the screen starts with
+FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
+SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
+
+
+@dataclass(eq=False)
+class Version:
+    """A definition after some edits, and how it did on the cases that it was tried on."""
+
+    start: int
+    texts: list[str]  # as it started, then after each edit
+    cost: int = 0  # how unlikely the edits were
+    smells: int = 0
+    results: dict[int, Result] = field(default_factory=dict)  # by the case's number
+
+    @property
+    def text(self) -> str:
+        """The definition as it is now."""
+        return self.texts[-1]
+
+    @property
+    def edits(self) -> int:
+        """How many edits it has had."""
+        return len(self.texts) - 1
+
+    @property
+    def failing(self) -> list[int]:
+        """The numbers of the cases that it has been seen to fail."""
+        return [number for number, each in self.results.items() if each.closeness < PASSED]
+
+    def parts(self, size: int) -> Iterator["Version"]:
+        """Yield the versions with only `size` of its changed runs of lines, and that as cost."""
+        first = self.texts[0]
+        for chosen in combinations(hunks(first, self.text), size):
+            yield Version(self.start, [first, with_hunks(first, [*chosen])], cost=size)
+
+
+def closeness(results: Collection[Result]) -> float:
+    """Return how near some results are to passing, from 0 to 1."""
+    return sum(result.closeness for result in results) / len(results)
+
+
+class Effect(Enum):
+    """What an edit does to the results on the screen."""
+
+    BETTER = auto()
+    NONE = auto()
+    WORSE = auto()
+
+
+class Screener:
+    """Runs versions on a task's cases, and counts the work."""
+
+    def __init__(self, task: Task, caller: Caller) -> None:
+        """Number the cases: the listed ones in the order to try them, and then the new ones.
+
+        They take turns among the requirements, with long ones last, so that a wrong edit fails
+        early and cheaply. A longer case, or one with more to type, may take more steps.
+        """
+        self.task, self.caller = task, caller
+        mixed = [case for row in zip_longest(*task.cases) for case in row if case]
+        self.cases = sorted(mixed, key=lambda case: len(case.code) + 8 * len(case.keys) > 250)
+        self.listed = range(len(mixed))
+        self.new = range(len(mixed), len(mixed) + len(task.new_cases))
+        self.cases += task.new_cases
+        self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
+        self.screen: list[int] = []
+        self.benches: dict[Sequence[Snippet], Bench] = {}
+        self._answers: dict[tuple[int, ...], Definition] = {}
+
+    @property
+    def work(self) -> int:
+        """The steps taken so far, with a charge for other costs."""
+        return sum(each.work for each in self.benches.values())
+
+    @property
+    def model_text(self) -> str:
+        """The model answer's definition, if the task has it."""
+        return self.task.answer.text if self.task.answer else ""
+
+    def smells(self, version: Version) -> int:
+        """Count the signs of a slip in a version's text, such as a variable that is never used."""
+        bench = self.bench(self.task.starts[version.start])
+        bench.work += 2 * len(version.text)
+        return smells(version.text, bench.names)
+
+    def bench(self, start: Start) -> Bench:
+        """Return the place where edits of this code are run. It is set up once, and then kept."""
+        if (key := tuple(start.snippets)) not in self.benches:
+            task = self.task
+            self.benches[key] = Bench(
+                self.caller, task.function, task.setup, key, task.fill, task.uses
+            )
+        return self.benches[key]
+
+    @cached_property
+    def barred(self) -> set[str]:
+        """The names that no edit may bring in: forbidden ones, and any that is the whole answer."""
+        task = self.task
+        barred = {name.rpartition(".")[2] for name in task.forbid}
+        for name in sorted(POWERFUL - {*tokens(self.model_text)}):
+            bench = Bench(self.caller, task.function, task.setup, [Snippet("")])
+            bench.load(0, f"def {task.function}(*inputs): return {name}(inputs[0])")
+            if all(
+                bench.run(self.cases[n], self.limits[n]).closeness == PASSED for n in self.listed
+            ):
+                barred |= {name, name.removesuffix("ed")}
+        return barred
+
+    def answer_on(self, numbers: Sequence[int]) -> Definition | None:
+        """Return any model answer, with the values that were seen in it on these cases."""
+        answer, key = self.task.answer, tuple(numbers)
+        if answer and key not in self._answers:
+            cases = [(self.cases[number], MOST_STEPS // 20) for number in numbers]
+            self._answers[key] = self.bench(answer).inspect(answer.at, answer.text, cases)
+        return self._answers.get(key)
+
+    def put_heavy_cases_last(self) -> None:
+        """Order the listed cases by any model answer's steps, and allow each enough of them."""
+        if not (answer := self.task.answer):
+            return
+        bench = self.bench(answer)
+        bench.load(answer.at, answer.text)
+        steps = [bench.run(self.cases[n], LIGHT).steps if n < SIZED else LIGHT for n in self.listed]
+        order = sorted(self.listed, key=lambda n: (steps[n] > LIGHT, steps[n] > LIGHT // 5))
+        self.cases[: len(order)] = [self.cases[n] for n in order]
+        self.limits[: len(order)] = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
+
+    def load(self, version: Version) -> Bench | None:
+        """Get a version ready to run afresh, and return where. If it doesn't compile, None."""
+        start = self.task.starts[version.start]
+        bench = self.bench(start)
+        return bench if bench.load(start.at, version.text) else None
+
+    def on_screen(self, version: Version) -> list[Result]:
+        """Return how a version does on each case of the screen, running it if need be."""
+        missing = [number for number in self.screen if number not in version.results]
+        if missing and (bench := self.load(version)):
+            for number in missing:
+                self._run(bench, version, number)
+        return [version.results[number] for number in self.screen]
+
+    def _run(self, bench: Bench, version: Version, number: int, limit: int = 0) -> Result:
+        """Run the loaded version on one case, and raise that case's limit if it needs more."""
+        result = bench.run(self.cases[number], max(limit, self.limits[number]))
+        if result.closeness == PASSED or (limit and result.summary != OVERRUN):
+            self.limits[number] = max(self.limits[number], min(4 * result.steps, MOST_STEPS))
+        version.results[number] = result
+        return result
+
+    def failures(self, version: Version, numbers: Sequence[int], most: int = 1) -> list[int]:
+        """Try a version on these cases, until it has failed `most`. Return those that it fails."""
+        bench, failed, has_passed = self.load(version), list[int](), False
+        assert bench
+        stop, overruns = bench.work + 2 * MOST_STEPS, 0
+        for number in numbers:
+            limit = MOST_STEPS // 10 if has_passed else 5000
+            result = self._run(bench, version, number, 0 if overruns else limit)
+            overruns += result.summary == OVERRUN
+            has_passed |= result.closeness == PASSED
+            failed += [number] if result.closeness < PASSED else []
+            if bench.work > stop or len(failed) >= most:
+                break
+        return failed
+
+    def start_screen(self, root: Version) -> bool:
+        """Screen for cases that unedited code fails in different ways, and for some that it passes.
+
+        Tell whether it fails any.
+        """
+        failed = self.failures(root, self.listed[:SIZED], most=SIZED)
+        failed = failed or self.failures(root, self.listed[SIZED:], most=FAILING)
+        passed = [number for number in root.results if number not in failed][:SIZED]
+        by_way = {root.results[n].summary.partition(":")[0][:12]: n for n in failed[::-1]}
+        varied = [*dict.fromkeys([*failed[:4], *sorted(by_way.values()), *failed])][:FAILING]
+        spread = [] if self.screen else passed[:: len(passed) // PASSING + 1]
+        self.add_to_screen([*varied, *spread])
+        return bool(failed)
+
+    def add_to_screen(self, numbers: Sequence[int]) -> None:
+        """Add cases to the screen. If it is full, they replace its last."""
+        for number in (each for each in numbers if each not in self.screen):
+            self.screen[2 * (FAILING + PASSING) :] = []
+            self.screen.append(number)
+
+    def effect(self, child: Version, parent: Version, *, must_pass: bool) -> Effect:
+        """Tell what an edit does, by the cases of the screen: first those that its parent fails.
+
+        It is given up as soon as it breaks too much or, if it `must_pass`, fails anything.
+        """
+        if not (bench := self.load(child)):
+            return Effect.WORSE
+        gains = losses = passes_in_a_row = 0
+        for number in sorted(self.screen, key=lambda n: parent.results[n].closeness == PASSED):
+            before = parent.results[number]
+            if not gains and (losses > 1 or before.closeness == PASSED):
+                break
+            # A version that keeps passing has earned more steps.
+            limit = FEWEST_STEPS * 4 ** min(passes_in_a_row, 4) if passes_in_a_row else 0
+            now = self._run(bench, child, number, limit)
+            passes_in_a_row = passes_in_a_row + 1 if now.closeness == PASSED else 0
+            has_changed, has_overrun = now.summary != before.summary, now.summary == OVERRUN
+            got_further = not before.closeness and has_changed and now.steps > before.steps
+            has_new_error = not now.closeness and has_changed and not got_further
+            gains += now.closeness > before.closeness or (got_further and not has_overrun)
+            losses += now.closeness < before.closeness or has_new_error or has_overrun
+            if losses > 2 + gains or (must_pass and now.closeness < PASSED):
+                gains = 0
+                break
+        return Effect.BETTER if gains else Effect.WORSE if losses else Effect.NONE
