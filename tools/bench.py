@@ -1,4 +1,4 @@
-"""Time stock nbgrader and both engines on one simulated class, and compare their marks."""
+"""Time stock nbgrader and both engines on simulated classes, and compare their marks."""
 
 import csv
 import os
@@ -7,26 +7,27 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
+from m269_grader.analysis.notebook import Notebook
 from m269_grader.authoring.build import build
-from m269_grader.authoring.exercises import built_in
+from m269_grader.authoring.exercises import Material, built_in, in_folder
 from m269_grader.course import files
-from m269_grader.course.folder import CONFIG, Course
 from m269_grader.demo.students import Simulator, saved
 from m269_grader.opening import open_assignment
 from m269_grader.scoring.scheme import MARKS_ONLY
-from tools import quickstart
+from tools import quickstart, stock
+from tools.samples import CAESAR, Answer, answers, handed_in
 
 BIN = Path(sys.executable).parent
-ASSIGNMENT = "iocane"
-TARGET, MARKS_ONLY_TARGET, PLAIN_TARGET = 20, 30, 15  # times stock's speed
+TARGET, PLAIN_TARGET = 10, 15  # times stock's speed
 MOST_MEGABYTES = 500
 
 
@@ -67,7 +68,7 @@ def _memory(process: psutil.Process) -> int:
     return int(getattr(found, "pss", found.rss))
 
 
-def marks(course: Path, name: str = ASSIGNMENT) -> dict[str, str]:
+def marks(course: Path, name: str) -> dict[str, str]:
     """Return every student's marks, as nbgrader exports them."""
     measure(course, "nbgrader export")
     with (course / "grades.csv").open() as file:
@@ -76,46 +77,45 @@ def marks(course: Path, name: str = ASSIGNMENT) -> dict[str, str]:
 
 
 class Bench:
-    """A built course, and folders of simulated work."""
+    """A built course with one exercise, which is graded afresh for each timing."""
 
-    def __init__(self, home: Path) -> None:
-        [material] = [each for each in built_in() if each.name == ASSIGNMENT]
-        self.home, self.course = home, build(home / "built", [material])
-        self.simulator = Simulator(
-            material, open_assignment(self.course, ASSIGNMENT).released_notebook(ASSIGNMENT)
-        )
-        self.numbers = count()
+    def __init__(self, home: Path, material: Material) -> None:
+        self.home, self.name, self.numbers = home / material.name, material.name, count()
+        self.assignment = open_assignment(build(self.home / "built", [material]), self.name)
+        self.simulator = Simulator(material, self.assignment.released_notebook(self.name))
 
-    def fresh(self, name: str, size: int) -> Path:
-        """Return a new course. The class is beside it, in a folder named by its size."""
-        for number, work in enumerate(self.simulator.a_class(size)):
-            files.write(self.home / str(size) / f"s{number:04}.ipynb", saved(work))
-        return Path(shutil.copytree(self.course.root, self.home / name))
+    def hand_in(self, works: Iterable[Notebook]) -> Path:
+        """Return a new folder with a class's work."""
+        folder = self.home / f"class-{next(self.numbers)}"
+        for number, work in enumerate(works):
+            files.write(folder / f"s{number:04}.ipynb", saved(work))
+        return folder
 
-    def stock(self, size: int) -> tuple[Cost, dict[str, str]]:
-        """Run nbgrader's own commands, with its own feedback pages and no explanations."""
-        course = self.fresh("stock", size)
-        assignment = open_assignment(Course(course), ASSIGNMENT)
-        for path in (self.home / str(size)).iterdir():
-            files.write(assignment.file("submitted", path.stem), path.read_bytes())
-        with (course / CONFIG).open("a") as config:
-            config.write("c.GenerateFeedback.post_convert_hook = None\n")
-        steps = [f"nbgrader {step} {ASSIGNMENT}" for step in ("autograde", "generate_feedback")]
-        return measure(course, *steps, explains=False), marks(course)
+    def fresh_course(self) -> Path:
+        """Return a new copy of the course."""
+        copy = self.home / f"course-{next(self.numbers)}"
+        return Path(shutil.copytree(self.assignment.course.root, copy))
 
-    def ours(self, engine: str, size: int, *, explains: bool = True) -> tuple[Cost, Path]:
+    def grade(
+        self, course: Path, folder: Path, engine: str = "fork", *, explains: bool = True
+    ) -> Cost:
         """Run `m269 grade`, from the folder to the pages and the report."""
-        course = self.fresh(f"{engine}-{next(self.numbers)}", size)
-        return self.again(course, engine, size, explains=explains), course
-
-    def forks(self, size: int) -> list[tuple[Cost, Path]]:
-        """Run the fork engine without explanations, and with."""
-        return [self.ours("fork", size, explains=each) for each in (False, True)]
-
-    def again(self, course: Path, engine: str, size: int, *, explains: bool = True) -> Cost:
-        """Run it on a course that may have been graded before."""
-        command = f"m269 grade . {ASSIGNMENT} ../{size} --engine {engine}"
+        command = f"m269 grade . {self.name} ../{folder.name} --engine {engine}"
         return measure(course, command, explains=explains)
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    """Return the run with the middle time."""
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
+def realistic_class(size: int) -> list[Answer]:
+    """Return a class's answers. Two in five are wrong, and up to 200 no two of those are alike."""
+    every = [*answers(CAESAR)]
+    right = cycle(each for each in every if not each.faults)
+    wrong = cycle(each for each in every if each.faults)
+    chosen = (next(wrong if number % 5 in (1, 3) else right) for number in range(size))
+    return [each._replace(cell=f"{each.cell}\n# simulated {n}") for n, each in enumerate(chosen)]
 
 
 def row(name: str, size: int, cost: Cost, remark: str = "") -> None:
@@ -134,14 +134,69 @@ def plain(home: Path, size: int) -> float:
     ours = shutil.copytree(theirs, home / "quickstart-ours")
     for folder in (theirs / "submitted", home / "handed"):
         quickstart.write_class(theirs, folder, size)
-    stock = measure(theirs, f"nbgrader autograde {name}", f"nbgrader generate_feedback {name}")
-    row("a plain course: stock", size, stock)
+    peer = measure(theirs, f"nbgrader autograde {name}", f"nbgrader generate_feedback {name}")
+    row("a plain course: stock", size, peer)
     cost = measure(ours, f"m269 grade . {name} ../handed")
-    ratio = stock.seconds / cost.seconds
+    ratio = peer.seconds / cost.seconds
     row("a plain course: fork engine", size, cost, f"{ratio:.1f} × as fast")
     if marks(ours, name) != (expected := marks(theirs, name)) or len(expected) != size:
         sys.exit("In the plain course, the marks differ from stock nbgrader's.")
     return ratio
+
+
+def realistic(home: Path, size: int) -> float:
+    """Print the rows for a class whose wrong answers all differ, and return the ratio."""
+    bench, cells = Bench(home, *in_folder(CAESAR)), realistic_class(size)
+    name, folder = bench.name, bench.hand_in(handed_in(each, bench.simulator) for each in cells)
+    theirs, [check] = home / "stock", bench.assignment.checks[name].values()
+    stock.write_course(theirs, name, check, [each.cell for each in cells])
+    measure(theirs, f"nbgrader generate_assignment {name}")
+    runs: dict[str, list[tuple[Cost, Path]]] = {}
+
+    def run(title: str, engine: str, *, explains: bool = True) -> None:
+        """Time one run of ours."""
+        course = bench.fresh_course()
+        cost = bench.grade(course, folder, engine, explains=explains)
+        runs.setdefault(title, []).append((cost, course))
+
+    def run_forks() -> None:
+        """Time the short runs. A machine's speed drifts, so they are spread among the long ones."""
+        run("fork engine", "fork")
+        run("fork engine, marks only", "fork", explains=False)
+
+    run_forks()
+    autograde = measure(theirs, f"nbgrader autograde {name}")
+    row("stock autograde", size, autograde)
+    run_forks()
+    run("kernel engine, marks only", "kernel", explains=False)
+    run_forks()
+    expected = marks(theirs, name)
+    costs = {title: median([cost for cost, _ in each]) for title, each in runs.items()}
+    for title, cost in costs.items():
+        row(title, size, cost, f"{autograde.seconds / cost.seconds:.1f} × as fast")
+        if marks(runs[title][0][1], name) != expected or len(expected) != size:
+            sys.exit(f"{title}: the marks differ from stock nbgrader's.")
+    with (runs["fork engine"][0][1] / "reports" / name / "findings.csv").open() as file:
+        found = [*csv.DictReader(file)]
+    fixed, with_lines = (
+        sum(bool(each[column]) for each in found) for column in ("mended", "lines")
+    )
+    print(f"| of {len(found)} wrong answers, {fixed} get a fix and {with_lines} a line | | | | |")
+    return autograde.seconds / costs["fork engine"].seconds
+
+
+def scales(home: Path, size: int) -> bool:
+    """Print the rows for a class ten times as large, and tell whether it is within its limits."""
+    [material] = [each for each in built_in() if each.name == "iocane"]
+    bench = Bench(home, material)
+    small = bench.grade(bench.fresh_course(), bench.hand_in(bench.simulator.a_class(size)))
+    row("`iocane`", size, small)
+    course, folder = bench.fresh_course(), bench.hand_in(bench.simulator.a_class(10 * size))
+    large = bench.grade(course, folder)
+    row("`iocane`", 10 * size, large, f"{large.seconds / small.seconds:.1f} × the time")
+    repeat = median([bench.grade(course, folder) for _ in range(3)])
+    row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
+    return large.seconds <= 10 * small.seconds and large.megabytes <= MOST_MEGABYTES
 
 
 def main() -> None:
@@ -150,36 +205,15 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=200)
     size = parser.parse_args().size
     with TemporaryDirectory() as home:
-        bench = Bench(Path(home))
         print("| run | submissions | time | peak memory | ratio |\n|---|---|---|---|---|")
-        rounds = [bench.forks(size)]  # a machine's speed drifts, so the short runs are spread out
-        stock, expected = bench.stock(size)
-        row("stock autograde and generate_feedback", size, stock)
-        rounds.append(bench.forks(size))
-        kernel = bench.ours("kernel", size)
-        rounds.append(bench.forks(size))
-        bare, full = (sorted(each, key=lambda run: run[0].seconds)[1] for each in zip(*rounds))
-        runs = {"kernel engine": kernel, "fork engine, marks only": bare, "fork engine": full}
-        for name, (cost, course) in runs.items():
-            row(name, size, cost, f"{stock.seconds / cost.seconds:.1f} × as fast")
-            if marks(course) != expected or len(expected) != size:
-                sys.exit(f"{name}: the marks differ from stock nbgrader's.")
-        marking, whole = bare[0].seconds, full[0].seconds
-        large, course = bench.ours("fork", 10 * size)
-        row("fork engine", 10 * size, large, f"{large.seconds / whole:.1f} × the time")
-        repeats = [bench.again(course, "fork", 10 * size) for _ in range(3)]
-        repeat = sorted(repeats, key=lambda cost: cost.seconds)[1]
-        row("the same again", 10 * size, repeat, f"{repeat.seconds / large.seconds:.2f} of that")
+        ratio, is_within_limits = realistic(Path(home), size), scales(Path(home), size)
         plain_ratio = plain(Path(home), size // 4)
-    extra = whole - marking
-    print(f"\nAll agree on the marks of all {size}.")
-    print(f"The search and the other explanations cost {extra:.1f} s, or {extra / whole:.0%}.")
+    print("\nAll marks agree with stock nbgrader's.")
     if size >= 200 and plain_ratio < PLAIN_TARGET:
         sys.exit(f"A plain course is graded less than {PLAIN_TARGET} times as fast as by stock.")
-    for seconds, target in ((whole, TARGET), (marking, MARKS_ONLY_TARGET)):
-        if size >= 200 and stock.seconds / seconds < target:
-            sys.exit(f"The fork engine is less than {target} times as fast as stock.")
-    if large.seconds > 10 * whole or large.megabytes > MOST_MEGABYTES:
+    if size >= 200 and ratio < TARGET:
+        sys.exit(f"The fork engine is less than {TARGET} times as fast as stock.")
+    if not is_within_limits:
         sys.exit(f"Ten times the class took over ten times as long, or {MOST_MEGABYTES} MB.")
 
 

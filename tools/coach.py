@@ -13,7 +13,7 @@ from m269_grader.course.assignment import Assignment
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
 from tools import handout
-from tools.fixes import TEXTBOOK, Answer, answers, handed_in, marked
+from tools.samples import TEXTBOOK, Answer, answers, handed_in, marked
 
 TARGET = 0.9  # of the fixes found in the notebook must pass the hidden cases
 MOST_EXTRA = {"passing": 0.3, "failing": 3.0}  # seconds
