@@ -8,7 +8,7 @@
 - A *variant* is a tier and new text for one node. Putting it in the node's place makes an edit.
 - A `Slot` is a place between statements, where another could go.
 
-The search calls the `edits` function of five modules:
+`proposing` calls the `edits` function of five modules:
 
     expressions  changes one expression, with `operators`, `names`, `constants`, `calls`, `wrapping`
     statements   changes one statement, or leaves it to `moving` and `adding`
