@@ -31,6 +31,16 @@ def afterwards(codes: list[Code]) -> list[str]:
     return [f"codes = {codes}\n{call(reply, 'codes')}\ncodes" for reply in POSSIBLE[:3]]
 
 
+def unfiltered(calls: list[str]) -> list[Case]:
+    """Return these calls as cases that prove nothing, since `sorted(candidates)` passes them."""
+    return [Case(each, visible=True) for each in calls]
+
+
+def among_decoys(reply: tuple[int, int]) -> list[Code]:
+    """Return a match between two codes with lower counts, which even a faulty filter rejects."""
+    return [GROUPS[2, 0][0], GROUPS[reply][len(GROUPS[reply]) // 2], GROUPS[2, 0][-1]]
+
+
 def shuffled(seed: int, size: int) -> list[Code]:
     """Return the same `size` codes in the same random order each time."""
     random = Random(seed)
@@ -48,18 +58,21 @@ REQUIREMENTS = [
     ),
     Requirement(
         "only the given candidates are searched",
-        [call(reply, GROUPS[reply][:1]) for reply in POSSIBLE]
+        unfiltered([call(reply, GROUPS[reply][:1]) for reply in POSSIBLE])
         + [call(reply, GROUPS[other][:1]) for reply, other in permutations(POSSIBLE, 2)]
         + [unless_error(call((4, 4), []), [])]
+        + [call(reply, among_decoys(reply)) for reply in POSSIBLE if reply[0] > 2 and reply[1]]
         + [call(reply, ONE_OF_EACH) for reply in POSSIBLE]
         + [call((3, 0), shuffled(n, 20), CODES[47 * n]) for n in range(7)],
         read=judges.any_or_none,
     ),
     Requirement(
         "the result is in ascending order",
-        [call((3, 3), list(codes)) for n in (2, 3) for codes in permutations(GROUPS[3, 3][:n])]
-        + [call(reply, GROUPS[reply][:12][::-1]) for reply in POSSIBLE[1:]]
-        + [call((3, 1), shuffled(1, 60)), call((3, 0), "candidates[::-1]")],
+        unfiltered(
+            [call((3, 3), [*codes]) for n in (2, 3) for codes in permutations(GROUPS[3, 3][:n])]
+            + [call(reply, GROUPS[reply][:12][::-1]) for reply in POSSIBLE[1:]]
+            + [call((3, 1), shuffled(1, 60)), call((3, 0), "candidates[::-1]")]
+        ),
         read=judges.ascending,
     ),
     Requirement(

@@ -28,21 +28,31 @@ def some(size: int, length: int, seed: int) -> list[str]:
     return shuffled(every(length), seed)[:size]
 
 
+def ordering(codes: list[str]) -> Case:
+    """Return the case for these codes. It proves nothing if a copy or its reverse would pass."""
+    return Case(f"in_order({codes})", visible=sorted(codes) in (codes, codes[::-1]))
+
+
 LISTS = [[*each] for n in (2, 3) for each in permutations(["BY", "GR", "RO"][:n])]
+LISTS += [["OG", "BB", "YR"], ["V", "B", "G"], ["GO", "YB", "RR", "VO"]]
 LISTS += [some(size, length, size) for length in (2, 3) for size in (4, 5, 6, 9, 20)]
 LISTS += [["RYB", "RYG", "RGY"], every(3, "RB"), every(3, "BR"), some(40, 4, 0)]
 REPEATS = [["RB", "RB"], ["RB", "GG", "RB"], ["GG", "RB", "GG", "GG"], ["Y", "O", "B"] * 3]
 REPEATS += [shuffled(some(size, 2, size) * 2, size) for size in (2, 3, 5)]
+# The middle two are the same in either direction, so a sort that descends shows that it is a sort.
+MIDDLES = [
+    f"in_order({['BY', twice, 'YB', twice]})[1:3]" for twice in ("GG", "GR", "OB", "OV", "RO", "VY")
+]
 
 IN_ORDER = [
     Requirement(
         "different codes come out in ascending order",
-        [f"in_order({codes})" for codes in [[], ["RB"], *LISTS]],
+        [ordering(codes) for codes in [[], ["RB"], *LISTS]],
         weight=2,
     ),
     Requirement(
-        "a repeated code is kept each time",
-        [f"in_order({codes})" for codes in REPEATS],
+        "a repeated code is kept each time, beside its copies",
+        [Case(f"in_order({codes})", visible=True) for codes in REPEATS] + MIDDLES,
         read=sorted,
     ),
     Requirement(

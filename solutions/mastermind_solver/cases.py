@@ -48,10 +48,16 @@ REPLY = [
 ]
 
 
-def games(sizes: list[int]) -> list[str]:
+def game(hidden: Code, codes: list[Code]) -> Case:
+    """Return the case for a game. It proves nothing if a copy or a plain slice would pass."""
+    is_slice = play_first(hidden, codes) in (codes, codes[:1], codes[:-1])
+    return Case(f"play_first({hidden}, {listed(codes)})", visible=is_slice)
+
+
+def games(sizes: list[int]) -> list[Case]:
     """Return a game for each hidden code in lists of these sizes."""
     lists = [sorted(sample(n, size, GROUPS[3, 2])) for n, size in enumerate(sizes)]
-    return [f"play_first({hidden}, {listed(codes)})" for codes in lists for hidden in codes]
+    return [game(hidden, codes) for codes in lists for hidden in codes]
 
 
 PLAY_FIRST = [
@@ -59,7 +65,7 @@ PLAY_FIRST = [
     Requirement(
         "each guess is the first candidate that fits every reply so far",
         games([3, 4, 6, 12])
-        + [f"play_first({hidden}, CODES[:])" for hidden in sample(2, 12)]
+        + [game(hidden, CODES) for hidden in sample(2, 12)]
         + [Case(f"play_first({hidden}, CODES[:])", visible=True) for hidden in CODES[::359]],
         weight=2,
     ),

@@ -99,6 +99,31 @@ def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(runne
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "header", "idle", "kept"),
+    [
+        (
+            "mastermind",
+            "filter_candidates(guess, col, pos, codes)",
+            "sorted(codes)",
+            {"the positions are ignored": 2, "one matching count is enough": 2},
+        ),
+        ("mastermind_index", "in_order(codes)", "codes[:]", {"the order is descending": 2}),
+        ("mastermind_solver", "play_first(hidden, codes)", "codes", {"the replies are ignored": 2}),
+    ],
+)
+def test_a_copy_earns_nothing_but_an_attempt_with_one_mistake_keeps_marks(
+    runner, built, name, header, idle, kept
+):
+    function = header.partition("(")[0]
+    texts = {title: text for _, title, text in simulator(built, name).mistakes() if title in kept}
+    texts["idle"] = f"def {header}:\n    return {idle}"
+    works = {title: work(built, name, **{function: text}) for title, text in texts.items()}
+    found = scored(runner, built, name, works)
+    assert {title: found[title][function].result.score for title in texts} == kept | {"idle": 0}
+
+
+@pytest.mark.slow
 def test_importing_the_answers_scores_nothing(runner, built):
     answers = {f: f"from solutions.iocane import {f}" for f in simulator(built).right()}
     results = tiny.results(runner, built, {"s": work(built, **answers)}, "iocane")["s"]
