@@ -103,12 +103,16 @@ NEXT_PLACEMENT = [
         read=str,
     ),
     Requirement(
-        "the cup is not a number, and asking again gives the same cup",
+        "the cup is not a number, and no count is changed",
         [placing({"2": counts}, "2") for counts in ([0, 1], [1, 0])]
         + [unless_error(placing(counts, "2"), "2") for counts in ({"2": [1, 1]}, {}, {"1": [0, 1]})]
         + [
             f"counts = {{'1': {counts}}}\nnext_placement(counts, '1'), next_placement(counts, '1')"
             for counts in ([0, 1], [1, 0], [1, 1])
+        ]
+        + [
+            f"counts = {{'1': {counts}}}\nnext_placement(counts, '1')\ncounts"
+            for counts in ([1, 2], [2, 1], [3, 3], [9, 4])
         ],
         read=judges.is_steady,
         side_effect=True,
@@ -229,7 +233,7 @@ PLAY_INTERACTIVE = [
             for run in ["", "1", "12121"]
             for last in ["q", "", "0", "3", "12", "stop", "-1", "1.0"]
         ]
-        + [game("12" * 60, 2)],
+        + [game("12" * pairs, 2) for pairs in (26, 30, 51, 60)],
         read=judges.ending,
     ),
 ]

@@ -46,8 +46,13 @@ def is_no_list(result: Any) -> bool:
     return not isinstance(result, list)
 
 
-def is_steady(result: Any) -> bool:
-    """Tell whether a cup is no number, which `str` lets through, or two cups are the same."""
+def is_steady(result: Any) -> Any:
+    """Tell whether a cup is no number, which `str` lets through, or two cups are the same.
+
+    A dictionary of counts is read as it is.
+    """
+    if isinstance(result, dict):
+        return result
     return result[0] == result[1] if isinstance(result, tuple) else not isinstance(result, int)
 
 

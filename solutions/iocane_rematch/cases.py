@@ -1,6 +1,6 @@
 """The hidden cases: every small input, and seeded large ones."""
 
-from itertools import product
+from itertools import permutations, product
 
 from solutions import Check, Requirement
 from solutions.iocane.cases import runs, seeded
@@ -50,6 +50,11 @@ RECORD_ALL = [
             recording({"": [3, 4], "1": [1, 2], "12": [0, 1]}, run, guess, 2)
             for run in runs([2])
             for guess in "12"
+        ]
+        + [
+            f"counts = {{}}\nrecord_all(counts, {first!r}, '1', 2)\n"
+            f"record_all(counts, {second!r}, '2', 2)\ncounts"
+            for first, second in permutations(["11", "12", "21"], 2)
         ],
     ),
 ]
@@ -61,6 +66,7 @@ def placing(pattern_dict: Counts, history: str, longest: int) -> str:
 
 
 DECIDED = [[0, 1], [1, 0], [2, 3], [10, 9]]
+LONG = "1121222112121"
 
 FALLBACK_PLACEMENT = [
     Requirement(
@@ -71,8 +77,15 @@ FALLBACK_PLACEMENT = [
             for a, b, c in product(DECIDED[:2], DECIDED[:2], DECIDED)
             for n in (1, 2)
         ]
+        + [placing({"1": [0, 1], "21": [1, 0]}, run, n) for run in ("21", "121") for n in (3, 4, 5)]
         + [
-            placing({"1": [0, 1], "21": [1, 0]}, run, n) for run in ("21", "121") for n in (3, 4, 5)
+            placing({"": clear, "1": clear, "21": close}, "21", 2)
+            for clear, close in [([9, 0], [1, 2]), ([0, 9], [2, 1]), ([1, 7], [30, 29])]
+        ]
+        + [
+            placing({LONG[1 - n :]: counts[::-1], LONG[-n:]: counts}, LONG, n)
+            for n in (3, 4, 6, 12)
+            for counts in DECIDED[:2]
         ],
     ),
     Requirement(
@@ -99,6 +112,16 @@ FALLBACK_PLACEMENT = [
         [placing(counts, run, 2) for counts in ({}, {"": [1, 1]}) for run in runs(range(3))]
         + [placing({"2": [0, 1]}, "21", 2), placing({"1": [0, 1]}, "1", 0)]
         + [placing({"": counts}, "", n) for counts in DECIDED for n in (0, 2)],
+        weight=0.5,
+    ),
+    Requirement(
+        "no count is changed",
+        [
+            f"counts = {{'': {first}, '1': {second}}}\nfallback_placement(counts, '1', 1)\ncounts"
+            for first, second in product([[3, 5], [5, 3]], [[1, 2], [2, 1], [2, 2]])
+        ],
+        weight=0.5,
+        side_effect=True,
     ),
 ]
 
@@ -110,7 +133,8 @@ WIN_RATE = [
     Requirement(
         "the poisoner learns from each guess, after choosing its cup",
         [f"win_rate({run!r}, {n})" for run in runs([5]) for n in (1, 2)]
-        + [f"win_rate({seeded(n, 60)!r}, {n})" for n in range(7)],
+        + [f"win_rate({seeded(n, 60)!r}, {n})" for n in range(7)]
+        + [f"win_rate({('1' * n + '2') * 3!r}, {n})" for n in (7, 11)],
         weight=2,
     ),
     Requirement(
@@ -122,6 +146,7 @@ WIN_RATE = [
 FIXED = "'1212211'"
 RANDOM = "''.join(dice.choices('12', k=15))"
 UNEVEN = "''.join(dice.choices('12', k=dice.choice([3, 7])))"
+REPEATING = "dice.choice(['1', '2', '22'])"
 
 
 def playing(guesses: str, lengths: list[int], games: int, seed: int) -> str:
@@ -138,7 +163,8 @@ TOURNAMENT = [
     ),
     Requirement(
         "the rate is the mean over the games",
-        [playing(guesses, [1], games, 0) for guesses in (FIXED, UNEVEN) for games in (2, 3, 5)],
+        [playing(guesses, [1], games, 0) for guesses in (FIXED, UNEVEN) for games in (2, 3, 5)]
+        + [playing(REPEATING, [1], games, 0) for games in (7, 25)],
         agree=judges.same_rates,
     ),
     Requirement(

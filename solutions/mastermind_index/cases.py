@@ -37,6 +37,9 @@ LISTS = [[*each] for n in (2, 3) for each in permutations(["BY", "GR", "RO"][:n]
 LISTS += [["OG", "BB", "YR"], ["V", "B", "G"], ["GO", "YB", "RR", "VO"]]
 LISTS += [some(size, length, size) for length in (2, 3) for size in (4, 5, 6, 9, 20)]
 LISTS += [["RYB", "RYG", "RGY"], every(3, "RB"), every(3, "BR"), some(40, 4, 0)]
+LISTS += [["R", "BG"], ["RB", "R"], ["GO", "Y", "BRV"], ["RBG", "R", "RB"], ["O", "GG", "G", "OB"]]
+LISTS += [[start + end for end in "RBY"] for start in ("OGYV", "RRGYBV", "GO" * 6)]
+LISTS += [shuffled(some(4, 1, 0) + some(6, 2, 0) + some(6, 3, 0), 0), every(3)[::-3]]
 REPEATS = [["RB", "RB"], ["RB", "GG", "RB"], ["GG", "RB", "GG", "GG"], ["Y", "O", "B"] * 3]
 REPEATS += [shuffled(some(size, 2, size) * 2, size) for size in (2, 3, 5)]
 # The middle two are the same in either direction, so a sort that descends shows that it is a sort.
@@ -70,6 +73,29 @@ def filled(guess: str, codes: list[str], *then: str) -> str:
     return "\n".join([f"index = Index({guess!r})", *adds, *then])
 
 
+def thinned(guess: str, reply: Reply, codes: list[str]) -> str:
+    """Return a script that lists some codes, and again after removing every other one.
+
+    To remove arbitrary codes from a set is then seldom right by luck.
+    """
+    listing = f"sorted(index.matching{reply})"
+    removals = [f"for code in {sorted(codes)[1::2]}:", "    index.remove(code)"]
+    return filled(guess, codes, f"index.matching{reply}", *removals, listing)
+
+
+def keeping_order(guess: str, reply: Reply, codes: list[str]) -> Case:
+    """Return the case in which the other codes stay in their order, right or wrong as that is."""
+    before = f"first, *others = index.matching{reply}"
+    code = filled(guess, codes, before, "index.remove(first)", f"index.matching{reply} == others")
+    return Case(code, visible=True)
+
+
+def removed_after_a_repeat(guess: str, reply: Reply, codes: list[str]) -> str:
+    """Return a script that sees how far one removal lowers the count, however a repeat counts."""
+    before, after = f"before = index.count{reply}", f"before - index.count{reply}"
+    return filled(guess, [*codes, codes[0]], before, f"index.remove({codes[0]!r})", after)
+
+
 def groups(guess: str, codes: list[str]) -> dict[Reply, list[str]]:
     """Return the codes that give each reply."""
     found: dict[Reply, list[str]] = {}
@@ -90,28 +116,60 @@ def sets(*sizes: int, seed: int) -> Iterator[tuple[str, Reply, list[str]]]:
 
 MIXED = [(guess, some(12, len(guess), n)) for n, guess in enumerate(["GO", "VRV", "RBOG"])]
 COMMON = [(g, codes, r) for g, codes in MIXED for r, fit in groups(g, codes).items() if fit[1:]]
+# Replies whose two counts have the same sum, or the same digits, must be kept apart.
+ALIKE = [
+    ("RB", ["BR", "RG"]),
+    ("GO", ["GG", "OG", "YO"]),
+    ("RBG", ["RGB", "RBY"]),
+    ("RBOG", ["BOGR", "RBYY", "ROBY"]),
+]
+# The shortest guess, and long ones: a table of a fixed size has no room for their replies.
+EXTREMES = [
+    ("R", ["R", "B", "G"]),
+    ("RRGYBVO", ["RRGYBVO", "ORRGYBV", "RRGYBVV"]),
+    ("RGBYOV" * 2, ["RGBYOVRGBYRR", "GBYOVRGBYOVG"]),
+    ("RG" * 15, ["RG" * 15]),
+]
 SETUP = """\
 from itertools import islice, product
 def first_codes(n, among):
     return [''.join(pegs) for pegs in islice(product(among, repeat=6), n)]
 """
 REFUSED = "try:\n    index.remove({!r})\nexcept ValueError:\n    pass"
-NONE_FIT = (
-    "try:\n    index.count(1, 1)\nexcept Exception:  # another requirement marks that\n    pass"
-)
-LARGE = "index = Index('RRRRRR')\nfor code in first_codes(n, 'BGOVY'):\n    index.add(code)"
+CHANGES_EMPTY = """\
+try:
+    index.matching(1, 0).append({!r})
+    result = index.matching(1, 0)
+except Exception:  # another requirement marks that
+    result = []
+result"""
+# One reply has many codes. The other has one, which a search would reach last.
+LARGE = """\
+index = Index('RRRRRR')
+for code in first_codes(n, 'BGOVY'):
+    index.add(code)
+index.add('RYYYYY')"""
 
 INDEX = [
     Requirement(
         "count gives the number of codes that fit a reply",
         [filled(guess, codes, f"index.count{r}") for guess, r, codes in sets(1, 2, 3, seed=0)]
-        + [filled(guess, codes, f"index.count{reply}") for guess, codes, reply in COMMON],
+        + [filled(guess, codes, f"index.count{reply}") for guess, codes, reply in COMMON]
+        + [
+            filled(guess, codes, f"index.count{reply}")
+            for guess, codes in [*ALIKE, *EXTREMES]
+            for reply in groups(guess, codes)
+        ],
         weight=2,
     ),
     Requirement(
         "matching lists those codes, in ascending order",
         [filled(g, codes, f"index.matching{r}") for g, r, codes in sets(1, 2, 3, 6, seed=1)]
-        + [filled(guess, codes, f"index.matching{reply}") for guess, codes, reply in COMMON],
+        + [filled(guess, codes, f"index.matching{reply}") for guess, codes, reply in COMMON]
+        + [
+            filled(guess, codes, f"index.matching{r}", f"index.add({late!r})", f"index.matching{r}")
+            for guess, r, (*codes, late) in sets(2, seed=7)
+        ],
         weight=2,
     ),
     Requirement(
@@ -146,7 +204,10 @@ INDEX = [
                 (1, [], "sorted(index.matching{})"),
                 (-1, [f"index.add({codes[-1]!r})"], "index.count{}"),
             ]
-        ],
+        ]
+        + [keeping_order(*each) for each in sets(3, seed=9)][:2]
+        + [removed_after_a_repeat(*each) for each in sets(1, seed=8)]
+        + [thinned(*each) for each in sets(6, seed=9)],
         weight=2,
     ),
     Requirement(
@@ -167,11 +228,17 @@ INDEX = [
             filled(guess, [code], change, f"len(index.matching{reply})")
             for guess, reply, (code, other) in sets(2, seed=5)
             for change in (f"index.matching{reply}.clear()", f"Index({guess!r}).add({other!r})")
-        ],
+        ]
+        + [
+            filled(guess, [], *steps, f"len(index.matching{reply})")
+            for guess, reply, [code] in sets(1, seed=10)
+            for steps in permutations([f"index.add({code!r})", f"Index({'V' * len(guess)!r})"])
+        ]
+        + [filled(guess, [], CHANGES_EMPTY.format(guess)) for guess in ("RB", "RRG")],
     ),
     Requirement(
         "count takes constant time",
-        [Growth(f"{NONE_FIT}\nindex.count(0, 0)", setup=LARGE, at_most="1")],
+        [Growth("index.count(0, 0), index.count(1, 1)", setup=LARGE, at_most="1")],
         weight=2,
     ),
 ]

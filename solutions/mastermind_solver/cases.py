@@ -60,12 +60,14 @@ def games(sizes: list[int]) -> list[Case]:
     return [game(hidden, codes) for codes in lists for hidden in codes]
 
 
+HARDEST = [tuple(word) for word in ("GROV", "RVOB", "YRVG")]  # each takes six guesses
+
 PLAY_FIRST = [
     Requirement("games with one or two candidates", games([1, 2, 2])),
     Requirement(
         "each guess is the first candidate that fits every reply so far",
         games([3, 4, 6, 12])
-        + [game(hidden, CODES) for hidden in sample(2, 12)]
+        + [game(hidden, CODES) for hidden in [*sample(2, 12), *HARDEST]]
         + [Case(f"play_first({hidden}, CODES[:])", visible=True) for hidden in CODES[::359]],
         weight=2,
     ),
@@ -124,6 +126,9 @@ def choosing(name: str, found: Choice) -> str:
 
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
+LARGEST = (GROUPS[3, 0], GROUPS[3, 0])  # the most that one guess can leave
+# In each of these, a guess with slightly less entropy would win a tie with the best.
+CLOSE = [choice(seed, size, 4) for seed, size in [(31, 10), (50, 18), (78, 18), (14, 22)]]
 ENDGAMES = [choice(seed, size, 3) for size in (1, 2) for seed in range(4)]
 OTHERS = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10, 24)]
 
@@ -139,7 +144,10 @@ MIXED = [(each, tied) for each, tied in TIES if len({guess in each[0] for guess 
 KNUTH_GUESS = [
     Requirement(
         "the largest group is as small as it can be",
-        [Case(choosing("knuth_guess", each), also=tied) for each, tied in ties([*SMALL, *LARGE])],
+        [
+            Case(choosing("knuth_guess", each), also=tied)
+            for each, tied in ties([*SMALL, LARGEST, *LARGE])
+        ],
         weight=3,
     ),
     Requirement(
@@ -151,7 +159,8 @@ KNUTH_GUESS = [
     ),
     Requirement(
         "a best guess is chosen, and further ties go to the first in ascending order",
-        [
+        [Case(choosing("knuth_guess", (two, two)), visible=True) for two, _ in ENDGAMES[-2:]]
+        + [
             choosing("knuth_guess", each)
             for each, tied in TIES
             if len(tied) > 1 and (each, tied) not in MIXED
@@ -179,7 +188,10 @@ ENTROPY = [
 ENTROPY_GUESS = [
     Requirement(
         "no guess has a greater entropy, give or take rounding",
-        [Case(choosing("entropy_guess", c), also=best(c, entropy)) for c in [*SMALL, *LARGE]],
+        [
+            Case(choosing("entropy_guess", each), also=best(each, entropy))
+            for each in [*SMALL, *CLOSE, *LARGE]
+        ],
         weight=2,
     ),
     Requirement(

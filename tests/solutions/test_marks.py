@@ -7,8 +7,8 @@ import pytest
 from m269_grader.demo.students import Simulator
 from m269_grader.diagnosis.mistakes import recognise
 from tests import tiny
-from tests.helpers import MATERIALS, cell, simulator, work
-from tests.solutions import right_answers
+from tests.helpers import MATERIALS, cell, edited, simulator, work
+from tests.solutions import nearly_right, right_answers
 from tests.solutions.restyled import BY_HAND, restyled
 from tests.solutions.scoring import above_a_fifth, scored
 
@@ -63,6 +63,21 @@ def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(runner, bui
         # A page names no mistake beside any of these.
         assert not (result.breach or result.faulty_helpers)
         assert not any(each.failure and each.failure.cause for each in result.requirements)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [each for each in MATERIALS if each != "mastermind"])
+def test_an_answer_that_is_wrong_on_a_few_inputs_loses_some_marks_and_keeps_some(
+    runner, built, name
+):
+    ways = getattr(nearly_right, name.upper())
+    works = {
+        way: work(built, name, **{function: edited(built, function, *changes, name=name)})
+        for way, (function, *changes) in ways.items()
+    }
+    found = scored(runner, built, name, works)
+    results = {way: found[way][function].result for way, (function, *_) in ways.items()}
+    assert [way for way, each in results.items() if not 0 < each.score < each.out_of] == []
 
 
 def test_the_first_two_exercises_name_at_least_30_mistakes():
