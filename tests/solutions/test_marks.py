@@ -7,8 +7,8 @@ import pytest
 from m269_grader.demo.students import Simulator
 from m269_grader.diagnosis.mistakes import recognise
 from tests import tiny
-from tests.helpers import MATERIALS, cell, simulator, work
-from tests.solutions import right_answers
+from tests.helpers import MATERIALS, cell, edited, simulator, work
+from tests.solutions import nearly_right, right_answers
 from tests.solutions.restyled import BY_HAND, restyled
 from tests.solutions.scoring import above_a_fifth, scored
 
@@ -65,6 +65,21 @@ def test_each_mistake_in_another_style_loses_marks_and_gets_its_name(runner, bui
         assert not any(each.failure and each.failure.cause for each in result.requirements)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [each for each in MATERIALS if each != "mastermind"])
+def test_an_answer_that_is_wrong_on_a_few_inputs_loses_some_marks_and_keeps_some(
+    runner, built, name
+):
+    ways = getattr(nearly_right, name.upper())
+    works = {
+        way: work(built, name, **{function: edited(built, function, *changes, name=name)})
+        for way, (function, *changes) in ways.items()
+    }
+    found = scored(runner, built, name, works)
+    results = {way: found[way][function].result for way, (function, *_) in ways.items()}
+    assert [way for way, each in results.items() if not 0 < each.score < each.out_of] == []
+
+
 def test_the_first_two_exercises_name_at_least_30_mistakes():
     materials = MATERIALS["iocane"], MATERIALS["mastermind"]
     assert sum(len(Simulator(each, each.notebook).mistakes()) for each in materials) >= 30
@@ -96,6 +111,31 @@ def test_a_constant_or_a_look_up_of_the_visible_rows_earns_a_fifth_at_most(runne
             f"table{n}": work(built, name, **look_up),
         }
     assert above_a_fifth(scored(runner, built, name, works), functions) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "header", "idle", "kept"),
+    [
+        (
+            "mastermind",
+            "filter_candidates(guess, col, pos, codes)",
+            "sorted(codes)",
+            {"the positions are ignored": 2, "one matching count is enough": 2},
+        ),
+        ("mastermind_index", "in_order(codes)", "codes[:]", {"the order is descending": 2}),
+        ("mastermind_solver", "play_first(hidden, codes)", "codes", {"the replies are ignored": 2}),
+    ],
+)
+def test_a_copy_earns_nothing_but_an_attempt_with_one_mistake_keeps_marks(
+    runner, built, name, header, idle, kept
+):
+    function = header.partition("(")[0]
+    texts = {title: text for _, title, text in simulator(built, name).mistakes() if title in kept}
+    texts["idle"] = f"def {header}:\n    return {idle}"
+    works = {title: work(built, name, **{function: text}) for title, text in texts.items()}
+    found = scored(runner, built, name, works)
+    assert {title: found[title][function].result.score for title in texts} == kept | {"idle": 0}
 
 
 @pytest.mark.slow
