@@ -106,6 +106,7 @@ def test(  # type: ignore[no-redef]
     text = _show(report)
     if report.has_failed:
         first, *rest = text.splitlines()[1:]
+        first = re.sub(f"^`{re.escape(name)}` ", "it ", first)
         summary = textwrap.wrap(f"{name}: {first}", 80, subsequent_indent="  ")
         _raise_if_strict(text, [*summary, *rest], strict)
 
@@ -611,6 +612,7 @@ class Mismatch:
 
 
 SWAPPED = "The two values are right but swapped. Which comes first?"
+PRINTED = "The result was printed instead of returned. Use return."
 NOTHING_RETURNED = "Nothing was returned. Does every path return a value other than None?"
 MOST_TO_MATCH = 2000  # items. Pairing off those of longer collections would be slow
 
@@ -624,7 +626,7 @@ def near_miss(seen: Observation, expected: Any) -> str:
     actual = seen.value
     if actual is None:
         if was_printed(expected, seen.texts[0]):
-            return "The result was printed instead of returned. Use return."
+            return PRINTED
         return NOTHING_RETURNED
     if said := _array_difference(actual, expected):
         return said

@@ -75,6 +75,7 @@ class Evidence:
         outcomes: How each case went, in the author's order.
         shown: The failing case that the student is shown, if there is one.
         keeps_state: Whether an experiment has shown that earlier calls change its results.
+        fix_lines: The lines that a whole fix changes, if one was found.
     """
 
     name: str
@@ -82,6 +83,7 @@ class Evidence:
     outcomes: Sequence[Outcome]
     shown: Outcome | None = None
     keeps_state: bool = False
+    fix_lines: Sequence[int] = ()
 
     @cached_property
     def failed(self) -> list[Outcome]:

@@ -26,6 +26,7 @@ class Kind(Enum):
     KNOWN_MISTAKE = "known mistake"
     EVERY_INPUT = "every input"
     ERROR = "error"
+    PITFALL = "pitfall"
     TOO_SLOW = "too slow"
     TRAIT = "trait"
     REQUIREMENT = "requirement"

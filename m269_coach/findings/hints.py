@@ -35,7 +35,8 @@ def with_mistakes(found: list[Finding], named: list[Finding], evidence: Evidence
     and so goes on to an error, only looks like code that forgot that case.
     """
     kinds = {finding.kind for finding in found}
-    goes_on = Kind.NO_RESULT in kinds and evidence.shown and not evidence.shown.seen.has_returned
+    has_errors = any(not each.seen.has_returned for each in evidence.failed)
+    goes_on = Kind.NO_RESULT in kinds and has_errors
     return found if Kind.WORDING in kinds or goes_on else [*found, *named]
 
 

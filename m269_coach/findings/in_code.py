@@ -1,4 +1,4 @@
-"""Causes at a line of the student's code. Each is told only if a failing case ran into it."""
+"""Causes at a line of the student's code. Most are told only if a failing case ran into it."""
 
 import ast
 import builtins
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from m269_coach.findings import stubs
+from m269_coach.findings import pitfalls, stubs
 from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.returns_none import IN_PLACE, why_none
@@ -34,6 +34,9 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
     if shown := evidence.shown:
         for finding in (*_error(evidence, shown), *_returned_none(evidence, shown)):
             yield replace(finding, evidence=shown.case.code)
+    for finding in pitfalls.findings(evidence.code):
+        if not evidence.fix_lines or finding.lines[0] in evidence.fix_lines:
+            yield finding
 
 
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:
@@ -121,6 +124,10 @@ def _kept_state(evidence: Evidence) -> Finding:
     for owner in evidence.code:
         for text, topic, line in (*_class_data(owner), *_defaults(owner), *_globals(owner)):
             return owner.finding(Kind.KEPT_STATE, text, topic, line)
+    passed = [(owner, each) for owner in evidence.code for each in _passed_on(owner, evidence)]
+    if len(passed) == 1:  # so nothing else can be what is kept
+        [(owner, (text, topic, line))] = passed
+        return owner.finding(Kind.KEPT_STATE, text, topic, line)
     text = (
         f"`{evidence.name}` keeps something from one call to the next, which changes its results."
     )
@@ -152,11 +159,37 @@ def _defaults(owner: OwnCode) -> Iterator[tuple[str, str, int]]:
     for function in stubs.functions_in(owner.tree):
         for parameter, value in zip(function.args.args[::-1], function.args.defaults[::-1]):
             if isinstance(value, MUTABLE) and parameter.arg in _changed_in(function):
-                text = (
-                    f"All calls share `{parameter.arg}`, because line {value.lineno} makes its "
-                    "default value just once."
-                )
-                yield text, "all calls share a default value", value.lineno
+                yield _shared_default(parameter.arg, value.lineno)
+
+
+def _shared_default(name: str, line: int) -> tuple[str, str, int]:
+    """Return the words and the line for a parameter whose default value is changed."""
+    text = f"All calls share `{name}`, because line {line} makes its default value just once."
+    return text, "all calls share a default value", line
+
+
+def _passed_on(owner: OwnCode, evidence: Evidence) -> Iterator[tuple[str, str, int]]:
+    """Yield the words and the line for each default value or global that another function gets."""
+    for function in stubs.functions_in(owner.tree):
+        nodes = [*ast.walk(function)]
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        lines = {
+            argument.id: argument.lineno
+            for call in calls
+            if isinstance(call.func, ast.Name) and call.func.id not in vars(builtins)
+            for argument in call.args
+            if isinstance(argument, ast.Name)
+        }
+        for parameter, value in zip(function.args.args[::-1], function.args.defaults[::-1]):
+            if isinstance(value, MUTABLE) and parameter.arg in lines:
+                yield _shared_default(parameter.arg, value.lineno)
+        local = {*_assigned_in(function), *(n.arg for n in nodes if isinstance(n, ast.arg))}
+        for name in sorted(lines.keys() - local - {each.name for each in evidence.code}):
+            text = (
+                f"Line {lines[name]} passes the global `{name}` to another function, and each call "
+                "starts from what earlier ones left."
+            )
+            yield text, "a global variable is kept between calls", lines[name]
 
 
 def _globals(owner: OwnCode) -> Iterator[tuple[str, str, int]]:

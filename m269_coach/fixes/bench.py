@@ -141,7 +141,7 @@ class Bench:
         """Start afresh, with `text` as the snippet at that place. Tell whether it compiles."""
         self.work += 200 + len(text)
         try:
-            version = _compiled.__wrapped__(text, FILE)
+            version = _compiled(text, FILE)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
         for restore in self._restorers:

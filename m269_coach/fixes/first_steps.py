@@ -4,8 +4,7 @@ Many edits put one case right by luck. But if a change comes near to a fix, each
 probably at a fault. So the versions that came closest are the *guides*, and their parts are tried.
 """
 
-from collections.abc import Sequence
-from time import monotonic
+from collections.abc import Callable, Sequence
 
 from m269_coach.fixes.bench import PASSED, Result
 from m269_coach.fixes.likeness import drift, has_foreign_call
@@ -19,7 +18,10 @@ MOST_WORK = 1_500_000
 
 
 def first_steps(
-    screener: Screener, roots: Sequence[Version], closer: Sequence[Version], deadline: float
+    screener: Screener,
+    roots: Sequence[Version],
+    closer: Sequence[Version],
+    is_late: Callable[[], bool],
 ) -> list[Found]:
     """Return the likeliest first steps, and then the best of the `roots` as it stands."""
     cases = [
@@ -34,7 +36,7 @@ def first_steps(
 
     guides: list[Version] = []
     for version in sorted(closer, key=lambda each: -_promise(each, screen))[:MOST_GUIDES]:
-        if len(guides) < 2 or (screener.work < end and monotonic() < deadline):
+        if len(guides) < 2 or (screener.work < end and not is_late()):
             passed(version)
             guides.append(version)
     guides.sort(key=lambda each: _strangeness(each, screener.model_text) - _promise(each, cases))
@@ -47,7 +49,7 @@ def first_steps(
         if steps:
             best = min(steps, key=lambda part: (part.cost, -len(passed(part))))
             found.setdefault(best.text, Found(best.start, [best.text], is_whole=False))
-        if len(found) == MOST_FOUND or screener.work > end + MOST_WORK or monotonic() > deadline:
+        if len(found) == MOST_FOUND or screener.work > end + MOST_WORK or is_late():
             break
     root = max(roots, key=lambda version: len(passed(version)))
     return [*found.values(), Found(root.start, [], is_whole=False)]

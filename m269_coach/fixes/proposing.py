@@ -16,25 +16,34 @@ from m269_coach.fixes.trying import FAILING, Screener, Version
 EDIT_WORK = 20  # what making an edit costs, in steps
 MOST_HELPFUL = 30
 
+Change = tuple[str, str]  # the lines that an edit takes out, and those that it puts in
+
+
+def change_of(parent: Version, text: str) -> Change:
+    """Return an edit in a form that is the same for any version that has those lines."""
+    lines = parent.text.split("\n")
+    start, end, new = change_between(lines, text.split("\n"))
+    above = lines[start - 1 : start] if start == end else []  # a new line is known by its place
+    return _framed([*above, *lines[start:end]]), _framed([*above, *new])
+
 
 class Lessons:
-    """The edits that have helped some version. Each may well help a version with another edit."""
+    """What edits have done to other versions. Each will probably do the same to the next."""
 
     def __init__(self) -> None:
-        self.helpful: dict[tuple[str, str], tuple[float, int]] = {}  # a rank and a tier for each
+        self.helpful: dict[Change, tuple[float, int]] = {}  # a rank and a tier for each
+        self.harmful: set[Change] = set()
         self.behaviours = Counter[object]()
 
-    def add(self, parent: Version, child: Version, tier: int) -> None:
-        """Note the lines that an edit takes out and puts in, and how much that gained."""
-        lines = parent.text.split("\n")
-        start, end, new = change_between(lines, child.text.split("\n"))
-        above = lines[start - 1 : start] if start == end else []  # a new line is known by its place
-        change = _framed([*above, *lines[start:end]]), _framed([*above, *new])
+    def add_helpful(self, parent: Version, child: Version, tier: int) -> None:
+        """Note an edit that came closer, and how much it gained."""
         gain = sum(
             each.closeness - parent.results[n].closeness for n, each in child.results.items()
         )
         self.behaviours[behaviour := tuple(each.summary for each in child.results.values())] += 1
-        self.helpful.setdefault(change, (self.behaviours[behaviour] - gain, tier))
+        self.helpful.setdefault(
+            change_of(parent, child.text), (self.behaviours[behaviour] - gain, tier)
+        )
 
     def helpful_edits(self, version: Version) -> Iterator[tuple[str, int]]:
         """Yield a version's text after each of the best edits that fits it, with its tier."""

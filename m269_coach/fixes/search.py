@@ -16,11 +16,11 @@ from time import monotonic, process_time
 from m269_coach.fixes.choosing import Chooser
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY
 from m269_coach.fixes.first_steps import first_steps
-from m269_coach.fixes.proposing import Lessons, Proposals
+from m269_coach.fixes.proposing import Lessons, Proposals, change_of
 from m269_coach.fixes.size import measure, tokens
 from m269_coach.fixes.task import Found, Task
 from m269_coach.fixes.trying import Effect, Screener, Version, closeness
-from m269_util import Caller
+from m269_util import Caller, timer
 
 # These are for code of up to SHORT tokens. Longer code has more edits, and gets more of each.
 PATIENCE = 1100  # edits to try without coming closer, or up to three times that if it is close
@@ -73,13 +73,14 @@ class Search:
         self.patience, self.most_work = scale * PATIENCE, scale * MOST_WORK
         self.most_tries, self.closest = 1.5 * self.patience, 0.0
         self.is_hurried = False
-        self.deadline = monotonic() + self.task.seconds
+        self.is_late = timer(self.task.seconds)
         self.queue: list[tuple[float, int, int, Version]] = []
         self.order = count()
         self.proposals: dict[Version, Proposals] = {}
         self.lessons = Lessons()
         self.tried: set[tuple[int, str]] = set()
         self.kept: list[Version] = []  # those that came closer, but still fail
+        self.fit: dict[Version, bool] = {}
         self.behaviours = Counter[object]()
         self.spent = Counter[str]()  # on each first edit
 
@@ -87,7 +88,7 @@ class Search:
     def is_over(self) -> bool:
         """Whether the patience, the work or any time limit is used up."""
         is_spent = len(self.tried) > self.most_tries or self.screener.work > self.most_work
-        return is_spent or monotonic() > self.deadline
+        return is_spent or self.is_late()
 
     def run(self) -> list[Found]:
         """Search until there is a fix that gives no reason to go on, or the search is over."""
@@ -96,11 +97,13 @@ class Search:
         for root in roots:
             if not self.screener.start_screen(root):
                 return [Found(root.start, [])]
-            root.smells = self.screener.smells(root)
+            self._is_fit(root)
             self._push(root, LIKELY)
         while self.queue and not (self.is_over or self.chooser.is_content):
             self._hurry_the_roots()
             rank, _, tier, version = heapq.heappop(self.queue)
+            if not self._is_fit(version):
+                continue
             if self._rank(version, tier) > rank:
                 self._push(version, tier)
                 continue
@@ -112,8 +115,8 @@ class Search:
                 self.closest = 1
             if tier < UNLIKELY:
                 self._push(version, tier + 1)
-        time_left = self.deadline + 0.3
-        return self.chooser.best_fixes() or first_steps(self.screener, roots, self.kept, time_left)
+        is_late = timer(self.task.seconds / 5)
+        return self.chooser.best_fixes() or first_steps(self.screener, roots, self.kept, is_late)
 
     def _hurry_the_roots(self) -> None:
         """Before the search runs out, or if it has a fix to better, try the last single edits."""
@@ -159,35 +162,46 @@ class Search:
         for text, own_tier in self._edits(parent, tier):
             if (parent.start, text) in self.tried:
                 continue
+            if (change := change_of(parent, text)) in self.lessons.harmful:
+                continue
             if self.is_over:
                 return
             self.tried.add((parent.start, text))
             child = Version(parent.start, [*parent.texts, text], parent.cost + own_tier + 1)
+            child.smells = max(parent.smells - 1, 0)  # at best, until they are counted
             effect = self.screener.effect(child, parent, must_pass=is_last)
             if effect is Effect.BETTER and child.failing:
-                self.lessons.add(parent, child, own_tier)
+                self.lessons.add_helpful(parent, child, own_tier)
                 self._keep(child)
             elif effect is Effect.BETTER and self._is_small(child):
                 yield child
             elif effect is Effect.NONE and tier == LIKELY and self._is_cleaner(child, parent):
                 self._keep(child)
+            elif effect is Effect.WORSE and child.has_new_error(parent):
+                self.lessons.harmful.add(change)
 
     def _keep(self, version: Version) -> None:
         """Queue a version that isn't yet a fix, to be edited further, unless others are like it."""
         results = self.screener.on_screen(version)
         behaviour = version.smells, *((result.summary, result.steps) for result in results)
-        if (alike := self.behaviours[behaviour]) == MOST_ALIKE or not self._is_small(version):
+        if (alike := self.behaviours[behaviour]) == MOST_ALIKE:
             return
         self.behaviours[behaviour] += 1
-        version.smells = self.screener.smells(version)
         self.kept.append(version)
-        if closeness(results) > self.closest:
+        if closeness(results) > self.closest and self._is_fit(version):
             self.closest = closeness(results)
             more = self.patience * (1 + 5 * max(self.closest - 0.6, 0))
             self.most_tries = max(self.most_tries, len(self.tried) + more)
         if version.edits < self.task.most_edits:
             version.cost += 2 * alike
             self._push(version, PROVEN)
+
+    def _is_fit(self, version: Version) -> bool:
+        """Tell whether a version is small, and count its smells. That is slow, so it is put off."""
+        if version not in self.fit:
+            self.fit[version] = not version.edits or self._is_small(version)
+            version.smells = self.screener.smells(version)
+        return self.fit[version]
 
     def _is_small(self, version: Version) -> bool:
         """Tell whether a version is still the student's own code, but for a few lines."""

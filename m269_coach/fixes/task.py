@@ -23,7 +23,7 @@ class Task(NamedTuple):
         new_cases: Those that nobody listed. A fix that passes them too is preferred.
         most_edits: In one fix.
         effort: The share of the usual work that it may take.
-        seconds: A limit by the clock, where the result needn't be the same each time.
+        seconds: A limit on its time, where the result needn't be the same each time.
         fill: Gives the code any other names that it needs.
         uses: The other definitions that the cases name.
         forbid: The names that no edit may bring in.

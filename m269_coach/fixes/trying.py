@@ -47,6 +47,11 @@ class Version:
         """The numbers of the cases that it has been seen to fail."""
         return [number for number, each in self.results.items() if each.closeness < PASSED]
 
+    def has_new_error(self, parent: "Version") -> bool:
+        """Tell whether it doesn't compile, or stops with an error that its parent didn't have."""
+        errors = {n: each.summary for n, each in self.results.items() if not each.closeness}
+        return not self.results or any(parent.results[n].summary != x for n, x in errors.items())
+
     def parts(self, size: int) -> Iterator["Version"]:
         """Yield the versions with only `size` of its changed runs of lines, and that as cost."""
         first = self.texts[0]

@@ -11,7 +11,7 @@ from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_coach.notebook import diagnosing, failures, helping, history
 from m269_coach.practice import SECONDS, OwnTable, Practice, PracticeRun, exercises, rows_of
-from m269_util import LEFTOVER, NOTHING_RETURNED, SWAPPED, Report, Row
+from m269_util import LEFTOVER, NOTHING_RETURNED, PRINTED, SWAPPED, Report, Row
 
 SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the table
 
@@ -86,7 +86,8 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
     choices, found = [*failures.fit_to_show(evidence.failed, run)], [*outside]
     if not outside:
         evidence = replace(evidence, keeps_state=run.keeps_state(evidence.outcomes, SECOND_CHANCE))
-        choices, found = _with_place(report, run, evidence, choices)
+        choices, found, fix_lines = _with_place(report, run, evidence, choices)
+        evidence = replace(evidence, fix_lines=fix_lines)
     if choices:
         evidence = replace(evidence, shown=_choose(choices, evidence))
         report.first = failures.row_of(evidence.shown, run)  # type: ignore[arg-type]
@@ -106,19 +107,23 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
 
 def _with_place(
     report: Report, run: PracticeRun, evidence: Evidence, choices: list[Outcome]
-) -> tuple[list[Outcome], list[Finding]]:
-    """Search for a fix or a first step. Return the failures that it puts right, and its finding."""
+) -> tuple[list[Outcome], list[Finding], list[int]]:
+    """Search for a fix or a first step.
+
+    Return the failures that it puts right, its finding, and its lines if it is a whole fix.
+    """
     is_only_slow = bool(choices) and all(is_growth(each.case) for each in choices)
     if not (run.practice.searches and run.reach.is_pure) or is_only_slow:
-        return choices, []
+        return choices, [], []
     from m269_coach.notebook import fixing  # not every handout has it
 
     if not (fix := fixing.find(report, run, evidence)):
-        return choices, []
+        return choices, [], []
     helped = [each for each in choices if any(each is other for other in fix.put_right)]
     if not (helped or fix.is_whole):
-        return choices, []
-    return helped or choices, [fix.finding(evidence.name)]
+        return choices, [], []
+    place = fix.finding(evidence.name)
+    return helped or choices, [place], place.lines if fix.is_whole else []
 
 
 def _choose(choices: Sequence[Outcome], evidence: Evidence) -> Outcome:
@@ -135,7 +140,7 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         needless.add(SWAPPED)  # it is true only by chance
     if Kind.NO_RESULT in kinds:
-        needless.add(NOTHING_RETURNED)
+        needless |= {NOTHING_RETURNED, PRINTED}
     if Kind.LEFTOVER_RAISE in kinds:
         needless.add(LEFTOVER)
     for row in (each for each in report.rows if each.failure):

@@ -18,6 +18,7 @@ from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
 from m269_grader.scoring.running import SubmissionRun
 from m269_grader.scoring.trial import Trial
+from m269_util import NOTHING_RETURNED, PRINTED
 
 
 class Explained(NamedTuple):
@@ -65,15 +66,19 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
     found = [*result.findings, *causes.of(scored), *causes.after_repair(change.repaired)]
     if is_own_fault:
         for one_fault in [] if is_named or not trial.check.known else change.single_faults:
-            mistakes += _mistakes_in(one_fault, (yield from one_fault.run()), alone=True)
-        found += yield from _own_findings(scored, confirmed, mistakes)
+            alone = yield from one_fault.run()
+            if scored.found.passed <= alone.passed:  # or else the two faults partly cancel out
+                mistakes += _mistakes_in(one_fault, alone, alone=True)
+        found += yield from _own_findings(scored, confirmed, mistakes, change)
+    if any(each.kind is Kind.NO_RESULT for each in found):
+        result = calls.without_notes(result, [NOTHING_RETURNED, PRINTED])
     if result.fix and confirmed.is_put_right:
         result = replace(result, fix=replace(result.fix, call=confirmed.call))
     return Explained(replace(result, findings=in_order(found)), change.edit)
 
 
 def _own_findings(
-    scored: Scored, confirmed: calls.Confirmed, mistakes: list[KnownMistake]
+    scored: Scored, confirmed: calls.Confirmed, mistakes: list[KnownMistake], change: fixes.Change
 ) -> Experiment[list[Finding]]:
     """Return what the code and its results show, when no helper or rule is to blame."""
     trial, code = scored.best, scored.best.own_code
@@ -83,6 +88,8 @@ def _own_findings(
     evidence = Evidence(
         trial.name, code, outcomes_of(trial.check, scored.found), keeps_state=scored.keeps_state
     )
+    if change.fix and change.fix.is_whole:
+        evidence = replace(evidence, fix_lines=change.fix.lines)
     if confirmed.shown and not scored.result.followed:
         evidence = replace(evidence, shown=confirmed.shown)
     elif evidence.failed and not confirmed.shown:

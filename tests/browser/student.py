@@ -97,7 +97,7 @@ class Student:
         """Open each step of a failed check's help, which must be folded, and return their texts."""
         texts = []
         expect(check.locator("details").first).to_be_visible()
-        for step in check.locator("details").all():
+        for step in check.locator("details", has_text=re.compile(r"^Help \d")).all():
             step.scroll_into_view_if_needed()
             expect(step).to_have_text(re.compile(r"^Help \d: .*\s*$"), use_inner_text=True)
             title = step.inner_text()

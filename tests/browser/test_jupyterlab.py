@@ -44,6 +44,8 @@ def test_iocane_from_the_first_run_to_the_marks(start, tab, course, tmp_path):
     student.run_all()
     failure = student.output("placement_tests = ")
     expect(failure).to_contain_text("KeyError: '121'")
+    assert failure.locator("tr:visible").count() == 1 and failure.bounding_box()["height"] < 500
+    expect(failure.get_by_text("Where should I look?")).to_be_visible()
     expect(failure).to_contain_text("'1' instead of '2'")
     assert "tie FAILED: '1' instead of '2'" in student.validate()
 
@@ -75,14 +77,14 @@ def test_mastermind_from_the_coachs_help_to_the_marks(start, tab, course, tmp_pa
     student.answer({"filter_candidates": UNSORTED})
     student.run_all()
     failure = student.output("test(filter_candidates")
-    expect(failure).to_contain_text("Required: the result is in ascending order")
+    expect(failure).to_contain_text("the result isn't sorted")
     helps = student.unfold(failure)
     for said, text in zip(
         ["ascending order", "isn't sorted", "kept = [", "line 6"], helps, strict=True
     ):
         assert said in text
     student.in_both_themes(failure, "coach", tmp_path)
-    assert "filter_candidates: practice case FAILED" in student.validate()
+    assert "practice case FAILED" in student.validate()
 
     # A copy from elsewhere isn't trusted, so Jupyter cleans its outputs.
     saved = (tmp_path / "work/mastermind.ipynb").read_text("utf-8")
@@ -173,7 +175,7 @@ def test_a_slow_index_is_told_so_in_the_notebook_and_plotted_on_its_page(
     failure = student.output("index_tests = ")
     expect(failure).to_contain_text("That grows like O(n), and faster than O(1)")
     student.in_both_themes(failure, "slow", tmp_path)
-    expect(student.output("test(Index, my_tests)")).to_contain_text("4 passed (100%)")
+    expect(student.output("test(Index, my_tests)")).to_contain_text("4 passed, 0 failed")
     assert handed_in(student, course, name, tmp_path)["total"] == "19"
     tab.set_viewport_size({"width": 800, "height": 860})
     tab.goto((course / f"feedback/s/{name}/{name}.html").as_uri())

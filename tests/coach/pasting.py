@@ -1,12 +1,15 @@
-"""A student who runs a check, then pastes the call that it shows. This runs in their notebook."""
+"""A student who runs a check, then pastes each call that it shows. This runs in their notebook."""
 
+import ast
 import json
 import re
+from html import unescape
+from unittest import mock
 
 from IPython import get_ipython
 from IPython.utils.capture import capture_output
 
-ROW = r"(?s)practice case FAILED: (.*?)\n(  .*?)\n  Required: "
+ROW = r"(?s)<div><b>(.*?)</b></div><div style=[^>]*>(.*?)</div>(.*?)(?:<details|</td>)"
 
 
 def _shown(cell):
@@ -20,12 +23,19 @@ def _shown(cell):
     return text + shown.stdout, html
 
 
+def _pasted(call, notes):
+    """Run a call in a new cell, typing any keys that its notes give, and return what it shows."""
+    typed = re.search(r"<div>Type (.*?)\.</div>", unescape(notes))
+    keys = iter(ast.literal_eval(f"[{typed[1]}]") if typed else [])
+    with mock.patch("builtins.input", lambda prompt="": print(prompt, end="") or next(keys)):
+        return _shown(call)[0]
+
+
 def check_then_paste(check):
-    """Print, as JSON, the check's HTML, its failure, and what its call shows if it has a value."""
-    text, html = _shown(check)
-    failure, pasted = "", None
-    if row := re.search(ROW, text):
-        failure = row[1]
-        if " instead of " in failure and "Error" not in failure:
-            pasted, _ = _shown(re.sub(r"(?m)^  ", "", row[2]))
-    print(json.dumps([html, failure, pasted]))
+    """Print, as JSON, the check's HTML, and each failure with what its call shows when pasted."""
+    _, html = _shown(check)
+    rows = [
+        (unescape(failure), unescape(call), notes) for failure, call, notes in re.findall(ROW, html)
+    ]
+    ends = [row for row in rows if row[1] and "stopped" not in row[0]]
+    print(json.dumps([html, [(failure, _pasted(call, notes)) for failure, call, notes in ends]]))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from random import Random
 
 import pytest
 
@@ -35,33 +36,57 @@ def test_right_answers_pass_with_one_quiet_line(built, name):
     found = shown(built, *jobs, name=name)
     for each in found:
         # The grader forgives a scratch line that breaks the notebook, and so the table too.
-        assert each.has_passed or re.search("input was changed|no longer a function", each.text), (
-            each.text
-        )
+        excuses = "input was changed|no longer a function|can't tell how many"
+        assert each.has_passed or re.search(excuses, each.text), each.text
         assert "practice case FAILED" not in each.text or "no longer a function" in each.text
     assert re.search(r"It passes \d+ more practice cases\.\nTests finished", found[0].text)
 
 
+def pasted(course, name, answers):
+    """Return each answer's check as HTML, once every call in it has been seen to paste."""
+    run, jobs = f"__import__('runpy').run_path({pasting.__file__!r})['check_then_paste']", []
+    for function, text in answers:
+        *above, last = check(course, function, name=name, **{function: text})
+        jobs.append([*above, f"{run}({last!r})"])
+    pages, compared = [], 0
+    for (_, text), each in zip(answers, shown(course, *jobs, name=name), strict=True):
+        html, rows = json.loads(each.text)
+        pages.append(html)
+        for failure, output in rows:
+            assert "NameError" not in output or "NameError" in failure, (text, output)
+            yours, _, expected = failure.partition(" instead of ")
+            if error := re.match(r"\w+Error", failure):
+                assert error[0] in output, (text, failure, output)
+            elif expected and yours != "None":
+                for part in re.sub(r"\s", "", yours).split("..."):
+                    assert part in re.sub(r"\s", "", output), (text, failure, output)
+                compared += 1
+    assert compared
+    return pages
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", MATERIALS)
-def test_every_known_mistake_fails_with_a_call_that_pastes_and_no_false_hint(built, name):
-    mistakes = simulator(built, name).mistakes()
-    run, jobs = f"__import__('runpy').run_path({pasting.__file__!r})['check_then_paste']", []
-    for function, _, text in mistakes:
-        *above, last = check(built, function, name=name, **{function: text})
-        jobs.append([*above, f"{run}({last!r})"])
-    hinted, values = 0, 0
-    for (_, title, _), each in zip(mistakes, shown(built, *jobs, name=name), strict=True):
-        html, failure, pasted = json.loads(each.text)
-        assert failure, title
-        hint = words(each._replace(html=html).help.get("A hint", ""))
+def test_every_known_mistake_fails_with_calls_that_paste_and_no_false_hint(built, name):
+    mistakes, hinted = simulator(built, name).mistakes(), 0
+    pages = pasted(built, name, [(function, text) for function, _, text in mistakes])
+    for (_, title, _), html in zip(mistakes, pages):
+        assert "FAILED" in html, title
+        hint = words(handout.Shown("", html, 0).help.get("A hint", ""))
         assert not hint or title in hint
         hinted += bool(hint)
-        yours = failure.partition(" instead of ")[0]
-        if pasted is not None and yours != "None":
-            assert re.sub(r"\s", "", yours.strip(".")) in re.sub(r"\s", "", pasted), title
-            values += 1
-    assert hinted >= 0.9 * len(mistakes) and values
+    assert hinted >= 0.9 * len(mistakes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MATERIALS)
+def test_every_call_that_is_shown_for_a_random_mutant_pastes(built, name):
+    mutation = pytest.importorskip("tools.mutation", reason="it needs the dev extra")
+    right = simulator(built, name).right()
+    functions = [each.function.__name__ for each in MATERIALS[name].exercise.checks]
+    mutants = {(f, x) for f in functions for x in mutation.mutated(mutation.plain(right[f]))}
+    quick = sorted(pair for pair in mutants if "**" not in pair[1] and "<<" not in pair[1])
+    assert len(pasted(built, name, Random(0).sample(quick, 6))) == 6
 
 
 @pytest.mark.slow
@@ -72,7 +97,7 @@ def test_help_comes_in_folded_steps_and_never_shows_the_change(built):
     assert "only when the entry for pattern has equal items" in shared
     assert "Help" not in each.text and " open" not in each.html
     assert "known mistake: ties go to cup 1" in hint and "a = [1, 1]" in steps
-    assert "line 3 of the cell of next_placement is enough" in lines
+    assert "line 3 is enough" in lines
     assert "a[0] < a[1]" in each.fix[3] and "a[0] < a[1]" not in words(each.html)
 
 
@@ -166,7 +191,7 @@ def test_the_faults_that_a_new_student_meets_in_mastermind(built):
     jobs = [removes, changed, [*changed, *right], wrong]
     jobs.append(check(built, function, "sorted(filtered)", "filtered.sort()", name=name))
     removed, shrunk, restored, long, none = shown(built, *jobs, name=name)
-    assert "Required: the caller's list keeps its items" in removed.text
+    assert "items are removed from the caller's list" in removed.text
     assert "the table's input was changed: `candidates`" in shrunk.text and not shrunk.has_failed
     assert restored.has_passed
     assert "filter_candidates(('R', 'B', 'O', 'G'), 3, 2, candidates)" in long.text
@@ -198,7 +223,7 @@ def test_the_faults_that_a_new_student_meets_in_iocane(built):
             "latest version of `record_guess` didn't run" in each.text and "100%" not in each.text
         )
     assert "SyntaxError in line 1" in stale.text
-    assert "printed instead of returned" in printed.text and "every path" not in printed.text
+    assert "printed, not returned" in printed.text and "every path" not in printed.text
     [call] = re.findall(r"habit, length 2 FAILED.*\n  (.*)", printed.text)
     assert shown(built, [*check(built, "play_batch"), f"print({call})"])[0].text == "(398, 202)\n"
 
@@ -240,8 +265,9 @@ def test_state_and_overwritten_names_are_said(built):
     kept = check(built, "play_batch", start, "", "def ", "pattern_dict = {}\ndef ")
     *above, last = check(built, "play_batch")
     state, overwritten = shown(built, kept, [*above, "len = 5", last])
+    assert "passes the global `pattern_dict`" in state.text.splitlines()[1]
     assert (
-        "A call changes the global `pattern_dict`" in state.text and "a second game" in state.text
+        state.text.partition("practice case FAILED")[2].split("FAILED")[0].count("play_batch(") == 2
     )
     assert overwritten.text.splitlines()[1].startswith("`len` is no longer a function")
 

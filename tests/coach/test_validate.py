@@ -24,7 +24,8 @@ def test_it_starts_with_the_function_and_its_fault_and_shows_none_of_our_code(bu
     name = "mastermind"
     unsorted = edited(built, "filter_candidates", "sorted(filtered)", "filtered", name=name)
     [error] = errors(built, tmp_path, name, filter_candidates=unsorted)
-    assert error.startswith("filter_candidates: practice case FAILED: ")
+    assert error.startswith("filter_candidates: it behaves like a known mistake: the result")
+    assert "\npractice case FAILED: " in error
     assert "m269_util" not in error and "Traceback" not in error
 
 

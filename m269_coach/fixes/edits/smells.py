@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Collection
+from typing import Any
 
 # Functions and methods that change nothing, so that a call is useless unless its result is kept.
 PURE = ("sorted", "reversed", "list", "tuple", "int", "str", "lower", "upper", "strip", "split")
@@ -59,7 +60,12 @@ def _is_pointless(node: ast.AST) -> bool:
 
 def _are_same(left: ast.AST, right: ast.AST) -> bool:
     """Tell whether two nodes are written alike."""
-    return type(left) is type(right) and ast.unparse(left) == ast.unparse(right)
+    return _width(left) == _width(right) and ast.unparse(left) == ast.unparse(right)
+
+
+def _width(node: Any) -> int:
+    """Return how many columns a node takes, which tells most nodes apart quickly."""
+    return int(node.end_col_offset - node.col_offset)
 
 
 def _has_no_effect(value: ast.expr) -> bool:

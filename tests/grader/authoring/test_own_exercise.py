@@ -77,6 +77,12 @@ def test_the_manual_goes_from_an_empty_folder_to_a_graded_submission(tmp_path, m
             "the untouched stub gets 4",
         ),
         ("clamp(4, 1, 3)", "clamp(4)", "test_clamp: the reference answer fails on 'clamp(4)'"),
+        pytest.param(
+            '"clamp(4, 1, 3)"',
+            '"clamp(max(n for n in range(10**11)), 1, 3)"',
+            "the reference answer is too slow",
+            marks=pytest.mark.slow,
+        ),
         ("clamp(4, 1, 3)", "x = 1", "its last line must be an expression"),
         ("test(clamp, clamp_tests)", "", "has no check cell"),
         ("REQUIREMENTS)]", "REQUIREMENTS, '1 / 0')]", "its setup raises ZeroDivisionError"),
@@ -223,6 +229,14 @@ def test_a_mistake_whose_value_is_a_set_of_strings_is_named_under_any_hash_seed(
     assert totals(course, "clamp") == {"kept": "1", "letters": "0", "right": "2"}
     assert pages[0] == pages[1]
     assert "capitals are kept" in pages[0][0] and "letters, not words" in pages[0][1]
+
+
+@pytest.mark.slow
+def test_the_build_warns_of_an_answer_that_earns_marks_without_trying(empty_course, tmp_path):
+    solutions = SOLUTIONS.replace("(1, 2, 3)])", "(1, 2, 3)], weight=9)")
+    done = m269("build", empty_course, "--from", write(tmp_path / "mine", SOLUTIONS, solutions))
+    assert done.status == 0
+    assert re.search(r"Warning: .*`return number` earns 9 of 12, for 'a number in range", done.text)
 
 
 @pytest.mark.slow

@@ -88,7 +88,8 @@ def course(shared, tiny_built):
         home.mkdir()
         root = with_empty_gradebook(home / "course", tiny_built)
         done = m269("build", root, "--from", write(home / "mine"))
-        assert done.status == 0 and "Warning" not in done.text, done.text
+        assert done.status == 0, done.text
+        assert done.text.count("Warning") == 1 and "as shuffled, a bare `return xs`" in done.text
         works = {"model": MODEL, "other": OTHER, "wrong": WRONG}
         graded(root, {k: work(root, v) for k, v in works.items()}, NAME, "--jobs", 1)
 

@@ -131,7 +131,7 @@ def test_the_report_names_the_struggling_and_what_most_failed(digits):
     digits.grade_from(folder_of(digits.root, works))
     said = digits.report()
     assert "Struggling, with under half of the marks" in said and ": 3 students" in said
-    assert "What to teach again" in said and "clamp: 3 of 5 failed" in said
+    assert "What to teach again" in said and "clamp, 3 of 5: " in said
 
 
 @pytest.mark.slow

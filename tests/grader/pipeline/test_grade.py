@@ -10,22 +10,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from m269_grader.cli import grading
 from m269_grader.course.files import DRAFT
 from m269_grader.course.folder import Course
 from m269_grader.demo.students import saved
 from m269_grader.gradebook.database import opened
 from m269_grader.intake.archive import in_folder
 from m269_grader.intake.litter import without_litter
+from m269_grader.pipeline.grade import EXPLAINING
 from tests import tiny
 from tests.grader.scoring.scores import code_only
 from tests.helpers import (
     BIN,
+    exported,
     first_quick,
     folder_of,
     graded,
@@ -237,6 +240,30 @@ def test_a_run_that_ends_while_it_writes_leaves_nothing(course, scratch, monkeyp
         monkeypatch.setattr(tempfile, "tempdir", str(scratch))
         assert m269(*command).status == 0
     assert leftovers(course, scratch) == []
+
+
+def test_after_ctrl_c_while_it_explains_the_marks_export_and_the_next_run_finishes(
+    course, monkeypatch
+):
+    def interrupt(title, students):
+        if title == EXPLAINING:
+            raise KeyboardInterrupt
+        return phase(title, students)
+
+    handed = folder_of(
+        course, {"a": code_only(course), "b": code_only(course, largest=tiny.FROM_ZERO)}
+    )
+    phase = grading._phase
+    with monkeypatch.context() as patched, suppress(KeyboardInterrupt):
+        patched.setattr(grading, "_phase", interrupt)
+        m269("grade", course, "tiny", handed)
+    done, filled = exported(
+        course, "Student,ID,Tiny (1)\nPoints Possible,,10\na,a,\nb,b,", name="tiny"
+    )
+    assert filled.splitlines()[2:] == ["a,a,8", "b,b,6"] and "lack the reasons" in done.text
+    assert "1 had to be run" in m269("grade", course, "tiny").text
+    assert "the search starts from 0" in page(course, "b", "tiny")
+    assert totals(course, "tiny") == {"a": "8", "b": "6"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sees from /proc how far the start has got")

@@ -1,0 +1,145 @@
+"""Lines that can't do what they seem to, whatever the input.
+
+Each sentence is true of the text alone. It may not be why a case fails, so it comes after the
+causes that a run has shown, and isn't said if a fix leaves its line alone.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from m269_coach.findings.evidence import OwnCode
+from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.stubs import functions_in
+
+PURE_FUNCTIONS = {"sorted", "reversed", "round", "abs"}
+STRING_METHODS = {"lower", "upper", "strip", "lstrip", "rstrip", "title", "capitalize", "replace"}
+COLLECTIONS = (ast.List, ast.Dict, ast.Set, ast.ListComp)
+LONGEST_QUOTE = 60
+
+
+class Pitfall(NamedTuple):
+    """A line, what to say after its number, and the same for a lecturer."""
+
+    line: int
+    text: str
+    topic: str
+
+
+def findings(code: Sequence[OwnCode]) -> Iterator[Finding]:
+    r"""Yield the first pitfall in the student's definitions, if there is one.
+
+    >>> [each.text for each in findings([OwnCode("f", "def f(n):\n    n == 1\n    return n")])]
+    ['Line 2 works out `n == 1`, and then does nothing with the result.']
+    """
+    functions = {each.name for each in code if isinstance(each.tree, ast.FunctionDef)}
+    for owner in code:
+        if pitfall := min(_pitfalls_in(owner.tree, functions), default=None):
+            line, text, topic = pitfall
+            yield owner.finding(Kind.PITFALL, f"Line {line} {text}", topic, line)
+            return
+
+
+def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
+    """Yield each pitfall in a definition. `functions` are the names of the student's own."""
+    nodes, methods = [*ast.walk(tree)], {each.name for each in functions_in(tree)}
+    variables = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    tried = {each for node in nodes if isinstance(node, ast.Try) for each in node.body}
+    plain = {each.name for each in functions_in(tree) if not each.decorator_list}
+    for node in nodes:
+        match node:
+            case ast.Expr(value) if node not in tried:  # there, it may be meant to raise an error
+                yield from _dropped_result(value, methods | functions)
+            case ast.For() | ast.While():
+                yield from _single_pass(node)
+            case ast.BoolOp(ast.Or(), [ast.Compare(), *others]):
+                yield from _always_true(others)
+            case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in plain:
+                text = f"stores a value as `self.{name}`, which hides the method of that name."
+                yield Pitfall(node.lineno, text, "an attribute hides a method")
+            case ast.Call() | ast.BinOp():
+                yield from _shared_item(node)
+        if isinstance(node, ast.If | ast.While | ast.IfExp):
+            yield from _uncalled_test(node.test, functions - variables, plain)
+
+
+def _quoted(node: ast.AST) -> str:
+    """Return an expression to quote, or words for one that is too long."""
+    text = ast.unparse(node)
+    return f"`{text}`" if len(text) <= LONGEST_QUOTE else "a value"
+
+
+def _dropped_result(value: ast.expr, own_names: set[str]) -> Iterator[Pitfall]:
+    """Yield a statement that is only an expression, if it changes nothing."""
+    match value:
+        case ast.Attribute(_, name):
+            text = f"names `{name}`, but has no brackets to call it."
+            yield Pitfall(value.lineno, text, "a method isn't called")
+            return
+        case ast.Call(ast.Name(name)) if name in PURE_FUNCTIONS - own_names:
+            pass
+        case ast.Call(ast.Attribute(_, name), _, []) if name in STRING_METHODS - own_names:
+            pass
+        case ast.Compare() | ast.BinOp():
+            pass
+        case _:
+            return
+    text = f"works out {_quoted(value)}, and then does nothing with the result."
+    yield Pitfall(value.lineno, text, "a result is worked out and dropped")
+
+
+def _single_pass(loop: ast.For | ast.While) -> Iterator[Pitfall]:
+    """Yield the last `return` of a loop whose body always ends in one."""
+    if any(isinstance(node, ast.Continue) for node in ast.walk(loop)):
+        return
+    if last := _final_return(loop.body):
+        text = (
+            f"returns from inside the loop of line {loop.lineno}, which never gets a second pass."
+        )
+        yield Pitfall(last.lineno, text, "it returns inside a loop, on the first pass")
+
+
+def _final_return(block: list[ast.stmt]) -> ast.Return | None:
+    """Return the last `return` of a block, if every way through it ends in one."""
+    match block[-1:]:
+        case [ast.Return() as statement]:
+            return statement
+        case [ast.If(_, body, orelse)] if _final_return(body):
+            return _final_return(orelse)
+    return None
+
+
+def _always_true(alternatives: list[ast.expr]) -> Iterator[Pitfall]:
+    """Yield the bare value in a test such as `key == 'a' or 'b'`."""
+    for each in alternatives:
+        if isinstance(each, ast.Constant) and each.value:
+            text = f"has {_quoted(each)} by itself after `or`, which always counts as true."
+            yield Pitfall(each.lineno, text, "a bare value follows `or`")
+
+
+def _shared_item(node: ast.Call | ast.BinOp) -> Iterator[Pitfall]:
+    """Yield `[[]] * n` or `dict.fromkeys(keys, [])`."""
+    match node:
+        case ast.BinOp(ast.List([item]), ast.Mult()) | ast.Call(
+            ast.Attribute(_, "fromkeys"), [_, item]
+        ):
+            if isinstance(item.left if isinstance(item, ast.BinOp) else item, COLLECTIONS):
+                text = f"makes {_quoted(item)} just once, so every entry is that same object."
+                yield Pitfall(node.lineno, text, "all entries share one collection")
+
+
+def _uncalled_test(test: ast.expr, functions: set[str], methods: set[str]) -> Iterator[Pitfall]:
+    """Yield a condition that is a function or a method itself, and not a call of it."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from _uncalled_test(operand, functions, methods)
+            return
+        case ast.Name(name) if name in functions:
+            pass
+        case ast.Attribute(_, name) if name in methods or (name[:2] == "is" and hasattr("", name)):
+            pass
+        case _:
+            return
+    text = f"tests `{name}` itself, as it has no brackets to call it."
+    yield Pitfall(test.lineno, text, "a function isn't called")

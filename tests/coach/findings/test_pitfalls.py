@@ -1,0 +1,66 @@
+import pytest
+
+from m269_coach.findings import in_code, pitfalls
+from m269_coach.findings.evidence import Evidence, OwnCode
+
+LEAP = OwnCode("leap", "def leap(year): return year % 4 == 0")
+
+
+def function(body):
+    return OwnCode("f", "def f(x, xs):\n    " + body.replace("\n", "\n    "))
+
+
+def said(body):
+    return [(each.lines, each.text) for each in pitfalls.findings([function(body), LEAP])]
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "words"),
+    [
+        ("x + 1", 2, "works out `x + 1`, and then does nothing"),
+        ("x.strip()", 2, "works out `x.strip()`"),
+        ("sorted(xs)", 2, "works out `sorted(xs)`"),
+        ("xs.sort", 2, "names `sort`, but has no brackets"),
+        ("if not leap: x = 1", 2, "tests `leap` itself"),
+        ("if x.isdigit: x = 1", 2, "tests `isdigit` itself"),
+        ("for x in xs:\n    if x: return 1\n    else: return 2", 4, "the loop of line 2"),
+        ("if x == 'a' or 'b': x = 1", 2, "`'b'` by itself after `or`"),
+        ("xs = [[0] * 3] * x", 2, "makes `[0] * 3` just once"),
+        ("xs = dict.fromkeys(xs, [])", 2, "makes `[]` just once"),
+    ],
+)
+def test_a_line_that_cant_work_is_named(body, line, words):
+    [(lines, text)] = said(body)
+    assert lines == [line] and words in text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "xs.sort()",
+        "xs.replace(0, 1, inplace=True)",
+        "try: x + 1\nexcept TypeError: x = 0",
+        "leap = x > 1\nif leap: x = 1",
+        "for x in xs:\n    if x: return 1",
+        "for x in xs:\n    if x: continue\n    return x",
+        "x = x or 'b'",
+        "xs = [0] * x, dict.fromkeys(xs, 0)",
+    ],
+)
+def test_its_sound_relative_is_not(body):
+    assert said(body) == []
+
+
+def test_an_attribute_that_hides_a_method_is_named_unless_that_is_a_property():
+    text = "class C:\n    def __init__(self): self.size = 0\n    def size(self): return 1"
+    [found] = pitfalls.findings([OwnCode("C", text)])
+    assert "hides the method" in found.text and found.lines == [2]
+    assert not [
+        *pitfalls.findings([OwnCode("C", text.replace("def size", "@size.setter\n    def size"))])
+    ]
+
+
+@pytest.mark.parametrize(("fix_lines", "count"), [([], 1), ([2], 1), ([3], 0)])
+def test_it_isnt_said_if_a_fix_leaves_its_line_alone(fix_lines, count):
+    evidence = Evidence("f", [function("x + 1\nreturn x")], [], fix_lines=fix_lines)
+    assert len([*in_code.findings(evidence)]) == count

@@ -1,0 +1,48 @@
+"""One fault costs marks once, though it fails cases that test something else too."""
+
+import pytest
+
+from tests import tiny
+from tests.grader.authoring.conftest import empty_course, recipe  # noqa: F401
+
+SLIP = """def top(numbers):
+    best = numbers[0]
+    for number in numbers:
+        if number < best:
+            best = number
+    return best
+
+def largest(numbers):
+    return top(numbers)"""
+FIND = """def find(items, target):
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if items[middle] == target:
+            return middle
+        low, high = (middle + 1, high) if items[middle] < target else (low, middle)
+    return {}"""
+
+
+def test_a_slip_in_an_invented_helper_costs_its_second_caller_one_requirement(runner, tiny_built):
+    caller = "def spread(numbers):\n    return top(numbers) - min(numbers)"
+    works = {"s": tiny.work(tiny_built, largest=SLIP, spread=caller)}
+    largest, spread = tiny.results(runner, tiny_built, works)["s"].values()
+    assert (largest.score, spread.score, largest.fix.within) == (0, 2, ["top"])
+    assert "fails only because `top` does" in spread.findings[0].text
+
+
+@pytest.mark.slow
+def test_the_marks_for_speed_go_by_the_steps_alone_and_to_a_person_if_those_are_unseen(recipe):  # noqa: F811
+    built = recipe("A growth rate")
+    arrays = "import numpy\ndef find(items, target):\n    at = numpy.flatnonzero(numpy.array(items) == target)\n    return int(at[0]) if len(at) else -1"
+    unseen = FIND.format(-1).replace(
+        "    low,", "    import marshal; marshal.dumps(items)\n    low,", 1
+    )
+    totals = built.totals(
+        right=FIND.format(-1), wrong=FIND.format(None), arrays=arrays, unseen=unseen
+    )
+    assert totals["unseen"] == "" and "can't be counted" in built.page("unseen")
+    assert float(totals["wrong"]) == float(totals["arrays"]) == float(totals["right"]) / 2
+    assert "✓ logarithmic time" in built.page("wrong") and "too fast" not in built.page("wrong")
+    assert "✗ logarithmic time" in built.page("arrays")
