@@ -233,6 +233,7 @@ PLAY_INTERACTIVE = [
             for run in ["", "1", "12121"]
             for last in ["q", "", "0", "3", "12", "stop", "-1", "1.0"]
         ]
+        + [game("2", 1, last) for last in ["11", "21"]]
         + [game("12" * pairs, 2) for pairs in (26, 30, 51, 60)],
         read=judges.ending,
     ),

@@ -1,6 +1,7 @@
 """How the hidden cases read results. These travel to the marker; answers don't."""
 
 import re
+from collections import Counter
 from typing import Any
 
 
@@ -56,12 +57,33 @@ def is_steady(result: Any) -> Any:
     return result[0] == result[1] if isinstance(result, tuple) else not isinstance(result, int)
 
 
+def replies(game: dict[str, Any]) -> list[str]:
+    """Return what is printed after each guess, without the lines that ask for the next one.
+
+    Those are the lines that also open the game, perhaps with another round's number in them. But
+    a line above the prompt that has two zeros is a score.
+    """
+    *above, prompt = game["opening"].split("\n")
+    asking = [prompt, *(line for line in above if numbers(line).count("0") < 2)]
+    questions = {re.sub(r"\d+", "0", line) for line in asking}
+    return [
+        "\n".join(line for line in text.split("\n") if re.sub(r"\d+", "0", line) not in questions)
+        for key, text in game["turns"]
+        if key in ("1", "2")
+    ]
+
+
+def numbers(text: str) -> list[str]:
+    """Return the numbers in a text."""
+    return re.findall(r"\d+", text)
+
+
 def hidden_verdict(game: dict[str, Any], expected: dict[str, Any]) -> str:
     """Say so if the game's own words, and not its logic, may be why a verdict is wrong."""
     rule = 'The first whole word "Wrong" or "Good" after a guess counts as its verdict.'
-    prompt = game["opening"].rpartition("\n")[2]
-    for (_, text), got, wanted in zip(game["turns"], verdicts(game), verdicts(expected)):
-        others = re.sub(r"(?m)^.*\bdied\b.*", "", text.removesuffix(prompt))
+    for text, got, wanted in zip(replies(game), verdicts(game), verdicts(expected)):
+        # A verdict isn't the sentence with "died", or a line that starts by showing some values.
+        others = re.sub(r"(?im)[^.!\n]*\bdied\b.*|^[^.!\n]*[\d{\[].*", "", text)
         if got and got != wanted and re.search(rf"\b{wanted}\b", text.lower()):
             return f'Your own wording hides a verdict: "{got}" comes before "{wanted}". {rule}'
         if not got and re.search("[A-Za-z]{2}", others):
@@ -71,10 +93,13 @@ def hidden_verdict(game: dict[str, Any], expected: dict[str, Any]) -> str:
     return ""
 
 
-def hidden_score(game: dict[str, Any], _expected: dict[str, Any]) -> str:
-    """Say so if the game prints two counts, but without the word by which they are found."""
-    prompt = game["opening"].rpartition("\n")[2]
-    texts = [text.removesuffix(prompt).lower() for key, text in game["turns"] if key in ("1", "2")]
-    if texts and all(len(re.findall(r"\d+", t)) > 1 and "died" not in t for t in texts):
+def hidden_score(game: dict[str, Any], expected: dict[str, Any]) -> str:
+    """Say so if each round prints both counts, but without the word by which they are found."""
+    rounds = [*zip(replies(game), scores(expected))]
+    is_hidden = all(
+        Counter(counts) <= Counter(numbers(text)) and not re.search(r"(?i)\bdied\b", text)
+        for text, [counts] in rounds
+    )
+    if rounds and is_hidden:
         return 'Your own wording hides the score. It is read from the line with the word "died".'
     return ""

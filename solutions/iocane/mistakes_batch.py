@@ -46,6 +46,7 @@ def returns_list(guesses: Iterable[str], pattern_length: int = 4) -> Any:
     play_batch,
     "the default pattern length isn't 4",
     "Compare your def line with the one that you were given.",
+    sign=r"def play_batch\(.*=\s*3\b",
 )
 def other_default(guesses: Iterable[str], pattern_length: int = 3) -> Any:
     won = wins_per_round(guesses, pattern_length, {})
@@ -162,8 +163,8 @@ def peeks(guesses: Iterable[str], pattern_length: int = 4) -> Any:
 
 @mistake(
     play_batch,
-    "nothing is ever learned",
-    "Print the dictionary at the end of a game. Is there anything in it that the computer can use?",
+    "the poison is always in cup 2",
+    "Print the pattern, the counts and the cup in each round. Do the counts grow? Are they used?",
 )
 def never_learns(guesses: Iterable[str], pattern_length: int = 4) -> Any:
     won = [guess == "2" for guess in guesses]
@@ -220,8 +221,8 @@ def window_too_short(guesses: Iterable[str], pattern_length: int = 4) -> Any:
 
 @mistake(
     play_batch,
-    "the first guesses are treated as a pattern",
-    "What does a slice give when its start is negative? Print the pattern in the first rounds.",
+    "the computer learns before there is a full pattern",
+    "Print the pattern and the counts in the first rounds. Should anything be recorded yet?",
 )
 def negative_slice(guesses: Iterable[str], pattern_length: int = 4) -> Any:
     counts: Counts = {}

@@ -1,6 +1,7 @@
 """Known mistakes in play_interactive."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from solutions import mistake
 
@@ -55,7 +56,7 @@ def swaps_scores(pattern_length: int = 4) -> None:
 @mistake(
     play_interactive,
     "there is no score line",
-    "The sample game prints two things after each guess. Which is missing from yours?",
+    'After each guess, one line must have the word "died" and both counts. Does yours print one?',
 )
 def no_score(pattern_length: int = 4) -> None:
     for won, _, _ in rounds(typed(), pattern_length):
@@ -75,7 +76,7 @@ def late_score(pattern_length: int = 4) -> None:
 @mistake(
     play_interactive,
     "the score starts again in each round",
-    "Where do your two counts get their first value: inside the loop, or before it?",
+    "Print both counts at the start of each round. What became of the last round's values?",
 )
 def resets_score(pattern_length: int = 4) -> None:
     for won, _, _ in rounds(typed(), pattern_length):
@@ -86,6 +87,7 @@ def resets_score(pattern_length: int = 4) -> None:
     play_interactive,
     "the default pattern length isn't 4",
     "The sample game uses 3, but what did the def line that you were given say?",
+    sign=r"def play_interactive\(.*=\s*3\b",
 )
 def other_default(pattern_length: int = 3) -> None:
     for won, died, drank in rounds(typed(), pattern_length):
@@ -94,8 +96,8 @@ def other_default(pattern_length: int = 3) -> None:
 
 @mistake(
     play_interactive,
-    "the computer never learns",
-    "Print the dictionary after a few rounds. Is there anything in it that the computer can use?",
+    "the poison is always in cup 2",
+    "Print the pattern, the counts and the cup in each round. Do the counts grow? Are they used?",
 )
 def never_learns(pattern_length: int = 4) -> None:
     for won, died, drank in rounds(typed(), 10_000):
@@ -106,6 +108,8 @@ def never_learns(pattern_length: int = 4) -> None:
     play_interactive,
     "quitting with a letter causes an error",
     "What does int() do with 'q'? Check what was typed before you convert it.",
+    # Code that only asks again after a letter fails in the same way.
+    sign=r"(?s)\A(?!.*\b(except|isdigit|isdecimal|isnumeric)\b).*\bint\(",
 )
 def converts_first(pattern_length: int = 4) -> None:
     def guesses() -> Iterator[str]:
@@ -120,6 +124,7 @@ def converts_first(pattern_length: int = 4) -> None:
     play_interactive,
     "an empty line counts as a guess",
     "For strings, `in` looks for a substring. Try `'' in '12'` in a cell.",
+    sign=r"'(12|21)'",
 )
 def tests_substring(pattern_length: int = 4) -> None:
     def guesses() -> Iterator[str]:
@@ -132,7 +137,7 @@ def tests_substring(pattern_length: int = 4) -> None:
 
 @mistake(
     play_interactive,
-    "only q ends the game",
+    "q ends the game, but 0 or an empty line doesn't",
     "Anything other than 1 or 2 must end the game. What does yours do with 0?",
 )
 def only_q(pattern_length: int = 4) -> None:
@@ -147,7 +152,7 @@ def only_q(pattern_length: int = 4) -> None:
 @mistake(
     play_interactive,
     "the game can be ended only in the first rounds",
-    "Do you check what was typed in every round, or only until there is a pattern?",
+    "Play five rounds with length 2, then type q. Is what was typed checked first in every round?",
 )
 def quits_only_early(pattern_length: int = 4) -> None:
     def guesses() -> Iterator[str]:
@@ -171,6 +176,22 @@ def one_round(pattern_length: int = 4) -> None:
     for won, died, drank in rounds(typed(), pattern_length):
         say(won, died, drank)
         return
+
+
+@mistake(
+    play_interactive,
+    "a long game ends by itself",
+    "There is no last round: only what is typed may end the game. What else can end yours?",
+)
+def fifty_rounds(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(islice(typed(), 50), pattern_length):
+        say(won, died, drank)
+
+
+@mistake(play_interactive, fifty_rounds.name, fifty_rounds.hint)
+def hundred_rounds(pattern_length: int = 4) -> None:
+    for won, died, drank in rounds(islice(typed(), 100), pattern_length):
+        say(won, died, drank)
 
 
 @mistake(

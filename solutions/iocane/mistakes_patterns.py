@@ -75,7 +75,7 @@ def gets_no_entry(pattern_dict: Any, pattern: str, guess: str) -> None:
 @mistake(
     record_guess,
     "a new pattern is never stored",
-    "Making a list of counts doesn't put it in the dictionary. Which line would?",
+    "After its first guess, a pattern should be a key of the dictionary. Which line puts it there?",
 )
 def forgets_entry(pattern_dict: Counts, pattern: str, guess: str) -> None:
     pattern_dict.get(pattern, [0, 0])[int(guess) - 1] += 1
@@ -84,7 +84,7 @@ def forgets_entry(pattern_dict: Counts, pattern: str, guess: str) -> None:
 @mistake(
     record_guess,
     "every guess is counted as '2'",
-    "The guess is a string. Is the string '1' equal to the number 1?",
+    "Follow your code with the guess '1'. That is a string, so it isn't equal to the number 1.",
 )
 def compares_with_number(pattern_dict: Counts, pattern: str, guess: str) -> None:
     wanted: object = 1

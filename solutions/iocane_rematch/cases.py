@@ -110,7 +110,7 @@ FALLBACK_PLACEMENT = [
     Requirement(
         "the history may be empty, and with nothing to go on the cup is '2'",
         [placing(counts, run, 2) for counts in ({}, {"": [1, 1]}) for run in runs(range(3))]
-        + [placing({"2": [0, 1]}, "21", 2), placing({"1": [0, 1]}, "1", 0)]
+        + [placing({"2": [0, 1]}, "21", 2), placing({"1": [0, 1]}, "1", 0), placing({}, "12", 1)]
         + [placing({"": counts}, "", n) for counts in DECIDED for n in (0, 2)],
         weight=0.5,
     ),

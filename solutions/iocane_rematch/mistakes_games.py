@@ -36,8 +36,8 @@ def returns_list(rounds: int, pattern_length: int) -> Any:
 
 @mistake(
     beat_poisoner,
-    "the copy of the poisoner never learns",
-    "The real poisoner records each guess. Does yours, and in a dictionary that it keeps?",
+    "every guess is '2'",
+    "The real poisoner records each guess, and uses those counts. Does your model of it do both?",
 )
 def never_learns(rounds: int, pattern_length: int) -> Any:
     return "2" * rounds
@@ -94,8 +94,9 @@ def peeks(guesses: str, longest: int) -> Any:
 
 @mistake(
     tournament,
-    "every game is the same",
-    "Two Random objects with one seed give the same numbers. How often do you make one?",
+    "the rates are those of the first game alone",
+    "Print each game that you rate. Are they all there, and do they differ? "
+    "Two Random objects with one seed give the same numbers.",
 )
 def reseeds(player: Player, lengths: list[int], games: int, seed: int) -> Any:
     return {length: win_rate(player(Random(seed)), length) for length in lengths}

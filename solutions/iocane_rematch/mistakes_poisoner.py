@@ -29,13 +29,19 @@ def minus_zero(pattern_dict: Counts, history: str, guess: str, longest: int) -> 
         record_guess(pattern_dict, ending or history, guess)
 
 
-@mistake(record_all, "the empty ending isn't counted", "Which length does your loop start from?")
+@mistake(
+    record_all, "the empty ending isn't counted", "Every history ends in ''. Does yours count that?"
+)
 def no_empty(pattern_dict: Counts, history: str, guess: str, longest: int) -> None:
     for ending in endings(history, longest)[:-1]:
         record_guess(pattern_dict, ending, guess)
 
 
-@mistake(record_all, "the longest ending isn't counted", "What is the last number of range(n)?")
+@mistake(
+    record_all,
+    "the longest ending isn't counted",
+    "If longest is 2, there are endings of three lengths. Which of them does your code count?",
+)
 def one_short(pattern_dict: Counts, history: str, guess: str, longest: int) -> None:
     for ending in endings(history, longest)[1:]:
         record_guess(pattern_dict, ending, guess)
@@ -53,8 +59,8 @@ def repeats(pattern_dict: Counts, history: str, guess: str, longest: int) -> Non
 
 @mistake(
     fallback_placement,
-    "the shortest ending is tried first",
-    "A longer pattern says more about the player. Which way does your loop go?",
+    "the shortest ending decides, not the longest",
+    "Which way do you go through the endings, and do you stop at the first that decides?",
 )
 def shortest_first(pattern_dict: Counts, history: str, longest: int) -> Any:
     return decide(pattern_dict, endings(history, longest)[::-1])
@@ -72,8 +78,8 @@ def stops_at_tie(pattern_dict: Counts, history: str, longest: int) -> Any:
 
 @mistake(
     fallback_placement,
-    "the empty ending is never tried",
-    "The last ending to try is ''. Does your loop reach it, and does your slice give it?",
+    "the empty ending never decides",
+    "The last ending to try is ''. Print each ending that you try: do you get that far?",
 )
 def never_empty(pattern_dict: Counts, history: str, longest: int) -> Any:
     return decide(pattern_dict, endings(history, longest)[:-1])
@@ -81,8 +87,8 @@ def never_empty(pattern_dict: Counts, history: str, longest: int) -> Any:
 
 @mistake(
     fallback_placement,
-    "only the longest ending is tried",
-    "Does your function return in the first turn of its loop, whatever it finds?",
+    "only the longest ending ever decides",
+    "If that ending is unseen or tied, a shorter one gets its turn. Does your code go on to it?",
 )
 def no_fallback(pattern_dict: Counts, history: str, longest: int) -> Any:
     return decide(pattern_dict, endings(history, longest)[:1])
@@ -99,8 +105,8 @@ def tries_minus_zero(pattern_dict: Counts, history: str, longest: int) -> Any:
 
 @mistake(
     fallback_placement,
-    "a slice starts before the history does",
-    "Print each ending that you try when the history is shorter than longest. Are they in order?",
+    "the wrong ending decides when the history is shorter than longest",
+    "Print each ending that you try for such a history. Do they go from longest to shortest?",
 )
 def negative_start(pattern_dict: Counts, history: str, longest: int) -> Any:
     return decide(pattern_dict, [history[len(history) - n :] for n in range(longest, -1, -1)])

@@ -52,7 +52,7 @@ def none_for_empty(guess: Code, col: int, pos: int, candidates: list[Code]) -> A
 @mistake(
     filter_candidates,
     "nothing is returned",
-    "What does a list's sort method return? Does your function hand its list back?",
+    "Does your function hand its list back? With no return it gives None, as a list's sort does.",
     sign=r"\b(for|while|filter)\b",
 )
 def returns_nothing(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
@@ -71,7 +71,7 @@ def prints_result(guess: Code, col: int, pos: int, candidates: list[Code]) -> An
 @mistake(
     filter_candidates,
     "0 positions is treated as any number",
-    "A reply of 0 tells the player something too. How does `if` treat the number 0?",
+    "A reply of 0 tells the player something too. What does your code do when pos is 0?",
 )
 def zero_means_any(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
     return sorted(
@@ -129,7 +129,7 @@ def at_least(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
 @mistake(
     filter_candidates,
     "the search ends at the first match",
-    "More than one candidate can match. Is your return inside the loop?",
+    "More than one candidate can match. Does your code go on after it has found one?",
 )
 def first_only(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:
     return [c for c in candidates if reply(guess, c) == (col, pos)][:1]

@@ -18,6 +18,20 @@ class Swaps(Index):
 
 @mistake(
     Index,
+    "replies whose two counts have the same sum are mixed up",
+    "The replies 2, 0 and 1, 1 are different. Does your index keep their codes apart?",
+)
+class AddsCounts(Index):
+    def count(self, col: int, pos: int) -> Any:
+        return sum(len(group) for reply, group in self.groups.items() if sum(reply) == col + pos)
+
+    def matching(self, col: int, pos: int) -> Any:
+        alike = [group for reply, group in self.groups.items() if sum(reply) == col + pos]
+        return in_order([code for group in alike for code in group])
+
+
+@mistake(
+    Index,
     "a reply with no codes raises KeyError",
     "What does a dictionary do if it lacks the key that you ask for?",
 )
@@ -80,6 +94,39 @@ class RemovesGroup(Index):
         if code not in self.groups.get(reply, set()):
             raise ValueError(code)
         del self.groups[reply]
+
+
+ANOTHER = "remove can take out another code with the same reply"
+WHICH = "Add three codes with one reply, and remove the second. Which two are left?"
+
+
+def listed(groups: Any, guess: str, code: str) -> Any:
+    """Return the list of the codes that have this one's reply."""
+    return groups.setdefault((colours(guess, code), positions(guess, code)), [])
+
+
+@mistake(Index, ANOTHER, WHICH)
+class RemovesNewest(Index):
+    def add(self, code: str) -> None:
+        if code not in (group := listed(self.groups, self.guess, code)):
+            group.append(code)
+
+    def remove(self, code: str) -> None:
+        if code not in (group := listed(self.groups, self.guess, code)):
+            raise ValueError(code)
+        group.pop()
+
+
+@mistake(Index, ANOTHER, WHICH)
+class RemovesOldest(Index):
+    def add(self, code: str) -> None:
+        if code not in (group := listed(self.groups, self.guess, code)):
+            group.append(code)
+
+    def remove(self, code: str) -> None:
+        if code not in (group := listed(self.groups, self.guess, code)):
+            raise ValueError(code)
+        group.pop(0)
 
 
 @mistake(

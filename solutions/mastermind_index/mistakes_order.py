@@ -24,7 +24,7 @@ def descends(codes: list[str]) -> Any:
 @mistake(
     in_order,
     "the caller's list is emptied",
-    "`rest = codes` makes no copy. What is left in the list after your function has run?",
+    "What is left in that list after your function has run? A second name for a list is no copy.",
 )
 def empties(codes: list[str]) -> Any:
     return smallest_first(codes)
@@ -33,7 +33,7 @@ def empties(codes: list[str]) -> Any:
 @mistake(
     in_order,
     "the caller's list is rearranged",
-    "The result must be a new list. Which list does your code move the items in?",
+    "The caller's list must be unchanged. Which list does your code move the items in?",
 )
 def rearranges(codes: list[str]) -> Any:
     codes[:] = smallest_first(codes[:])
@@ -43,7 +43,7 @@ def rearranges(codes: list[str]) -> Any:
 @mistake(
     in_order,
     "a repeated code is kept only once",
-    "What does your code do with a code that is neither before nor after another?",
+    "Try a list that has one code twice. What becomes of the second copy?",
 )
 def drops_repeats(codes: list[str]) -> Any:
     return smallest_first(list(set(codes)))
@@ -60,6 +60,16 @@ def one_pass(codes: list[str]) -> Any:
         if result[at] > result[at + 1]:
             result[at], result[at + 1] = result[at + 1], result[at]
     return result
+
+
+@mistake(
+    in_order,
+    "shorter codes come before longer ones",
+    "A dictionary lists 'BG' before 'R'. What does `'BG' < 'R'` give?",
+)
+def by_length(codes: list[str]) -> Any:
+    lengths = range(max(map(len, codes), default=0) + 1)
+    return [code for n in lengths for code in smallest_first(codes[:]) if len(code) == n]
 
 
 @mistake(

@@ -15,8 +15,8 @@ def sizes_of(guess: Code, candidates: list[Code]) -> list[int]:
 
 @mistake(
     knuth_guess,
-    "only candidates are tried as guesses",
-    "A guess that can't win may still tell you most. Which list does your loop go through?",
+    "the guess is always a candidate",
+    "A guess that can't win may still tell you most. Is each guess scored, and can it be chosen?",
 )
 def candidates_only(candidates: list[Code], guesses: list[Code]) -> Any:
     return min(candidates, key=lambda guess: max(sizes_of(guess, candidates)))
@@ -44,7 +44,8 @@ def last_of_equals(candidates: list[Code], guesses: list[Code]) -> Any:
     knuth_guess,
     "a guess is scored by its smallest group",
     "Knuth's rule prepares for the worst reply. Which group would be worst to be left with?",
-    sign=r"\bmin\((?!\w+, key=).*(len|size)",
+    # The least of some sizes, and not of the ranked guesses.
+    sign=r"\bmin\([\[(]*(map\(len|len\(\w+\) for|\w+, len\(|\w*(size|length)s\w*[()])",
 )
 def best_case(candidates: list[Code], guesses: list[Code]) -> Any:
     return min(guesses, key=lambda g: (min(sizes_of(g, candidates)), g not in candidates))
@@ -91,8 +92,8 @@ def least(candidates: list[Code], guesses: list[Code]) -> Any:
 
 @mistake(
     entropy_guess,
-    "only candidates are tried as guesses",
-    "A guess that can't win may still tell you most. Which list does your loop go through?",
+    "the guess is always a candidate",
+    "A guess that can't win may still tell you most. Is each guess scored, and can it be chosen?",
 )
 def entropy_of_candidates(candidates: list[Code], guesses: list[Code]) -> Any:
     return max(candidates, key=lambda g: round(entropy(sizes_of(g, candidates)), 9))
