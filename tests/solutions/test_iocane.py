@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solutions.iocane import next_placement, play_batch, play_interactive, record_guess
+from solutions.iocane import judges, next_placement, play_batch, play_interactive, record_guess
+from tests.coach.test_notebook import check, shown
+from tests.solutions.right_answers import game
 
 GUESSES = st.text("12", max_size=60)
 
@@ -95,3 +97,54 @@ def test_the_sample_game(monkeypatch, capsys, last):
     scores = [died + drank for died, drank in re.findall(r"died (\d).* (\d) times", text)]
     assert scores == ["10", "11", "21", "22", "32", "42", "52", "62", "72"]
     assert keys == []
+
+
+def one_round(opening, reply):
+    """Return the transcript of a game in which 1 is guessed."""
+    return {"opening": opening, "turns": [("1", reply), ("q", "")]}
+
+
+RIGHT = one_round("Cup? ", "Wrong!\nYou died 1 times, and I drank the poison 0 times\nCup? ")
+
+
+@pytest.mark.parametrize(
+    ("opening", "reply", "is_hidden"),
+    [
+        ("1 or 2? ", "Wrong!\nYou lost 1, and I lost 0\n1 or 2? ", True),
+        ("You: 0, me: 0\n1 or 2? ", "Wrong!\nYou: 1, me: 0\n1 or 2? ", True),
+        ("1 or 2? ", "Wrong!\n1 or 2? ", False),
+        ("1 or 2, or 0 to stop?\n", "Wrong!\n1 or 2, or 0 to stop?\n", False),
+        ("Round 0 (0 stops): ", "Wrong!\nRound 1 (0 stops): ", False),
+        ("? ", "Wrong! You said 1, but it was in cup 2.\n? ", False),
+        ("? ", "Wrong!\nYou died 0 times, and I drank 1\n? ", False),
+    ],
+)
+def test_wording_hides_the_score_only_if_both_counts_are_printed(opening, reply, is_hidden):
+    assert bool(judges.hidden_score(one_round(opening, reply), RIGHT)) == is_hidden
+
+
+@pytest.mark.parametrize(
+    ("opening", "reply", "is_hidden"),
+    [
+        ("Cup? ", "No!\nYou died 1, and I drank 0\nCup? ", True),
+        ("Cup? ", "No! You died 1, and I drank 0\nCup? ", True),
+        ("Which cup?\n", "You died 1, and I drank 0\nWhich cup?\n", False),
+        ("Cup? ", "counts: {}\nYou lost 1, and I lost 0\nCup? ", False),
+    ],
+)
+def test_wording_hides_the_verdict_only_if_one_is_printed(opening, reply, is_hidden):
+    assert bool(judges.hidden_verdict(one_round(opening, reply), RIGHT)) == is_hidden
+
+
+@pytest.mark.slow
+def test_the_notebook_says_what_is_wrong_with_a_game(built):
+    silent = game("print('Cup 1 or 2?') or input()", say="print('Good' if good else 'Wrong')")
+    limited, reworded, scoreless = shown(
+        built,
+        check(built, "play_interactive", "while True", "for _ in range(50)"),
+        check(built, "play_interactive", "Good guess!", "Correct!"),
+        check(built, "play_interactive", play_interactive=silent),
+    )
+    assert "practice case FAILED" in limited.text and "a long game ends by itself" in limited.text
+    assert reworded.text.splitlines()[1].startswith("Your own wording hides your verdicts")
+    assert "there is no score line" in scoreless.text and "wording" not in scoreless.text

@@ -1,5 +1,6 @@
 """What the hidden cases give to right answers, known mistakes and attempts to game them."""
 
+import ast
 import re
 
 import pytest
@@ -78,6 +79,37 @@ def test_an_answer_that_is_wrong_on_a_few_inputs_loses_some_marks_and_keeps_some
     found = scored(runner, built, name, works)
     results = {way: found[way][function].result for way, (function, *_) in ways.items()}
     assert [way for way, each in results.items() if not 0 < each.score < each.out_of] == []
+
+
+@pytest.mark.slow
+def test_code_that_only_fails_like_a_mistake_is_not_told_that_it_made_it(runner, built):
+    asks_again = """guess = input()
+        while not guess.isdigit():
+            guess = input()
+        guess = str(int(guess))
+        if guess not"""
+    start = '    pattern = ""\n'
+    lookalikes = {
+        "default": ("play_batch", start, f"{start}    pattern_length -= pattern_length == 4\n"),
+        "error": ("play_interactive", "guess = input(", "len(", "if guess not", asks_again),
+    }
+    works = {
+        claim: work(built, **{function: edited(built, function, *changes)})
+        for claim, (function, *changes) in lookalikes.items()
+    }
+    found = scored(runner, built, "iocane", works)
+    for claim, (function, *_) in lookalikes.items():
+        named = first_mistake(found[claim][function])
+        assert not found[claim][function].result.right
+        assert not (named and claim in named.name)
+
+
+@pytest.mark.parametrize("name", MATERIALS)
+def test_no_hint_quotes_a_line_of_somebody_elses_code(name):
+    exercise = MATERIALS[name].exercise
+    hints = [each.hint for c in exercise.checks for each in exercise.mistakes_in(c.function)]
+    quotes = [quote for hint in hints for quote in re.findall("`([^`]+)`", hint) if " " in quote]
+    assert all(isinstance(ast.parse(quote).body[0], ast.Expr) for quote in quotes)
 
 
 def test_the_first_two_exercises_name_at_least_30_mistakes():

@@ -5,8 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solutions.mastermind_index import Index, alternatives, answers, in_order
+from tests import tiny
 from tests.coach.test_notebook import check, shown
 from tests.helpers import edited, graded, page, words, work
+from tests.solutions.nearly_right import APPEND, GROUP, TAKE, as_lists, keyed_by
+from tests.solutions.scoring import scored
 
 NAME = "mastermind_index"
 LEANS = """my_tests = [('x', Script('''
@@ -84,3 +87,33 @@ def test_a_fault_costs_once_and_is_described_truly(course):
     )
     text = words(page(course, "errors", NAME))
     assert "KeyError" in text and "always with" not in text and "In the cell" not in text
+
+
+@pytest.mark.slow
+def test_a_practice_case_fails_an_index_that_mixes_up_replies_or_removes_any_code(built):
+    ways = [keyed_by("col + pos"), as_lists(APPEND, "group.pop()")]
+    ways.append(("Index", TAKE, "self.groups[reply].pop()"))
+    by_sum, newest, arbitrary = shown(
+        built, *(check(built, *way, name=NAME) for way in ways), name=NAME
+    )
+    assert all("practice case FAILED" in each.text for each in (by_sum, newest, arbitrary))
+    assert "the same sum are mixed up" in by_sum.text
+    assert "remove can take out another code" in newest.text
+
+
+@pytest.mark.slow
+def test_speed_and_results_are_marked_apart(runner, built):
+    counts = {
+        "slow": "len(self.matching(col, pos))",
+        "wrong": f"min(2, len({GROUP}))",
+        "raises": "len(self.groups[col, pos])",
+    }
+    texts = {k: edited(built, "Index", f"len({GROUP})", v, name=NAME) for k, v in counts.items()}
+    works = {way: work(built, NAME, Index=text) for way, text in texts.items()}
+    slow = tiny.results(runner, built, {"slow": works.pop("slow")}, NAME)["slow"]["Index"]
+    lost = [each.name for each in slow.requirements if not each.earned]
+    assert lost == ["count takes constant time"]
+    assert "so that `count` only looks it up" in slow.findings[0].hint
+    for checks in scored(runner, built, NAME, works).values():
+        result = checks["Index"].result
+        assert result.requirements[-1].earned and not result.right
