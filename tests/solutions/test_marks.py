@@ -83,15 +83,15 @@ def test_an_answer_that_is_wrong_on_a_few_inputs_loses_some_marks_and_keeps_some
 
 @pytest.mark.slow
 def test_code_that_only_fails_like_a_mistake_is_not_told_that_it_made_it(runner, built):
-    asks_again = """guess = input()
-        while not guess.isdigit():
-            guess = input()
-        guess = str(int(guess))
+    asks_again = """try:
+            guess = str(int(guess))
+        except ValueError:
+            continue
         if guess not"""
-    start = '    pattern = ""\n'
+    one_short = "== pattern_length", "== pattern_length - 1", "[-pattern", "[1 - pattern"
     lookalikes = {
-        "default": ("play_batch", start, f"{start}    pattern_length -= pattern_length == 4\n"),
-        "error": ("play_interactive", "guess = input(", "len(", "if guess not", asks_again),
+        "default": ("play_batch", *one_short),
+        "error": ("play_interactive", "if guess not", asks_again),
     }
     works = {
         claim: work(built, **{function: edited(built, function, *changes)})
