@@ -98,9 +98,13 @@ def test_a_plain_course_changes_only_the_test_that_its_model_answer_fails(course
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_fingerprint_of_that_release_still_names_its_mistake(runner, course, name):
-    mistakes = {title: (f, text) for f, title, text in simulator(course, name).mistakes()}
-    works = {title: work(course, name, **{f: text}) for title, (f, text) in mistakes.items()}
-    for title, checks in scored(runner, course, name, works).items():
-        function, _ = mistakes[title]
+    # Mistakes have been added and reworded since, so today's are matched by how they fail.
+    mistakes = {f"s{n}": each for n, each in enumerate(simulator(course, name).mistakes())}
+    works = {student: work(course, name, **{f: text}) for student, (f, _, text) in mistakes.items()}
+    stored, matched = set(), set()
+    for student, checks in scored(runner, course, name, works).items():
+        function, *_ = mistakes[student]
         known, found = checks[function].handed_in.check.known, checks[function].first
-        assert title in [each.name for each in known if each.fingerprints == found.fingerprints]
+        stored |= {(function, each.name) for each in known if each.name}
+        matched |= {(function, k.name) for k in known if k.fingerprints == found.fingerprints}
+    assert stored and stored <= matched
