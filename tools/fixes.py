@@ -17,6 +17,7 @@ from m269_grader.course.assignment import Assignment
 from m269_grader.demo.students import Simulator
 from m269_grader.inputs.new_cases import Source, new_cases
 from m269_grader.opening import open_assignment
+from m269_grader.report.diagnosis import to_mark
 from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.scheme import Scheme
 from m269_grader.scoring.trial import Trial
@@ -44,9 +45,8 @@ class Tried(NamedTuple):
     @property
     def lines(self) -> list[int]:
         """The lines that its page marks."""
-        if self.result.fix:
-            return self.result.fix.lines
-        return next((each.lines for each in self.result.findings if each.lines), [])
+        marked = to_mark(self.result)
+        return marked.lines if marked else []
 
     @property
     def is_at_fault(self) -> bool:

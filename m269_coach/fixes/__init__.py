@@ -7,7 +7,7 @@
   a few, and `choosing` picks the best of those that pass.
 - A *fix* is a version that passes every case, and differs little from what the student typed.
   `search` looks for one, so start there. `size` says whether it is small enough.
-- A *first step* puts some case right and breaks none. `first_steps` looks for one if all else fails.
+- A *first step* puts some case right and breaks none. See `first_steps`.
 - A *repair* is a change after which a cell compiles. `syntax` finds those, without running it.
 - *Work* is the search's budget. It is counted in steps and not in seconds, so that the same code
   always gets the same fix.

@@ -52,6 +52,9 @@ PURE = (
     ast.Tuple,
     ast.List,
 )
+_PURE_CALLS = """len ord chr int str abs round range lower upper strip split index find
+isalpha isdigit isupper islower"""
+PURE_CALLS = _PURE_CALLS.split()
 
 
 class Snippet(NamedTuple):
@@ -324,10 +327,14 @@ def _pure_expressions(code: Definition) -> dict[int, dict[str, CodeType]]:
 
 
 def _is_pure(node: ast.expr) -> bool:
-    """Tell whether an expression computes something, and calls nothing but `len`."""
+    """Tell whether an expression computes something, and changes nothing."""
     parts = [part for part in ast.walk(node) if isinstance(part, ast.expr)]
-    lengths = [part for part in parts if getattr(getattr(part, "func", None), "id", "") == "len"]
-    is_harmless = all(isinstance(part, PURE) or part in lengths for part in parts)
+    allowed = set[ast.AST]()
+    for part in parts:
+        match part:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in PURE_CALLS:
+                allowed |= {part, part.func}
+    is_harmless = all(isinstance(part, PURE) or part in allowed for part in parts)
     return is_harmless and not isinstance(node, ast.Constant | ast.Slice)
 
 

@@ -2,57 +2,101 @@
 
 Many edits put one case right by luck. But if a change comes near to a fix, each of its parts is
 probably at a fault. So the versions that came closest are the *guides*, and their parts are tried.
+A lucky part tends to be long, to add a statement, or to keep some of the code from running.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from m269_coach.fixes.bench import PASSED, Result
-from m269_coach.fixes.likeness import drift, has_foreign_call
-from m269_coach.fixes.size import measure
+from m269_coach.fixes.likeness import has_foreign_call
+from m269_coach.fixes.size import hunks, measure
 from m269_coach.fixes.task import MOST_FOUND, Found
 from m269_coach.fixes.trying import FAILING, PASSING, Screener, Version
 
-MOST_GUIDES = 16
+MOST_GUIDES, MOST_FINALISTS = 16, 5
 MOST_LISTED, MOST_NEW = 40, 25  # cases, on which they are compared
-MOST_WORK = 1_500_000
+MOST_WORK = 1_500_000  # on the guides, and again on their parts
 
 
-def first_steps(
-    screener: Screener,
-    roots: Sequence[Version],
-    closer: Sequence[Version],
-    is_late: Callable[[], bool],
-) -> list[Found]:
-    """Return the likeliest first steps, and then the best of the `roots` as it stands."""
-    cases = [
-        *dict.fromkeys([*screener.screen, *screener.listed[:MOST_LISTED], *screener.new[:MOST_NEW]])
-    ]
-    screen, end = screener.screen[: FAILING + PASSING], screener.work + MOST_WORK
+class FirstSteps:
+    """Compares the versions that a search has left, within some work and until it `is_late`."""
 
-    def passed(version: Version) -> set[int]:
+    def __init__(
+        self, screener: Screener, roots: Sequence[Version], is_late: Callable[[], bool]
+    ) -> None:
+        self.screener, self.roots, self.is_late = screener, roots, is_late
+        listed, new = screener.listed[:MOST_LISTED], screener.new[:MOST_NEW]
+        self.cases = [*dict.fromkeys([*screener.screen, *listed, *new])]
+        self.start = screener.work
+        self.parts: dict[str, Version] = {}  # by their text, as guides share many
+
+    def find(self, closer: Sequence[Version]) -> list[Found]:
+        """Return the likeliest first steps, and then the best of the roots as it stands."""
+        scores: dict[Version, float] = {}
+        for guide in self._guides(closer):
+            for step in self._steps_in(guide):
+                scores.setdefault(step, _promise(guide, self.cases) - self._oddness(step))
+            if self.screener.work > self.start + 2 * MOST_WORK or (scores and self.is_late()):
+                break
+        finalists = sorted(scores, key=lambda step: -scores[step])[:MOST_FINALISTS]
+        finalists.sort(key=lambda step: 0.1 * min(self._lines_cut_off(step), 2) - scores[step])
+        steps = [Found(each.start, [each.text], is_whole=False) for each in finalists[:MOST_FOUND]]
+        root = max(self.roots, key=lambda version: len(self._passed(version)))
+        return [*steps, Found(root.start, [], is_whole=False)]
+
+    def _passed(self, version: Version) -> set[int]:
         """Return the numbers of the cases that a version passes."""
-        screener.failures(version, [n for n in cases if n not in version.results], most=len(cases))
-        return {n for n, result in version.results.items() if result.closeness == PASSED} & {*cases}
+        if untried := [number for number in self.cases if number not in version.results]:
+            self.screener.failures(version, untried, most=len(untried))
+        return {n for n in self.cases if n in version.results} - {*version.failing}
 
-    guides: list[Version] = []
-    for version in sorted(closer, key=lambda each: -_promise(each, screen))[:MOST_GUIDES]:
-        if len(guides) < 2 or (screener.work < end and not is_late()):
-            passed(version)
-            guides.append(version)
-    guides.sort(key=lambda each: _strangeness(each, screener.model_text) - _promise(each, cases))
-    found: dict[str, Found] = {}
-    for guide in guides:
-        before = passed(roots[guide.start])
-        parts = (part for size in (1, 2, 3) for part in guide.parts(size) if screener.load(part))
-        steps = [part for part in parts if before <= passed(part)]
-        steps = [part for part in steps if (passed(part) - before).intersection(screener.listed)]
-        if steps:
-            best = min(steps, key=lambda part: (part.cost, -len(passed(part))))
-            found.setdefault(best.text, Found(best.start, [best.text], is_whole=False))
-        if len(found) == MOST_FOUND or screener.work > end + MOST_WORK or is_late():
-            break
-    root = max(roots, key=lambda version: len(passed(version)))
-    return [*found.values(), Found(root.start, [], is_whole=False)]
+    def _guides(self, closer: Sequence[Version]) -> list[Version]:
+        """Return the versions that came closest, the best first."""
+        screen, guides = self.screener.screen[: FAILING + PASSING], list[Version]()
+        likely = sorted(closer, key=lambda each: -_promise(each, screen))[: 2 * MOST_GUIDES]
+        for version in likely:
+            version.smells = self.screener.smells(version)
+        for version in sorted(likely, key=lambda each: -_promise(each, screen))[:MOST_GUIDES]:
+            has_time = self.screener.work < self.start + MOST_WORK and not self.is_late()
+            if has_time or len(guides) < 2:
+                self._passed(version)
+                guides.append(version)
+        return sorted(guides, key=lambda each: -_promise(each, self.cases))
+
+    def _steps_in(self, guide: Version) -> Iterator[Version]:
+        """Yield the smallest parts of a guide's change that put a case right, and break none."""
+        before = self._passed(self.roots[guide.start])
+        self.parts.setdefault(guide.text, guide)
+        for size in (1, 2, 3):
+            parts = [self.parts.setdefault(part.text, part) for part in guide.parts(size)]
+            parts = [part for part in parts if self._is_small(part) and self.screener.load(part)]
+            parts = [part for part in parts if before <= self._passed(part)]
+            listed = self.screener.listed
+            if steps := [x for x in parts if (self._passed(x) - before).intersection(listed)]:
+                yield from steps
+                return
+
+    def _is_small(self, step: Version) -> bool:
+        """Tell whether a step leaves the code the student's own."""
+        return measure(self.screener.task.starts[step.start].typed, step.text).is_small
+
+    def _oddness(self, step: Version) -> float:
+        """Return how unlike the mending of a slip a step's text is."""
+        root = self.roots[step.start]
+        changes = hunks(root.text, step.text)
+        return (
+            0.02 * measure(root.text, step.text).words
+            + 0.05 * len(changes)
+            + 0.1 * sum(change.start == change.end for change in changes)
+            + 0.1 * max(self.screener.smells(step) - root.smells, 0)
+            + 0.1 * has_foreign_call(root.text, step.text, self.screener.model_text)
+        )
+
+    def _lines_cut_off(self, step: Version) -> int:
+        """Count the lines that ran before a step, and are still there but never run after it."""
+        screen = self.screener.screen
+        before, after = (self.screener.lines_run(x, screen) for x in (self.roots[step.start], step))
+        return len(before.intersection(map(str.strip, step.text.split("\n"))) - after)
 
 
 def _promise(version: Version, cases: Sequence[int]) -> float:
@@ -60,10 +104,3 @@ def _promise(version: Version, cases: Sequence[int]) -> float:
     scores = [version.results.get(number, Result(0, "", 0)).closeness for number in cases]
     near = sum(score if score == PASSED else score * 0.5 for score in scores) / len(scores)
     return near - 0.01 * version.cost - 0.03 * version.smells
-
-
-def _strangeness(version: Version, model: str) -> float:
-    """Return how much a version's edits add, and how far they lead from the model answer's way."""
-    before, after = version.texts[0], version.text
-    away = 0.3 * drift(before, after, model) + 0.1 * has_foreign_call(before, after, model)
-    return away + 0.003 * measure(before, after).words

@@ -15,7 +15,7 @@ from time import monotonic, process_time
 
 from m269_coach.fixes.choosing import Chooser
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY
-from m269_coach.fixes.first_steps import first_steps
+from m269_coach.fixes.first_steps import FirstSteps
 from m269_coach.fixes.proposing import Lessons, Proposals, change_of
 from m269_coach.fixes.size import measure, tokens
 from m269_coach.fixes.task import Found, Task
@@ -23,10 +23,11 @@ from m269_coach.fixes.trying import Effect, Screener, Version, closeness
 from m269_util import Caller, timer
 
 # These are for code of up to SHORT tokens. Longer code has more edits, and gets more of each.
-PATIENCE = 1100  # edits to try without coming closer, or up to three times that if it is close
-MOST_WORK = 7_000_000  # steps, in all
-SHORT, LONG = 90, 270
+PATIENCE = 700  # edits to try without coming closer, or up to three times that if it is close
+MOST_WORK = 8_000_000  # steps, in all
+SHORT, LONG = 120, 250
 MOST_ALIKE = 3  # versions that are edited further, of those that behave in one way
+MOST_BEHIND = 0.1  # the closest version, for one to get a last edit
 PROVEN = LIKELY - 1  # the tier of the edits that have helped another version
 STUCK_SECONDS = 2  # for a loop in C, or a wait, which take no steps
 WORD = re.compile(r"[^\W\d]\w*|\B=\B")
@@ -69,8 +70,9 @@ class Search:
     def __init__(self, screener: Screener) -> None:
         self.screener, self.task, self.chooser = screener, screener.task, Chooser(screener)
         size = len(tokens("\n".join({start.typed for start in self.task.starts})))
-        scale = self.task.effort * min(max(size, SHORT), LONG) / SHORT
-        self.patience, self.most_work = scale * PATIENCE, scale * MOST_WORK
+        scale, effort = min(max(size, SHORT), LONG) / SHORT, self.task.effort
+        self.patience = effort * PATIENCE * scale**2  # it has more edits, and more faults
+        self.most_work = effort * MOST_WORK * scale
         self.most_tries, self.closest = 1.5 * self.patience, 0.0
         self.is_hurried = False
         self.is_late = timer(self.task.seconds)
@@ -115,8 +117,8 @@ class Search:
                 self.closest = 1
             if tier < UNLIKELY:
                 self._push(version, tier + 1)
-        is_late = timer(self.task.seconds / 5)
-        return self.chooser.best_fixes() or first_steps(self.screener, roots, self.kept, is_late)
+        first_steps = FirstSteps(self.screener, roots, is_late=timer(self.task.seconds / 5))
+        return self.chooser.best_fixes() or first_steps.find(self.kept)
 
     def _hurry_the_roots(self) -> None:
         """Before the search runs out, or if it has a fix to better, try the last single edits."""
@@ -162,7 +164,7 @@ class Search:
         for text, own_tier in self._edits(parent, tier):
             if (parent.start, text) in self.tried:
                 continue
-            if (change := change_of(parent, text)) in self.lessons.harmful:
+            if parent.edits and change_of(parent, text) in self.lessons.harmful:
                 continue
             if self.is_over:
                 return
@@ -178,7 +180,7 @@ class Search:
             elif effect is Effect.NONE and tier == LIKELY and self._is_cleaner(child, parent):
                 self._keep(child)
             elif effect is Effect.WORSE and child.has_new_error(parent):
-                self.lessons.harmful.add(change)
+                self.lessons.harmful.add(change_of(parent, text))
 
     def _keep(self, version: Version) -> None:
         """Queue a version that isn't yet a fix, to be edited further, unless others are like it."""
@@ -192,6 +194,9 @@ class Search:
             self.closest = closeness(results)
             more = self.patience * (1 + 5 * max(self.closest - 0.6, 0))
             self.most_tries = max(self.most_tries, len(self.tried) + more)
+        has_one_left = version.edits == self.task.most_edits - 1
+        if has_one_left and closeness(results) < self.closest - MOST_BEHIND:
+            return
         if version.edits < self.task.most_edits:
             version.cost += 2 * alike
             self._push(version, PROVEN)

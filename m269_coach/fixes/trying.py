@@ -49,8 +49,8 @@ class Version:
 
     def has_new_error(self, parent: "Version") -> bool:
         """Tell whether it doesn't compile, or stops with an error that its parent didn't have."""
-        errors = {n: each.summary for n, each in self.results.items() if not each.closeness}
-        return not self.results or any(parent.results[n].summary != x for n, x in errors.items())
+        errors = {each.summary for each in self.results.values() if not each.closeness}
+        return not self.results or bool(errors - {x.summary for x in parent.results.values()})
 
     def parts(self, size: int) -> Iterator["Version"]:
         """Yield the versions with only `size` of its changed runs of lines, and that as cost."""
@@ -187,6 +187,14 @@ class Screener:
                 break
         return failed
 
+    def lines_run(self, version: Version, numbers: Sequence[int]) -> set[str]:
+        """Return the text of each line of a version that runs on these cases."""
+        bench, ran = self.load(version), set[int]()
+        assert bench
+        for number in numbers:
+            bench.run(self.cases[number], self.limits[number], lambda at, _: ran.add(at.f_lineno))
+        return {line.strip() for n, line in enumerate(version.text.split("\n"), 1) if n in ran}
+
     def start_screen(self, root: Version) -> bool:
         """Screen for cases that unedited code fails in different ways, and for some that it passes.
 
@@ -228,7 +236,8 @@ class Screener:
             has_new_error = not now.closeness and has_changed and not got_further
             gains += now.closeness > before.closeness or (got_further and not has_overrun)
             losses += now.closeness < before.closeness or has_new_error or has_overrun
-            if losses > 2 + gains or (must_pass and now.closeness < PASSED):
+            is_broken = has_new_error and before.closeness and not gains
+            if is_broken or losses > 2 + gains or (must_pass and now.closeness < PASSED):
                 gains = 0
                 break
         return Effect.BETTER if gains else Effect.WORSE if losses else Effect.NONE

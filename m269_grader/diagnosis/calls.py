@@ -26,6 +26,7 @@ from m269_grader.scoring.trial import Trial
 from m269_util import SWAPPED, Case, Ending, Observation, Runs
 
 MOST_CANDIDATES = 4  # for one requirement
+FEW_CASES = 4
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
 BY_STATE = "Earlier calls change this. To see it, restart the kernel, and run no check first."
@@ -217,6 +218,8 @@ def _paste(
         if not places or trial.may_keep_state:
             steps += [Restart(), *cells]
         seconds = trial.check.requirements[candidate.requirement].seconds
+        if candidate.marked.is_endless and candidate.number < FEW_CASES:
+            seconds /= FEW_CASES  # so few can't have used up their time between them
         cases = [case for case in (candidate.earlier, candidate.case) if case]
         pastes = [Paste(paster.text(c.code), c.keys, seconds, followed, faulty) for c in cases]
         steps += pastes

@@ -1,6 +1,7 @@
 """What to tell a student about each check, and what they should fix first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from m269_coach.findings.finding import Finding, Kind, in_order
@@ -106,10 +107,20 @@ def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Di
     ]
     found = [each for each in check.findings if not (waits_for and each.kind is Kind.KNOWN_MISTAKE)]
     found = in_order([*found, *_from_the_marking(result, mark.title, check, waits_for)])
-    with_lines = [each for each in found if each.lines]
-    marked = min(with_lines, key=lambda each: each.kind is not Kind.PLACE, default=None)
+    marked = to_mark(check)
     cell = "".join(each.source for each in result.cells if marked and each.id == marked.cell)
     return Diagnosis(mark, check, waits_for, found, marked, cell)
+
+
+def to_mark(check: CheckResult) -> Finding | None:
+    """Return a finding with the lines to mark. A first step's are joined by any surely at fault."""
+    with_lines = [each for each in check.findings if each.lines]
+    if not check.fix:
+        return with_lines[0] if with_lines else None
+    place = _place(check.fix, check)
+    sure = [each for each in with_lines if each.cell == place.cell and each.kind is not Kind.ERROR]
+    others = [] if check.fix.is_whole else [line for each in sure for line in each.lines]
+    return replace(place, lines=sorted({*place.lines, *others}))
 
 
 def _from_the_marking(

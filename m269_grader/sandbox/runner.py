@@ -8,7 +8,7 @@ import os
 import pickle
 import secrets
 import sys
-from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from subprocess import PIPE, Popen, run
 from tempfile import gettempdir
 from threading import Lock
+from time import monotonic
 from typing import Any, Literal, TypeVar
 
 from m269_grader.course import files
@@ -34,7 +35,7 @@ JobResult = list[StepResult] | Unreadable
 Experiment = Generator[list[Step], JobResult, Conclusion]
 Beside = Mapping[str, Path]  # the files that a notebook needs, by their paths from it
 PLOTTING = (b"matplotlib", b"pylab", b"seaborn", b".plot", b".hist(", b".draw")  # in a job
-MOST_TASKS = 2000  # whose results are kept to be looked up
+MOST_TASKS, MOST_SLOW_JOBS = 2000, 100  # whose results are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
 
@@ -67,6 +68,7 @@ class Runner:
         self.warm: set[Popen[str]] = set()
         self.public: tuple[object, ...] = ()  # what the first job shares with everybody's
         self.modules: Sequence[str] = ()  # those to import once, before any job
+        self.slow_jobs: list[tuple[object, JobResult]] = []
         self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
@@ -127,12 +129,27 @@ class Runner:
         self.public = self.public or Job(steps, set()).public()
         job = partial(finish, steps, self.allowances, partial(self._run_process, beside))
         if not isinstance(task := steps[-1], Task):
-            return self.threads.submit(job)
+            return self.threads.submit(self._unless_done, job, (steps, beside))
         steps[-1] = task._replace(key=None)  # the key may hold what the process mustn't get
         tasks[task.key] = future = tasks.pop(task.key, None) or self.threads.submit(job)
         if len(tasks) > MOST_TASKS:
             del tasks[next(iter(tasks))]
         return future
+
+    def _unless_done(self, job: Callable[[], JobResult], inputs: object) -> JobResult:
+        """Do a job, or return the result of a slow one that had equal inputs.
+
+        A submission is run for its marks, and again to be explained. An endless loop in it then
+        has to be stopped only once.
+        """
+        for earlier, result in self.slow_jobs:
+            if earlier == inputs:
+                return result
+        start, result = monotonic(), job()
+        is_slow = monotonic() - start > limits.SECONDS and not isinstance(result, Unreadable)
+        if is_slow and len(self.slow_jobs) < MOST_SLOW_JOBS:
+            self.slow_jobs.append((inputs, result))
+        return result
 
     def do(self, jobs: list[list[Step]], beside: Beside) -> list[JobResult]:
         """Return the result of each of these jobs."""
@@ -145,7 +162,7 @@ class Runner:
 
     def work_for(self, course: Course, *others: Path | None) -> None:
         """Allow student code what the course does, and keep it out of that and these folders."""
-        self.allowances = course.allowances
+        self.allowances, self.slow_jobs = course.allowances, []
         self.hidden += [course.root, *map(course.folder, STEPS), *filter(None, others)]
 
     def _start_worker(self) -> None:

@@ -70,6 +70,9 @@ class Borrower:
             is_unlike = role == "value" and self._have_different_types(node, piece)
             yield Edit(UNLIKELY if is_unlike else POSSIBLE, code.replace(node, new))
             if role == "test" and self._is_small_part(new):  # it may be only half of the condition
+                yield Edit(
+                    POSSIBLE, code.replace(node, f"not {new}")
+                )  # or their branches are swapped
                 for word in ("and", "or"):
                     both = f"{new} {word} {code.operand_text(node)}"
                     yield Edit(UNLIKELY, code.replace(node, both))

@@ -77,6 +77,7 @@ def _expression_variants(code: Definition, node: Editable, literals: Sequence[st
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
     if is_read and not isinstance(node, ast.Constant | ast.Slice | ast.Starred):
         yield from wrapping.wrapped_variants(code, node)
+        yield from wrapping.kept_in_range(code, node, literals)
 
 
 def _variants_by_kind(code: Definition, node: Editable, literals: Sequence[str]) -> Variants:

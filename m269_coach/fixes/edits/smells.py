@@ -43,6 +43,14 @@ def _is_pointless(node: ast.AST) -> bool:
             return True
         case ast.BinOp(_, ast.Mult() | ast.FloorDiv(), ast.Constant(1)):
             return True
+        case ast.AugAssign(_, ast.Add() | ast.Sub(), ast.Constant(0)):
+            return True
+        case ast.BinOp(
+            ast.Constant(int()) | ast.UnaryOp(_, ast.Constant()),
+            ast.Add() | ast.Sub(),
+            ast.Constant(),
+        ):
+            return True
         case ast.Compare(left, [_], [right]) | ast.Assign([left], right):
             return _are_same(left, right) or {type(left), type(right)} == {ast.Constant}
         case ast.Call(

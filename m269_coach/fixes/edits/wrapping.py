@@ -1,6 +1,7 @@
 """Variants that keep an expression and put something around it, such as `int(x)` or `x[1:]`."""
 
 import ast
+from collections.abc import Sequence
 
 from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition
 from m269_coach.fixes.edits.variants import SEQUENCES, Variants
@@ -53,6 +54,20 @@ def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
         for wrapper in LOOP_WRAPPERS:
             yield LIKELY, wrapper.format(code.text_of(node))
     yield from _wrapped_by_type(code, node)
+
+
+def kept_in_range(code: Definition, node: ast.expr, literals: Sequence[str]) -> Variants:
+    """Yield a number that goes round, or is offset by one of the code's larger constants."""
+    parent, operand = code.parent[node], code.operand_text(node)
+    if int not in code.types.get(code.text_of(node), ()):
+        return
+    match parent:
+        case ast.Subscript(owner):
+            yield POSSIBLE, f"{operand} % len({code.text_of(owner)})"
+        case ast.Call() | ast.BinOp(op=ast.Mod()):
+            for number in [each for each in literals if each.isdigit() and int(each) > 2][:3]:
+                for sign in "%+-":
+                    yield POSSIBLE, f"{operand} {sign} {number}"
 
 
 def _with_index_checked(code: Definition, condition: ast.expr) -> Variants:

@@ -23,13 +23,16 @@ from typing import Any, NoReturn
 
 import psutil
 
+from m269_coach.fixes.bench import Snippet, Start
+from m269_coach.fixes.search import search
+from m269_coach.fixes.task import Task
 from m269_grader.course import files
 from m269_grader.sandbox.student import compiling, confinement, limits, probe, whole_cells
-from m269_util import compiled
+from m269_util import Case, Equals, compiled
 
 START_SECONDS = 120  # by the clock
 SET_CHILD_SUBREAPER = 36
-FOR_EVERY_FORK = ("IPython", "m269_coach.fixes.search", "m269_coach.findings.traits")
+FOR_EVERY_FORK = ("IPython", "m269_coach.findings.traits")
 
 
 def _warm(cells: list[list[Any]], setups: list[str], cases: list[str], modules: list[str]) -> None:
@@ -49,6 +52,8 @@ def _warm(cells: list[list[Any]], setups: list[str], cases: list[str], modules: 
             importlib.import_module(name)
     for code in cases:
         compiled(code)
+    if cases:
+        _search_once()
     for source, is_lazy in cells:
         with suppress(Exception):  # the child will say what is wrong with it
             compiling.cell(source, compiling.FUTURE * is_lazy)
@@ -58,6 +63,13 @@ def _warm(cells: list[list[Any]], setups: list[str], cases: list[str], modules: 
     gc.collect()
     gc.set_threshold(50_000)
     gc.freeze()  # or a child's collector would touch, and so copy, every page
+
+
+def _search_once() -> None:
+    """Search for a fix of a made-up slip, which compiles the patterns that any search needs."""
+    text = "def f(xs):\n    for x in xs:\n        if x > 0:\n            return x + 1"
+    start, cases = Start([Snippet(text)], 0, text), [Case("f([0, 2])", Equals(-5))]
+    search(Task("f", "", [cases], [start], start, effort=0.05))
 
 
 def _fork(scratch: Path) -> psutil.Process:
