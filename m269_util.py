@@ -300,7 +300,7 @@ class Raises(Expected):
         elif seen.error_kinds:
             note = f"It should raise {wanted} instead."
         else:
-            note = f"That came too early: only the last statement should raise {wanted}."
+            note = f"That came before the last statement, which alone should raise {wanted}."
         return Mismatch(seen.text, wanted, problem=seen.error, notes=[note])
 
     def misuse(self) -> str:
@@ -607,7 +607,7 @@ class Mismatch:
         if self.problem:
             return self.problem
         if self.keys_typed:
-            return f"the game goes wrong after input number {self.keys_typed}"
+            return f"the game goes wrong by input number {self.keys_typed}"
         return " instead of ".join(contrast(self.actual, self.expected, width))
 
 

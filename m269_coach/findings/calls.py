@@ -7,6 +7,8 @@ from m269_coach.cases import is_growth
 from m269_coach.findings.evidence import Outcome
 from m269_util import call_size, simplest
 
+BY_STATE = "Earlier calls may change this result, so you may see another if you run it."
+
 
 def simplest_failure(failed: Sequence[Outcome]) -> Outcome:
     """Return the failure that is easiest to follow. A wrong result comes before a slow one."""
@@ -25,16 +27,16 @@ def without_guards(code: str) -> str:
     """
     if "except Exception" not in code:
         return code
-    statements: list[ast.stmt] = []
+    kept: list[ast.stmt] = []
     for statement in ast.parse(code).body:
         match statement:
             case ast.Try(body, [ast.ExceptHandler(ast.Name("Exception"))], orelse, []):
-                statements += orelse or body
+                kept += orelse or body
             case _:
-                statements.append(statement)
-    match statements[-2:]:
+                kept.append(statement)
+    match kept[-2:]:
         case [ast.Assign([ast.Name(assigned)], value), ast.Expr(ast.Name(name))] if (
             assigned == name
         ):
-            statements[-2:] = [ast.Expr(value)]
-    return ast.unparse(ast.Module(statements, []))
+            kept[-2:] = [ast.Expr(value)]
+    return ast.unparse(ast.Module(kept, []))

@@ -75,7 +75,8 @@ class Evidence:
         outcomes: How each case went, in the author's order.
         shown: The failing case that the student is shown, if there is one.
         keeps_state: Whether an experiment has shown that earlier calls change its results.
-        fix_lines: The lines that a whole fix changes, if one was found.
+        helping_lines: Those at which a change puts the shown call right.
+        is_fixed: Whether that change passes every case.
     """
 
     name: str
@@ -83,7 +84,8 @@ class Evidence:
     outcomes: Sequence[Outcome]
     shown: Outcome | None = None
     keeps_state: bool = False
-    fix_lines: Sequence[int] = ()
+    helping_lines: Sequence[int] = ()
+    is_fixed: bool = False
 
     @cached_property
     def failed(self) -> list[Outcome]:

@@ -1,7 +1,7 @@
 """A finding: one thing that we tell somebody about code that fails."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 
@@ -48,6 +48,7 @@ class Finding:
         lines: Their numbers in that cell, from 1.
         evidence: A failing call that shows it.
         hint: A question that leads on from it, which a notebook keeps folded.
+        is_aside: Whether it is true of the code, but may not be why the shown call fails.
     """
 
     kind: Kind
@@ -58,6 +59,17 @@ class Finding:
     lines: list[int] = field(default_factory=list)
     evidence: str = ""
     hint: str = ""
+    is_aside: bool = False
+
+    def as_aside(self) -> "Finding":
+        """Return the same finding, as one that may not be why the shown call fails."""
+        text = f"This may not be why that call fails, but {self.text[0].lower()}{self.text[1:]}"
+        return replace(self, text=text, is_aside=True)
+
+    @property
+    def rank(self) -> int:
+        """Its place in the order."""
+        return [*Kind].index(Kind.FURTHER_FAULT if self.is_aside else self.kind)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
@@ -68,4 +80,4 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     'A colon is missing.'
     """
     distinct = {finding.text: finding for finding in findings}
-    return sorted(distinct.values(), key=lambda finding: [*Kind].index(finding.kind))
+    return sorted(distinct.values(), key=lambda finding: finding.rank)

@@ -37,6 +37,8 @@ def with_mistakes(found: list[Finding], named: list[Finding], evidence: Evidence
     kinds = {finding.kind for finding in found}
     has_errors = any(not each.seen.has_returned for each in evidence.failed)
     goes_on = Kind.NO_RESULT in kinds and has_errors
+    if Kind.NO_RESULT in kinds:  # which says why it returns None
+        found = [each for each in found if each.kind is not Kind.EVERY_INPUT]
     return found if Kind.WORDING in kinds or goes_on else [*found, *named]
 
 

@@ -35,8 +35,10 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         for finding in (*_error(evidence, shown), *_returned_none(evidence, shown)):
             yield replace(finding, evidence=shown.case.code)
     for finding in pitfalls.findings(evidence.code):
-        if not evidence.fix_lines or finding.lines[0] in evidence.fix_lines:
+        if finding.lines[0] in evidence.helping_lines:
             yield finding
+        elif not evidence.is_fixed:
+            yield finding.as_aside()
 
 
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:
@@ -96,10 +98,10 @@ def _error(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
     kind = seen.error.partition(":")[0]
     undefined = re.match(r"NameError: name '(\w+)' is not defined", seen.error)
     if undefined and re.search(rf"\b{undefined[1]}\b", line.code):
-        text = (
-            f"Line {line.number} needs `{undefined[1]}`, which isn't defined when it is used. "
-            "Check its spelling, and where it gets its value."
-        )
+        name, advice = undefined[1], "Check its spelling, and where it gets its value."
+        if re.search(rf"self\.{name}\b|def {name}\(self\b", owner.text):
+            advice = f"The object's own `{name}` is written with `self.` in front."
+        text = f"Line {line.number} needs `{name}`, which isn't defined when it is used. {advice}"
         yield owner.finding(Kind.MISSING_NAME, text, "a name isn't defined", line.number)
     elif isinstance(vars(builtins).get(kind), type) and not line.code.startswith("raise"):
         place = f"line {line.number}"

@@ -68,6 +68,7 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
     results = [each for each in evidence.outcomes if _is_about_a_result(each, evidence.name)]
     if len(results) < 3 or not all(each.was_tried for each in evidence.outcomes):
         return
+    values = [x for x in evidence.outcomes if not (x.is_side_effect or x.seen.value is None)]
     kinds = {type(each.seen.value) for each in results if each.seen.has_returned}
     right_kinds = {type(each.case.expected.value) for each in results}
     wrong = f"{name} is wrong for every input that was tried"
@@ -80,7 +81,7 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
             topic = f"it returns {TYPES[kind]}, not {TYPES[right]}"
             yield Finding(Kind.EVERY_INPUT, f"{wrong}: {topic}.", topic)
             return
-    if kinds != {type(None)} and not any(each.has_passed for each in results):
+    if kinds != {type(None)} and not any(each.has_passed for each in values):
         yield Finding(Kind.COUNT, f"{wrong}.", "it is wrong for every input")
 
 
@@ -112,9 +113,14 @@ def _only_requirement(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(Kind.REQUIREMENT, text, topic, evidence=shown.case.code)
 
 
+def is_about_every_input(finding: Finding) -> bool:
+    """Tell whether a finding says that no input gives a right result."""
+    return finding.kind is Kind.EVERY_INPUT or (finding.kind is Kind.COUNT and bool(finding.topic))
+
+
 def can_be_contrasted(evidence: Evidence, found: Sequence[Finding]) -> bool:
     """Tell whether it makes sense to ask what sets the failing inputs apart, or to count them."""
-    says_it_all = any(each.kind in (Kind.EVERY_INPUT, Kind.COUNT) for each in found)
+    says_it_all = any(map(is_about_every_input, found))
     failures = [each for each in evidence.failed if not is_growth(each.case)]
     return bool(failures) and not (says_it_all or evidence.keeps_state)
 
@@ -125,6 +131,8 @@ def shared_trait(outcomes: Sequence[Outcome], facts: traits.Traits) -> str:
     `facts` is the survey of the same cases. A pass counts only if it was judged on the same thing
     as some failure, and so could have shown the same fault.
     """
+    if any(is_growth(each.case) and not each.has_passed for each in outcomes):
+        return ""  # it fails that too, whatever the others share
     ordinary = {n: each for n, each in enumerate(outcomes) if not is_growth(each.case)}
     failing = {n for n, each in ordinary.items() if not each.has_passed}
     failures = (ordinary[n] for n in failing if ordinary[n].was_tried)
@@ -134,7 +142,8 @@ def shared_trait(outcomes: Sequence[Outcome], facts: traits.Traits) -> str:
         for n, each in ordinary.items()
         if each.has_passed and any(map(each.is_judged_like, judges.values()))
     }
-    return traits.shared(facts, failing, passing) if passing else ""
+    is_mostly_wrong = len(failing) > 4 * len(passing)  # what passes is then the special case
+    return "" if is_mostly_wrong else traits.shared(facts, failing, passing)
 
 
 def trait_finding(trait: str) -> Finding:

@@ -1,7 +1,7 @@
 """Lines that can't do what they seem to, whatever the input.
 
-Each sentence is true of the text alone. It may not be why a case fails, so it comes after the
-causes that a run has shown, and isn't said if a fix leaves its line alone.
+Each sentence is true of the text alone. It may not be why a case fails, so it is an aside
+unless a change at its line helps, and isn't said at all if a fix leaves its line alone.
 """
 
 import ast
@@ -53,8 +53,9 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
                 yield from _dropped_result(value, methods | functions)
             case ast.For() | ast.While():
                 yield from _single_pass(node)
-            case ast.BoolOp(ast.Or(), [ast.Compare(), *others]):
-                yield from _always_true(others)
+            case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(bare) as value, *_]) if bare:
+                text = f"has {_quoted(value)} by itself after `or`, which always counts as true."
+                yield Pitfall(value.lineno, text, "a bare value follows `or`")
             case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in plain:
                 text = f"stores a value as `self.{name}`, which hides the method of that name."
                 yield Pitfall(node.lineno, text, "an attribute hides a method")
@@ -108,14 +109,6 @@ def _final_return(block: list[ast.stmt]) -> ast.Return | None:
         case [ast.If(_, body, orelse)] if _final_return(body):
             return _final_return(orelse)
     return None
-
-
-def _always_true(alternatives: list[ast.expr]) -> Iterator[Pitfall]:
-    """Yield the bare value in a test such as `key == 'a' or 'b'`."""
-    for each in alternatives:
-        if isinstance(each, ast.Constant) and each.value:
-            text = f"has {_quoted(each)} by itself after `or`, which always counts as true."
-            yield Pitfall(each.lineno, text, "a bare value follows `or`")
 
 
 def _shared_item(node: ast.Call | ast.BinOp) -> Iterator[Pitfall]:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 def where_to_change(
     lines: Sequence[int],
     within: Sequence[str],
+    before: str,
+    after: str,
     *,
     is_whole: bool,
-    adds_lines: bool,
     cases: str = "every case",
     call: str = "this call",
     given: str = "",
@@ -18,16 +19,29 @@ def where_to_change(
     `within` names the methods or the helper that hold the lines. `cases` is what a fix passes,
     `call` is what a first step puts right, and `given` is any condition.
 
-    >>> where_to_change([7], ["add"], is_whole=True, adds_lines=False)
+    >>> where_to_change([7], ["add"], "n -= 1", "n += 1", is_whole=True)
     'A small change at line 7 in `add` is enough to pass every case.'
     """
-    place = f"{'line' if len(lines) == 1 else 'lines'} {' and '.join(map(str, lines))}"
+    place = f"{'line' if len(lines) == 1 else 'lines'} {_listed([*map(str, lines)])}"
     if within:
-        place += f" in {' and '.join(f'`{name}`' for name in within)}"
-    missing = " Something is missing there." if adds_lines else ""
+        place += f" in {_listed([f'`{name}`' for name in within])}"
+    kind = _kind_of_change(before, after)
     if is_whole:
-        return f"A small change at {place} is enough to pass {cases}{given}.{missing}"
+        return f"A small change at {place} is enough to pass {cases}{given}.{kind}"
     return (
-        f"Start at {place}: a small change there puts {call} right{given}, and breaks nothing "
-        f"that passed.{missing} More is left to fix after that."
+        f"Start at {place}: a small change there makes {call} pass{given}, and breaks nothing "
+        f"that passed.{kind} More is left to fix after that."
     )
+
+
+def _listed(words: Sequence[str]) -> str:
+    """Return some words with commas between them, and "and" before the last."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _kind_of_change(before: str, after: str) -> str:
+    """Return a sentence, after a space, if a marked line may only be where other code goes."""
+    old, new = ([line.strip() for line in text.split("\n")] for text in (before, after))
+    if len(new) > len(old):
+        return " The change adds a line."
+    return " The change moves a line." if old != new and sorted(old) == sorted(new) else ""

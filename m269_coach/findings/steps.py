@@ -94,11 +94,18 @@ class _CallTracer:
         elif event == "exception" and (error := argument[0]) is not StopIteration:
             self.has_raised = True
             if issubclass(error, Exception):  # any other is how we stop the call
-                self.row.changes.append(f"raises {error.__name__}")
+                self._note(f"raises {error.__name__}")
         elif event == "return" and not self.has_raised:
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
-            self.row.changes.append(f"gives back {result}")
+            self._note(f"gives back {result}")
         return self.trace
+
+    def _note(self, change: str) -> None:
+        """Add to the current line's row, or to a new one if a call's steps have come in between."""
+        if self.row is not self.table.followed[-1]:
+            self.row = self.row._replace(changes=[])
+            self.table.followed.append(self.row)
+        self.row.changes.append(change)
 
     def _note_changed_variables(self, frame: FrameType) -> None:
         """Add to the current row each variable whose value is not as it was last seen."""
@@ -106,7 +113,7 @@ class _CallTracer:
             text = _describe(value)
             if text != self.values.get(name):
                 changed_part, _ = contrast(text, self.values.get(name, ""), VALUE_WIDTH)
-                self.row.changes.append(f"{name} = {changed_part}")
+                self._note(f"{name} = {changed_part}")
                 self.values[name] = text
 
 
@@ -165,7 +172,8 @@ def _describe(value: Any, depth: int = 0) -> str:
     try:
         repr_method: object = type(value).__repr__
         if repr_method is object.__repr__ and hasattr(value, "__dict__"):
-            if depth >= MOST_DEPTH:
+            is_a_librarys = type(value).__module__ in sys.stdlib_module_names
+            if depth >= MOST_DEPTH or is_a_librarys:
                 return f"{type(value).__name__}(...)"
             fields = (f"{name}={_describe(held, depth + 1)}" for name, held in vars(value).items())
             return f"{type(value).__name__}({', '.join(fields)})"

@@ -167,8 +167,6 @@ def _of_case(case: Case) -> Iterator[Fact]:
             yield EDGE, "the last thing typed is an empty line", True
         yield PLAIN, "the last thing typed isn't a whole number", not last.lstrip("-").isdigit()
         yield EDGE, "only one thing is typed", len(case.keys) == 1
-        for n in (1, *BOUNDS):
-            yield BOUND, f"{n} or more things are typed before the last", len(case.keys) > n
     elif type(expected) is Equals and not expected.also and len(text := repr(expected.value)) <= 6:
         is_word = len(text) > 3 and text.isalpha()  # True, False or None
         yield BOUND if is_word else CHANCY, f"the right result is `{text}`", True
@@ -232,7 +230,6 @@ def _of_value(name: str, value: Any) -> Iterator[Fact]:
         size, unit = len(value), "character" if isinstance(value, str) else "item"
         empty = f"there are no {name.replace('_', ' ')}" if name[-1] == "s" else f"{it} is empty"
         yield EDGE, empty, size == 0
-        yield PLAIN, f"{it} isn't empty", size > 0
         yield EDGE, f"{it} has one {unit}", size == 1
         yield from ((BOUND, f"{it} has {n} or more {unit}s", size >= n) for n in BOUNDS)
         yield from ((BOUND, f"{it} has fewer than {n} {unit}s", size < n) for n in BOUNDS)
@@ -244,7 +241,8 @@ def _of_value(name: str, value: Any) -> Iterator[Fact]:
         )
     if isinstance(value, list | tuple | str) and value:
         kinds = len({*map(repr, value)})
-        yield PLAIN, f"{it} has a repeated {unit}", kinds < size
+        is_prose = isinstance(value, str) and " " in value  # that nearly always has one
+        yield PLAIN, f"{it} has a repeated {unit}", kinds < size and not is_prose
         yield PLAIN, f"all of {it} is the same {unit}", kinds == 1 < size
         yield CHANCY, f"{it} isn't in ascending order", [*value] != sorted(value)
         yield PLAIN, f"{it} has a negative number", min(map(float, value)) < 0

@@ -93,8 +93,8 @@ class Overrun(BaseException):
 
 
 @lru_cache(maxsize=256)
-def _compiled(text: str, file: str) -> CodeType:
-    """Compile a snippet, so that a bare `except` in it can't catch an Overrun."""
+def compiled(text: str, file: str) -> CodeType:
+    """Compile a snippet, so that it needs no annotation's names, and can't catch an Overrun."""
     if "except" in text:
         text = re.sub(r"\bexcept\s*(BaseException\s*)?:", "except Exception:", text)
     code: CodeType = compile(text, file, "exec", __future__.annotations.compiler_flag)
@@ -138,13 +138,13 @@ class Bench:
 
     def _run_given(self, text: str) -> None:
         """Run one of the instructor's snippets among the bench's names."""
-        exec(_compiled(text, "<given>"), self.names)
+        exec(compiled(text, "<given>"), self.names)
 
     def load(self, at: int, text: str) -> bool:
         """Start afresh, with `text` as the snippet at that place. Tell whether it compiles."""
         self.work += 200 + len(text)
         try:
-            version = _compiled(text, FILE)
+            version = compiled(text, FILE)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
         for restore in self._restorers:
@@ -153,7 +153,7 @@ class Bench:
             random.seed(0)
         for number, snippet in enumerate(self.snippets):
             if not snippet.is_given:
-                code = version if number == at else _compiled(snippet.text, "<own>")
+                code = version if number == at else compiled(snippet.text, "<own>")
                 self._count_steps(partial(exec, code, self.names), (), 20_000)
         return True
 

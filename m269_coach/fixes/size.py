@@ -177,7 +177,7 @@ def _neighbour(lines: list[str], hunk: Hunk) -> list[int]:
 
 
 def methods_at(text: str, lines: list[int]) -> list[str]:
-    """Return the names of the methods that hold these lines of a cell, which count from 1."""
+    """Return the names of the methods that hold these lines of a cell, if methods hold all."""
     names = []
     is_in_class, method, member_indent = False, "", 0
     for number, line in enumerate(text.split("\n"), start=1):
@@ -187,6 +187,6 @@ def methods_at(text: str, lines: list[int]) -> list[str]:
             member_indent = member_indent or len(header["indent"])
             if len(header["indent"]) == member_indent:  # and not inside another member
                 method = header["method"] or ""
-        if method and number in lines:
+        if number in lines:
             names.append(method)
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(names)) if all(names) else []

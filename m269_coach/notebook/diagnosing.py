@@ -6,6 +6,7 @@ import linecache
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from types import FunctionType
 
@@ -80,11 +81,14 @@ def _wrong_helper(
             return
 
 
-def inside(evidence: Evidence, run: PracticeRun, failed_rows: Sequence[Row]) -> list[Finding]:
+def inside(evidence: Evidence, run: PracticeRun, rows: Sequence[Row]) -> list[Finding]:
     """Return what the function's own code and results show, in order."""
     with run.limited(SECONDS):
         found: list[Finding] = run.caller.call(lambda: [*in_results.findings(evidence)]).value or []
         found += _authors_cause(evidence, run)
+    failed_rows = [row for row in rows if row.failure]
+    if any(row.seen.value is not None for row in rows if not row.failure):
+        found = [each for each in found if not in_results.is_about_every_input(each)]
     found += in_code.findings(evidence)
     if in_results.can_be_contrasted(evidence, found):
         found += _what_they_share(evidence.outcomes, run, failed_rows)
@@ -110,8 +114,8 @@ def _what_they_share(
     practice = run.practice
     rows = [Outcome("", row.case, row.seen, has_passed=False) for row in failed_rows if row.case]
     every = [*outcomes, *rows, *run.try_cases(practice.new_cases, SECONDS)]
-    every = [each for each in every if not is_growth(each.case)]
-    facts = traits.survey(practice.header, practice.setup, [each.case for each in every])
+    cases = [replace(x.case, code="") if is_growth(x.case) else x.case for x in every]
+    facts = traits.survey(practice.header, practice.setup, cases)
     if trait := in_results.shared_trait(every, facts):
         yield in_results.trait_finding(trait)
     yield from in_results.count(outcomes, "practice cases")

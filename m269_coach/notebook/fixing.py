@@ -14,7 +14,7 @@ from m269_coach.copying import Reach
 from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.places import where_to_change
-from m269_coach.fixes.bench import Snippet, Start
+from m269_coach.fixes.bench import FILE, Snippet, Start, compiled
 from m269_coach.fixes.search import search
 from m269_coach.fixes.size import methods_at, places
 from m269_coach.fixes.task import Task
@@ -40,9 +40,8 @@ class NotebookFix(NamedTuple):
         before, marked = self.code.text, places(self.code.text, self.after)
         lines = [place + self.code.line - 1 for place in marked]
         within = methods_at(before, marked) or [self.code.name] * (self.code.name != function)
-        adds_lines = self.after.count("\n") > before.count("\n")
         text = where_to_change(
-            lines, within, is_whole=self.is_whole, adds_lines=adds_lines, cases="these cases"
+            lines, within, before, self.after, is_whole=self.is_whole, cases="these cases"
         )
         return Finding(Kind.PLACE, text, "", self.code.name, self.code.cell, lines)
 
@@ -59,7 +58,7 @@ def find(report: Report, run: PracticeRun, evidence: Evidence) -> NotebookFix | 
             names: Names = {"__name__": "__main__"}
             task.fill(names)
             with run.limited(SECONDS):
-                run.caller.call(partial(exec, texts[-1], names))
+                run.caller.call(partial(exec, compiled(texts[-1], FILE), names))
             if fix := _confirmed(report, run, evidence, names[task.function]):
                 return NotebookFix(code[start], texts[-1], *fix)
     finally:

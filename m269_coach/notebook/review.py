@@ -6,7 +6,7 @@ from dataclasses import replace
 from m269_coach.cases import is_growth
 from m269_coach.complexity.growth import Grows
 from m269_coach.copying import Reach
-from m269_coach.findings.calls import simplest_failure
+from m269_coach.findings.calls import BY_STATE, simplest_failure
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_coach.notebook import diagnosing, failures, helping, history
@@ -86,8 +86,9 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
     choices, found = [*failures.fit_to_show(evidence.failed, run)], [*outside]
     if not outside:
         evidence = replace(evidence, keeps_state=run.keeps_state(evidence.outcomes, SECOND_CHANCE))
-        choices, found, fix_lines = _with_place(report, run, evidence, choices)
-        evidence = replace(evidence, fix_lines=fix_lines)
+        choices, found, is_fixed = _with_place(report, run, evidence, choices)
+        lines = [line for place in found for line in place.lines]
+        evidence = replace(evidence, helping_lines=lines, is_fixed=is_fixed)
     if choices:
         evidence = replace(evidence, shown=_choose(choices, evidence))
         report.first = failures.row_of(evidence.shown, run)  # type: ignore[arg-type]
@@ -95,7 +96,7 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
     elif failed_rows:
         report.first = min(failed_rows, key=lambda row: len(row.call))
     if not outside:
-        found = in_order([*found, *diagnosing.inside(evidence, run, failed_rows)])
+        found = in_order([*found, *diagnosing.inside(evidence, run, report.table_rows)])
     causes = [each for each in found if each.kind is not Kind.PLACE]
     causes = [each for each in causes if each.kind is not Kind.COUNT or each.topic][:1]
     report.causes += [each.text for each in causes]
@@ -107,23 +108,22 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
 
 def _with_place(
     report: Report, run: PracticeRun, evidence: Evidence, choices: list[Outcome]
-) -> tuple[list[Outcome], list[Finding], list[int]]:
+) -> tuple[list[Outcome], list[Finding], bool]:
     """Search for a fix or a first step.
 
-    Return the failures that it puts right, its finding, and its lines if it is a whole fix.
+    Return the failures that it puts right, its finding, and whether it is a whole fix.
     """
     is_only_slow = bool(choices) and all(is_growth(each.case) for each in choices)
     if not (run.practice.searches and run.reach.is_pure) or is_only_slow:
-        return choices, [], []
+        return choices, [], False
     from m269_coach.notebook import fixing  # not every handout has it
 
     if not (fix := fixing.find(report, run, evidence)):
-        return choices, [], []
+        return choices, [], False
     helped = [each for each in choices if any(each is other for other in fix.put_right)]
     if not (helped or fix.is_whole):
-        return choices, [], []
-    place = fix.finding(evidence.name)
-    return helped or choices, [place], place.lines if fix.is_whole else []
+        return choices, [], False
+    return helped or choices, [fix.finding(evidence.name)], fix.is_whole
 
 
 def _choose(choices: Sequence[Outcome], evidence: Evidence) -> Outcome:
@@ -147,8 +147,8 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
         if Kind.WRONG_HELPER not in kinds:
             failures.explain(row, run, evidence)
         row.notes = [note for note in row.notes if note not in needless]
-        if evidence.keeps_state and row is not report.first:  # a paste would give something else
-            row.call, row.notes = "", ["This result depends on the calls before it."]
+        if evidence.keeps_state:
+            row.notes.append(BY_STATE)
 
 
 def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:

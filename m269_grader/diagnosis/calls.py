@@ -29,7 +29,7 @@ MOST_CANDIDATES = 4  # for one requirement
 FEW_CASES = 4
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
-BY_STATE = "Earlier calls change this. To see it, restart the kernel, and run no check first."
+BY_STATE = "Earlier calls may change this. To see it, restart the kernel, and run no check first."
 NOT_ABOUT_SPEED = "This says nothing against its speed, but these marks need a right result too."
 
 
@@ -290,7 +290,8 @@ def _warnings(scored: Scored, paster: Paster, failure: Failure) -> Iterator[str]
         yield BY_STATE
     if paster.uses_chance:
         yield BY_CHANCE
-    makes_sets = any(re.search(r"\bset\(|\{[^:}]+ for ", s.text) for s in paster.trial.own)
+    own = "\n".join(statement.text for statement in paster.trial.own)
+    makes_sets = re.search(r"\bset\(|\{[^:}]+ for ", own) and "sort" not in own
     if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
         yield SET_ORDER
 

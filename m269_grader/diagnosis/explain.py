@@ -82,14 +82,14 @@ def _own_findings(
 ) -> Experiment[list[Finding]]:
     """Return what the code and its results show, when no helper or rule is to blame."""
     trial, code = scored.best, scored.best.own_code
-    named = [hints.known_mistake(trial.name, each.name, each.hint, code) for each in mistakes]
+    named = [_named(trial, each, confirmed) for each in mistakes]
     if trial.syntax_errors or scored.result.not_run is NotRun.NOT_ATTEMPTED:
         return named  # its results aren't those of the code that the student wrote
     evidence = Evidence(
         trial.name, code, outcomes_of(trial.check, scored.found), keeps_state=scored.keeps_state
     )
-    if change.fix and change.fix.is_whole:
-        evidence = replace(evidence, fix_lines=change.fix.lines)
+    if change.fix and (change.fix.is_whole or confirmed.is_put_right):
+        evidence = replace(evidence, helping_lines=change.fix.lines, is_fixed=change.fix.is_whole)
     if confirmed.shown and not scored.result.followed:
         evidence = replace(evidence, shown=confirmed.shown)
     elif evidence.failed and not confirmed.shown:
@@ -102,6 +102,14 @@ def _own_findings(
     if in_results.can_be_contrasted(evidence, found):
         found += yield from shared.findings(trial, evidence.outcomes)
     return hints.with_mistakes(found, named, evidence)
+
+
+def _named(trial: Trial, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
+    """Return a mistake's finding. It is an aside if the mistake alone would pass the shown call."""
+    finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
+    failed = {r.name for r, how in zip(trial.check.requirements, mistake.fingerprints) if how}
+    requirement = confirmed.shown.requirement if confirmed.shown else ""
+    return finding.as_aside() if requirement and requirement not in failed else finding
 
 
 def _mistakes_in(trial: Trial, found: Judgement, *, alone: bool = False) -> list[KnownMistake]:

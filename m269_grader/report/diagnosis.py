@@ -158,8 +158,9 @@ def _place(fix: Fix, check: CheckResult) -> Finding:
         text = where_to_change(
             fix.lines,
             fix.within,
+            fix.before,
+            fix.after,
             is_whole=fix.is_whole,
-            adds_lines=fix.after.count("\n") > fix.before.count("\n"),
             call="this call" if fix.call else "a failing case",
             given=given,
         )

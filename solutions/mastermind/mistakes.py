@@ -52,7 +52,7 @@ def none_for_empty(guess: Code, col: int, pos: int, candidates: list[Code]) -> A
 @mistake(
     filter_candidates,
     "nothing is returned",
-    "Does your function hand its list back? With no return it gives None, as a list's sort does.",
+    "What does your function hand back? A missing return gives None, and so does a list's sort.",
     sign=r"\b(for|while|filter)\b",
 )
 def returns_nothing(guess: Code, col: int, pos: int, candidates: list[Code]) -> Any:

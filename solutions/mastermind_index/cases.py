@@ -207,7 +207,11 @@ INDEX = [
         ]
         + [keeping_order(*each) for each in sets(3, seed=9)][:2]
         + [removed_after_a_repeat(*each) for each in sets(1, seed=8)]
-        + [thinned(*each) for each in sets(6, seed=9)],
+        + [thinned(*each) for each in sets(6, seed=9)]
+        + [
+            filled("RB", ["RY", "OV", "BR"], f"index.remove({code!r})", "index.count(1, 1)")
+            for code in ("OV", "BR")
+        ],
         weight=2,
     ),
     Requirement(

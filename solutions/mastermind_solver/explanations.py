@@ -11,8 +11,8 @@ def sizes_after(guess: Code, codes: list[Code]) -> list[int]:
 
 
 def in_a_tie(yours: Code, best: Code, codes: list[Code]) -> str:
-    """Say which rule for ties was broken."""
-    start = f"{''.join(yours)} and {''.join(best)} are equally good, but you break the tie wrongly"
+    """Say which rule for ties gives the best guess."""
+    start = f"{''.join(yours)} and {''.join(best)} are equally good, so the rule for ties decides"
     if best in codes and yours not in codes:
         return f"{start}: only {''.join(best)} is a candidate."
     return f"{start}: {''.join(best)} comes first."

@@ -49,15 +49,16 @@ def pasted(course, name, answers):
         *above, last = check(course, function, name=name, **{function: text})
         jobs.append([*above, f"{run}({last!r})"])
     pages, compared = [], 0
-    for (_, text), each in zip(answers, shown(course, *jobs, name=name), strict=True):
+    for (function, text), each in zip(answers, shown(course, *jobs, name=name), strict=True):
         html, rows = json.loads(each.text)
         pages.append(html)
-        for failure, output in rows:
+        changes_its_input = function.startswith("record_")  # so a bare call shows nothing
+        for failure, output in [] if "Earlier calls may change" in html else rows:
             assert "NameError" not in output or "NameError" in failure, (text, output)
             yours, _, expected = failure.partition(" instead of ")
             if error := re.match(r"\w+Error", failure):
                 assert error[0] in output, (text, failure, output)
-            elif expected and yours != "None":
+            elif expected and yours != "None" and (output or not changes_its_input):
                 for part in re.sub(r"\s", "", yours).split("..."):
                     assert part in re.sub(r"\s", "", output), (text, failure, output)
                 compared += 1
@@ -283,6 +284,6 @@ def test_an_author_explains_a_failure_in_the_exercises_own_terms(built):
         name=name,
     )
     assert "Your guess can leave 2 codes; OBGR leaves at most 1." in worst.text
-    assert "break the tie wrongly: only OBYG is a candidate" in tie.text
+    assert "the rule for ties decides: only OBYG is a candidate" in tie.text
     assert re.search(r"Your guess tells 0\.918 bits on average; OBGR tells 1\.585", bits.text)
     assert "knuth_guess([('O', 'B', 'Y', 'G')], CODES)" in tie.text

@@ -60,7 +60,11 @@ def test_an_attribute_that_hides_a_method_is_named_unless_that_is_a_property():
     ]
 
 
-@pytest.mark.parametrize(("fix_lines", "count"), [([], 1), ([2], 1), ([3], 0)])
-def test_it_isnt_said_if_a_fix_leaves_its_line_alone(fix_lines, count):
-    evidence = Evidence("f", [function("x + 1\nreturn x")], [], fix_lines=fix_lines)
-    assert len([*in_code.findings(evidence)]) == count
+@pytest.mark.parametrize(
+    ("lines", "is_fixed", "starts"),
+    [([2], True, ["Line"]), ([2], False, ["Line"]), ([3], False, ["This"]), ([3], True, [])],
+)
+def test_it_is_the_cause_only_if_a_change_at_its_line_helps(lines, is_fixed, starts):
+    code = [function("x + 1\nreturn x")]
+    evidence = Evidence("f", code, [], helping_lines=lines, is_fixed=is_fixed)
+    assert [each.text[:4] for each in in_code.findings(evidence)] == starts

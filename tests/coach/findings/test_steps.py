@@ -36,7 +36,7 @@ def test_each_line_that_ran_has_the_variables_that_it_changed():
 def test_only_the_named_functions_are_followed():
     cell = "def g(b):\n    return b + 1\ndef f(a):\n    return g(a)\n"
     assert [row.line for row in rows(cell, "f(1)")] == [3, 4]
-    assert [row.line for row in rows(cell, "f(1)", ["f", "g"])] == [3, 4, 1, 2]
+    assert [row.line for row in rows(cell, "f(1)", ["f", "g"])] == [3, 4, 1, 2, 4]
 
 
 def test_an_error_is_shown_and_nothing_is_said_to_be_given_back():

@@ -22,7 +22,7 @@ CASES = cases_from(RIGHT, CALLS)
 
 
 def test_it_is_a_change_at_a_fault_that_puts_a_case_right_and_breaks_none():
-    wrong = RIGHT.replace("+= 1", "+= 7").replace("< 10", "<= 10").replace("zeros = 0", "zeros = 1")
+    wrong = RIGHT.replace("+= 1", "+= 7").replace("< 10", "<= 10").replace("zeros = 0", "zeros = 5")
     first = search(task_for(wrong, CASES, answer=RIGHT))[0]
     assert not first.is_whole and {*places(wrong, first.texts[-1])} <= {4, 7, 8, 9, 11}
     before, after = (
