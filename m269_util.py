@@ -253,7 +253,8 @@ class Equals(Expected):
             found.notes.append(f"The test's `read` can't take the expected result: {error!r}.")
             return found
         with suppress(Exception):  # items that can't be compared get no note
-            if not (self.read and agree(seen.value, right)):
+            is_bundle = case.code.rpartition("\n")[2].rpartition("; ")[2].startswith("[")
+            if not (is_bundle or (self.read and agree(seen.value, right))):  # of several results
                 found.notes.append(near_miss(seen, right))
         return found
 
@@ -628,6 +629,8 @@ def near_miss(seen: Observation, expected: Any) -> str:
         if was_printed(expected, seen.texts[0]):
             return PRINTED
         return NOTHING_RETURNED
+    if expected is None:
+        return ""
     if said := _array_difference(actual, expected):
         return said
     if isinstance(actual, int | float) and isinstance(expected, int | float):

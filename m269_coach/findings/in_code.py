@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from m269_coach.findings import pitfalls, stubs
@@ -30,7 +30,9 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
     yield from _leftover_raises(evidence)
     yield from _unwritten_methods(evidence)
     if evidence.keeps_state:
-        yield _kept_state(evidence)
+        code = evidence.shown.case.code if evidence.shown else ""
+        is_one_call = code.count(f"{evidence.name}(") == 1
+        yield _kept_state(evidence).as_aside() if is_one_call else _kept_state(evidence)
     if shown := evidence.shown:
         for finding in (*_error(evidence, shown), *_returned_none(evidence, shown)):
             yield replace(finding, evidence=shown.case.code)
@@ -39,6 +41,12 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
             yield finding
         elif not evidence.is_fixed:
             yield finding.as_aside()
+
+
+def explains_none(code: Sequence[OwnCode], found: Sequence[Finding]) -> bool:
+    """Tell whether it is needless to ask if a `return` is missing."""
+    is_meant = any("return None" in each.text for each in code)
+    return is_meant or any(each.kind is Kind.NO_RESULT for each in found)
 
 
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:

@@ -72,6 +72,11 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
     kinds = {type(each.seen.value) for each in results if each.seen.has_returned}
     right_kinds = {type(each.case.expected.value) for each in results}
     wrong = f"{name} is wrong for every input that was tried"
+    if any(
+        x.has_passed and x.case.expected.value is None and not x.is_side_effect
+        for x in evidence.outcomes
+    ):
+        wrong += ", unless no value should be returned"
     if kinds == {type(None)}:
         always = "always" if all(each.seen.has_returned for each in results) else "only ever"
         yield Finding(Kind.EVERY_INPUT, f"{wrong}: it {always} returns None.", "it returns nothing")

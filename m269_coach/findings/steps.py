@@ -69,7 +69,15 @@ class Table:
 
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return what `sys.settrace` is to trace a new call with: ours, if the table follows it."""
-        if frame.f_code.co_name not in self.functions or self.is_full:
+        # Our console has a `write`, say, and so may the student's class.
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        is_ours = frame.f_code.co_filename == contrast.__code__.co_filename
+        is_theirs = not is_ours and package not in {
+            "ipykernel",
+            "IPython",
+            *sys.stdlib_module_names,
+        }
+        if frame.f_code.co_name not in self.functions or self.is_full or not is_theirs:
             return self.outer_tracer
         return _CallTracer(self, frame).trace
 

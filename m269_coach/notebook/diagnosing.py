@@ -87,7 +87,7 @@ def inside(evidence: Evidence, run: PracticeRun, rows: Sequence[Row]) -> list[Fi
         found: list[Finding] = run.caller.call(lambda: [*in_results.findings(evidence)]).value or []
         found += _authors_cause(evidence, run)
     failed_rows = [row for row in rows if row.failure]
-    if any(row.seen.value is not None for row in rows if not row.failure):
+    if len(failed_rows) < len(rows):
         found = [each for each in found if not in_results.is_about_every_input(each)]
     found += in_code.findings(evidence)
     if in_results.can_be_contrasted(evidence, found):

@@ -40,8 +40,16 @@ class NotebookFix(NamedTuple):
         before, marked = self.code.text, places(self.code.text, self.after)
         lines = [place + self.code.line - 1 for place in marked]
         within = methods_at(before, marked) or [self.code.name] * (self.code.name != function)
+        # One case of a dialogue may look at only part of the screen.
+        call = "a failing case" if any(each.case.keys for each in self.put_right) else "this call"
         text = where_to_change(
-            lines, within, before, self.after, is_whole=self.is_whole, cases="these cases"
+            lines,
+            within,
+            before,
+            self.after,
+            is_whole=self.is_whole,
+            cases="these cases",
+            call=call,
         )
         return Finding(Kind.PLACE, text, "", self.code.name, self.code.cell, lines)
 

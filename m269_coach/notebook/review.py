@@ -9,6 +9,7 @@ from m269_coach.copying import Reach
 from m269_coach.findings.calls import BY_STATE, simplest_failure
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind, in_order
+from m269_coach.findings.in_code import explains_none
 from m269_coach.notebook import diagnosing, failures, helping, history
 from m269_coach.practice import SECONDS, OwnTable, Practice, PracticeRun, exercises, rows_of
 from m269_util import LEFTOVER, NOTHING_RETURNED, PRINTED, SWAPPED, Report, Row
@@ -139,8 +140,10 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
     pairs = [(each.seen.value, each.case.expected.value) for each in evidence.failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         needless.add(SWAPPED)  # it is true only by chance
+    if explains_none(evidence.code, found):
+        needless.add(NOTHING_RETURNED)
     if Kind.NO_RESULT in kinds:
-        needless |= {NOTHING_RETURNED, PRINTED}
+        needless.add(PRINTED)
     if Kind.LEFTOVER_RAISE in kinds:
         needless.add(LEFTOVER)
     for row in (each for each in report.rows if each.failure):

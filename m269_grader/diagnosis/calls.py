@@ -302,7 +302,7 @@ def _why_no_call(scored: Scored, at: int) -> str:
     if trial.syntax_errors:
         return "The cell has a syntax error, so mend that first."
     if any(case.ending is Ending.OUT_OF_TIME for case in failed.values()):
-        return "These cases were stopped, because together they ran for too long."
+        return "These cases were stopped, because they ran for too long."
     if scored.keeps_state:
         return "These cases fail only after other calls, because something is kept between calls."
     fails = f"It fails {len(failed)} of these {len(trial.check.requirements[at].cases)} cases."

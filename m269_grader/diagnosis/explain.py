@@ -70,8 +70,10 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
             if scored.found.passed <= alone.passed:  # or else the two faults partly cancel out
                 mistakes += _mistakes_in(one_fault, alone, alone=True)
         found += yield from _own_findings(scored, confirmed, mistakes, change)
+    if in_code.explains_none(trial.own_code, found):
+        result = calls.without_notes(result, [NOTHING_RETURNED])
     if any(each.kind is Kind.NO_RESULT for each in found):
-        result = calls.without_notes(result, [NOTHING_RETURNED, PRINTED])
+        result = calls.without_notes(result, [PRINTED])
     if result.fix and confirmed.is_put_right:
         result = replace(result, fix=replace(result.fix, call=confirmed.call))
     return Explained(replace(result, findings=in_order(found)), change.edit)
@@ -82,7 +84,7 @@ def _own_findings(
 ) -> Experiment[list[Finding]]:
     """Return what the code and its results show, when no helper or rule is to blame."""
     trial, code = scored.best, scored.best.own_code
-    named = [_named(trial, each, confirmed) for each in mistakes]
+    named = [_named(scored, each, confirmed) for each in mistakes]
     if trial.syntax_errors or scored.result.not_run is NotRun.NOT_ATTEMPTED:
         return named  # its results aren't those of the code that the student wrote
     evidence = Evidence(
@@ -104,10 +106,14 @@ def _own_findings(
     return hints.with_mistakes(found, named, evidence)
 
 
-def _named(trial: Trial, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
-    """Return a mistake's finding. It is an aside if the mistake alone would pass the shown call."""
+def _named(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
+    """Return a mistake's finding. It is an aside unless it fails the shown requirement alike."""
+    trial = scored.best
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    failed = {r.name for r, how in zip(trial.check.requirements, mistake.fingerprints) if how}
+    both = zip(trial.check.requirements, mistake.fingerprints, scored.found.fingerprints)
+    failed = {each.name for each, its, theirs in both if its and its == theirs}
+    if mistake.fingerprints in (each.fingerprints for each in scored.own_faults):
+        return finding
     requirement = confirmed.shown.requirement if confirmed.shown else ""
     return finding.as_aside() if requirement and requirement not in failed else finding
 

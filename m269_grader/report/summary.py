@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from m269_grader.checks.result import NotRun
 from m269_grader.report.diagnosis import NO_CAUSE, Diagnosis
 from m269_grader.report.results import Result
 
@@ -80,7 +81,8 @@ def lessons(checks: list[CheckStatistics], results: list[Result], fewest: int = 
     lost = Counter(m.title for m in by_hand if m.score is not None and m.score < m.out_of)
     found += [Lesson(title, "marks were lost", count) for title, count in lost.items()]
     half = sum(not result.problem for result in results) / 2
-    found.sort(key=lambda each: (each.topic == NO_CAUSE and each.students <= half, -each.students))
+    vague = NO_CAUSE, f"it {NotRun.NOT_ATTEMPTED.value}"  # they say nothing about what to teach
+    found.sort(key=lambda each: (each.topic in vague and each.students <= half, -each.students))
     return [each for rank, each in enumerate(found) if rank < fewest or each.students > half]
 
 

@@ -86,7 +86,8 @@ def hidden_verdict(game: dict[str, Any], expected: dict[str, Any]) -> str:
         others = re.sub(r"(?im)[^.!\n]*\bdied\b.*|^[^.!\n]*[\d{\[].*", "", text)
         if got and got != wanted and re.search(rf"\b{wanted}\b", text.lower()):
             return f'Your own wording hides a verdict: "{got}" comes before "{wanted}". {rule}'
-        if not got and re.search("[A-Za-z]{2}", others):
+        has_quit = len(game["turns"]) < len(expected["turns"])  # so its words may be a goodbye
+        if not got and not has_quit and re.search("[A-Za-z]{2}", others):
             return f"Your own wording hides your verdicts, since it has neither word. {rule}"
         if got != wanted:
             break

@@ -102,6 +102,8 @@ def test_the_pages_of_a_class_of_40_fit_a_phone(tab, course, tmp_path):
     ]:
         tab.goto(page.as_uri())
         screenshot(tab, name, tmp_path)
+    tab.goto(report.as_uri())
+    assert 1 <= len(re.findall(rb"/Type /Page\b", tab.pdf(format="A4"))) <= 6
 
 
 class Essay:

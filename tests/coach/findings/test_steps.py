@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from m269_coach.findings.steps import LAST, MOST_ROWS, Row, Table, excerpt
+from m269_util import Caller
 from tests.samples import as_cell
 
 COUNT = "def f(n):\n    while n:\n        n -= 1\n    return n\n"
@@ -122,3 +123,10 @@ def test_a_long_value_is_cut_around_the_part_that_changed():
     cell = "def f(a):\n    a[80] = 'new'\n"
     _, change, _ = changes(cell, "f([0] * 100)")
     assert "'new'" in change and len(change) < 80
+
+
+def test_our_console_isnt_followed_though_the_student_has_a_write_too():
+    caller, table = Caller({}), Table(["write"])
+    with caller.limited(lambda: False):
+        caller.call(lambda: table.follow(lambda: print("hello")))
+    assert table.followed == []

@@ -98,7 +98,8 @@ REQUIREMENTS = [
             parked(
                 n,
                 "A",
-                "p.leave('A', 12); p.arrive('B', 12); q = CarPark(2); [q.arrive('B', 13), q.free_bays(), q.takings()]",
+                "p.leave('A', 12); p.arrive('B', 12); q = CarPark(2); "
+                "[q.arrive('B', 13), q.free_bays(), q.takings()]",
             )
             for n in (1, 2, 3)
         ],

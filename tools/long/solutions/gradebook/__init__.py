@@ -25,11 +25,11 @@ class Gradebook:
 
     def passed(self) -> list[str]:
         """Return the names whose average reaches the pass mark, in order."""
-        return [name for name in sorted(self.marks) if self.average(name) >= self.pass_mark]
+        return [name for name in sorted(self.marks) if (self.average(name) or 0) >= self.pass_mark]
 
     def best(self) -> str | None:
         """Return the first name with the highest average, or None."""
-        return max(sorted(self.marks), key=self.average, default=None)
+        return max(sorted(self.marks), key=lambda name: self.average(name) or 0, default=None)
 
 
 def book(marks: str, then: str, pass_mark: int = 40) -> str:
@@ -108,7 +108,8 @@ REQUIREMENTS = [
         ]
         + [
             book(x, "None")
-            + "\ntry:\n    g.record('a', 150)\nexcept ValueError:\n    pass\n[g.average('a'), g.passed(), g.best()]"
+            + "\ntry:\n    g.record('a', 150)\nexcept ValueError:\n    pass"
+            + "\n[g.average('a'), g.passed(), g.best()]"
             for x in ("", "a20", "b60")
         ],
     ),
