@@ -159,12 +159,13 @@ class Bench:
 
     def run(self, case: Case, limit: int, watcher: Watcher | None = None) -> Result:
         """Try the version that is loaded on one case, for at most `limit` steps."""
-        seen, error, steps = self._count_steps(self._work(case.code), case.keys, limit, watcher)
+        work, wants_error = self._work(case.code), isinstance(case.expected, Raises)
+        seen, error, steps = self._count_steps(work, case.keys, limit, watcher, wants_error)
         is_stuck = seen.is_endless or error.startswith("MemoryError")
         self.work += STUCK_WORK if is_stuck else CASE_WORK
         if steps > limit or seen.is_endless:
             return Result(0, OVERRUN, steps)
-        if isinstance(case.expected, Raises):
+        if wants_error:
             if case.passes(seen):
                 return Result(PASSED, "", steps)
             return Result(0.2 if seen.error_kinds or not error else 0, error or "no error", steps)
@@ -203,6 +204,7 @@ class Bench:
         keys: Sequence[str],
         limit: int,
         watcher: Watcher | None = None,
+        wants_error: bool = False,
     ) -> tuple[Observation, str, int]:
         """Run `work` within `limit`. Return what it did, any error's summary, and its steps."""
         steps, error, kinds, names = 0, "", list[str](), self.names
@@ -228,7 +230,8 @@ class Bench:
             except Overrun:
                 steps = limit + 1
             except (Exception, SystemExit) as raised:
-                kinds = [] if isinstance(raised, NotImplementedError) else kinds_of(raised)
+                if wants_error and not isinstance(raised, NotImplementedError):
+                    kinds = kinds_of(raised)
                 without_numbers = NUMBER.sub("", str(raised)[:80])
                 error = f"{type(raised).__name__}: {without_numbers}"
             return None

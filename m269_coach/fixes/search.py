@@ -11,6 +11,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
+from math import inf
 from time import monotonic, process_time
 
 from m269_coach.fixes.choosing import Chooser
@@ -23,9 +24,9 @@ from m269_coach.fixes.trying import Effect, Screener, Version, closeness
 from m269_util import Caller, timer
 
 # These are for code of up to SHORT tokens. Longer code has more edits, and gets more of each.
-PATIENCE = 700  # edits to try without coming closer, or up to three times that if it is close
+PATIENCE = 620  # edits to try without coming closer, or up to three times that if it is close
 MOST_WORK = 8_000_000  # steps, in all
-SHORT, LONG = 120, 250
+SHORT, LONG = 120, 265
 MOST_ALIKE = 3  # versions that are edited further, of those that behave in one way
 MOST_BEHIND = 0.1  # the closest version, for one to get a last edit
 PROVEN = LIKELY - 1  # the tier of the edits that have helped another version
@@ -90,7 +91,7 @@ class Search:
     def is_over(self) -> bool:
         """Whether the patience, the work or any time limit is used up."""
         is_spent = len(self.tried) > self.most_tries or self.screener.work > self.most_work
-        return is_spent or self.is_late()
+        return is_spent or (self.task.seconds < inf and self.is_late())
 
     def run(self) -> list[Found]:
         """Search until there is a fix that gives no reason to go on, or the search is over."""
