@@ -26,6 +26,12 @@ from tests.solutions.scoring import scored
 HERE = Path(__file__).parent
 EXERCISES = ["iocane", "iocane_rematch", "mastermind", "mastermind_solver"]  # those of 1.0.0
 NAMES = [*EXERCISES, "words"]
+TODAYS_WORDS = {
+    "a slice starts before the history does": (
+        "the wrong ending decides when the history is shorter than longest"
+    ),
+    "the copy of the poisoner never learns": "every guess is &#39;2&#39;",
+}
 
 
 @pytest.fixture
@@ -141,7 +147,8 @@ def test_a_regrade_follows_todays_rules_and_a_new_build_names_the_mistakes_again
         said = m269("grade", full, name, "--jobs", 1).text
         assert_changes_are_listed(stored[name], marks(full, name), said)
         assert by_hand(full, name) == manual[name]
-    assert {(n, s): named(full, s, n) for n, s in mistakes} == mistakes
+    for (name, student), before in mistakes.items():
+        assert named(full, student, name) == {TODAYS_WORDS.get(each, each) for each in before}
 
 
 @pytest.mark.slow
