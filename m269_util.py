@@ -1775,15 +1775,17 @@ def _run_case(report: Report, function: Function, case: Case, seconds: float) ->
             own = {name: _copy(report.names[name]) for name in mentioned}
             return value_of(case.code, report.names | own | {report.name: function})
         result = function(*(x.make() if isinstance(x, Fresh) else x for x in copies))
-        if isinstance(case.expected, InPlace):
-            return copies[0]
-        if not all(x is y or _are_alike(x, y) for x, y in zip(copies, case.inputs)):
-            row.notes.append(CHANGED_INPUT)
-        return result
+        return copies[0] if isinstance(case.expected, InPlace) else result
+
+    def has_changed_an_input() -> bool:
+        """Tell whether the call changed what it was given, even if it then went wrong."""
+        return not all(x is y or _are_alike(x, y) for x, y in zip(copies, case.inputs or ()))
 
     with caller.limited(timer(max(seconds, 0.05)), scripted=bool(case.keys)):
         row.seen = caller.observe(run, case.keys, keep_objects=True)
     with caller.limited(timer(max(seconds, 1))):
+        if not isinstance(case.expected, InPlace) and caller.call(has_changed_an_input).value:
+            row.notes.append(CHANGED_INPUT)
         mismatch = caller.judge(case, row.seen)
     if mismatch:
         row.fail(mismatch)

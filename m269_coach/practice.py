@@ -121,6 +121,8 @@ class PracticeRun:
         growing = [(name, case) for name, case in self.practice.cases if is_growth(case)]
         meter = Meter(rules, self._is_given)
         with meter.attached() if rules or growing else nullcontext():
+            # It comes first, as it may change the state from which each later copy starts.
+            has_passed_table = bool(rules) and run_table()
             results = self._run_ordinary(3 * seconds if rules else seconds)
             for requirement, case in growing:
                 if all(result.has_passed for result in results):
@@ -128,7 +130,7 @@ class PracticeRun:
             if rules:
                 meter.passing(0, self.reach.function)
                 # Code that fails may not have got as far as calling itself.
-                if not (run_table() and all(result.has_passed for result in results)):
+                if not (has_passed_table and all(result.has_passed for result in results)):
                     meter.seen.is_recursive = True
                 self.breach = meter.seen.breach(rules, self.practice.function)
         return results

@@ -179,6 +179,11 @@ def test_a_changed_input_harms_nothing_and_is_mentioned(report):
     assert "2 passed" in text and "changed its input" in text
 
 
+def test_an_input_that_is_changed_before_an_error_is_mentioned_too(report):
+    text = report(lambda items: items.pop() / 0, [("case", [1, 2], 2)])
+    assert "ZeroDivisionError" in text and "changed its input" in text
+
+
 def test_an_argument_that_compares_by_identity_is_passed_as_it_is(report):
     node = object()
     assert "1 passed" in report(lambda nodes: nodes[0], [("same node", [node], node)])

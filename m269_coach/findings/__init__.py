@@ -7,6 +7,7 @@ Start with `finding`, and then `evidence`, which has what they are drawn from.
 |---|---|
 | `in_code` | causes at a line of the student's, such as a leftover `raise` |
 | `pitfalls` | lines that can't do what they seem to, such as `n == 1` as a statement |
+| `syntax_advice` | what a syntax error means, where its message misleads |
 | `in_results` | causes that the results show, such as an int for every input |
 | `traits` | what the failing cases have in common |
 | `hints`, `fingerprints` | whether the code fails as a known mistake does |

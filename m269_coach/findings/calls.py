@@ -2,12 +2,13 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 
 from m269_coach.cases import is_growth
 from m269_coach.findings.evidence import Outcome
-from m269_util import call_size, simplest
+from m269_util import Ending, Observation, call_size, simplest
 
-BY_STATE = "Earlier calls may change this result, so you may see another if you run it."
+BY_STATE = "If this depends on what your code keeps between calls, it may differ when you run it."
 
 
 def simplest_failure(failed: Sequence[Outcome]) -> Outcome:
@@ -15,6 +16,17 @@ def simplest_failure(failed: Sequence[Outcome]) -> Outcome:
     ordinary = [each for each in failed if not is_growth(each.case)] or failed
     sizes = [call_size(each.case.code, each.case.keys) for each in ordinary]
     return ordinary[simplest(sizes)]
+
+
+def as_far_as(dialogue: Outcome, keys: int) -> Outcome:
+    """Return a failure as the student will see it, if they are told to type only so many keys.
+
+    What a later key leads to, such as an error, is then no part of it.
+    """
+    if not 0 < keys < len(dialogue.seen.texts) - 1:
+        return dialogue
+    seen = Observation(ending=Ending.OUT_OF_KEYS, texts=dialogue.seen.texts[: keys + 1])
+    return dialogue._replace(case=replace(dialogue.case, keys=dialogue.case.keys[:keys]), seen=seen)
 
 
 def without_guards(code: str) -> str:

@@ -75,7 +75,7 @@ class Search:
         self.patience = effort * PATIENCE * scale**2  # it has more edits, and more faults
         self.most_work = effort * MOST_WORK * scale
         self.most_tries, self.closest = 1.5 * self.patience, 0.0
-        self.is_hurried = False
+        self.is_hurried, self.proven_tries = False, 0
         self.is_late = timer(self.task.seconds)
         self.queue: list[tuple[float, int, int, Version]] = []
         self.order = count()
@@ -139,7 +139,9 @@ class Search:
             return tier - 10 if tier < UNLIKELY or self.is_hurried else -0.45
         spent = self.spent[version.texts[1]] if version.edits else 0  # or one would take it all
         oddness = 0.04 * (version.cost + spent) + 0.15 * version.smells
-        lateness = -0.2 if tier == PROVEN else 0.12 * tier
+        lateness = 0.12 * tier
+        if tier == PROVEN:  # well ahead at first, but they mustn't crowd out every new edit
+            lateness = min(self.proven_tries / self.patience, 0.15) - 0.2
         return lateness + oddness - closeness(self.screener.on_screen(version))
 
     def _push(self, version: Version, tier: int) -> None:
@@ -170,6 +172,7 @@ class Search:
             if self.is_over:
                 return
             self.tried.add((parent.start, text))
+            self.proven_tries += tier == PROVEN
             child = Version(parent.start, [*parent.texts, text], parent.cost + own_tier + 1)
             child.smells = max(parent.smells - 1, 0)  # at best, until they are counted
             effect = self.screener.effect(child, parent, must_pass=is_last)

@@ -10,7 +10,7 @@ from typing import Any
 
 from m269_coach.cases import is_growth
 from m269_coach.complexity.growth import Grows
-from m269_coach.findings.calls import without_guards
+from m269_coach.findings.calls import as_far_as, without_guards
 from m269_coach.findings.evidence import Evidence, Outcome, with_own_lines
 from m269_coach.notebook.diagnosing import SECONDS
 from m269_coach.practice import PracticeRun
@@ -31,13 +31,19 @@ def fit_to_show(failed: Sequence[Outcome], run: PracticeRun) -> Iterator[Outcome
                 yield outcome._replace(case=bare.case, seen=bare.seen)
 
 
-def row_of(result: Outcome, run: PracticeRun) -> Row:
+def to_show(failed: Outcome, run: PracticeRun) -> tuple[Outcome, Row]:
+    """Return as much of a failed case as the student is shown, and its row."""
+    with run.limited(SECONDS):
+        mismatch = run.caller.judge(failed.case, failed.seen)
+    mismatch = mismatch or Mismatch("", "", "its result couldn't be checked in time")
+    return as_far_as(failed, mismatch.keys_typed), _row_of(failed, mismatch, run)
+
+
+def _row_of(result: Outcome, mismatch: Mismatch, run: PracticeRun) -> Row:
     """Return the row for a failed case, with a call that can be pasted."""
     case, seen = result.case, result.seen
     row = Row("practice case", case=case, seen=seen)
-    with run.limited(SECONDS):
-        mismatch = run.caller.judge(case, seen)
-    row.fail(mismatch or Mismatch("", "", "its result couldn't be checked in time"), WIDTH)
+    row.fail(mismatch, WIDTH)
     if isinstance(case.expected, Grows):
         size = case.expected.plan.sizes[case.expected.counts(seen).first_cited]
         row.call = _pasteable(case.expected.plan.code_at(size, without_guards(case.code)), run)

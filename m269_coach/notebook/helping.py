@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
+from m269_coach.cases import is_growth
 from m269_coach.findings.evidence import Evidence, OwnCode
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.steps import Row, Table, excerpt
@@ -35,12 +36,19 @@ def steps_of(
 
 
 def _steps(evidence: Evidence, run: PracticeRun, faulty: Sequence[int]) -> list[Row]:
-    """Run the shown call again, and return its steps around the `faulty` lines."""
+    """Run the shown call again, and return its steps around the `faulty` lines.
+
+    There are none if it gives another result this time, as code that keeps state may.
+    """
+    if not ((shown := evidence.shown) and shown.was_tried):
+        return []
     table = Table({name for each in evidence.code for name in re.findall(r"def +(\w+)", each.text)})
-    if evidence.shown and evidence.shown.was_tried:
-        with run.limited(SECONDS):
-            run.run(evidence.shown.case, table.follow)
-    return excerpt(table.followed, faulty)
+    with run.limited(SECONDS):
+        again = run.run(shown.case, table.follow)
+    is_comparable = not (again.is_exhausted or is_growth(shown.case))
+    return (
+        [] if is_comparable and again.text != shown.seen.text else excerpt(table.followed, faulty)
+    )
 
 
 def _table_as_html(steps: Sequence[Row]) -> str:

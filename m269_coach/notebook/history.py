@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from m269_coach.findings.syntax_advice import advice
 from m269_util import comma_advice, ipython_shell
 
 # The line at which a cell's latest run stopped, and the error, by the cell's text.
@@ -27,9 +28,8 @@ def why_not_in_force(name: str, names: Mapping[str, Any]) -> str:
             tree = ast.parse(cell)
         except SyntaxError as error:
             line = "".join(lines[(error.lineno or 1) - 1 :][:1]).strip()
-            return (
-                f"{start}. {type(error).__name__} in line {error.lineno}: {error.msg}\n    {line}"
-            )
+            what = f"{type(error).__name__} in line {error.lineno}: {error.msg}"
+            return f"{start}. {what}\n    {line}\n{advice(line)}".strip()
     if not (written := [node for node in tree.body if _name_made_by(node) == name]):
         return ""
     number, what = _stops.get(cell.strip(), (0, ""))

@@ -91,8 +91,8 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
         lines = [line for place in found for line in place.lines]
         evidence = replace(evidence, helping_lines=lines, is_fixed=is_fixed)
     if choices:
-        evidence = replace(evidence, shown=_choose(choices, evidence))
-        report.first = failures.row_of(evidence.shown, run)  # type: ignore[arg-type]
+        shown, report.first = failures.to_show(_choose(choices, evidence), run)
+        evidence = replace(evidence, shown=shown)
         report.rows.append(report.first)
     elif failed_rows:
         report.first = min(failed_rows, key=lambda row: len(row.call))

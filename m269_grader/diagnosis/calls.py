@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from m269_coach.cases import is_growth
-from m269_coach.findings.calls import simplest_failure, without_guards
+from m269_coach.cases import errors_wanted, is_growth
+from m269_coach.findings.calls import as_far_as, simplest_failure, without_guards
 from m269_coach.findings.evidence import Outcome, with_own_lines
 from m269_grader.checks.check import Cases
 from m269_grader.checks.result import CheckResult, Failure, NotRun, RequirementResult
 from m269_grader.course.errors import Unreadable
-from m269_grader.diagnosis.causes import failure_above, shadows
+from m269_grader.diagnosis import call_notes
 from m269_grader.diagnosis.fixes import Change
 from m269_grader.diagnosis.pasteable import Paster
 from m269_grader.sandbox.jobs import StepResult
@@ -27,9 +27,6 @@ from m269_util import SWAPPED, Case, Ending, Observation, Runs
 
 MOST_CANDIDATES = 4  # for one requirement
 FEW_CASES = 4
-BY_CHANCE = "Your code uses chance, so it may give something else next time."
-SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
-BY_STATE = "Earlier calls may change this. To see it, restart the kernel, and run no check first."
 NOT_ABOUT_SPEED = "This says nothing against its speed, but these marks need a right result too."
 
 
@@ -65,6 +62,7 @@ class Confirmed(NamedTuple):
 
 
 Candidates = dict[int, list[Candidate]]  # by the requirement's index
+Steps = list[tuple[int, str, list[str]]]
 
 
 def without_calls(result: CheckResult) -> CheckResult:
@@ -106,12 +104,15 @@ def confirmed(scored: Scored, change: Change = Change()) -> Experiment[Confirmed
             failure = shown[at].failure
             if shown[at].outcome is not first:
                 failure = replace(failure, steps=[])
+            elif 0 < failure.keys_typed < len(failure.keys):
+                steps = yield from _steps_of(scored, shown[at], change.lines)
+                failure = replace(failure, steps=steps)
             if is_swap_by_chance:
                 failure = replace(failure, note=failure.note.replace(SWAPPED, "").strip())
         elif failure and failure.plot:
             failure = replace(failure, code="")
         elif failure:
-            failure = Failure(note=_why_no_call(scored, at))
+            failure = Failure(note=call_notes.why_no_call(scored, at))
         results.append(replace(result, failure=failure))
     return Confirmed(results, first, is_put_right=bool(helped))
 
@@ -145,12 +146,6 @@ def _candidates(scored: Scored, change: Change) -> Candidates:
     return candidates
 
 
-def _is_unlike_their_kernel(trial: Trial) -> bool:
-    """Tell whether the student's own notebook wouldn't get as far, or would do something else."""
-    replaces_console = any({"input", "print"} & statement.binds for statement in shadows(trial))
-    return bool(replaces_console or failure_above(trial) or trial.syntax_errors)
-
-
 def _paste_until_failing(
     scored: Scored, candidates: Candidates, change: Change
 ) -> Experiment[dict[int, Pasted]]:
@@ -160,7 +155,7 @@ def _paste_until_failing(
     if the code may keep state, each after another call. The result is by the requirement's index.
     """
     trial, shown = scored.handed_in, dict[int, Pasted]()
-    if _is_unlike_their_kernel(trial):
+    if call_notes.is_unlike_their_kernel(trial):
         return shown
     endless = [at for at, each in candidates.items() if each and each[0].marked.is_exhausted]
     endless.sort(key=lambda at: candidates[at][0][:2] not in change.put_right)
@@ -168,7 +163,7 @@ def _paste_until_failing(
     for choose in rounds:
         left = [each for at, each in candidates.items() if at not in {*shown, *endless[1:]}]
         if chosen := [candidate for each in left for candidate in choose(each, trial)]:
-            shown |= yield from _paste(scored, chosen, change.fix.lines if change.fix else [])
+            shown |= yield from _paste(scored, chosen, change.lines)
     return shown
 
 
@@ -188,7 +183,8 @@ def _others(candidates: list[Candidate], _trial: Trial) -> list[Candidate]:
 def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]:
     """Pair failed cases with an earlier call, to show a bug that needs state left by that call.
 
-    The earlier call is the same case, the one that came before it, or a long one.
+    The earlier call is the same case, the one that came before it, or a long one. One that should
+    raise an error won't do, as it would stop their cell.
     """
     pairs = []
     for candidate in (each for each in candidates[:2] if not each.marked.is_exhausted):
@@ -197,26 +193,25 @@ def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]
         before = [c for c in every if not is_growth(c) and without_guards(c.code) == c.code]
         longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
         for earlier in [candidate.case, *before[-1:], *longest]:
-            pairs.append(candidate._replace(earlier=earlier))
+            if not errors_wanted(earlier):
+                pairs.append(candidate._replace(earlier=earlier))
     return pairs
 
 
 def _paste(
-    scored: Scored, candidates: list[Candidate], faulty: list[int]
+    scored: Scored, candidates: list[Candidate], faulty: Sequence[int]
 ) -> Experiment[dict[int, Pasted]]:
     """Run failed cases as if pasted below the student's cells, with only the handout's files.
 
     Return the first of each requirement that fails there. Its steps keep to the `faulty` lines.
     """
     trial = scored.handed_in
-    paster, program = Paster(trial), trial.program
-    cells = [s for s, part in zip(program.lead_up(trial.name), program.parts) if not part.is_piece]
-    followed = sorted({name for s in trial.own for name in re.findall(r"def +(\w+)", s.text)})
+    paster, opening, followed = Paster(trial), _opening(trial), _functions_in(trial)
     steps: list[Step] = [Without(trial.check.hidden_files)]
     places: list[tuple[Candidate, list[Paste], int]] = []
     for candidate in candidates:
         if not places or trial.may_keep_state:
-            steps += [Restart(), *cells]
+            steps += opening
         seconds = trial.check.requirements[candidate.requirement].seconds
         if candidate.marked.is_endless and candidate.number < FEW_CASES:
             seconds /= FEW_CASES  # so few can't have used up their time between them
@@ -231,21 +226,58 @@ def _paste(
     for candidate, pastes, at in places:
         if candidate.requirement in shown:
             continue
+        if candidate.earlier and not _has_returned(pastes[0], results[at - 1]):
+            continue
         if pasted := _as_pasted(scored, candidate, pastes, results[at]):
-            notes = [pasted.failure.note, *_warnings(scored, paster, pasted.failure)]
-            failure = replace(pasted.failure, note=" ".join(filter(None, notes)))
+            warnings = call_notes.warnings(scored, paster, pasted.failure, pasted.outcome.seen)
+            note = " ".join(filter(None, [pasted.failure.note, *warnings]))
+            failure = replace(pasted.failure, note=note)
             shown[candidate.requirement] = pasted._replace(failure=failure)
     return shown
+
+
+def _opening(trial: Trial) -> list[Step]:
+    """Return the steps that restart the student's notebook, and run it as far as the check."""
+    pairs = zip(trial.program.lead_up(trial.name), trial.program.parts)
+    return [Restart(), *(step for step, part in pairs if not part.is_piece)]
+
+
+def _functions_in(trial: Trial) -> list[str]:
+    """Return the names of the student's own functions and methods, whose steps are shown."""
+    return sorted({name for s in trial.own for name in re.findall(r"def +(\w+)", s.text)})
+
+
+def _steps_of(scored: Scored, pasted: Pasted, faulty: Sequence[int]) -> Experiment[Steps]:
+    """Return the steps of a dialogue, with only those keys that the student is told to type."""
+    trial, failure = scored.handed_in, pasted.failure
+    seconds = trial.check.requirements[pasted.candidate.requirement].seconds
+    keys = failure.keys[: failure.keys_typed]
+    paste = Paste(failure.code, keys, seconds, _functions_in(trial), faulty)
+    results = yield [Without(trial.check.hidden_files), *_opening(trial), paste]
+    return [] if isinstance(results, Unreadable) else _read_steps(results[-1].found)
+
+
+def _observed(paste: Paste, gave: StepResult) -> Observation | None:
+    """Return what a pasted case did, if it was run."""
+    if isinstance(gave.observed, NotRun) or not (groups := unpack(gave.observed, paste.calls)):
+        return None
+    return groups[0][0]
+
+
+def _has_returned(paste: Paste, gave: StepResult) -> bool:
+    """Tell whether a pasted case ended well, so that a cell would go on to its next line."""
+    seen = _observed(paste, gave)
+    return bool(seen and seen.has_returned)
 
 
 def _as_pasted(
     scored: Scored, candidate: Candidate, pastes: list[Paste], gave: StepResult
 ) -> Pasted | None:
     """Return how a pasted case failed, or None if it didn't fail as it did when it was marked."""
-    if isinstance(gave.observed, NotRun) or not (groups := unpack(gave.observed, pastes[-1].calls)):
+    if not (seen := _observed(pastes[-1], gave)):
         return None
     trial, marked, code = scored.handed_in, candidate.marked, "\n".join(p.text for p in pastes)
-    requirement, seen = trial.check.requirements[candidate.requirement], groups[0][0]
+    requirement = trial.check.requirements[candidate.requirement]
     listed = requirement.cases[candidate.number]
     if marked.has_returned and seen.ending is Ending.RAISED:
         return None  # a later cell has broken it, which isn't what cost marks
@@ -262,16 +294,18 @@ def _as_pasted(
         failure = replace(failure, note=f"The last call passes by itself. {failure.note}".strip())
     if is_growth(listed) and not seen.is_exhausted:
         failure = replace(failure, note=f"{failure.note} {NOT_ABOUT_SPEED}".strip())
+    name, case = "" if is_growth(listed) else requirement.name, replace(candidate.case, code=code)
+    outcome = Outcome(name, case, seen, False, requirement.is_side_effect)
+    outcome = as_far_as(outcome, failure.keys_typed)
     keys = [key for paste in pastes for key in paste.keys]
     typed = failure.keys_typed and failure.keys_typed + len(keys) - len(failure.keys)
     failure = replace(
         failure, code=code, keys=keys, keys_typed=typed, steps=_read_steps(gave.found)
     )
-    name, case = "" if is_growth(listed) else requirement.name, replace(candidate.case, code=code)
-    return Pasted(candidate, Outcome(name, case, seen, False, requirement.is_side_effect), failure)
+    return Pasted(candidate, outcome, failure)
 
 
-def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
+def _read_steps(claimed: str) -> Steps:
     """Return the trace of a failing call, cut to size, from the JSON of the student's process.
 
     Each step is a line's number, its code, and what it changed. Bad JSON gives no steps.
@@ -282,34 +316,3 @@ def _read_steps(claimed: str) -> list[tuple[int, str, list[str]]]:
             for line, code, changes in json.loads(claimed)[:40]
         ]
     return []
-
-
-def _warnings(scored: Scored, paster: Paster, failure: Failure) -> Iterator[str]:
-    """Yield each reason why a call might do something else in the student's own kernel."""
-    if scored.keeps_state:
-        yield BY_STATE
-    if paster.uses_chance:
-        yield BY_CHANCE
-    own = "\n".join(statement.text for statement in paster.trial.own)
-    makes_sets = re.search(r"\bset\(|\{[^:}]+ for ", own) and "sort" not in own
-    if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
-        yield SET_ORDER
-
-
-def _why_no_call(scored: Scored, at: int) -> str:
-    """Say how a failed requirement went, and why it has no call to show."""
-    trial, failed = scored.handed_in, scored.found.evidence[at].failed
-    if trial.syntax_errors:
-        return "The cell has a syntax error, so mend that first."
-    if any(case.ending is Ending.OUT_OF_TIME for case in failed.values()):
-        return "These cases were stopped, because they ran for too long."
-    if scored.keeps_state:
-        return "These cases fail only after other calls, because something is kept between calls."
-    fails = f"It fails {len(failed)} of these {len(trial.check.requirements[at].cases)} cases."
-    if _is_unlike_their_kernel(trial):
-        return f"{fails} No call is shown, as your notebook would go wrong before it got there."
-    if scored.result.followed:
-        return f"{fails} That is with a right {' and '.join(scored.result.followed)}."
-    if trial.check.hidden_files:
-        return f"{fails} No call is shown, as they may need a file that only the grader has."
-    return f"{fails} No call is shown, as none failed in the same way when it was run by itself."

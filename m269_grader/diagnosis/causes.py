@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from m269_coach.findings import stubs
+from m269_coach.findings import stubs, syntax_advice
 from m269_coach.findings.finding import Finding, Kind
 from m269_grader.analysis.statements import IMPORTS
 from m269_grader.checks.result import NotRun, capitalised, simplest_failed
@@ -96,6 +96,8 @@ def _syntax_errors(trial: Trial) -> Iterator[Finding]:
         quoted = f" in line {error.lineno}: `{lines[0].strip()[:200]}`" if lines else ""
         what = f"{type(error).__name__}: {error.msg[:200] or 'it is too complex'}"
         text = f"The cell of {whose} has an error{quoted}. {what}{'' if what[-1] == '?' else '.'}"
+        if lines and (advice := syntax_advice.advice(lines[0])):
+            text += f" {advice}"
         if definitions and definitions[-1].part < at and trial.name in binds:
             text += f" That cell doesn't run, so an earlier definition of {name} counted."
         cell, marked = trial.program.parts[at].cell["id"], [error.lineno or 1] if lines else []

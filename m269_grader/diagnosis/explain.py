@@ -65,11 +65,12 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
         return Explained(result)
     found = [*result.findings, *causes.of(scored), *causes.after_repair(change.repaired)]
     if is_own_fault:
-        for one_fault in [] if is_named or not trial.check.known else change.single_faults:
-            alone = yield from one_fault.run()
-            if scored.found.passed <= alone.passed:  # or else the two faults partly cancel out
-                mistakes += _mistakes_in(one_fault, alone, alone=True)
-        found += yield from _own_findings(scored, confirmed, mistakes, change)
+        named = [_named(scored, each, confirmed) for each in mistakes]
+        if trial.check.known and not is_named:
+            for each in (yield from _masked_mistakes(scored, change)):
+                if each.name not in (finding.topic for finding in named):
+                    named.append(_masked(scored, each, confirmed))
+        found += yield from _own_findings(scored, confirmed, named, change)
     if in_code.explains_none(trial.own_code, found):
         result = calls.without_notes(result, [NOTHING_RETURNED])
     if any(each.kind is Kind.NO_RESULT for each in found):
@@ -79,12 +80,21 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
     return Explained(replace(result, findings=in_order(found)), change.edit)
 
 
+def _masked_mistakes(scored: Scored, change: fixes.Change) -> Experiment[list[KnownMistake]]:
+    """Return the known mistakes that show once the code's other fault is put right."""
+    mistakes = []
+    for one_fault in change.single_faults:
+        alone = yield from one_fault.run()
+        if scored.found.passed <= alone.passed:  # or else the two faults partly cancel out
+            mistakes += _mistakes_in(one_fault, alone, alone=True)
+    return mistakes
+
+
 def _own_findings(
-    scored: Scored, confirmed: calls.Confirmed, mistakes: list[KnownMistake], change: fixes.Change
+    scored: Scored, confirmed: calls.Confirmed, named: list[Finding], change: fixes.Change
 ) -> Experiment[list[Finding]]:
     """Return what the code and its results show, when no helper or rule is to blame."""
     trial, code = scored.best, scored.best.own_code
-    named = [_named(scored, each, confirmed) for each in mistakes]
     if trial.syntax_errors or scored.result.not_run is NotRun.NOT_ATTEMPTED:
         return named  # its results aren't those of the code that the student wrote
     evidence = Evidence(
@@ -107,15 +117,28 @@ def _own_findings(
 
 
 def _named(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
-    """Return a mistake's finding. It is an aside unless it fails the shown requirement alike."""
+    """Return the finding for a mistake that the code shows as it stands."""
     trial = scored.best
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    both = zip(trial.check.requirements, mistake.fingerprints, scored.found.fingerprints)
-    failed = {each.name for each, its, theirs in both if its and its == theirs}
+    return finding if _fits_the_call(scored, mistake, confirmed) else finding.as_aside()
+
+
+def _masked(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
+    """Return the finding for a mistake that another fault hides."""
+    trial = scored.best
+    finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
+    text = f"Once another fault is put right, {finding.text}"
+    return replace(finding, text=text, is_aside=not _fits_the_call(scored, mistake, confirmed))
+
+
+def _fits_the_call(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> bool:
+    """Tell whether a mistake fails the shown call's requirement just as the code does."""
     if mistake.fingerprints in (each.fingerprints for each in scored.own_faults):
-        return finding
+        return True
+    all_three = zip(scored.best.check.requirements, mistake.fingerprints, scored.found.fingerprints)
+    failed = {each.name for each, its, theirs in all_three if its and its == theirs}
     requirement = confirmed.shown.requirement if confirmed.shown else ""
-    return finding.as_aside() if requirement and requirement not in failed else finding
+    return not requirement or requirement in failed
 
 
 def _mistakes_in(trial: Trial, found: Judgement, *, alone: bool = False) -> list[KnownMistake]:

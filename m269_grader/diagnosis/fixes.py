@@ -56,6 +56,11 @@ class Change(NamedTuple):
     single_faults: Sequence[Trial] = ()
     repaired: Judgement | None = None
 
+    @property
+    def lines(self) -> Sequence[int]:
+        """The lines that the fix changes, if there is one."""
+        return self.fix.lines if self.fix else ()
+
 
 class Proposal(NamedTuple):
     """A change that the search claims to help: the target's text after each edit."""

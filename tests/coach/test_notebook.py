@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from m269_coach.findings.calls import BY_STATE
 from m269_grader.course.folder import Course
 from m269_grader.opening import open_assignment
 from tests import tiny
@@ -53,7 +54,7 @@ def pasted(course, name, answers):
         html, rows = json.loads(each.text)
         pages.append(html)
         changes_its_input = function.startswith("record_")  # so a bare call shows nothing
-        for failure, output in [] if "Earlier calls may change" in html else rows:
+        for failure, output in [] if BY_STATE in html else rows:
             assert "NameError" not in output or "NameError" in failure, (text, output)
             yours, _, expected = failure.partition(" instead of ")
             if error := re.match(r"\w+Error", failure):

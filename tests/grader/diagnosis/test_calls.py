@@ -184,6 +184,13 @@ def test_a_call_that_is_shown_gives_what_the_page_says(runner, tiny_built):
     assert untrue(works, for_pages(runner, tiny_built, "tiny", works)) == (3, [])
 
 
+def test_a_call_that_never_ends_comes_with_the_way_to_stop_it(runner, tiny_built):
+    works = {"s": tiny.work(tiny_built, spread="def spread(numbers):\n    while True: pass")}
+    failures = [each.failure for _, each in for_pages(runner, tiny_built, "tiny", works)]
+    notes = [failure.note for failure in failures if failure and failure.code]
+    assert notes and all("Interrupt Kernel" in note for note in notes)
+
+
 def test_a_call_that_draws_random_numbers_is_seeded(runner, tiny_built):
     text = "from random import randrange\ndef spread(numbers):\n    return randrange(1000)"
     works = {"s": tiny.work(tiny_built, spread=text)}

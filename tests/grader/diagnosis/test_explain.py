@@ -1,5 +1,6 @@
 """The first thing that is said of some model-written faults, in the notebook and on the page."""
 
+import re
 import shutil
 from typing import NamedTuple
 
@@ -137,6 +138,17 @@ FAULTS = {
     "fifty": Fault(
         GAME, "play_interactive", ["while True:", "for _ in range(50):"], "play_interactive"
     ),
+    "later_key": Fault(
+        GAME,
+        "play_interactive",
+        ['guess not in ("1", "2")', "int(guess) not in (1, 2)", SCORE, f"    {SCORE}"],
+        "You died 0 times",
+        ["stops with ValueError", "guess = 'q'"],
+    ),
+    "masked": Fault(GAME, "next_placement", ["-> str:", "-> str", "<", ">"], "expected ':'"),
+    "else_if": Fault(
+        GAME, "play_batch", ["else:", "else if guess != cup:"], "another condition, write elif."
+    ),
     "several": Fault(
         GAME,
         "play_batch",
@@ -189,6 +201,23 @@ def test_the_notebook_and_the_page_say_the_same_true_thing(told, key):
     for text in (in_notebook(told, key), words(page(told, key, fault.exercise))):
         assert fault.said in text and "100%" not in text
         assert [each for each in fault.unsaid if each in text] == []
+
+
+def test_a_mistake_that_another_fault_hides_is_not_said_to_show_yet(told):
+    said = "Once another fault is put right, next_placement behaves like a known mistake"
+    assert said in words(page(told, "masked"))
+
+
+def test_state_that_grows_with_each_call_is_named_and_its_steps_end_as_the_call_did(built):
+    changes = [GROUPS, "", "    def __init__", "    seen = []\n\n    def __init__"]
+    text = edited(built, "Index", *changes, name=INDEX).partition("    def add")[0]
+    text += "        self.seen.append(guess)\n\n    def count(self, *_): return len(self.seen)"
+    text += "\n    add = remove = lambda *_: None\n    def matching(self, *_): return []"
+    job = handout.up_to_check(work(built, INDEX, Index=text), "Index")
+    [shown] = handout.run(open_assignment(Course(built), INDEX), [job])
+    text = words(shown.html)
+    assert "Index objects share seen" in text
+    assert re.findall(r"gives back (\d+)", text)[-1] == re.search(r"(\d+) instead of", text)[1]
 
 
 def test_a_first_step_has_lines_but_no_mended_code(told):
