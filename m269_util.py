@@ -1529,6 +1529,7 @@ class _Console(io.TextIOBase):
 
 # 6. Running a table, and showing the report.
 
+ENDS_IN_PRINT = r"(?:^|[;\n] ?)print\([^\n;]*\)\s*$"
 CHANGED_INPUT = "Note: the function changed its input."
 LEFTOVER = "That line is left from the stub. Delete it, once your own code is in its place."
 
@@ -1690,6 +1691,8 @@ def row_advice(row: Sequence[Any], function: str) -> str:
         return f"has the result {name}. To expect that error, write `Raises({name})`"
     if len(inputs) == 1 and isinstance(inputs[0], str) and f"{function}(" in inputs[0]:
         return f"passes its code to `{function}` as a string. To run it, put it in `Script(...)`"
+    if inputs and isinstance(inputs[0], Script) and re.search(ENDS_IN_PRINT, inputs[0].code):
+        return "ends in `print(...)`, whose result is None. End it with just the value to check"
     return ""
 
 

@@ -75,6 +75,7 @@ class Evidence:
         outcomes: How each case went, in the author's order.
         shown: The failing case that the student is shown, if there is one.
         keeps_state: Whether an experiment has shown that earlier calls change its results.
+        starts_afresh: Whether the shown call is the first, so that nothing is left from others.
         helping_lines: Those at which a change puts the shown call right.
         is_fixed: Whether that change passes every case.
     """
@@ -84,6 +85,7 @@ class Evidence:
     outcomes: Sequence[Outcome]
     shown: Outcome | None = None
     keeps_state: bool = False
+    starts_afresh: bool = True
     helping_lines: Sequence[int] = ()
     is_fixed: bool = False
 

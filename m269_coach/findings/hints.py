@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from m269_coach.findings.evidence import Evidence, OwnCode
 from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.in_results import NOTHING
 
 
 def known_mistake(function: str, name: str, hint: str, code: Sequence[OwnCode]) -> Finding:
@@ -31,12 +32,13 @@ def known_mistake(function: str, name: str, hint: str, code: Sequence[OwnCode]) 
 def with_mistakes(found: list[Finding], named: list[Finding], evidence: Evidence) -> list[Finding]:
     """Add the known mistakes to the other findings, unless one of those makes them doubtful.
 
-    An author may say that the code's wording hides what it does. And code that prints its result,
-    and so goes on to an error, only looks like code that forgot that case.
+    An author may say that the code's wording hides what it does. And code that doesn't return its
+    result, and so goes on to an error, only looks like code that forgot that case.
     """
     kinds = {finding.kind for finding in found}
     has_errors = any(not each.seen.has_returned for each in evidence.failed)
-    goes_on = Kind.NO_RESULT in kinds and has_errors
+    gives_nothing = Kind.NO_RESULT in kinds or any(each.topic == NOTHING for each in found)
+    goes_on = gives_nothing and has_errors
     if Kind.NO_RESULT in kinds:  # which says why it returns None
         found = [each for each in found if each.kind is not Kind.EVERY_INPUT]
     return found if Kind.WORDING in kinds or goes_on else [*found, *named]

@@ -31,7 +31,7 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
     yield from _unwritten_methods(evidence)
     if evidence.keeps_state:
         code = evidence.shown.case.code if evidence.shown else ""
-        is_one_call = code.count(f"{evidence.name}(") == 1
+        is_one_call = evidence.starts_afresh and code.count(f"{evidence.name}(") == 1
         yield _kept_state(evidence).as_aside() if is_one_call else _kept_state(evidence)
     if shown := evidence.shown:
         for finding in (*_error(evidence, shown), *_returned_none(evidence, shown)):

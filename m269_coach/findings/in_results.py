@@ -9,6 +9,7 @@ from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind
 from m269_util import Observation, was_printed
 
+NOTHING = "it returns nothing"
 TYPES = {
     int: "an int",
     float: "a float",
@@ -79,7 +80,7 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
         wrong += ", unless no value should be returned"
     if kinds == {type(None)}:
         always = "always" if all(each.seen.has_returned for each in results) else "only ever"
-        yield Finding(Kind.EVERY_INPUT, f"{wrong}: it {always} returns None.", "it returns nothing")
+        yield Finding(Kind.EVERY_INPUT, f"{wrong}: it {always} returns None.", NOTHING)
     elif len(kinds) == len(right_kinds) == 1 and kinds != right_kinds:
         [kind], [right] = kinds, right_kinds
         if {kind, right} <= TYPES.keys() and _fails_by_type(evidence.failed, kind, right):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from m269_coach.fixes.bench import PASSED
 from m269_coach.fixes.likeness import drift, has_foreign_call
-from m269_coach.fixes.size import measure
+from m269_coach.fixes.size import hunks, measure
 from m269_coach.fixes.task import MOST_FOUND, Found
 from m269_coach.fixes.trying import Screener, Version
 
 MOST_DRIFT = 0.03  # away from the model answer's text, before a fix is suspect
+PER_WORD = 0.02  # of drift, that a fix may have for being one word shorter
 
 
 class Merit(NamedTuple):
@@ -20,9 +21,8 @@ class Merit(NamedTuple):
 
     new_smells: int
     is_suspect: bool  # of hiding the fault from a distance
-    lines: int
-    drift: float
-    words: int
+    lines: int  # a line that moves counts in both of its places
+    oddness: float  # how far it drifts from the model answer, and how many words it changes
 
 
 class Chooser:
@@ -69,12 +69,15 @@ class Chooser:
         start, model = self.task.starts[version.start], self.screener.model_text
         size, moved = measure(start.typed, version.text), drift(start.text, version.text, model)
         smells_before = self.screener.smells(Version(version.start, [start.text]))
+        has_drifted = moved > MOST_DRIFT and (size.added, size.removed) != (1, 1)
+        keeps_the_stub = "NotImplementedError" in version.text
         return Merit(
             new_smells=max(self.screener.smells(version) - smells_before, 0),
-            is_suspect=moved > MOST_DRIFT or has_foreign_call(start.text, version.text, model),
-            lines=max(size.new_lines, size.old_lines),
-            drift=moved,
-            words=size.words,
+            is_suspect=has_drifted
+            or keeps_the_stub
+            or has_foreign_call(start.text, version.text, model),
+            lines=max(size.new_lines, size.old_lines, len(hunks(start.typed, version.text))),
+            oddness=moved + PER_WORD * size.words,
         )
 
     def _without_needless_edits(self, fix: Version) -> Version:

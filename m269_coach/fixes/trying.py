@@ -19,6 +19,7 @@ from m269_util import Caller
 
 FAILING, PASSING = 6, 5  # how many cases of each kind the screen starts with
 FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
+TRUSTED = 20  # cases passed in a row, after which a version may take all of those steps
 SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
 
 
@@ -174,14 +175,16 @@ class Screener:
 
     def failures(self, version: Version, numbers: Sequence[int], most: int = 1) -> list[int]:
         """Try a version on these cases, until it has failed `most`. Return those that it fails."""
-        bench, failed, has_passed = self.load(version), list[int](), False
+        bench, failed, passed = self.load(version), list[int](), 0
         assert bench
         stop, overruns = bench.work + 2 * MOST_STEPS, 0
         for number in numbers:
-            limit = MOST_STEPS // 10 if has_passed else 5000
+            limit = MOST_STEPS // 10 if passed else 5000
+            if passed >= TRUSTED and not failed:
+                limit = MOST_STEPS
             result = self._run(bench, version, number, 0 if overruns else limit)
             overruns += result.summary == OVERRUN
-            has_passed |= result.closeness == PASSED
+            passed += result.closeness == PASSED
             failed += [number] if result.closeness < PASSED else []
             if bench.work > stop or len(failed) >= most:
                 break

@@ -67,6 +67,7 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
         report.closing.append(f"It passes {len(outcomes)} more practice cases.")
     if has_failed or any(row.failure for row in report.rows):
         evidence = Evidence(practice.function, diagnosing.own_code(run, others), outcomes)
+        evidence = replace(evidence, starts_afresh=False)  # the table's rows have been run
         _explain(report, run, evidence, diagnosing.outside(report, run.reach, others, seconds))
     if run.breach:
         report.rows.append(row := _row_for_breach(run.breach, run.reach, others))

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +14,11 @@ from m269_coach.practice import FOLDER, Hint, OwnTable, Practice
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in, test_call
 from m269_grader.analysis.notebook import Cell
-from m269_grader.analysis.statements import needed, statements
+from m269_grader.analysis.statements import statements
 from m269_grader.authoring.excerpt import excerpt
 from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.known import WRONG, Learned
+from m269_grader.checks import hidden_files
 from m269_grader.checks.check import Check, Requirement
 from m269_grader.course.errors import BadCheck, Unreadable
 from m269_grader.sandbox.observations import unpack
@@ -126,18 +126,10 @@ def _without_hidden_files(check: Check) -> tuple[str, set[int]]:
     """Return the setup that a student can run, and the numbers of the cases that they can't."""
     if not check.hidden_files:
         return check.setup, set()
-    setup = statements(check.setup)
-    modules = [path.removesuffix(".py") for path in check.hidden_files if path.endswith(".py")]
-    names = [*(path.rpartition("/")[2] for path in check.hidden_files), *modules]
-
-    def is_secret(code: str) -> bool:
-        """Tell whether some code, or the setup that it needs, names a hidden file."""
-        text = "\n".join([*(s.text for s in needed(setup, {*names_in(code).uses})), code])
-        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
-
-    public = "\n".join(statement.text for statement in setup if not is_secret(statement.text))
+    is_secret = partial(hidden_files.needs_one, check)
+    public = [each.text for each in statements(check.setup) if not is_secret(each.text)]
     cases = at_small_sizes(check.marked_cases, sizes=1)
-    return public, {number for number, case in enumerate(cases) if is_secret(case.code)}
+    return "\n".join(public), {number for number, case in enumerate(cases) if is_secret(case.code)}
 
 
 def _failed_numbers(check: Check, learned: Learned) -> list[int]:

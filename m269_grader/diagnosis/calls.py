@@ -10,6 +10,7 @@ from typing import NamedTuple
 from m269_coach.cases import errors_wanted, is_growth
 from m269_coach.findings.calls import as_far_as, simplest_failure, without_guards
 from m269_coach.findings.evidence import Outcome, with_own_lines
+from m269_grader.checks import hidden_files
 from m269_grader.checks.check import Cases
 from m269_grader.checks.result import CheckResult, Failure, NotRun, RequirementResult
 from m269_grader.course.errors import Unreadable
@@ -131,6 +132,8 @@ def _candidates(scored: Scored, change: Change) -> Candidates:
             continue
         failed, as_handed_in = scored.found.evidence[at].failed, scored.first.evidence[at].failed
         if (slow := scored.first.result.requirements[at].failure) and slow.plot:
+            if hidden_files.needs_one(check, slow.code):
+                continue
             case = Case(without_guards(slow.code), Runs())
             candidates[at] = [Candidate(at, min(as_handed_in), case, Observation())]
             continue
@@ -138,6 +141,7 @@ def _candidates(scored: Scored, change: Change) -> Candidates:
             failed, key=lambda n: (n not in as_handed_in, (at, n) not in change.put_right)
         )
         cases = {n: failed[n].ordinary or check.requirements[at].cases[n] for n in order}
+        cases = {n: x for n, x in cases.items() if not hidden_files.needs_one(check, x.code)}
         candidates[at] = [
             Candidate(at, n, replace(case, code=without_guards(case.code)), seen[at][: n + 1][-1])
             for n, case in [*cases.items()][:MOST_CANDIDATES]
@@ -193,7 +197,7 @@ def _after_another(candidates: list[Candidate], trial: Trial) -> list[Candidate]
         before = [c for c in every if not is_growth(c) and without_guards(c.code) == c.code]
         longest = sorted((c for c in before if len(c.code) < 200), key=lambda c: len(c.code))[-1:]
         for earlier in [candidate.case, *before[-1:], *longest]:
-            if not errors_wanted(earlier):
+            if not (errors_wanted(earlier) or hidden_files.needs_one(trial.check, earlier.code)):
                 pairs.append(candidate._replace(earlier=earlier))
     return pairs
 

@@ -10,7 +10,8 @@ from difflib import get_close_matches
 from m269_coach.findings import stubs, syntax_advice
 from m269_coach.findings.finding import Finding, Kind
 from m269_grader.analysis.statements import IMPORTS
-from m269_grader.checks.result import NotRun, capitalised, simplest_failed
+from m269_grader.checks.result import Failure, NotRun, capitalised, simplest_failed
+from m269_grader.diagnosis.pasteable import Paster
 from m269_grader.scoring.follow_through import Scored
 from m269_grader.scoring.judge import Judgement
 from m269_grader.scoring.program import PlacedStatement
@@ -37,19 +38,26 @@ def of(scored: Scored) -> Iterator[Finding]:
         yield from _undefined_names(scored)
 
 
-def after_repair(repaired: Judgement | None) -> Iterator[Finding]:
+def after_repair(trial: Trial, repaired: Judgement | None) -> Iterator[Finding]:
     """Say so if code with a syntax error still fails once that has been `repaired`."""
     if not repaired or repaired.result.right or not repaired.failed:
         return
     text = "That isn't the only fault. We tried repairing it, and then"
     first = simplest_failed(repaired.result.requirements)
     failure = first and first.failure
-    if failure and failure.actual and not (failure.keys or "\n" in failure.code or failure.plot):
+    if failure and failure.actual and _can_be_quoted(trial, failure):
         gave = f"`{failure.code}` gave `{failure.actual}` instead of `{failure.expected}`"
         if len(gave) < 300:
             yield Finding(Kind.FURTHER_FAULT, f"{text} {gave}.")
             return
     yield Finding(Kind.FURTHER_FAULT, f"{text} some cases still failed.")
+
+
+def _can_be_quoted(trial: Trial, failure: Failure) -> bool:
+    """Tell whether a failed case is one line, which needs nothing that the student lacks."""
+    if trial.check.hidden_files or failure.keys or failure.plot or "\n" in failure.code:
+        return False
+    return Paster(trial).text(failure.code) == failure.code
 
 
 def failure_above(trial: Trial) -> str:

@@ -63,7 +63,11 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
     result = replace(result, requirements=confirmed.requirements, fix=change.fix)
     if result.right:
         return Explained(result)
-    found = [*result.findings, *causes.of(scored), *causes.after_repair(change.repaired)]
+    found = [
+        *result.findings,
+        *causes.of(scored),
+        *causes.after_repair(scored.handed_in, change.repaired),
+    ]
     if is_own_fault:
         named = [_named(scored, each, confirmed) for each in mistakes]
         if trial.check.known and not is_named:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from m269_coach.cases import at_small_sizes
+from m269_coach.findings.finding import Kind
 from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes import search
 from m269_coach.fixes.size import hunks, measure, methods_at, places, with_hunks
@@ -36,7 +37,7 @@ MOST_DRAFTS = 3
 REACHES_OUT = re.compile(
     r"\b(shutil|subprocess|ctypes|pathlib|socket)\b|\bos\.(?!system\b)|from os "
 )
-EFFORT_IF_NAMED = 0.2  # the student has a hint already
+EFFORT_IF_NAMED = 0.4  # the student has a hint already
 
 
 class Change(NamedTuple):
@@ -79,7 +80,10 @@ def find(scored: Scored, suspects: Collection[str], *, is_named: bool) -> Experi
         return draft
     if any(REACHES_OUT.search(statement.text) for statement in trial.own):
         return Change()
-    if not (targets := [t for t in targets_in(trial, suspects) if _has_its_own_lines(trial, t)]):
+    targets = [each for each in targets_in(trial, suspects) if _has_its_own_lines(trial, each)]
+    if any(finding.kind is Kind.WRONG_HELPER for finding in scored.result.findings):
+        targets = [each for each in targets if each.definition.defines != trial.name]
+    if not targets:
         return Change()
     change = Change()
     for proposal in (yield from _search(trial, targets, is_named=is_named)):

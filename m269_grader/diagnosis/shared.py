@@ -20,8 +20,8 @@ from m269_grader.scoring.trial import Trial
 def findings(trial: Trial, outcomes: Sequence[Outcome]) -> Experiment[list[Finding]]:
     """Say what sets the failing cases apart, if that holds on new inputs too, or count them."""
     counted = [*in_results.count(outcomes, "hidden cases")]
-    if not any(each.has_passed for each in outcomes):
-        return counted
+    if trial.check.hidden_files or not any(each.has_passed for each in outcomes):
+        return counted  # what is in a file may be the cause, and its name is no part of that
     check, header = trial.check, trial.answers.header_of(trial.name)
     new = yield from new_inputs.cases_for(trial)
     cases = [replace(case, code="") if is_growth(case) else case for case in check.marked_cases]

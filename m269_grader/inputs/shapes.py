@@ -78,6 +78,12 @@ class Shape:
             return [Shape(column) for column in zip(*self.collections)]
         return [Shape([item for each in self.collections for item in _in_order(each)])]
 
+    @cached_property
+    def _by_type(self) -> dict[type, "Shape"]:
+        """A shape for each type of collection, if the examples have several types, as in a tree."""
+        kinds = {*map(type, self.collections)} if len(self.types) > 1 else set()
+        return {kind: Shape([x for x in self.collections if type(x) is kind]) for kind in kinds}
+
     @property
     def _is_record(self) -> bool:
         """Whether the examples are short tuples or lists, whose places may differ in meaning."""
@@ -87,6 +93,8 @@ class Shape:
         """Tell whether a value has all that the examples share."""
         if type(value) not in self.types or not all(holds(x, value) for x in self.properties):
             return False
+        if own := self._by_type.get(type(value)):
+            return own.allows(value)
         if type(value) in (int, float):
             return bool(self.numbers[0] <= value <= self.numbers[-1])
         if not isinstance(value, COLLECTIONS) or (isinstance(value, str) and self.is_choice):
@@ -121,6 +129,8 @@ class Shape:
 
     def varied(self, value: Any, random: Random) -> Any:
         """Return a value that differs a little from this one. It may not be allowed."""
+        if own := self._by_type.get(type(value)):
+            return own.varied(value, random)
         if type(value) in (int, float):
             low, high = self.numbers[0], self.numbers[-1]
             anywhere = type(value)(round(random.uniform(low, high), 1))
@@ -155,6 +165,8 @@ class Shape:
 
     def longer(self, value: Any, random: Random) -> Any:
         """Return a string, list or tuple with one more item. Any other value stays as it is."""
+        if own := self._by_type.get(type(value)):
+            return own.longer(value, random)
         if not (isinstance(value, str | list | tuple) and value) or self._is_record:
             return value
         return _rebuilt(value, [*value, random.choice(self.parts[0].examples)])

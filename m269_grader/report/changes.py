@@ -42,6 +42,8 @@ def _fault(before: str, after: str) -> str:
     '`<` where `<=` is needed'
     >>> _fault("def f(a): return a", "def f(a): return tuple(a)")
     'a value has the wrong type'
+    >>> [_fault("def f(a): return a[-2]", f"def f(a): return a[{x}]") for x in ("-1", "-4", "-2:")]
+    ['a number is off by one', 'a number is wrong', 'an expression is wrong']
     """
     if error_in(before):
         return "a syntax error"
@@ -62,15 +64,20 @@ def _fault(before: str, after: str) -> str:
 
 def _changed_words(lost: set[str], gained: set[str]) -> str:
     """Name the fault from the words and signs that its fix takes out and puts in, if they tell."""
-    words = lost | gained
+    if not (words := lost | gained):
+        return ""
     if len(lost) == len(gained) == 1 and words <= COMPARISONS | OPERATORS:
         return f"`{min(lost)}` where `{min(gained)}` is needed"
     if words <= CONVERSIONS | {"''"} or {w.strip("'\"") for w in lost} == {
         w.strip("'\"") for w in gained
     }:
         return "a value has the wrong type"
-    if words <= {"+", "-", "0", "1", "2"}:
-        return "a number is off by one" if words - {"-"} else "a sign is wrong"
+    if words == {"-"}:
+        return "a sign is wrong"
+    if all(word.isdecimal() or word in "+-" for word in words):
+        numbers = sorted(int(word) for word in words if word.isdecimal())
+        is_by_one = numbers == [1] or (len(numbers) == 2 and numbers[1] - numbers[0] == 1)
+        return "a number is off by one" if is_by_one else "a number is wrong"
     if "return" in words:
         return "a `return` is missing or misplaced"
     if words & {"and", "or", "not", "if"}:

@@ -15,8 +15,12 @@ def may_need_a_fix(scorer: Scorer) -> bool:
     if scorer.run.scheme.slip_credit or scorer.shared_helpers():
         return True
     for trial in (t for t in map(scorer.run.trial, scorer.faulty) if not t.check.is_test_cell):
-        has_no_stand_in = {*trial.program.called_by(trial.name)} - {*trial.replaceable}
-        if has_no_stand_in & scorer.faulty or any(map(is_growth, trial.check.marked_cases)):
+        faulty_helpers = scorer.faulty.intersection(trial.program.called_by(trial.name))
+        if faulty_helpers - {*trial.replaceable}:  # they have no stand-in, but may have a fix
+            return True
+        has_growth = any(map(is_growth, trial.check.marked_cases))
+        is_uncounted = any(each.is_uncounted for each in scorer.first[trial.name].evidence)
+        if has_growth and (is_uncounted or faulty_helpers):
             return True
     return False
 

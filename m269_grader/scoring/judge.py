@@ -5,6 +5,7 @@ breaking a rule about the method, and not being *proven* to be more than a const
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -185,9 +186,28 @@ def _with_growth_charged_once(
             continue
         if slow := next(filter(None, (too_slow(*each) for each in failed)), None):
             results[at] = replace(results[at], failure=slow)
-        elif all(_is_proven(check, groups, evidence, _last_call(case)) for case, _ in failed):
+        elif all(_does_its_work(check, groups, evidence, _last_call(case)) for case, _ in failed):
             results[at] = replace(results[at], earned=True, failure=None)
     return results
+
+
+def _does_its_work(
+    check: Check, groups: list[list[Observation]], evidence: list[Evidence], call: str
+) -> bool:
+    """Tell whether a `call`, such as "count(", is a real attempt, and not quick by doing nothing.
+
+    It is if it gives two right answers. But a method's cases may end in the same line and want
+    different results. What it returns or prints must then differ too, rightly or not.
+    """
+    wanted, given = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for requirement, observations in zip(check.requirements, groups):
+        for case, seen in zip(requirement.cases, observations):
+            if seen.has_returned and not is_growth(case) and _last_call(case) == call:
+                wanted[_last_line(case)].add(text_of(case.expected.value))
+                given[_last_line(case)].add(seen.text + seen.texts[0])
+    if not (telling := [line for line, results in wanted.items() if len(results) > 1]):
+        return _is_proven(check, groups, evidence, call)
+    return any(len(given[line]) > 1 for line in telling) and _is_proven(check, groups, evidence)
 
 
 def _unseen_work(requirement: Requirement, observations: list[Observation]) -> str:
@@ -199,8 +219,13 @@ def _unseen_work(requirement: Requirement, observations: list[Observation]) -> s
 
 def _last_call(case: Case) -> str:
     """Return the text that starts the last call in a case, such as "count("."""
-    calls: list[str] = re.findall(r"\w+\(", case.code.rpartition("\n")[2].rpartition(";")[2])
+    calls: list[str] = re.findall(r"\w+\(", _last_line(case))
     return calls[0] if calls else ""
+
+
+def _last_line(case: Case) -> str:
+    """Return the text of a case's last statement."""
+    return case.code.rpartition("\n")[2].rpartition(";")[2]
 
 
 def observations_in(check: Check, judgement: Judgement) -> list[list[Observation]]:

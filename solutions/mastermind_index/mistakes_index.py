@@ -32,6 +32,22 @@ class AddsCounts(Index):
 
 @mistake(
     Index,
+    "replies are mixed up once a count reaches 10",
+    "A guess may be long. Can two different replies have the same key in your index?",
+)
+class JoinsDigits(Index):
+    def _alike(self, col: int, pos: int) -> list[set[str]]:
+        return [group for (a, b), group in self.groups.items() if 10 * a + b == 10 * col + pos]
+
+    def count(self, col: int, pos: int) -> Any:
+        return sum(map(len, self._alike(col, pos)))
+
+    def matching(self, col: int, pos: int) -> Any:
+        return in_order([code for group in self._alike(col, pos) for code in group])
+
+
+@mistake(
+    Index,
     "a reply with no codes raises KeyError",
     "What does a dictionary do if it lacks the key that you ask for?",
 )

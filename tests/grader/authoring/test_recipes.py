@@ -1,5 +1,6 @@
 """Each recipe in docs/authors.md is built from its own text, and right and wrong work is graded."""
 
+import re
 import zipfile
 
 import pytest
@@ -172,8 +173,11 @@ def test_a_listed_file_is_handed_out_and_a_hidden_one_only_marks(
     monkeypatch.chdir(here)
     built = recipe("A data file, or a supplied module")
     start = "from reading import words_in\ndef longer(name, n):\n return [w for w in words_in({}) if len(w) > n]"
-    totals = built.totals(right=start.format("name"), fixed=start.format("'words.txt'"))
-    assert totals == {"right": "1", "fixed": "0"}
+    fixed = start.format("'words.txt'")
+    totals = built.totals(right=start.format("name"), fixed=fixed, typo=fixed.replace("n):", "n)"))
+    assert totals == {"right": "1", "fixed": "0", "typo": "0"}
+    assert "only the grader has" in built.page("fixed") and "only fault" in built.page("typo")
+    assert not re.search("more_words|vertex", built.page("fixed") + built.page("typo"))
     with zipfile.ZipFile(built.course / f"handout/{NAME}.zip") as handout:
         assert {"words.txt", "reading.py"} < {*handout.namelist()}
         assert not [n for n in handout.namelist() if b"more_words" in n.encode() + handout.read(n)]

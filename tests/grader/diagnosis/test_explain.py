@@ -94,6 +94,13 @@ FAULTS = {
     "prints": Fault(
         GAME, "next_placement", [PLACEMENT, PRINTS], "printed, not returned", ["causes an error"]
     ),
+    "assigns": Fault(
+        GAME,
+        "next_placement",
+        [PLACEMENT, PRINTS.replace("print(", "cup = (")],
+        "only ever returns None",
+        ["causes an error"],
+    ),
     "boundary": Fault(
         GAME,
         "play_batch",
@@ -129,6 +136,15 @@ FAULTS = {
                 "class Index",
                 "def fit(a, b):\n    return colours(a, b), positions(a, b)\n\nclass Index",
             ],
+        ],
+        "Index",
+    ),
+    "digits": Fault(
+        INDEX,
+        "Index",
+        [
+            *["(colours(self.guess, code), pos", "(colours(self.guess, code) * 10 + pos"] * 2,
+            *["get((col, pos)", "get(col * 10 + pos"] * 2,
         ],
         "Index",
     ),
@@ -216,14 +232,18 @@ def test_state_that_grows_with_each_call_is_named_and_its_steps_end_as_the_call_
     job = handout.up_to_check(work(built, INDEX, Index=text), "Index")
     [shown] = handout.run(open_assignment(Course(built), INDEX), [job])
     text = words(shown.html)
-    assert "Index objects share seen" in text
+    assert "All Index objects share seen" in text
     assert re.findall(r"gives back (\d+)", text)[-1] == re.search(r"(\d+) instead of", text)[1]
+
+
+def test_the_fix_for_a_leftover_raise_is_to_drop_it(told):
+    assert "A small change at line 5 is enough" in in_notebook(told, "leftover")
 
 
 def test_a_first_step_has_lines_but_no_mended_code(told):
     row = findings(told)["several", "play_batch"]
     assert (row["lines"], row["mended"]) == ("7", "")
-    assert "More is left to fix" in words(page(told, "several"))
+    assert "more is left to do" in words(page(told, "several"))
 
 
 def test_slow_code_gets_its_hint_and_loses_only_the_marks_for_speed(told):
@@ -250,6 +270,7 @@ def test_the_report_teaches_first_causes_and_starts_with_its_search(told):
         ("""('absent', Script("Index('RB').remove('RG')"), ValueError)""", "Raises(ValueError)"),
         ("""('empty', "Index('RB').count(1, 1)", 0)""", "Script("),
         ("""('empty', Script("index.count(1, 1)"), 0)""", "index"),
+        ("""('empty', Script("i = Index('RB'); print(i.count(1, 1))"), 0)""", "ends in `print"),
         ("""('empty', Script("Index('RB').count(1, 1)"), 0)\n    ('again', 1, 2)""", "comma"),
         ("""('empty', Script("Index('RB').count(1, 1)") 0)""", "SyntaxError"),
     ],

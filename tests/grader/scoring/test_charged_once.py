@@ -4,6 +4,7 @@ import pytest
 
 from tests import tiny
 from tests.grader.authoring.conftest import empty_course, recipe  # noqa: F401
+from tests.helpers import edited, folder_of, m269, work
 
 SLIP = """def top(numbers):
     best = numbers[0]
@@ -30,6 +31,30 @@ def test_a_slip_in_an_invented_helper_costs_its_second_caller_one_requirement(ru
     largest, spread = tiny.results(runner, tiny_built, works)["s"].values()
     assert (largest.score, spread.score, largest.fix.within) == (0, 2, ["top"])
     assert "fails only because `top` does" in spread.findings[0].text
+    assert spread.fix.within == ["top"]
+
+
+@pytest.mark.slow
+def test_a_method_that_is_always_wrong_keeps_its_speed_unless_it_does_nothing(runner, built):
+    name, right = "mastermind_index", "len(self.groups.get((col, pos), set()))"
+    bodies = {"off": f"return {right} + 1", "prints": f"print({right})", "echo": "return col"}
+    works = {
+        student: work(built, name, Index=edited(built, "Index", f"return {right}", body, name=name))
+        for student, body in bodies.items()
+    }
+    earned = {
+        student: next(r.earned for r in checks["Index"].requirements if "constant" in r.name)
+        for student, checks in tiny.results(runner, built, works, name).items()
+    }
+    assert earned == {"off": True, "prints": True, "echo": False}
+
+
+@pytest.mark.slow
+def test_code_that_is_only_slow_has_its_marks_before_it_is_explained(course):
+    name, slow = "mastermind_index", ["return len(self.groups", "return len(list(self.groups"]
+    text = edited(course, "Index", *slow, "pos), set()))\n\n", "pos), set())))\n\n", name=name)
+    handed = folder_of(course, {"s": work(course, name, Index=text)})
+    assert "Explaining the work of 1 student" in m269("grade", course, name, handed).text
 
 
 @pytest.mark.slow
