@@ -298,6 +298,8 @@ class Raises(Expected):
             note = "The error was returned instead of raised. Use raise."
         elif seen.ending is not Ending.RAISED:
             note = f"It should raise {wanted}."
+        elif {"NameError", "AttributeError"}.intersection(seen.error_kinds):
+            note = f"It should raise {wanted}, but this other error stops it first."
         elif seen.error_kinds:
             note = f"It should raise {wanted} instead."
         else:

@@ -63,8 +63,11 @@ class Finding:
 
     def as_aside(self) -> "Finding":
         """Return the same finding, as one that may not be why the shown call fails."""
-        text = f"This may not be why that call fails, but {self.text[0].lower()}{self.text[1:]}"
-        return replace(self, text=text, is_aside=True)
+        return replace(self.after("This may not be why the shown call fails, but"), is_aside=True)
+
+    def after(self, opening: str) -> "Finding":
+        """Return the same finding, with some words to open its first sentence."""
+        return replace(self, text=f"{opening} {self.text[0].lower()}{self.text[1:]}")
 
     @property
     def rank(self) -> int:

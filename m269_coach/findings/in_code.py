@@ -13,6 +13,7 @@ from m269_coach.findings.returns_none import IN_PLACE, why_none
 from m269_util import CodeLine, Ending
 
 CHANGING_METHODS = {*IN_PLACE, "setdefault", "pop", "discard", "popleft", "appendleft"}
+RETURNS_GET = r"(?m)return .*\.get\((\([^()]*\)|[^(),])*\)$"  # with no default, so it may be None
 MUTABLE = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.Call)
 ERROR_TOPICS = {
     "IndexError": "an index is out of range",
@@ -38,7 +39,7 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
             yield replace(finding, evidence=shown.case.code)
     for finding in pitfalls.findings(evidence.code):
         if finding.lines[0] in evidence.helping_lines:
-            yield finding
+            yield finding.after("One thing to mend:") if evidence.helping_lines[1:] else finding
         elif not evidence.is_fixed:
             yield finding.as_aside()
 
@@ -46,13 +47,15 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
 def explains_none(code: Sequence[OwnCode], found: Sequence[Finding]) -> bool:
     """Tell whether it is needless to ask if a `return` is missing."""
     is_meant = any("return None" in each.text for each in code)
+    is_meant = is_meant or any(re.search(RETURNS_GET, each.text) for each in code)
     return is_meant or any(each.kind is Kind.NO_RESULT for each in found)
 
 
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:
     """Return the innermost line of an error that is the student's, with its definition."""
     for line in reversed(outcome.seen.lines):
-        if owner := evidence.owner_of(line):
+        # The recursion limit can be met on a `def` line, before the function has done anything.
+        if (owner := evidence.owner_of(line)) and not re.match(r"def .*:$", line.code):
             return owner, line
     return None
 

@@ -1,5 +1,6 @@
 """A call, step by step: each line that ran, and the variables that it changed."""
 
+import dis
 import linecache
 import re
 import sys
@@ -89,7 +90,6 @@ class _CallTracer:
         """Add a row to the table for the call that starts in this frame."""
         self.table, self.row = table, table.add_row(frame)
         self.values: dict[str, str] = {}  # the text of each variable, as it was last seen
-        self.has_raised = False
 
     def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         """Record an event from `sys.settrace`, and return the tracer for the next one."""
@@ -98,12 +98,11 @@ class _CallTracer:
             sys.settrace(self.table.outer_tracer)
             return self.table.outer_tracer
         if event == "line":
-            self.row, self.has_raised = self.table.add_row(frame), False
+            self.row = self.table.add_row(frame)
         elif event == "exception" and (error := argument[0]) is not StopIteration:
-            self.has_raised = True
             if issubclass(error, Exception):  # any other is how we stop the call
                 self._note(f"raises {error.__name__}")
-        elif event == "return" and not self.has_raised:
+        elif event == "return" and _is_giving_back(frame):
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
             self._note(f"gives back {result}")
         return self.trace
@@ -123,6 +122,12 @@ class _CallTracer:
                 changed_part, _ = contrast(text, self.values.get(name, ""), VALUE_WIDTH)
                 self._note(f"{name} = {changed_part}")
                 self.values[name] = text
+
+
+def _is_giving_back(frame: FrameType) -> bool:
+    """Tell whether a call is ending with a result. To a tracer, an error too is a "return"."""
+    instruction = dis.opname[frame.f_code.co_code[frame.f_lasti]]
+    return instruction.startswith(("RETURN", "YIELD", "RESUME"))
 
 
 def excerpt(steps: Sequence[Row], faulty: Collection[int] = ()) -> list[Row]:

@@ -5,6 +5,7 @@ probably at a fault. So the versions that came closest are the *guides*, and the
 A lucky part tends to be long, to add a statement, or to keep some of the code from running.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from m269_coach.fixes.bench import PASSED, Result
@@ -69,6 +70,7 @@ class FirstSteps:
         self.parts.setdefault(guide.text, guide)
         for size in (1, 2, 3):
             parts = [self.parts.setdefault(part.text, part) for part in guide.parts(size)]
+            parts = [part for part in parts if not self._has_odd_default(part)]
             parts = [part for part in parts if self._is_small(part) and self.screener.load(part)]
             parts = [part for part in parts if before <= self._passed(part)]
             listed = self.screener.listed
@@ -92,11 +94,21 @@ class FirstSteps:
             + 0.1 * has_foreign_call(root.text, step.text, self.screener.model_text)
         )
 
+    def _has_odd_default(self, step: Version) -> bool:
+        """Tell whether a step gives the `def` line a number that the task's own doesn't have."""
+        own, model = self.roots[step.start].text, self.screener.model_text
+        return bool(_numbers_in_def(step.text) - _numbers_in_def(own) - _numbers_in_def(model))
+
     def _lines_cut_off(self, step: Version) -> int:
         """Count the lines that ran before a step, and are still there but never run after it."""
         screen = self.screener.screen
         before, after = (self.screener.lines_run(x, screen) for x in (self.roots[step.start], step))
         return len(before.intersection(map(str.strip, step.text.split("\n"))) - after)
+
+
+def _numbers_in_def(text: str) -> set[str]:
+    """Return the numbers in the first line of a definition."""
+    return {*re.findall(r"\b\d+", text.partition("\n")[0])}
 
 
 def _promise(version: Version, cases: Sequence[int]) -> float:

@@ -15,7 +15,7 @@ from math import inf
 from time import monotonic, process_time
 
 from m269_coach.fixes.choosing import Chooser
-from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY
+from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY
 from m269_coach.fixes.first_steps import FirstSteps
 from m269_coach.fixes.proposing import Lessons, Proposals, change_of
 from m269_coach.fixes.size import measure, tokens
@@ -118,8 +118,21 @@ class Search:
                 self.closest = 1
             if tier < UNLIKELY:
                 self._push(version, tier + 1)
-        first_steps = FirstSteps(self.screener, roots, is_late=timer(self.task.seconds / 5))
-        return self.chooser.best_fixes() or first_steps.find(self.kept)
+        return self.chooser.best_fixes() or self._first_steps(roots)
+
+    def _first_steps(self, roots: list[Version]) -> list[Found]:
+        """Return where to start. If the screen's faults show nowhere, try the code's others."""
+        is_late = timer(self.task.seconds / 5)
+        found = FirstSteps(self.screener, roots, is_late).find(self.kept)
+        if found[0].texts or is_late() or not self.screener.screen_other_faults(roots[0]):
+            return found
+        again = Search(self.screener)
+        again.most_work += self.screener.work
+        again.is_late = is_late
+        for tier in (LIKELY, POSSIBLE):
+            passing = [*again._try_edits(roots[0], tier)]
+            again.kept += passing
+        return FirstSteps(self.screener, roots, is_late).find(again.kept)
 
     def _hurry_the_roots(self) -> None:
         """Before the search runs out, or if it has a fix to better, try the last single edits."""

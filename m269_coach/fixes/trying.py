@@ -212,6 +212,17 @@ class Screener:
         self.add_to_screen([*varied, *spread])
         return bool(failed)
 
+    def screen_other_faults(self, root: Version) -> bool:
+        """Screen instead for the failures of other requirements, and tell whether there are any."""
+        failing = {id(self.cases[n]) for n in self.screen if n in root.failing}
+        numbers = {id(self.cases[n]): n for n in self.listed}
+        others: list[int] = []
+        for group in (each for each in self.task.cases if failing.isdisjoint(map(id, each))):
+            others += self.failures(root, sorted(numbers[id(case)] for case in group)[:SIZED], 2)
+        if others:
+            self.screen = [*others[:FAILING], *(n for n in self.screen if n not in root.failing)]
+        return bool(others)
+
     def add_to_screen(self, numbers: Sequence[int]) -> None:
         """Add cases to the screen. If it is full, they replace its last."""
         for number in (each for each in numbers if each not in self.screen):

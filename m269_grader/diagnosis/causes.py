@@ -38,9 +38,9 @@ def of(scored: Scored) -> Iterator[Finding]:
         yield from _undefined_names(scored)
 
 
-def after_repair(trial: Trial, repaired: Judgement | None) -> Iterator[Finding]:
+def after_repair(trial: Trial, repaired: Judgement) -> Iterator[Finding]:
     """Say so if code with a syntax error still fails once that has been `repaired`."""
-    if not repaired or repaired.result.right or not repaired.failed:
+    if repaired.result.right or not repaired.failed:
         return
     text = "That isn't the only fault. We tried repairing it, and then"
     first = simplest_failed(repaired.result.requirements)
@@ -54,8 +54,10 @@ def after_repair(trial: Trial, repaired: Judgement | None) -> Iterator[Finding]:
 
 
 def _can_be_quoted(trial: Trial, failure: Failure) -> bool:
-    """Tell whether a failed case is one line, which needs nothing that the student lacks."""
-    if trial.check.hidden_files or failure.keys or failure.plot or "\n" in failure.code:
+    """Tell whether a failed case is one line, which would do just the same for the student."""
+    if trial.check.hidden_files or trial.may_keep_state:
+        return False
+    if failure.keys or failure.plot or "\n" in failure.code:
         return False
     return Paster(trial).text(failure.code) == failure.code
 

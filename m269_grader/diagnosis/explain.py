@@ -63,11 +63,9 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
     result = replace(result, requirements=confirmed.requirements, fix=change.fix)
     if result.right:
         return Explained(result)
-    found = [
-        *result.findings,
-        *causes.of(scored),
-        *causes.after_repair(scored.handed_in, change.repaired),
-    ]
+    found = [*result.findings, *causes.of(scored)]
+    if change.repaired:
+        found += causes.after_repair(*change.repaired)
     if is_own_fault:
         named = [_named(scored, each, confirmed) for each in mistakes]
         if trial.check.known and not is_named:
@@ -131,8 +129,8 @@ def _masked(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -
     """Return the finding for a mistake that another fault hides."""
     trial = scored.best
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    text = f"Once another fault is put right, {finding.text}"
-    return replace(finding, text=text, is_aside=not _fits_the_call(scored, mistake, confirmed))
+    finding = finding.after("Once another fault is put right,")
+    return replace(finding, is_aside=not _fits_the_call(scored, mistake, confirmed))
 
 
 def _fits_the_call(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> bool:

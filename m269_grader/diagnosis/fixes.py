@@ -48,14 +48,14 @@ class Change(NamedTuple):
         edit: The same change, if it passes every case.
         put_right: The cases that it puts right, each as its requirement's index and its own.
         single_faults: If the code has two separate faults, versions with each of them alone.
-        repaired: How the code does once its syntax is repaired, if that was needed.
+        repaired: The code once its syntax is repaired, if that was needed, and how it does.
     """
 
     fix: Fix | None = None
     edit: Edit | None = None
     put_right: Collection[tuple[int, int]] = ()
     single_faults: Sequence[Trial] = ()
-    repaired: Judgement | None = None
+    repaired: tuple[Trial, Judgement] | None = None
 
     @property
     def lines(self) -> Sequence[int]:
@@ -107,7 +107,9 @@ def _confirmed(scored: Scored, proposal: Proposal) -> Experiment[Change]:
     if len(target.versions) > 1:
         repaired = trial.edited(part, target.versions[-1])
         before = yield from repaired.run()
-        change = Change(single_faults=[repaired], repaired=before if trial.syntax_errors else None)
+        change = Change(single_faults=[repaired])
+        if trial.syntax_errors:
+            change = change._replace(repaired=(repaired, before))
     elif scored.keeps_state:  # its marks may come from a run with no state
         before = yield from trial.run()
     if not (fix := _as_small_fix(trial, part, versions)):

@@ -155,6 +155,8 @@ def _index_variants(code: Definition, node: ast.Subscript) -> Variants:
     Each is a guess at what the student meant, to be tried as a fix.
     """
     owner, index = code.operand_text(node.value), code.text_of(node.slice)
+    if isinstance(row := node.value, ast.Subscript):  # a grid's row and column, mixed up
+        yield LIKELY, f"{code.operand_text(row.value)}[{index}][{code.text_of(row.slice)}]"
     yield POSSIBLE, f"{owner}[{index}:]"
     yield POSSIBLE, f"{owner}[:{index}]"
     yield POSSIBLE, index

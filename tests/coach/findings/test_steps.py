@@ -49,6 +49,11 @@ def test_a_function_that_catches_its_error_gives_something_back():
     assert changes(cell, "f()") == ["raises IndexError", "gives back 1"]
 
 
+@pytest.mark.parametrize("rest", ["except ValueError: return 0", "finally: pass"])
+def test_a_function_whose_error_goes_past_its_handler_gives_nothing_back(rest):
+    assert changes(f"def f():\n    try: [][0]\n    {rest}\n", "f()") == ["raises IndexError"]
+
+
 def test_being_stopped_is_not_shown_as_the_students_error():
     assert changes("def f():\n    raise SystemExit\n", "f()") == []
 

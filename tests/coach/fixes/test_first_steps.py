@@ -29,3 +29,14 @@ def test_it_is_a_change_at_a_fault_that_puts_a_case_right_and_breaks_none():
         {n for n, c in enumerate(CASES) if passes(x, [c])} for x in (wrong, first.texts[-1])
     )
     assert before < after
+
+
+def test_another_requirement_shows_where_to_start_if_the_first_ones_lead_nowhere():
+    right = (
+        "def f(n):\n    if n < 100:\n        return sum(range(n)) * 7 % 13, 'low'\n    return n + 1"
+    )
+    wrong = right.replace("sum(range(n)) * 7 % 13, 'low'", "None").replace("+ 1", "- 1")
+    small = cases_from(right, [f"f({n})" for n in range(9, 60)])
+    large = cases_from(right, [f"f({n}{' ' * 250})" for n in (200, 300)])  # long ones come last
+    first = search(task_for(wrong, small)._replace(cases=[small, large]))[0]
+    assert not first.is_whole and places(wrong, first.texts[-1]) == [4]

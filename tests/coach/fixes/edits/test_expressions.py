@@ -21,6 +21,7 @@ OPERATORS = {
     "adding at the wrong end": ("«a += b→a = b + a»; return a", "'x', 'y'", POSSIBLE),
     "operands exchanged": ("return «a - b→b - a»", "1, 2", LIKELY),
     "an operand too many": ("return a« + b→»", "1, 2", LIKELY),
+    "row and column exchanged": ("return a«[0][b]→[b][0]»", "[[1, 2], [3, 4]], 1", LIKELY),
     "a stray not": ("return «not →»a", "1, 2", LIKELY),
     "only lists count as empty": ("return «a == []→len(a) == 0»", "(), 0", LIKELY),
     "or between values": ("return «a == 1 or 2→a in (1, 2)»", "3, 0", LIKELY),
