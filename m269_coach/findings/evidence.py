@@ -56,7 +56,12 @@ class OwnCode:
         return ast.parse("\n" * (self.line - 1) + self.text).body[0]
 
     def holds(self, line: CodeLine) -> bool:
-        """Tell whether a line from a traceback is one of this definition's."""
+        """Tell whether a line from a traceback is one of this definition's.
+
+        A call can be stopped on a `def` line, before it has done anything, so that doesn't count.
+        """
+        if line.code.startswith("def ") and line.code.endswith(":"):
+            return False
         own = dict(enumerate(self.text.split("\n"), start=self.line))
         return line.number in own and own[line.number].strip()[:200] == line.code
 

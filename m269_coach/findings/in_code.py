@@ -54,8 +54,7 @@ def explains_none(code: Sequence[OwnCode], found: Sequence[Finding]) -> bool:
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:
     """Return the innermost line of an error that is the student's, with its definition."""
     for line in reversed(outcome.seen.lines):
-        # The recursion limit can be met on a `def` line, before the function has done anything.
-        if (owner := evidence.owner_of(line)) and not re.match(r"def .*:$", line.code):
+        if owner := evidence.owner_of(line):
             return owner, line
     return None
 

@@ -118,7 +118,9 @@ def _shared_item(node: ast.Call | ast.BinOp) -> Iterator[Pitfall]:
             ast.Attribute(_, "fromkeys"), [_, item]
         ):
             if isinstance(item.left if isinstance(item, ast.BinOp) else item, COLLECTIONS):
-                text = f"makes {_quoted(item)} just once, so every entry is that same object."
+                text = (
+                    f"repeats one {_quoted(item)}, so the entries that it makes are all one object."
+                )
                 yield Pitfall(node.lineno, text, "all entries share one collection")
 
 

@@ -19,6 +19,7 @@ from m269_coach.practice import Practice, PracticeRun
 from m269_util import Report, Row
 
 SECONDS = 0.3  # for one experiment
+FEWEST_FOR_A_BOUND = 60  # cases. With fewer, "it has 3 or more items" is too often true by chance
 
 
 def own_code(run: PracticeRun, others: Sequence[Practice]) -> list[OwnCode]:
@@ -116,6 +117,8 @@ def _what_they_share(
     every = [*outcomes, *rows, *run.try_cases(practice.new_cases, SECONDS)]
     cases = [replace(x.case, code="") if is_growth(x.case) else x.case for x in every]
     facts = traits.survey(practice.header, practice.setup, cases)
+    if len(every) < FEWEST_FOR_A_BOUND:
+        facts = [fact for fact in facts if fact[0] != traits.BOUND]
     if trait := in_results.shared_trait(every, facts):
         yield in_results.trait_finding(trait)
     yield from in_results.count(outcomes, "practice cases")

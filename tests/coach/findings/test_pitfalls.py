@@ -25,8 +25,8 @@ def said(body):
         ("if x.isdigit: x = 1", 2, "tests `isdigit` itself"),
         ("for x in xs:\n    if x: return 1\n    else: return 2", 4, "the loop of line 2"),
         ("if x == 'a' or 'b': x = 1", 2, "`'b'` by itself after `or`"),
-        ("xs = [[0] * 3] * x", 2, "makes `[0] * 3` just once"),
-        ("xs = dict.fromkeys(xs, [])", 2, "makes `[]` just once"),
+        ("xs = [[0] * 3] * x", 2, "repeats one `[0] * 3`"),
+        ("xs = dict.fromkeys(xs, [])", 2, "repeats one `[]`"),
     ],
 )
 def test_a_line_that_cant_work_is_named(body, line, words):
