@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from m269_coach.cases import is_growth
 from m269_coach.findings.evidence import Outcome
-from m269_util import Ending, Observation, call_size, simplest
+from m269_util import Case, Ending, Equals, Observation, Raises, call_size, simplest
 
 BY_STATE = "If this depends on what your code keeps between calls, it may differ when you run it."
 
@@ -16,6 +16,17 @@ def simplest_failure(failed: Sequence[Outcome]) -> Outcome:
     ordinary = [each for each in failed if not is_growth(each.case)] or failed
     sizes = [call_size(each.case.code, each.case.keys) for each in ordinary]
     return ordinary[simplest(sizes)]
+
+
+def is_judged_whole(case: Case) -> bool:
+    """Tell whether a case passes only with the very result that is shown as expected.
+
+    Otherwise, to say that a change makes "this call" pass would promise too much.
+    """
+    expected = case.expected
+    if type(expected) is Equals:
+        return not (expected.read or expected.compare or expected.also or case.keys)
+    return isinstance(expected, Raises)
 
 
 def as_far_as(dialogue: Outcome, keys: int) -> Outcome:

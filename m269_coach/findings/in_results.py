@@ -77,7 +77,7 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
         x.has_passed and x.case.expected.value is None and not x.is_side_effect
         for x in evidence.outcomes
     ):
-        wrong += ", unless no value should be returned"
+        wrong += " and should give a value"
     if kinds == {type(None)}:
         always = "always" if all(each.seen.has_returned for each in results) else "only ever"
         yield Finding(Kind.EVERY_INPUT, f"{wrong}: it {always} returns None.", NOTHING)

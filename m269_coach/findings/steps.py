@@ -104,7 +104,8 @@ class _CallTracer:
                 self._note(f"raises {error.__name__}")
         elif event == "return" and _is_giving_back(frame):
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
-            self._note(f"gives back {result}")
+            is_written = re.search(r"\b(return|yield)\b", self.row.code) or argument is not None
+            self._note(f"gives back {result}" if is_written else "then the call gives back None")
         return self.trace
 
     def _note(self, change: str) -> None:

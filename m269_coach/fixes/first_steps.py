@@ -71,16 +71,14 @@ class FirstSteps:
         for size in (1, 2, 3):
             parts = [self.parts.setdefault(part.text, part) for part in guide.parts(size)]
             parts = [part for part in parts if not self._has_odd_default(part)]
-            parts = [part for part in parts if self._is_small(part) and self.screener.load(part)]
+            parts = [
+                part for part in parts if self.screener.load(part) and self.screener.is_small(part)
+            ]
             parts = [part for part in parts if before <= self._passed(part)]
             listed = self.screener.listed
             if steps := [x for x in parts if (self._passed(x) - before).intersection(listed)]:
                 yield from steps
                 return
-
-    def _is_small(self, step: Version) -> bool:
-        """Tell whether a step leaves the code the student's own."""
-        return measure(self.screener.task.starts[step.start].typed, step.text).is_small
 
     def _oddness(self, step: Version) -> float:
         """Return how unlike the mending of a slip a step's text is."""

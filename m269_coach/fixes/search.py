@@ -18,7 +18,7 @@ from m269_coach.fixes.choosing import Chooser
 from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY
 from m269_coach.fixes.first_steps import FirstSteps
 from m269_coach.fixes.proposing import Lessons, Proposals, change_of
-from m269_coach.fixes.size import measure, tokens
+from m269_coach.fixes.size import tokens
 from m269_coach.fixes.task import Found, Task
 from m269_coach.fixes.trying import Effect, Screener, Version, closeness
 from m269_util import Caller, timer
@@ -192,7 +192,7 @@ class Search:
             if effect is Effect.BETTER and child.failing:
                 self.lessons.add_helpful(parent, child, own_tier)
                 self._keep(child)
-            elif effect is Effect.BETTER and self._is_small(child):
+            elif effect is Effect.BETTER and self.screener.is_small(child):
                 yield child
             elif effect is Effect.NONE and tier == LIKELY and self._is_cleaner(child, parent):
                 self._keep(child)
@@ -221,13 +221,9 @@ class Search:
     def _is_fit(self, version: Version) -> bool:
         """Tell whether a version is small, and count its smells. That is slow, so it is put off."""
         if version not in self.fit:
-            self.fit[version] = not version.edits or self._is_small(version)
+            self.fit[version] = not version.edits or self.screener.is_small(version)
             version.smells = self.screener.smells(version)
         return self.fit[version]
-
-    def _is_small(self, version: Version) -> bool:
-        """Tell whether a version is still the student's own code, but for a few lines."""
-        return measure(self.task.starts[version.start].typed, version.text).is_small
 
     def _is_cleaner(self, child: Version, parent: Version) -> bool:
         """Tell whether an edit removed a sign of a slip, so that it is worth editing further.

@@ -3,6 +3,7 @@
 The *screen* is a few cases that every version meets first.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -11,9 +12,9 @@ from itertools import combinations, zip_longest
 
 from m269_coach.fixes.bench import OVERRUN, PASSED, Bench, Result, Snippet, Start
 from m269_coach.fixes.edits.definition import Definition
-from m269_coach.fixes.edits.smells import smells
+from m269_coach.fixes.edits.smells import abandons_work, smells
 from m269_coach.fixes.likeness import POWERFUL
-from m269_coach.fixes.size import hunks, tokens, with_hunks
+from m269_coach.fixes.size import SLIGHT_TOKENS, hunks, measure, tokens, with_hunks
 from m269_coach.fixes.task import Task
 from m269_util import Caller
 
@@ -108,6 +109,18 @@ class Screener:
         bench = self.bench(self.task.starts[version.start])
         bench.work += 2 * len(version.text)
         return smells(version.text, bench.names)
+
+    def is_small(self, version: Version) -> bool:
+        """Tell whether a version that compiles is still the student's own, but for a few lines.
+
+        It isn't if a long new line does the work in place of their own code.
+        """
+        start = self.task.starts[version.start]
+        size = measure(start.typed, version.text)
+        if not size.is_small or size.added <= SLIGHT_TOKENS:
+            return size.is_small
+        own = "\n".join(each.text for each in start.snippets if not each.is_given)
+        return not abandons_work(start.text, version.text, re.findall(r"(?m)^def +(\w+)", own))
 
     def bench(self, start: Start) -> Bench:
         """Return the place where edits of this code are run. It is set up once, and then kept."""

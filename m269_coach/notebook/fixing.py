@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from m269_coach.cases import at_small_sizes, is_growth, is_only_data
 from m269_coach.copying import Reach
+from m269_coach.findings.calls import is_judged_whole
 from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.places import where_to_change
@@ -21,7 +22,7 @@ from m269_coach.fixes.task import Task
 from m269_coach.practice import PracticeRun
 from m269_util import Case, Function, Names, Report
 
-SECONDS = 1.5  # a student is waiting, so here the clock counts too
+SECONDS = 1.25  # a student is waiting, so here the clock counts too
 MOST_DEFINITIONS = 3
 MOST_CHARACTERS = 6000  # in a definition
 LONGEST_ROW = 500  # characters. A longer row only confirms a fix
@@ -40,8 +41,7 @@ class NotebookFix(NamedTuple):
         before, marked = self.code.text, places(self.code.text, self.after)
         lines = [place + self.code.line - 1 for place in marked]
         within = methods_at(before, marked) or [self.code.name] * (self.code.name != function)
-        # One case of a dialogue may look at only part of the screen.
-        call = "a failing case" if any(each.case.keys for each in self.put_right) else "this call"
+        is_exact = all(is_judged_whole(each.case) for each in self.put_right)
         text = where_to_change(
             lines,
             within,
@@ -49,7 +49,7 @@ class NotebookFix(NamedTuple):
             self.after,
             is_whole=self.is_whole,
             cases="these cases",
-            call=call,
+            call="this call" if is_exact else "a failing case",
         )
         return Finding(Kind.PLACE, text, "", self.code.name, self.code.cell, lines)
 

@@ -78,6 +78,7 @@ class Fix:
     within: list[str] = field(default_factory=list)  # the methods or the helper with those lines
     is_whole: bool = True  # whether it passes every case
     call: str = ""  # the shown call, if it puts that right
+    is_call_exact: bool = False  # whether that then gives the very result shown as expected
 
     def as_first_step(self) -> "Fix":
         """Return the same change, as one that leaves some cases failing."""

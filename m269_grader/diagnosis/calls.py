@@ -56,11 +56,6 @@ class Confirmed(NamedTuple):
     shown: Outcome | None = None
     is_put_right: bool = False  # by the change that was found
 
-    @property
-    def call(self) -> str:
-        """The text of the call to show first."""
-        return self.shown.case.code if self.shown else ""
-
 
 Candidates = dict[int, list[Candidate]]  # by the requirement's index
 Steps = list[tuple[int, str, list[str]]]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from m269_coach.findings import hints, in_code, in_results
-from m269_coach.findings.calls import simplest_failure
+from m269_coach.findings.calls import is_judged_whole, simplest_failure
 from m269_coach.findings.evidence import Evidence
 from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_grader.analysis.statements import statements
@@ -77,8 +77,10 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
         result = calls.without_notes(result, [NOTHING_RETURNED])
     if any(each.kind is Kind.NO_RESULT for each in found):
         result = calls.without_notes(result, [PRINTED])
-    if result.fix and confirmed.is_put_right:
-        result = replace(result, fix=replace(result.fix, call=confirmed.call))
+    if result.fix and confirmed.is_put_right and confirmed.shown:
+        case = confirmed.shown.case
+        fix = replace(result.fix, call=case.code, is_call_exact=is_judged_whole(case))
+        result = replace(result, fix=fix)
     return Explained(replace(result, findings=in_order(found)), change.edit)
 
 

@@ -151,8 +151,6 @@ def _troubles(result: Result, name: str) -> list[str]:
 def _place(fix: Fix, check: CheckResult) -> Finding:
     """Return the finding that says where a fix, or a first step, is."""
     given = f", given a right {_names(check.followed)}" if check.followed else ""
-    # One case of a dialogue may look at only part of the screen.
-    is_dialogue = any(each.failure and each.failure.keys for each in check.requirements)
     if fix.is_draft:
         text = f"An earlier definition of yours passes every case{given}. The one that starts at "
         text += "the marked line replaces it."
@@ -163,7 +161,7 @@ def _place(fix: Fix, check: CheckResult) -> Finding:
             fix.before,
             fix.after,
             is_whole=fix.is_whole,
-            call="this call" if fix.call and not is_dialogue else "a failing case",
+            call="this call" if fix.is_call_exact else "a failing case",
             given=given,
         )
     topic = changes.in_words(fix) if fix.is_whole else ""

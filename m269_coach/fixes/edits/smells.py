@@ -36,6 +36,29 @@ def smells(text: str, outside: Collection[str]) -> int:
     return pointless + len(undefined) + len(unused)
 
 
+def abandons_work(before: str, after: str, helpers: Collection[str]) -> bool:
+    r"""Tell whether a change stops using one of the `helpers`, or a variable that is still made.
+
+    >>> made = "def f(xs):\n    out = {}\n    for x in xs: out[x] = 1\n    return "
+    >>> abandons_work(made + "out", made + "dict.fromkeys(xs, 0)", helpers=[])
+    True
+    """
+    old, new = ([*ast.walk(ast.parse(text))] for text in (before, after))
+    made = {n.id for n in new if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return not (_names_used(old) - _names_used(new)).isdisjoint([*made, *helpers])
+
+
+def _names_used(nodes: list[ast.AST]) -> set[str]:
+    """Return the names that some code reads, other than to put an item into them."""
+    filled = set[ast.AST]()
+    for node in nodes:
+        match node:
+            case ast.Subscript(owner, _, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(owner))):
+                filled.add(owner)
+    names = (node for node in nodes if isinstance(node, ast.Name) and node not in filled)
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
 def _is_pointless(node: ast.AST) -> bool:
     """Tell whether a node is something that nobody would write, such as `x * 1` or `x == x`."""
     match node:

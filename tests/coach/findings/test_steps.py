@@ -60,7 +60,9 @@ def test_being_stopped_is_not_shown_as_the_students_error():
 
 def test_the_end_of_an_iterator_is_not_an_error():
     cell = "class It:\n    __iter__ = lambda s: s\n    def __next__(s): raise StopIteration\n"
-    assert changes(f"{cell}def f():\n    for _ in It(): pass\n", "f()") == ["gives back None"]
+    assert changes(f"{cell}def f():\n    for _ in It(): pass\n", "f()") == [
+        "then the call gives back None"
+    ]
 
 
 def test_a_long_call_keeps_its_first_and_last_steps():
@@ -105,7 +107,7 @@ def test_the_tracer_that_was_there_before_is_put_back_even_after_an_error():
 
 def test_self_is_shown_as_its_attributes():
     cell = "class C:\n    def f(self):\n        super().__init__()\n        self.n = 1\n"
-    assert changes(cell, "C().f()") == ["self.n = 1", "gives back None"]
+    assert changes(cell, "C().f()") == ["self.n = 1", "then the call gives back None"]
 
 
 @pytest.mark.parametrize(
