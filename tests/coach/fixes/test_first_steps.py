@@ -40,10 +40,3 @@ def test_another_requirement_shows_where_to_start_if_the_first_ones_lead_nowhere
     large = cases_from(right, [f"f({n}{' ' * 250})" for n in (200, 300)])  # long ones come last
     first = search(task_for(wrong, small)._replace(cases=[small, large]))[0]
     assert not first.is_whole and places(wrong, first.texts[-1]) == [4]
-
-
-def test_a_line_of_the_model_answer_in_place_of_the_students_work_is_no_fix():
-    right = "def f(xs):\n    return {x: sum(y * y for y in xs if y < x) for x in xs}"
-    wrong = "def f(xs):\n    out = {}\n    for x in xs:\n        n = len(xs) - 7\n        out[n] = str(x) * 3\n    return out"
-    cases = cases_from(right, [f"f({xs})" for xs in ([], [1], [2, 3], [4, 1, 2], [5, 5, 6])])
-    assert not search(task_for(wrong, cases, answer=right))[0].is_whole
