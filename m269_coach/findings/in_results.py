@@ -85,7 +85,8 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
         [kind], [right] = kinds, right_kinds
         if {kind, right} <= TYPES.keys() and _fails_by_type(evidence.failed, kind, right):
             topic = f"it returns {TYPES[kind]}, not {TYPES[right]}"
-            yield Finding(Kind.EVERY_INPUT, f"{wrong}: {topic}.", topic)
+            or_stops = "" if all(x.seen.has_returned for x in results) else ", or gives no result"
+            yield Finding(Kind.EVERY_INPUT, f"{wrong}: {topic}{or_stops}.", topic)
             return
     if kinds != {type(None)} and not any(each.has_passed for each in values):
         yield Finding(Kind.COUNT, f"{wrong}.", "it is wrong for every input")

@@ -99,8 +99,10 @@ class _CallTracer:
             return self.table.outer_tracer
         if event == "line":
             self.row = self.table.add_row(frame)
-        elif event == "exception" and (error := argument[0]) is not StopIteration:
-            if issubclass(error, Exception):  # any other is how we stop the call
+        elif event == "exception":
+            error = argument[0]  # one that isn't an Exception is how we stop the call
+            ends_a_loop = error is StopIteration and "next(" not in self.row.code
+            if issubclass(error, Exception) and not ends_a_loop:
                 self._note(f"raises {error.__name__}")
         elif event == "return" and _is_giving_back(frame):
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)

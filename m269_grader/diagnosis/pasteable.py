@@ -24,6 +24,8 @@ class Paster:
     def uses_chance(self) -> bool:
         """Whether the student's code draws random numbers of its own."""
         text = "\n".join(s.text for s in self.trial.statements if not s.is_given)
+        if re.search(r"(?m)^[^#\n]*\bRandom\(\)", text):
+            return True
         return bool(CHANCE.search(text)) and not re.search(r"Random\(\w", text)
 
     @cached_property

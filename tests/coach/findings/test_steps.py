@@ -54,6 +54,11 @@ def test_a_function_whose_error_goes_past_its_handler_gives_nothing_back(rest):
     assert changes(f"def f():\n    try: [][0]\n    {rest}\n", "f()") == ["raises IndexError"]
 
 
+def test_asking_for_an_item_too_many_is_an_error():
+    cell = "def f():\n    try: next(iter([]))\n    except StopIteration: return 0\n"
+    assert changes(cell, "f()") == ["raises StopIteration", "gives back 0"]
+
+
 def test_being_stopped_is_not_shown_as_the_students_error():
     assert changes("def f():\n    raise SystemExit\n", "f()") == []
 

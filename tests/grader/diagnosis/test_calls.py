@@ -191,6 +191,12 @@ def test_a_call_that_never_ends_comes_with_the_way_to_stop_it(runner, tiny_built
     assert notes and all("Interrupt Kernel" in note for note in notes)
 
 
+def test_a_generator_with_no_seed_gets_the_warning_beside_one_that_has(runner, tiny_built):
+    text = "from random import Random\ndef spread(x):\n    return Random(1).random() + Random().random()"
+    pages = for_pages(runner, tiny_built, "tiny", {"s": tiny.work(tiny_built, spread=text)})
+    assert any("uses chance" in each.failure.note for _, each in pages if each.failure)
+
+
 def test_a_call_that_draws_random_numbers_is_seeded(runner, tiny_built):
     text = "from random import randrange\ndef spread(numbers):\n    return randrange(1000)"
     works = {"s": tiny.work(tiny_built, spread=text)}

@@ -84,6 +84,17 @@ FAULTS = {
         "wrong for every input that was tried: it returns an int, not a string",
         ["fails only when"],
     ),
+    "int_or_error": Fault(
+        GAME,
+        "next_placement",
+        [
+            '"1" if ones < twos else "2"',
+            "1 if ones < twos else 2",
+            ".get(pattern, [0, 0])",
+            "[pattern]",
+        ],
+        "it returns an int, not a string, or gives no result",
+    ),
     "none": Fault(
         GAME,
         "next_placement",
