@@ -16,6 +16,7 @@ MOST_FOLLOWED = 400  # steps. The rest of a call runs at full speed, since it ma
 MOST_ROWS, FIRST, LAST = 24, 4, 4  # that are kept of a long table: in all, and at its two ends
 CODE_WIDTH, VALUE_WIDTH = 120, 60  # characters, so that a row fits on a page
 MOST_ITEMS = 2000  # a larger collection is slow to show at every step, so only its size is
+LIBRARIES = {"ipykernel", "IPython", *sys.stdlib_module_names}
 MOST_DEPTH = 3  # of objects inside objects, as in a linked list, which may be a circle
 
 
@@ -70,15 +71,7 @@ class Table:
 
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return what `sys.settrace` is to trace a new call with: ours, if the table follows it."""
-        # Our console has a `write`, say, and so may the student's class.
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        is_ours = frame.f_code.co_filename == contrast.__code__.co_filename
-        is_theirs = not is_ours and package not in {
-            "ipykernel",
-            "IPython",
-            *sys.stdlib_module_names,
-        }
-        if frame.f_code.co_name not in self.functions or self.is_full or not is_theirs:
+        if frame.f_code.co_name not in self.functions or self.is_full or not _is_students(frame):
             return self.outer_tracer
         return _CallTracer(self, frame).trace
 
@@ -125,6 +118,12 @@ class _CallTracer:
                 changed_part, _ = contrast(text, self.values.get(name, ""), VALUE_WIDTH)
                 self._note(f"{name} = {changed_part}")
                 self.values[name] = text
+
+
+def _is_students(frame: FrameType) -> bool:
+    """Tell whether a call is of the student's code. Our console has a `write`, and so may they."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package not in LIBRARIES and frame.f_code.co_filename != contrast.__code__.co_filename
 
 
 def _is_giving_back(frame: FrameType) -> bool:
