@@ -234,8 +234,11 @@ PLAY_INTERACTIVE = [
             for last in ["q", "", "0", "3", "12", "stop", "-1", "1.0"]
         ]
         + [game("2", 1, last) for last in ["11", "21"]]
-        + [game("12" * pairs, 2) for pairs in (26, 30, 51, 60)],
+        + [game("12" * pairs, 2) for pairs in (26, 30, 51, 60)]
+        + [game("2" * 1002, 1)],
         read=judges.ending,
+        agree=judges.same_ending,
+        seconds=5,
     ),
 ]
 

@@ -127,8 +127,10 @@ def choosing(name: str, found: Choice) -> str:
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
 LARGEST = (GROUPS[3, 0], GROUPS[3, 0])  # the most that one guess can leave
+OPENING = (CODES, CODES)  # by symmetry every guess is best, and leaves that many
 # In each of these, a guess with slightly less entropy would win a tie with the best.
 CLOSE = [choice(seed, size, 4) for seed, size in [(31, 10), (50, 18), (78, 18), (14, 22)]]
+CLOSEST = (sorted(sample(221, 36)), sorted(sample(221, 36)))  # by under 0.0001 bits
 ENDGAMES = [choice(seed, size, 3) for size in (1, 2) for seed in range(4)]
 OTHERS = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10, 24)]
 
@@ -147,8 +149,10 @@ KNUTH_GUESS = [
         [
             Case(choosing("knuth_guess", each), also=tied)
             for each, tied in ties([*SMALL, LARGEST, *LARGE])
-        ],
+        ]
+        + [Case(choosing("knuth_guess", OPENING), also=CODES, visible=True)],
         weight=3,
+        seconds=10,
     ),
     Requirement(
         "a best guess is chosen, and ties go to one that is a candidate",
@@ -190,7 +194,7 @@ ENTROPY_GUESS = [
         "no guess has a greater entropy, give or take rounding",
         [
             Case(choosing("entropy_guess", each), also=best(each, entropy))
-            for each in [*SMALL, *CLOSE, *LARGE]
+            for each in [*SMALL, *CLOSE, CLOSEST, *LARGE]
         ],
         weight=2,
     ),

@@ -38,6 +38,7 @@ APPEND = "if code not in group: group.append(code)"
 INSERT = "if code not in group: group.insert(sum(each < code for each in group), code)"
 
 IOCANE = {
+    "plays_1000_rounds": ("play_interactive", "while True", "for _ in range(1000)"),
     "lowers_both_counts": (
         "next_placement",
         CUP,
@@ -148,5 +149,8 @@ MASTERMIND_SOLVER = {
         "if len(candidates) < 3: return candidates[-1]\n    ranked = []",
     ),
     "best_starts_at_15": ("knuth_guess", "ranked = []", "ranked = [(15, False, ())]"),
+    "best_starts_at_50": ("knuth_guess", "ranked = []", "ranked = [(50, False, ())]"),
     "rounds_to_2_places": ("entropy_guess", "bits, 9", "bits, 2"),
+    "rounds_to_3_places": ("entropy_guess", "bits, 9", "bits, 3"),
+    "rounds_to_4_places": ("entropy_guess", "bits, 9", "bits, 4"),
 }

@@ -36,6 +36,12 @@ IOCANE = {
     "main_guard": {
         "play_interactive": game() + "\nif __name__ == '__main__':\n    play_interactive()"
     },
+    "a_call_for_each_round": {
+        "play_interactive": game()
+        .replace("    while True:", "    def play(p, lost, won):")
+        .replace("p = (p + g)[-pattern_length:]", "play((p + g)[-pattern_length:], lost, won)")
+        + "    play(p, lost, won)"
+    },
     "print_then_input": {"play_interactive": game(ask="print('Cup 1 or 2?') or input()")},
     "strips_input": {"play_interactive": game(ask="input('Cup: ').strip().lower()")},
     "says_goodbye": {"play_interactive": game(leave="print('Goodbye! You died', lost); break")},
