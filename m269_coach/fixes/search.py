@@ -62,21 +62,21 @@ def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]
     with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
         warnings.simplefilter("ignore")
         sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
-        return Search(screener).run()
+        return Search(screener, timer(task.seconds)).run()
 
 
 class Search:
     """One search. Its queue holds versions, each with the tier of its edits to try next."""
 
-    def __init__(self, screener: Screener) -> None:
+    def __init__(self, screener: Screener, is_late: Callable[[], bool]) -> None:
         self.screener, self.task, self.chooser = screener, screener.task, Chooser(screener)
         size = len(tokens("\n".join({start.typed for start in self.task.starts})))
         scale, effort = min(max(size, SHORT), LONG) / SHORT, self.task.effort
         self.patience = effort * PATIENCE * scale**2  # it has more edits, and more faults
-        self.most_work = effort * MOST_WORK * scale
+        self.most_work = screener.work + effort * MOST_WORK * scale
         self.most_tries, self.closest = 1.5 * self.patience, 0.0
         self.is_hurried, self.proven_tries = False, 0
-        self.is_late = timer(self.task.seconds)
+        self.is_late = is_late
         self.queue: list[tuple[float, int, int, Version]] = []
         self.order = count()
         self.proposals: dict[Version, Proposals] = {}
@@ -126,13 +126,15 @@ class Search:
         found = FirstSteps(self.screener, roots, is_late).find(self.kept)
         if found[0].texts or is_late() or not self.screener.screen_other_faults(roots[0]):
             return found
-        again = Search(self.screener)
-        again.most_work += self.screener.work
-        again.is_late = is_late
+        closer = Search(self.screener, is_late).single_edits_that_help(roots[0])
+        return FirstSteps(self.screener, roots, is_late).find(closer)
+
+    def single_edits_that_help(self, root: Version) -> list[Version]:
+        """Return the versions that come closer, or pass the screen, with one likely edit."""
         for tier in (LIKELY, POSSIBLE):
-            passing = [*again._try_edits(roots[0], tier)]
-            again.kept += passing
-        return FirstSteps(self.screener, roots, is_late).find(again.kept)
+            passing = [*self._try_edits(root, tier)]
+            self.kept += passing
+        return self.kept
 
     def _hurry_the_roots(self) -> None:
         """Before the search runs out, or if it has a fix to better, try the last single edits."""

@@ -27,11 +27,7 @@ def smells(text: str, outside: Collection[str]) -> int:
     undefined = {name.id for name in reads}.difference(
         variables, _names_bound_by_headers(nodes), vars(builtins), outside
     )
-    # The statement `items.append(x)` only fills `items`, which is no use of it.
-    owners = {
-        getattr(call.func, "value", None) for call in bare_values if isinstance(call, ast.Call)
-    }
-    unused = variables - {name.id for name in reads if name not in owners}
+    unused = variables - _names_used(nodes)
     pointless = sum(map(_has_no_effect, bare_values)) + sum(map(_is_pointless, nodes))
     return pointless + len(undefined) + len(unused)
 
