@@ -56,6 +56,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
 from functools import cache, cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, ClassVar, NamedTuple
@@ -616,7 +617,10 @@ class Mismatch:
 
 SWAPPED = "The two values are right but swapped. Which comes first?"
 PRINTED = "The result was printed instead of returned. Use return."
-NOTHING_RETURNED = "Nothing was returned. Does every path return a value other than None?"
+NO_RETURN = (
+    "A function gives None if it ends without returning a value. Does every path return one?"
+)
+LONGEST_RECORD = 5  # the items of so short a tuple mean different things, so none is "missing"
 MOST_TO_MATCH = 2000  # items. Pairing off those of longer collections would be slow
 
 
@@ -630,7 +634,7 @@ def near_miss(seen: Observation, expected: Any) -> str:
     if actual is None:
         if was_printed(expected, seen.texts[0]):
             return PRINTED
-        return NOTHING_RETURNED
+        return NO_RETURN
     if expected is None:
         return ""
     if said := _array_difference(actual, expected):
@@ -665,11 +669,14 @@ def _collection_difference(actual: Any, expected: Any) -> str:
     """Return a hint on a wrong collection: which items are missing, extra or out of order."""
     if isinstance(expected, tuple) and len(expected) == 2 and agree(actual, expected[::-1]):
         return SWAPPED
+    if isinstance(expected, tuple) and len(expected) <= LONGEST_RECORD:
+        is_as_long = len(actual) == len(expected)
+        return "" if is_as_long else f"Its length is {len(actual)} instead of {len(expected)}."
     if len(actual) > MOST_TO_MATCH:
         return ""
     missing, extra = _unmatched(expected, actual)
     if isinstance(expected, tuple) and len(missing) == len(extra) > 0:
-        return ""  # a tuple's items mean different things, so none is "missing"
+        return ""  # it may be a long record
     if not (missing or extra):
         if isinstance(expected, dict):
             key = next(key for key in expected if not agree(actual[key], expected[key]))
@@ -785,6 +792,19 @@ def _screen(keys: Sequence[str], texts: Sequence[str]) -> str:
     whole = "".join([texts[0], *(f"{key}⏎\n{text}" for key, text in zip(keys, texts[1:]))])
     lines = [cut(line, 200) for line in whole.rstrip().split("\n")]
     return "\n".join(lines if len(lines) <= 15 else ["...", *lines[-15:]])
+
+
+def keys_in_words(keys: Sequence[str], quote: Callable[[str], str] = repr) -> str:
+    """Return the lines that a student must type, with any long run of one line as a count.
+
+    >>> keys_in_words(["1", "1", *"2" * 30, "q"])
+    "'1', '1', '2' (30 times), 'q'"
+    """
+    words = []
+    for key, run in groupby(keys):
+        times = len([*run])
+        words += [quote(key)] * times if times < 10 else [f"{quote(key)} ({times:,} times)"]
+    return ", ".join(words)
 
 
 def cut(text: str, width: int = 70, other: str = "") -> str:
@@ -1565,7 +1585,7 @@ class Row:
         self.failure = mismatch.headline(width)
         if self.case and mismatch.keys_typed:
             keys = self.case.keys[: mismatch.keys_typed]
-            self.notes.append(f"Type {', '.join(map(repr, keys))}.")
+            self.notes.append(f"Type {keys_in_words(keys)}.")
             self.screens["On the screen"] = mismatch.screen
         if mismatch.expected_screen:
             self.screens["A right program shows"] = mismatch.expected_screen

@@ -67,7 +67,8 @@ def test_long_values_are_cut_around_their_first_difference(report):
 @pytest.mark.parametrize(
     ("function", "expected", "name"),
     [
-        (lambda: None, 3, "Nothing was returned"),
+        (lambda: None, 3, "ends without returning a value"),
+        (lambda: (1, 2, 3), (1, 2), "Its length is 3 instead of 2."),
         (lambda: print(3), 3, "printed instead of returned"),
         (lambda: [2, 1], [1, 2], "in another order"),
         (lambda: [1], [1, 2], "1 missing item(s), such as 2"),
@@ -399,7 +400,7 @@ def test_a_new_kind_gets_the_usual_note_on_none_and_can_refuse_its_arguments(cap
     m269_util.test(lambda: None, [("none", Above(1))])
     m269_util.test(abs, [("text", 2, Above("1"))])
     said = capsys.readouterr().out
-    assert "None instead of a number above 1" in said and m269_util.NOTHING_RETURNED in said
+    assert "None instead of a number above 1" in said and m269_util.NO_RETURN in said
     assert "row 1 must give Above a number" in said
 
 

@@ -13,5 +13,6 @@ Start with `finding`, and then `evidence`, which has what they are drawn from.
 | `hints`, `fingerprints` | whether the code fails as a known mistake does |
 | `places` | the words for where to change the code |
 | `calls` | which failing call to show, and in what form |
+| `chance` | whether that call may give something else next time |
 | `steps` | what each line did, in that call |
 """

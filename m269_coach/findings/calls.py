@@ -40,6 +40,11 @@ def as_far_as(dialogue: Outcome, keys: int) -> Outcome:
     return dialogue._replace(case=replace(dialogue.case, keys=dialogue.case.keys[:keys]), seen=seen)
 
 
+def is_guarded(code: str) -> bool:
+    """Tell whether a case's code lets an error pass, so as not to charge for it twice."""
+    return "except Exception" in code
+
+
 def without_guards(code: str) -> str:
     r"""Return a case's code without any `try` that only keeps a fault from being charged twice.
 
@@ -48,7 +53,7 @@ def without_guards(code: str) -> str:
     >>> without_guards("try:\n    result = f([])\nexcept Exception:\n    result = 0\nresult")
     'f([])'
     """
-    if "except Exception" not in code:
+    if not is_guarded(code):
         return code
     kept: list[ast.stmt] = []
     for statement in ast.parse(code).body:

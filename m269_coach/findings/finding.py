@@ -24,7 +24,8 @@ class Kind(Enum):
     NO_RESULT = "no result"
     WORDING = "wording"
     KNOWN_MISTAKE = "known mistake"
-    EVERY_INPUT = "every input"
+    ALWAYS_NONE = "always None"
+    WRONG_TYPE = "wrong type"
     ERROR = "error"
     PITFALL = "pitfall"
     TOO_SLOW = "too slow"
@@ -32,6 +33,7 @@ class Kind(Enum):
     REQUIREMENT = "requirement"
     FURTHER_FAULT = "further fault"
     PLACE = "place"
+    NEVER_RIGHT = "never right"
     COUNT = "count"
 
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from m269_coach.findings.evidence import Evidence, OwnCode
 from m269_coach.findings.finding import Finding, Kind
-from m269_coach.findings.in_results import NOTHING
 
 
 def known_mistake(function: str, name: str, hint: str, code: Sequence[OwnCode]) -> Finding:
@@ -37,10 +36,9 @@ def with_mistakes(found: list[Finding], named: list[Finding], evidence: Evidence
     """
     kinds = {finding.kind for finding in found}
     has_errors = any(not each.seen.has_returned for each in evidence.failed)
-    gives_nothing = Kind.NO_RESULT in kinds or any(each.topic == NOTHING for each in found)
-    goes_on = gives_nothing and has_errors
+    goes_on = has_errors and not kinds.isdisjoint([Kind.NO_RESULT, Kind.ALWAYS_NONE])
     if Kind.NO_RESULT in kinds:  # which says why it returns None
-        found = [each for each in found if each.kind is not Kind.EVERY_INPUT]
+        found = [each for each in found if each.kind not in (Kind.ALWAYS_NONE, Kind.WRONG_TYPE)]
     return found if Kind.WORDING in kinds or goes_on else [*found, *named]
 
 

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from m269_coach.findings import pitfalls, stubs
@@ -13,7 +13,6 @@ from m269_coach.findings.returns_none import IN_PLACE, why_none
 from m269_util import CodeLine, Ending
 
 CHANGING_METHODS = {*IN_PLACE, "setdefault", "pop", "discard", "popleft", "appendleft"}
-RETURNS_GET = r"(?m)return .*\.get\((\([^()]*\)|[^(),])*\)$"  # with no default, so it may be None
 MUTABLE = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.Call)
 ERROR_TOPICS = {
     "IndexError": "an index is out of range",
@@ -35,20 +34,17 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         is_one_call = evidence.starts_afresh and code.count(f"{evidence.name}(") == 1
         yield _kept_state(evidence).as_aside() if is_one_call else _kept_state(evidence)
     if shown := evidence.shown:
-        for finding in (*_error(evidence, shown), *_returned_none(evidence, shown)):
+        for finding in (
+            *_error(evidence, shown),
+            *_returned_none(evidence, shown),
+            *_none_that_is_used(evidence, shown),
+        ):
             yield replace(finding, evidence=shown.case.code)
     for finding in pitfalls.findings(evidence.code):
         if finding.lines[0] in evidence.helping_lines:
             yield finding.after("One thing to mend:") if evidence.helping_lines[1:] else finding
         elif not evidence.is_fixed:
             yield finding.as_aside()
-
-
-def explains_none(code: Sequence[OwnCode], found: Sequence[Finding]) -> bool:
-    """Tell whether it is needless to ask if a `return` is missing."""
-    is_meant = any("return None" in each.text for each in code)
-    is_meant = is_meant or any(re.search(RETURNS_GET, each.text) for each in code)
-    return is_meant or any(each.kind is Kind.NO_RESULT for each in found)
 
 
 def _own_line(evidence: Evidence, outcome: Outcome) -> tuple[OwnCode, CodeLine] | None:
@@ -129,6 +125,15 @@ def _returned_none(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
     if owner and gives_none and (found := why_none(owner.tree, shown.case.code)):
         text, line = found
         yield owner.finding(Kind.NO_RESULT, text, "it returns the None that a call gives", line)
+
+
+def _none_that_is_used(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
+    """Say so if the shown call's own code raises the error, by using a result that is None."""
+    seen = shown.seen
+    is_about_none = re.match(r"(Type|Attribute)Error: .*NoneType", seen.error)
+    if seen.ending is Ending.RAISED and is_about_none and evidence.definition and not seen.lines:
+        text = f"`{evidence.name}` gives None where the call needs a value, and so the call stops."
+        yield Finding(Kind.ERROR, text, "it gives None in place of a value")
 
 
 def _kept_state(evidence: Evidence) -> Finding:

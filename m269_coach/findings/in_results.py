@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from m269_coach.cases import is_growth
 from m269_coach.findings import traits
+from m269_coach.findings.calls import is_guarded
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind
-from m269_util import Observation, was_printed
+from m269_util import Ending, Observation, was_printed
 
-NOTHING = "it returns nothing"
+ABOUT_EVERY_INPUT = {Kind.ALWAYS_NONE, Kind.WRONG_TYPE, Kind.NEVER_RIGHT}
 TYPES = {
     int: "an int",
     float: "a float",
@@ -78,18 +79,20 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
         for x in evidence.outcomes
     ):
         wrong += " and should give a value"
+    or_stops = (
+        "" if all(each.seen.has_returned for each in results) else ", or doesn't return at all"
+    )
     if kinds == {type(None)}:
-        always = "always" if all(each.seen.has_returned for each in results) else "only ever"
-        yield Finding(Kind.EVERY_INPUT, f"{wrong}: it {always} returns None.", NOTHING)
+        does = f"returns None{or_stops}" if or_stops else "always returns None"
+        yield Finding(Kind.ALWAYS_NONE, f"{wrong}: it {does}.", "it returns nothing")
     elif len(kinds) == len(right_kinds) == 1 and kinds != right_kinds:
         [kind], [right] = kinds, right_kinds
         if {kind, right} <= TYPES.keys() and _fails_by_type(evidence.failed, kind, right):
             topic = f"it returns {TYPES[kind]}, not {TYPES[right]}"
-            or_stops = "" if all(x.seen.has_returned for x in results) else ", or gives no result"
-            yield Finding(Kind.EVERY_INPUT, f"{wrong}: {topic}{or_stops}.", topic)
+            yield Finding(Kind.WRONG_TYPE, f"{wrong}: {topic}{or_stops}.", topic)
             return
     if kinds != {type(None)} and not any(each.has_passed for each in values):
-        yield Finding(Kind.COUNT, f"{wrong}.", "it is wrong for every input")
+        yield Finding(Kind.NEVER_RIGHT, f"{wrong}.", "it is wrong for every input")
 
 
 def _fails_by_type(failed: Sequence[Outcome], kind: type, right: type) -> bool:
@@ -120,14 +123,9 @@ def _only_requirement(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(Kind.REQUIREMENT, text, topic, evidence=shown.case.code)
 
 
-def is_about_every_input(finding: Finding) -> bool:
-    """Tell whether a finding says that no input gives a right result."""
-    return finding.kind is Kind.EVERY_INPUT or (finding.kind is Kind.COUNT and bool(finding.topic))
-
-
 def can_be_contrasted(evidence: Evidence, found: Sequence[Finding]) -> bool:
     """Tell whether it makes sense to ask what sets the failing inputs apart, or to count them."""
-    says_it_all = any(map(is_about_every_input, found))
+    says_it_all = any(each.kind in ABOUT_EVERY_INPUT for each in found)
     failures = [each for each in evidence.failed if not is_growth(each.case)]
     return bool(failures) and not (says_it_all or evidence.keeps_state)
 
@@ -160,8 +158,10 @@ def trait_finding(trait: str) -> Finding:
 
 
 def count(outcomes: Sequence[Outcome], cases: str) -> Iterator[Finding]:
-    """Say how many of the `cases` fail, if all were tried."""
-    if all(each.was_tried for each in outcomes):
+    """Say how many of the `cases` fail, if all were tried, and none may have passed by an error."""
+    may_hide_an_error = any(x.has_passed and is_guarded(x.case.code) for x in outcomes)
+    has_errors = any(x.seen.ending is Ending.RAISED and not x.has_passed for x in outcomes)
+    if all(each.was_tried for each in outcomes) and not (may_hide_an_error and has_errors):
         failed = sum(not each.has_passed for each in outcomes)
         how_many = failed if failed < len(outcomes) else "all"
         yield Finding(Kind.COUNT, f"It fails {how_many} of the {len(outcomes)} {cases}.")

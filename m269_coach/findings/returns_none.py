@@ -2,6 +2,10 @@
 
 import ast
 import re
+from collections.abc import Sequence
+
+from m269_coach.findings.evidence import OwnCode
+from m269_coach.findings.stubs import functions_in
 
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "clear"}
 
@@ -27,6 +31,54 @@ def why_none(definition: ast.AST, case: str = "") -> tuple[str, int] | None:
                 continue
         return f"{does} and gives None, which you then return.", value.lineno
     return None
+
+
+def may_lack_a_return(code: Sequence[OwnCode], call: str) -> bool:
+    r"""Tell whether the None that a `call` gives may come from a function that ends with no value.
+
+    That is the last one that it names, or another whose result is passed on from there.
+
+    >>> may_lack_a_return([OwnCode("f", "def f(x):\n    if x: return 1")], "f(0)")
+    True
+    >>> may_lack_a_return([OwnCode("f", "def f(x):\n    return x.get(1)")], "f({})")
+    False
+    """
+    functions = {each.name: each for owner in code for each in functions_in(owner.tree)}
+    names = [name for name in re.findall(r"\w+", call) if name in functions][-1:]
+    for name in names:
+        if _can_end_without_a_value(functions[name]):
+            return True
+        passed_on = [
+            each.func for each in _returned_values(functions[name]) if type(each) is ast.Call
+        ]
+        called = (ast.unparse(each).rpartition(".")[2] for each in passed_on)
+        names += [each for each in called if each in functions and each not in names]
+    return False
+
+
+def _can_end_without_a_value(function: ast.FunctionDef) -> bool:
+    """Tell whether a function has a bare `return`, or can run off its end."""
+    is_bare = any(isinstance(node, ast.Return) and not node.value for node in ast.walk(function))
+    return is_bare or _can_finish(function.body)
+
+
+def _can_finish(block: list[ast.stmt]) -> bool:
+    """Tell whether some way through a block may get past its end."""
+    for statement in block:
+        match statement:
+            case ast.Return() | ast.Raise():
+                return False
+            case ast.If(_, body, orelse) if not (_can_finish(body) or _can_finish(orelse)):
+                return False
+            case ast.With(_, body) if not _can_finish(body):
+                return False
+            case ast.Try(body, handlers, orelse):
+                if not any(map(_can_finish, [body + orelse, *(each.body for each in handlers)])):
+                    return False
+            case ast.While(ast.Constant(True)):
+                if not any(isinstance(node, ast.Break) for node in ast.walk(statement)):
+                    return False
+    return True
 
 
 def _last_method_called(definition: ast.ClassDef, case: str) -> ast.stmt | None:

@@ -17,6 +17,7 @@ MOST_ROWS, FIRST, LAST = 24, 4, 4  # that are kept of a long table: in all, and 
 CODE_WIDTH, VALUE_WIDTH = 120, 60  # characters, so that a row fits on a page
 MOST_ITEMS = 2000  # a larger collection is slow to show at every step, so only its size is
 LIBRARIES = {"ipykernel", "IPython", *sys.stdlib_module_names}
+DATA = (int, float, str, list, tuple, dict, set)
 MOST_DEPTH = 3  # of objects inside objects, as in a linked list, which may be a circle
 
 
@@ -82,7 +83,8 @@ class _CallTracer:
     def __init__(self, table: Table, frame: FrameType) -> None:
         """Add a row to the table for the call that starts in this frame."""
         self.table, self.row = table, table.add_row(frame)
-        self.values: dict[str, str] = {}  # the text of each variable, as it was last seen
+        # The text of each variable, as it was last seen. A global gets a row only if it changes.
+        self.values = {name: _describe(value) for name, value in _globals(frame)}
 
     def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         """Record an event from `sys.settrace`, and return the tracer for the next one."""
@@ -112,7 +114,7 @@ class _CallTracer:
 
     def _note_changed_variables(self, frame: FrameType) -> None:
         """Add to the current row each variable whose value is not as it was last seen."""
-        for name, value in list(_variables(frame)):
+        for name, value in [*_variables(frame), *_globals(frame)]:
             text = _describe(value)
             if text != self.values.get(name):
                 changed_part, _ = contrast(text, self.values.get(name, ""), VALUE_WIDTH)
@@ -166,6 +168,13 @@ def _variables(frame: FrameType) -> Iterator[tuple[str, Any]]:
                 yield f"self.{attribute}", held
         elif name != "__class__":  # Python adds that to a method that calls super()
             yield name, value
+
+
+def _globals(frame: FrameType) -> Iterator[tuple[str, Any]]:
+    """Yield the name and value of each global variable that a function may use."""
+    for name in frame.f_code.co_names:
+        if name not in frame.f_locals and isinstance(frame.f_globals.get(name), DATA):
+            yield name, frame.f_globals[name]
 
 
 def _attributes(instance: Any) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def inside(evidence: Evidence, run: PracticeRun, rows: Sequence[Row]) -> list[Fi
         found += _authors_cause(evidence, run)
     failed_rows = [row for row in rows if row.failure]
     if len(failed_rows) < len(rows):
-        found = [each for each in found if not in_results.is_about_every_input(each)]
+        found = [each for each in found if each.kind not in in_results.ABOUT_EVERY_INPUT]
     found += in_code.findings(evidence)
     if in_results.can_be_contrasted(evidence, found):
         found += _what_they_share(evidence.outcomes, run, failed_rows)

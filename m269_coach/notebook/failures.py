@@ -11,7 +11,8 @@ from typing import Any
 from m269_coach.cases import is_growth
 from m269_coach.complexity.growth import Grows
 from m269_coach.findings.calls import as_far_as, without_guards
-from m269_coach.findings.evidence import Evidence, Outcome, with_own_lines
+from m269_coach.findings.chance import SEEDING, Chance, chance_in
+from m269_coach.findings.evidence import Evidence, Outcome, OwnCode, with_own_lines
 from m269_coach.notebook.diagnosing import SECONDS
 from m269_coach.practice import PracticeRun
 from m269_util import Case, Equals, Mismatch, Row
@@ -31,15 +32,15 @@ def fit_to_show(failed: Sequence[Outcome], run: PracticeRun) -> Iterator[Outcome
                 yield outcome._replace(case=bare.case, seen=bare.seen)
 
 
-def to_show(failed: Outcome, run: PracticeRun) -> tuple[Outcome, Row]:
+def to_show(failed: Outcome, run: PracticeRun, code: Sequence[OwnCode]) -> tuple[Outcome, Row]:
     """Return as much of a failed case as the student is shown, and its row."""
     with run.limited(SECONDS):
         mismatch = run.caller.judge(failed.case, failed.seen)
     mismatch = mismatch or Mismatch("", "", "its result couldn't be checked in time")
-    return as_far_as(failed, mismatch.keys_typed), _row_of(failed, mismatch, run)
+    return as_far_as(failed, mismatch.keys_typed), _row_of(failed, mismatch, run, code)
 
 
-def _row_of(result: Outcome, mismatch: Mismatch, run: PracticeRun) -> Row:
+def _row_of(result: Outcome, mismatch: Mismatch, run: PracticeRun, code: Sequence[OwnCode]) -> Row:
     """Return the row for a failed case, with a call that can be pasted."""
     case, seen = result.case, result.seen
     row = Row("practice case", case=case, seen=seen)
@@ -52,9 +53,15 @@ def _row_of(result: Outcome, mismatch: Mismatch, run: PracticeRun) -> Row:
     row.call = _pasteable(case.code, run)
     if seen.stub and isinstance(run.function, type):
         row.failure = f"{seen.stub} is not attempted yet"
-    if "random" in run.reach.modules:
-        row.call = f"import random\nrandom.seed(0)\n{row.call}"
+    if chance_of(code, run).needs_seed:
+        row.call = f"{SEEDING}\n{row.call}"
     return row
+
+
+def chance_of(code: Sequence[OwnCode], run: PracticeRun) -> Chance:
+    """Return how the student's code draws random numbers."""
+    has_random = "random" in run.reach.modules | run.reach.words
+    return chance_in([each.tree for each in code], has_random=has_random)
 
 
 def _chart_of_steps(expected: Grows, result: Outcome) -> dict[str, str]:

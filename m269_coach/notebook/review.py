@@ -7,12 +7,13 @@ from m269_coach.cases import is_growth
 from m269_coach.complexity.growth import Grows
 from m269_coach.copying import Reach
 from m269_coach.findings.calls import BY_STATE, simplest_failure
+from m269_coach.findings.chance import BY_CHANCE
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind, in_order
-from m269_coach.findings.in_code import explains_none
+from m269_coach.findings.returns_none import may_lack_a_return
 from m269_coach.notebook import diagnosing, failures, helping, history
 from m269_coach.practice import SECONDS, OwnTable, Practice, PracticeRun, exercises, rows_of
-from m269_util import LEFTOVER, NOTHING_RETURNED, PRINTED, SWAPPED, Report, Row
+from m269_util import LEFTOVER, NO_RETURN, PRINTED, SWAPPED, Report, Row
 
 SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the table
 
@@ -92,15 +93,14 @@ def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list
         lines = [line for place in found for line in place.lines]
         evidence = replace(evidence, helping_lines=lines, is_fixed=is_fixed)
     if choices:
-        shown, report.first = failures.to_show(_choose(choices, evidence), run)
+        shown, report.first = failures.to_show(_choose(choices, evidence), run, evidence.code)
         evidence = replace(evidence, shown=shown)
         report.rows.append(report.first)
     elif failed_rows:
         report.first = min(failed_rows, key=lambda row: len(row.call))
     if not outside:
         found = in_order([*found, *diagnosing.inside(evidence, run, report.table_rows)])
-    causes = [each for each in found if each.kind is not Kind.PLACE]
-    causes = [each for each in causes if each.kind is not Kind.COUNT or each.topic][:1]
+    causes = [each for each in found if each.kind not in (Kind.PLACE, Kind.COUNT)][:1]
     report.causes += [each.text for each in causes]
     if report.first and not outside:
         folded = [each for each in found if each not in causes or each.hint]
@@ -141,18 +141,20 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
     pairs = [(each.seen.value, each.case.expected.value) for each in evidence.failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         needless.add(SWAPPED)  # it is true only by chance
-    if explains_none(evidence.code, found):
-        needless.add(NOTHING_RETURNED)
     if Kind.NO_RESULT in kinds:
-        needless.add(PRINTED)
+        needless |= {NO_RETURN, PRINTED}
     if Kind.LEFTOVER_RAISE in kinds:
         needless.add(LEFTOVER)
     for row in (each for each in report.rows if each.failure):
         if Kind.WRONG_HELPER not in kinds:
             failures.explain(row, run, evidence)
         row.notes = [note for note in row.notes if note not in needless]
+        if NO_RETURN in row.notes and not may_lack_a_return(evidence.code, row.call):
+            row.notes.remove(NO_RETURN)
         if evidence.keeps_state:
             row.notes.append(BY_STATE)
+        if failures.chance_of(evidence.code, run).varies:
+            row.notes.append(BY_CHANCE)
 
 
 def _find_practice(report: Report) -> tuple[Practice, list[Practice]] | None:

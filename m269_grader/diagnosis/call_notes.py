@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from m269_grader.checks.result import Failure
+from m269_coach.findings.chance import BY_CHANCE
+from m269_coach.findings.returns_none import may_lack_a_return
+from m269_grader.checks.result import CheckResult, Failure
 from m269_grader.diagnosis.causes import failure_above, shadows
 from m269_grader.diagnosis.pasteable import Paster
 from m269_grader.scoring.follow_through import Scored
 from m269_grader.scoring.trial import Trial
-from m269_util import Ending, Observation
+from m269_util import NO_RETURN, PRINTED, Ending, Observation
 
-BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
 BY_STATE = "Your code keeps something between calls, so run this in a fresh kernel, before a check."
 ENDLESS = "To stop it, choose Kernel > Interrupt Kernel."
@@ -28,12 +30,26 @@ def warnings(scored: Scored, paster: Paster, failure: Failure, seen: Observation
         yield ENDLESS
     if scored.keeps_state:
         yield BY_STATE
-    if paster.uses_chance:
+    if paster.chance.varies:
         yield BY_CHANCE
     own = "\n".join(statement.text for statement in paster.trial.own)
     makes_sets = re.search(r"\bset\(|\{[^:}]+ for ", own) and "sort" not in own
     if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
         yield SET_ORDER
+
+
+def without_needless(result: CheckResult, trial: Trial, *, is_explained: bool) -> CheckResult:
+    """Drop any note about a None that `is_explained` by a finding, or that the code rules out."""
+
+    def tidied(failure: Failure) -> Failure:
+        """Return a failure with the rest of its note."""
+        note = failure.note.replace(PRINTED, "") if is_explained else failure.note
+        if is_explained or not may_lack_a_return(trial.own_code, failure.code):
+            note = note.replace(NO_RETURN, "")
+        return replace(failure, note=note.strip())
+
+    results = [replace(r, failure=r.failure and tidied(r.failure)) for r in result.requirements]
+    return replace(result, requirements=results)
 
 
 def why_no_call(scored: Scored, at: int) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -64,17 +64,6 @@ Steps = list[tuple[int, str, list[str]]]
 def without_calls(result: CheckResult) -> CheckResult:
     """Return a result with none of its failing calls, since they haven't been confirmed."""
     results = [replace(r, failure=r.failure and Failure()) for r in result.requirements]
-    return replace(result, requirements=results)
-
-
-def without_notes(result: CheckResult, needless: Collection[str]) -> CheckResult:
-    """Return a result whose failures lack these notes, which a finding has said already."""
-    results = [
-        replace(r, failure=replace(r.failure, note=""))
-        if r.failure and r.failure.note in needless
-        else r
-        for r in result.requirements
-    ]
     return replace(result, requirements=results)
 
 

@@ -11,14 +11,13 @@ from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_grader.analysis.statements import statements
 from m269_grader.checks.check import KnownMistake
 from m269_grader.checks.result import CheckResult, NotRun
-from m269_grader.diagnosis import asserts, calls, causes, fixes, shared
+from m269_grader.diagnosis import asserts, call_notes, calls, causes, fixes, shared
 from m269_grader.diagnosis.mistakes import recognise
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
 from m269_grader.scoring.running import SubmissionRun
 from m269_grader.scoring.trial import Trial
-from m269_util import NOTHING_RETURNED, PRINTED
 
 
 class Explained(NamedTuple):
@@ -71,12 +70,10 @@ def explain(scored: Scored, suspects: Collection[str]) -> Experiment[Explained]:
         if trial.check.known and not is_named:
             for each in (yield from _masked_mistakes(scored, change)):
                 if each.name not in (finding.topic for finding in named):
-                    named.append(_masked(scored, each, confirmed))
+                    named.append(_named(scored, each, confirmed, is_masked=True))
         found += yield from _own_findings(scored, confirmed, named, change)
-    if in_code.explains_none(trial.own_code, found):
-        result = calls.without_notes(result, [NOTHING_RETURNED])
-    if any(each.kind is Kind.NO_RESULT for each in found):
-        result = calls.without_notes(result, [PRINTED])
+    is_none_explained = any(each.kind is Kind.NO_RESULT for each in found)
+    result = call_notes.without_needless(result, scored.handed_in, is_explained=is_none_explained)
     if result.fix and confirmed.is_put_right and confirmed.shown:
         case = confirmed.shown.case
         fix = replace(result.fix, call=case.code, is_call_exact=is_judged_whole(case))
@@ -120,19 +117,15 @@ def _own_findings(
     return hints.with_mistakes(found, named, evidence)
 
 
-def _named(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
-    """Return the finding for a mistake that the code shows as it stands."""
+def _named(
+    scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed, *, is_masked: bool = False
+) -> Finding:
+    """Return the finding for a mistake. One that `is_masked` showed only without another fault."""
     trial = scored.best
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    return finding if _fits_the_call(scored, mistake, confirmed) else finding.as_aside()
-
-
-def _masked(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> Finding:
-    """Return the finding for a mistake that another fault hides."""
-    trial = scored.best
-    finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    finding = finding.after("Once another fault is put right,")
-    return replace(finding, is_aside=not _fits_the_call(scored, mistake, confirmed))
+    if not _fits_the_call(scored, mistake, confirmed):
+        return finding.as_aside()
+    return finding.after("Besides another fault,") if is_masked else finding
 
 
 def _fits_the_call(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> bool:

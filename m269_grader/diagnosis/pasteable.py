@@ -2,16 +2,14 @@
 
 import ast
 import builtins
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from m269_coach.findings.chance import SEEDING, Chance, chance_in
 from m269_grader.analysis.names import names_in
 from m269_grader.analysis.statements import IMPORTS, Statement, needed, statements
 from m269_grader.scoring.trial import Trial
-
-CHANCE = re.compile(r"(?m)^[^#\n]*\b(import .*\brandom\b|from random import|secrets|\.random\b)")
 
 
 @dataclass(frozen=True)
@@ -21,12 +19,11 @@ class Paster:
     trial: Trial
 
     @cached_property
-    def uses_chance(self) -> bool:
-        """Whether the student's code draws random numbers of its own."""
-        text = "\n".join(s.text for s in self.trial.statements if not s.is_given)
-        if re.search(r"(?m)^[^#\n]*\bRandom\(\)", text):
-            return True
-        return bool(CHANCE.search(text)) and not re.search(r"Random\(\w", text)
+    def chance(self) -> Chance:
+        """How the student's own code draws random numbers."""
+        parsed = [(each.node, each.is_given) for each in self.trial.statements if each.node]
+        has_random = any(_names_random(node) for each, _ in parsed for node in ast.walk(each))
+        return chance_in([node for node, is_given in parsed if not is_given], has_random=has_random)
 
     @cached_property
     def bound(self) -> set[str]:
@@ -42,7 +39,7 @@ class Paster:
     def text(self, code: str) -> str:
         """Return a case's code as a student can paste it, after the setup that it needs."""
         setup = needed(statements(self.trial.check.setup), set(names_in(code).uses))
-        seed = ["import random", "random.seed(0)"] if self.uses_chance else []
+        seed = [SEEDING] if self.chance.needs_seed else []
         return self._without_clashes("\n".join([*seed, *(s.text for s in setup), code]))
 
     def _without_clashes(self, text: str) -> str:
@@ -66,6 +63,14 @@ class Paster:
                 new += "_"
             _rename(tree, name, new)
         return ast.unparse(tree)
+
+
+def _names_random(node: ast.AST) -> bool:
+    """Tell whether a node imports a module of random numbers, or is like `np.random`."""
+    match node:
+        case ast.alias(name) | ast.ImportFrom(str(name)) | ast.Attribute(_, name):
+            return name.rpartition(".")[2] == "random"
+    return False
 
 
 def _imports(code: Iterable[Statement]) -> set[str]:

@@ -44,7 +44,7 @@ class Diagnosis(NamedTuple):
     def causes(self) -> list[Finding]:
         """The findings that say what is wrong, and not where. A bare count needs no company."""
         causes = [each for each in self.findings if each.kind is not Kind.PLACE]
-        return [each for each in causes if each.kind is not Kind.COUNT or each.topic] or causes
+        return [each for each in causes if each.kind is not Kind.COUNT] or causes
 
     @property
     def place(self) -> Finding | None:

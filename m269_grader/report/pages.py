@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, se
 from markupsafe import Markup, escape
 
 from m269_grader.report.markdown import markdown, picture
+from m269_util import keys_in_words
 
 
 def number(value: float | None) -> str:
@@ -17,6 +18,12 @@ def number(value: float | None) -> str:
 def _with_code(text: str) -> Markup:
     """Return text as HTML, with whatever is between backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _to_type(keys: list[str]) -> Markup:
+    """Return the HTML that lists what a student must type."""
+    words = keys_in_words(keys, lambda k: f"<code>{escape(k)}</code>" if k else "an empty line")
+    return Markup(words)
 
 
 @cache
@@ -31,7 +38,7 @@ def _environment(package: str) -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": number, "with_code": _with_code}
+    environment.filters |= {"number": number, "with_code": _with_code, "to_type": _to_type}
     environment.filters |= {"markdown": markdown, "picture": picture}
     return environment
 

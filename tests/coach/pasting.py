@@ -1,6 +1,5 @@
 """A student who runs a check, then pastes each call that it shows. This runs in their notebook."""
 
-import ast
 import json
 import re
 from html import unescape
@@ -26,7 +25,8 @@ def _shown(cell):
 def _pasted(call, notes):
     """Run a call in a new cell, typing any keys that its notes give, and return what it shows."""
     typed = re.search(r"<div>Type (.*?)\.</div>", unescape(notes))
-    keys = iter(ast.literal_eval(f"[{typed[1]}]") if typed else [])
+    runs = re.findall(r"'(.*?)'(?: \(([\d,]+) times\))?", typed[1] if typed else "")
+    keys = (key for key, times in runs for _ in range(int(times.replace(",", "") or 1)))
     with mock.patch("builtins.input", lambda prompt="": print(prompt, end="") or next(keys)):
         return _shown(call)[0]
 

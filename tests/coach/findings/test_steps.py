@@ -142,3 +142,15 @@ def test_our_console_isnt_followed_though_the_student_has_a_write_too():
     with caller.limited(lambda: False):
         caller.call(lambda: table.follow(lambda: print("hello")))
     assert table.followed == []
+
+
+def test_a_global_is_shown_only_when_it_changes():
+    cell = (
+        "LIMIT, seen, n = 5, [], 0\ndef f(a):\n    global n\n    seen.append(a)\n    n += LIMIT\n"
+    )
+    assert changes(cell, "f(1)") == [
+        "a = 1",
+        "seen = [1]",
+        "n = 5",
+        "then the call gives back None",
+    ]

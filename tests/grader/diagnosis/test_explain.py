@@ -93,7 +93,7 @@ FAULTS = {
             ".get(pattern, [0, 0])",
             "[pattern]",
         ],
-        "it returns an int, not a string, or gives no result",
+        "it returns an int, not a string, or doesn't return at all",
     ),
     "none": Fault(
         GAME,
@@ -102,6 +102,26 @@ FAULTS = {
         "wrong for every input that was tried: it always returns None",
         ["fails only when", " of the 2"],
     ),
+    "gives_none": Fault(
+        GAME,
+        "next_placement",
+        [PLACEMENT, "    return {True: '1'}.get(pattern_dict.get(pattern) == [0, 1])"],
+        "None",
+        ["without returning a value"],
+    ),
+    "lacks_a_return": Fault(
+        GAME,
+        "next_placement",
+        ['return "1" if ones < twos else "2"', 'if ones < twos:\n        return "1"'],
+        "if it ends without returning a value",
+    ),
+    "chance": Fault(
+        GAME,
+        "next_placement",
+        [PLACEMENT, "    from random import Random\n    return Random().choice('34')"],
+        "uses chance",
+        ["random.seed"],
+    ),
     "prints": Fault(
         GAME, "next_placement", [PLACEMENT, PRINTS], "printed, not returned", ["causes an error"]
     ),
@@ -109,7 +129,7 @@ FAULTS = {
         GAME,
         "next_placement",
         [PLACEMENT, PRINTS.replace("print(", "cup = (")],
-        "only ever returns None",
+        "returns None, or doesn't return at all",
         ["causes an error"],
     ),
     "boundary": Fault(
@@ -165,6 +185,12 @@ FAULTS = {
     "fifty": Fault(
         GAME, "play_interactive", ["while True:", "for _ in range(50):"], "play_interactive"
     ),
+    "used_none": Fault(
+        "mastermind_solver",
+        "reply",
+        ["return col, pos", "if col > 2:\n        return col, pos"],
+        "gives None where the call needs a value",
+    ),
     "later_key": Fault(
         GAME,
         "play_interactive",
@@ -200,7 +226,7 @@ def told(shared, built):
 
     def grade(home):
         course = shutil.copytree(built, home / "course")
-        for name in (GAME, INDEX):
+        for name in sorted({each.exercise for each in FAULTS.values()}):
             works = {
                 key: faulty(built, each) for key, each in FAULTS.items() if each.exercise == name
             }
@@ -231,7 +257,7 @@ def test_the_notebook_and_the_page_say_the_same_true_thing(told, key):
 
 
 def test_a_mistake_that_another_fault_hides_is_not_said_to_show_yet(told):
-    said = "Once another fault is put right, next_placement behaves like a known mistake"
+    said = "Besides another fault, next_placement behaves like a known mistake"
     assert said in words(page(told, "masked"))
 
 
