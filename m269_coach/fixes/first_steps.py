@@ -7,6 +7,7 @@ A lucky part tends to be long, to add a statement, or to keep some of the code f
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from m269_coach.fixes.bench import PASSED, Result
 from m269_coach.fixes.likeness import has_foreign_call
@@ -16,7 +17,7 @@ from m269_coach.fixes.trying import FAILING, PASSING, Screener, Version
 
 MOST_GUIDES, MOST_FINALISTS = 16, 5
 MOST_LISTED, MOST_NEW = 40, 25  # cases, on which they are compared
-MOST_WORK = 1_500_000  # on the guides, and again on their parts
+MOST_WORK = 1_500_000  # on the guides, again on their parts, and again on the other cases
 
 
 class FirstSteps:
@@ -39,7 +40,8 @@ class FirstSteps:
                 scores.setdefault(step, _promise(guide, self.cases) - self._oddness(step))
             if self.screener.work > self.start + 2 * MOST_WORK or (scores and self.is_late()):
                 break
-        finalists = sorted(scores, key=lambda step: -scores[step])[:MOST_FINALISTS]
+        safe = filter(self._breaks_no_other, sorted(scores, key=lambda step: -scores[step]))
+        finalists = [*islice(safe, MOST_FINALISTS)]
         finalists.sort(key=lambda step: 0.1 * min(self._lines_cut_off(step), 2) - scores[step])
         steps = [Found(each.start, [each.text], is_whole=False) for each in finalists[:MOST_FOUND]]
         root = max(self.roots, key=lambda version: len(self._passed(version)))
@@ -50,6 +52,17 @@ class FirstSteps:
         if untried := [number for number in self.cases if number not in version.results]:
             self.screener.failures(version, untried, most=len(untried))
         return {n for n in self.cases if n in version.results} - {*version.failing}
+
+    def _breaks_no_other(self, step: Version) -> bool:
+        """Tell whether a step keeps the listed cases that weren't compared, while there is time."""
+        screener, root = self.screener, self.roots[step.start]
+        if screener.work > self.start + 3 * MOST_WORK or self.is_late():
+            return True  # whoever asked for the search confirms it anyway
+        others = screener.listed[MOST_LISTED:]
+        if untried := [number for number in others if number not in root.results]:
+            screener.failures(root, untried, most=len(untried))
+        passed = [n for n in others if n in root.results and root.results[n].closeness == PASSED]
+        return not screener.failures(step, passed)
 
     def _guides(self, closer: Sequence[Version]) -> list[Version]:
         """Return the versions that came closest, the best first."""

@@ -122,9 +122,19 @@ def _confirmed(scored: Scored, proposal: Proposal) -> Experiment[Change]:
         ]
         edit = Edit(part, versions[-1], target.definition.defines)
         return change._replace(fix=fix, edit=edit, put_right=put_right, single_faults=faults)
-    if put_right and before.passed <= after.passed and not after.result.breach:
+    if put_right and _breaks_nothing(before, after):
         return change._replace(fix=fix.as_first_step(), put_right=put_right)
     return change
+
+
+def _breaks_nothing(before: Judgement, after: Judgement) -> bool:
+    """Tell whether a change keeps every case that passed, and every requirement that was earned.
+
+    One about speed can be earned though its cases give wrong results.
+    """
+    pairs = zip(before.result.requirements, after.result.requirements)
+    keeps_marks = all(new.earned for old, new in pairs if old.earned and old.marks)
+    return keeps_marks and before.passed <= after.passed and not after.result.breach
 
 
 def _earlier_draft(trial: Trial) -> Experiment[Change | None]:

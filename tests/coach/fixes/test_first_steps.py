@@ -40,3 +40,13 @@ def test_another_requirement_shows_where_to_start_if_the_first_ones_lead_nowhere
     large = cases_from(right, [f"f({n}{' ' * 250})" for n in (200, 300)])  # long ones come last
     first = search(task_for(wrong, small)._replace(cases=[small, large]))[0]
     assert not first.is_whole and places(wrong, first.texts[-1]) == [4]
+
+
+def test_a_step_that_breaks_only_a_late_case_is_not_offered():
+    right = "def f(n):\n    total = 0\n    if n > 900:\n        total += n % 7 * 13 // 5\n    return n + total"
+    wrong = right.replace("total = 0", "total = 1").replace("n % 7 * 13 // 5", "-1")
+    calls = [*(f"f({n})" for n in range(60)), "f(905 + 0)", "f(906 + 0)", "f(910 + 0 + 0 + 0)"]
+    cases = cases_from(right, calls)
+    assert passes(wrong, cases[-1:])  # its two faults cancel out
+    steps = [each.texts[-1] for each in search(task_for(wrong, cases)) if each.texts]
+    assert steps and all(passes(step, cases[-1:]) for step in steps)
