@@ -54,7 +54,7 @@ IN_ORDER = [
         weight=2,
     ),
     Requirement(
-        "a repeated code is kept each time, beside its copies",
+        "a repeated code is kept each time",
         [Case(f"in_order({codes})", visible=True) for codes in REPEATS] + MIDDLES,
         read=sorted,
     ),
@@ -182,6 +182,7 @@ INDEX = [
                 ("RBG", ["RGB", "BGR"], [], (3, 3)),
                 ("RBG", ["RBG", "YYB"], [], (0, 0)),
                 ("RB", ["RG"], ["index.remove('RG')"], (1, 1)),
+                ("RB", ["RY", "RG"], ["index.remove('RY')", "index.remove('RG')"], (1, 1)),
             ]
             for method in ("count", "matching")
         ],
