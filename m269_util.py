@@ -677,6 +677,10 @@ def _collection_difference(actual: Any, expected: Any) -> str:
     missing, extra = _unmatched(expected, actual)
     if isinstance(expected, tuple) and len(missing) == len(extra) > 0:
         return ""  # it may be a long record
+    is_positional = isinstance(expected, list) and len(actual) == len(expected)
+    if is_positional and any(item in actual for item in missing[:1]):  # such as a list of states
+        at = _first_difference(actual, expected)[0]
+        return _instead(f"At index {at}", actual[at], expected[at])
     if not (missing or extra):
         if isinstance(expected, dict):
             key = next(key for key in expected if not agree(actual[key], expected[key]))

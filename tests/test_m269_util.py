@@ -68,6 +68,7 @@ def test_long_values_are_cut_around_their_first_difference(report):
     ("function", "expected", "name"),
     [
         (lambda: None, 3, "ends without returning a value"),
+        (lambda: [0, 1, 1], [0, 0, 1], "At index 1, it has 1 instead of 0."),
         (lambda: (1, 2, 3), (1, 2), "Its length is 3 instead of 2."),
         (lambda: print(3), 3, "printed instead of returned"),
         (lambda: [2, 1], [1, 2], "in another order"),

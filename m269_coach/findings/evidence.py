@@ -109,6 +109,14 @@ class Evidence:
         return next((each for each in self.code if each.holds(line)), None)
 
 
+def as_code(node: ast.AST) -> str:
+    """Return part of the student's code as Python writes it. It can't write all that it reads."""
+    try:
+        return ast.unparse(node)
+    except (RecursionError, ValueError):
+        return "..."
+
+
 def with_own_lines(seen: Observation, code: Sequence[OwnCode]) -> Observation:
     """Return an observation whose error quotes no line of a given helper, or of another task."""
     own = [line for line in seen.lines if any(each.holds(line) for each in code)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from m269_coach.findings.evidence import Evidence, OwnCode
+from m269_coach.findings.evidence import Evidence, OwnCode, as_code
 from m269_coach.findings.finding import Finding, Kind
 
 
@@ -17,7 +17,7 @@ def known_mistake(function: str, name: str, hint: str, code: Sequence[OwnCode]) 
     >>> known_mistake("f", "no copy", "`rest = xs` copies nothing. Try `xs[:]`.", code).hint
     'Try `xs[:]`.'
     """
-    own = "\n".join(ast.unparse(each.tree) for each in code)
+    own = "\n".join(as_code(each.tree) for each in code)
     sentences = re.findall(r"(?s)(?=\S)(?:`[^`]*`|.)+?(?:[.?!](?=\s)|$)", hint)
     kept = [
         sentence
@@ -55,5 +55,5 @@ def _is_foreign(quote: str, own: str) -> bool:
                 names = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
                 return not names <= {*re.findall(r"\w+", own), *vars(builtins)}
             case [ast.Assign() | ast.AugAssign() | ast.Return(value=ast.expr()) as statement]:
-                return ast.unparse(statement) not in own
+                return as_code(statement) not in own
     return False

@@ -3,11 +3,11 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from m269_coach.findings import pitfalls, stubs
-from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
+from m269_coach.findings.evidence import Evidence, Outcome, OwnCode, as_code
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.returns_none import IN_PLACE, why_none
 from m269_util import CodeLine, Ending
@@ -138,9 +138,8 @@ def _none_that_is_used(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
 
 def _kept_state(evidence: Evidence) -> Finding:
     """Name what the code keeps from one call to the next, if its text shows that."""
-    for owner in evidence.code:
-        for text, topic, line in (*_class_data(owner), *_defaults(owner), *_globals(owner)):
-            return owner.finding(Kind.KEPT_STATE, text, topic, line)
+    for finding in shared_data(evidence.code):
+        return finding
     passed = [(owner, each) for owner in evidence.code for each in _passed_on(owner, evidence)]
     if len(passed) == 1:  # so nothing else can be what is kept
         [(owner, (text, topic, line))] = passed
@@ -149,6 +148,13 @@ def _kept_state(evidence: Evidence) -> Finding:
         f"`{evidence.name}` keeps something from one call to the next, which changes its results."
     )
     return Finding(Kind.KEPT_STATE, text, "something is kept between calls")
+
+
+def shared_data(code: Sequence[OwnCode]) -> Iterator[Finding]:
+    """Yield each piece of data that the code changes, and that outlasts a call or an object."""
+    for owner in code:
+        for text, topic, line in (*_class_data(owner), *_defaults(owner), *_globals(owner)):
+            yield owner.finding(Kind.KEPT_STATE, text, topic, line)
 
 
 def _class_data(owner: OwnCode) -> Iterator[tuple[str, str, int]]:
@@ -227,7 +233,7 @@ def _globals(owner: OwnCode) -> Iterator[tuple[str, str, int]]:
 def _assigned_in(function: ast.AST) -> dict[str, int]:
     """Return each name or attribute that some code assigns, with a line that does so."""
     nodes = [node for node in ast.walk(function) if isinstance(node, ast.Name | ast.Attribute)]
-    return {ast.unparse(node): node.lineno for node in nodes if isinstance(node.ctx, ast.Store)}
+    return {as_code(node): node.lineno for node in nodes if isinstance(node.ctx, ast.Store)}
 
 
 def _changed_in(code: ast.AST) -> dict[str, int]:
@@ -243,5 +249,5 @@ def _changed_in(code: ast.AST) -> dict[str, int]:
                 continue
         while isinstance(value, ast.Subscript):
             value = value.value
-        changed[ast.unparse(value)] = value.lineno
+        changed[as_code(value)] = value.lineno
     return changed

@@ -1,5 +1,6 @@
 """Causes that the results show, whatever the code looks like."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from m269_coach.findings import traits
 from m269_coach.findings.calls import is_guarded
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.stubs import functions_in
 from m269_util import Ending, Observation, was_printed
 
 ABOUT_EVERY_INPUT = {Kind.ALWAYS_NONE, Kind.WRONG_TYPE, Kind.NEVER_RIGHT}
@@ -71,6 +73,8 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
     if len(results) < 3 or not all(each.was_tried for each in evidence.outcomes):
         return
     values = [x for x in evidence.outcomes if not (x.is_side_effect or x.seen.value is None)]
+    if any(each.has_passed and each.case.expected.value is None for each in values):
+        return  # a validator has accepted a result
     kinds = {type(each.seen.value) for each in results if each.seen.has_returned}
     right_kinds = {type(each.case.expected.value) for each in results}
     wrong = f"{name} is wrong for every input that was tried"
@@ -78,7 +82,7 @@ def _for_every_input(evidence: Evidence) -> Iterator[Finding]:
         x.has_passed and x.case.expected.value is None and not x.is_side_effect
         for x in evidence.outcomes
     ):
-        wrong += " and should give a value"
+        wrong = f"Where it should return a value, {wrong}"
     or_stops = (
         "" if all(each.seen.has_returned for each in results) else ", or doesn't return at all"
     )
@@ -151,10 +155,20 @@ def shared_trait(outcomes: Sequence[Outcome], facts: traits.Traits) -> str:
     return "" if is_mostly_wrong else traits.shared(facts, failing, passing)
 
 
-def trait_finding(trait: str) -> Finding:
-    """Return the finding for what `shared_trait` gave."""
-    text = f"On the inputs that were tried, it fails only when {trait}."
-    return Finding(Kind.TRAIT, text, f"it fails only when {trait}")
+def trait_findings(trait: str, evidence: Evidence) -> Iterator[Finding]:
+    """Say what `shared_trait` gave, unless it names only methods in which no change has helped."""
+    methods = [
+        method.name
+        for owner in evidence.code
+        for method in functions_in(owner.tree)
+        if method is not owner.tree
+        and any(method.lineno <= n <= (method.end_lineno or 0) for n in evidence.helping_lines)
+    ]
+    named = {*re.findall(r"`(\w+)`", trait)} if "` is called" in trait else set()
+    leads_away = named and methods and named.isdisjoint(name.strip("_") for name in methods)
+    if trait and not leads_away:
+        text = f"On the inputs that were tried, it fails only when {trait}."
+        yield Finding(Kind.TRAIT, text, f"it fails only when {trait}")
 
 
 def count(outcomes: Sequence[Outcome], cases: str) -> Iterator[Finding]:

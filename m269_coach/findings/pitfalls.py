@@ -5,10 +5,11 @@ unless a change at its line helps, and isn't said at all if a fix leaves its lin
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from m269_coach.findings.evidence import OwnCode
+from m269_coach.findings.evidence import OwnCode, as_code
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.stubs import functions_in
 
@@ -56,6 +57,8 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
             case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(bare) as value, *_]) if bare:
                 text = f"has {_quoted(value)} by itself after `or`, which always counts as true."
                 yield Pitfall(value.lineno, text, "a bare value follows `or`")
+            case ast.BoolOp():
+                yield from _settled_test(node)
             case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in plain:
                 text = f"stores a value as `self.{name}`, which hides the method of that name."
                 yield Pitfall(node.lineno, text, "an attribute hides a method")
@@ -67,7 +70,7 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
 
 def _quoted(node: ast.AST) -> str:
     """Return an expression to quote, or words for one that is too long."""
-    text = ast.unparse(node)
+    text = as_code(node)
     return f"`{text}`" if len(text) <= LONGEST_QUOTE else "a value"
 
 
@@ -109,6 +112,21 @@ def _final_return(block: list[ast.stmt]) -> ast.Return | None:
         case [ast.If(_, body, orelse)] if _final_return(body):
             return _final_return(orelse)
     return None
+
+
+def _settled_test(test: ast.BoolOp) -> Iterator[Pitfall]:
+    """Yield a condition such as `x != 1 or x != 2`, whose value doesn't depend on `x`."""
+    is_or = isinstance(test.op, ast.Or)
+    compared = defaultdict[str, set[object]](set)
+    for part in test.values:
+        match part:
+            case ast.Compare(ast.Name(name), [operator], [ast.Constant(value)]):
+                if isinstance(operator, ast.NotEq if is_or else ast.Eq):
+                    compared[name].add(value)
+    for name in (name for name, values in compared.items() if len(values) > 1):
+        how = "always" if is_or else "never"
+        text = f"has a condition that is {how} true, as `{name}` can't equal two different values."
+        yield Pitfall(test.lineno, text, f"a condition is {how} true")
 
 
 def _shared_item(node: ast.Call | ast.BinOp) -> Iterator[Pitfall]:

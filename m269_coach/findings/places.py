@@ -30,7 +30,8 @@ def where_to_change(
         return f"A small change at {place} is enough to pass {cases}{given}.{kind}"
     return (
         f"Start at {place}: a small change there makes {call} pass{given}, and breaks nothing "
-        f"that passed.{kind} Other cases still fail after it, so more is left to do."
+        f"that passed.{kind} Other cases still fail after it, so more is left to do. If what is "
+        "marked looks right, the change may only make up for a fault elsewhere."
     )
 
 

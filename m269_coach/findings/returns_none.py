@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from m269_coach.findings.evidence import OwnCode
+from m269_coach.findings.evidence import OwnCode, as_code
 from m269_coach.findings.stubs import functions_in
 
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "clear"}
@@ -24,7 +24,7 @@ def why_none(definition: ast.AST, case: str = "") -> tuple[str, int] | None:
     for value in _returned_values(definition):
         match value:
             case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in IN_PLACE:
-                does = f"`{ast.unparse(value)}` changes `{ast.unparse(owner)}` in place"
+                does = f"`{as_code(value)}` changes `{as_code(owner)}` in place"
             case ast.Call(func=ast.Name(id="print")):
                 does = "`print` shows its values"
             case _:
@@ -46,12 +46,14 @@ def may_lack_a_return(code: Sequence[OwnCode], call: str) -> bool:
     functions = {each.name: each for owner in code for each in functions_in(owner.tree)}
     names = [name for name in re.findall(r"\w+", call) if name in functions][-1:]
     for name in names:
+        if any(as_code(each) == "None" for each in _returned_values(functions[name])):
+            return False  # that is the likelier source
         if _can_end_without_a_value(functions[name]):
             return True
         passed_on = [
             each.func for each in _returned_values(functions[name]) if type(each) is ast.Call
         ]
-        called = (ast.unparse(each).rpartition(".")[2] for each in passed_on)
+        called = (as_code(each).rpartition(".")[2] for each in passed_on)
         names += [each for each in called if each in functions and each not in names]
     return False
 
@@ -97,5 +99,5 @@ def _returned_values(function: ast.AST) -> list[ast.expr]:
     names = {value.id for value in returned if isinstance(value, ast.Name)}
     assignments = [node for node in nodes if isinstance(node, ast.Assign)]
     assignments.sort(key=lambda node: node.lineno)
-    last_values = {ast.unparse(node.targets[0]): node.value for node in assignments}
+    last_values = {as_code(node.targets[0]): node.value for node in assignments}
     return [*returned, *(value for name, value in last_values.items() if name in names)]

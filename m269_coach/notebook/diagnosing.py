@@ -13,7 +13,7 @@ from types import FunctionType
 from m269_coach.cases import StoredFunction, game_of, is_growth
 from m269_coach.copying import Reach
 from m269_coach.findings import hints, in_code, in_results, traits
-from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
+from m269_coach.findings.evidence import Evidence, Outcome, OwnCode, as_code
 from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_coach.practice import Practice, PracticeRun
 from m269_util import Report, Row
@@ -92,7 +92,7 @@ def inside(evidence: Evidence, run: PracticeRun, rows: Sequence[Row]) -> list[Fi
         found = [each for each in found if each.kind not in in_results.ABOUT_EVERY_INPUT]
     found += in_code.findings(evidence)
     if in_results.can_be_contrasted(evidence, found):
-        found += _what_they_share(evidence.outcomes, run, failed_rows)
+        found += _what_they_share(evidence, run, failed_rows)
     return in_order(hints.with_mistakes(found, [*_known_mistake(evidence, run)], evidence))
 
 
@@ -109,24 +109,23 @@ def _authors_cause(evidence: Evidence, run: PracticeRun) -> Iterator[Finding]:
 
 
 def _what_they_share(
-    outcomes: Sequence[Outcome], run: PracticeRun, failed_rows: Sequence[Row]
+    evidence: Evidence, run: PracticeRun, failed_rows: Sequence[Row]
 ) -> Iterator[Finding]:
     """Say what sets the failing inputs apart, if the rows and new inputs agree. And count them."""
-    practice = run.practice
+    practice, outcomes = run.practice, evidence.outcomes
     rows = [Outcome("", row.case, row.seen, has_passed=False) for row in failed_rows if row.case]
     every = [*outcomes, *rows, *run.try_cases(practice.new_cases, SECONDS)]
     cases = [replace(x.case, code="") if is_growth(x.case) else x.case for x in every]
     facts = traits.survey(practice.header, practice.setup, cases)
     if len(every) < FEWEST_FOR_A_BOUND:
         facts = [fact for fact in facts if fact[0] != traits.BOUND]
-    if trait := in_results.shared_trait(every, facts):
-        yield in_results.trait_finding(trait)
+    yield from in_results.trait_findings(in_results.shared_trait(every, facts), evidence)
     yield from in_results.count(outcomes, "practice cases")
 
 
 def _known_mistake(evidence: Evidence, run: PracticeRun) -> Iterator[Finding]:
     """Yield any known mistake that fails the cases in just this way, if the code has its sign."""
-    code = re.sub(r'(?s)""".*?"""', "", "\n".join(ast.unparse(each.tree) for each in evidence.code))
+    code = re.sub(r'(?s)""".*?"""', "", "\n".join(as_code(each.tree) for each in evidence.code))
     for hint in run.practice.hints:
         if hint.fingerprint == run.fingerprint and re.search(hint.sign, code):
             yield hints.known_mistake(evidence.name, hint.name, hint.text, evidence.code)

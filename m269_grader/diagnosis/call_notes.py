@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from m269_coach.findings.chance import BY_CHANCE
+from m269_coach.findings.in_code import shared_data
 from m269_coach.findings.returns_none import may_lack_a_return
 from m269_grader.checks.result import CheckResult, Failure
 from m269_grader.diagnosis.causes import failure_above, shadows
@@ -28,11 +29,12 @@ def warnings(scored: Scored, paster: Paster, failure: Failure, seen: Observation
     """Yield what a student should know before they run a call in their own kernel."""
     if seen.is_endless:
         yield ENDLESS
-    if scored.keeps_state:
+    trial = paster.trial
+    if scored.keeps_state or (trial.may_keep_state and any(shared_data(trial.own_code))):
         yield BY_STATE
     if paster.chance.varies:
         yield BY_CHANCE
-    own = "\n".join(statement.text for statement in paster.trial.own)
+    own = "\n".join(statement.text for statement in trial.own)
     makes_sets = re.search(r"\bset\(|\{[^:}]+ for ", own) and "sort" not in own
     if makes_sets and "[" in failure.actual and re.search("['\"]", failure.actual):
         yield SET_ORDER

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from m269_coach.cases import errors_wanted, is_growth
-from m269_coach.findings.calls import as_far_as, simplest_failure, without_guards
+from m269_coach.findings.calls import as_far_as, is_judged_whole, simplest_failure, without_guards
 from m269_coach.findings.evidence import Outcome, with_own_lines
 from m269_grader.checks import hidden_files
 from m269_grader.checks.check import Cases
@@ -28,7 +28,7 @@ from m269_util import SWAPPED, Case, Ending, Observation, Runs
 
 MOST_CANDIDATES = 4  # for one requirement
 FEW_CASES = 4
-NOT_ABOUT_SPEED = "This says nothing against its speed, but these marks need a right result too."
+NEEDS_A_RESULT = "These marks are for speed, but they need a right result too."
 
 
 class Candidate(NamedTuple):
@@ -279,9 +279,11 @@ def _as_pasted(
     if not (failure := examine(alone, [with_own_lines(seen, trial.own_code)]).first_failure):
         return None
     if candidate.earlier:
-        failure = replace(failure, note=f"The last call passes by itself. {failure.note}".strip())
+        alone_it = "passes" if is_judged_whole(candidate.case) else "gives something else"
+        note = f"The last call {alone_it} by itself. {failure.note}"
+        failure = replace(failure, note=note.strip())
     if is_growth(listed) and not seen.is_exhausted:
-        failure = replace(failure, note=f"{failure.note} {NOT_ABOUT_SPEED}".strip())
+        failure = replace(failure, note=f"{failure.note} {NEEDS_A_RESULT}".strip())
     name, case = "" if is_growth(listed) else requirement.name, replace(candidate.case, code=code)
     outcome = Outcome(name, case, seen, False, requirement.is_side_effect)
     outcome = as_far_as(outcome, failure.keys_typed)

@@ -113,7 +113,7 @@ def _own_findings(
     failures = [each.failure for each in confirmed.requirements if each.failure]
     found += [Finding(Kind.WORDING, each.cause, each.cause) for each in failures if each.cause]
     if in_results.can_be_contrasted(evidence, found):
-        found += yield from shared.findings(trial, evidence.outcomes)
+        found += yield from shared.findings(trial, evidence)
     return hints.with_mistakes(found, named, evidence)
 
 
@@ -123,9 +123,10 @@ def _named(
     """Return the finding for a mistake. One that `is_masked` showed only without another fault."""
     trial = scored.best
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
-    if not _fits_the_call(scored, mistake, confirmed):
-        return finding.as_aside()
-    return finding.after("Besides another fault,") if is_masked else finding
+    fits = _fits_the_call(scored, mistake, confirmed)
+    if is_masked:
+        return replace(finding.after("Once another fault is put right,"), is_aside=not fits)
+    return finding if fits else finding.as_aside()
 
 
 def _fits_the_call(scored: Scored, mistake: KnownMistake, confirmed: calls.Confirmed) -> bool:

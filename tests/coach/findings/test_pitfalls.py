@@ -25,6 +25,8 @@ def said(body):
         ("if x.isdigit: x = 1", 2, "tests `isdigit` itself"),
         ("for x in xs:\n    if x: return 1\n    else: return 2", 4, "the loop of line 2"),
         ("if x == 'a' or 'b': x = 1", 2, "`'b'` by itself after `or`"),
+        ("if x != '1' or x != '2': x = 1", 2, "always true, as `x` can't equal two"),
+        ("if xs and x == 1 and x == 2: x = 1", 2, "never true"),
         ("xs = [[0] * 3] * x", 2, "repeats one `[0] * 3`"),
         ("xs = dict.fromkeys(xs, [])", 2, "repeats one `[]`"),
     ],
@@ -44,6 +46,7 @@ def test_a_line_that_cant_work_is_named(body, line, words):
         "for x in xs:\n    if x: return 1",
         "for x in xs:\n    if x: continue\n    return x",
         "x = x or 'b'",
+        "x = x != 1 and x != 2, x == 1 or x == 2, x != 1 or xs != 2, x == 1 and x == 1.0",
         "xs = [0] * x, dict.fromkeys(xs, 0)",
     ],
 )

@@ -62,6 +62,7 @@ def test_in_a_class_only_the_method_that_ends_the_case_is_blamed(case, sentence)
         ("return helper(a)", True),
         ("b = helper(a)\nreturn b", True),
         ("return None", False),
+        ("for b in a: return None", False),
         ("return a.winner", False),
         ("b = a.reverse()\nreturn b", False),
         ("helper(a)\nreturn a", False),

@@ -140,6 +140,8 @@ def test_no_odd_code_stops_the_run(tiny_course):
     bodies = [
         "return f\"{'\xa0' if d else 2}\"",
         "if d: pass\n" + "    elif p: pass\n" * 300,
+        "if d: return 1\n" + "    elif p: return 2\n" * 900,
+        "f\"{'\xa0'}\" + 'x'\n    return d.append(f\"{'\xa0'}\")",
         "return 0x" + "f" * 5000,
         "return " + "-" * 7000 + "1",
         "return '\0'",

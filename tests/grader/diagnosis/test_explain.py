@@ -185,6 +185,24 @@ FAULTS = {
     "fifty": Fault(
         GAME, "play_interactive", ["while True:", "for _ in range(50):"], "play_interactive"
     ),
+    "quick_by_a_fault": Fault(
+        INDEX,
+        "Index",
+        [
+            *[".add(code)", ".update(code)", COUNT, "return len(self.matching(col, pos))"],
+            *["raise ValueError", "raise KeyError", "in_order(list(", "tuple(list("],
+        ],
+        "Index",
+    ),
+    "shares_and_crashes": Fault(
+        INDEX,
+        "Index",
+        [
+            *[GROUPS, "", "    def __init__", "    groups = {}\n\n    def __init__"],
+            *[COUNT, "return -1", "return in_order(", "return str(", "ValueError(", "KeyError("],
+        ],
+        "keeps",
+    ),
     "used_none": Fault(
         "mastermind_solver",
         "reply",
@@ -257,7 +275,7 @@ def test_the_notebook_and_the_page_say_the_same_true_thing(told, key):
 
 
 def test_a_mistake_that_another_fault_hides_is_not_said_to_show_yet(told):
-    said = "Besides another fault, next_placement behaves like a known mistake"
+    said = "Once another fault is put right, next_placement behaves like a known mistake"
     assert said in words(page(told, "masked"))
 
 
@@ -281,6 +299,19 @@ def test_a_first_step_has_lines_but_no_mended_code(told):
     row = findings(told)["several", "play_batch"]
     assert (row["lines"], row["mended"]) == ("7", "")
     assert "more is left to do" in words(page(told, "several"))
+
+
+def test_a_first_step_loses_no_marks_that_were_earned(told):
+    text = words(page(told, "quick_by_a_fault", INDEX))
+    assert "✓ count takes constant time" in text
+    assert not re.search(r"Start at [^:]* in add\b", text)  # a right `add` makes `count` slow
+
+
+def test_a_cross_is_explained_and_cases_that_pass_get_none(told):
+    text = words(page(told, "none"))
+    assert "A cross means only that one of them fails" in text
+    assert re.search(r"\? [^✗✓]* These cases can't tell yet", text)
+    assert not re.search(r"✗ [^✗✓?]* These cases can't tell yet", text)
 
 
 def test_slow_code_gets_its_hint_and_loses_only_the_marks_for_speed(told):
