@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, product
 from math import inf
 from time import monotonic, process_time
 
@@ -126,12 +126,12 @@ class Search:
         found = FirstSteps(self.screener, roots, is_late).find(self.kept)
         if found[0].texts or is_late() or not self.screener.screen_other_faults(roots[0]):
             return found
-        closer = Search(self.screener, is_late).single_edits_that_help(roots[0])
+        closer = Search(self.screener, is_late).single_edits_that_help(roots)
         return FirstSteps(self.screener, roots, is_late).find(closer)
 
-    def single_edits_that_help(self, root: Version) -> list[Version]:
+    def single_edits_that_help(self, roots: list[Version]) -> list[Version]:
         """Return the versions that come closer, or pass the screen, with one likely edit."""
-        for tier in (LIKELY, POSSIBLE):
+        for tier, root in product((LIKELY, POSSIBLE), roots):
             passing = [*self._try_edits(root, tier)]
             self.kept += passing
         return self.kept

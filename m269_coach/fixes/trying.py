@@ -226,12 +226,19 @@ class Screener:
         return bool(failed)
 
     def screen_other_faults(self, root: Version) -> bool:
-        """Screen instead for the failures of other requirements, and tell whether there are any."""
+        """Screen instead for other failures, and tell whether there are any.
+
+        Those of other requirements come first, and then the last that each requirement has.
+        """
         failing = {id(self.cases[n]) for n in self.screen if n in root.failing}
-        numbers = {id(self.cases[n]): n for n in self.listed}
+        numbers = {id(self.cases[n]): n for n in self.listed if n not in self.screen}
         others: list[int] = []
-        for group in (each for each in self.task.cases if failing.isdisjoint(map(id, each))):
-            others += self.failures(root, sorted(numbers[id(case)] for case in group)[:SIZED], 2)
+        for group in sorted(
+            self.task.cases, key=lambda each: not failing.isdisjoint(map(id, each))
+        ):
+            left = sorted(numbers[id(case)] for case in group if id(case) in numbers)[:SIZED]
+            is_new = failing.isdisjoint(map(id, group))
+            others += self.failures(root, left, 2) if is_new else self.failures(root, left[::-1])
         if others:
             self.screen = [*others[:FAILING], *(n for n in self.screen if n not in root.failing)]
         return bool(others)

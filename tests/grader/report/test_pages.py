@@ -37,7 +37,7 @@ def test_an_unknown_mistake_gets_only_what_was_seen(tiny_class):
 
 @pytest.mark.slow
 def test_a_constant_is_told_why_passing_cases_earn_nothing(real_class):
-    assert "even code that does nothing useful" in words(page(real_class, "constant"))
+    assert "without doing the whole task" in words(page(real_class, "constant"))
     assert marks(real_class)["constant"]["test_next_placement"] == "0"
 
 

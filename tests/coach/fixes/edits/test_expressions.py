@@ -84,6 +84,7 @@ CALLS = {
 }
 # On a line that raised an error, every edit is a tier likelier.
 CRASHES = {
+    "a rounded result": ("return «round(a, 2)→a»", "0.125, 0", LIKELY),
     "round brackets for an index": ("return a«(b)→[b]»", "[5], 0", LIKELY),
     "square brackets for a call": ("return a«[b]→(b)»", "abs, -1", LIKELY),
     "two arguments for a pair": ("a.append(«b, b→(b, b)»); return a", "[], 1", LIKELY),

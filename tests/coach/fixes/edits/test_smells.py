@@ -18,6 +18,8 @@ from m269_coach.fixes.edits.smells import smells
         ("return a + b + b", 1),
         ("b = 1; return a", 1),
         ("b = []; b.append(a); return a", 1),
+        ("b = {}; b[a] = 1; return a", 1),
+        ("raise KeyError(int(a))", 1),
         ("return b", 2),
     ],
 )
