@@ -62,6 +62,9 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
             case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in plain:
                 text = f"stores a value as `self.{name}`, which hides the method of that name."
                 yield Pitfall(node.lineno, text, "an attribute hides a method")
+            case ast.Assign([first, second, *_], value) if isinstance(value, COLLECTIONS):
+                text = f"makes just one collection, which {_quoted(first)} and {_quoted(second)} share."
+                yield Pitfall(node.lineno, text, "two names share one collection")
             case ast.Call() | ast.BinOp():
                 yield from _shared_item(node)
         if isinstance(node, ast.If | ast.While | ast.IfExp):

@@ -27,7 +27,7 @@ def smells(text: str, outside: Collection[str]) -> int:
     undefined = {name.id for name in reads}.difference(
         variables, _names_bound_by_headers(nodes), vars(builtins), outside
     )
-    unused = variables - _names_used(nodes)
+    unused = variables - _names_used(nodes) - {"_"}
     pointless = sum(map(_has_no_effect, bare_values)) + sum(map(_is_pointless, nodes))
     return pointless + len(undefined) + len(unused)
 

@@ -54,6 +54,7 @@ def _statement_variants(code: Definition, node: ast.stmt, results: Sequence[str]
             yield from _guarded_by_membership(code, node)
         case ast.Assign():
             yield from _assignment_variants(code, node, node.targets[0])
+            yield from _unshared(code, node)
             yield from _guarded_by_membership(code, node)
         case ast.AugAssign():
             yield from _assignment_variants(code, node, node.target)
@@ -166,6 +167,17 @@ def _assignment_variants(
         yield POSSIBLE, f"{target}[:] = {value}"
         if isinstance(node.value, ast.Subscript):
             yield POSSIBLE, f"{target}, {value} = {value}, {target}"
+
+
+def _unshared(code: Definition, node: ast.Assign) -> Variants:
+    """Yield `a = b = []` or `rows = [[0]] * n`, with a collection of its own for each."""
+    targets = [*map(code.text_of, node.targets)]
+    match node.value:
+        case ast.List() | ast.Dict() | ast.Call() if targets[1:]:
+            values = [code.text_of(node.value)] * len(targets)
+            yield LIKELY, f"{', '.join(targets)} = {', '.join(values)}"
+        case ast.BinOp(ast.List([ast.List() | ast.Dict() | ast.BinOp() as item]), ast.Mult(), n):
+            yield LIKELY, f"{targets[0]} = [{code.text_of(item)} for _ in range({code.text_of(n)})]"
 
 
 def _guarded_by_membership(code: Definition, node: ast.stmt) -> Variants:

@@ -9,6 +9,7 @@ from m269_coach.fixes.edits.smells import smells
     ("body", "count"),
     [
         ("return a", 0),
+        ("return [[] for _ in a]", 0),
         ("'Doc.'; print(a); yield a", 0),
         ("import math as m; return m.sqrt(a) + helper(a) + f(a)", 0),
         ("try: return a\n    except ValueError as error: return error", 0),

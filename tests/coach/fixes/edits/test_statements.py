@@ -24,6 +24,8 @@ CHANGED = {
     "=+ for +=": ("a «=+→+= »1\nreturn a", "5", LIKELY),
     "an assignment in reverse": ("b = 0\n«a = b→b = a»\nreturn b", "5", POSSIBLE),
     "a new list for a change in place": ("b = a\nb«→[:]» = [1]\nreturn a", "[]", POSSIBLE),
+    "one list with two names": ("«a = b = []→a, b = [], []»\nreturn a, b", "0", LIKELY),
+    "one row repeated": ("a = «[[0]] * a→[[0] for _ in range(a)]»\nreturn a", "2", LIKELY),
     "half a swap": ("«a[0] = a[1]→a[0], a[1] = a[1], a[0]»\nreturn a", "[1, 2]", POSSIBLE),
     "if for while": ("«if→while» a > 9:\n    a //= 10\nreturn a", "123", LIKELY),
     "elif for else": ("if a > 0:\n    return 1\n«elif a < 0→else»:\n    return 2", "0", LIKELY),
