@@ -63,7 +63,8 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
                 text = f"stores a value as `self.{name}`, which hides the method of that name."
                 yield Pitfall(node.lineno, text, "an attribute hides a method")
             case ast.Assign([first, second, *_], value) if isinstance(value, COLLECTIONS):
-                text = f"makes just one collection, which {_quoted(first)} and {_quoted(second)} share."
+                both = f"{_quoted(first)} and {_quoted(second)}"
+                text = f"makes just one collection, which {both} share."
                 yield Pitfall(node.lineno, text, "two names share one collection")
             case ast.Call() | ast.BinOp():
                 yield from _shared_item(node)

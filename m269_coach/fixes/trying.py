@@ -92,6 +92,7 @@ class Screener:
         self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
         self.screen: list[int] = []
         self.benches: dict[Sequence[Snippet], Bench] = {}
+        self._too_heavy: dict[int, bool] = {}
         self._answers: dict[tuple[int, ...], Definition] = {}
 
     @property
@@ -191,17 +192,29 @@ class Screener:
         bench, failed, passed = self.load(version), list[int](), 0
         assert bench
         stop, overruns = bench.work + 2 * MOST_STEPS, 0
-        for number in numbers:
+        for number in (each for each in numbers if not self._too_heavy.get(each)):
             limit = MOST_STEPS // 10 if passed else 5000
             if passed >= TRUSTED and not failed:
                 limit = MOST_STEPS
             result = self._run(bench, version, number, 0 if overruns else limit)
+            if result.summary == OVERRUN and limit == MOST_STEPS and self._is_too_heavy(number):
+                del version.results[number]
+                continue
             overruns += result.summary == OVERRUN
             passed += result.closeness == PASSED
             failed += [number] if result.closeness < PASSED else []
             if bench.work > stop or len(failed) >= most:
                 break
         return failed
+
+    def _is_too_heavy(self, number: int) -> bool:
+        """Tell whether even the model answer overruns on a case, so that it is skipped."""
+        if (answer := self.task.answer) and number not in self._too_heavy:
+            task = self.task
+            bench = Bench(self.caller, task.function, task.setup, answer.snippets, uses=task.uses)
+            bench.load(answer.at, answer.text)
+            self._too_heavy[number] = bench.run(self.cases[number], MOST_STEPS).summary == OVERRUN
+        return self._too_heavy.get(number, False)
 
     def lines_run(self, version: Version, numbers: Sequence[int]) -> set[str]:
         """Return the text of each line of a version that runs on these cases."""

@@ -91,7 +91,9 @@ def fixes_and_work(task):
     caller = Caller({})
     with caller.limited(lambda: False, scripted=True):
         screener = Screener(task, caller)
-        return [found for found in Search(screener).run() if found.is_whole], screener.work
+        return [
+            found for found in Search(screener, lambda: False).run() if found.is_whole
+        ], screener.work
 
 
 @pytest.mark.parametrize("kind", SLIPS)
@@ -302,3 +304,10 @@ def test_a_class_is_fixed_in_the_method_that_is_wrong(sample):
     start, answer = start_of(code, name), start_of(walks.classes(name)[0][1], name)
     best = search(Task(name, "", walk_cases(name), [start], answer))[0].texts[-1]
     assert methods_at(start.typed, places(start.typed, best)) == [facts["methods"]]
+
+
+def test_a_case_too_heavy_for_the_model_answer_stops_no_fix():
+    right = "def f(n):\n    total = 0\n    for i in range(n):\n        total += i\n    return total"
+    cases = cases_from(right, [*(f"f({n})" for n in range(30)), "f(1_000_000)"])
+    best = search(task_for(right.replace("= 0", "= 1"), cases, answer=right))[0]
+    assert best.is_whole and best.texts[-1] == right
