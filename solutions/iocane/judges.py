@@ -38,9 +38,14 @@ def ending(game: dict[str, Any]) -> list[Any]:
 
 
 def same_ending(actual: list[Any], expected: list[Any]) -> bool:
-    """Tell whether a game ended when it should. A recursive one may run out of stack, if late."""
+    """Tell whether a game ended when it should.
+
+    In the longest game, a right one that is recursive runs out of stack, and may catch that error.
+    So an end after hundreds of rounds passes, unless it looks like a limit that somebody chose.
+    """
     *keys, has_returned = actual
-    return actual == expected or (len(expected) > 1000 and len(keys) > 300 and not has_returned)
+    is_chosen = has_returned and len(keys) % 100 in (99, 0, 1)
+    return actual == expected or (len(expected) > 1000 and len(keys) > 300 and not is_chosen)
 
 
 def pair(result: Any) -> Any:

@@ -127,7 +127,8 @@ def choosing(name: str, found: Choice) -> str:
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
 LARGEST = (GROUPS[3, 0], GROUPS[3, 0])  # the most that one guess can leave
-OPENING = (CODES, CODES)  # by symmetry every guess is best, and leaves that many
+# Its best guess leaves the most, 22. With all 360 codes, a slow but right answer would be stopped.
+HARDEST_GROUP = (GROUPS[2, 0], GROUPS[2, 0])
 # In each of these, a guess with slightly less entropy would win a tie with the best.
 CLOSE = [choice(seed, size, 4) for seed, size in [(31, 10), (50, 18), (78, 18), (14, 22)]]
 CLOSEST = (sorted(sample(221, 36)), sorted(sample(221, 36)))  # by under 0.0001 bits
@@ -148,9 +149,8 @@ KNUTH_GUESS = [
         "the largest group is as small as it can be",
         [
             Case(choosing("knuth_guess", each), also=tied)
-            for each, tied in ties([*SMALL, LARGEST, *LARGE])
-        ]
-        + [Case(choosing("knuth_guess", OPENING), also=CODES, visible=True)],
+            for each, tied in ties([*SMALL, LARGEST, HARDEST_GROUP, *LARGE])
+        ],
         weight=3,
         seconds=10,
     ),

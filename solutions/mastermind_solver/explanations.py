@@ -14,7 +14,7 @@ def in_a_tie(yours: Code, best: Code, codes: list[Code]) -> str:
     """Say which rule for ties gives the best guess."""
     start = f"{''.join(yours)} and {''.join(best)} are equally good, so the rule for ties decides"
     if best in codes and yours not in codes:
-        return f"{start}: only {''.join(best)} is a candidate."
+        return f"{start}: of the two, only {''.join(best)} is a candidate."
     return f"{start}: {''.join(best)} comes first."
 
 
@@ -35,4 +35,6 @@ def by_entropy(yours: Any, best: Code, codes: list[Code], guesses: list[Code]) -
     less, more = (entropy(sizes_after(guess, codes)) for guess in (yours, best))
     if more - less < 1e-9:
         return in_a_tie(yours, best, codes)
-    return f"Your guess tells {less:.3f} bits on average; {''.join(best)} tells {more:.3f}."
+    places = next(n for n in range(3, 11) if round(less, n) != round(more, n))
+    yours_tells = f"Your guess tells {less:.{places}f} bits on average"
+    return f"{yours_tells}; {''.join(best)} tells {more:.{places}f}."

@@ -149,7 +149,7 @@ MASTERMIND_SOLVER = {
         "if len(candidates) < 3: return candidates[-1]\n    ranked = []",
     ),
     "best_starts_at_15": ("knuth_guess", "ranked = []", "ranked = [(15, False, ())]"),
-    "best_starts_at_50": ("knuth_guess", "ranked = []", "ranked = [(50, False, ())]"),
+    "best_starts_at_20": ("knuth_guess", "ranked = []", "ranked = [(20, False, ())]"),
     "rounds_to_2_places": ("entropy_guess", "bits, 9", "bits, 2"),
     "rounds_to_3_places": ("entropy_guess", "bits, 9", "bits, 3"),
     "rounds_to_4_places": ("entropy_guess", "bits, 9", "bits, 4"),

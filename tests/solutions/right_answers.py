@@ -30,17 +30,24 @@ def filtering(body):
 
 MATCHES = "(c for c in candidates if colours(guess, c) == col and positions(guess, c) == pos)"
 
+RECURSIVE = (
+    game()
+    .replace("    while True:", "    def play(p, lost, won):")
+    .replace("p = (p + g)[-pattern_length:]", "play((p + g)[-pattern_length:], lost, won)")
+    + "    play(p, lost, won)"
+)
+
 IOCANE = {
     "calls_the_game": {"play_interactive": game() + "\nplay_interactive()"},
     "calls_the_game_in_a_cell": {"after": ["play_interactive(3)"]},
     "main_guard": {
         "play_interactive": game() + "\nif __name__ == '__main__':\n    play_interactive()"
     },
-    "a_call_for_each_round": {
-        "play_interactive": game()
-        .replace("    while True:", "    def play(p, lost, won):")
-        .replace("p = (p + g)[-pattern_length:]", "play((p + g)[-pattern_length:], lost, won)")
-        + "    play(p, lost, won)"
+    "a_call_for_each_round": {"play_interactive": RECURSIVE},
+    "a_call_for_each_round_and_a_catch": {
+        "play_interactive": RECURSIVE.replace(
+            "g = input('? ')", "try: g = input('? ')\n        except Exception: return"
+        )
     },
     "print_then_input": {"play_interactive": game(ask="print('Cup 1 or 2?') or input()")},
     "strips_input": {"play_interactive": game(ask="input('Cup: ').strip().lower()")},
@@ -209,5 +216,17 @@ MASTERMIND = {
     },
     "empties_the_global_first": {
         "filter_candidates": "candidates = []\n" + filtering(f"return sorted{MATCHES}")
+    },
+}
+
+MASTERMIND_SOLVER = {
+    "counts_each_group_anew": {
+        "knuth_guess": """
+def knuth_guess(candidates, guesses):
+    def largest(guess):
+        replies = [reply(guess, code) for code in candidates]
+        return max(len([x for x in candidates if reply(guess, x) == r]) for r in replies)
+    return min((largest(guess), guess not in candidates, guess) for guess in guesses)[2]
+"""
     },
 }
