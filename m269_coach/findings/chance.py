@@ -5,11 +5,13 @@ import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from m269_coach.findings.evidence import as_code
+
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SEEDING = "import random\nrandom.seed(0)"
 GENERATORS = {"Random", "RandomState", "default_rng"}
 DRAWS = {*random.__all__, "rand", "randn", "permutation"} - {"Random", "SystemRandom", "seed"}
-UNSEEDABLE = {"SystemRandom", "secrets", "urandom", "uuid4"}
+UNSEEDABLE = {"SystemRandom", "urandom", "uuid4", "randbelow", "randbits", "token_hex"}
 
 
 class Chance(NamedTuple):
@@ -39,7 +41,8 @@ def chance_in(code: Iterable[ast.AST], *, has_random: bool) -> Chance:
         seeded = {_last_name(call.func) for call in calls if call.args or call.keywords}
         bare = {_last_name(call.func) for call in calls if not (call.args or call.keywords)}
         has_no_seed |= bool(bare & {*GENERATORS, "seed"} and has_random)
-        has_no_seed |= not UNSEEDABLE.isdisjoint(map(_last_name, nodes))
+        has_no_seed |= not UNSEEDABLE.isdisjoint(seeded | bare)
+        has_no_seed |= any(as_code(call.func) == "secrets.choice" for call in calls)
         if has_random and "seed" not in seeded:
             variables = _variables(nodes)
             needs_seed |= any(_is_a_modules_draw(call.func, variables) for call in calls)
@@ -65,5 +68,5 @@ def _is_a_modules_draw(function: ast.expr, variables: set[str]) -> bool:
     owner = function
     while isinstance(owner, ast.Attribute):
         owner = owner.value
-    is_global = isinstance(owner, ast.Name) and owner.id not in variables | UNSEEDABLE
+    is_global = isinstance(owner, ast.Name) and owner.id not in {*variables, "secrets"}
     return is_global and _last_name(function) in DRAWS

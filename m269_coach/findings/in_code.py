@@ -130,7 +130,7 @@ def _returned_none(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
 def _none_that_is_used(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
     """Say so if the shown call's own code raises the error, by using a result that is None."""
     seen = shown.seen
-    is_about_none = re.match(r"(Type|Attribute)Error: .*NoneType", seen.error)
+    is_about_none = re.match(r"(Type|Attribute)Error: .*NoneType(?!.*not callable)", seen.error)
     if seen.ending is Ending.RAISED and is_about_none and evidence.definition and not seen.lines:
         text = f"`{evidence.name}` gives None where the call needs a value, and so the call stops."
         yield Finding(Kind.ERROR, text, "it gives None in place of a value")

@@ -110,12 +110,9 @@ def _single_pass(loop: ast.For | ast.While) -> Iterator[Pitfall]:
 
 def _final_return(block: list[ast.stmt]) -> ast.Return | None:
     """Return the last `return` of a block, if every way through it ends in one."""
-    match block[-1:]:
-        case [ast.Return() as statement]:
-            return statement
-        case [ast.If(_, body, orelse)] if _final_return(body):
-            return _final_return(orelse)
-    return None
+    while block and isinstance(last := block[-1], ast.If) and _final_return(last.body):
+        block = last.orelse  # no recursion here, as a long chain of `elif` would be too deep
+    return block[-1] if block and isinstance(block[-1], ast.Return) else None
 
 
 def _settled_test(test: ast.BoolOp) -> Iterator[Pitfall]:

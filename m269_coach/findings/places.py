@@ -44,6 +44,6 @@ def _kind_of_change(before: str, after: str) -> str:
     """Return a sentence, after a space, if a marked line may only be where other code goes."""
     old, new = ([line.strip() for line in text.split("\n")] for text in (before, after))
     if len(new) > len(old):
-        return " The change that we found adds a line."
+        return " The change that we found adds code."
     is_moved = old != new and sorted(old) == sorted(new)
-    return " The change that we found moves a line." if is_moved else ""
+    return " The change that we found moves code." if is_moved else ""

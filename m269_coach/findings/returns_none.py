@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from m269_coach.findings.evidence import OwnCode, as_code
 from m269_coach.findings.stubs import functions_in
@@ -61,7 +62,9 @@ def may_lack_a_return(code: Sequence[OwnCode], call: str) -> bool:
 def _can_end_without_a_value(function: ast.FunctionDef) -> bool:
     """Tell whether a function has a bare `return`, or can run off its end."""
     is_bare = any(isinstance(node, ast.Return) and not node.value for node in ast.walk(function))
-    return is_bare or _can_finish(function.body)
+    with suppress(RecursionError):  # each `elif` is one level deeper
+        return is_bare or _can_finish(function.body)
+    return False
 
 
 def _can_finish(block: list[ast.stmt]) -> bool:

@@ -22,7 +22,7 @@ Traits = Sequence[tuple[int, str, Sequence[int]]]  # a rank, words, and the case
 # The ranks of traits, from the most telling to the least.
 EDGE, PLAIN, BOUND, CHANCY = range(4)
 # A fact is told only if so many of its cases fail. Any few cases share some value by chance.
-SHARES = {EDGE: 0, PLAIN: 0.3, BOUND: 0.3, CHANCY: 0.9}
+SHARES = {EDGE: 0, PLAIN: 0.3, BOUND: 0.75, CHANCY: 0.9}
 BOUNDS = (2, 3, 4, 5, 10, 100)
 # Only a parameter with such a name is compared with a collection's length, or with its items.
 A_LENGTH, A_VALUE = re.compile("length|size|longest|`[kn]`"), re.compile("target|value|item|key")

@@ -13,7 +13,7 @@ from m269_grader.diagnosis.explain import explain, explain_at_once, needs_experi
 from m269_grader.pipeline.outputs import write_outputs
 from m269_grader.sandbox.runner import Experiment, Runner
 from m269_grader.scoring.after_fix import marks_after_fix, may_need_a_fix
-from m269_grader.scoring.follow_through import Edit
+from m269_grader.scoring.follow_through import Edit, blaming_only_faults
 from m269_grader.scoring.running import Restored, SubmissionRun, run_submission
 from m269_grader.scoring.scheme import Scheme
 from m269_grader.scoring.score import Scorer, UnfairTests, find_unfair_tests
@@ -73,10 +73,10 @@ def _results(scorer: Scorer, visible: SubmissionRun) -> Experiment[dict[str, Che
 
     A helper's fix may help its callers.
     """
-    scheme, results, fixes = scorer.run.scheme, {}, dict[str, Edit]()
+    scheme, results, fixes = scorer.run.scheme, dict[str, CheckResult](), dict[str, Edit]()
     explains, suspects = scheme.explains or may_need_a_fix(scorer), scorer.shared_helpers()
     for name in scorer.order():
-        scored = yield from scorer.score(name, fixes)
+        scored = blaming_only_faults((yield from scorer.score(name, fixes)), results)
         if not (explains and needs_experiments(scored)):
             results[name] = explain_at_once(scored, scorer.submission, visible)
             continue

@@ -70,6 +70,13 @@ def follow_through(
     return replace(scored, result=result)
 
 
+def blaming_only_faults(scored: Scored, earlier: Mapping[str, CheckResult]) -> Scored:
+    """Leave out of the helpers that a result names any that failed only through another."""
+    followed = scored.result.followed
+    at_fault = [name for name in followed if not (name in earlier and earlier[name].right)]
+    return replace(scored, result=replace(scored.result, followed=at_fault or followed))
+
+
 def _with_right_helpers(
     scored: Scored, faulty: set[str], fixes: Mapping[str, Edit]
 ) -> Experiment[Scored]:

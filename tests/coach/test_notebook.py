@@ -285,6 +285,6 @@ def test_an_author_explains_a_failure_in_the_exercises_own_terms(built):
         name=name,
     )
     assert "Your guess can leave 2 codes; OBGR leaves at most 1." in worst.text
-    assert "the rule for ties decides: only OBYG is a candidate" in tie.text
+    assert "the rule for ties decides: of the two, only OBYG is a candidate" in tie.text
     assert re.search(r"Your guess tells 0\.918 bits on average; OBGR tells 1\.585", bits.text)
     assert "knuth_guess([('O', 'B', 'Y', 'G')], CODES)" in tie.text

@@ -21,6 +21,7 @@ STEADY, SHARED, OWN = Chance(False, False), Chance(True, True), Chance(False, Tr
         ("return secrets.choice(a)", OWN),
         ("return SystemRandom().choice(a)", OWN),
         ("dice = Random(a); return dice.choice('12')", STEADY),
+        ("secrets = a; return secrets.pop()", STEADY),
         ("return a.dice.choice('12')", STEADY),
         ("random.seed(a); return random.choice('12')", STEADY),
         ("'''Never Random(), nor random.choice(a).'''; return a", STEADY),

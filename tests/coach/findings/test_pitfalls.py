@@ -73,3 +73,7 @@ def test_it_is_the_cause_only_if_a_change_at_its_line_helps(lines, is_fixed, sta
     code = [function("x + 1\nreturn x")]
     evidence = Evidence("f", code, [], helping_lines=lines, is_fixed=is_fixed)
     assert [each.text[:4] for each in in_code.findings(evidence)] == starts
+
+
+def test_a_chain_of_elif_deeper_than_the_stack_is_no_error():
+    assert said("for x in xs:\n    if x: return 1\n" + "    elif x: return 2\n" * 1100) == []

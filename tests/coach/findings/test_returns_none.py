@@ -85,3 +85,8 @@ def test_in_a_class_only_the_last_method_called_is_suspected():
     code = [OwnCode("Box", "class Box:\n    def put(self): pass\n    def get(self): return self.x")]
     assert may_lack_a_return(code, "b = Box(); b.get(); b.put()")
     assert not may_lack_a_return(code, "b = Box(); b.put(); b.get()")
+
+
+def test_a_chain_of_elif_deeper_than_the_stack_is_no_error():
+    chain = "        if a: return 1\n" + "        elif a: return 2\n" * 1100
+    assert not may_lack_a_return([OwnCode("f", f"def f(a):\n    with a:\n{chain}")], "f(0)")

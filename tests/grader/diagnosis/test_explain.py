@@ -203,6 +203,9 @@ FAULTS = {
         ],
         "keeps",
     ),
+    "two_away": Fault(
+        "iocane_rematch", "fallback_placement", ["ones < twos", "ones > twos"], "fallback_placement"
+    ),
     "used_none": Fault(
         "mastermind_solver",
         "reply",
@@ -312,6 +315,13 @@ def test_a_cross_is_explained_and_cases_that_pass_get_none(told):
     assert "A cross means only that one of them fails" in text
     assert re.search(r"\? [^✗✓]* These cases can't tell yet", text)
     assert not re.search(r"✗ [^✗✓?]* These cases can't tell yet", text)
+
+
+def test_a_helper_that_failed_only_through_another_is_not_named(told):
+    text = words(page(told, "two_away", "iocane_rematch"))
+    assert (
+        "tournament marked with a right fallback_placement" in text and "and win_rate" not in text
+    )
 
 
 def test_slow_code_gets_its_hint_and_loses_only_the_marks_for_speed(told):
