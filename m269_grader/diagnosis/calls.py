@@ -28,7 +28,7 @@ from m269_util import SWAPPED, Case, Ending, Observation, Runs
 
 MOST_CANDIDATES = 4  # for one requirement
 FEW_CASES = 4
-NEEDS_A_RESULT = "These marks are for speed, but they need a right result too."
+NEEDS_A_RESULT = "These marks are for speed, which can't be judged yet. Put this call right first."
 
 
 class Candidate(NamedTuple):

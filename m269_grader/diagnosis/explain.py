@@ -109,6 +109,10 @@ def _own_findings(
         evidence = replace(evidence, shown=simplest_failure(evidence.failed))
     with limited_judge() as caller:
         found: list[Finding] = caller.call(lambda: [*in_results.findings(evidence)]).value or []
+    found = [  # a row of the notebook's table may pass
+        each.after("In the hidden cases,") if each.kind in in_results.ABOUT_EVERY_INPUT else each
+        for each in found
+    ]
     found += in_code.findings(evidence)
     failures = [each.failure for each in confirmed.requirements if each.failure]
     found += [Finding(Kind.WORDING, each.cause, each.cause) for each in failures if each.cause]
