@@ -47,13 +47,12 @@ def may_lack_a_return(code: Sequence[OwnCode], call: str) -> bool:
     functions = {each.name: each for owner in code for each in functions_in(owner.tree)}
     names = [name for name in re.findall(r"\w+", call) if name in functions][-1:]
     for name in names:
-        if any(as_code(each) == "None" for each in _returned_values(functions[name])):
+        returned = _returned_values(functions[name])
+        if any(as_code(each) == "None" for each in returned):
             return False  # that is the likelier source
         if _can_end_without_a_value(functions[name]):
             return True
-        passed_on = [
-            each.func for each in _returned_values(functions[name]) if type(each) is ast.Call
-        ]
+        passed_on = [each.func for each in returned if isinstance(each, ast.Call)]
         called = (as_code(each).rpartition(".")[2] for each in passed_on)
         names += [each for each in called if each in functions and each not in names]
     return False

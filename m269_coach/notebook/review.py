@@ -145,6 +145,7 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
         needless |= {NO_RETURN, PRINTED}
     if Kind.LEFTOVER_RAISE in kinds:
         needless.add(LEFTOVER)
+    varies = failures.chance_of(evidence.code, run).varies
     for row in (each for each in report.rows if each.failure):
         if Kind.WRONG_HELPER not in kinds:
             failures.explain(row, run, evidence)
@@ -153,7 +154,7 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
             row.notes.remove(NO_RETURN)
         if evidence.keeps_state:
             row.notes.append(BY_STATE)
-        if failures.chance_of(evidence.code, run).varies:
+        if varies:
             row.notes.append(BY_CHANCE)
 
 

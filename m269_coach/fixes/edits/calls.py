@@ -42,7 +42,8 @@ def call_variants(code: Definition, node: ast.Call) -> Variants:
     arguments = call.arguments
     for dropped in range(len(arguments)):
         yield POSSIBLE, call.with_arguments(*arguments[:dropped], *arguments[dropped + 1 :])
-    if len(call.positional) == 1 or (call.positional and call.function == "round"):  # undone
+    if len(call.positional) == 1 or (call.positional and call.function == "round"):
+        # The first argument alone, with no call around it.
         yield (LIKELY if isinstance(node.func, ast.Name) else UNLIKELY), call.positional[0]
     yield from _with_optional_argument(call)
     if call.function == "range" and call.positional:
