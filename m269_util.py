@@ -51,7 +51,7 @@ import types
 import typing
 from collections import UserString
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -1214,6 +1214,7 @@ def _copy(value: Any) -> Any:
 # 5. Calling code that may loop, print without end, exit or wait for the keyboard.
 
 MOST_LINES = 8  # that are kept of an error's traceback
+CALLS_PER_KEY = 3  # of extra room on the stack, for a program that asks again by calling itself
 
 
 class Caller:
@@ -1284,7 +1285,8 @@ class Caller:
     def call(self, work: Callable[[], Any], keys: Sequence[str] = ()) -> Observation:
         """Within `limited`, run `work()`, and type `keys` at its prompts."""
         self.console.reset(keys)
-        value, error = _attempt(work)
+        with _deeper_stack(CALLS_PER_KEY * len(keys)) if keys else nullcontext():
+            value, error = _attempt(work)
         texts = self.console.seen()
         if error is None:
             return Observation(value, Ending.RETURNED, texts)
@@ -1431,6 +1433,17 @@ def quote_line(function: str, number: int, line: str) -> str:
 
 class _Stop(BaseException):
     """Ends a call. `except Exception` in the function doesn't catch it."""
+
+
+@contextmanager
+def _deeper_stack(calls: int) -> Iterator[None]:
+    """Within the block, let recursion go deeper by this many calls."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + calls)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _attempt(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:

@@ -227,6 +227,17 @@ def test_a_dialogue_types_keys_and_reads_what_follows(report):
     assert "without reading" in report(echo, [("early", Dialogue([("q", None), ("a", "A")]))])
 
 
+def test_a_program_that_asks_again_by_calling_itself_lasts_a_long_dialogue(report):
+    def echo():
+        if (word := input()) != "q":
+            print(word.upper())
+            echo()
+
+    limit = sys.getrecursionlimit()
+    assert "1 passed" in report(echo, [("long", Dialogue([("a", "A")] * limit + [("q", None)]))])
+    assert sys.getrecursionlimit() == limit
+
+
 @pytest.mark.parametrize("variable", ["M269_STRICT", "NBGRADER_EXECUTION", None])
 def test_a_strict_failure_raises_with_the_diagnosis(monkeypatch, variable):
     if variable:

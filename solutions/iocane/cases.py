@@ -237,7 +237,6 @@ PLAY_INTERACTIVE = [
         + [game("12" * pairs, 2) for pairs in (26, 30, 51, 60)]
         + [game("2" * 1002, 1)],
         read=judges.ending,
-        agree=judges.same_ending,
         seconds=5,
     ),
 ]

@@ -37,17 +37,6 @@ def ending(game: dict[str, Any]) -> list[Any]:
     return [key for key, _ in game["turns"]] + [game["returned"]]
 
 
-def same_ending(actual: list[Any], expected: list[Any]) -> bool:
-    """Tell whether a game ended when it should.
-
-    In the longest game, a right one that is recursive runs out of stack, and may catch that error.
-    So an end after hundreds of rounds passes, unless it looks like a limit that somebody chose.
-    """
-    *keys, has_returned = actual
-    is_chosen = has_returned and len(keys) % 100 in (99, 0, 1)
-    return actual == expected or (len(expected) > 1000 and len(keys) > 300 and not is_chosen)
-
-
 def pair(result: Any) -> Any:
     """Read a list as a tuple, so that the type costs one mark and not all ten."""
     return tuple(result) if isinstance(result, list) else result

@@ -127,8 +127,8 @@ def choosing(name: str, found: Choice) -> str:
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
 LARGEST = (GROUPS[3, 0], GROUPS[3, 0])  # the most that one guess can leave
-# Its best guess leaves the most, 22. With all 360 codes, a slow but right answer would be stopped.
-HARDEST_GROUP = (GROUPS[2, 0], GROUPS[2, 0])
+# Its best guesses leave 87 codes. With all 360, every guess would tie and the first would do.
+NEARLY_ALL = "knuth_guess(CODES[1:], CODES[1:])"
 # In each of these, a guess with slightly less entropy would win a tie with the best.
 CLOSE = [choice(seed, size, 4) for seed, size in [(31, 10), (50, 18), (78, 18), (14, 22)]]
 CLOSEST = (sorted(sample(221, 36)), sorted(sample(221, 36)))  # by under 0.0001 bits
@@ -149,7 +149,7 @@ KNUTH_GUESS = [
         "the largest group is as small as it can be",
         [
             Case(choosing("knuth_guess", each), also=tied)
-            for each, tied in ties([*SMALL, LARGEST, HARDEST_GROUP, *LARGE])
+            for each, tied in ties([*SMALL, LARGEST, *LARGE])
         ],
         weight=3,
         seconds=10,
@@ -168,7 +168,9 @@ KNUTH_GUESS = [
             choosing("knuth_guess", each)
             for each, tied in TIES
             if len(tied) > 1 and (each, tied) not in MIXED
-        ],
+        ]
+        + [NEARLY_ALL],
+        seconds=150,  # a right answer may count each group anew. An endless loop is stopped above
     ),
 ]
 

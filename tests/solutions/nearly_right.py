@@ -39,6 +39,8 @@ INSERT = "if code not in group: group.insert(sum(each < code for each in group),
 
 IOCANE = {
     "plays_1000_rounds": ("play_interactive", "while True", "for _ in range(1000)"),
+    "plays_365_rounds": ("play_interactive", "while True", "for _ in range(365)"),
+    "crashes_in_round_501": ("play_interactive", "while True", "while 1 / (500 - died - drank)"),
     "lowers_both_counts": (
         "next_placement",
         CUP,
@@ -149,7 +151,7 @@ MASTERMIND_SOLVER = {
         "if len(candidates) < 3: return candidates[-1]\n    ranked = []",
     ),
     "best_starts_at_15": ("knuth_guess", "ranked = []", "ranked = [(15, False, ())]"),
-    "best_starts_at_20": ("knuth_guess", "ranked = []", "ranked = [(20, False, ())]"),
+    "best_starts_at_50": ("knuth_guess", "ranked = []", "ranked = [(50, False, guesses[0])]"),
     "rounds_to_2_places": ("entropy_guess", "bits, 9", "bits, 2"),
     "rounds_to_3_places": ("entropy_guess", "bits, 9", "bits, 3"),
     "rounds_to_4_places": ("entropy_guess", "bits, 9", "bits, 4"),
