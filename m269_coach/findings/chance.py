@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from m269_coach.findings.evidence import as_code
+from m269_coach.findings.evidence import as_code, variables_in
 
 BY_CHANCE = "Your code uses chance, so it may give something else next time."
 SEEDING = "import random\nrandom.seed(0)"
@@ -44,7 +44,7 @@ def chance_in(code: Iterable[ast.AST], *, has_random: bool) -> Chance:
         has_no_seed |= not UNSEEDABLE.isdisjoint(seeded | bare)
         has_no_seed |= any(as_code(call.func) == "secrets.choice" for call in calls)
         if has_random and "seed" not in seeded:
-            variables = _variables(nodes)
+            variables = variables_in(nodes)
             needs_seed |= any(_is_a_modules_draw(call.func, variables) for call in calls)
     return Chance(needs_seed, varies=needs_seed or has_no_seed)
 
@@ -55,12 +55,6 @@ def _last_name(node: ast.AST) -> str:
         case ast.Name(name) | ast.Attribute(_, name):
             return name
     return ""
-
-
-def _variables(nodes: list[ast.AST]) -> set[str]:
-    """Return the parameters and variables of some code, none of which is a module."""
-    assigned = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def _is_a_modules_draw(function: ast.expr, variables: set[str]) -> bool:

@@ -53,7 +53,12 @@ class OwnCode:
     @cached_property
     def tree(self) -> Any:
         """Its syntax tree, with the line numbers of its cell."""
-        return ast.parse("\n" * (self.line - 1) + self.text).body[0]
+        return ast.parse(self.as_placed).body[0]
+
+    @property
+    def as_placed(self) -> str:
+        """Its text, below enough blank lines to give it the line numbers of its cell."""
+        return "\n" * (self.line - 1) + self.text
 
     def holds(self, line: CodeLine) -> bool:
         """Tell whether a line from a traceback is one of this definition's.
@@ -115,6 +120,12 @@ def as_code(node: ast.AST) -> str:
         return ast.unparse(node)
     except (RecursionError, ValueError):
         return "..."
+
+
+def variables_in(nodes: Sequence[ast.AST]) -> set[str]:
+    """Return the parameters, and the names that are given a value, among these nodes."""
+    assigned = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def with_own_lines(seen: Observation, code: Sequence[OwnCode]) -> Observation:

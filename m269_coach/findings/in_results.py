@@ -1,6 +1,5 @@
 """Causes that the results show, whatever the code looks like."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -9,7 +8,7 @@ from m269_coach.findings import traits
 from m269_coach.findings.calls import is_guarded
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind
-from m269_coach.findings.stubs import functions_in
+from m269_coach.findings.places import methods_at
 from m269_util import Ending, Observation, was_printed
 
 ABOUT_EVERY_INPUT = {Kind.ALWAYS_NONE, Kind.WRONG_TYPE, Kind.NEVER_RIGHT}
@@ -157,14 +156,9 @@ def shared_trait(outcomes: Sequence[Outcome], facts: traits.Traits) -> str:
 
 def trait_findings(trait: str, evidence: Evidence) -> Iterator[Finding]:
     """Say what `shared_trait` gave, unless it names only methods in which no change has helped."""
-    methods = [
-        method.name
-        for owner in evidence.code
-        for method in functions_in(owner.tree)
-        if method is not owner.tree
-        and any(method.lineno <= n <= (method.end_lineno or 0) for n in evidence.helping_lines)
-    ]
-    named = {*re.findall(r"`(\w+)`", trait)} if "` is called" in trait else set()
+    lines = evidence.helping_lines
+    methods = [name for owner in evidence.code for name in methods_at(owner.as_placed, lines)]
+    named = traits.methods_named(trait)
     leads_away = named and methods and named.isdisjoint(name.strip("_") for name in methods)
     if trait and not leads_away:
         text = f"On the inputs that were tried, it fails only when {trait}."

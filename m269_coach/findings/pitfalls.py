@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from m269_coach.findings.evidence import OwnCode, as_code
+from m269_coach.findings.evidence import OwnCode, as_code, variables_in
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.stubs import functions_in
 
@@ -44,8 +44,7 @@ def findings(code: Sequence[OwnCode]) -> Iterator[Finding]:
 def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
     """Yield each pitfall in a definition. `functions` are the names of the student's own."""
     nodes, methods = [*ast.walk(tree)], {each.name for each in functions_in(tree)}
-    variables = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    variables = variables_in(nodes)
     tried = {each for node in nodes if isinstance(node, ast.Try) for each in node.body}
     plain = {each.name for each in functions_in(tree) if not each.decorator_list}
     for node in nodes:

@@ -1,6 +1,9 @@
 """The words for where a small change helps. They never say what the change is."""
 
+import re
 from collections.abc import Sequence
+
+_MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
 
 
 def where_to_change(
@@ -47,3 +50,19 @@ def _kind_of_change(before: str, after: str) -> str:
         return " The change that we found adds code."
     is_moved = old != new and sorted(old) == sorted(new)
     return " The change that we found moves code." if is_moved else ""
+
+
+def methods_at(text: str, lines: Sequence[int]) -> list[str]:
+    """Return the names of the methods that hold these lines of a cell, if methods hold all."""
+    names = []
+    is_in_class, method, member_indent = False, "", 0
+    for number, line in enumerate(text.split("\n"), start=1):
+        if re.match(r"[a-z]", line):  # a statement at the top level
+            is_in_class, method, member_indent = line.startswith("class "), "", 0
+        elif is_in_class and (header := _MEMBER_HEADER.match(line)):
+            member_indent = member_indent or len(header["indent"])
+            if len(header["indent"]) == member_indent:  # and not inside another member
+                method = header["method"] or ""
+        if number in lines:
+            names.append(method)
+    return list(dict.fromkeys(names)) if all(names) else []

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from m269_coach.findings.evidence import OwnCode, as_code
 from m269_coach.findings.stubs import functions_in
+from m269_util import NO_RETURN, PRINTED
 
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "clear"}
 
@@ -32,6 +33,13 @@ def why_none(definition: ast.AST, case: str = "") -> tuple[str, int] | None:
                 continue
         return f"{does} and gives None, which you then return.", value.lineno
     return None
+
+
+def needless_notes(code: Sequence[OwnCode], call: str, *, is_explained: bool) -> list[str]:
+    """Return the notes on a None that `is_explained` by a finding, or that the code rules out."""
+    if is_explained:
+        return [NO_RETURN, PRINTED]
+    return [] if may_lack_a_return(code, call) else [NO_RETURN]
 
 
 def may_lack_a_return(code: Sequence[OwnCode], call: str) -> bool:

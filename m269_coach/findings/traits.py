@@ -114,6 +114,15 @@ def shared(traits: Traits, failing: Set[int], passing: Set[int]) -> str:
     return " and ".join(chosen) if 2 * len(unexplained) <= len(passing) else ""
 
 
+def methods_named(trait: str) -> set[str]:
+    """Return the methods that a trait of a class's cases speaks of.
+
+    >>> sorted(methods_named("`pop` is called after `push`")), methods_named("`n` is 0")
+    (['pop', 'push'], set())
+    """
+    return {*re.findall(r"`(\w+)`", trait)} if "` is called" in trait else set()
+
+
 def _is_telling(rank: int, failures: int, exceptions: Set[int], unexplained: Set[int]) -> bool:
     """Tell whether a fact about all the failing inputs is worth a hint, or may be chance.
 

@@ -15,7 +15,6 @@ MANY_LINES = 300  # above this, difflib may pass over common lines, or it would 
 _DOCSTRING = r"^[ \t]*[rR]?(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)''')[ \t]*$"
 _TOKEN = re.compile(rf"(?m){_DOCSTRING}|#.*|('[^'\n]*'|\"[^\"\n]*\"|\w+|[-+*/<>=!%]+|\S)")
 _CLASS_HEADER = re.compile(r"(@.*\n)*class ")
-_MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
 _METHOD_START = re.compile(r"(?m)^(?=[ \t]+def )")
 
 
@@ -174,19 +173,3 @@ def _neighbour(lines: list[str], hunk: Hunk) -> list[int]:
     if hunk.new and below and len(indent_of(lines[below[0]])) >= len(indent_of(hunk.new[0])):
         return below
     return above or below
-
-
-def methods_at(text: str, lines: list[int]) -> list[str]:
-    """Return the names of the methods that hold these lines of a cell, if methods hold all."""
-    names = []
-    is_in_class, method, member_indent = False, "", 0
-    for number, line in enumerate(text.split("\n"), start=1):
-        if re.match(r"[a-z]", line):  # a statement at the top level
-            is_in_class, method, member_indent = line.startswith("class "), "", 0
-        elif is_in_class and (header := _MEMBER_HEADER.match(line)):
-            member_indent = member_indent or len(header["indent"])
-            if len(header["indent"]) == member_indent:  # and not inside another member
-                method = header["method"] or ""
-        if number in lines:
-            names.append(method)
-    return list(dict.fromkeys(names)) if all(names) else []

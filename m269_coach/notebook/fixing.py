@@ -14,10 +14,10 @@ from m269_coach.copying import Reach
 from m269_coach.findings.calls import is_judged_whole
 from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
 from m269_coach.findings.finding import Finding, Kind
-from m269_coach.findings.places import where_to_change
+from m269_coach.findings.places import methods_at, where_to_change
 from m269_coach.fixes.bench import FILE, Snippet, Start, compiled
 from m269_coach.fixes.search import search
-from m269_coach.fixes.size import methods_at, places
+from m269_coach.fixes.size import places
 from m269_coach.fixes.task import Task
 from m269_coach.practice import PracticeRun
 from m269_util import Case, Function, Names, Report

@@ -10,10 +10,10 @@ from m269_coach.findings.calls import BY_STATE, simplest_failure
 from m269_coach.findings.chance import BY_CHANCE
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind, in_order
-from m269_coach.findings.returns_none import may_lack_a_return
+from m269_coach.findings.returns_none import needless_notes
 from m269_coach.notebook import diagnosing, failures, helping, history
 from m269_coach.practice import SECONDS, OwnTable, Practice, PracticeRun, exercises, rows_of
-from m269_util import LEFTOVER, NO_RETURN, PRINTED, SWAPPED, Report, Row
+from m269_util import LEFTOVER, SWAPPED, Report, Row
 
 SECOND_CHANCE = 0.3  # seconds, for a function that has been stopped in the table
 
@@ -141,17 +141,14 @@ def _tidy_rows(report: Report, run: PracticeRun, evidence: Evidence, found: list
     pairs = [(each.seen.value, each.case.expected.value) for each in evidence.failed]
     if any(isinstance(got, tuple) and got[::-1] != right for got, right in pairs):
         needless.add(SWAPPED)  # it is true only by chance
-    if Kind.NO_RESULT in kinds:
-        needless |= {NO_RETURN, PRINTED}
     if Kind.LEFTOVER_RAISE in kinds:
         needless.add(LEFTOVER)
     varies = failures.chance_of(evidence.code, run).varies
     for row in (each for each in report.rows if each.failure):
         if Kind.WRONG_HELPER not in kinds:
             failures.explain(row, run, evidence)
-        row.notes = [note for note in row.notes if note not in needless]
-        if NO_RETURN in row.notes and not may_lack_a_return(evidence.code, row.call):
-            row.notes.remove(NO_RETURN)
+        on_none = needless_notes(evidence.code, row.call, is_explained=Kind.NO_RESULT in kinds)
+        row.notes = [note for note in row.notes if note not in {*needless, *on_none}]
         if evidence.keeps_state:
             row.notes.append(BY_STATE)
         if varies:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from m269_coach.findings.chance import BY_CHANCE
 from m269_coach.findings.in_code import shared_data
-from m269_coach.findings.returns_none import may_lack_a_return
+from m269_coach.findings.returns_none import needless_notes
 from m269_grader.checks.result import CheckResult, Failure
 from m269_grader.diagnosis.causes import failure_above, shadows
 from m269_grader.diagnosis.pasteable import Paster
 from m269_grader.scoring.follow_through import Scored
 from m269_grader.scoring.trial import Trial
-from m269_util import NO_RETURN, PRINTED, Ending, Observation
+from m269_util import Ending, Observation
 
 SET_ORDER = "If your result depends on the order of a set, it may differ in your kernel."
 BY_STATE = "Your code keeps something between calls, so run this in a fresh kernel, before a check."
@@ -45,9 +45,9 @@ def without_needless(result: CheckResult, trial: Trial, *, is_explained: bool) -
 
     def tidied(failure: Failure) -> Failure:
         """Return a failure with the rest of its note."""
-        note = failure.note.replace(PRINTED, "") if is_explained else failure.note
-        if is_explained or not may_lack_a_return(trial.own_code, failure.code):
-            note = note.replace(NO_RETURN, "")
+        note = failure.note
+        for needless in needless_notes(trial.own_code, failure.code, is_explained=is_explained):
+            note = note.replace(needless, "")
         return replace(failure, note=note.strip())
 
     results = [replace(r, failure=r.failure and tidied(r.failure)) for r in result.requirements]

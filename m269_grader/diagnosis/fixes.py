@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from m269_coach.cases import at_small_sizes
 from m269_coach.findings.finding import Kind
+from m269_coach.findings.places import methods_at
 from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes import search
-from m269_coach.fixes.size import hunks, measure, methods_at, places, with_hunks
+from m269_coach.fixes.size import hunks, measure, places, with_hunks
 from m269_coach.fixes.task import MOST_FOUND
 from m269_coach.fixes.task import Task as SearchTask
 from m269_grader.analysis.statements import statements

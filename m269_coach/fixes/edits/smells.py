@@ -5,6 +5,8 @@ import builtins
 from collections.abc import Collection
 from typing import Any
 
+from m269_coach.findings.evidence import variables_in
+
 # Functions and methods that change nothing, so that a call is useless unless its result is kept.
 PURE = ("sorted", "reversed", "list", "tuple", "int", "str", "lower", "upper", "strip", "split")
 
@@ -21,8 +23,7 @@ def smells(text: str, outside: Collection[str]) -> int:
     bare_values = [node.value for node in nodes if isinstance(node, ast.Expr)]
     names = [node for node in nodes if isinstance(node, ast.Name)]
     reads = [name for name in names if isinstance(name.ctx, ast.Load)]
-    variables = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
-    variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    variables = variables_in(nodes)
 
     undefined = {name.id for name in reads}.difference(
         variables, _names_bound_by_headers(nodes), vars(builtins), outside

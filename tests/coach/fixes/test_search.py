@@ -4,10 +4,11 @@ from itertools import product
 
 import pytest
 
+from m269_coach.findings.places import methods_at
 from m269_coach.fixes import search as searching
 from m269_coach.fixes.bench import Snippet, Start
 from m269_coach.fixes.search import Search, search
-from m269_coach.fixes.size import measure, methods_at, places
+from m269_coach.fixes.size import measure, places
 from m269_coach.fixes.syntax import repairs
 from m269_coach.fixes.task import Found, Task
 from m269_coach.fixes.trying import Screener

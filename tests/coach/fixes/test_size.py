@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from m269_coach.fixes.size import Hunk, Size, hunks, measure, methods_at, places, tokens, with_hunks
+from m269_coach.findings.places import methods_at
+from m269_coach.fixes.size import Hunk, Size, hunks, measure, places, tokens, with_hunks
 from tests.coach.fixes.slips import wrong_and_right
 
 TOTAL = """\

@@ -313,7 +313,7 @@ def test_a_first_step_loses_no_marks_that_were_earned(told):
 def test_a_cross_is_explained_and_cases_that_pass_get_none(told):
     text = words(page(told, "none"))
     assert "In the hidden cases, next_placement is wrong for every input" in text
-    assert "A cross means only that one of them fails" in text
+    assert "A cross means only that at least one fails" in text
     assert re.search(r"\? [^✗✓]* These cases can't tell yet", text)
     assert not re.search(r"✗ [^✗✓?]* These cases can't tell yet", text)
 

@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from m269_coach.fixes.size import methods_at
+from m269_coach.findings.places import methods_at
 from m269_grader.course import files
 from tests.helpers import findings, graded, m269
 from tests.samples import walks
