@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 _MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
 
@@ -13,7 +14,7 @@ def where_to_change(
     after: str,
     *,
     is_whole: bool,
-    cases: str = "every case",
+    cases: str = "every hidden case",
     call: str = "this call",
     given: str = "",
 ) -> str:
@@ -23,7 +24,7 @@ def where_to_change(
     `call` is what a first step puts right, and `given` is any condition.
 
     >>> where_to_change([7], ["add"], "n -= 1", "n += 1", is_whole=True)
-    'A small change at line 7 in `add` is enough to pass every case.'
+    'A small change at line 7 in `add` is enough to pass every hidden case.'
     """
     place = f"{'line' if len(lines) == 1 else 'lines'} {_listed([*map(str, lines)])}"
     if within:
@@ -46,9 +47,14 @@ def _listed(words: Sequence[str]) -> str:
 def _kind_of_change(before: str, after: str) -> str:
     """Return a sentence, after a space, if a marked line may only be where other code goes."""
     old, new = ([line.strip() for line in text.split("\n")] for text in (before, after))
-    if len(new) > len(old):
+    steps = [step for step in SequenceMatcher(None, old, new).get_opcodes() if step[0] != "equal"]
+    taken = {line for _, start, end, _, _ in steps for line in old[start:end]}
+    inserted = {
+        line for how, _, _, start, end in steps if how == "insert" for line in new[start:end]
+    }
+    if len(new) > len(old) or inserted - taken:
         return " The change that we found adds code."
-    is_moved = old != new and sorted(old) == sorted(new)
+    is_moved = inserted or (steps and sorted(old) == sorted(new))
     return " The change that we found moves code." if is_moved else ""
 
 

@@ -152,8 +152,8 @@ def _place(fix: Fix, check: CheckResult) -> Finding:
     """Return the finding that says where a fix, or a first step, is."""
     given = f", given a right {_names(check.followed)}" if check.followed else ""
     if fix.is_draft:
-        text = f"An earlier definition of yours passes every case{given}. The one that starts at "
-        text += "the marked line replaces it."
+        text = f"An earlier definition of yours passes every hidden case{given}. The one that "
+        text += "starts at the marked line replaces it."
     else:
         text = where_to_change(
             fix.lines,

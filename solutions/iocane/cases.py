@@ -216,8 +216,9 @@ PLAY_INTERACTIVE = [
     ),
     Requirement(
         "each round has one line with 'died' and both counts",
-        [*(game(run, 3) for run in runs([1, 2])), game("2211", 3), game("1" * 11 + "2" * 13, 12)],
-        read=judges.scores,
+        [*(game(run, 3) for run in runs([1, 2])), game("2211", 3), game("1" * 11 + "2" * 13, 12)]
+        + [game(run, 1) for run in ("22212", "22221", "12221", "12222")],  # cup 1 is poisoned
+        read=judges.scored_rounds,
         agree=judges.same_scores,
         cause=judges.hidden_score,
     ),

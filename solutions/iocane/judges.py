@@ -24,12 +24,22 @@ def scores(game: dict[str, Any]) -> list[list[list[str]]]:
     ]
 
 
+def scored_rounds(game: dict[str, Any]) -> list[Any]:
+    """Return the verdict and the scores of each round."""
+    return [*zip(verdicts(game), scores(game))]
+
+
 def same_scores(actual: list[Any], expected: list[Any]) -> bool:
-    """Tell whether each round has a line with the two counts, in their order."""
-    return len(actual) == len(expected) and all(
-        any(died in line and drank in line[line.index(died) + 1 :] for line in lines)
-        for lines, [(died, drank)] in zip(actual, expected)
-    )
+    """Tell whether each round has a line with the two counts, in their order.
+
+    A game that has learned wrongly pays for that elsewhere, so its later rounds don't count here.
+    """
+    for number, ((verdict, lines), (right, [(died, drank)])) in enumerate(zip(actual, expected)):
+        if number > 1 and verdict not in ("", right):
+            break
+        if not any(died in line and drank in line[line.index(died) + 1 :] for line in lines):
+            return False
+    return len(actual) == len(expected)
 
 
 def ending(game: dict[str, Any]) -> list[Any]:

@@ -96,7 +96,8 @@ SPLIT = [
     ),
     Requirement(
         "only replies that occur are keys",
-        [f"sorted(split({GUESS}, {listed(sample(size, size))}))" for size in (0, 1, 2, 5, 20)],
+        [f"sorted(split({GUESS}, {listed(sample(size, size))}))" for size in (0, 1, 2, 5, 20)]
+        + [Case(f"split({GUESS}, [])", visible=True)],
     ),
 ]
 
@@ -168,6 +169,11 @@ KNUTH_GUESS = [
             choosing("knuth_guess", each)
             for each, tied in TIES
             if len(tied) > 1 and (each, tied) not in MIXED
+        ]
+        + [  # to overlook the candidates is charged above, so the first of all will do too
+            Case(choosing("knuth_guess", each), also=tied[:1])
+            for each, tied in ties([choice(seed, 4, 4) for seed in range(24, 54)])
+            if tied[0] not in each[0] and len({*tied} & {*each[0]}) > 1
         ]
         + [NEARLY_ALL],
         seconds=150,  # a right answer may count each group anew. An endless loop is stopped above

@@ -41,6 +41,8 @@ IOCANE = {
     "plays_1000_rounds": ("play_interactive", "while True", "for _ in range(1000)"),
     "plays_365_rounds": ("play_interactive", "while True", "for _ in range(365)"),
     "crashes_in_round_501": ("play_interactive", "while True", "while 1 / (500 - died - drank)"),
+    "no_death_from_cup_1": ("play_interactive", "died += 1", "died += cup == '2'"),
+    "no_win_from_cup_1": ("play_interactive", "drank += 1", "drank += cup == '2'"),
     "lowers_both_counts": (
         "next_placement",
         CUP,
@@ -149,6 +151,14 @@ MASTERMIND_SOLVER = {
         "knuth_guess",
         "ranked = []",
         "if len(candidates) < 3: return candidates[-1]\n    ranked = []",
+    ),
+    "a_list_for_no_candidates": ("split", "return groups", "return groups or []"),
+    "last_candidate_after_an_outsider": (
+        "knuth_guess",
+        "return min(ranked)[-1]",
+        "tied = [g for n, _, g in ranked if n == min(ranked)[0]]\n"
+        "    inside = [g for g in tied if g in candidates]\n"
+        "    return inside[-1] if inside and tied[0] not in inside else tied[0]",
     ),
     "best_starts_at_15": ("knuth_guess", "ranked = []", "ranked = [(15, False, ())]"),
     "best_starts_at_50": ("knuth_guess", "ranked = []", "ranked = [(50, False, guesses[0])]"),

@@ -88,7 +88,7 @@ def test_an_earlier_draft_that_was_right_is_found(course):
     assert rows_of(course)["draft"]["mended"] == MINE
     text = words(page(course, "draft", "tiny"))
     assert "defined twice. The last definition counted" in text
-    assert "An earlier definition of yours passes every case" in text
+    assert "An earlier definition of yours passes every hidden case" in text
 
 
 def test_no_fix_is_most_of_the_answer_or_is_tried_on_code_that_touches_files(course):
