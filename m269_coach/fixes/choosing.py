@@ -3,10 +3,12 @@
 Listed cases are few, so some changes pass them by luck, and others hide the fault from a distance.
 """
 
+import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from m269_coach.fixes.bench import PASSED
+from m269_coach.fixes.edits.definition import Definition
 from m269_coach.fixes.likeness import drift, has_foreign_call
 from m269_coach.fixes.size import hunks, measure
 from m269_coach.fixes.task import MOST_FOUND, Found
@@ -50,7 +52,7 @@ class Chooser:
                 screener.add_to_screen(failed)
                 yield version
             else:
-                fix = self._without_needless_edits(version)
+                fix = self._without_dead_branch(self._without_needless_edits(version))
                 failed = screener.failures(fix, screener.new, most=len(screener.new))
                 if not self._breaks(fix, failed):
                     self.fixes[fix] = len(failed), self._merit(fix)
@@ -86,6 +88,29 @@ class Chooser:
         every = [*screener.screen, *screener.listed, *screener.new]
         parts = (part for size in (1, 2) for part in fix.parts(size) if part.text != fix.text)
         return next((x for x in parts if screener.load(x) and not screener.failures(x, every)), fix)
+
+    def _without_dead_branch(self, fix: Version) -> Version:
+        """Where a fix makes an `if` never true, drop that `if` instead. The fault is inside it."""
+        screener, code = self.screener, Definition(fix.text)
+        typed = fix.texts[0].split("\n")
+        for branch in code.statements:
+            if not isinstance(branch, ast.If) or branch.orelse:
+                continue
+            rows = code.line_range(branch)
+            if code.lines[rows.start] in typed or len(rows) == 1:
+                continue
+            rest = "\n".join(line for row, line in enumerate(code.lines) if row not in rows)
+            shorter = Version(fix.start, [*fix.texts[:-1], rest], fix.cost)
+            first_line = code.lines[branch.body[0].lineno - 1].strip()
+            every = [*screener.screen, *screener.listed]
+            if (
+                screener.load(shorter)
+                and screener.is_small(shorter)
+                and not screener.failures(shorter, every)
+                and first_line not in screener.lines_run(fix, every)
+            ):
+                return shorter
+        return fix
 
     def best_fixes(self) -> list[Found]:
         """Return the best few of the versions that pass every listed case."""

@@ -140,7 +140,11 @@ def _slice_variants(code: Definition, node: ast.Subscript, bounds: ast.Slice) ->
     low = code.text_of(bounds.lower) if bounds.lower else ""
     high = code.text_of(bounds.upper) if bounds.upper else ""
     first_bound = bounds.lower or bounds.upper
-    negated = f"-{code.operand_text(first_bound)}".removeprefix("--") if first_bound else ""
+    match first_bound:
+        case ast.UnaryOp(ast.USub(), positive):
+            negated = code.text_of(positive)
+        case _:
+            negated = f"-{code.operand_text(first_bound)}" if first_bound else ""
     yield LIKELY, f"{owner}[{high}:{low}]"
     yield LIKELY, f"{owner}[{negated}:]"
     yield POSSIBLE, f"{owner}[:{high}]"

@@ -112,7 +112,8 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
                 is_usual = is_made_here or wrapper in USUAL_ANYWHERE
                 yield (tier if is_usual else UNLIKELY), wrapper.format(text, operand=operand)
     if _may_be(types, (int,)):
-        for sign in "+-":
+        has_offset = _ends_in_a_number(node) or _ends_in_a_number(code.parent[node])
+        for sign in "" if has_offset else "+-":  # that number is edited instead
             yield (LIKELY if types else tier), f"{text} {sign} 1"
         yield from _used_as_index(code, node, tier=POSSIBLE if types else UNLIKELY)
     if _may_be(types, SEQUENCES):
@@ -122,6 +123,14 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
     if types and _may_be(types, (dict,)):
         for variable in code.variables:
             yield UNLIKELY, f"{operand}[{variable}]"
+
+
+def _ends_in_a_number(node: ast.AST) -> bool:
+    """Tell whether an expression is like `n - 2` or `n + 1`."""
+    match node:
+        case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant(int())):
+            return True
+    return False
 
 
 def _used_as_index(code: Definition, number: ast.expr, *, tier: int) -> Variants:

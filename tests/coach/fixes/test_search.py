@@ -134,6 +134,13 @@ def test_of_fixes_at_two_places_the_one_where_the_text_differs_from_the_answer_i
     assert fixes(other_way, PLAY_CASES, answer=PLAY) == [PLAY]
 
 
+def test_a_wrong_branch_is_dropped_and_not_hidden_behind_a_test_that_is_never_true():
+    right = "def lengths(words):\n    return {word: len(word) for word in words}"
+    wrong = right.replace("\n", "\n    if words == []:\n        print('none')\n        return\n")
+    cases = cases_from(right, ["lengths([])", "lengths(['a'])", "lengths(['ab', 'c'])"])
+    assert fixes(wrong, cases)[0] == right
+
+
 def test_right_code_needs_no_edit():
     assert search(task_for(PLACE, PLACE_CASES)) == [Found(0, [])]
 
