@@ -157,8 +157,10 @@ class Rewriter(ast.NodeTransformer):
         )
         self.sites.append(site)
         index = ast.Constant(len(self.sites) - 1)
-        call = ast.Call(_meters(method), args=[index, *args], keywords=[])
-        return ast.copy_location(call, node)
+        call = ast.copy_location(ast.Call(_meters(method), [index, *args], keywords=[]), node)
+        # Python would put an error in this call on the last line of a node that has several.
+        call.end_lineno, call.end_col_offset = call.lineno, call.col_offset
+        return call
 
     def _rewrite_statement(self, node: ast.AST, *, text: str, target: str) -> None:
         """Change a statement, or a comprehension's `for`, so that it reports its steps."""

@@ -121,8 +121,8 @@ def _only_requirement(evidence: Evidence) -> Iterator[Finding]:
     if shown.is_side_effect and not shown.seen.has_returned:
         rivals = others
     if others and all(each.has_passed or is_growth(each.case) for each in rivals):
-        text = f"It doesn't meet this requirement: {shown.requirement}."
-        topic = f"it doesn't meet “{shown.requirement}”"
+        text = f"It fails a case for this requirement: {shown.requirement}."
+        topic = f"it fails a case for “{shown.requirement}”"
         yield Finding(Kind.REQUIREMENT, text, topic, evidence=shown.case.code)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+DOUBT = "If a marked line looks right, the change there may only make up for a fault elsewhere."
 _MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
 
 
@@ -31,11 +32,11 @@ def where_to_change(
         place += f" in {_listed([f'`{name}`' for name in within])}"
     kind = _kind_of_change(before, after)
     if is_whole:
-        return f"A small change at {place} is enough to pass {cases}{given}.{kind}"
+        doubt = f" {DOUBT}" if len(lines) > 1 else ""
+        return f"A small change at {place} is enough to pass {cases}{given}.{kind}{doubt}"
     return (
         f"Start at {place}: a small change there makes {call} pass{given}, and breaks nothing "
-        f"that passed.{kind} Other cases still fail after it, so more is left to do. If what is "
-        "marked looks right, the change may only make up for a fault elsewhere."
+        f"that passed.{kind} Other cases still fail after it, so more is left to do. {DOUBT}"
     )
 
 

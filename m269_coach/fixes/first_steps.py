@@ -7,15 +7,17 @@ A lucky part tends to be long, to add a statement, or to keep some of the code f
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import islice
 
 from m269_coach.fixes.bench import PASSED, Result
 from m269_coach.fixes.likeness import has_foreign_call
-from m269_coach.fixes.size import hunks, measure
+from m269_coach.fixes.size import hunks, measure, tokens
 from m269_coach.fixes.task import MOST_FOUND, Found
 from m269_coach.fixes.trying import FAILING, PASSING, Screener, Version
 
 MOST_GUIDES, MOST_FINALISTS = 16, 5
+MOST_CUT_OFF = 3  # lines. A step that keeps more from running only gets round the code
 MOST_LISTED, MOST_NEW = 40, 25  # cases, on which they are compared
 MOST_WORK = 1_500_000  # on the guides, again on their parts, and again on the other cases
 
@@ -42,7 +44,9 @@ class FirstSteps:
                 break
         safe = filter(self._breaks_no_other, sorted(scores, key=lambda step: -scores[step]))
         finalists = [*islice(safe, MOST_FINALISTS)]
-        finalists.sort(key=lambda step: 0.1 * min(self._lines_cut_off(step), 2) - scores[step])
+        cut_off = {step: self._lines_cut_off(step) for step in finalists}
+        finalists = [step for step in finalists if cut_off[step] <= MOST_CUT_OFF]
+        finalists.sort(key=lambda step: 0.1 * min(cut_off[step], 2) - scores[step])
         steps = [Found(each.start, [each.text], is_whole=False) for each in finalists[:MOST_FOUND]]
         root = max(self.roots, key=lambda version: len(self._passed(version)))
         return [*steps, Found(root.start, [], is_whole=False)]
@@ -83,7 +87,7 @@ class FirstSteps:
         self.parts.setdefault(guide.text, guide)
         for size in (1, 2, 3):
             parts = [self.parts.setdefault(part.text, part) for part in guide.parts(size)]
-            parts = [part for part in parts if not self._has_odd_default(part)]
+            parts = [part for part in parts if not (self._has_odd_default(part) or _rewrites(part))]
             parts = [
                 part for part in parts if self.screener.load(part) and self.screener.is_small(part)
             ]
@@ -115,6 +119,16 @@ class FirstSteps:
         screen = self.screener.screen
         before, after = (self.screener.lines_run(x, screen) for x in (self.roots[step.start], step))
         return len(before.intersection(map(str.strip, step.text.split("\n"))) - after)
+
+
+def _rewrites(step: Version) -> bool:
+    """Tell whether a step puts other code in place of several lines, none of which it resembles."""
+    lines = step.texts[0].split("\n")
+    for start, end, new in hunks(step.texts[0], step.text):
+        old_words, new_words = tokens("\n".join(lines[start:end])), tokens("\n".join(new))
+        if end - start > 1 and new and SequenceMatcher(None, old_words, new_words).ratio() < 0.5:
+            return True
+    return False
 
 
 def _numbers_in_def(text: str) -> set[str]:

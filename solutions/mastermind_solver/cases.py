@@ -170,13 +170,18 @@ KNUTH_GUESS = [
             for each, tied in TIES
             if len(tied) > 1 and (each, tied) not in MIXED
         ]
-        + [  # to overlook the candidates is charged above, so the first of all will do too
-            Case(choosing("knuth_guess", each), also=tied[:1])
-            for each, tied in ties([choice(seed, 4, 4) for seed in range(24, 54)])
-            if tied[0] not in each[0] and len({*tied} & {*each[0]}) > 1
-        ]
         + [NEARLY_ALL],
+        weight=0.5,
         seconds=150,  # a right answer may count each group anew. An endless loop is stopped above
+    ),
+    Requirement(
+        "a best guess is chosen, and no candidate wins a tie with an earlier one",
+        [  # the first of all is no candidate. To choose it is charged above
+            Case(choosing("knuth_guess", each), also=tied[:1])
+            for each, tied in ties([choice(seed, 4, 4) for seed in range(24, 60)])
+            if tied[0] not in each[0] and len({*tied} & {*each[0]}) > 1
+        ],
+        weight=0.5,
     ),
 ]
 

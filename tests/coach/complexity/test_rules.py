@@ -17,6 +17,16 @@ def watched(cell, rules, case="f([2, 1])", **options):
     return meter.seen
 
 
+@pytest.mark.parametrize(
+    ("body", "lines"),
+    [("    f(items)\n    return 1", {1, 2}), ("    return (items\n        + 1)", {2})],
+)
+def test_an_error_in_watched_code_is_put_on_a_line_that_python_would_name(body, lines):
+    with pytest.raises((RecursionError, TypeError)) as raised:
+        watched(f"def f(items):\n{body}\n", Rules(["sorted"]))
+    assert {entry.lineno + 1 for entry in raised.traceback if entry.name == "f"} <= lines
+
+
 def test_a_rule_is_broken_only_by_what_runs():
     wrong = []
     for facts, code in samples("rules"):

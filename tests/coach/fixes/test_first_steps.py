@@ -1,7 +1,12 @@
 """Where to start, in code with more faults than a fix may mend."""
 
+import pytest
+
+from m269_coach.fixes.first_steps import FirstSteps
 from m269_coach.fixes.search import search
 from m269_coach.fixes.size import places
+from m269_coach.fixes.trying import Screener, Version
+from m269_util import Caller
 from tests.coach.fixes.slips import cases_from, passes, task_for
 
 RIGHT = """\
@@ -50,3 +55,26 @@ def test_a_step_that_breaks_only_a_late_case_is_not_offered():
     assert passes(wrong, cases[-1:])  # its two faults cancel out
     steps = [each.texts[-1] for each in search(task_for(wrong, cases)) if each.texts]
     assert steps and all(passes(step, cases[-1:]) for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_offered"),
+    [
+        ("out.append(-1)", "out.append(n)", True),
+        ("out = []", "return [n]", False),
+        ("    out.sort()\n    out.append(-1)", "    if n >= 0:\n        out = out + [n]", False),
+    ],
+    ids=["at the fault", "gets round the code", "puts other code in its place"],
+)
+def test_a_step_keeps_the_students_own_code_at_work(old, new, is_offered):
+    wrong = "def f(n):\n    out = []\n    for k in range(n):\n        k = k * 13 // 5\n"
+    wrong += "        out.append(k)\n    out.sort()\n    out.append(-1)\n    return out"
+    right = wrong.replace("13", "17").replace("-1", "n")
+    task, caller = task_for(wrong, cases_from(right, [f"f({n})" for n in range(9)])), Caller({})
+    with caller.limited(lambda: False, scripted=True):
+        screener = Screener(task, caller)
+        screener.start_screen(root := Version(0, [wrong]))
+        step = Version(0, [wrong, wrong.replace(old, new)])
+        assert not screener.failures(step, [0])
+        first, *_ = FirstSteps(screener, [root], lambda: False).find([step])
+    assert bool(first.texts) is is_offered

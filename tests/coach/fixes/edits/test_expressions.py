@@ -25,6 +25,7 @@ OPERATORS = {
     "a stray not": ("return «not →»a", "1, 2", LIKELY),
     "only lists count as empty": ("return «a == []→len(a) == 0»", "(), 0", LIKELY),
     "or between values": ("return «a == 1 or 2→a in (1, 2)»", "3, 0", LIKELY),
+    "a bracket that closes late": ("return «int(a * 3)→int(a) * 3»", "'2', 0", POSSIBLE),
     "brackets missing from a mean": ("return «a + b→(a + b)» // 2", "4, 6", LIKELY),
     "brackets missing after a minus": ("return 9 - «a + b→(a + b)»", "1, 2", POSSIBLE),
 }
@@ -47,6 +48,7 @@ NAMES = {
     "length as an attribute": ("return «a.length→len(a)»", "[1], 0", LIKELY),
 }
 CONSTANTS = {
+    "a zero too few": ("return a * «360→3600»", "1, 0", POSSIBLE),
     "out by one": ("return a + «2→3»", "0, 0", LIKELY),
     "true for false": ("return «True→False»", "0, 0", LIKELY),
     "a digit in quotes": ("return «'1'→1»", "0, 0", LIKELY),
