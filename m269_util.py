@@ -1437,9 +1437,9 @@ class _Stop(BaseException):
 
 @contextmanager
 def _deeper_stack(calls: int) -> Iterator[None]:
-    """Within the block, let recursion go deeper by this many calls."""
+    """Within the block, let recursion go this many calls deeper than Python's usual 1,000."""
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + calls)
+    sys.setrecursionlimit(max(limit, 1000 + calls))
     try:
         yield
     finally:

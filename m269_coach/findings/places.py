@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 DOUBT = "If a marked line looks right, the change there may only make up for a fault elsewhere."
 _MEMBER_HEADER = re.compile(r"(?P<indent>\s+)(def +(?P<method>\w+)|class +\w+ *[(:])")
@@ -15,14 +14,14 @@ def where_to_change(
     after: str,
     *,
     is_whole: bool,
-    cases: str = "every hidden case",
+    in_notebook: bool = False,
     call: str = "this call",
     given: str = "",
 ) -> str:
     """Return the sentences for a fix or, unless it `is_whole`, for the first step towards one.
 
-    `within` names the methods or the helper that hold the lines. `cases` is what a fix passes,
-    `call` is what a first step puts right, and `given` is any condition.
+    `within` names the methods or the helper that hold the lines. `in_notebook`, there are no hidden
+    cases. `call` is what a first step puts right, and `given` is any condition.
 
     >>> where_to_change([7], ["add"], "n -= 1", "n += 1", is_whole=True)
     'A small change at line 7 in `add` is enough to pass every hidden case.'
@@ -32,10 +31,12 @@ def where_to_change(
         place += f" in {_listed([f'`{name}`' for name in within])}"
     kind = _kind_of_change(before, after)
     if is_whole:
+        cases = "these cases" if in_notebook else "every hidden case"
         doubt = f" {DOUBT}" if len(lines) > 1 else ""
         return f"A small change at {place} is enough to pass {cases}{given}.{kind}{doubt}"
+    others = "none of these cases" if in_notebook else "no hidden case"
     return (
-        f"Start at {place}: a small change there makes {call} pass{given}, and breaks nothing "
+        f"Start at {place}: a small change there makes {call} pass{given}, and breaks {others} "
         f"that passed.{kind} Other cases still fail after it, so more is left to do. {DOUBT}"
     )
 
@@ -48,14 +49,10 @@ def _listed(words: Sequence[str]) -> str:
 def _kind_of_change(before: str, after: str) -> str:
     """Return a sentence, after a space, if a marked line may only be where other code goes."""
     old, new = ([line.strip() for line in text.split("\n")] for text in (before, after))
-    steps = [step for step in SequenceMatcher(None, old, new).get_opcodes() if step[0] != "equal"]
-    taken = {line for _, start, end, _, _ in steps for line in old[start:end]}
-    inserted = {
-        line for how, _, _, start, end in steps if how == "insert" for line in new[start:end]
-    }
-    if len(new) > len(old) or inserted - taken:
+    if len(new) > len(old):
         return " The change that we found adds code."
-    is_moved = inserted or (steps and sorted(old) == sorted(new))
+    kept = [line for line in old if line and old.count(line) == new.count(line) == 1]
+    is_moved = kept != [line for line in new if line in kept]
     return " The change that we found moves code." if is_moved else ""
 
 

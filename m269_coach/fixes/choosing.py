@@ -102,7 +102,7 @@ class Chooser:
             rest = "\n".join(line for row, line in enumerate(code.lines) if row not in rows)
             shorter = Version(fix.start, [*fix.texts[:-1], rest], fix.cost)
             first_line = code.lines[branch.body[0].lineno - 1].strip()
-            every = [*screener.screen, *screener.listed]
+            every = [*screener.screen, *screener.listed, *screener.new]
             if (
                 screener.load(shorter)
                 and screener.is_small(shorter)

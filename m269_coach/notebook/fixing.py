@@ -48,7 +48,7 @@ class NotebookFix(NamedTuple):
             before,
             self.after,
             is_whole=self.is_whole,
-            cases="these cases",
+            in_notebook=True,
             call="this call" if is_exact else "a failing case",
         )
         return Finding(Kind.PLACE, text, "", self.code.name, self.code.cell, lines)

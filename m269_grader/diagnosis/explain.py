@@ -129,7 +129,7 @@ def _named(
     finding = hints.known_mistake(trial.name, mistake.name, mistake.hint, trial.own_code)
     fits = _fits_the_call(scored, mistake, confirmed)
     if is_masked:
-        return replace(finding.after("Once another fault is put right,"), is_aside=not fits)
+        return replace(finding.after("Apart from what else is wrong,"), is_aside=not fits)
     return finding if fits else finding.as_aside()
 
 

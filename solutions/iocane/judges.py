@@ -32,14 +32,21 @@ def scored_rounds(game: dict[str, Any]) -> list[Any]:
 def same_scores(actual: list[Any], expected: list[Any]) -> bool:
     """Tell whether each round has a line with the two counts, in their order.
 
-    A game that has learned wrongly pays for that elsewhere, so its later rounds don't count here.
+    A game that learns wrongly pays for that elsewhere. So from the third round, unless the right
+    verdict is given, either count may be the one that goes up.
     """
-    for number, ((verdict, lines), (right, [(died, drank)])) in enumerate(zip(actual, expected)):
-        if number > 1 and verdict not in ("", right):
-            break
-        if not any(died in line and drank in line[line.index(died) + 1 :] for line in lines):
-            return False
-    return len(actual) == len(expected)
+    possible, last_died = {(0, 0)}, "0"
+    for number, ((verdict, lines), (right, [(died, _)])) in enumerate(zip(actual, expected)):
+        deaths = (0, 1) if number > 1 and verdict != right else (int(died != last_died),)
+        counts = {(a + death, b + 1 - death) for a, b in possible for death in deaths}
+        possible = {(a, b) for a, b in counts if any(in_turn(str(a), str(b), x) for x in lines)}
+        last_died = died
+    return bool(possible) and len(actual) == len(expected)
+
+
+def in_turn(first: str, second: str, line: list[str]) -> bool:
+    """Tell whether a line has one number, and later on the other."""
+    return first in line and second in line[line.index(first) + 1 :]
 
 
 def ending(game: dict[str, Any]) -> list[Any]:

@@ -29,7 +29,9 @@ def sample(seed: int, size: int, among: list[Code] = CODES) -> list[Code]:
 
 def listed(codes: list[Code]) -> str:
     """Return short Python for a list of codes."""
-    return "CODES[:]" if codes == CODES else f"codes({' '.join(map(''.join, codes))!r})"
+    if codes in (CODES, CODES[1:]):
+        return "CODES[:]" if codes == CODES else "CODES[1:]"
+    return f"codes({' '.join(map(''.join, codes))!r})"
 
 
 PAIRS = [(GUESS, group[0]) for group in GROUPS.values()]
@@ -128,8 +130,9 @@ def choosing(name: str, found: Choice) -> str:
 SMALL = [choice(seed, size, 4) for size in (3, 4, 5, 7, 10) for seed in range(10)]
 LARGE = [(GROUPS[key], CODES) for key in [(3, 3), (4, 0), (2, 2), (3, 2), (2, 1)]]
 LARGEST = (GROUPS[3, 0], GROUPS[3, 0])  # the most that one guess can leave
+MANY = [choice(seed, size, 4) for size in (12, 16, 20) for seed in range(3)]
 # Its best guesses leave 87 codes. With all 360, every guess would tie and the first would do.
-NEARLY_ALL = "knuth_guess(CODES[1:], CODES[1:])"
+NEARLY_ALL = (CODES[1:], CODES[1:])
 # In each of these, a guess with slightly less entropy would win a tie with the best.
 CLOSE = [choice(seed, size, 4) for seed, size in [(31, 10), (50, 18), (78, 18), (14, 22)]]
 CLOSEST = (sorted(sample(221, 36)), sorted(sample(221, 36)))  # by under 0.0001 bits
@@ -152,8 +155,16 @@ KNUTH_GUESS = [
             Case(choosing("knuth_guess", each), also=tied)
             for each, tied in ties([*SMALL, LARGEST, *LARGE])
         ],
-        weight=3,
+        weight=2,
         seconds=10,
+    ),
+    Requirement(
+        "a best guess is chosen when there are many candidates",
+        [
+            Case(choosing("knuth_guess", each), also=tied)
+            for each, tied in ties([*MANY, NEARLY_ALL])
+        ],
+        seconds=150,  # a right answer may count each group anew. An endless loop is stopped above
     ),
     Requirement(
         "a best guess is chosen, and ties go to one that is a candidate",
@@ -169,13 +180,11 @@ KNUTH_GUESS = [
             choosing("knuth_guess", each)
             for each, tied in TIES
             if len(tied) > 1 and (each, tied) not in MIXED
-        ]
-        + [NEARLY_ALL],
+        ],
         weight=0.5,
-        seconds=150,  # a right answer may count each group anew. An endless loop is stopped above
     ),
     Requirement(
-        "a best guess is chosen, and no candidate wins a tie with an earlier one",
+        "a best guess is chosen, and never the later of two tied candidates",
         [  # the first of all is no candidate. To choose it is charged above
             Case(choosing("knuth_guess", each), also=tied[:1])
             for each, tied in ties([choice(seed, 4, 4) for seed in range(24, 60)])

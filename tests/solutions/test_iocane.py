@@ -136,6 +136,27 @@ def test_wording_hides_the_verdict_only_if_one_is_printed(opening, reply, is_hid
     assert bool(judges.hidden_verdict(one_round(opening, reply), RIGHT)) == is_hidden
 
 
+@pytest.mark.parametrize(
+    ("rounds", "passes"),
+    [
+        ("Good 0 1, Good 0 2, Wrong 1 2, Wrong 2 2", True),
+        ("Good 0 1, Good 0 2, Good 0 3, Good 0 4", True),
+        ("Yes 0 1, Yes 0 2, Yes 0 3, No 1 3", True),
+        ("Good 0 1, Good 0 2, Wrong 0 3, Wrong 0 4", False),
+        ("Good 0 1, Good 0 2, Good 0 2, Good 0 2", False),
+        ("Wrong 1 0, Wrong 2 0, Wrong 3 0, Wrong 4 0", False),
+    ],
+    ids=["right", "no learning", "own words", "wrong count", "stuck", "wrong from the start"],
+)
+def test_the_score_must_count_each_round_but_is_not_blamed_for_the_learning(rounds, passes):
+    def read(text):
+        turns = [("2", each.replace(" ", " died ", 1)) for each in text.split(", ")]
+        return judges.scored_rounds({"turns": turns})
+
+    right = read("Good 0 1, Good 0 2, Wrong 1 2, Wrong 2 2")
+    assert judges.same_scores(read(rounds), right) is passes
+
+
 @pytest.mark.slow
 def test_the_notebook_says_what_is_wrong_with_a_game(built):
     silent = game("print('Cup 1 or 2?') or input()", say="print('Good' if good else 'Wrong')")

@@ -9,7 +9,7 @@ from m269_coach.findings.places import where_to_change
         ("a B c d e", ""),
         ("a c d e", ""),
         ("a b new c d e", "adds"),
-        ("a new b c e", "adds"),
+        ("a e c d e", ""),
         ("b c a d e", "moves"),
         ("b c a d E", "moves"),
         ("a d c b e", "moves"),

@@ -141,6 +141,12 @@ def test_a_wrong_branch_is_dropped_and_not_hidden_behind_a_test_that_is_never_tr
     assert fixes(wrong, cases)[0] == right
 
 
+def test_a_branch_that_only_new_inputs_reach_is_kept():
+    right = "def half(n):\n    if n < 0:\n        return None\n    return n // 2"
+    listed, new = (cases_from(right, [f"half({n})" for n in x]) for x in ((0, 1, 6), (-1, -4)))
+    assert fixes(right.replace("<", "<="), listed, new_cases=new)[0] == right
+
+
 def test_right_code_needs_no_edit():
     assert search(task_for(PLACE, PLACE_CASES)) == [Found(0, [])]
 

@@ -278,7 +278,7 @@ def test_the_notebook_and_the_page_say_the_same_true_thing(told, key):
 
 
 def test_a_mistake_that_another_fault_hides_is_not_said_to_show_yet(told):
-    said = "Once another fault is put right, next_placement behaves like a known mistake"
+    said = "Apart from what else is wrong, next_placement behaves like a known mistake"
     assert said in words(page(told, "masked"))
 
 
