@@ -176,13 +176,17 @@ class PracticeRun:
         )
 
     def try_cases(self, cases: Sequence[Case], seconds: float) -> list[Outcome]:
-        """Try some other cases, each on a new copy of the function."""
+        """Try some other cases, each on a new copy of the function, until one never ends."""
+        outcomes: list[Outcome] = []
         with self.limited(seconds):
-            pairs = [(case, self.run(case)) for case in cases]
-            return [
-                Outcome("", c, x, bool(self.caller.call(partial(c.passes, x)).value))
-                for c, x in pairs
-            ]
+            for case in cases:
+                if outcomes and outcomes[-1].seen.is_endless:
+                    outcomes.append(outcomes[-1]._replace(case=case, was_tried=False))
+                    continue
+                seen = self.run(case)
+                has_passed = bool(self.caller.call(partial(case.passes, seen)).value)
+                outcomes.append(Outcome("", case, seen, has_passed))
+        return outcomes
 
     def keeps_state(self, outcomes: Sequence[Outcome], seconds: float) -> bool:
         """Tell whether the results differ when one copy of the function gets all the calls."""

@@ -105,6 +105,11 @@ class Evidence:
         return [each for each in self.outcomes if each.was_tried and not each.has_passed]
 
     @property
+    def has_endless_case(self) -> bool:
+        """Whether a case was stopped for taking too long."""
+        return any(each.seen.is_endless for each in self.outcomes)
+
+    @property
     def definition(self) -> OwnCode | None:
         """The code of the function or class itself."""
         return next((each for each in self.code if each.name == self.name), None)

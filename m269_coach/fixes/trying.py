@@ -155,15 +155,18 @@ class Screener:
         return self._answers.get(key)
 
     def put_heavy_cases_last(self) -> None:
-        """Order the listed cases by any model answer's steps, and allow each enough of them."""
-        if not (answer := self.task.answer):
-            return
-        bench = self.bench(answer)
-        bench.load(answer.at, answer.text)
+        """Order the listed cases by the model answer's steps, and allow each enough of them.
+
+        With no model answer, the steps of the student's own code give the order.
+        """
+        start = self.task.answer or self.task.starts[0]
+        bench = self.bench(start)
+        bench.load(start.at, start.text)
         steps = [bench.run(self.cases[n], LIGHT).steps if n < SIZED else LIGHT for n in self.listed]
         order = sorted(self.listed, key=lambda n: (steps[n] > LIGHT, steps[n] > LIGHT // 5))
         self.cases[: len(order)] = [self.cases[n] for n in order]
-        self.limits[: len(order)] = [max(self.limits[n], 3 * steps[n] * (n < SIZED)) for n in order]
+        enough = [3 * steps[n] if self.task.answer and n < SIZED else 0 for n in self.listed]
+        self.limits[: len(order)] = [max(self.limits[n], enough[n]) for n in order]
 
     def load(self, version: Version) -> Bench | None:
         """Get a version ready to run afresh, and return where. If it doesn't compile, None."""

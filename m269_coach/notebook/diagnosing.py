@@ -113,6 +113,9 @@ def _what_they_share(
 ) -> Iterator[Finding]:
     """Say what sets the failing inputs apart, if the rows and new inputs agree. And count them."""
     practice, outcomes = run.practice, evidence.outcomes
+    yield from in_results.count(outcomes, "practice cases")
+    if evidence.has_endless_case:
+        return  # the cases after that one weren't tried
     rows = [Outcome("", row.case, row.seen, has_passed=False) for row in failed_rows if row.case]
     every = [*outcomes, *rows, *run.try_cases(practice.new_cases, SECONDS)]
     cases = [replace(x.case, code="") if is_growth(x.case) else x.case for x in every]
@@ -120,7 +123,6 @@ def _what_they_share(
     if len(every) < FEWEST_FOR_A_BOUND:
         facts = [fact for fact in facts if fact[0] != traits.BOUND]
     yield from in_results.trait_findings(in_results.shared_trait(every, facts), evidence)
-    yield from in_results.count(outcomes, "practice cases")
 
 
 def _known_mistake(evidence: Evidence, run: PracticeRun) -> Iterator[Finding]:

@@ -23,6 +23,8 @@ from m269_coach.practice import PracticeRun
 from m269_util import Case, Function, Names, Report
 
 SECONDS = 1.25  # a student is waiting, so here the clock counts too
+# With an endless loop, they have waited for that already, and a change may keep it.
+ENDLESS_SEARCH, ENDLESS_TRIAL = 0.75, 0.4
 MOST_DEFINITIONS = 3
 MOST_CHARACTERS = 6000  # in a definition
 LONGEST_ROW = 500  # characters. A longer row only confirms a fix
@@ -60,6 +62,7 @@ def find(report: Report, run: PracticeRun, evidence: Evidence) -> NotebookFix | 
     if not code:
         return None
     task, state = _task(report, run, code), random.getstate()
+    task = task._replace(seconds=ENDLESS_SEARCH) if evidence.has_endless_case else task
     assert task.fill
     try:
         for start, texts, _ in (found for found in search(task) if found.texts):
@@ -79,14 +82,18 @@ def _confirmed(
 ) -> tuple[bool, list[Outcome]] | None:
     """Try a changed function. If it helps, return whether it is right, and what it puts right."""
     before = [each for each in evidence.outcomes if not is_growth(each.case)]
-    after = PracticeRun(run.practice, changed).try_cases([each.case for each in before], SECONDS)
-    rows = [(not row.failure, report.passes(changed, [row.case])) for row in report.table_rows]
-    pairs = [*((old.has_passed, new.has_passed) for old, new in zip(before, after)), *rows]
-    put_right = [old for old, new in zip(before, after) if new.has_passed and not old.has_passed]
-    if all(passes for _, passes in pairs):
+    seconds = ENDLESS_TRIAL if evidence.has_endless_case else SECONDS
+    after = PracticeRun(run.practice, changed).try_cases([each.case for each in before], seconds)
+    pairs = [*zip(before, after)]
+    put_right = [old for old, new in pairs if new.has_passed and not old.has_passed]
+    if any(old.has_passed and not new.has_passed for old, new in pairs):
+        return None
+    if not report.passes(changed, [row.case for row in report.table_rows if not row.failure]):
+        return None
+    failed_rows = [row.case for row in report.table_rows if row.failure]
+    if all(each.has_passed for each in after) and report.passes(changed, failed_rows):
         return True, put_right
-    breaks_something = any(passed and not passes for passed, passes in pairs)
-    return (False, put_right) if put_right and not breaks_something else None
+    return (False, put_right) if put_right else None
 
 
 def _task(report: Report, run: PracticeRun, definitions: Sequence[OwnCode]) -> Task:

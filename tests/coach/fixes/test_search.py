@@ -147,6 +147,13 @@ def test_a_branch_that_only_new_inputs_reach_is_kept():
     assert fixes(right.replace("<", "<="), listed, new_cases=new)[0] == right
 
 
+def test_a_heavy_first_case_stops_no_fix_where_there_is_no_model_answer():
+    right = "def odd(items):\n    kept = []\n    for item in items:\n        if item % 2:\n"
+    right += "            kept.append(item)\n    return sorted(kept)"
+    cases = cases_from(right, ["odd(range(3000))", "odd([2])", "odd([3, 1])", "odd([5, 2, 1])"])
+    assert fixes(right.replace("sorted(kept)", "kept"), cases)[0] == right
+
+
 def test_right_code_needs_no_edit():
     assert search(task_for(PLACE, PLACE_CASES)) == [Found(0, [])]
 
