@@ -20,8 +20,8 @@ def where_to_change(
 ) -> str:
     """Return the sentences for a fix or, unless it `is_whole`, for the first step towards one.
 
-    `within` names the methods or the helper that hold the lines. `in_notebook`, there are no hidden
-    cases. `call` is what a first step puts right, and `given` is any condition.
+    `within` names the methods or the helper that hold the lines. `in_notebook` is whether only the
+    handout's cases were tried. `call` is what a first step puts right. `given` is any condition.
 
     >>> where_to_change([7], ["add"], "n -= 1", "n += 1", is_whole=True)
     'A small change at line 7 in `add` is enough to pass every hidden case.'

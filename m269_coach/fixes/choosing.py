@@ -42,6 +42,11 @@ class Chooser:
         """Whether there is a fix that gives no reason to look for a better one."""
         return any(not (failed or any(merit[:2])) for failed, merit in self.fixes.values())
 
+    @property
+    def _every_case(self) -> list[int]:
+        """The numbers of all the cases, with the screen's first, as those fail soonest."""
+        return [*self.screener.screen, *self.screener.listed, *self.screener.new]
+
     def consider(self, versions: Sequence[Version]) -> Iterator[Version]:
         """Look for a fix among some versions, and yield those that fail a case, even a new one."""
         screener = self.screener
@@ -84,15 +89,14 @@ class Chooser:
 
     def _without_needless_edits(self, fix: Version) -> Version:
         """Return the least part of a fix that passes every case, which may be all of it."""
-        screener = self.screener
-        every = [*screener.screen, *screener.listed, *screener.new]
+        screener, every = self.screener, self._every_case
         parts = (part for size in (1, 2) for part in fix.parts(size) if part.text != fix.text)
         return next((x for x in parts if screener.load(x) and not screener.failures(x, every)), fix)
 
     def _without_dead_branch(self, fix: Version) -> Version:
         """Where a fix makes an `if` never true, drop that `if` instead. The fault is inside it."""
         screener, code = self.screener, Definition(fix.text)
-        typed = fix.texts[0].split("\n")
+        typed, every = fix.texts[0].split("\n"), self._every_case
         for branch in code.statements:
             if not isinstance(branch, ast.If) or branch.orelse:
                 continue
@@ -102,7 +106,6 @@ class Chooser:
             rest = "\n".join(line for row, line in enumerate(code.lines) if row not in rows)
             shorter = Version(fix.start, [*fix.texts[:-1], rest], fix.cost)
             first_line = code.lines[branch.body[0].lineno - 1].strip()
-            every = [*screener.screen, *screener.listed, *screener.new]
             if (
                 screener.load(shorter)
                 and screener.is_small(shorter)

@@ -23,7 +23,7 @@ from m269_coach.practice import PracticeRun
 from m269_util import Case, Function, Names, Report
 
 SECONDS = 1.25  # a student is waiting, so here the clock counts too
-# With an endless loop, they have waited for that already, and a change may keep it.
+# Seconds to search, and to try a change, if the student has waited for an endless loop already.
 ENDLESS_SEARCH, ENDLESS_TRIAL = 0.75, 0.4
 MOST_DEFINITIONS = 3
 MOST_CHARACTERS = 6000  # in a definition

@@ -46,17 +46,22 @@ def call_variants(code: Definition, node: ast.Call) -> Variants:
         # The first argument alone, with no call around it.
         yield (LIKELY if isinstance(node.func, ast.Name) else UNLIKELY), call.positional[0]
     yield from _with_optional_argument(call)
-    match node.args, node.keywords:
-        case [ast.BinOp(left) as whole], [] if code.span(left)[0] == code.span(whole)[0]:
-            rest = code.text_of(whole).removeprefix(first := code.text_of(left))
-            if call.function in ("int", "float", "len", "str"):  # its bracket closes too late
-                yield POSSIBLE, call.with_arguments(first) + rest
+    if call.function in ("int", "float", "len", "str"):
+        yield from _closed_earlier(code, node, call)
     if call.function == "range" and call.positional:
         yield from _other_ranges(code, call)
     if isinstance(node.func, ast.Attribute):
         yield from _without_method(call, owner=code.text_of(node.func.value), method=node.func.attr)
     if node.lineno in code.crashes:
         yield from _crashing_call_variants(code, call)
+
+
+def _closed_earlier(code: Definition, node: ast.Call, call: CallText) -> Variants:
+    """Yield `int(text) * 60` for `int(text * 60)`, whose bracket closes too late."""
+    match node.args, node.keywords:
+        case [ast.BinOp(left) as whole], [] if code.span(left)[0] == code.span(whole)[0]:
+            first = code.text_of(left)
+            yield POSSIBLE, call.with_arguments(first) + code.text_of(whole).removeprefix(first)
 
 
 def _with_optional_argument(call: CallText) -> Variants:

@@ -49,9 +49,8 @@ def _other_numbers(code: Definition, node: ast.Constant, literals: Sequence[str]
     for number in ("0", "1", "-1", *numbers, *code.variables_of_type(int)):
         yield POSSIBLE, number
     if (text := code.text_of(node)).isdigit() and text.endswith("0") and text != "0":
-        yield from (
-            (POSSIBLE, each) for each in (f"{text}0", text[:-1])
-        )  # its zeros are miscounted
+        yield POSSIBLE, f"{text}0"  # its zeros may be miscounted
+        yield POSSIBLE, text[:-1]
     sequences = code.variables_of_type(*SEQUENCES)
     for sequence in sequences:
         yield UNLIKELY, f"len({sequence})"

@@ -112,9 +112,10 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
                 is_usual = is_made_here or wrapper in USUAL_ANYWHERE
                 yield (tier if is_usual else UNLIKELY), wrapper.format(text, operand=operand)
     if _may_be(types, (int,)):
-        has_offset = _ends_in_a_number(node) or _ends_in_a_number(code.parent[node])
-        for sign in "" if has_offset else "+-":  # that number is edited instead
-            yield (LIKELY if types else tier), f"{text} {sign} 1"
+        # In `n - 2`, the 2 is edited instead.
+        if not (_ends_in_a_number(node) or _ends_in_a_number(code.parent[node])):
+            for sign in "+-":
+                yield (LIKELY if types else tier), f"{text} {sign} 1"
         yield from _used_as_index(code, node, tier=POSSIBLE if types else UNLIKELY)
     if _may_be(types, SEQUENCES):
         for variable in code.variables_of_type(int):
