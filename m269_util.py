@@ -1660,9 +1660,10 @@ class Report:
         """The rows that are the table's own, and not the coach's."""
         return [row for row in self.rows if any(row.case is case for case in self.cases)]
 
-    def passes(self, other: Function, cases: Iterable[Case | None]) -> bool:
-        """Tell whether another function passes these of the table's cases, and soon."""
-        return not any(case and _run_case(self, other, case, 0.5).failure for case in cases)
+    def first_failure(self, other: Function, cases: Iterable[Case | None]) -> Row | None:
+        """Try another function on these of the table's cases, until it fails one or is slow."""
+        rows = (_run_case(self, other, case, 0.5) for case in cases if case)
+        return next((row for row in rows if row.failure), None)
 
 
 def _name_of(function: Function, names: Names) -> str:

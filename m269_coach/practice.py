@@ -137,18 +137,24 @@ class PracticeRun:
 
     def _run_ordinary(self, seconds: float) -> list[Outcome]:
         """Try the cases whose steps aren't counted."""
-        results: list[Outcome] = []
+        cases = [(name, case) for name, case in self.practice.cases if not is_growth(case)]
+        return self._run_each(cases, seconds, self._judged)
+
+    def _run_each(
+        self,
+        cases: Sequence[tuple[str, Case]],
+        seconds: float,
+        judge: Callable[[str, Case, Observation], Outcome],
+    ) -> list[Outcome]:
+        """Try each case on a new copy of the function, until one uses up the time or the memory."""
+        outcomes: list[Outcome] = []
         with self.limited(seconds):
-            for requirement, case in self.practice.cases:
-                if is_growth(case):
-                    continue
-                if results and results[-1].seen.is_exhausted:
-                    results.append(
-                        Outcome(requirement, case, results[-1].seen, False, was_tried=False)
-                    )
+            for requirement, case in cases:
+                if outcomes and (last := outcomes[-1].seen).is_exhausted:
+                    outcomes.append(Outcome(requirement, case, last, False, was_tried=False))
                 else:
-                    results.append(self._judged(requirement, case, self.run(case)))
-        return results
+                    outcomes.append(judge(requirement, case, self.run(case)))
+        return outcomes
 
     def _run_growth(self, requirement: str, case: Case, meter: Meter) -> Outcome:
         """Test the function's speed: run a case on ever larger inputs, and count its steps."""
@@ -163,30 +169,25 @@ class PracticeRun:
         """Tell whether a line is the instructor's or a library's, so that no rule is about it."""
         return site.definition in self.practice.given or Path(site.file).stem in sys.modules
 
-    def _judged(self, requirement: str, case: Case, seen: Observation) -> Outcome:
-        """Return the outcome of a case, given what the code did on it, and sum up any failure."""
+    def _outcome(self, requirement: str, case: Case, seen: Observation) -> Outcome:
+        """Return the outcome of a case, given what the code did on it."""
         has_passed = bool(self.caller.call(partial(case.passes, seen)).value)
-        if has_passed or is_growth(case):
-            self.summaries.append("" if has_passed else "slow")
+        is_side_effect = requirement in self.practice.side_effects
+        return Outcome(requirement, case, seen, has_passed, is_side_effect)
+
+    def _judged(self, requirement: str, case: Case, seen: Observation) -> Outcome:
+        """Return the outcome of a practice case, and sum up any failure for the fingerprint."""
+        outcome = self._outcome(requirement, case, seen)
+        if outcome.has_passed or is_growth(case):
+            self.summaries.append("" if outcome.has_passed else "slow")
         else:
             summary = self.caller.call(partial(failure_line, case, seen)).value
             self.summaries.append(summary or "unreadable")
-        return Outcome(
-            requirement, case, seen, has_passed, requirement in self.practice.side_effects
-        )
+        return outcome
 
     def try_cases(self, cases: Sequence[Case], seconds: float) -> list[Outcome]:
-        """Try some other cases, each on a new copy of the function, until one never ends."""
-        outcomes: list[Outcome] = []
-        with self.limited(seconds):
-            for case in cases:
-                if outcomes and outcomes[-1].seen.is_endless:
-                    outcomes.append(outcomes[-1]._replace(case=case, was_tried=False))
-                    continue
-                seen = self.run(case)
-                has_passed = bool(self.caller.call(partial(case.passes, seen)).value)
-                outcomes.append(Outcome("", case, seen, has_passed))
-        return outcomes
+        """Try some other cases, which are no part of the fingerprint."""
+        return self._run_each([("", case) for case in cases], seconds, self._outcome)
 
     def keeps_state(self, outcomes: Sequence[Outcome], seconds: float) -> bool:
         """Tell whether the results differ when one copy of the function gets all the calls."""

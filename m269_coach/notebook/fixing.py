@@ -80,7 +80,10 @@ def find(report: Report, run: PracticeRun, evidence: Evidence) -> NotebookFix | 
 def _confirmed(
     report: Report, run: PracticeRun, evidence: Evidence, changed: Function
 ) -> tuple[bool, list[Outcome]] | None:
-    """Try a changed function. If it helps, return whether it is right, and what it puts right."""
+    """Try a changed function. If it helps, return whether it is right, and what it puts right.
+
+    It gets less time than the student's own, so being stopped doesn't show that it is still wrong.
+    """
     before = [each for each in evidence.outcomes if not is_growth(each.case)]
     seconds = ENDLESS_TRIAL if evidence.has_endless_case else SECONDS
     after = PracticeRun(run.practice, changed).try_cases([each.case for each in before], seconds)
@@ -88,12 +91,13 @@ def _confirmed(
     put_right = [old for old, new in pairs if new.has_passed and not old.has_passed]
     if any(old.has_passed and not new.has_passed for old, new in pairs):
         return None
-    if not report.passes(changed, [row.case for row in report.table_rows if not row.failure]):
+    if report.first_failure(changed, [row.case for row in report.table_rows if not row.failure]):
         return None
     failed_rows = [row.case for row in report.table_rows if row.failure]
-    if all(each.has_passed for each in after) and report.passes(changed, failed_rows):
+    left = next((each for each in after if not each.has_passed), None)
+    if not (failure := left or report.first_failure(changed, failed_rows)):
         return True, put_right
-    return (False, put_right) if put_right else None
+    return (False, put_right) if put_right and not failure.seen.is_endless else None
 
 
 def _task(report: Report, run: PracticeRun, definitions: Sequence[OwnCode]) -> Task:

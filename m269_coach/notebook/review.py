@@ -58,7 +58,7 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
     seconds = SECOND_CHANCE if was_stopped else SECONDS
     run = PracticeRun(practice, report.function)
     outcomes = run.run_all(
-        seconds, lambda: not was_stopped and report.passes(report.function, report.cases)
+        seconds, lambda: not (was_stopped or report.first_failure(report.function, report.cases))
     )
     if untried := [*practice.untried, *_with_unseen_work(outcomes)]:
         report.untried = f"This check couldn't try: {'; '.join(untried)}."

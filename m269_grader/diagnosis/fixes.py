@@ -123,7 +123,8 @@ def _confirmed(scored: Scored, proposal: Proposal) -> Experiment[Change]:
         ]
         edit = Edit(part, versions[-1], target.definition.defines)
         return change._replace(fix=fix, edit=edit, put_right=put_right, single_faults=faults)
-    if put_right and _breaks_nothing(before, after):
+    is_more_left = bool(after.failed)  # it isn't, if only a person's verdict on speed is missing
+    if put_right and is_more_left and _breaks_nothing(before, after):
         return change._replace(fix=fix.as_first_step(), put_right=put_right)
     return change
 

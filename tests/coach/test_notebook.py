@@ -112,6 +112,14 @@ def test_a_mistake_that_the_table_misses_fails_a_practice_case_and_gets_help(tin
     assert "the search starts from 0" in wrong.help["A hint"]
 
 
+@pytest.mark.slow
+def test_an_endless_loop_gets_its_fix_and_no_word_on_inputs_that_were_not_tried(tiny_built):
+    waits = tiny.RIGHT["largest"].replace("    for", "    while best < 0: pass\n    for")
+    job = handout.up_to_check(tiny.work(tiny_built, largest=waits), "largest")
+    [each] = shown(tiny_built, job, name=tiny.NAME)
+    assert "line 3 is enough" in words(each.html) and "only when" not in words(each.html)
+
+
 def test_a_students_own_table_gets_no_practice_cases(tiny_built):
     cells = handout.up_to_check(tiny.work(tiny_built, largest=tiny.FROM_ZERO), "largest")
     [each] = shown(tiny_built, [*cells, "test(largest, [('mine', [1], 1)])"], name=tiny.NAME)
