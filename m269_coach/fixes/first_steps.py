@@ -20,6 +20,7 @@ MOST_GUIDES, MOST_FINALISTS = 16, 5
 MOST_CUT_OFF = 3  # lines. A step that keeps more from running only gets round the code
 MOST_LISTED, MOST_NEW = 40, 25  # cases, on which they are compared
 MOST_WORK = 1_500_000  # on the guides, again on their parts, and again on the other cases
+RETURNED_VALUE = re.compile(r"""(?m)\breturn +(-?[\d.]+|'[^']*'|"[^"]*") *(?:#.*)?$""")
 
 
 class FirstSteps:
@@ -87,7 +88,7 @@ class FirstSteps:
         self.parts.setdefault(guide.text, guide)
         for size in (1, 2, 3):
             parts = [self.parts.setdefault(part.text, part) for part in guide.parts(size)]
-            parts = [part for part in parts if not (self._has_odd_default(part) or _rewrites(part))]
+            parts = [part for part in parts if not self._is_contrived(part)]
             parts = [
                 part for part in parts if self.screener.load(part) and self.screener.is_small(part)
             ]
@@ -109,10 +110,11 @@ class FirstSteps:
             + 0.1 * has_foreign_call(root.text, step.text, self.screener.model_text)
         )
 
-    def _has_odd_default(self, step: Version) -> bool:
-        """Tell whether a step gives the `def` line a number that the task's own doesn't have."""
+    def _is_contrived(self, step: Version) -> bool:
+        """Tell whether a step could put a case right wherever the fault is."""
         own, model = self.roots[step.start].text, self.screener.model_text
-        return bool(_numbers_in_def(step.text) - _numbers_in_def(own) - _numbers_in_def(model))
+        odd_defaults = _numbers_in_def(step.text) - _numbers_in_def(own) - _numbers_in_def(model)
+        return bool(odd_defaults) or _rewrites(step) or _hard_codes(own, step.text, model)
 
     def _lines_cut_off(self, step: Version) -> int:
         """Count the lines that ran before a step, and are still there but never run after it."""
@@ -129,6 +131,20 @@ def _rewrites(step: Version) -> bool:
         if end - start > 1 and new and SequenceMatcher(None, old_words, new_words).ratio() < 0.5:
             return True
     return False
+
+
+def _hard_codes(before: str, after: str, model: str) -> bool:
+    """Tell whether a change adds a `return` of some value that only a case could have suggested.
+
+    >>> _hard_codes("return ids[k]", "return 'A'", model="return bike")
+    True
+    >>> _hard_codes("return 'a'", "return 'A'", ""), _hard_codes("return k", "return -1", "")
+    (False, False)
+    """
+    old, new = RETURNED_VALUE.findall(before), RETURNED_VALUE.findall(after)
+    known = {"0", "1", *re.findall(r"\w+", f"{before} {model}")}
+    words = {word for value in {*new} - {*old} for word in re.findall(r"\w+", value)}
+    return len(new) > len(old) and not words <= known
 
 
 def _numbers_in_def(text: str) -> set[str]:

@@ -78,3 +78,10 @@ def test_a_step_keeps_the_students_own_code_at_work(old, new, is_offered):
         assert not screener.failures(step, [0])
         first, *_ = FirstSteps(screener, [root], lambda: False).find([step])
     assert bool(first.texts) is is_offered
+
+
+def test_a_step_does_not_just_return_what_a_case_expects():
+    right = "def f(n):\n    k = (n * n + 5) * 13 // 7\n    return str(k)"
+    wrong = right.replace("(n * n + 5) * 13 // 7", "-n")
+    found = search(task_for(wrong, cases_from(right, [f"f({n})" for n in range(9)])))
+    assert not any("return '" in text for each in found for text in each.texts)
