@@ -94,8 +94,8 @@ def _confirmed(
     if report.first_failure(changed, [row.case for row in report.table_rows if not row.failure]):
         return None
     failed_rows = [row.case for row in report.table_rows if row.failure]
-    left = next((each for each in after if not each.has_passed), None)
-    if not (failure := left or report.first_failure(changed, failed_rows)):
+    failed_case = next((each for each in after if not each.has_passed), None)
+    if not (failure := failed_case or report.first_failure(changed, failed_rows)):
         return True, put_right
     return (False, put_right) if put_right and not failure.seen.is_endless else None
 
