@@ -33,6 +33,9 @@ def is_aside(node: ast.AST) -> bool:
 def debugging_in(tree: ast.AST) -> set[ast.AST]:
     """Return the prints and asserts in a definition, but for those that plainly do real work.
 
+    A `for` loop or a list comprehension that holds nothing else counts as one of them, in a
+    function that returns a value.
+
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
     >>> [ast.unparse(node) for node in debugging_in(ast.parse(code))]
     ['print(max(items))']
@@ -61,10 +64,15 @@ def _working_asides(
         for helper in functions
         if helper is not function and any(returned[name] for name in _shared_variables_set(helper))
     }
+    # If it gives no result, a loop of prints may be the very job that it was set.
+    gives_result = any(
+        each.value and ast.unparse(each.value) != "None" for each in _all(ast.Return, function)
+    )
     for aside in asides:
         calls = _all(ast.Call, aside)
         if (
-            any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
+            not (is_aside(aside) or gives_result)
+            or any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
             or any(map(_changes_a_container, calls))
             or any(unfilled & _passed_on(call) for call in calls)
             or any(ast.unparse(call.func).removeprefix("self.") in setters for call in calls)
@@ -116,8 +124,22 @@ def _is_empty_container(node: ast.expr | None) -> bool:
 
 
 def _asides_in(tree: ast.AST) -> list[ast.AST]:
-    """Return every `print` call and `assert` statement in a tree."""
-    return [*filter(is_aside, ast.walk(tree))]
+    """Return every `print` call and `assert` statement in a tree, and each loop of only those."""
+    return [
+        node
+        for node in ast.walk(tree)
+        if is_aside(node) or (isinstance(node, ast.For | ast.ListComp) and _has_only_asides(node))
+    ]
+
+
+def _has_only_asides(node: ast.AST) -> bool:
+    """Tell whether some code only prints or asserts, perhaps within loops and `if` statements."""
+    match node:
+        case ast.For(body=body, orelse=orelse) | ast.If(body=body, orelse=orelse):
+            return all(map(_has_only_asides, [*body, *orelse]))
+        case ast.Expr(value=inner) | ast.ListComp(elt=inner):
+            return _has_only_asides(inner)
+    return is_aside(node)
 
 
 def _uses(tree: ast.AST) -> Counter[str]:

@@ -44,7 +44,7 @@ class Site(NamedTuple):
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
     text: str  # the expression there, unless it is a loop or the start of a function
-    is_aside: bool  # it is part of a print or an assert
+    is_aside: bool  # it is part of a print or an assert, or is a loop of only those
 
     @property
     def code(self) -> str:
@@ -134,8 +134,8 @@ class Rewriter(ast.NodeTransformer):
         self._rewrite_statement(node, text=text, target=target)
         return node
 
-    def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | None) -> ast.expr:
-        """Return `part` of a print or an assert, with a value to use `instead` if it is skipped."""
+    def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | str | None) -> ast.expr:
+        """Return `part` of some debugging, with a value to use `instead` if it is skipped."""
         choice = ast.IfExp(self._report("runs_debugging", node), part, ast.Constant(instead))
         return ast.copy_location(choice, part)
 
@@ -153,7 +153,7 @@ class Rewriter(ast.NodeTransformer):
             definition=names[0] if names else "",
             function=names[-1] if names else "",
             text=text,
-            is_aside=any(map(is_aside, path)),
+            is_aside=node in self.debugging or any(map(is_aside, path)),
         )
         self.sites.append(site)
         index = ast.Constant(len(self.sites) - 1)
@@ -169,6 +169,8 @@ class Rewriter(ast.NodeTransformer):
                 method = "enter_function" if isinstance(node, ast.FunctionDef) else "count_step"
                 report = ast.Expr(self._report(method, node))
                 node.body.insert(0, ast.copy_location(report, node))
+                if isinstance(node, ast.For) and node in self.debugging:
+                    node.iter = self._skippable(node, node.iter, "")  # so it takes no turns
             case ast.comprehension():
                 node.ifs.insert(0, self._report("count_step", node.target))
             case ast.Assign():

@@ -53,6 +53,10 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "try: print(self.fail())\nexcept KeyError: pass",
         "try: assert not self.slow()\nexcept AssertionError: pass",
         "print(self.spin())",
+        "for item in self.items: print(item)",
+        "for item in sorted(self.items):\n    if item: print(item)\n    assert item >= 0",
+        "for a in self.items:\n    for b in self.items: print(a, b)",
+        "[print(item) for item in self.items]",
     ],
 )
 def test_debugging_costs_nothing_however_deep_it_goes(debugging):
@@ -81,7 +85,13 @@ def test_work_still_counts_after_debugging_that_raises():
         "print(self.recount())\nreturn self.total",
         "def scan():\n    nonlocal total\n    total = self.items.count(-1)\n"
         "total = 0\nassert not scan()\nreturn total",
+        "total = 0\nfor item in self.items:\n    print(item)\n    total += 1\nreturn total",
+        "for item in self.items: print(item)",
+        "for item in self.items: print(item)\nreturn None",
+        "for item in self.items: print(last := item)\nreturn last",
         # These are told only by running the case both ways.
+        "for item in self.items: print(item)\nreturn item",
+        "return len([print(item) for item in self.items])",
         "assert self.take(self.items)\nreturn len(self.items)",
         "if len(self.items) > 20: assert self.take(self.items)\nreturn len(self.items)",
         "try: assert -1 in self.items\nexcept AssertionError: return 0\nreturn 1",
