@@ -6,7 +6,7 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 - A *site* is a place in the code at which steps may be taken. `rewriting` finds the sites, and
   makes each of them report to a *meter*.
 - The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`. Other
-  steps come from `operators`, `subscripts` and `arrays`, and all depend on `sizes`.
+  steps come from `operators`, `comparisons`, `subscripts` and `arrays`. All depend on `sizes`.
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
 - *Debugging* is a print or an assert that the result doesn't depend on. It is skipped while steps
   are counted.

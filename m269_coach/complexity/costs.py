@@ -22,7 +22,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from m269_coach.complexity import arrays, operators
+from m269_coach.complexity import arrays, comparisons, operators
 from m269_coach.complexity.operators import items_moved, position
 from m269_coach.complexity.sizes import (
     CONTAINERS,
@@ -53,6 +53,7 @@ class Price(NamedTuple):
 
     steps: Callable[[int, Args, Any], float] | None = None
     before: Callable[..., float] | None = None  # steps that it works out from the arguments alone
+    compares: Callable[[Args, Any], int] | None = None  # steps inside its items, if it has no key
     reads: slice = NONE  # the arguments that it goes through, at a step for each item
     unless: tuple[type, ...] = ()  # the kinds of argument that it needn't go through after all
     is_lazy: bool = False  # it may stop before their ends
@@ -144,14 +145,15 @@ def _searched_part(length: int, args: Args) -> tuple[int, int]:
 def _count_cost(length: int, args: Args, _result: Any) -> int:
     """Return how many items `owner.count(item, start, end)` looks at."""
     start, end = _searched_part(length, args)
-    return end - start
+    return end - start + comparisons.matching_cost(args[0], args[1], start, end)
 
 
 def _index_cost(length: int, args: Args, result: Any) -> int:
     """Return how many items `index` or `find` looked at."""
     start, end = _searched_part(length, args)
     was_found = type(result) is int and result >= 0
-    return int(result + _text_sought(args) if was_found else end) - start
+    inside = comparisons.matching_cost(args[0], args[1], start, result + 1 if was_found else end)
+    return int(result + _text_sought(args) if was_found else end) - start + inside
 
 
 def _rindex_cost(length: int, args: Args, result: Any) -> int:
@@ -197,7 +199,7 @@ def _operator_cost(name: str, _length: int, args: Args, result: Any) -> int:
     """Return the steps of the operator of this name, when it is called as a function."""
     first, second = args
     if name in operators.COMPARISONS and type(result) is bool:
-        return operators.comparison_cost(name, first, second)
+        return comparisons.comparison_cost(name, first, second)
     return operators.operator_cost(name, first, second, result)
 
 
@@ -215,6 +217,35 @@ def _setitem_cost(length: int, args: Args, _result: Any) -> int:
     return operators.writing_cost(args[0], args[1], length) if isinstance(args[0], SEQUENCES) else 0
 
 
+# Each of these is the `compares` of a Price, and gets the arguments and the result.
+
+
+def _inside_ordered(args: Args, _result: Any) -> int:
+    """Return the steps inside the items that `min`, `max`, `sort` or `heapify` compares."""
+    return comparisons.ordering_cost(args if len(args) > 1 else args[0])
+
+
+def _inside_sorted(_args: Args, result: Any) -> int:
+    """Return the steps inside the items that `sorted` compares."""
+    return comparisons.ordering_cost(result)
+
+
+def _inside_counted(args: Args, _result: Any) -> int:
+    """Return the steps inside the items that `countOf` compares."""
+    return comparisons.matching_cost(args[0], args[1], 0, size(args[0]))
+
+
+def _inside_heap(args: Args, result: Any) -> int:
+    """Return the steps inside the items that are compared as one joins or leaves a heap."""
+    return comparisons.placing_cost(args[0], args[1] if len(args) > 1 else result, place=1)
+
+
+def _inside_bisected(args: Args, result: Any) -> int:
+    """Return the steps inside the items that a binary search compares."""
+    place = bisect.bisect_left(*args) if result is None else result
+    return comparisons.placing_cost(args[0], args[1], place)
+
+
 # Each of these is the `before` of a Price.
 
 
@@ -229,7 +260,7 @@ def _test_cost(method: str, text: Any) -> int:
 def _subset_cost(name: str, owner: Any, other: Any) -> int:
     """Return the steps of `issubset` or `issuperset` for two sets, which is `<=` or `>=`."""
     is_set = isinstance(other, set | frozenset)
-    return operators.comparison_cost(name, owner, other) if is_set else 0
+    return comparisons.comparison_cost(name, owner, other) if is_set else 0
 
 
 def _hash_cost(value: Any) -> int:
@@ -258,13 +289,16 @@ def _members(module: ModuleType, names: str) -> list[Any]:
 
 
 _REAL_SETS = (set, frozenset)
+_HEAP = Price(_halvings, compares=_inside_heap)
+_BISECTING = Price(_halvings, compares=_inside_bisected, takes_key=True)
 _FUNCTIONS: list[tuple[Price, list[Any]]] = [
     (Price(_sum_cost, reads=FIRST), [sum]),
-    (Price(reads=FIRST, takes_key=True), [min, max]),
+    (Price(compares=_inside_ordered, reads=FIRST, takes_key=True), [min, max]),
     (Price(reads=FIRST), [list, set, dict, deque, Counter, OrderedDict]),
     (Price(reads=FIRST, unless=(tuple,)), [tuple]),
     (Price(reads=FIRST, unless=(frozenset,)), [frozenset]),
-    (Price(reads=FIRST), [math.fsum, math.prod, operator.countOf]),
+    (Price(reads=FIRST), [math.fsum, math.prod]),
+    (Price(compares=_inside_counted, reads=FIRST), [operator.countOf]),
     (Price(reads=FIRST), _members(statistics, "mean fmean mode multimode")),
     (Price(reads=FIRST), [itertools.permutations, itertools.combinations]),
     (Price(reads=FIRST), [itertools.combinations_with_replacement]),
@@ -279,20 +313,21 @@ _FUNCTIONS: list[tuple[Price, list[Any]]] = [
     (Price(reads=OTHERS, is_lazy=True, calls=FIRST), [itertools.dropwhile, itertools.takewhile]),
     (Price(reads=OTHERS, is_lazy=True, calls=FIRST), [itertools.filterfalse]),
     (Price(reads=ALL, is_lazy=True), [zip, itertools.compress, itertools.zip_longest]),
-    (Price(_sorted_cost, takes_key=True), [sorted]),
+    (Price(_sorted_cost, compares=_inside_sorted, takes_key=True), [sorted]),
     (Price(_sort_cost), _members(statistics, "median median_low median_high quantiles")),
     (Price(_nlargest_cost, reads=SECOND, takes_key=True), [heapq.nsmallest, heapq.nlargest]),
     (Price(_size_of_result), [bytes, bytearray, pickle.dumps]),
     (Price(_text_cost), [str, repr, ascii, format, json.dumps]),
     (Price(_long_pass), [int, float]),
     (Price(_copy_cost), [copy.copy, copy.deepcopy]),
-    (Price(_one_pass), [json.loads, pickle.loads, *_members(heapq, "heapify heapify_max")]),
-    (Price(_halvings), [heapq.heappush, heapq.heappop, heapq.heapreplace, heapq.heappushpop]),
-    (Price(_halvings), _members(heapq, "heappush_max heappop_max heapreplace_max heappushpop_max")),
-    (Price(_halvings, takes_key=True), [bisect.bisect_left, bisect.bisect_right]),
-    (Price(_insort_cost, takes_key=True), [bisect.insort_left, bisect.insort_right]),
+    (Price(_one_pass), [json.loads, pickle.loads]),
+    (Price(_one_pass, compares=_inside_ordered), _members(heapq, "heapify heapify_max")),
+    (_HEAP, [heapq.heappush, heapq.heappop, heapq.heapreplace, heapq.heappushpop]),
+    (_HEAP, _members(heapq, "heappush_max heappop_max heapreplace_max heappushpop_max")),
+    (_BISECTING, [bisect.bisect_left, bisect.bisect_right]),
+    (_BISECTING._replace(steps=_insort_cost), [bisect.insort_left, bisect.insort_right]),
     (Price(_index_cost), [operator.indexOf]),
-    (Price(before=operators.search_cost), [operator.contains]),
+    (Price(before=comparisons.search_cost), [operator.contains]),
     (Price(partial(_operator_cost, "Add")), [operator.concat]),
     (Price(before=partial(operators.update_cost, "Add", is_variable=False)), [operator.iconcat]),
     (Price(_getitem_cost), [operator.getitem]),
@@ -306,16 +341,17 @@ _FUNCTIONS: list[tuple[Price, list[Any]]] = [
 _METHODS: list[tuple[Any, str, Price]] = [
     (SEQUENCES, "index find", Price(_index_cost)),
     (SEQUENCES, "count", Price(_count_cost)),
-    (SEQUENCES, "__contains__", Price(before=operators.search_cost)),
+    (SEQUENCES, "__contains__", Price(before=comparisons.search_cost)),
     (SEQUENCES, "__getitem__", Price(_getitem_cost)),
     (SEQUENCES, "__setitem__ __delitem__", Price(_setitem_cost)),
     (SEQUENCES, "extend extendleft fromlist", Price(reads=OTHERS)),
-    (deque, "remove", Price(before=operators.search_cost)),
-    (SEQUENCES, "remove", Price(_one_pass)),  # it looks at those before, and moves those after
+    (deque, "remove", Price(before=comparisons.search_cost)),
+    # A list looks at the items before the one that it removes, and moves those after.
+    (SEQUENCES, "remove", Price(_one_pass, before=comparisons.finding_cost)),
     (SEQUENCES, "pop insert", Price(_pop_or_insert_cost)),
     (SEQUENCES, "reverse tolist tobytes", Price(_one_pass)),
     (deque, "rotate", Price(_rotate_cost)),
-    (list, "sort", Price(_sort_cost, takes_key=True)),
+    (list, "sort", Price(_sort_cost, compares=_inside_ordered, takes_key=True)),
     (CONTAINERS, "copy __copy__", Price(_copy_cost)),
     (CONTAINERS, "clear", Price(_one_pass)),
     (CONTAINERS, "__repr__ __str__", Price(_text_cost)),

@@ -12,13 +12,13 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
-from m269_coach.complexity import arrays, costs, libraries, operators, rewriting
+from m269_coach.complexity import arrays, comparisons, costs, libraries, operators, rewriting
 from m269_coach.complexity.costs import Price
 from m269_coach.complexity.libraries import Library
 from m269_coach.complexity.operators import OPERATORS
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import Rules, Seen
-from m269_coach.complexity.sizes import CONTAINERS, array_size, deep_size, size
+from m269_coach.complexity.sizes import CONTAINERS, VALUES, array_size, deep_size, size
 from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
@@ -64,6 +64,7 @@ class Meter:
         self.steps_left = inf  # of Python. It is finite only while they are counted
         self.is_pricing = False  # whether the steps inside built-ins are counted too
         self.last_own_call = 0  # the site of the latest call outside given code
+        self._uncounted = Counter[int]()  # it takes the place of `steps` while a cost is worked out
         self._given: set[int] = set()  # their steps count for the student's call that led there
         self._kept: Set[int] | None = None  # while counting, the only debugging that is run
         self._codes: dict[str, dict[rewriting.Key, CodeType]] = {}  # rewritten, by file
@@ -178,6 +179,21 @@ class Meter:
             self.steps_left -= steps / IN_C
             if self.steps_left < 0:
                 raise Spent
+
+    def _charge_for(self, site: int, cost: Callable[..., float], *args: Any) -> None:
+        """Charge the steps `cost(*args)`, and none if that fails, as it does for a wrong call.
+
+        Working them out may run the student's `__eq__` a second time, which isn't counted.
+        """
+        before = self.steps, self.steps_left, self.is_pricing
+        self.steps, self.steps_left, self.is_pricing = self._uncounted, inf, False
+        try:
+            steps = cost(*args)
+        except Exception:
+            steps = 0
+        finally:
+            self.steps, self.steps_left, self.is_pricing = before
+        self.charge(site, steps)
 
     def count_items(self, site: int, items: Any, is_lazy: bool = False) -> Any:
         """Count the items that a built-in goes through, and return what to give it in their place.
@@ -304,15 +320,14 @@ class Meter:
         if callable(options.get("key")) and price.takes_key:
             options["key"] = self.calling(site, options["key"])
         chooses_an_argument = function in (min, max) and len(args) > 1  # it goes through none
+        if chooses_an_argument and type(args[0]) in NUMBERS:
+            return function(*args, **options)
         if not chooses_an_argument:
             for index in range(len(inputs))[price.reads]:
                 if not isinstance(inputs[index], price.unless):
                     inputs[index] = self.count_items(site, inputs[index], price.is_lazy)
         if price.before:
-            with suppress(Exception):  # the call itself is wrong
-                self.charge(site, price.before(*inputs))
-        if not price.steps:
-            return function(*inputs[len(owner) :], **options)
+            self._charge_for(site, price.before, *inputs)
         length_before = size(inputs[0]) if inputs else 0
         result = None
         try:
@@ -321,8 +336,10 @@ class Meter:
         finally:
             if price.reads_options:
                 inputs += options.values()
-            with suppress(Exception):
-                self.charge(site, price.steps(length_before, inputs, result))
+            if price.steps:
+                self._charge_for(site, price.steps, length_before, inputs, result)
+            if price.compares and options.get("key") is None:
+                self._charge_for(site, price.compares, inputs, result)
 
     def _call_on_arrays(self, site: int, function: Any, /, *args: Any, **options: Any) -> Any:
         """Call a function or method of an array library, and count the items that it works on."""
@@ -373,7 +390,7 @@ class Meter:
         if self.is_pricing and type(result) is not bool:
             self.charge(site, arrays.operator_cost(name, left, right, result))
         elif self.is_pricing and type(left) not in NUMBERS and type(right) not in NUMBERS:
-            self.charge(site, operators.comparison_cost(name, left, right))
+            self._charge_for(site, comparisons.comparison_cost, name, left, right)
         return result
 
     def apply_search(self, site: int, name: str, item: Any, container: Any) -> Any:
@@ -381,10 +398,11 @@ class Meter:
         if self._watcher:
             self._watcher.check_search(site, container)
         kind = type(container)
-        if self.is_pricing and not hasattr(kind, "__contains__") and hasattr(kind, "__iter__"):
+        is_gone_through = hasattr(kind, "__iter__") and not hasattr(kind, "__contains__")
+        if self.is_pricing and is_gone_through and kind is not VALUES:
             container = self._counted_one_by_one(site, container)
         elif self.is_pricing:
-            self.charge(site, operators.search_cost(container, item))
+            self._charge_for(site, comparisons.search_cost, container, item)
         return OPERATORS[name](item, container)
 
     def apply_link(self, site: int, name: str, left: Any, right: Any, is_search: bool) -> Any:

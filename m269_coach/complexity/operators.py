@@ -1,13 +1,12 @@
 """What operators cost, in steps of one item. An operator's `name` is that of its node."""
 
-import itertools
 import operator
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from m269_coach.complexity import arrays
-from m269_coach.complexity.sizes import SEQUENCES, SETS, TEXTS, VALUES, array_size, deep_size, size
+from m269_coach.complexity.sizes import SEQUENCES, SETS, TEXTS, deep_size, size
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
@@ -40,7 +39,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "Is": operator.is_,
     "IsNot": operator.is_not,
 }
-FEWEST_COMPARED = 4  # items. Comparing shorter values, such as pairs, is part of one step
 
 
 def position(length: int, index: Any) -> int:
@@ -56,40 +54,6 @@ def items_moved(owner: object, length: int, index: Any) -> int:
     before = position(length, index)
     after = length - before
     return min(before, after) if isinstance(owner, deque) else after
-
-
-def search_cost(owner: Any, item: Any) -> int:
-    """Return how many items `item in owner` looks at."""
-    if not issubclass(type(owner), (*SEQUENCES, VALUES)):
-        return arrays.search_cost(owner) if array_size(owner) else 0
-    try:
-        if isinstance(owner, TEXTS):
-            return int(owner.index(item)) + deep_size([item])
-        return operator.indexOf(owner, item)
-    except (ValueError, TypeError):
-        return size(owner)
-
-
-def comparison_cost(name: str, first: Any, second: Any) -> int:
-    """Return how many items it takes to compare two built-in containers."""
-    lengths = size(first), size(second)
-    shorter = min(lengths)
-    if shorter < FEWEST_COMPARED or name not in COMPARISONS:
-        return 0
-    # Unlike other containers, tuples are compared item by item before their lengths are.
-    if name in ("Eq", "NotEq") and lengths[0] != lengths[1] and not isinstance(first, tuple):
-        return 0
-    if isinstance(first, SETS) and isinstance(second, SETS):
-        part, whole = lengths if name in ("Lt", "LtE") else lengths[::-1]
-        is_too_large = part >= whole if name in ("Lt", "Gt") else part > whole
-        return 0 if is_too_large else part
-    if isinstance(first, dict) and isinstance(second, dict):
-        return shorter
-    is_same_kind = any(isinstance(first, kind) and isinstance(second, kind) for kind in SEQUENCES)
-    if not is_same_kind or (first is second and isinstance(first, str | bytes)):
-        return 0
-    differing_positions = itertools.compress(itertools.count(), map(operator.ne, first, second))
-    return next(differing_positions, shorter)
 
 
 def operator_cost(name: str, first: object, second: object, result: object) -> int:

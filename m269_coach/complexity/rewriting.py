@@ -257,7 +257,7 @@ class Rewriter(ast.NodeTransformer):
                 links.append(self._report("apply_link", node, *arguments, flag, text=text))
             elif is_search:
                 return self._report("apply_search", node, *arguments, text=text)
-            elif isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn):
+            elif isinstance(op, ast.Is | ast.IsNot) or _is_among_constants(op, right):
                 return node
             else:
                 links.append(self._report("apply_comparison", node, *arguments, text=text))
@@ -326,3 +326,9 @@ def _is_search(op: ast.cmpop, right: ast.expr) -> bool:
     """Tell whether an `in` could take longer on a larger input, as `x in "abc"` can't."""
     is_literal = isinstance(right, ast.Constant | ast.List | ast.Tuple | ast.Set)
     return isinstance(op, ast.In | ast.NotIn) and not is_literal
+
+
+def _is_among_constants(op: ast.cmpop, right: ast.expr) -> bool:
+    """Tell whether an `in` looks through only constants, so that no item of them can be large."""
+    items = getattr(right, "elts", [right])
+    return isinstance(op, ast.In | ast.NotIn) and all(isinstance(x, ast.Constant) for x in items)

@@ -1,9 +1,11 @@
 """How many items a value has."""
 
+import dataclasses
+import inspect
 import operator
 from array import array
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -27,11 +29,16 @@ def is_array(kind: type) -> bool:
 
 
 @lru_cache(maxsize=256)
+def _container_class_of(kind: type) -> Any:
+    """Return the built-in container that a class is, or inherits from, or else None."""
+    return next((container for container in CONTAINERS if issubclass(kind, container)), None)
+
+
+@lru_cache(maxsize=256)
 def _measure_of(kind: type) -> Callable[[Any], int] | None:
     """Return the function that gives the size of a class's values, if they have one."""
-    for container in CONTAINERS:
-        if issubclass(kind, container):  # a subclass's own __len__ would be the student's code
-            return container.__len__  # type: ignore[attr-defined,no-any-return]
+    if container := _container_class_of(kind):  # a subclass's own __len__ is the student's code
+        return container.__len__  # type: ignore[no-any-return]
     return _SIZE if is_array(kind) else None
 
 
@@ -82,9 +89,35 @@ def _parts(value: Any, with_attributes: bool) -> list[Any]:
     """Return what a container holds, or else an object's attributes if they are wanted."""
     if isinstance(value, dict):
         return [*chain(dict.keys(value), dict.values(value))]
-    for container in CONTAINERS:
-        if isinstance(value, container):
-            return [*container.__iter__(value)]  # type: ignore[attr-defined]
+    if isinstance(value, CONTAINERS):
+        return [*items_of(value)]
     if with_attributes and not (callable(value) or array_size(value)):
         return [*getattr(value, "__dict__", {}).values()]
-    return []
+    return [*fields_used(value, "__repr__")]
+
+
+def items_of(container: Any) -> Iterator[Any]:
+    """Go through a built-in container, without running a subclass's own `__iter__`."""
+    kind: type = type(container)
+    items: Iterator[Any] = _container_class_of(kind).__iter__(container)
+    return items
+
+
+def fields_used(value: object, method: str) -> tuple[Any, ...]:
+    """Return the fields that a value's `__eq__`, `__lt__` or `__repr__` goes through.
+
+    There are none unless `dataclass` wrote that method, which then has no source to be rewritten.
+    """
+    kind: type = type(value)
+    names = _names_of_fields(kind, method)
+    return tuple(getattr(value, name, None) for name in names) if names else ()
+
+
+@lru_cache(maxsize=256)
+def _names_of_fields(kind: type, method: str) -> list[str]:
+    """Return the names of a class's `fields_used`."""
+    code = getattr(inspect.unwrap(getattr(kind, method)), "__code__", None)
+    if not (dataclasses.is_dataclass(kind) and code and code.co_filename == "<string>"):
+        return []
+    option = "repr" if method == "__repr__" else "compare"
+    return [field.name for field in dataclasses.fields(kind) if getattr(field, option)]

@@ -12,11 +12,20 @@ N = 1000
 SETUP = f"""\
 import bisect, copy, functools, heapq, itertools, json, math, operator, pickle, statistics
 from collections import Counter, deque
+from dataclasses import dataclass, field
+@dataclass(order=True)
+class Record:
+    kept: object
+    ignored: object = field(default=None, compare=False, repr=False)
 class Box:
     def __iter__(self): return iter(self.row)
 def inputs():
     box, items = Box(), list(range({N}))
     box.text, box.row, box.padded = 'a' * {N}, tuple(items), 'a' * {N - 1} + ' '
+    box.twin, box.words = items[:], box.padded[:-1] + 'a'
+    box.grid, box.twins = ([[0] * 100 for _ in range(100)] for _ in range(2))
+    box.names = [f'student {{number}}' for number in items]
+    box.mixed = [[0] * 100 if number == 999 else [number] for number in items]
     return items, box.text, set(items), deque(items), Counter(items), box
 """
 SORT = 9967  # N log N
@@ -61,6 +70,36 @@ COSTS = {
     "items == [1, 2, 3, 4]": 0,
     "group == group": N,
     "items is items": 0,
+    "[items] == [box.twin]": N,
+    "[items] == [items], (1, items) == (2, box.twin), [items] == [[0]]": 0,
+    "(1, [items]) <= (1, [box.twin])": N,
+    "[items] < [box.grid[0] + items]": N + 100,
+    "[items] < [items + [0]]": 2 * N,
+    "{1: items} != {1: box.twin}": N,
+    "{0: 0, 1: items} != {0: 1, 1: box.twin}": 0,
+    "[text] == [box.words]": N,
+    "box.grid == box.twins": 100 + 100 * 100,
+    "Record(items) == Record(box.twin)": N,
+    "Record(items) < Record(box.twin)": N,
+    "Record(1, items) == Record(1, box.twin), str(Record(1, items))": 0,
+    "str(Record(items))": N,
+    "items in [box.twin]": N,
+    "items in [[], box.twin][:]": N,
+    "items in {1: box.twin}.values()": N,
+    "'student 1000' in box.names": N,
+    "box.grid.index(box.twins[0])": 100,
+    "box.grid.count(box.twins[0])": 100 + 100 * 100,
+    "box.mixed.count(box.grid[0])": N + 100,
+    "operator.countOf([items], box.twin)": N,
+    "[items].remove(box.twin)": N,
+    "deque([items]).remove(box.twin)": N,
+    "max(items, box.twin)": N,
+    "max(items, box.twin, key=len)": 0,
+    "sorted([items, box.twin])": N,
+    "[items, box.twin].sort()": N,
+    "heapq.heappush([items], box.twin)": N,
+    "bisect.bisect([items], box.twin)": N,
+    "bisect.insort([items], box.twin)": N,
     "items.pop()": 0,
     "items.pop(0)": N,
     "list.insert(items, 0, 1)": N,
@@ -152,6 +191,10 @@ UNCHANGED = {
     "patterns": "match items[:2]:\n        case [0, b] if b > 0: return b",
     "a method named like a list's": "box.index = lambda x: -x\n    return box.index(1)",
     "an error": "try: items.index(-1)\n    except ValueError as error: return str(error)",
+    "an item that can't be compared": "class Odd:\n        def __eq__(self, other): raise KeyError\n"
+    "    odd = Odd()\n    return [odd] * 30 == [odd] * 30",
+    "containers that hold themselves": "a, b = {0: 0, 1: items}, {0: 1, 1: items}\n"
+    "    a[2], b[2] = a, b\n    return a != b",
     "a wrong call": "try: bisect.insort()\n    except TypeError as error: return str(error)",
 }
 
@@ -177,6 +220,18 @@ def test_rewritten_code_gives_what_it_gave_before(body):
     names = function_with(body)
     result, steps = result_and_steps(names)
     assert steps and result and result == names["f"](*names["inputs"]())
+
+
+def test_a_students_own_comparison_is_counted_once():
+    names = as_cell(
+        "class Tree:\n"
+        "    def __init__(self, height): self.parts = [Tree(height - 1) for _ in range(4 * (height > 0))]\n"
+        "    def __eq__(self, other): return self.parts == other.parts\n"
+        "def inputs(): return Tree(3), Tree(3)\n"
+        "def f(first, second): return first == second\n"
+    )
+    calls, items = 1 + 4 + 16 + 64, 4 + 16 + 64
+    assert calls + items <= result_and_steps(names)[1] <= calls + items + NOISE
 
 
 def test_the_lines_of_a_library_written_in_python_are_steps():
