@@ -1,4 +1,4 @@
-"""Which `print` calls and `assert` statements look as if they are only there for debugging.
+"""Which prints and asserts look as if they are only there for debugging.
 
 They are skipped while steps are counted, so nothing in them costs anything. This module reads the
 code, and `runs` tries it both ways to catch any others that the result depends on.
@@ -8,54 +8,59 @@ import ast
 import builtins
 from collections import Counter
 from collections.abc import Iterator
+from math import inf
 from typing import TypeVar
 
-CHANGING_METHODS = (
-    "add append appendleft clear discard extend extendleft insert pop popitem popleft remove"
-    " reverse sort update"
+from m269_coach.complexity.effects import (
+    CONTAINER_CLASSES,
+    Effects,
+    called_name,
+    container_changed_by,
+    outside_prints,
 )
-CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
+
 Node = TypeVar("Node", bound=ast.AST)
+LOOPS = (ast.For, ast.While)
 
 
-def called_name(node: ast.AST) -> str:
-    """Return `f` for a call `f(...)`, and '' for any other node."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        return node.func.id
-    return ""
+def debugging_in(tree: ast.AST, effects: Effects) -> set[ast.AST]:
+    """Return the asides in a definition, but for those that plainly do real work.
 
-
-def is_aside(node: ast.AST) -> bool:
-    """Tell whether a node is a `print` call or an `assert` statement."""
-    return isinstance(node, ast.Assert) or called_name(node) == "print"
-
-
-def debugging_in(tree: ast.AST) -> set[ast.AST]:
-    """Return the prints and asserts in a definition, but for those that plainly do real work.
-
-    A `for` loop or a list comprehension that holds nothing else counts as one of them, in a
-    function that returns a value.
+    An aside is a print, an assert, or a loop or a call of a function that does nothing else.
 
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
-    >>> [ast.unparse(node) for node in debugging_in(ast.parse(code))]
+    >>> [ast.unparse(node) for node in debugging_in(ast.parse(code), Effects())]
     ['print(max(items))']
     """
-    debugging = set(_asides_in(tree))
+    debugging = {node for node in ast.walk(tree) if _is_aside(node, effects)}
     functions = _all(ast.FunctionDef, tree) if debugging else []
+    asides = debugging.copy()
     for function in functions:
-        debugging -= set(_working_asides(function, functions))
+        own = [node for node in ast.walk(function) if node in asides]
+        debugging -= set(_working_asides(function, own, functions))
     return debugging
 
 
+def _is_aside(node: ast.AST, effects: Effects) -> bool:
+    """Tell whether a node prints or asserts, and does nothing that is seen outside it."""
+    if isinstance(node, ast.ListComp):
+        return _is_aside(node.elt, effects) and effects.only_prints(node)
+    if not isinstance(node, LOOPS):
+        return effects.is_aside(node)
+    may_leave = _all(ast.Return, node) or any(_all(ast.Break, part) for part in node.orelse)
+    is_endless = isinstance(node, ast.While) and not _assigned_in(node)
+    return not (may_leave or is_endless) and effects.only_prints(node)
+
+
 def _working_asides(
-    function: ast.FunctionDef, functions: list[ast.FunctionDef]
+    function: ast.FunctionDef, asides: list[ast.AST], functions: list[ast.FunctionDef]
 ) -> Iterator[ast.AST]:
-    """Yield the prints and asserts that do a function's work. It may call the other `functions`."""
-    asides = _asides_in(function)
+    """Yield those of a function's asides that do its work. It may call the other `functions`."""
     if not asides:
         return
-    uses = _uses(function)
-    returned = sum(map(_uses, _all(ast.Return, function)), Counter[str]())
+    in_asides = {node for aside in asides for node in ast.walk(aside)}
+    uses = _uses(function, in_asides)
+    returned = sum((_uses(end, in_asides) for end in _all(ast.Return, function)), Counter[str]())
     # In `found = []; print(search(found)); return found`, only the print could fill `found`.
     unfilled = {name for name in _made_empty(function) if 0 < returned[name] == uses[name] - 1}
     # In `print(self.recount()); return self.total`, the print sets what is returned.
@@ -64,28 +69,64 @@ def _working_asides(
         for helper in functions
         if helper is not function and any(returned[name] for name in _shared_variables_set(helper))
     }
-    # If it gives no result, a loop of prints may be the very job that it was set.
-    gives_result = any(
-        each.value and ast.unparse(each.value) != "None" for each in _all(ast.Return, function)
-    )
     for aside in asides:
         calls = _all(ast.Call, aside)
         if (
-            not (is_aside(aside) or gives_result)
-            or any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
-            or any(map(_changes_a_container, calls))
+            any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
             or any(unfilled & _passed_on(call) for call in calls)
             or any(ast.unparse(call.func).removeprefix("self.") in setters for call in calls)
+            or (
+                any(_is_read_after(name, aside, function) for name in _assigned_in(aside))
+                if isinstance(aside, LOOPS)
+                else any(map(container_changed_by, calls))
+            )
         ):
             yield aside
 
 
-def _changes_a_container(call: ast.Call) -> bool:
-    """Tell whether a call changes a container that has a name, as `queue.pop(0)` does."""
-    match call.func:
-        case ast.Attribute(ast.Name() | ast.Attribute(), method):
-            return method in CHANGING_METHODS.split()
-    return False
+def _assigned_in(loop: ast.For | ast.While) -> set[str]:
+    """Return the variables that a loop's statements assign to."""
+    kinds = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr
+    assignments = [node for node in ast.walk(loop) if isinstance(node, kinds)]
+    names = [name for assignment in assignments for name in _all(ast.Name, assignment)]
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _is_read_after(variable: str, loop: ast.For | ast.While, function: ast.FunctionDef) -> bool:
+    """Tell whether the value that a loop leaves in a variable may be used, except to be printed."""
+    inside, end = set(ast.walk(loop)), _line_that_replaces(variable, loop, function)
+    for node in ast.walk(function):
+        if isinstance(node, ast.Global | ast.Nonlocal) and variable in node.names:
+            return True
+        # Any part of an outer loop, or of an inner function, may be run after it.
+        is_outer_loop = isinstance(node, LOOPS) and loop in ast.walk(node)
+        is_inner_function = isinstance(node, ast.FunctionDef | ast.Lambda) and node is not function
+        if (is_outer_loop or is_inner_function) and _lines_that_read(variable, node, inside):
+            return True
+    return any(loop.lineno < line <= end for line in _lines_that_read(variable, function, inside))
+
+
+def _line_that_replaces(variable: str, loop: ast.stmt, function: ast.FunctionDef) -> float:
+    """Return the line at which the statements after a loop, in its block, set a variable anew."""
+    blocks = (getattr(node, "body", None) for node in ast.walk(function))
+    block = next((body for body in blocks if isinstance(body, list) and loop in body), [loop])
+    for statement in block[block.index(loop) + 1 :]:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.For(ast.Name(name), value):
+                if name == variable:
+                    return value.end_lineno or inf
+    return inf
+
+
+def _lines_that_read(variable: str, tree: ast.AST, ignored: set[ast.AST]) -> list[int]:
+    """Return where some code reads a variable, outside its prints, asserts and `ignored` nodes."""
+    lines = []
+    for node in outside_prints(tree):
+        match node:
+            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)):
+                if name == variable and node not in ignored:
+                    lines.append(node.lineno)
+    return lines
 
 
 def _passed_on(call: ast.Call) -> set[str]:
@@ -123,32 +164,12 @@ def _is_empty_container(node: ast.expr | None) -> bool:
     return False
 
 
-def _asides_in(tree: ast.AST) -> list[ast.AST]:
-    """Return every `print` call and `assert` statement in a tree, and each loop of only those."""
-    return [
-        node
-        for node in ast.walk(tree)
-        if is_aside(node) or (isinstance(node, ast.For | ast.ListComp) and _has_only_asides(node))
-    ]
-
-
-def _has_only_asides(node: ast.AST) -> bool:
-    """Tell whether some code only prints or asserts, perhaps within loops and `if` statements."""
-    match node:
-        case ast.For(body=body, orelse=orelse) | ast.If(body=body, orelse=orelse):
-            return all(map(_has_only_asides, [*body, *orelse]))
-        case ast.Expr(value=inner) | ast.ListComp(elt=inner):
-            return _has_only_asides(inner)
-    return is_aside(node)
-
-
-def _uses(tree: ast.AST) -> Counter[str]:
-    """Count how often each variable or attribute occurs in a tree, outside prints and asserts."""
-    in_asides = {node for aside in _asides_in(tree) for node in ast.walk(aside)}
+def _uses(tree: ast.AST, ignored: set[ast.AST]) -> Counter[str]:
+    """Count how often each variable or attribute occurs in a tree, outside the `ignored` nodes."""
     return Counter(
         ast.unparse(node)
         for node in ast.walk(tree)
-        if isinstance(node, ast.Name | ast.Attribute) and node not in in_asides
+        if isinstance(node, ast.Name | ast.Attribute) and node not in ignored
     )
 
 

@@ -39,6 +39,7 @@ class GrowthPlan(NamedTuple):
     setup: str  # Python that makes the input from n. It isn't counted
     sizes: Sequence[int]
     at_most: str  # a key of RATES
+    prints_are_work: bool = False  # the model answer prints, so a student's prints are counted
 
     def code_at(self, n: int, code: str) -> str:
         """Return a case's code for one size, as an ordinary case that can be pasted."""
@@ -128,6 +129,7 @@ class StepCounts:
         busiest: The line, function, code and any built-in operation that took most of them.
         unseen: The first call of unknown cost that could change the verdict, or ''. The steps are
             within the bound, but wouldn't be if it took a step for each item within its reach.
+        has_printed: Whether it came to a print, or a loop of them, after its setup.
     """
 
     steps: list[int] = field(default_factory=list)
@@ -135,6 +137,7 @@ class StepCounts:
     is_cut: bool = False
     busiest: list[Any] = field(default_factory=list)
     unseen: str = ""
+    has_printed: bool = False
 
     @classmethod
     def from_claim(cls, data: Any, plan: GrowthPlan) -> "StepCounts":
@@ -149,12 +152,15 @@ class StepCounts:
             if len(claimed.values) + bool(claimed.is_cut) == len(steps):
                 busiest = [int(line), str(function)[:80], str(code)[:200], str(text)[:80]]
                 unseen = claimed.unseen[:80] if isinstance(claimed.unseen, str) else ""
-                return cls(steps, [*claimed.values], bool(claimed.is_cut), busiest, unseen)
+                values, is_cut = [*claimed.values], bool(claimed.is_cut)
+                return cls(steps, values, is_cut, busiest, unseen, bool(claimed.has_printed))
         return cls()
 
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
         """Count a case's steps at each size, until there are too many. Errors pass through."""
-        series = Series(code, plan.setup, names, meter, MOST_STEPS, MOST_TO_SET_UP)
+        series = Series(
+            code, plan.setup, names, meter, MOST_STEPS, MOST_TO_SET_UP, plan.prints_are_work
+        )
         series.run(plan.sizes[0], fully=False)  # this isn't counted, since it may import something
         runs: list[Run] = []
         while len(runs) < len(plan.sizes) and not self.is_cut:
@@ -180,6 +186,7 @@ class StepCounts:
         self.steps.append(1 + run.steps.total())
         self._note_busiest(run, n, meter)
         self.is_cut = is_stopped
+        self.has_printed |= run.has_printed
         if not is_stopped:
             self.values.append(run.value)
         return True

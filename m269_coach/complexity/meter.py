@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from math import inf
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, MethodType
@@ -14,6 +15,7 @@ from typing import Any
 
 from m269_coach.complexity import arrays, comparisons, costs, libraries, operators, rewriting
 from m269_coach.complexity.costs import Price
+from m269_coach.complexity.effects import Effects, effects_in
 from m269_coach.complexity.libraries import Library
 from m269_coach.complexity.operators import OPERATORS
 from m269_coach.complexity.rewriting import Site
@@ -56,6 +58,7 @@ class Meter:
         """Make a meter that is not yet attached. `is_given` picks out the sites in given code."""
         self.is_given, self.seen = is_given, Seen()
         self.sites = [NOWHERE]
+        self.effects = Effects()  # of the functions that report here
         self.steps = Counter[int]()
         self.longest = Counter[int]()  # the most items that a built-in went through at once there
         self.unknown = Counter[int]()  # the items within reach of calls of unknown cost there
@@ -93,8 +96,13 @@ class Meter:
         """
         folder = f"{Path.cwd()}{os.sep}"
         # The garbage collector knows even those that are hidden inside a decorator.
-        for function in [value for value in gc.get_objects() if type(value) is FunctionType]:
-            if _is_students(function, folder) and function not in self._originals:
+        functions = [value for value in gc.get_objects() if type(value) is FunctionType]
+        students = [function for function in functions if _is_students(function, folder)]
+        files = {function.__code__.co_filename for function in students}
+        if not files <= self._codes.keys():
+            self.effects = effects_in(chain.from_iterable(map(rewriting.statements_in, files)))
+        for function in students:
+            if function not in self._originals:
                 old = function.__code__
                 if new := self._rewritten_file_of(old).get(rewriting.key(old)):
                     self._originals[function], function.__code__ = old, new
@@ -105,7 +113,7 @@ class Meter:
         if file not in self._codes:
             first_new = len(self.sites)
             self._codes[file] = rewriting.rewritten(
-                file, flags=code.co_flags, sites=self.sites, meter=self
+                file, flags=code.co_flags, sites=self.sites, meter=self, effects=self.effects
             )
             for site in range(first_new, len(self.sites)):
                 if self.is_given(self.sites[site]):

@@ -17,7 +17,8 @@ from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
-from m269_coach.complexity.debugging import called_name, debugging_in, is_aside
+from m269_coach.complexity.debugging import debugging_in
+from m269_coach.complexity.effects import Effects, called_name, is_print_or_assert
 from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
@@ -27,6 +28,7 @@ QUOTED = (
     *(ast.Assign, ast.AugAssign),
 )
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
+ASSERT, PRINT = "assert", "print"  # the text of a site at which such debugging may be skipped
 Key = tuple[str, int, tuple[str, ...]]
 
 
@@ -44,7 +46,7 @@ class Site(NamedTuple):
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
     text: str  # the expression there, unless it is a loop or the start of a function
-    is_aside: bool  # it is part of a print or an assert, or is a loop of only those
+    is_aside: bool  # it is part of a print or an assert, or is a loop or a call of only those
 
     @property
     def code(self) -> str:
@@ -57,17 +59,27 @@ def key(code: CodeType) -> Key:
     return code.co_name, code.co_firstlineno, code.co_freevars
 
 
-def rewritten(file: str, *, flags: int, sites: list[Site], meter: object) -> dict[Key, CodeType]:
+def statements_in(file: str) -> list[ast.stmt]:
+    """Return the statements of a file or cell, or none if its source can't be had."""
+    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse("".join(linecache.getlines(file))).body
+    return []
+
+
+def rewritten(
+    file: str, *, flags: int, sites: list[Site], meter: object, effects: Effects
+) -> dict[Key, CodeType]:
     """Return the new code of each function in a file or cell, and add their sites to `sites`.
 
     Functions that share a key, such as two lambdas on one line, are left out.
     """
     by_key = defaultdict[Key, list[CodeType]](list)
-    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for statement in ast.parse("".join(linecache.getlines(file))).body:
-            with suppress(SyntaxError, RecursionError):  # the cell's other statements may have run
-                tree = ast.Module([Rewriter(file, sites).visit(statement)], [])
+        for statement in statements_in(file):
+            with suppress(SyntaxError, ValueError, RecursionError):  # the others may have run
+                tree = ast.Module([Rewriter(file, sites, effects).visit(statement)], [])
                 module = _compile(tree, meter, file=file, flags=flags & LAZY_ANNOTATIONS)
                 _, *functions = codes_in(module)
                 for code in functions:
@@ -80,7 +92,7 @@ def script(code: str, sites: list[Site], meter: object) -> tuple[CodeType, CodeT
 
     Return the statements before its last line, to `exec`, and that expression, to `eval`.
     """
-    *before, last = Rewriter("", sites).visit(ast.parse(code)).body
+    *before, last = Rewriter("", sites, Effects()).visit(ast.parse(code)).body
     return _compile(ast.Module(before, []), meter), _compile(ast.Expression(last.value), meter)
 
 
@@ -110,9 +122,9 @@ def _with_meter(code: CodeType, meter: object) -> CodeType:
 class Rewriter(ast.NodeTransformer):
     """Puts a call of one of the meter's methods at each step that may cost something."""
 
-    def __init__(self, file: str, sites: list[Site]) -> None:
+    def __init__(self, file: str, sites: list[Site], effects: Effects) -> None:
         """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
-        self.file, self.sites = file, sites
+        self.file, self.sites, self.effects = file, sites, effects
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
         self.debugging: set[ast.AST] = set()  # the prints and asserts that may be skipped
 
@@ -121,7 +133,7 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.pattern | ast.arg):  # these can't hold a call
             return node
         if self.file and not self.ancestors:  # a case's own prints and asserts aren't debugging
-            self.debugging = debugging_in(node)
+            self.debugging = debugging_in(node, self.effects)
         # Take the texts while the children are still as the student wrote them.
         text = ast.unparse(node)[:LONGEST_TEXT] if isinstance(node, QUOTED) else ""
         target = ast.unparse(node.target) if isinstance(node, ast.AugAssign) else ""
@@ -136,7 +148,10 @@ class Rewriter(ast.NodeTransformer):
 
     def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | str | None) -> ast.expr:
         """Return `part` of some debugging, with a value to use `instead` if it is skipped."""
-        choice = ast.IfExp(self._report("runs_debugging", node), part, ast.Constant(instead))
+        has_print = any(called_name(inner) == "print" for inner in ast.walk(node))
+        text = ASSERT if isinstance(node, ast.Assert) else PRINT if has_print else ""
+        test = self._report("runs_debugging", node, text=text)
+        choice = ast.IfExp(test, part, ast.Constant(instead))
         return ast.copy_location(choice, part)
 
     def _report(self, method: str, node: Any, *args: ast.expr, text: str = "") -> ast.expr:
@@ -153,7 +168,7 @@ class Rewriter(ast.NodeTransformer):
             definition=names[0] if names else "",
             function=names[-1] if names else "",
             text=text,
-            is_aside=node in self.debugging or any(map(is_aside, path)),
+            is_aside=node in self.debugging or any(map(is_print_or_assert, path)),
         )
         self.sites.append(site)
         index = ast.Constant(len(self.sites) - 1)
@@ -171,6 +186,8 @@ class Rewriter(ast.NodeTransformer):
                 node.body.insert(0, ast.copy_location(report, node))
                 if isinstance(node, ast.For) and node in self.debugging:
                     node.iter = self._skippable(node, node.iter, "")  # so it takes no turns
+                elif isinstance(node, ast.While) and node in self.debugging:
+                    node.test = self._skippable(node, node.test, False)
             case ast.comprehension():
                 node.ifs.insert(0, self._report("count_step", node.target))
             case ast.Assign():
@@ -178,6 +195,8 @@ class Rewriter(ast.NodeTransformer):
             case ast.Assert() if node in self.debugging:
                 node.test = self._skippable(node, node.test, True)
                 node.msg = node.msg and self._skippable(node, node.msg, None)
+            case ast.Expr() if node in self.debugging:
+                node.value = self._skippable(node, node.value, None)
             case ast.AugAssign():
                 self._rewrite_update(node, text=text, target=target)
             case ast.Match() if _has_starred_pattern(node):

@@ -1,12 +1,15 @@
 """Running a case at one size: counting its steps, and finding the debugging that it depends on."""
 
+import ast
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any
 
+from m269_coach.complexity.effects import name_called
 from m269_coach.complexity.meter import Meter, Spent
-from m269_coach.complexity.rewriting import script
+from m269_coach.complexity.rewriting import ASSERT, PRINT, script
+from m269_coach.complexity.sizes import parts_of
 from m269_util import Names, plain
 
 LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
@@ -22,10 +25,30 @@ class Run:
     longest: Counter[int] = field(default_factory=Counter)
     unknown: Counter[int] = field(default_factory=Counter)
     met: set[int] = field(default_factory=set)  # the sites of the debugging that it came to
+    has_printed: bool = False  # whether it came to a print, or a loop of them, after its setup
+    inputs: list[Any] = field(default_factory=list)  # what its setup made, as it was left
 
     def ends_like(self, other: "Run") -> bool:
-        """Tell whether two runs gave equal values, or equal errors."""
+        """Tell whether two runs gave equal values or errors, or else left their inputs alike."""
+        if self.value is None and _contents(self.inputs) != _contents(other.inputs):
+            return False
         return repr((plain(self.value), self.error)) == repr((plain(other.value), other.error))
+
+
+def _contents(inputs: list[Any]) -> list[object]:
+    """Return all that can be reached from some values, in a form that can be compared."""
+    contents: list[object] = []
+    waiting, opened = [*inputs], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, int | float | str):
+            contents.append(value)
+        elif id(value) not in opened:
+            opened.add(id(value))
+            parts = parts_of(value, with_attributes=True)
+            contents.append((type(value), len(parts)))
+            waiting += parts
+    return contents
 
 
 @dataclass
@@ -38,12 +61,21 @@ class Series:
     meter: Meter
     most_steps: int
     most_to_set_up: int
+    prints_are_work: bool
 
     def __post_init__(self) -> None:
-        """Compile the case. To begin with, all debugging is skipped."""
+        """Compile the case. To begin with, all debugging is skipped.
+
+        Prints aren't debugging if the case calls a function that does nothing else.
+        """
         self._before, self._last = script(self.code, self.meter.sites, self.meter)
         self._needed: set[int] = set()  # the sites of the prints and asserts that do real work
         self._largest_trial = LARGEST_TRIAL
+        self._printing: set[int] = set()  # the sites that count after the setup, if it is to print
+        called = set(map(name_called, ast.walk(ast.parse(self.code))))
+        if self.prints_are_work or self.meter.effects.printers & called:
+            sites = enumerate(self.meter.sites)
+            self._printing = {at for at, site in sites if site.is_aside and site.text != ASSERT}
 
     def run(self, n: int, *, fully: bool) -> Run:
         """Run the case at size `n`, with no debugging but what it is known to need."""
@@ -74,14 +106,22 @@ class Series:
     def _run(self, n: int, kept: Set[int], *, fully: bool = False) -> Run:
         """Run the case at size `n`, with only the prints and asserts whose sites are `kept`."""
         run, space, meter = Run(), self.names | {"n": n}, self.meter
-        meter.debugging_met = run.met
+        meter.debugging_met, met_after_setup = run.met, set[int]()
         try:
             with meter.counting(self.most_to_set_up, fully=False, kept=kept):
                 exec(self.setup, space)
-            with meter.counting(self.most_steps, fully=fully, kept=kept) as run.steps:
+            run.inputs = [
+                value for name, value in space.items() if value is not self.names.get(name)
+            ]
+            meter.debugging_met = met_after_setup
+            with meter.counting(
+                self.most_steps, fully=fully, kept=kept | self._printing
+            ) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
         except (Exception, Spent) as error:
             run.error = error
+        run.has_printed = any(meter.sites[site].text == PRINT for site in met_after_setup)
+        run.met |= met_after_setup - self._printing
         return run

@@ -79,13 +79,15 @@ def deep_size(values: Iterable[Any], *, with_attributes: bool = False) -> int:
             total += unless_short(size(value))
         elif kind is not range:  # a range only stands for its items
             total += (length := size(value))
-            if max(length, len(opened)) < MOST_OPENED and (parts := _parts(value, with_attributes)):
+            if max(length, len(opened)) >= MOST_OPENED:
+                continue
+            if parts := parts_of(value, with_attributes=with_attributes):
                 opened.add(id(value))
                 waiting += parts
     return unless_short(total)
 
 
-def _parts(value: Any, with_attributes: bool) -> list[Any]:
+def parts_of(value: Any, *, with_attributes: bool) -> list[Any]:
     """Return what a container holds, or else an object's attributes if they are wanted."""
     if isinstance(value, dict):
         return [*chain(dict.keys(value), dict.values(value))]

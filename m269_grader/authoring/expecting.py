@@ -63,7 +63,8 @@ def draft_case(case: Authored) -> Case:
         return Case(case.code, Raises(case.raises) if case.raises else Runs(), [*case.keys])
     if "n" not in names_in(f"{case.setup}\n{case.code}").uses:
         raise BadCheck(f"the setup of {case.code!r} must make an input of size n")
-    return Case(case.code, Grows(GrowthPlan(case.setup, sizes_for(case.at_most), case.at_most)))
+    plan = GrowthPlan(case.setup, sizes_for(case.at_most), case.at_most, prints_are_work=True)
+    return Case(case.code, Grows(plan))
 
 
 def with_results(
@@ -127,8 +128,8 @@ def _with_result(draft: Case, own: Authored, seen: Observation, judges: Judges, 
 def _with_sizes(draft: Case, grows: Grows, seen: Observation, judges: Judges) -> Case:
     """Complete a case that tests how steps grow with input size, from the model answer's run of it.
 
-    It keeps the sizes that the model answer managed, and expects its result at each. Raise BadCheck
-    if the model answer fails, or itself grows too fast.
+    It keeps the sizes that the model answer managed, and expects its result at each. A student's
+    prints are work only if it printed. Raise BadCheck if it fails, or itself grows too fast.
     """
     counts, code, plan = grows.counts(seen), repr(draft.code[:200]), grows.plan
     if seen.error:
@@ -139,7 +140,7 @@ def _with_sizes(draft: Case, grows: Grows, seen: Observation, judges: Judges) ->
         what = "takes too many steps" if is_short else f"isn't within O({plan.at_most})"
         counted = counts.describe(plan).replace("`", "")
         raise BadCheck(f"on {code}, the reference answer {what}. {counted}")
-    plan = plan._replace(sizes=plan.sizes[: len(counts.values)])
+    plan = plan._replace(sizes=plan.sizes[: len(counts.values)], prints_are_work=counts.has_printed)
     by_size = [
         judges.case(plan.code_at(n, draft.code), (), [as_data(value, draft.code)])
         for n, value in zip(plan.sizes, counts.values)

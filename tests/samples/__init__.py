@@ -25,9 +25,10 @@ def as_cell(code):
     return names
 
 
-def counted(code, call, setup, at_most):
+def counted(code, call, setup, at_most, *, prints_are_work=False):
     """Return the steps of a call of some code at each size, and the plan that they are for."""
-    names, plan, run = as_cell(code), GrowthPlan(setup, sizes_for(at_most), at_most), StepCounts()
+    plan = GrowthPlan(setup, sizes_for(at_most), at_most, prints_are_work)
+    names, run = as_cell(code), StepCounts()
     with Meter().attached() as meter:
         run.measure(call, plan, names, meter)
     names.clear()

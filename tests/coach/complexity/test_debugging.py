@@ -2,6 +2,7 @@
 
 import pytest
 
+from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
 from m269_coach.complexity.meter import Meter
 from tests.samples import as_cell, counted
 
@@ -30,6 +31,25 @@ class Bag:
     def add(self, item):
         self.items.append(item)
         print([self.slow() for _ in self.items])
+    def show(self, title="items"):
+        lines = [title]
+        for item in sorted(self.items):
+            lines.append(str(item))
+        print(lines)
+    def dump(self, low, high):
+        if high - low < 2:
+            return print(self.items[low])
+        self.dump(low, (low + high) // 2)
+        self.dump((low + high) // 2, high)
+    def check(self):
+        total = sum(self.items)
+        assert total >= 0
+    def put(self, item):
+        self.items.append(item)
+        return True
+    def put_and_say(self, item):
+        was_put = self.put(self.items.count(item))
+        print(was_put)
     def count(self):
         {body}
 """
@@ -57,11 +77,72 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "for item in sorted(self.items):\n    if item: print(item)\n    assert item >= 0",
         "for a in self.items:\n    for b in self.items: print(a, b)",
         "[print(item) for item in self.items]",
+        "at = 0\nwhile at < len(self.items):\n    print(self.items[at])\n    at += 1",
+        "at = 0\nwhile True:\n    if at == len(self.items): break\n    print(at)\n    at += 1\n"
+        "at = 5\nself.total = at",
+        "for item in self.items:\n    line = str(item).ljust(5)\n    print(line)",
+        "self.show()",
+        "self.show(str(self.items))",
+        "self.dump(0, len(self.items))",
+        "self.check()",
+        "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
     ],
 )
-def test_debugging_costs_nothing_however_deep_it_goes(debugging):
-    counts, plan = counts_of(f"{debugging}\nreturn len(self.items)")
+@pytest.mark.parametrize(
+    ("work", "call"),
+    [
+        ("return len(self.items)", "bag.count()"),
+        ("self.total = len(self.items)", "bag.count() or bag.total"),
+    ],
+    ids=["with a result", "with an effect"],
+)
+def test_debugging_costs_nothing_however_deep_it_goes(debugging, work, call):
+    counts, plan = counts_of(f"{debugging}\n{work}", call=call)
     assert counts.is_within(plan) and counts.values == plan.sizes
+
+
+def test_debugging_is_free_in_a_case_with_no_result():
+    counts, plan = counts_of("self.put(1)\nself.show()\nfor item in self.items: print(item)")
+    assert counts.is_within(plan)
+
+
+def test_a_printer_is_not_taken_for_a_containers_method_of_the_same_name():
+    code = "def count(items): print(0)\ndef f(items): return 1 if items.count(-1) else 0\n"
+    counts, plan = counted(code, "f(items)", "items = [0] * n", "1")
+    assert not counts.is_within(plan)
+
+
+def test_a_printer_is_known_in_another_cell():
+    other = as_cell("def tell(items):\n    print(sorted(items))\n")
+    code = "def f(items, tell):\n    for item in items: tell(items)\n    return 1\n"
+    names = as_cell(code) | {"tell": other["tell"]}
+    plan, counts = GrowthPlan("items = [0] * n", sizes_for("1"), "1"), StepCounts()
+    with Meter().attached() as meter:
+        counts.measure("f(items, tell)", plan, names, meter)
+    assert counts.is_within(plan)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_within"),
+    [
+        ("print(self.slow())\nreturn 1", False),
+        ("self.total = 1\nfor item in self.items: print(item)", False),
+        ("self.total = 1\nself.show()", False),
+        ("assert self.slow()\nprint(len(self.items))", True),
+    ],
+)
+def test_prints_count_if_the_model_answer_prints_but_not_in_the_setup(body, is_within):
+    code = BAG.format(body=body.replace("\n", "\n        "))
+    setup = "bag = Bag(0)\nfor i in range(n): bag.add(i)"
+    counts, plan = counted(code, "bag.count()", setup, "1", prints_are_work=True)
+    assert counts.has_printed and len(counts.values) > 4
+    assert counts.is_within(plan) == is_within
+
+
+def test_neither_an_assert_nor_a_print_in_the_setup_is_taken_for_printing():
+    code = BAG.format(body="self.check(); return 1")
+    counts, _ = counted(code, "bag.count()", "bag = Bag(n); bag.add(1)", "n", prints_are_work=True)
+    assert not counts.has_printed
 
 
 def test_debugging_does_not_use_up_the_steps_of_the_setup():
@@ -89,10 +170,20 @@ def test_work_still_counts_after_debugging_that_raises():
         "for item in self.items: print(item)",
         "for item in self.items: print(item)\nreturn None",
         "for item in self.items: print(last := item)\nreturn last",
+        "print(self.slow())",
+        "self.show()",
+        "at, found = 0, False\nwhile at < len(self.items):\n    print(at)\n"
+        "    found, at = found or self.items[at] < 0, at + 1\nreturn found",
+        "found = False\nfor item in self.items:\n    print(item)\n    if item < 0: found = True\n"
+        "if not self.items: found = None\nreturn found",
+        "for item in self.items:\n    if item < 0:\n        print(item)\n        return\nself.total = 1",
+        "for item in self.items:\n    if item < 0 and self.put(item): print(item)\nreturn 1",
+        "self.put_and_say(-1)\nreturn 1",
         # These are told only by running the case both ways.
         "for item in self.items: print(item)\nreturn item",
         "return len([print(item) for item in self.items])",
         "assert self.take(self.items)\nreturn len(self.items)",
+        "self.total = 1\nfor item in self.items[:]: print(self.put(item))",
         "if len(self.items) > 20: assert self.take(self.items)\nreturn len(self.items)",
         "try: assert -1 in self.items\nexcept AssertionError: return 0\nreturn 1",
     ],

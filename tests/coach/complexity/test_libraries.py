@@ -52,7 +52,7 @@ def test_unknown_work_on_something_that_grows_is_named(operation, other):
     [
         ("re.findall('b', text)", "n", True),
         ("re.findall('b', text[:30]), re.match('1', str(len(text)))", "1", True),
-        ("print(re.findall('b', text))", "1", True),
+        ("print(re.findall('b', text)); return 1", "1", True),
         ("re.findall('b', text), sum(items)", "1", False),
     ],
 )
