@@ -4,7 +4,7 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 
 - A *step* is a call, a turn of a loop, or one item that a built-in goes through, copies or moves.
 - A *site* is a place in the code at which steps may be taken. `rewriting` finds the sites, and
-  makes each of them report to a *meter*.
+  makes each of them report to a *meter*. `covering` swaps that code into the functions.
 - The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`. Other
   steps come from `operators`, `comparisons`, `subscripts` and `arrays`. All depend on `sizes`.
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.

@@ -1,11 +1,15 @@
 """How much of a library's work can be seen, when a call of it has no price."""
 
+import random
 import sys
+from collections import ChainMap, UserDict, UserList, UserString
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
-from types import ModuleType
+from itertools import chain, takewhile
+from traceback import walk_stack
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from m269_coach.complexity.sizes import deep_size, is_array, size, unless_short
@@ -16,6 +20,14 @@ PRICED_MODULES = (
     " heapq inspect itertools logging math operator queue random sys threading time traceback"
     " types typing warnings weakref"
 )
+# This Python in those modules has no price, yet it hands whole containers to built-ins.
+_WRAPPERS = [vars(kind).values() for kind in (UserList, UserString, UserDict, ChainMap)]
+UNPRICED = {
+    function.__code__
+    for function in chain([random.Random.choices], *_WRAPPERS)
+    if isinstance(function, FunctionType)
+}
+MACHINERY = ("IPython", "ipykernel", "importlib")  # what these call isn't the student's algorithm
 
 
 class Library(Enum):
@@ -67,6 +79,16 @@ def _has_compiled_code(package: str) -> bool:
         for name, module in [*sys.modules.items()]
         if name.partition(".")[0] == package
     )
+
+
+def may_hide_work(frame: FrameType) -> bool:
+    """Tell whether the library's function in this frame may use built-ins that should be priced."""
+    modules = (str(caller.f_globals.get("__name__")) for caller, _ in walk_stack(frame))
+    inner = takewhile(lambda module: not module.startswith("m269_"), modules)
+    package, *callers = (module.partition(".")[0] for module in inner)
+    if package in sys.stdlib_module_names:
+        return frame.f_code in UNPRICED
+    return library_named(package) is Library.SEEN and {package, *callers}.isdisjoint(MACHINERY)
 
 
 def owner_of(function: Any) -> list[Any]:

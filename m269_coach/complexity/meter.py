@@ -1,21 +1,17 @@
 """What rewritten code reports to. It counts the steps at each site."""
 
-import gc
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain
 from math import inf
-from pathlib import Path
-from types import CodeType, FrameType, FunctionType, MethodType
+from types import FrameType, MethodType
 from typing import Any
 
-from m269_coach.complexity import arrays, comparisons, costs, libraries, operators, rewriting
+from m269_coach.complexity import arrays, comparisons, costs, libraries, operators
 from m269_coach.complexity.costs import Price
-from m269_coach.complexity.effects import Effects, effects_in
+from m269_coach.complexity.covering import Covering
 from m269_coach.complexity.libraries import Library
 from m269_coach.complexity.operators import OPERATORS
 from m269_coach.complexity.rewriting import Site
@@ -24,9 +20,9 @@ from m269_coach.complexity.sizes import CONTAINERS, VALUES, array_size, deep_siz
 from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
-STAND_INS = "m269_stand_ins"  # the name of a module that is watched, like the notebook
 IN_C = 25  # so many steps inside a built-in take about as long as one of Python
 NUMBERS = frozenset([int, float, bool])
+BUILT_IN = NUMBERS.union(CONTAINERS)  # an operator on any other class may call a method
 NOWHERE = Site(file="", line=0, definition="", function="", text="", is_aside=False)  # it is site 0
 
 
@@ -39,8 +35,9 @@ class Meter:
 
     Each method that takes a `site` is called by rewritten code, with that site's index in `sites`.
 
+    >>> from m269_coach.complexity.rewriting import script
     >>> meter = Meter()
-    >>> _, expression = rewriting.script("[n * n for n in range(4)]", meter.sites, meter)
+    >>> _, expression = script("[n * n for n in range(4)]", meter.sites, meter)
     >>> with meter.counting(1000, fully=False) as steps:
     ...     eval(expression)
     [0, 1, 4, 9]
@@ -56,9 +53,9 @@ class Meter:
         self, rules: Rules | None = None, is_given: Callable[[Site], bool] = lambda _: False
     ) -> None:
         """Make a meter that is not yet attached. `is_given` picks out the sites in given code."""
-        self.is_given, self.seen = is_given, Seen()
+        self.seen = Seen()
         self.sites = [NOWHERE]
-        self.effects = Effects()  # of the functions that report here
+        self.covering = Covering(self, self.sites, is_given)
         self.steps = Counter[int]()
         self.longest = Counter[int]()  # the most items that a built-in went through at once there
         self.unknown = Counter[int]()  # the items within reach of calls of unknown cost there
@@ -68,10 +65,8 @@ class Meter:
         self.is_pricing = False  # whether the steps inside built-ins are counted too
         self.last_own_call = 0  # the site of the latest call outside given code
         self._uncounted = Counter[int]()  # it takes the place of `steps` while a cost is worked out
-        self._given: set[int] = set()  # their steps count for the student's call that led there
+        self._given = self.covering.given  # their steps count for the student's call that led there
         self._kept: Set[int] | None = None  # while counting, the only debugging that is run
-        self._codes: dict[str, dict[rewriting.Key, CodeType]] = {}  # rewritten, by file
-        self._originals: dict[FunctionType, CodeType] = {}
         self._watcher: Watcher | None = None
         if rules:
             self._watcher = Watcher(rules, self.seen, sites=self.sites, given=self._given)
@@ -82,43 +77,11 @@ class Meter:
     def attached(self) -> Iterator["Meter"]:
         """Within the block, the notebook's functions report here, and so do its own modules'."""
         try:
-            self.cover()
+            self.covering.cover_students()
             yield self
         finally:
             self._watcher = None  # a closure that was made meanwhile may live on
-            for function, code in self._originals.items():
-                function.__code__ = code
-
-    def cover(self) -> None:
-        """Make each of the student's functions report its steps here, if it doesn't yet.
-
-        Its code is swapped for a rewritten version, and the original is kept to be put back.
-        """
-        folder = f"{Path.cwd()}{os.sep}"
-        # The garbage collector knows even those that are hidden inside a decorator.
-        functions = [value for value in gc.get_objects() if type(value) is FunctionType]
-        students = [function for function in functions if _is_students(function, folder)]
-        files = {function.__code__.co_filename for function in students}
-        if not files <= self._codes.keys():
-            self.effects = effects_in(chain.from_iterable(map(rewriting.statements_in, files)))
-        for function in students:
-            if function not in self._originals:
-                old = function.__code__
-                if new := self._rewritten_file_of(old).get(rewriting.key(old)):
-                    self._originals[function], function.__code__ = old, new
-
-    def _rewritten_file_of(self, code: CodeType) -> dict[rewriting.Key, CodeType]:
-        """Return the new code of every function in the same file or cell, which is made once."""
-        file = code.co_filename
-        if file not in self._codes:
-            first_new = len(self.sites)
-            self._codes[file] = rewriting.rewritten(
-                file, flags=code.co_flags, sites=self.sites, meter=self, effects=self.effects
-            )
-            for site in range(first_new, len(self.sites)):
-                if self.is_given(self.sites[site]):
-                    self._given.add(site)
-        return self._codes[file]
+            self.covering.uncover()
 
     @contextmanager
     def counting(
@@ -145,11 +108,12 @@ class Meter:
         # We call these two ourselves, and Spent mustn't keep contextlib from ending `counting`.
         if module.startswith("m269_") or module in ("abc", "contextlib"):
             return None
-        if self._codes.get(frame.f_code.co_filename):
+        if self.covering.counts_own_steps(frame.f_code):
             return None
         if libraries.library_named(module) is Library.ARRAYS:
             self.steps_left -= 1  # it takes time, but its many lines would hide an array's size
             return None
+        self.covering.note_library_call(frame)
         return self._count_library_line
 
     def _count_library_line(self, _frame: FrameType, event: str, _argument: object) -> Any:
@@ -262,7 +226,13 @@ class Meter:
         """
         if self._watcher and callable(value):
             self._watcher.check_use(site, value)
+        self._note_call(site)  # again, since the argument may have been a call too
         return value
+
+    def _note_call(self, site: int) -> None:
+        """Have the steps of the given code or library that runs next counted at this site."""
+        if site not in self._given:
+            self.last_own_call = site
 
     def calling(self, site: int, function: Any) -> Any:
         """Return what to call in place of a function: itself, or a wrapper that counts its cost.
@@ -274,8 +244,7 @@ class Meter:
             self._watcher.check_use(site, function)
         if not self.is_pricing:
             return function
-        if site not in self._given:
-            self.last_own_call = site
+        self._note_call(site)
         if type(function) is partial:
             return partial(self.calling(site, function.func), *function.args, **function.keywords)
         if price := costs.FUNCTIONS.get(id(function)):
@@ -309,7 +278,7 @@ class Meter:
     def _is_rewritten_method(self, method: Any) -> bool:
         """Tell whether a bound method is the student's, and so counts its own steps."""
         code = getattr(method, "__code__", None) if type(method) is MethodType else None
-        return code is not None and code.co_filename in self._codes
+        return code is not None and self.covering.counts_own_steps(code)
 
     def _call_at_price(
         self,
@@ -373,6 +342,8 @@ class Meter:
 
     def apply_operator(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the result of an operator such as `+`, and count the cost of making it."""
+        if type(left) not in BUILT_IN:
+            self._note_call(site)
         result = OPERATORS[name](left, right)
         if self.is_pricing and type(result) not in NUMBERS:
             self.charge(site, operators.operator_cost(name, left, right, result))
@@ -394,6 +365,8 @@ class Meter:
 
     def apply_comparison(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the result of a comparison such as `==`, and count the items that it looks at."""
+        if type(left) not in BUILT_IN:
+            self._note_call(site)
         result = OPERATORS[name](left, right)
         if self.is_pricing and type(result) is not bool:
             self.charge(site, arrays.operator_cost(name, left, right, result))
@@ -406,6 +379,8 @@ class Meter:
         if self._watcher:
             self._watcher.check_search(site, container)
         kind = type(container)
+        if kind not in BUILT_IN:
+            self._note_call(site)
         is_gone_through = hasattr(kind, "__iter__") and not hasattr(kind, "__contains__")
         if self.is_pricing and is_gone_through and kind is not VALUES:
             container = self._counted_one_by_one(site, container)
@@ -426,19 +401,8 @@ class Meter:
         A slice or a `del` `moves_items`.
         """
         kind: type = type(owner)
+        if kind not in BUILT_IN:
+            self._note_call(site)
         if self.is_pricing and (stand_in := stand_in_for(kind, moves_items)):
             return stand_in(owner, charge=partial(self.charge, site))
         return owner
-
-
-def _is_students(function: FunctionType, folder: str) -> bool:
-    """Tell whether a function is the notebook's, a stand-in, or from a module in its folder.
-
-    Those are the functions whose steps are counted and whose calls are watched. A stand-in is a
-    right version of one of the student's helpers.
-    """
-    module = str(function.__globals__.get("__name__"))
-    if module in ("__main__", STAND_INS):
-        return True
-    is_in_folder = function.__code__.co_filename.startswith(folder + module.partition(".")[0])
-    return is_in_folder and not module.startswith("m269_")

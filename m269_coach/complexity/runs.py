@@ -73,13 +73,19 @@ class Series:
         self._largest_trial = LARGEST_TRIAL
         self._printing: set[int] = set()  # the sites that count after the setup, if it is to print
         called = set(map(name_called, ast.walk(ast.parse(self.code))))
-        if self.prints_are_work or self.meter.effects.printers & called:
+        if self.prints_are_work or self.meter.covering.effects.printers & called:
             sites = enumerate(self.meter.sites)
             self._printing = {at for at, site in sites if site.is_aside and site.text != ASSERT}
 
     def run(self, n: int, *, fully: bool) -> Run:
-        """Run the case at size `n`, with no debugging but what it is known to need."""
-        return self._run(n, self._needed, fully=fully)
+        """Run the case at size `n`, with no debugging but what it is known to need.
+
+        If it enters a library that is written in Python, it is run again with that covered too.
+        """
+        run = self._run(n, self._needed, fully=fully)
+        while self.meter.covering.cover_libraries():
+            run = self._run(n, self._needed, fully=fully)
+        return run
 
     def finds_hidden_work(self, n: int, run: Run) -> bool:
         """Tell whether a run would have ended differently with the debugging that it skipped.

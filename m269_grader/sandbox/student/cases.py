@@ -12,8 +12,9 @@ from functools import partial
 from time import monotonic, thread_time
 from typing import Any
 
+from m269_coach.complexity.covering import STAND_INS
 from m269_coach.complexity.growth import GrowthPlan, observe_growth
-from m269_coach.complexity.meter import STAND_INS, Meter
+from m269_coach.complexity.meter import Meter
 from m269_coach.complexity.rewriting import Site
 from m269_coach.findings.steps import Table, excerpt
 from m269_grader.sandbox.observations import MOST_BYTES, Packed, encode_value, pack, pack_one
@@ -124,7 +125,7 @@ class Observer:
                 if calls.afresh:
                     self._define_again(calls, names)
                     if calls.rules or group.plans:
-                        meter.cover()
+                        meter.covering.cover_students()
                 seen = self._observe_case(code, keys, group.plans.get(number), names.copy(), meter)
                 seen, size = _encoded(seen, room)
                 rows.append(pack_one(seen, has_keys=bool(keys)))

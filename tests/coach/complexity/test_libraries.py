@@ -1,5 +1,8 @@
 """A call of unknown cost is reported only if it could change the verdict."""
 
+import importlib
+import sys
+
 import pytest
 
 from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
@@ -7,7 +10,7 @@ from tests.samples import counted
 
 CELL = """\
 import datetime, functools, hashlib, heapq, io, math, operator, queue, random, re, sqlite3
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 Pair = namedtuple("Pair", "first second")
 @dataclass
@@ -92,6 +95,56 @@ def test_unknown_work_in_the_case_itself_is_not_the_students():
 def test_ordinary_code_has_no_unknown_work(body, other):
     counts, plan = counts_of(body, other, at_most="log n")
     assert counts.is_within(plan) and not counts.unseen
+
+
+LIBRARY = """\
+class Queue:
+    def __init__(self, n):
+        self._items = list(range(n))
+    def __contains__(self, item):
+        return item in self._items
+    def front(self):
+        assert sorted(self._items)
+        return self._items[0]
+    def dequeue(self):
+        return self._take(0)
+    def _take(self, place):
+        return self._items.pop(place)
+"""
+
+
+@pytest.mark.parametrize(
+    ("use", "is_within"),
+    [("q.front()", True), ("q.dequeue()", False), ("q._take(abs(0))", False), ("-1 in q", False)],
+)
+def test_the_built_ins_that_an_installed_library_calls_are_counted(
+    use, is_within, tmp_path_factory, monkeypatch
+):
+    folder = tmp_path_factory.mktemp("installed")
+    (folder / "queues.py").write_text(LIBRARY)
+    monkeypatch.syspath_prepend(folder)
+    queues = importlib.import_module("queues")
+    own_code = queues.Queue._take.__code__
+    code = f"from queues import Queue\ndef f(q):\n    abs(1)\n    return {use}\n"
+    counts, plan = counted(code, "f(q)", "q = Queue(n)", "1")
+    del sys.modules["queues"]
+    assert counts.is_within(plan) == is_within and queues.Queue._take.__code__ is own_code
+    assert is_within or f"`{use}`" in counts.describe(plan)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_within"),
+    [
+        ("other.pop(0)", False),
+        ("-1 in other", False),
+        ("other.pop(), other.append(1), Counter('ab').most_common()", True),
+        ("random.choices(items, weights=items)", False),
+        ("random.choices(items, cum_weights=items)", True),
+    ],
+)
+def test_so_are_those_that_the_standard_library_calls(body, is_within):
+    counts, plan = counts_of(body, "UserList(items)", at_most="log n")
+    assert counts.is_within(plan) == is_within
 
 
 @pytest.mark.parametrize(("claimed", "kept"), [("re" * 500, "re" * 40), (None, ""), ([1], "")])

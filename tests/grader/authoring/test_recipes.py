@@ -87,6 +87,18 @@ def test_only_the_error_that_was_asked_for_or_its_subclass_earns_marks(recipe):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("model", "total"), [("pass", "2"), ("print(middle)", "1")])
+def test_a_loop_of_prints_costs_steps_only_if_the_model_answer_prints(recipe, model, total):
+    built = recipe("A growth rate", "(low + high) // 2\n", f"(low + high) // 2\n        {model}\n")
+    start = "def find(items, target):\n at = 0\n while at < len(items): print(items[at]); at += 1\n"
+    body = " import bisect\n at = bisect.bisect_left(items, target)\n"
+    end = " return at if items[at : at + 1] == [target] else -1"
+    hidden = "def find(items, target):\n import collections\n collections.UserList(items)\n"
+    totals = built.totals(loud=start + body + end, copies=hidden + body + end)
+    assert totals == {"loud": total, "copies": "1"}
+
+
+@pytest.mark.slow
 def test_slow_code_loses_the_growth_mark_and_is_told_why(recipe):
     built = recipe("A growth rate")
     scan = "def find(items, target):\n return items.index(target) if target in items else -1"
