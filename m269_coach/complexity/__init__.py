@@ -9,8 +9,8 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
   steps come from `operators`, `comparisons`, `subscripts` and `arrays`. All depend on `sizes`.
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
 - *Debugging* is a print or an assert that the result doesn't depend on. It is skipped while steps
-  are counted. So is a loop of those, and a call of a *printer*, which is a function that does
-  nothing else. `effects` finds the printers.
+  are counted. So is a loop of those, and a call of a *reporter*, which is a function with no
+  other effect. `effects` finds the reporters.
 - A *series* is one call at sizes that double. `runs` makes the call at each size, and `growth` says
   whether its steps are within a bound.
 - A *rule* forbids a function, or asks for recursion, and a *breach* is a failure to keep to it.

@@ -81,14 +81,19 @@ def matching_cost(owner: Any, item: Any, start: int, end: int) -> int:
     return _cost_inside("Eq", candidates, [item] * len(candidates))
 
 
-def ordering_cost(items: Any) -> int:
-    """Return the steps inside a container's items, when each is put in order against the next."""
-    if not isinstance(items, CONTAINERS) or isinstance(items, (*TEXTS, range)):
+def ordering_cost(ordered: list[Any]) -> int:
+    """Return the steps inside the items of a sorted list: each was compared with the next."""
+    if not ordered or isinstance(ordered[0], int | float):  # then they are all numbers
         return 0
-    if isinstance(next(items_of(items), 0), int | float):  # then they are all numbers
+    return _cost_inside("Lt", ordered[:-1], ordered[1:])
+
+
+def choosing_cost(items: Any, best: Any) -> int:
+    """Return the steps inside a container's items, when they are compared to find the `best`."""
+    if not (isinstance(items, CONTAINERS) and _is_large(best)):
         return 0
     listed = [*items_of(items)]
-    return _cost_inside("Lt", listed[:-1], listed[1:])
+    return _cost_inside("Lt", listed, [best] * len(listed))
 
 
 def placing_cost(owner: Any, item: Any, place: int) -> int:
@@ -118,7 +123,7 @@ def _cost_inside(name: str, firsts: Sequence[Any], seconds: Sequence[Any]) -> in
 
 def _cost_of_pair(name: str, first: Any, second: Any) -> int:
     """Return the steps of comparing two items. CPython doesn't compare an item with itself."""
-    total, waiting = 0, [(first, second)]
+    total, waiting = 0, [(first, second)] if _is_large(first) else []
     while waiting:
         first, second = waiting.pop()
         if first is second or type(first) is int:

@@ -220,14 +220,19 @@ def _setitem_cost(length: int, args: Args, _result: Any) -> int:
 # Each of these is the `compares` of a Price, and gets the arguments and the result.
 
 
-def _inside_ordered(args: Args, _result: Any) -> int:
-    """Return the steps inside the items that `min`, `max`, `sort` or `heapify` compares."""
-    return comparisons.ordering_cost(args if len(args) > 1 else args[0])
+def _inside_chosen(args: Args, result: Any) -> int:
+    """Return the steps inside the items that `min` or `max` compares."""
+    return comparisons.choosing_cost(args if len(args) > 1 else args[0], result)
 
 
-def _inside_sorted(_args: Args, result: Any) -> int:
-    """Return the steps inside the items that `sorted` compares."""
-    return comparisons.ordering_cost(result)
+def _inside_heapified(args: Args, _result: Any) -> int:
+    """Return the steps inside the items that `heapify` compares."""
+    return comparisons.choosing_cost(args[0], args[0][0])
+
+
+def _inside_sorted(args: Args, result: Any) -> int:
+    """Return the steps inside the items that `sorted` or `sort` compares."""
+    return comparisons.ordering_cost(args[0] if result is None else result)
 
 
 def _inside_counted(args: Args, _result: Any) -> int:
@@ -293,7 +298,7 @@ _HEAP = Price(_halvings, compares=_inside_heap)
 _BISECTING = Price(_halvings, compares=_inside_bisected, takes_key=True)
 _FUNCTIONS: list[tuple[Price, list[Any]]] = [
     (Price(_sum_cost, reads=FIRST), [sum]),
-    (Price(compares=_inside_ordered, reads=FIRST, takes_key=True), [min, max]),
+    (Price(compares=_inside_chosen, reads=FIRST, takes_key=True), [min, max]),
     (Price(reads=FIRST), [list, set, dict, deque, Counter, OrderedDict]),
     (Price(reads=FIRST, unless=(tuple,)), [tuple]),
     (Price(reads=FIRST, unless=(frozenset,)), [frozenset]),
@@ -321,7 +326,7 @@ _FUNCTIONS: list[tuple[Price, list[Any]]] = [
     (Price(_long_pass), [int, float]),
     (Price(_copy_cost), [copy.copy, copy.deepcopy]),
     (Price(_one_pass), [json.loads, pickle.loads]),
-    (Price(_one_pass, compares=_inside_ordered), _members(heapq, "heapify heapify_max")),
+    (Price(_one_pass, compares=_inside_heapified), _members(heapq, "heapify heapify_max")),
     (_HEAP, [heapq.heappush, heapq.heappop, heapq.heapreplace, heapq.heappushpop]),
     (_HEAP, _members(heapq, "heappush_max heappop_max heapreplace_max heappushpop_max")),
     (_BISECTING, [bisect.bisect_left, bisect.bisect_right]),
@@ -351,7 +356,7 @@ _METHODS: list[tuple[Any, str, Price]] = [
     (SEQUENCES, "pop insert", Price(_pop_or_insert_cost)),
     (SEQUENCES, "reverse tolist tobytes", Price(_one_pass)),
     (deque, "rotate", Price(_rotate_cost)),
-    (list, "sort", Price(_sort_cost, compares=_inside_ordered, takes_key=True)),
+    (list, "sort", Price(_sort_cost, compares=_inside_sorted, takes_key=True)),
     (CONTAINERS, "copy __copy__", Price(_copy_cost)),
     (CONTAINERS, "clear", Price(_one_pass)),
     (CONTAINERS, "__repr__ __str__", Price(_text_cost)),

@@ -20,6 +20,7 @@ class Covering:
     Attributes:
         effects: Those of the student's functions.
         given: The sites in given code and in libraries.
+        in_libraries: The sites in libraries.
     """
 
     def __init__(self, meter: object, sites: list[Site], is_given: Callable[[Site], bool]) -> None:
@@ -27,6 +28,7 @@ class Covering:
         self._meter, self._sites, self._is_given = meter, sites, is_given
         self.effects = Effects()
         self.given: set[int] = set()
+        self.in_libraries: set[int] = set()
         self._codes: dict[str, dict[rewriting.Key, CodeType]] = {}  # rewritten, by file
         self._students_files: set[str] = set()
         self._originals: dict[FunctionType, CodeType] = {}
@@ -67,6 +69,8 @@ class Covering:
         """Give every function its own code back."""
         for function, code in self._originals.items():
             function.__code__ = code
+        self._originals.clear()
+        self._met.clear()
 
     def counts_own_steps(self, code: CodeType) -> bool:
         """Tell whether some code reports to the meter, so that it needs no tracing and no price."""
@@ -93,6 +97,7 @@ class Covering:
                 file, flags=code.co_flags, sites=sites, meter=self._meter, effects=effects
             )
             new = range(first_new, len(sites))
+            self.in_libraries.update([] if is_students else new)
             self.given.update(at for at in new if not is_students or self._is_given(sites[at]))
         return self._codes[file]
 

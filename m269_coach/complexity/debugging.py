@@ -14,42 +14,59 @@ from typing import TypeVar
 from m269_coach.complexity.effects import (
     CONTAINER_CLASSES,
     Effects,
-    called_name,
+    bare_callee,
     container_changed_by,
     outside_prints,
+    tried_for_assertions,
 )
 
 Node = TypeVar("Node", bound=ast.AST)
 LOOPS = (ast.For, ast.While)
 
 
-def debugging_in(tree: ast.AST, effects: Effects) -> set[ast.AST]:
-    """Return the asides in a definition, but for those that plainly do real work.
+def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, bool]:
+    """Return a definition's asides that plainly do no real work, and whether each is for printing.
 
-    An aside is a print, an assert, or a loop or a call of a function that does nothing else.
+    An aside is a print, an assert, or a loop or a call that is there only for those.
 
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
     >>> [ast.unparse(node) for node in debugging_in(ast.parse(code), Effects())]
     ['print(max(items))']
     """
-    debugging = {node for node in ast.walk(tree) if _is_aside(node, effects)}
-    functions = _all(ast.FunctionDef, tree) if debugging else []
-    asides = debugging.copy()
+    reports = [node for node in ast.walk(tree) if effects.reports(node)]
+    asides = {node: effects.prints(node) for node in reports}
+    functions = _all(ast.FunctionDef, tree) if reports else []
+    for function in functions:
+        own = [node for node in ast.walk(function) if node in reports]
+        for loop in ast.walk(function):
+            if served := _reports_served(loop, own, effects):
+                asides[loop] = any(asides[report] for report in served)
+    working: set[ast.AST] = set()
     for function in functions:
         own = [node for node in ast.walk(function) if node in asides]
-        debugging -= set(_working_asides(function, own, functions))
-    return debugging
+        working.update(_working_asides(function, own, functions))
+        tried = own if function.name in effects.tried else tried_for_assertions(function)
+        working.update(node for node in tried if bare_callee(node) != "print")
+    return {node: is_printing for node, is_printing in asides.items() if node not in working}
 
 
-def _is_aside(node: ast.AST, effects: Effects) -> bool:
-    """Tell whether a node prints or asserts, and does nothing that is seen outside it."""
-    if isinstance(node, ast.ListComp):
-        return _is_aside(node.elt, effects) and effects.only_prints(node)
-    if not isinstance(node, LOOPS):
-        return effects.is_aside(node)
-    may_leave = _all(ast.Return, node) or any(_all(ast.Break, part) for part in node.orelse)
-    is_endless = isinstance(node, ast.While) and not _assigned_in(node)
-    return not (may_leave or is_endless) and effects.only_prints(node)
+def _reports_served(loop: ast.AST, reports: list[ast.AST], effects: Effects) -> list[ast.AST]:
+    """Return the prints and asserts that a harmless loop holds, or sets variables for."""
+    if isinstance(loop, ast.ListComp):
+        inner = [node for node in ast.walk(loop.elt) if node in reports]
+        return inner if inner and effects.is_harmless(loop) else []
+    if not isinstance(loop, LOOPS):
+        return []
+    inside, assigned = set(ast.walk(loop)), _assigned_in(loop)
+    may_leave = _all(ast.Return, loop) or any(_all(ast.Break, part) for part in loop.orelse)
+    is_endless = isinstance(loop, ast.While) and not assigned
+    if may_leave or is_endless or not effects.is_harmless(loop):
+        return []
+    return [
+        report
+        for report in reports
+        if report in inside or any(name.id in assigned for name in _all(ast.Name, report))
+    ]
 
 
 def _working_asides(
@@ -85,9 +102,11 @@ def _working_asides(
 
 
 def _assigned_in(loop: ast.For | ast.While) -> set[str]:
-    """Return the variables that a loop's statements assign to."""
+    """Return the variables that a loop's statements assign to, and its own if it may `break`."""
     kinds = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr
-    assignments = [node for node in ast.walk(loop) if isinstance(node, kinds)]
+    assignments: list[ast.AST] = [node for node in ast.walk(loop) if isinstance(node, kinds)]
+    if _all(ast.Break, loop):
+        assignments += [inner.target for inner in _all(ast.For, loop)]
     names = [name for assignment in assignments for name in _all(ast.Name, assignment)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
@@ -131,7 +150,7 @@ def _lines_that_read(variable: str, tree: ast.AST, ignored: set[ast.AST]) -> lis
 
 def _passed_on(call: ast.Call) -> set[str]:
     """Return the text of each of a call's arguments, unless it is of a built-in such as `len`."""
-    if hasattr(builtins, called_name(call)):
+    if hasattr(builtins, bare_callee(call)):
         return set()
     return set(map(ast.unparse, [*call.args, *(keyword.value for keyword in call.keywords)]))
 
@@ -160,7 +179,7 @@ def _is_empty_container(node: ast.expr | None) -> bool:
         case ast.List(elts=[]) | ast.Dict(keys=[]):
             return True
         case ast.Call(args=[]):
-            return called_name(node) in CONTAINER_CLASSES
+            return bare_callee(node) in CONTAINER_CLASSES
     return False
 
 

@@ -4,14 +4,15 @@ A function is known by its name alone. If several share a name, it has the effec
 """
 
 import ast
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
 CHANGING_METHODS = (
     "add append appendleft clear discard extend extendleft insert pop popitem popleft remove"
     " reverse sort update"
 )
-CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict", "sorted")
+CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
+LIBRARY_PRINTERS = ("pprint", "display")
 
 
 class Effects(NamedTuple):
@@ -21,25 +22,35 @@ class Effects(NamedTuple):
     ... def show(items): print(sorted(items))
     ... def add(items, item): items.append(item); show(items)
     ... '''
-    >>> effects_in([ast.parse(code)])
-    Effects(printers={'show'}, changers={'add'})
+    >>> effects = effects_in([ast.parse(code)])
+    >>> effects.changers, sorted(effects.reporters)
+    ({'add'}, ['display', 'pprint', 'show'])
     """
 
-    printers: Set[str] = frozenset()  # they print or assert, and return and change nothing
     changers: Set[str] = frozenset()  # they may change something that they didn't make
+    reporters: Set[str] = frozenset()  # they print or assert, and have no other effect
+    printers: Set[str] = frozenset()  # they print, whatever else they do
+    resultless: Set[str] = frozenset()  # they return no value
+    tried: Set[str] = frozenset()  # their callers act on their AssertionError
 
-    def is_aside(self, node: ast.AST) -> bool:
-        """Tell whether a node is a print, an assert, or a statement that calls a printer."""
-        calls_printer = isinstance(node, ast.Expr) and name_called(node.value) in self.printers
-        return calls_printer or is_print_or_assert(node)
+    def reports(self, node: ast.AST) -> bool:
+        """Tell whether a node is a print, an assert, or a statement that calls a reporter."""
+        calls_reporter = isinstance(node, ast.Expr) and callee(node.value) in self.reporters
+        return calls_reporter or is_print_or_assert(node)
 
-    def only_prints(self, tree: ast.AST) -> bool:
-        """Tell whether some code prints or asserts, and otherwise only sets local variables."""
-        has_aside = any(map(self.is_aside, ast.walk(tree)))
-        return has_aside and not (
+    def prints(self, tree: ast.AST) -> bool:
+        """Tell whether some code has a print, or a statement that calls a function with one."""
+        has_print = any(bare_callee(node) == "print" for node in ast.walk(tree))
+        return has_print or bool(_calls_for_effect(tree) & self.printers)
+
+    def is_harmless(self, tree: ast.AST) -> bool:
+        """Tell whether some code has no effect, but to print, assert and set local variables."""
+        return not (
             _changes_something(tree, self.changers)
-            or _calls_for_effect(tree) - self.printers
-            or any(map(_gives_result, ast.walk(tree)))
+            or _calls_for_effect(tree) - self.reporters
+            or any(
+                isinstance(node, ast.Raise | ast.Yield | ast.YieldFrom) for node in ast.walk(tree)
+            )
         )
 
 
@@ -49,35 +60,67 @@ def effects_in(trees: Iterable[ast.AST]) -> Effects:
         node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)
     ]
     names = {function.name for function in functions}
+    imported = {*LIBRARY_PRINTERS} - names
+
+    def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], bool]) -> set[str]:
+        """Add to some names each function that `joins` those found so far, until none is left."""
+        found = {*start}
+        while more := {each.name for each in functions if joins(each, found)} - found:
+            found |= more
+        return found
+
     # A library's function is called as a statement, like `random.shuffle(items)`, for its effect.
-    changers = {function.name for function in functions if _calls_for_effect(function) - names}
-    while more := {f.name for f in functions if _changes_something(f, changers)} - changers:
-        changers |= more
-    printers = names - changers - set(CHANGING_METHODS.split())
-    while others := printers & {
-        f.name for f in functions if not Effects(printers, changers).only_prints(f)
-    }:
-        printers -= others
-    return Effects(printers, changers)
+    calling_out = {each.name for each in functions if _calls_for_effect(each) - names - imported}
+    changers = spread(calling_out, _changes_something)
+    printers = spread(imported, lambda tree, found: Effects(printers=found).prints(tree))
+    reporting = spread(
+        imported, lambda tree, found: any(map(Effects(reporters=found).reports, ast.walk(tree)))
+    )
+    harmful = spread(
+        set(CHANGING_METHODS.split()),
+        lambda tree, found: not Effects(changers, reporting - found).is_harmless(tree),
+    )
+    returning = {each.name for each in functions if any(map(_returns_a_value, ast.walk(each)))}
+    tried = {callee(node) for each in functions for node in tried_for_assertions(each)}
+    return Effects(changers, reporting - harmful, printers, names - returning, tried)
 
 
-def called_name(node: ast.AST) -> str:
+def tried_for_assertions(tree: ast.AST) -> set[ast.AST]:
+    """Return the nodes in each `try` that catches an AssertionError, and does more than print."""
+    return {
+        node
+        for block in ast.walk(tree)
+        if isinstance(block, ast.Try) and any(map(_acts_on_assertion, block.handlers))
+        for statement in block.body
+        for node in ast.walk(statement)
+    }
+
+
+def _acts_on_assertion(handler: ast.ExceptHandler) -> bool:
+    """Tell whether an `except` names AssertionError, and does more than pass or print."""
+    caught = ast.unparse(handler.type) if handler.type else ""
+    actions = map(ast.unparse, handler.body)
+    is_idle = all(action == "pass" or action.startswith("print(") for action in actions)
+    return "AssertionError" in caught and not is_idle
+
+
+def bare_callee(node: ast.AST) -> str:
     """Return `f` for a call `f(...)`, and '' for any other node."""
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
         return node.func.id
     return ""
 
 
-def name_called(node: ast.AST) -> str:
+def callee(node: ast.AST) -> str:
     """Return `f` for a call `f(...)` or `owner.f(...)`, and '' for any other node."""
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         return node.func.attr
-    return called_name(node)
+    return bare_callee(node)
 
 
 def is_print_or_assert(node: ast.AST) -> bool:
     """Tell whether a node is a `print` call or an `assert` statement."""
-    return isinstance(node, ast.Assert) or called_name(node) == "print"
+    return isinstance(node, ast.Assert) or bare_callee(node) == "print"
 
 
 def container_changed_by(node: ast.AST) -> ast.expr | None:
@@ -93,8 +136,8 @@ def _changes_something(tree: ast.AST, changers: Set[str]) -> bool:
 
     A changer that only a print or an assert calls may well be filling a list for it to show.
     """
-    own = _own_containers(tree)
     parameters = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    own = _own_containers(tree) - parameters
     for node in ast.walk(tree):
         changed = container_changed_by(node)
         match node:
@@ -107,7 +150,7 @@ def _changes_something(tree: ast.AST, changers: Set[str]) -> bool:
         if changed and _name_of(changed) not in own:
             return True
     calls = (node for node in outside_prints(tree) if not container_changed_by(node))
-    return any(name_called(call) in changers for call in calls)
+    return any(callee(call) in changers for call in calls)
 
 
 def _calls_for_effect(tree: ast.AST) -> set[str]:
@@ -115,33 +158,45 @@ def _calls_for_effect(tree: ast.AST) -> set[str]:
     statements = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
     calls = [value.elt if isinstance(value, ast.ListComp) else value for value in statements]
     return {
-        name_called(call)
+        callee(call)
         for call in calls
         if isinstance(call, ast.Call)
         and not (is_print_or_assert(call) or container_changed_by(call))
     }
 
 
-def _gives_result(node: ast.AST) -> bool:
-    """Tell whether a node returns or yields a value, or raises an error."""
+def _returns_a_value(node: ast.AST) -> bool:
+    """Tell whether a node is a `return` with a value."""
     match node:
         case ast.Return(None | ast.Constant(None)):
             return False
         case ast.Return(ast.Call() as call):
             return not is_print_or_assert(call)
-    return isinstance(node, ast.Return | ast.Yield | ast.YieldFrom | ast.Raise)
+    return isinstance(node, ast.Return)
 
 
 def _own_containers(tree: ast.AST) -> set[str]:
     """Return the variables to which some code assigns a new container."""
-    own = set()
+    pairs: list[tuple[ast.expr, ast.expr | None]] = []
     for node in ast.walk(tree):
         match node:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
-                is_written_out = isinstance(value, ast.List | ast.Dict | ast.Set | ast.ListComp)
-                if is_written_out or (value and name_called(value) in CONTAINER_CLASSES):
-                    own.add(name)
-    return own
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs += zip(targets, values)
+            case ast.Assign([target], value) | ast.AnnAssign(target, value=value):
+                pairs.append((target, value))
+    return {_name_of(target) for target, value in pairs if _is_new_container(value)} - {""}
+
+
+def _is_new_container(node: ast.expr | None) -> bool:
+    """Tell whether an expression makes a container, as `[]`, `items[:]` and `set(items)` do."""
+    match node:
+        case ast.List() | ast.Dict() | ast.Set() | ast.ListComp() | ast.DictComp() | ast.SetComp():
+            return True
+        case ast.Subscript(_, ast.Slice()) | ast.BinOp():
+            return True
+        case ast.Call():
+            return callee(node) in (*CONTAINER_CLASSES, "sorted", "copy", "deepcopy")
+    return False
 
 
 def _name_of(node: ast.expr) -> str:

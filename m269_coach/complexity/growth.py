@@ -157,10 +157,22 @@ class StepCounts:
         return cls()
 
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
-        """Count a case's steps at each size, until there are too many. Errors pass through."""
-        series = Series(
-            code, plan.setup, names, meter, MOST_STEPS, MOST_TO_SET_UP, plan.prints_are_work
-        )
+        """Count a case's steps at each size, until there are too many. Errors pass through.
+
+        A print that changes only the input may be doing the work, or just moving a cursor. If the
+        verdict hangs on that, it is `unseen`.
+        """
+        limits = MOST_STEPS, MOST_TO_SET_UP
+        new_series = partial(Series, code, plan.setup, names, meter, *limits, plan.prints_are_work)
+        series = new_series(watches_inputs=True)
+        self._count(series, plan, meter)
+        if series.doubtful and not self.is_within(plan):
+            self.steps, self.values, self.busiest, self.is_cut = [], [], [], False
+            self._count(new_series(watches_inputs=False), plan, meter)
+            self.unseen = series.doubtful if self.is_within(plan) else ""
+
+    def _count(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
+        """Run a series at each size, and record what it did."""
         series.run(plan.sizes[0], fully=False)  # this isn't counted, since it may import something
         runs: list[Run] = []
         while len(runs) < len(plan.sizes) and not self.is_cut:

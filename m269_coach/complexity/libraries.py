@@ -22,7 +22,7 @@ PRICED_MODULES = (
 )
 # This Python in those modules has no price, yet it hands whole containers to built-ins.
 _WRAPPERS = [vars(kind).values() for kind in (UserList, UserString, UserDict, ChainMap)]
-UNPRICED = {
+HIDING_WORK = {
     function.__code__
     for function in chain([random.Random.choices], *_WRAPPERS)
     if isinstance(function, FunctionType)
@@ -87,7 +87,7 @@ def may_hide_work(frame: FrameType) -> bool:
     inner = takewhile(lambda module: not module.startswith("m269_"), modules)
     package, *callers = (module.partition(".")[0] for module in inner)
     if package in sys.stdlib_module_names:
-        return frame.f_code in UNPRICED
+        return frame.f_code in HIDING_WORK
     return library_named(package) is Library.SEEN and {package, *callers}.isdisjoint(MACHINERY)
 
 

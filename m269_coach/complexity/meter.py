@@ -129,6 +129,11 @@ class Meter:
         self.debugging_met.add(site)
         return site in self._kept
 
+    def printing(self, site: int, function: Any) -> Any:
+        """Note that a print which does real work, and so is never skipped, is run. Return it."""
+        self.runs_debugging(site)
+        return function
+
     # Counting.
 
     def count_step(self, site: int) -> bool:
@@ -145,6 +150,10 @@ class Meter:
         Raise Spent if that uses up the steps that the student's code is allowed.
         """
         if steps > 0 and self.is_pricing:
+            if site in self.covering.in_libraries:
+                # It may keep its lists to a bounded length that is over our largest size.
+                self.unknown[self.last_own_call] += int(steps)
+                return
             site = self.last_own_call if site in self._given else site
             self.steps[site] += int(steps)
             self.longest[site] = max(self.longest[site], int(steps))
@@ -186,8 +195,11 @@ class Meter:
     def _counted_one_by_one(self, site: int, items: Iterable[Any]) -> Iterator[Any]:
         """Yield the items, and count a step for each one that is taken."""
         for count, item in enumerate(items):
-            self.count_step(site)
-            self.longest[site] = max(self.longest[site], count)
+            if site in self.covering.in_libraries:
+                self.charge(site, 1)
+            else:
+                self.count_step(site)
+                self.longest[site] = max(self.longest[site], count)
             yield item
 
     def count_copy(self, site: int, items: Any) -> Any:
@@ -365,8 +377,7 @@ class Meter:
 
     def apply_comparison(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the result of a comparison such as `==`, and count the items that it looks at."""
-        if type(left) not in BUILT_IN:
-            self._note_call(site)
+        self._note_call(site)
         result = OPERATORS[name](left, right)
         if self.is_pricing and type(result) is not bool:
             self.charge(site, arrays.operator_cost(name, left, right, result))
@@ -379,8 +390,7 @@ class Meter:
         if self._watcher:
             self._watcher.check_search(site, container)
         kind = type(container)
-        if kind not in BUILT_IN:
-            self._note_call(site)
+        self._note_call(site)
         is_gone_through = hasattr(kind, "__iter__") and not hasattr(kind, "__contains__")
         if self.is_pricing and is_gone_through and kind is not VALUES:
             container = self._counted_one_by_one(site, container)

@@ -18,7 +18,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from m269_coach.complexity.debugging import debugging_in
-from m269_coach.complexity.effects import Effects, called_name, is_print_or_assert
+from m269_coach.complexity.effects import Effects, bare_callee, is_print_or_assert
 from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
@@ -28,7 +28,7 @@ QUOTED = (
     *(ast.Assign, ast.AugAssign),
 )
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
-ASSERT, PRINT = "assert", "print"  # the text of a site at which such debugging may be skipped
+PRINT = "print"  # the text of a site that prints, or is a loop or a call that is only for that
 Key = tuple[str, int, tuple[str, ...]]
 
 
@@ -126,7 +126,7 @@ class Rewriter(ast.NodeTransformer):
         """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
         self.file, self.sites, self.effects = file, sites, effects
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
-        self.debugging: set[ast.AST] = set()  # the prints and asserts that may be skipped
+        self.debugging: dict[ast.AST, bool] = {}  # what may be skipped, and whether it prints
 
     def visit(self, node: ast.AST) -> Any:
         """Return the node, rewritten from its leaves up."""
@@ -148,9 +148,7 @@ class Rewriter(ast.NodeTransformer):
 
     def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | str | None) -> ast.expr:
         """Return `part` of some debugging, with a value to use `instead` if it is skipped."""
-        has_print = any(called_name(inner) == "print" for inner in ast.walk(node))
-        text = ASSERT if isinstance(node, ast.Assert) else PRINT if has_print else ""
-        test = self._report("runs_debugging", node, text=text)
+        test = self._report("runs_debugging", node, text=PRINT if self.debugging[node] else "")
         choice = ast.IfExp(test, part, ast.Constant(instead))
         return ast.copy_location(choice, part)
 
@@ -293,7 +291,7 @@ class Rewriter(ast.NodeTransformer):
                 return self._report("passing", node, argument, text=text)
             return argument
 
-        name = called_name(node)
+        name = bare_callee(node)
         if name not in ("isinstance", "issubclass", "print"):  # these don't call what they get
             node.args = [reported(argument) for argument in node.args]
             for keyword in node.keywords:
@@ -301,7 +299,9 @@ class Rewriter(ast.NodeTransformer):
         for keyword in node.keywords:
             if keyword.arg is None:  # `**options`
                 keyword.value = self._report("count_copy", node, keyword.value, text=text)
-        if name not in ("super", "print"):
+        if name == "print" and self.file and node not in self.debugging:
+            node.func = self._report("printing", node, node.func, text=PRINT)
+        elif name not in ("super", "print"):
             node.func = self._report("calling", node, node.func, text=text)
 
 

@@ -4,11 +4,12 @@ import ast
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from m269_coach.complexity.effects import name_called
+from m269_coach.complexity.effects import callee
 from m269_coach.complexity.meter import Meter, Spent
-from m269_coach.complexity.rewriting import ASSERT, PRINT, script
+from m269_coach.complexity.rewriting import PRINT, script
 from m269_coach.complexity.sizes import parts_of
 from m269_util import Names, plain
 
@@ -28,9 +29,9 @@ class Run:
     has_printed: bool = False  # whether it came to a print, or a loop of them, after its setup
     inputs: list[Any] = field(default_factory=list)  # what its setup made, as it was left
 
-    def ends_like(self, other: "Run") -> bool:
-        """Tell whether two runs gave equal values or errors, or else left their inputs alike."""
-        if self.value is None and _contents(self.inputs) != _contents(other.inputs):
+    def ends_like(self, other: "Run", *, with_inputs: bool) -> bool:
+        """Tell whether two runs gave equal values or errors, and perhaps left inputs alike."""
+        if with_inputs and _contents(self.inputs) != _contents(other.inputs):
             return False
         return repr((plain(self.value), self.error)) == repr((plain(other.value), other.error))
 
@@ -62,20 +63,30 @@ class Series:
     most_steps: int
     most_to_set_up: int
     prints_are_work: bool
+    watches_inputs: bool  # debugging that changes the input is taken for work, whatever the result
 
     def __post_init__(self) -> None:
-        """Compile the case. To begin with, all debugging is skipped.
-
-        Prints aren't debugging if the case calls a function that does nothing else.
-        """
+        """Compile the case. To begin with, all debugging is skipped."""
         self._before, self._last = script(self.code, self.meter.sites, self.meter)
         self._needed: set[int] = set()  # the sites of the prints and asserts that do real work
         self._largest_trial = LARGEST_TRIAL
-        self._printing: set[int] = set()  # the sites that count after the setup, if it is to print
-        called = set(map(name_called, ast.walk(ast.parse(self.code))))
-        if self.prints_are_work or self.meter.covering.effects.printers & called:
-            sites = enumerate(self.meter.sites)
-            self._printing = {at for at, site in sites if site.is_aside and site.text != ASSERT}
+        self._task = self._sites_of_task()
+        self.doubtful = ""  # a line that is counted only because it changes the input
+
+    def _sites_of_task(self) -> set[int]:
+        """Return the sites of the prints and asserts that are the very work that the case is for.
+
+        They are all prints, if the model answer prints. If the case calls a function that only
+        prints or asserts, they are those in such functions.
+        """
+        effects, sites = self.meter.covering.effects, [*enumerate(self.meter.sites)]
+        procedures = effects.reporters & effects.resultless
+        called = procedures & set(map(callee, ast.walk(ast.parse(self.code))))
+        prints = {at for at, site in sites if site.is_aside and site.text == PRINT}
+        inside = {at for at, site in sites if site.is_aside and site.function in procedures}
+        if called & effects.printers:
+            inside &= prints
+        return (prints if self.prints_are_work else set()) | (inside if called else set())
 
     def run(self, n: int, *, fully: bool) -> Run:
         """Run the case at size `n`, with no debugging but what it is known to need.
@@ -99,12 +110,16 @@ class Series:
         if isinstance(whole.error, Spent):  # the debugging is too slow to try, or never ends
             self._largest_trial = 0
             return False
-        if whole.ends_like(run) or not whole.ends_like(self._run(n, kept)):
+        ends_like_whole = partial(whole.ends_like, with_inputs=self.watches_inputs)
+        if ends_like_whole(run) or not ends_like_whole(self._run(n, kept)):
             return False  # it makes no difference, or else the result varies anyway
         kept = self._needed | whole.met
-        for site in sorted(kept - self._needed):
-            if whole.ends_like(self._run(n, kept - {site})):
+        for site in sorted(kept - self._needed, reverse=True):  # an assert before what it needs
+            without = self._run(n, kept - {site})
+            if ends_like_whole(without):
                 kept.remove(site)
+            elif whole.ends_like(without, with_inputs=False):
+                self.doubtful = self.meter.sites[site].code  # a loop gives way to its print
         has_found_more = kept != self._needed
         self._needed = kept
         return has_found_more
@@ -120,14 +135,12 @@ class Series:
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
             meter.debugging_met = met_after_setup
-            with meter.counting(
-                self.most_steps, fully=fully, kept=kept | self._printing
-            ) as run.steps:
+            with meter.counting(self.most_steps, fully=fully, kept=kept | self._task) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
         except (Exception, Spent) as error:
             run.error = error
         run.has_printed = any(meter.sites[site].text == PRINT for site in met_after_setup)
-        run.met |= met_after_setup - self._printing
+        run.met |= met_after_setup - self._task
         return run

@@ -8,6 +8,7 @@ from tests.samples import as_cell, counted
 
 BAG = """\
 import copy
+from pprint import pprint
 class Bag:
     def __init__(self, n):
         self.items, self.total = list(range(n)), 0
@@ -44,6 +45,20 @@ class Bag:
     def check(self):
         total = sum(self.items)
         assert total >= 0
+    def note(self, item, seen=None):
+        if seen is None: seen = []
+        assert item >= 0
+        seen.append(item)
+    def backwards(self):
+        copied, at = self.items[:], 0
+        copied.reverse()
+        return copied
+    def show_backwards(self):
+        items = self.backwards()
+        print(items)
+    def height(self, size):
+        assert size >= 0
+        return size and 1 + max(self.height(size // 2), self.height(size // 2))
     def put(self, item):
         self.items.append(item)
         return True
@@ -85,6 +100,10 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "self.show(str(self.items))",
         "self.dump(0, len(self.items))",
         "self.check()",
+        "self.show_backwards()",
+        "self.height(len(self.items))",
+        "pprint(self.items)",
+        "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
     ],
 )
@@ -103,6 +122,27 @@ def test_debugging_costs_nothing_however_deep_it_goes(debugging, work, call):
 
 def test_debugging_is_free_in_a_case_with_no_result():
     counts, plan = counts_of("self.put(1)\nself.show()\nfor item in self.items: print(item)")
+    assert counts.is_within(plan)
+
+
+@pytest.mark.parametrize("ending", ["return 1", "self.total = 1"])
+@pytest.mark.parametrize(
+    "line", ["print(self.take(self.items))", "for item in self.items[:]: print(self.put(item))"]
+)
+def test_a_print_that_changes_only_the_input_is_left_to_a_person(line, ending):
+    counts, plan = counts_of(f"{line}\n{ending}")
+    assert counts.is_within(plan) and counts.unseen == line
+
+
+def test_it_is_not_left_to_a_person_if_the_verdict_is_the_same_either_way():
+    fast, plan = counts_of("print(self.put(1))\nreturn 1")
+    slow, _ = counts_of("print(self.put(1))\nreturn self.slow() > 0")
+    assert fast.is_within(plan) and not (slow.is_within(plan) or fast.unseen or slow.unseen)
+
+
+def test_a_case_that_calls_a_checking_method_is_not_charged_for_other_prints():
+    code = BAG.format(body="assert self.items")
+    counts, plan = counted(code, "bag.add(1); bag.count(); 1", "bag = Bag(n)", "1")
     assert counts.is_within(plan)
 
 
@@ -128,7 +168,9 @@ def test_a_printer_is_known_in_another_cell():
         ("print(self.slow())\nreturn 1", False),
         ("self.total = 1\nfor item in self.items: print(item)", False),
         ("self.total = 1\nself.show()", False),
+        ("print(self.items.pop(0))", False),
         ("assert self.slow()\nprint(len(self.items))", True),
+        ("for item in self.items: assert item >= 0\nself.check()\nprint(1)", True),
     ],
 )
 def test_prints_count_if_the_model_answer_prints_but_not_in_the_setup(body, is_within):
@@ -183,7 +225,11 @@ def test_work_still_counts_after_debugging_that_raises():
         "for item in self.items: print(item)\nreturn item",
         "return len([print(item) for item in self.items])",
         "assert self.take(self.items)\nreturn len(self.items)",
-        "self.total = 1\nfor item in self.items[:]: print(self.put(item))",
+        "try: assert -1 not in self.items\nexcept AssertionError: return 0\nreturn 1",
+        "try: self.check()\nexcept AssertionError: return 0\nreturn 1",
+        "at = 0\nfor at in self.items:\n    print(at)\n    if at < 0: break\nreturn at < 0",
+        "seen = []\nfor item in self.items: self.note(item, seen)\nreturn -1 in seen",
+        "self.check()",
         "if len(self.items) > 20: assert self.take(self.items)\nreturn len(self.items)",
         "try: assert -1 in self.items\nexcept AssertionError: return 0\nreturn 1",
     ],
@@ -199,7 +245,6 @@ def test_work_that_is_hidden_in_a_print_or_assert_counts(body):
     "body",
     [
         "other = [1, 2]\nprint(self)\nassert self.take(other)\nreturn other",
-        "try: assert not self.items, repr(self)\nexcept AssertionError: return 1",
         "found = []\nfound.append(1)\nassert self.fill(found, lambda item: False)\nreturn found",
     ],
 )

@@ -117,7 +117,7 @@ class Queue:
     ("use", "is_within"),
     [("q.front()", True), ("q.dequeue()", False), ("q._take(abs(0))", False), ("-1 in q", False)],
 )
-def test_the_built_ins_that_an_installed_library_calls_are_counted(
+def test_the_built_ins_that_an_installed_library_calls_are_unknown_work(
     use, is_within, tmp_path_factory, monkeypatch
 ):
     folder = tmp_path_factory.mktemp("installed")
@@ -128,8 +128,8 @@ def test_the_built_ins_that_an_installed_library_calls_are_counted(
     code = f"from queues import Queue\ndef f(q):\n    abs(1)\n    return {use}\n"
     counts, plan = counted(code, "f(q)", "q = Queue(n)", "1")
     del sys.modules["queues"]
-    assert counts.is_within(plan) == is_within and queues.Queue._take.__code__ is own_code
-    assert is_within or f"`{use}`" in counts.describe(plan)
+    assert counts.is_within(plan) and counts.unseen == ("" if is_within else use)
+    assert queues.Queue._take.__code__ is own_code
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,12 @@ def test_the_built_ins_that_an_installed_library_calls_are_counted(
 )
 def test_so_are_those_that_the_standard_library_calls(body, is_within):
     counts, plan = counts_of(body, "UserList(items)", at_most="log n")
-    assert counts.is_within(plan) == is_within
+    assert counts.is_within(plan) and counts.unseen == ("" if is_within else body)
+
+
+def test_a_search_of_dataclasses_is_named_as_the_busiest_part():
+    counts, plan = counts_of("box = Box(-1)\n    return box in other", "[Box(i) for i in items]")
+    assert "The busiest part is `box in other`" in counts.describe(plan)
 
 
 @pytest.mark.parametrize(("claimed", "kept"), [("re" * 500, "re" * 40), (None, ""), ([1], "")])

@@ -94,6 +94,8 @@ COSTS = {
     "[items].remove(box.twin)": N,
     "deque([items]).remove(box.twin)": N,
     "max(items, box.twin)": N,
+    "min([items, box.twin, [-1]])": 0,
+    "heapq.heapify([items, box.twin])": N,
     "max(items, box.twin, key=len)": 0,
     "sorted([items, box.twin])": N,
     "[items, box.twin].sort()": N,
@@ -256,6 +258,15 @@ def test_counting_ends_at_once_even_if_the_error_that_stopped_it_is_kept():
         with pytest.raises(Spent) as kept, meter.counting(100, fully=True):
             names["f"](*inputs)
         assert kept.value and not meter.is_pricing
+
+
+def test_a_meter_counts_as_much_when_it_is_attached_again():
+    names, meter = function_with("items[1:]"), Meter()
+    for _ in range(2):
+        inputs = names["inputs"]()
+        with meter.attached(), meter.counting(10**6, fully=True) as steps:
+            names["f"](*inputs)
+        assert steps.total() >= N
 
 
 def test_functions_and_the_tracer_are_put_back_afterwards():

@@ -95,7 +95,15 @@ def test_a_loop_of_prints_costs_steps_only_if_the_model_answer_prints(recipe, mo
     end = " return at if items[at : at + 1] == [target] else -1"
     hidden = "def find(items, target):\n import collections\n collections.UserList(items)\n"
     totals = built.totals(loud=start + body + end, copies=hidden + body + end)
-    assert totals == {"loud": total, "copies": "1"}
+    assert totals == {"loud": total, "copies": ""}
+
+
+@pytest.mark.slow
+def test_each_of_a_checks_requirements_about_speed_is_counted(recipe):
+    both = 'Requirement("low", ENDS[:1]), Requirement("high", ENDS[1:])'
+    built = recipe("A growth rate", 'Requirement("logarithmic time", ENDS)', both)
+    scan = "def find(items, target):\n return items.index(target) if target in items else -1"
+    assert built.totals(right=BISECT, scan=scan) == {"right": "3", "scan": "1"}
 
 
 @pytest.mark.slow
