@@ -10,7 +10,8 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
 - *Debugging* is a print or an assert that the result doesn't depend on. It is skipped while steps
   are counted. So is a loop of those, and a call of a *reporter*, which is a function with no
-  other effect. `effects` finds the reporters.
+  other effect. `effects` finds the reporters. So is a statement that sets a variable just for
+  debugging, as `variables` tells.
 - A *series* is one call at sizes that double. `runs` makes the call at each size, and `growth` says
   whether its steps are within a bound.
 - A *rule* forbids a function, or asks for recursion, and a *breach* is a failure to keep to it.

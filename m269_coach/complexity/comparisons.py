@@ -49,6 +49,8 @@ def comparison_cost(name: str, first: Any, second: Any) -> int:
     """
     if name in ("In", "NotIn"):  # of a few values that are written out, as in `x in (a, b)`
         return finding_cost(second, first)
+    if _is_small_record(first):
+        return 0
     is_short = min(size(first), size(second)) < FEWEST_COMPARED
     if name in ("Is", "IsNot") or (is_short and type(first) is str):
         return 0
@@ -174,8 +176,20 @@ def _first_difference(firsts: Iterable[Any], seconds: Iterable[Any], otherwise: 
     return next(compress(count(), differences), otherwise)
 
 
+def _is_small_record(value: Any) -> bool:
+    """Tell whether a value is like `(3, "a")`. Those are common, so this calls no Python code."""
+    if type(value) is not tuple or len(value) >= FEWEST_COMPARED:
+        return False
+    for item in value:
+        if not (type(item) in (int, float) or (type(item) is str and len(item) < SHORT)):
+            return False
+    return True
+
+
 def _is_large(value: Any) -> bool:
     """Tell whether a value has so many items, at any depth, that comparing it is over one step."""
+    if _is_small_record(value):
+        return False
     parts = [value]
     for part in parts:  # the list grows meanwhile
         if type(part) is int or (type(part) is str and len(part) < SHORT):

@@ -7,8 +7,7 @@ code, and `runs` tries it both ways to catch any others that the result depends 
 import ast
 import builtins
 from collections import Counter
-from collections.abc import Iterator
-from math import inf
+from collections.abc import Container, Iterator
 from typing import TypeVar
 
 from m269_coach.complexity.effects import (
@@ -16,68 +15,100 @@ from m269_coach.complexity.effects import (
     Effects,
     bare_callee,
     container_changed_by,
-    outside_prints,
+    containers_changed,
+    own_containers,
     tried_for_assertions,
 )
+from m269_coach.complexity.variables import Variable
 
 Node = TypeVar("Node", bound=ast.AST)
 LOOPS = (ast.For, ast.While)
+SERVING = (*LOOPS, ast.Assign)  # these may be there only for a print or an assert
 
 
 def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, bool]:
     """Return a definition's asides that plainly do no real work, and whether each is for printing.
 
-    An aside is a print, an assert, or a loop or a call that is there only for those.
+    An aside is a print, an assert, or a loop, an assignment or a call that is there only for those.
 
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
     >>> [ast.unparse(node) for node in debugging_in(ast.parse(code), Effects())]
     ['print(max(items))']
     """
-    reports = [node for node in ast.walk(tree) if effects.reports(node)]
-    asides = {node: effects.prints(node) for node in reports}
-    functions = _all(ast.FunctionDef, tree) if reports else []
+    asides = {node: effects.prints(node) for node in ast.walk(tree) if effects.reports(node)}
+    functions = _all(ast.FunctionDef, tree) if asides else []
     for function in functions:
-        own = [node for node in ast.walk(function) if node in reports]
-        for loop in ast.walk(function):
-            if served := _reports_served(loop, own, effects):
-                asides[loop] = any(asides[report] for report in served)
-    working: set[ast.AST] = set()
+        for candidate in _candidates(function):
+            if served := _asides_served(candidate, function, asides, effects):
+                asides[candidate] = any(asides[aside] for aside in served)
     for function in functions:
-        own = [node for node in ast.walk(function) if node in asides]
-        working.update(_working_asides(function, own, functions))
-        tried = own if function.name in effects.tried else tried_for_assertions(function)
-        working.update(node for node in tried if bare_callee(node) != "print")
-    return {node: is_printing for node, is_printing in asides.items() if node not in working}
+        is_tried = function.name in effects.tried
+        for node in ast.walk(function) if is_tried else tried_for_assertions(function):
+            if bare_callee(node) != "print":
+                asides.pop(node, None)
+    # Once one is known to work, so is any other that it relies on.
+    while working := {node for each in functions for node in _working(each, asides, functions)}:
+        asides = {node: prints for node, prints in asides.items() if node not in working}
+    # A loop's assignments are run whenever it is, since it might never end without them.
+    loops = [node for node in asides if isinstance(node, LOOPS)]
+    in_loops = {node for loop in loops for node in _all(ast.Assign, loop)}
+    return {node: prints for node, prints in asides.items() if node not in in_loops}
 
 
-def _reports_served(loop: ast.AST, reports: list[ast.AST], effects: Effects) -> list[ast.AST]:
-    """Return the prints and asserts that a harmless loop holds, or sets variables for."""
-    if isinstance(loop, ast.ListComp):
-        inner = [node for node in ast.walk(loop.elt) if node in reports]
-        return inner if inner and effects.is_harmless(loop) else []
-    if not isinstance(loop, LOOPS):
-        return []
-    inside, assigned = set(ast.walk(loop)), _assigned_in(loop)
+def _candidates(function: ast.FunctionDef) -> list[ast.stmt | ast.expr]:
+    """Return what may be there only for an aside. The last is first, as others may be there for it.
+
+    An assignment in a `try`, such as `at = items.index(item)`, may be there for its error.
+    """
+    tried = {node for block in _all(ast.Try, function) for node in _all(ast.Assign, block)}
+    nodes = [node for node in ast.walk(function) if isinstance(node, (*SERVING, ast.ListComp))]
+    return sorted({*nodes} - tried, key=lambda node: (node.lineno, node.col_offset), reverse=True)
+
+
+def _asides_served(
+    node: ast.AST, function: ast.FunctionDef, asides: Container[ast.AST], effects: Effects
+) -> list[ast.AST]:
+    """Return the asides that a harmless loop or assignment holds, or sets variables for."""
+    match node:
+        case ast.ListComp(item):
+            served = [part for part in ast.walk(item) if part in asides]
+        case ast.For() | ast.While() if not _may_leave_or_last(node):
+            served = [part for part in ast.walk(node) if part in asides]
+            served += _readers_of(_assigned_in(node) | containers_changed(node), function, asides)
+        case ast.Assign([ast.Name(name)]):
+            served = _readers_of({name}, function, asides)
+        case _:
+            return []
+    own = own_containers(function) if served and isinstance(node, LOOPS) else set()
+    return served if served and effects.is_harmless(node, own) else []
+
+
+def _may_leave_or_last(loop: ast.For | ast.While) -> bool:
+    """Tell whether a loop may end its function or an outer loop, or has no variable to end by."""
     may_leave = _all(ast.Return, loop) or any(_all(ast.Break, part) for part in loop.orelse)
-    is_endless = isinstance(loop, ast.While) and not assigned
-    if may_leave or is_endless or not effects.is_harmless(loop):
-        return []
-    return [
-        report
-        for report in reports
-        if report in inside or any(name.id in assigned for name in _all(ast.Name, report))
-    ]
+    return bool(may_leave) or (isinstance(loop, ast.While) and not _assigned_in(loop))
 
 
-def _working_asides(
-    function: ast.FunctionDef, asides: list[ast.AST], functions: list[ast.FunctionDef]
+def _readers_of(
+    names: set[str], function: ast.FunctionDef, asides: Container[ast.AST]
+) -> list[ast.AST]:
+    """Return those of a function's asides that read any of some variables."""
+    own = [node for node in ast.walk(function) if node in asides]
+    variables = [Variable(name, function) for name in names]
+    return [aside for aside in own if any(each.is_read_in(aside) for each in variables)]
+
+
+def _working(
+    function: ast.FunctionDef, asides: Container[ast.AST], functions: list[ast.FunctionDef]
 ) -> Iterator[ast.AST]:
     """Yield those of a function's asides that do its work. It may call the other `functions`."""
-    if not asides:
+    own = [node for node in ast.walk(function) if node in asides]
+    if not own:
         return
-    in_asides = {node for aside in asides for node in ast.walk(aside)}
-    uses = _uses(function, in_asides)
-    returned = sum((_uses(end, in_asides) for end in _all(ast.Return, function)), Counter[str]())
+    in_asides = {node for aside in own for node in ast.walk(aside)}
+    unused = {node for aside in own if type(aside) is not ast.Assign for node in ast.walk(aside)}
+    uses = _uses(function, unused)
+    returned = sum((_uses(end, unused) for end in _all(ast.Return, function)), Counter[str]())
     # In `found = []; print(search(found)); return found`, only the print could fill `found`.
     unfilled = {name for name in _made_empty(function) if 0 < returned[name] == uses[name] - 1}
     # In `print(self.recount()); return self.total`, the print sets what is returned.
@@ -86,66 +117,40 @@ def _working_asides(
         for helper in functions
         if helper is not function and any(returned[name] for name in _shared_variables_set(helper))
     }
-    for aside in asides:
+    for aside in own:
         calls = _all(ast.Call, aside)
         if (
             any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
             or any(unfilled & _passed_on(call) for call in calls)
             or any(ast.unparse(call.func).removeprefix("self.") in setters for call in calls)
             or (
-                any(_is_read_after(name, aside, function) for name in _assigned_in(aside))
-                if isinstance(aside, LOOPS)
+                _is_relied_on(aside, function, in_asides)
+                if isinstance(aside, SERVING)
                 else any(map(container_changed_by, calls))
             )
         ):
             yield aside
 
 
-def _assigned_in(loop: ast.For | ast.While) -> set[str]:
-    """Return the variables that a loop's statements assign to, and its own if it may `break`."""
+def _is_relied_on(statement: ast.stmt, function: ast.FunctionDef, ignored: set[ast.AST]) -> bool:
+    """Tell whether what a statement sets or fills may be used, other than by `ignored` nodes."""
+    filled = containers_changed(statement) - own_containers(statement)
+    variables = [Variable(name, function, ignored) for name in _assigned_in(statement) | filled]
+    # A container may have been given another name before it is filled.
+    return any(
+        each.is_read_after(statement) or (each.name in filled and each.is_read_in(function))
+        for each in variables
+    )
+
+
+def _assigned_in(statement: ast.stmt) -> set[str]:
+    """Return the variables that a statement assigns to, with a loop's own if it may `break`."""
     kinds = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr
-    assignments: list[ast.AST] = [node for node in ast.walk(loop) if isinstance(node, kinds)]
-    if _all(ast.Break, loop):
-        assignments += [inner.target for inner in _all(ast.For, loop)]
+    assignments: list[ast.AST] = [node for node in ast.walk(statement) if isinstance(node, kinds)]
+    if _all(ast.Break, statement):
+        assignments += [inner.target for inner in _all(ast.For, statement)]
     names = [name for assignment in assignments for name in _all(ast.Name, assignment)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-
-
-def _is_read_after(variable: str, loop: ast.For | ast.While, function: ast.FunctionDef) -> bool:
-    """Tell whether the value that a loop leaves in a variable may be used, except to be printed."""
-    inside, end = set(ast.walk(loop)), _line_that_replaces(variable, loop, function)
-    for node in ast.walk(function):
-        if isinstance(node, ast.Global | ast.Nonlocal) and variable in node.names:
-            return True
-        # Any part of an outer loop, or of an inner function, may be run after it.
-        is_outer_loop = isinstance(node, LOOPS) and loop in ast.walk(node)
-        is_inner_function = isinstance(node, ast.FunctionDef | ast.Lambda) and node is not function
-        if (is_outer_loop or is_inner_function) and _lines_that_read(variable, node, inside):
-            return True
-    return any(loop.lineno < line <= end for line in _lines_that_read(variable, function, inside))
-
-
-def _line_that_replaces(variable: str, loop: ast.stmt, function: ast.FunctionDef) -> float:
-    """Return the line at which the statements after a loop, in its block, set a variable anew."""
-    blocks = (getattr(node, "body", None) for node in ast.walk(function))
-    block = next((body for body in blocks if isinstance(body, list) and loop in body), [loop])
-    for statement in block[block.index(loop) + 1 :]:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) | ast.For(ast.Name(name), value):
-                if name == variable:
-                    return value.end_lineno or inf
-    return inf
-
-
-def _lines_that_read(variable: str, tree: ast.AST, ignored: set[ast.AST]) -> list[int]:
-    """Return where some code reads a variable, outside its prints, asserts and `ignored` nodes."""
-    lines = []
-    for node in outside_prints(tree):
-        match node:
-            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)):
-                if name == variable and node not in ignored:
-                    lines.append(node.lineno)
-    return lines
 
 
 def _passed_on(call: ast.Call) -> set[str]:

@@ -43,10 +43,10 @@ class Effects(NamedTuple):
         has_print = any(bare_callee(node) == "print" for node in ast.walk(tree))
         return has_print or bool(_calls_for_effect(tree) & self.printers)
 
-    def is_harmless(self, tree: ast.AST) -> bool:
-        """Tell whether some code has no effect, but to print, assert and set local variables."""
+    def is_harmless(self, tree: ast.AST, own: Set[str] = frozenset()) -> bool:
+        """Tell whether some code only prints, asserts, sets variables and fills its `own` lists."""
         return not (
-            _changes_something(tree, self.changers)
+            _changes_something(tree, self.changers, own)
             or _calls_for_effect(tree) - self.reporters
             or any(
                 isinstance(node, ast.Raise | ast.Yield | ast.YieldFrom) for node in ast.walk(tree)
@@ -124,33 +124,51 @@ def is_print_or_assert(node: ast.AST) -> bool:
 
 
 def container_changed_by(node: ast.AST) -> ast.expr | None:
-    """Return `queue` for a call such as `queue.pop(0)`, and None for any other node."""
+    """Return `queue` for a call such as `queue.pop(0)`, and None for any other node.
+
+    A container that was made just for the call, as in `items[:].pop()`, doesn't count.
+    """
     match node:
         case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as owner, name)):
-            return owner if name in CHANGING_METHODS.split() else None
+            is_changed = name in CHANGING_METHODS.split() and not _is_new_container(owner)
+            return owner if is_changed else None
     return None
 
 
-def _changes_something(tree: ast.AST, changers: Set[str]) -> bool:
+def containers_changed(tree: ast.AST) -> set[str]:
+    """Return the variables whose items or attributes some code changes, and '' for any other."""
+    owners = [container_changed_by(node) for node in ast.walk(tree)]
+    owners += [
+        node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
+    ]
+    return {_name_of(owner) for owner in owners if owner}
+
+
+def _changes_something(tree: ast.AST, changers: Set[str], own: Set[str] = frozenset()) -> bool:
     """Tell whether some code may change anything but its local variables and its own containers.
 
-    A changer that only a print or an assert calls may well be filling a list for it to show.
+    Those are the ones that it makes, and any that are named as its `own`. A changer that only a
+    print or an assert calls may well be filling a list for it to show.
     """
-    parameters = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    own = _own_containers(tree) - parameters
+    parameters = _parameters_in(tree)
     for node in ast.walk(tree):
-        changed = container_changed_by(node)
         match node:
             case ast.Global() | ast.Nonlocal():
                 return True
-            case ast.Attribute(owner, _, context) | ast.Subscript(owner, _, context):
-                changed = None if isinstance(context, ast.Load) else owner
             case ast.AugAssign(ast.Name(name), _, value) if name in parameters:
-                changed = None if isinstance(value, ast.Constant) else node.target
-        if changed and _name_of(changed) not in own:
-            return True
-    calls = (node for node in outside_prints(tree) if not container_changed_by(node))
+                if not isinstance(value, ast.Constant):
+                    return True
+    if containers_changed(tree) - own_containers(tree) - own:
+        return True
+    calls = (node for node in _outside_prints(tree) if not container_changed_by(node))
     return any(callee(call) in changers for call in calls)
+
+
+def _parameters_in(tree: ast.AST) -> set[str]:
+    """Return the parameters of the functions in some code."""
+    return {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
 
 
 def _calls_for_effect(tree: ast.AST) -> set[str]:
@@ -175,8 +193,8 @@ def _returns_a_value(node: ast.AST) -> bool:
     return isinstance(node, ast.Return)
 
 
-def _own_containers(tree: ast.AST) -> set[str]:
-    """Return the variables to which some code assigns a new container."""
+def own_containers(tree: ast.AST) -> set[str]:
+    """Return the variables, other than parameters, to which some code assigns a new container."""
     pairs: list[tuple[ast.expr, ast.expr | None]] = []
     for node in ast.walk(tree):
         match node:
@@ -184,7 +202,8 @@ def _own_containers(tree: ast.AST) -> set[str]:
                 pairs += zip(targets, values)
             case ast.Assign([target], value) | ast.AnnAssign(target, value=value):
                 pairs.append((target, value))
-    return {_name_of(target) for target, value in pairs if _is_new_container(value)} - {""}
+    made = {_name_of(target) for target, value in pairs if _is_new_container(value)}
+    return made - _parameters_in(tree) - {""}
 
 
 def _is_new_container(node: ast.expr | None) -> bool:
@@ -204,9 +223,9 @@ def _name_of(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def outside_prints(tree: ast.AST) -> Iterator[ast.AST]:
+def _outside_prints(tree: ast.AST) -> Iterator[ast.AST]:
     """Yield a tree's nodes, but for its prints and asserts and all that is in them."""
     if not is_print_or_assert(tree):
         yield tree
         for child in ast.iter_child_nodes(tree):
-            yield from outside_prints(child)
+            yield from _outside_prints(child)

@@ -28,7 +28,7 @@ QUOTED = (
     *(ast.Assign, ast.AugAssign),
 )
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
-PRINT = "print"  # the text of a site that prints, or is a loop or a call that is only for that
+PRINT = "print"  # the text of a site that prints, or of a statement that is there only for that
 Key = tuple[str, int, tuple[str, ...]]
 
 
@@ -46,7 +46,7 @@ class Site(NamedTuple):
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
     text: str  # the expression there, unless it is a loop or the start of a function
-    is_aside: bool  # it is part of a print or an assert, or is a loop or a call of only those
+    is_aside: bool  # it is part of a print or an assert, or is a statement that only serves those
 
     @property
     def code(self) -> str:
@@ -190,6 +190,8 @@ class Rewriter(ast.NodeTransformer):
                 node.ifs.insert(0, self._report("count_step", node.target))
             case ast.Assign():
                 self._rewrite_assignment(node, text)
+                if node in self.debugging:
+                    node.value = self._skippable(node, node.value, None)
             case ast.Assert() if node in self.debugging:
                 node.test = self._skippable(node, node.test, True)
                 node.msg = node.msg and self._skippable(node, node.msg, None)

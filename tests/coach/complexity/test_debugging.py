@@ -105,6 +105,19 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "pprint(self.items)",
         "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
+        "print(self.items[:].pop())",
+        "size = len(self.backwards())\nprint(size)",
+        "size = sum(1 for _ in self.items)\nassert size == len(self.items)",
+        "ordered = sorted(self.items)\nlast = ordered[-1]\nprint(last)",
+        "total = 0\nfor item in self.items: total += item\nself.show(str(total))",
+        "shown = []\nfor item in self.items: shown.append(str(item))\nprint(shown)",
+        "at = 0\nwhile at < len(self.items):\n    print(at)\n    at = at + 1\n"
+        "self.total = sum(self.items[at] for at in range(2))",
+        "for item in self.items:\n    line = str(item)\n    print(line)\n"
+        "if self.items: line = 'some'\nelse: line = 'none'\nself.total = line",
+        "if not self.items:\n    line = 'none'\n    return line\n"
+        "else:\n    for item in self.items:\n        line = str(item)\n        print(line)\n"
+        "    line = 'some'\n    self.total = line",
     ],
 )
 @pytest.mark.parametrize(
@@ -221,6 +234,17 @@ def test_work_still_counts_after_debugging_that_raises():
         "for item in self.items:\n    if item < 0:\n        print(item)\n        return\nself.total = 1",
         "for item in self.items:\n    if item < 0 and self.put(item): print(item)\nreturn 1",
         "self.put_and_say(-1)\nreturn 1",
+        "found = -1 in self.items\nprint(found)\nif found: return 0\nreturn 1",
+        "found = -1 in self.items\nprint(found)\nif not self.items: found = 0\nreturn found and 1 or 0",
+        "try:\n    at = self.items.index(self.items[-1])\n    print(at)\n"
+        "except ValueError: return 0\nreturn 1",
+        "bad = []\nfor item in self.items:\n    if item < 0: bad.append(item)\n"
+        "print(bad)\nreturn not bad",
+        "bad = []\nsame = bad\nfor item in self.items:\n    if item < 0: bad.append(item)\n"
+        "print(bad)\nreturn not same",
+        "for _ in range(2):\n    found = -1 in self.items\n    print(found)\n"
+        "    if self.items: break\n    found = True\nreturn not found",
+        "size = sum(self.items)\nprint(size)",
         # These are told only by running the case both ways.
         "for item in self.items: print(item)\nreturn item",
         "return len([print(item) for item in self.items])",
