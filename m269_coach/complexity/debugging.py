@@ -23,13 +23,13 @@ from m269_coach.complexity.variables import Variable
 
 Node = TypeVar("Node", bound=ast.AST)
 LOOPS = (ast.For, ast.While)
-SERVING = (*LOOPS, ast.Assign)  # these may be there only for a print or an assert
+SERVING = (*LOOPS, ast.If, ast.Assign)  # these may be there only for a print or an assert
 
 
 def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, bool]:
     """Return a definition's asides that plainly do no real work, and whether each is for printing.
 
-    An aside is a print, an assert, or a loop, an assignment or a call that is there only for those.
+    An aside is a print, an assert, or a statement that is there only for those.
 
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
     >>> [ast.unparse(node) for node in debugging_in(ast.parse(code), Effects())]
@@ -49,44 +49,59 @@ def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, bool]:
     # Once one is known to work, so is any other that it relies on.
     while working := {node for each in functions for node in _working(each, asides, functions)}:
         asides = {node: prints for node, prints in asides.items() if node not in working}
-    # A loop's assignments are run whenever it is, since it might never end without them.
+    # These are run whenever their loop is, since it might never end without them.
     loops = [node for node in asides if isinstance(node, LOOPS)]
-    in_loops = {node for loop in loops for node in _all(ast.Assign, loop)}
+    in_loops = {node for loop in loops for node in _assignments_and_ifs(loop)}
     return {node: prints for node, prints in asides.items() if node not in in_loops}
 
 
 def _candidates(function: ast.FunctionDef) -> list[ast.stmt | ast.expr]:
     """Return what may be there only for an aside. The last is first, as others may be there for it.
 
-    An assignment in a `try`, such as `at = items.index(item)`, may be there for its error.
+    A statement in a `try`, such as `at = items.index(item)`, may be there for its error.
     """
-    tried = {node for block in _all(ast.Try, function) for node in _all(ast.Assign, block)}
+    tried = {node for block in _all(ast.Try, function) for node in _assignments_and_ifs(block)}
     nodes = [node for node in ast.walk(function) if isinstance(node, (*SERVING, ast.ListComp))]
     return sorted({*nodes} - tried, key=lambda node: (node.lineno, node.col_offset), reverse=True)
+
+
+def _assignments_and_ifs(tree: ast.AST) -> list[ast.stmt]:
+    """Return the assignments and the `if` statements in a tree."""
+    return [*_all(ast.Assign, tree), *_all(ast.If, tree)]
 
 
 def _asides_served(
     node: ast.AST, function: ast.FunctionDef, asides: Container[ast.AST], effects: Effects
 ) -> list[ast.AST]:
-    """Return the asides that a harmless loop or assignment holds, or sets variables for."""
+    """Return the asides that a harmless statement holds, or sets variables for."""
     match node:
         case ast.ListComp(item):
             served = [part for part in ast.walk(item) if part in asides]
-        case ast.For() | ast.While() if not _may_leave_or_last(node):
+        case ast.For() | ast.While() | ast.If() if not _may_leave_or_last(node):
             served = [part for part in ast.walk(node) if part in asides]
             served += _readers_of(_assigned_in(node) | containers_changed(node), function, asides)
         case ast.Assign([ast.Name(name)]):
             served = _readers_of({name}, function, asides)
         case _:
             return []
-    own = own_containers(function) if served and isinstance(node, LOOPS) else set()
+    own = own_containers(function) if served and isinstance(node, (*LOOPS, ast.If)) else set()
     return served if served and effects.is_harmless(node, own) else []
 
 
-def _may_leave_or_last(loop: ast.For | ast.While) -> bool:
-    """Tell whether a loop may end its function or an outer loop, or has no variable to end by."""
-    may_leave = _all(ast.Return, loop) or any(_all(ast.Break, part) for part in loop.orelse)
-    return bool(may_leave) or (isinstance(loop, ast.While) and not _assigned_in(loop))
+def _may_leave_or_last(block: ast.For | ast.While | ast.If) -> bool:
+    """Tell whether a block may jump out of itself, or is a loop that changes nothing to end by."""
+    is_endless = isinstance(block, ast.While) and not _assigned_in(block) | containers_changed(
+        block
+    )
+    return is_endless or _jumps_out(block)
+
+
+def _jumps_out(tree: ast.AST) -> bool:
+    """Tell whether some code has a `return`, or a `break` or `continue` of a loop around it."""
+    if isinstance(tree, LOOPS):
+        return bool(_all(ast.Return, tree)) or any(map(_jumps_out, tree.orelse))
+    is_jump = isinstance(tree, ast.Return | ast.Break | ast.Continue)
+    return is_jump or any(map(_jumps_out, ast.iter_child_nodes(tree)))
 
 
 def _readers_of(
@@ -106,6 +121,11 @@ def _working(
     if not own:
         return
     in_asides = {node for aside in own for node in ast.walk(aside)}
+    # These come first, since the tests below would overlook the variables that they use.
+    statements = [aside for aside in own if isinstance(aside, SERVING)]
+    if relied_on := [each for each in statements if _is_relied_on(each, function, in_asides)]:
+        yield from relied_on
+        return
     unused = {node for aside in own if type(aside) is not ast.Assign for node in ast.walk(aside)}
     uses = _uses(function, unused)
     returned = sum((_uses(end, unused) for end in _all(ast.Return, function)), Counter[str]())
@@ -123,11 +143,7 @@ def _working(
             any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
             or any(unfilled & _passed_on(call) for call in calls)
             or any(ast.unparse(call.func).removeprefix("self.") in setters for call in calls)
-            or (
-                _is_relied_on(aside, function, in_asides)
-                if isinstance(aside, SERVING)
-                else any(map(container_changed_by, calls))
-            )
+            or (aside not in statements and any(map(container_changed_by, calls)))
         ):
             yield aside
 

@@ -12,7 +12,23 @@ CHANGING_METHODS = (
     " reverse sort update"
 )
 CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
-LIBRARY_PRINTERS = ("pprint", "display")
+LIBRARY_PRINTERS = ("pprint", "display", "debug", "info")  # the last two are a logger's
+
+
+class Filled(NamedTuple):
+    """A parameter whose value a function changes, as `found` is by `found.append(item)`."""
+
+    function: str
+    position: int  # among those other than `self`
+    name: str
+
+    def arguments_in(self, call: ast.Call) -> list[ast.expr]:
+        """Return what a call may pass for it."""
+        if callee(call) != self.function:
+            return []
+        starred = [argument for argument in call.args if isinstance(argument, ast.Starred)]
+        named = [keyword.value for keyword in call.keywords if keyword.arg in (self.name, None)]
+        return [*call.args[self.position : self.position + 1], *starred, *named]
 
 
 class Effects(NamedTuple):
@@ -23,11 +39,12 @@ class Effects(NamedTuple):
     ... def add(items, item): items.append(item); show(items)
     ... '''
     >>> effects = effects_in([ast.parse(code)])
-    >>> effects.changers, sorted(effects.reporters)
-    ({'add'}, ['display', 'pprint', 'show'])
+    >>> effects.filled, "show" in effects.reporters
+    ({Filled(function='add', position=0, name='items')}, True)
     """
 
-    changers: Set[str] = frozenset()  # they may change something that they didn't make
+    changers: Set[str] = frozenset()  # they may change what they neither made nor have `filled`
+    filled: Set[Filled] = frozenset()
     reporters: Set[str] = frozenset()  # they print or assert, and have no other effect
     printers: Set[str] = frozenset()  # they print, whatever else they do
     resultless: Set[str] = frozenset()  # they return no value
@@ -45,13 +62,34 @@ class Effects(NamedTuple):
 
     def is_harmless(self, tree: ast.AST, own: Set[str] = frozenset()) -> bool:
         """Tell whether some code only prints, asserts, sets variables and fills its `own` lists."""
+        fillers = {parameter.function for parameter in self.filled}
         return not (
-            _changes_something(tree, self.changers, own)
-            or _calls_for_effect(tree) - self.reporters
+            self.changes_something(tree, own)
+            or _calls_for_effect(tree) - self.reporters - fillers - _inner_functions(tree)
             or any(
                 isinstance(node, ast.Raise | ast.Yield | ast.YieldFrom) for node in ast.walk(tree)
             )
         )
+
+    def changes_something(self, tree: ast.AST, own: Set[str]) -> bool:
+        """Tell whether some code may change anything but its variables and its own containers.
+
+        Those are the ones that it makes, and any that are named as its `own`. A changer that only a
+        print or an assert calls may well be filling a list for it to show.
+        """
+        made = own_containers(tree)
+        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(tree)):
+            return True
+        if (containers_changed(tree) | _parameters_updated(tree)) - made - own:
+            return True
+        calls = [node for node in _outside_prints(tree) if isinstance(node, ast.Call)]
+        calls = [call for call in calls if not container_changed_by(call)]
+        # What a block hands over to be filled may be used after it, with nothing to show that.
+        may_be_filled = made | own if isinstance(tree, ast.FunctionDef) else made
+        handed = [each for call in calls for at in self.filled for each in at.arguments_in(call)]
+        if not all(_is_new_container(each) or _name_of(each) in may_be_filled for each in handed):
+            return True
+        return bool({*map(callee, calls)} & self.changers - _inner_functions(tree))
 
 
 def effects_in(trees: Iterable[ast.AST]) -> Effects:
@@ -71,18 +109,24 @@ def effects_in(trees: Iterable[ast.AST]) -> Effects:
 
     # A library's function is called as a statement, like `random.shuffle(items)`, for its effect.
     calling_out = {each.name for each in functions if _calls_for_effect(each) - names - imported}
-    changers = spread(calling_out, _changes_something)
+    filled = _filled_in(*functions)
+    changers = spread(
+        calling_out,
+        lambda tree, found: Effects(found, filled).changes_something(
+            tree, own={parameter.name for parameter in _filled_in(tree)}
+        ),
+    )
     printers = spread(imported, lambda tree, found: Effects(printers=found).prints(tree))
     reporting = spread(
         imported, lambda tree, found: any(map(Effects(reporters=found).reports, ast.walk(tree)))
     )
     harmful = spread(
         set(CHANGING_METHODS.split()),
-        lambda tree, found: not Effects(changers, reporting - found).is_harmless(tree),
+        lambda tree, found: not Effects(changers, filled, reporting - found).is_harmless(tree),
     )
     returning = {each.name for each in functions if any(map(_returns_a_value, ast.walk(each)))}
     tried = {callee(node) for each in functions for node in tried_for_assertions(each)}
-    return Effects(changers, reporting - harmful, printers, names - returning, tried)
+    return Effects(changers, filled, reporting - harmful, printers, names - returning, tried)
 
 
 def tried_for_assertions(tree: ast.AST) -> set[ast.AST]:
@@ -146,24 +190,29 @@ def containers_changed(tree: ast.AST) -> set[str]:
     return {_name_of(owner) for owner in owners if owner}
 
 
-def _changes_something(tree: ast.AST, changers: Set[str], own: Set[str] = frozenset()) -> bool:
-    """Tell whether some code may change anything but its local variables and its own containers.
+def _filled_in(*trees: ast.AST) -> set[Filled]:
+    """Return the parameters whose values are changed by the functions in some code."""
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    filled = set()
+    for function in {node for node in nodes if isinstance(node, ast.FunctionDef)}:
+        changed = containers_changed(function) | _parameters_updated(function)
+        parameters = [*function.args.posonlyargs, *function.args.args]
+        names = [parameter.arg for parameter in parameters if parameter.arg != "self"]
+        filled |= {Filled(function.name, *pair) for pair in enumerate(names) if pair[1] in changed}
+    return filled
 
-    Those are the ones that it makes, and any that are named as its `own`. A changer that only a
-    print or an assert calls may well be filling a list for it to show.
-    """
-    parameters = _parameters_in(tree)
-    for node in ast.walk(tree):
-        match node:
-            case ast.Global() | ast.Nonlocal():
-                return True
-            case ast.AugAssign(ast.Name(name), _, value) if name in parameters:
-                if not isinstance(value, ast.Constant):
-                    return True
-    if containers_changed(tree) - own_containers(tree) - own:
-        return True
-    calls = (node for node in _outside_prints(tree) if not container_changed_by(node))
-    return any(callee(call) in changers for call in calls)
+
+def _parameters_updated(tree: ast.AST) -> set[str]:
+    """Return the parameters that some code may change in place, as with `found += more`."""
+    updates = [node for node in ast.walk(tree) if isinstance(node, ast.AugAssign)]
+    names = {_name_of(each.target) for each in updates if not isinstance(each.value, ast.Constant)}
+    return names & _parameters_in(tree)
+
+
+def _inner_functions(tree: ast.AST) -> set[str]:
+    """Return the names of the functions that are defined inside a function or a statement."""
+    inner = (node for node in ast.walk(tree) if node is not tree)
+    return {node.name for node in inner if isinstance(node, ast.FunctionDef)}
 
 
 def _parameters_in(tree: ast.AST) -> set[str]:

@@ -21,6 +21,7 @@ from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
 IN_C = 25  # so many steps inside a built-in take about as long as one of Python
+TRACED_CALL = 0.15  # steps' worth of time that a call takes while it is traced, even one of ours
 NUMBERS = frozenset([int, float, bool])
 BUILT_IN = NUMBERS.union(CONTAINERS)  # an operator on any other class may call a method
 NOWHERE = Site(file="", line=0, definition="", function="", text="", is_aside=False)  # it is site 0
@@ -64,6 +65,8 @@ class Meter:
         self.steps_left = inf  # of Python. It is finite only while they are counted
         self.is_pricing = False  # whether the steps inside built-ins are counted too
         self.last_own_call = 0  # the site of the latest call outside given code
+        self._overhead = 0.0  # the steps' worth of time that went on tracing and on debugging
+        self._toll = 0  # what each print or assert that is run adds to that
         self._uncounted = Counter[int]()  # it takes the place of `steps` while a cost is worked out
         self._given = self.covering.given  # their steps count for the student's call that led there
         self._kept: Set[int] | None = None  # while counting, the only debugging that is run
@@ -85,16 +88,20 @@ class Meter:
 
     @contextmanager
     def counting(
-        self, most: int, *, fully: bool, kept: Set[int] = frozenset()
+        self, most: int, *, fully: bool, kept: Set[int] = frozenset(), toll: int = 0
     ) -> Iterator[Counter[int]]:
         """Give the steps taken at each site within the block, and raise Spent after `most`.
 
         Only if `fully` do they include the steps inside built-ins and libraries. Prints and
         asserts are skipped, unless their sites are `kept`.
+
+        So that its time has a limit that no clock decides, two things use up steps without being
+        counted: the tracing of calls, and a `toll` for each print or assert that is run.
         """
         outer_tracer = sys.gettrace()
         self.steps, self.longest, self.unknown = Counter(), Counter(), Counter()
         self.steps_left, self.is_pricing, self._kept = most, fully, kept
+        self._overhead, self._toll = 0, toll
         sys.settrace(self._tracer_for_call if fully else None)
         try:
             yield self.steps
@@ -104,6 +111,7 @@ class Meter:
 
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return a tracer that counts a new call's lines, if it is of a library's function."""
+        self._overhead += TRACED_CALL
         module = str(frame.f_globals.get("__name__"))
         # We call these two ourselves, and Spent mustn't keep contextlib from ending `counting`.
         if module.startswith("m269_") or module in ("abc", "contextlib"):
@@ -111,7 +119,7 @@ class Meter:
         if self.covering.counts_own_steps(frame.f_code):
             return None
         if libraries.library_named(module) is Library.ARRAYS:
-            self.steps_left -= 1  # it takes time, but its many lines would hide an array's size
+            self._overhead += 1  # it takes time, but its many lines would hide an array's size
             return None
         self.covering.note_library_call(frame)
         return self._count_library_line
@@ -127,6 +135,8 @@ class Meter:
         if self._kept is None:
             return True
         self.debugging_met.add(site)
+        if site in self._kept:
+            self._overhead += self._toll
         return site in self._kept
 
     def printing(self, site: int, function: Any) -> Any:
@@ -140,7 +150,7 @@ class Meter:
         """Count one step of Python, and return True so that the call can stand in a condition."""
         self.steps[self.last_own_call if site in self._given else site] += 1
         self.steps_left -= 1
-        if self.steps_left < 0:
+        if self.steps_left < self._overhead:
             raise Spent
         return True
 
@@ -158,7 +168,7 @@ class Meter:
             self.steps[site] += int(steps)
             self.longest[site] = max(self.longest[site], int(steps))
             self.steps_left -= steps / IN_C
-            if self.steps_left < 0:
+            if self.steps_left < self._overhead:
                 raise Spent
 
     def _charge_for(self, site: int, cost: Callable[..., float], *args: Any) -> None:

@@ -29,6 +29,7 @@ QUOTED = (
 )
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
 PRINT = "print"  # the text of a site that prints, or of a statement that is there only for that
+MAY_PRINT = "if print"  # the text of such a statement if it is an `if`
 Key = tuple[str, int, tuple[str, ...]]
 
 
@@ -140,11 +141,24 @@ class Rewriter(ast.NodeTransformer):
         self.ancestors.append(node)
         self.generic_visit(node)
         self.ancestors.pop()
+        if self._makes_printed_text(node):
+            return node
         if isinstance(node, ast.expr):
             rewritten = self._rewrite_expression(node, text)
             return self._skippable(node, rewritten, None) if node in self.debugging else rewritten
+        if isinstance(node, ast.If) and node in self.debugging:
+            text = MAY_PRINT if self.debugging[node] else ""
+            test = self._report("runs_debugging", node, text=text)
+            return ast.copy_location(ast.If(test, [node], []), node)
         self._rewrite_statement(node, text=text, target=target)
         return node
+
+    def _makes_printed_text(self, node: ast.AST) -> bool:
+        """Tell whether a node only puts a print's text together. That is free, like writing it."""
+        if not (self.file and _makes_text(node)):
+            return False
+        user = next((outer for outer in reversed(self.ancestors) if not _makes_text(outer)), node)
+        return bare_callee(user) == "print"
 
     def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | str | None) -> ast.expr:
         """Return `part` of some debugging, with a value to use `instead` if it is skipped."""
@@ -336,6 +350,16 @@ def _unless_among(
 def _name_of(operator: ast.operator | ast.cmpop) -> ast.Constant:
     """Return a constant that holds the name by which the meter knows an operator, such as 'Add'."""
     return ast.Constant(type(operator).__name__)
+
+
+def _makes_text(node: ast.AST) -> bool:
+    """Tell whether a node is of a kind that writes values as text, or joins texts."""
+    match node:
+        case ast.JoinedStr() | ast.FormattedValue() | ast.BinOp(op=ast.Add() | ast.Mod()):
+            return True
+        case ast.Call(ast.Name("str" | "repr") | ast.Attribute(ast.Constant(), "format" | "join")):
+            return True
+    return False
 
 
 def _has_starred_pattern(node: ast.Match) -> bool:

@@ -9,11 +9,12 @@ from typing import Any
 
 from m269_coach.complexity.effects import callee
 from m269_coach.complexity.meter import Meter, Spent
-from m269_coach.complexity.rewriting import PRINT, script
+from m269_coach.complexity.rewriting import MAY_PRINT, PRINT, script
 from m269_coach.complexity.sizes import parts_of
 from m269_util import Names, plain
 
 LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
+ALWAYS_TRIED = 6  # up to this n, it is so however much they would write
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Series:
         effects, sites = self.meter.covering.effects, [*enumerate(self.meter.sites)]
         procedures = effects.reporters & effects.resultless
         called = procedures & set(map(callee, ast.walk(ast.parse(self.code))))
-        prints = {at for at, site in sites if site.is_aside and site.text == PRINT}
+        prints = {at for at, site in sites if site.is_aside and site.text in (PRINT, MAY_PRINT)}
         inside = {at for at, site in sites if site.is_aside and site.function in procedures}
         if called & effects.printers:
             inside &= prints
@@ -106,7 +107,9 @@ class Series:
         if run.met <= self._needed or n > self._largest_trial:
             return False
         kept = {index for index, site in enumerate(self.meter.sites) if site.is_aside}
-        whole = self._run(n, kept)
+        # Each print may write out all the data, which is at most the input and what the steps made.
+        toll = len(_contents(run.inputs)) + run.steps.total() if n > ALWAYS_TRIED else 0
+        whole = self._run(n, kept, toll=toll)
         if isinstance(whole.error, Spent):  # the debugging is too slow to try, or never ends
             self._largest_trial = 0
             return False
@@ -124,18 +127,19 @@ class Series:
         self._needed = kept
         return has_found_more
 
-    def _run(self, n: int, kept: Set[int], *, fully: bool = False) -> Run:
+    def _run(self, n: int, kept: Set[int], *, fully: bool = False, toll: int = 0) -> Run:
         """Run the case at size `n`, with only the prints and asserts whose sites are `kept`."""
         run, space, meter = Run(), self.names | {"n": n}, self.meter
         meter.debugging_met, met_after_setup = run.met, set[int]()
         try:
-            with meter.counting(self.most_to_set_up, fully=False, kept=kept):
+            with meter.counting(self.most_to_set_up, fully=False, kept=kept, toll=toll):
                 exec(self.setup, space)
             run.inputs = [
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
             meter.debugging_met = met_after_setup
-            with meter.counting(self.most_steps, fully=fully, kept=kept | self._task) as run.steps:
+            kept = kept | self._task
+            with meter.counting(self.most_steps, fully=fully, kept=kept, toll=toll) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)

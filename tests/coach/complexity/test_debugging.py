@@ -7,7 +7,7 @@ from m269_coach.complexity.meter import Meter
 from tests.samples import as_cell, counted
 
 BAG = """\
-import copy
+import copy, logging
 from pprint import pprint
 class Bag:
     def __init__(self, n):
@@ -65,6 +65,20 @@ class Bag:
     def put_and_say(self, item):
         was_put = self.put(self.items.count(item))
         print(was_put)
+    def collect(self, at, found):
+        if at < min(len(self.items), 500):
+            found.append(self.items[at])
+            self.collect(at + 1, found=found)
+    def show_collected(self):
+        found = []
+        self.collect(0, found)
+        print(found)
+    def walked(self):
+        found = []
+        def walk(item):
+            found.append(item)
+        for item in self.items: walk(item)
+        return found
     def count(self):
         {body}
 """
@@ -106,6 +120,18 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
         "print(self.items[:].pop())",
+        "size = self.slow()\nprint(size)",
+        "self.show_collected()",
+        "items = self.walked()\nif items != sorted(items): print('out of order')",
+        "if not self.slow(): print('empty')",
+        "if self.slow() < 0: print('odd')\nelif -1 in self.items: self.show()\nelse: print('fine')",
+        "if not self.items: self.total = 0\nelif -1 in self.items: print('odd')",
+        "if self.items != sorted(self.items): assert False",
+        "if -1 in self.items: word = 'odd'\nelse: word = 'fine'\nprint(word)",
+        "for at in range(2):\n    self.total = at\n    if self.items:\n"
+        "        text = ''.join(map(str, self.items))\n        print(at, text)",
+        "left = list(self.items)\nwhile left: print(left.pop())",
+        "logging.debug(f'{self.items}')\nlogging.getLogger().info('%s', self.slow())",
         "size = len(self.backwards())\nprint(size)",
         "size = sum(1 for _ in self.items)\nassert size == len(self.items)",
         "ordered = sorted(self.items)\nlast = ordered[-1]\nprint(last)",
@@ -182,6 +208,7 @@ def test_a_printer_is_known_in_another_cell():
         ("self.total = 1\nfor item in self.items: print(item)", False),
         ("self.total = 1\nself.show()", False),
         ("print(self.items.pop(0))", False),
+        ("self.total = 1\nif -1 not in self.items: print('fine')", False),
         ("assert self.slow()\nprint(len(self.items))", True),
         ("for item in self.items: assert item >= 0\nself.check()\nprint(1)", True),
     ],
@@ -198,6 +225,28 @@ def test_neither_an_assert_nor_a_print_in_the_setup_is_taken_for_printing():
     code = BAG.format(body="self.check(); return 1")
     counts, _ = counted(code, "bag.count()", "bag = Bag(n); bag.add(1)", "n", prints_are_work=True)
     assert not counts.has_printed
+
+
+def test_a_print_that_is_never_reached_is_not_taken_for_printing():
+    code = BAG.format(body="if not self.items: print('empty')\n        return 1")
+    counts, _ = counted(code, "bag.count()", "bag = Bag(n)", "1", prints_are_work=True)
+    assert not counts.has_printed
+
+
+@pytest.mark.parametrize("indent", [8, 12], ids=["for each row", "for each cell"])
+def test_a_large_table_is_not_written_out_again_and_again(indent, capsys):
+    code = f"""\
+def paths(n):
+    table = [[1] * n for _ in range(n)]
+    for row in range(1, n):
+        for column in range(1, n):
+            table[row][column] = (table[row - 1][column] + table[row][column - 1]) % 7
+{" " * indent}print(table)
+    return table[-1][-1]
+"""
+    counts, plan = counted(code, "paths(n)", "", "n**2")
+    assert counts.is_within(plan) and len(counts.values) == len(plan.sizes)
+    assert len(capsys.readouterr().out) < 2_000_000  # a print for each row of 192 is 20 million
 
 
 def test_debugging_does_not_use_up_the_steps_of_the_setup():
@@ -245,6 +294,20 @@ def test_work_still_counts_after_debugging_that_raises():
         "for _ in range(2):\n    found = -1 in self.items\n    print(found)\n"
         "    if self.items: break\n    found = True\nreturn not found",
         "size = sum(self.items)\nprint(size)",
+        "if -1 in self.items: print('odd')",
+        "found = []\nfor item in self.items:\n    print(item)\n"
+        "    if item < 0: self.collect(0, found)\nreturn not found",
+        "more = self.fill(self.items, lambda item: item < 0)\nprint(more)\nreturn 1",
+        "more = self.fill(fits=lambda item: item < 0, found=self.items)\nprint(more)\nreturn 1",
+        "if -1 in self.items:\n    print('odd')\n    return 0\nreturn 1",
+        "if -1 in self.items:\n    print('odd')\n    raise KeyError\nreturn 1",
+        "if -1 in self.items:\n    print('odd')\n    self.total = 1\nreturn 1",
+        "found = 0\nif -1 in self.items:\n    print('odd')\n    found = 1\nreturn found",
+        "for at in range(2):\n    if -1 in self.items:\n        print('odd')\n        continue\n"
+        "    self.total += 1\nreturn 1",
+        "try:\n    if self.items.index(self.items[-1]): print('late')\n"
+        "except ValueError: return 0\nreturn 1",
+        "print(f'{self.items.pop()} of {sum(self.items)}')\nreturn 1",
         # These are told only by running the case both ways.
         "for item in self.items: print(item)\nreturn item",
         "return len([print(item) for item in self.items])",
@@ -270,6 +333,11 @@ def test_work_that_is_hidden_in_a_print_or_assert_counts(body):
     [
         "other = [1, 2]\nprint(self)\nassert self.take(other)\nreturn other",
         "found = []\nfound.append(1)\nassert self.fill(found, lambda item: False)\nreturn found",
+        "found = []\nfor at in range(2):\n    self.show(found)\n    found.append(at)\nreturn found",
+        "print(f'took {self.items.pop()}, leaving {self.items}')\nreturn len(self.items)",
+        "print('took ' + str(self.items.pop()) + ', leaving ' + str(self.items))\nreturn 1",
+        "print('took {}, leaving {}'.format(self.items.pop(), self.items))\nreturn 1",
+        "print('took %s' % self.items.pop(), 'leaving %s' % self.items)\nreturn 1",
     ],
 )
 def test_debugging_beside_real_work_stays_free(body):

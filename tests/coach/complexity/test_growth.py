@@ -97,3 +97,21 @@ def test_steps_that_dip_and_then_level_off_have_no_extra_logarithm():
     plan = GrowthPlan("", sizes_for("n**2"), "n**2")
     steps = [31, 116, 510, 2173, 8979, 36463, 146823]  # two pointers, on Python 3.14
     assert StepCounts(steps, [None] * len(steps)).is_within(plan)
+
+
+@pytest.mark.slow
+def test_steps_that_are_slow_to_count_end_the_counting_sooner_and_still_pass():
+    code = """\
+def reach(grid):
+    seen, waiting = {(0, 0)}, [(0, 0)]
+    while waiting:
+        x, y = waiting.pop()
+        for a, b in [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]:
+            if 0 <= a < len(grid) and 0 <= b < len(grid[0]) and (a, b) not in seen:
+                seen.add((a, b))
+                waiting.append((a, b))
+    return len(seen)
+"""
+    counts, plan = counted(code, "reach(grid)", "grid = [[0] * n] * n", "n**2")
+    assert counts.is_within(plan) and counts.values == [n * n for n in plan.sizes[:-1]]
+    assert counts.is_cut and counts.steps[-1] < 100_000
