@@ -7,114 +7,136 @@ code, and `runs` tries it both ways to catch any others that the result depends 
 import ast
 import builtins
 from collections import Counter
-from collections.abc import Container, Iterator
-from typing import TypeVar
+from collections.abc import Container, Iterator, Set
+from typing import NamedTuple
 
-from m269_coach.complexity.effects import (
-    CONTAINER_CLASSES,
-    Effects,
-    bare_callee,
+from m269_coach.complexity.containers import (
+    INSIDE,
     container_changed_by,
-    containers_changed,
+    is_empty_container,
+    name_updated_by,
     own_containers,
-    tried_for_assertions,
 )
+from m269_coach.complexity.effects import Effects
+from m269_coach.complexity.syntax import bare_callee, nodes_of, stored_in
 from m269_coach.complexity.variables import Variable
 
-Node = TypeVar("Node", bound=ast.AST)
 LOOPS = (ast.For, ast.While)
-SERVING = (*LOOPS, ast.If, ast.Assign)  # these may be there only for a print or an assert
+ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
 
 
-def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, bool]:
-    """Return a definition's asides that plainly do no real work, and whether each is for printing.
+class Aside(NamedTuple):
+    """What is known of a print or an assert, or of a statement that is there only for those."""
 
-    An aside is a print, an assert, or a statement that is there only for those.
+    is_for_printing: bool  # so it is work if printing is the task
+    is_printing: bool  # it is a print or a loop of them, unlike an `if` that may pass one by
+    is_doubtful: bool = False  # it may change something, or it serves an aside that may
+    meddling: str = ""  # the text of a call by which it may
+
+
+def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, Aside]:
+    """Return a definition's asides, but for those that plainly do real work.
 
     >>> code = "def f(items): print(max(items)); print(total := sum(items)); return total"
     >>> [ast.unparse(node) for node in debugging_in(ast.parse(code), Effects())]
     ['print(max(items))']
     """
-    asides = {node: effects.prints(node) for node in ast.walk(tree) if effects.reports(node)}
-    functions = _all(ast.FunctionDef, tree) if asides else []
+    printing = {node: effects.prints(node) for node in ast.walk(tree) if effects.reports(node)}
+    functions = nodes_of(ast.FunctionDef, tree) if printing else []
     for function in functions:
-        for candidate in _candidates(function):
-            if served := _asides_served(candidate, function, asides, effects):
-                asides[candidate] = any(asides[aside] for aside in served)
-    for function in functions:
-        is_tried = function.name in effects.tried
-        for node in ast.walk(function) if is_tried else tried_for_assertions(function):
-            if bare_callee(node) != "print":
-                asides.pop(node, None)
-    # Once one is known to work, so is any other that it relies on.
-    while working := {node for each in functions for node in _working(each, asides, functions)}:
-        asides = {node: prints for node, prints in asides.items() if node not in working}
+        own = own_containers(function)
+        for candidate in _candidates(function, effects):
+            served = _asides_served(candidate, function, printing, effects)
+            if served and _is_harmless(candidate, own, effects):
+                printing[candidate] = any(printing[aside] for aside in served)
+    acted_on = {node for each in functions for node in effects.acted_on(each, printing)}
+    idle = _without_working(printing.keys() - acted_on, functions, effects)
+    meddling = {node: calls[0] for node in idle if (calls := effects.meddling_in(node))}
+    sure = _without_working(idle - meddling.keys(), functions, effects) if meddling else idle
     # These are run whenever their loop is, since it might never end without them.
-    loops = [node for node in asides if isinstance(node, LOOPS)]
-    in_loops = {node for loop in loops for node in _assignments_and_ifs(loop)}
-    return {node: prints for node, prints in asides.items() if node not in in_loops}
+    in_loops = {
+        node
+        for loop in idle
+        if isinstance(loop, LOOPS)
+        for node in ast.walk(loop)
+        if _is_serving(node, effects) and not isinstance(node, LOOPS)
+    }
+    return {
+        node: Aside(
+            is_for_printing=printing[node],
+            is_printing=printing[node] and not _is_for_a_print_to_come(node, effects),
+            is_doubtful=node not in sure,
+            meddling=ast.unparse(meddling[node]) if node in meddling else "",
+        )
+        for node in idle - in_loops
+    }
 
 
-def _candidates(function: ast.FunctionDef) -> list[ast.stmt | ast.expr]:
-    """Return what may be there only for an aside. The last is first, as others may be there for it.
-
-    A statement in a `try`, such as `at = items.index(item)`, may be there for its error.
-    """
-    tried = {node for block in _all(ast.Try, function) for node in _assignments_and_ifs(block)}
-    nodes = [node for node in ast.walk(function) if isinstance(node, (*SERVING, ast.ListComp))]
-    return sorted({*nodes} - tried, key=lambda node: (node.lineno, node.col_offset), reverse=True)
+def _is_serving(node: ast.AST, effects: Effects) -> bool:
+    """Tell whether a node is a statement of a kind that may be there only for a print or assert."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return not (effects.reports(node) or effects.reports(node.value))
+    return isinstance(node, (*LOOPS, ast.If, *ASSIGNMENTS))
 
 
-def _assignments_and_ifs(tree: ast.AST) -> list[ast.stmt]:
-    """Return the assignments and the `if` statements in a tree."""
-    return [*_all(ast.Assign, tree), *_all(ast.If, tree)]
+def _is_for_a_print_to_come(node: ast.AST, effects: Effects) -> bool:
+    """Tell whether an aside only leads up to a print, which may never be reached."""
+    return _is_serving(node, effects) and not (isinstance(node, LOOPS) and effects.prints(node))
+
+
+def _candidates(function: ast.FunctionDef, effects: Effects) -> list[ast.stmt | ast.ListComp]:
+    """Return what may be there only for an aside. The last is first, as others may be for it."""
+    statements = [node for node in nodes_of(ast.stmt, function) if _is_serving(node, effects)]
+    nodes: list[ast.stmt | ast.ListComp] = [*statements, *nodes_of(ast.ListComp, function)]
+    return sorted(nodes, key=lambda node: (node.lineno, node.col_offset), reverse=True)
 
 
 def _asides_served(
     node: ast.AST, function: ast.FunctionDef, asides: Container[ast.AST], effects: Effects
 ) -> list[ast.AST]:
-    """Return the asides that a harmless statement holds, or sets variables for."""
-    match node:
-        case ast.ListComp(item):
-            served = [part for part in ast.walk(item) if part in asides]
-        case ast.For() | ast.While() | ast.If() if not _may_leave_or_last(node):
-            served = [part for part in ast.walk(node) if part in asides]
-            served += _readers_of(_assigned_in(node) | containers_changed(node), function, asides)
-        case ast.Assign([ast.Name(name)]):
-            served = _readers_of({name}, function, asides)
-        case _:
-            return []
-    own = own_containers(function) if served and isinstance(node, (*LOOPS, ast.If)) else set()
-    return served if served and effects.is_harmless(node, own) else []
+    """Return the asides that a candidate holds, or that read what it sets or fills."""
+    held = [part for part in ast.walk(node) if part in asides]
+    if isinstance(node, ast.ListComp):
+        return held
+    names = _assigned_in(node) | _filled_in(node, effects)
+    variables = [Variable(name, function) for name in names]
+    own = [part for part in ast.walk(function) if part in asides]
+    readers = [aside for aside in own if any(each.is_read_in(aside) for each in variables)]
+    return readers + (held if isinstance(node, (*LOOPS, ast.If)) else [])
 
 
-def _may_leave_or_last(block: ast.For | ast.While | ast.If) -> bool:
-    """Tell whether a block may jump out of itself, or is a loop that changes nothing to end by."""
-    is_endless = isinstance(block, ast.While) and not _assigned_in(block) | containers_changed(
-        block
-    )
-    return is_endless or _jumps_out(block)
+def _is_harmless(candidate: ast.AST, own: Set[str], effects: Effects) -> bool:
+    """Tell whether a candidate does nothing but set variables and fill its function's `own`."""
+    updated = name_updated_by(candidate)
+    if _jumps_out(candidate) or (updated and updated not in own):
+        return False
+    return effects.is_harmless(candidate, set() if isinstance(candidate, ast.ListComp) else own)
 
 
 def _jumps_out(tree: ast.AST) -> bool:
     """Tell whether some code has a `return`, or a `break` or `continue` of a loop around it."""
     if isinstance(tree, LOOPS):
-        return bool(_all(ast.Return, tree)) or any(map(_jumps_out, tree.orelse))
+        return bool(nodes_of(ast.Return, tree)) or any(map(_jumps_out, tree.orelse))
     is_jump = isinstance(tree, ast.Return | ast.Break | ast.Continue)
     return is_jump or any(map(_jumps_out, ast.iter_child_nodes(tree)))
 
 
-def _readers_of(
-    names: set[str], function: ast.FunctionDef, asides: Container[ast.AST]
-) -> list[ast.AST]:
-    """Return those of a function's asides that read any of some variables."""
-    own = [node for node in ast.walk(function) if node in asides]
-    variables = [Variable(name, function) for name in names]
-    return [aside for aside in own if any(each.is_read_in(aside) for each in variables)]
+def _without_working(
+    asides: Set[ast.AST], functions: list[ast.FunctionDef], effects: Effects
+) -> Set[ast.AST]:
+    """Return the asides that do no work. Once one is known to work, so is any that it relies on."""
+    while working := {
+        node for each in functions for node in _working(each, asides, functions, effects)
+    }:
+        asides = asides - working
+    return asides
 
 
 def _working(
-    function: ast.FunctionDef, asides: Container[ast.AST], functions: list[ast.FunctionDef]
+    function: ast.FunctionDef,
+    asides: Container[ast.AST],
+    functions: list[ast.FunctionDef],
+    effects: Effects,
 ) -> Iterator[ast.AST]:
     """Yield those of a function's asides that do its work. It may call the other `functions`."""
     own = [node for node in ast.walk(function) if node in asides]
@@ -122,13 +144,14 @@ def _working(
         return
     in_asides = {node for aside in own for node in ast.walk(aside)}
     # These come first, since the tests below would overlook the variables that they use.
-    statements = [aside for aside in own if isinstance(aside, SERVING)]
-    if relied_on := [each for each in statements if _is_relied_on(each, function, in_asides)]:
+    statements = [aside for aside in own if _is_serving(aside, effects)]
+    relied_on = [each for each in statements if _is_relied_on(each, function, in_asides, effects)]
+    if relied_on:
         yield from relied_on
         return
-    unused = {node for aside in own if type(aside) is not ast.Assign for node in ast.walk(aside)}
-    uses = _uses(function, unused)
-    returned = sum((_uses(end, unused) for end in _all(ast.Return, function)), Counter[str]())
+    uses = _uses(function, in_asides)
+    ends = nodes_of(ast.Return, function)
+    returned = sum((_uses(end, in_asides) for end in ends), Counter[str]())
     # In `found = []; print(search(found)); return found`, only the print could fill `found`.
     unfilled = {name for name in _made_empty(function) if 0 < returned[name] == uses[name] - 1}
     # In `print(self.recount()); return self.total`, the print sets what is returned.
@@ -138,9 +161,9 @@ def _working(
         if helper is not function and any(returned[name] for name in _shared_variables_set(helper))
     }
     for aside in own:
-        calls = _all(ast.Call, aside)
+        calls = nodes_of(ast.Call, aside)
         if (
-            any(uses[assignment.target.id] for assignment in _all(ast.NamedExpr, aside))
+            any(uses[assignment.target.id] for assignment in nodes_of(ast.NamedExpr, aside))
             or any(unfilled & _passed_on(call) for call in calls)
             or any(ast.unparse(call.func).removeprefix("self.") in setters for call in calls)
             or (aside not in statements and any(map(container_changed_by, calls)))
@@ -148,9 +171,11 @@ def _working(
             yield aside
 
 
-def _is_relied_on(statement: ast.stmt, function: ast.FunctionDef, ignored: set[ast.AST]) -> bool:
+def _is_relied_on(
+    statement: ast.AST, function: ast.FunctionDef, ignored: set[ast.AST], effects: Effects
+) -> bool:
     """Tell whether what a statement sets or fills may be used, other than by `ignored` nodes."""
-    filled = containers_changed(statement) - own_containers(statement)
+    filled = _filled_in(statement, effects) - own_containers(statement)
     variables = [Variable(name, function, ignored) for name in _assigned_in(statement) | filled]
     # A container may have been given another name before it is filled.
     return any(
@@ -159,14 +184,19 @@ def _is_relied_on(statement: ast.stmt, function: ast.FunctionDef, ignored: set[a
     )
 
 
-def _assigned_in(statement: ast.stmt) -> set[str]:
+def _filled_in(statement: ast.AST, effects: Effects) -> set[str]:
+    """Return the variables whose containers a statement may change, at any depth."""
+    updated = {name_updated_by(statement)}
+    return {name.removesuffix(INSIDE) for name in effects.changed_in(statement) | updated}
+
+
+def _assigned_in(statement: ast.AST) -> set[str]:
     """Return the variables that a statement assigns to, with a loop's own if it may `break`."""
-    kinds = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr
+    kinds = *ASSIGNMENTS, ast.NamedExpr
     assignments: list[ast.AST] = [node for node in ast.walk(statement) if isinstance(node, kinds)]
-    if _all(ast.Break, statement):
-        assignments += [inner.target for inner in _all(ast.For, statement)]
-    names = [name for assignment in assignments for name in _all(ast.Name, assignment)]
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    if nodes_of(ast.Break, statement):
+        assignments += [inner.target for inner in nodes_of(ast.For, statement)]
+    return {name.id for assignment in assignments for name in stored_in(assignment)}
 
 
 def _passed_on(call: ast.Call) -> set[str]:
@@ -181,7 +211,7 @@ def _made_empty(function: ast.FunctionDef) -> set[str]:
     return {
         ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
         for node in ast.walk(function)
-        if isinstance(node, ast.Assign | ast.AnnAssign) and _is_empty_container(node.value)
+        if isinstance(node, ast.Assign | ast.AnnAssign) and is_empty_container(node.value)
     }
 
 
@@ -194,16 +224,6 @@ def _shared_variables_set(function: ast.FunctionDef) -> Iterator[str]:
             yield ast.unparse(node)
 
 
-def _is_empty_container(node: ast.expr | None) -> bool:
-    """Tell whether an expression makes an empty container, as `[]` and `set()` do."""
-    match node:
-        case ast.List(elts=[]) | ast.Dict(keys=[]):
-            return True
-        case ast.Call(args=[]):
-            return bare_callee(node) in CONTAINER_CLASSES
-    return False
-
-
 def _uses(tree: ast.AST, ignored: set[ast.AST]) -> Counter[str]:
     """Count how often each variable or attribute occurs in a tree, outside the `ignored` nodes."""
     return Counter(
@@ -211,8 +231,3 @@ def _uses(tree: ast.AST, ignored: set[ast.AST]) -> Counter[str]:
         for node in ast.walk(tree)
         if isinstance(node, ast.Name | ast.Attribute) and node not in ignored
     )
-
-
-def _all(kind: type[Node], tree: ast.AST) -> list[Node]:
-    """Return the nodes of one kind in a tree."""
-    return [node for node in ast.walk(tree) if isinstance(node, kind)]

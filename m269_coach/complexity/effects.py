@@ -4,34 +4,34 @@ A function is known by its name alone. If several share a name, it has the effec
 """
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Set
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass, replace
 
-CHANGING_METHODS = (
-    "add append appendleft clear discard extend extendleft insert pop popitem popleft remove"
-    " reverse sort update"
+from m269_coach.complexity.containers import (
+    CHANGING_METHODS,
+    Filled,
+    container_changed_by,
+    containers_changed,
+    filled_in,
+    is_new,
+    name_of,
+    own_containers,
 )
-CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
-LIBRARY_PRINTERS = ("pprint", "display", "debug", "info")  # the last two are a logger's
+from m269_coach.complexity.syntax import (
+    STREAM_WRITE,
+    bare_callee,
+    callee,
+    is_print_or_assert,
+    nodes_of,
+    outside_prints,
+)
+
+LIBRARY_PRINTERS = ("pprint", "display", STREAM_WRITE, "debug", "info", "warning")
+ANY_ERROR, FAILED_ASSERT = "", "AssertionError"  # what an `except` may have to name
 
 
-class Filled(NamedTuple):
-    """A parameter whose value a function changes, as `found` is by `found.append(item)`."""
-
-    function: str
-    position: int  # among those other than `self`
-    name: str
-
-    def arguments_in(self, call: ast.Call) -> list[ast.expr]:
-        """Return what a call may pass for it."""
-        if callee(call) != self.function:
-            return []
-        starred = [argument for argument in call.args if isinstance(argument, ast.Starred)]
-        named = [keyword.value for keyword in call.keywords if keyword.arg in (self.name, None)]
-        return [*call.args[self.position : self.position + 1], *starred, *named]
-
-
-class Effects(NamedTuple):
+@dataclass(frozen=True)
+class Effects:
     """The names of the functions that have each kind of effect.
 
     >>> code = '''
@@ -43,12 +43,15 @@ class Effects(NamedTuple):
     ({Filled(function='add', position=0, name='items')}, True)
     """
 
-    changers: Set[str] = frozenset()  # they may change what they neither made nor have `filled`
     filled: Set[Filled] = frozenset()
+    changers: Set[str] = frozenset()  # they may change what they neither made nor have `filled`
     reporters: Set[str] = frozenset()  # they print or assert, and have no other effect
+    meddlers: Set[str] = frozenset()  # one of their prints or asserts may change something
     printers: Set[str] = frozenset()  # they print, whatever else they do
     resultless: Set[str] = frozenset()  # they return no value
-    tried: Set[str] = frozenset()  # their callers act on their AssertionError
+    raisers: Set[str] = frozenset()  # they may answer by raising an error, as `index` does
+    tried: Set[str] = frozenset()  # a caller acts on their errors
+    tried_for_assertions: Set[str] = frozenset()  # a caller acts on their AssertionError
 
     def reports(self, node: ast.AST) -> bool:
         """Tell whether a node is a print, an assert, or a statement that calls a reporter."""
@@ -63,166 +66,146 @@ class Effects(NamedTuple):
     def is_harmless(self, tree: ast.AST, own: Set[str] = frozenset()) -> bool:
         """Tell whether some code only prints, asserts, sets variables and fills its `own` lists."""
         fillers = {parameter.function for parameter in self.filled}
+        understood = {*self.reporters, *self.changers, *fillers}
+        interrupting = ast.Raise, ast.Yield, ast.YieldFrom
         return not (
-            self.changes_something(tree, own)
-            or _calls_for_effect(tree) - self.reporters - fillers - _inner_functions(tree)
-            or any(
-                isinstance(node, ast.Raise | ast.Yield | ast.YieldFrom) for node in ast.walk(tree)
-            )
+            self.changes_others(tree, own)
+            or _calls_for_effect(tree) - understood
+            or any(isinstance(node, interrupting) for node in outside_prints(tree))
         )
 
-    def changes_something(self, tree: ast.AST, own: Set[str]) -> bool:
-        """Tell whether some code may change anything but its variables and its own containers.
+    def changes_others(self, tree: ast.AST, own: Set[str]) -> bool:
+        """Tell whether some code may change anything but what it makes, and what is its `own`."""
+        inner = {node for function in _inner_functions(tree) for node in ast.walk(function)}
+        shared = {*nodes_of(ast.Global, tree)} | ({*nodes_of(ast.Nonlocal, tree)} - inner)
+        return bool(shared or self.changed_in(tree) - own_containers(tree) - own)
 
-        Those are the ones that it makes, and any that are named as its `own`. A changer that only a
-        print or an assert calls may well be filling a list for it to show.
+    def changed_in(self, tree: ast.AST) -> set[str]:
+        """Return the containers that some code may change, with those that its calls do.
+
+        The calls in its prints and asserts are left out. `meddling_in` finds those.
         """
-        made = own_containers(tree)
-        if any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(tree)):
-            return True
-        if (containers_changed(tree) | _parameters_updated(tree)) - made - own:
-            return True
-        calls = [node for node in _outside_prints(tree) if isinstance(node, ast.Call)]
-        calls = [call for call in calls if not container_changed_by(call)]
-        # What a block hands over to be filled may be used after it, with nothing to show that.
-        may_be_filled = made | own if isinstance(tree, ast.FunctionDef) else made
-        handed = [each for call in calls for at in self.filled for each in at.arguments_in(call)]
-        if not all(_is_new_container(each) or _name_of(each) in may_be_filled for each in handed):
-            return True
-        return bool({*map(callee, calls)} & self.changers - _inner_functions(tree))
+        inner = {function.name for function in _inner_functions(tree)}
+        outer = replace(self, changers=self.changers - inner)  # the others' code is in the tree
+        calls = [node for node in outside_prints(tree) if isinstance(node, ast.Call)]
+        return containers_changed(tree).union(*map(outer._changed_by, calls))
+
+    def meddling_in(self, tree: ast.AST) -> list[ast.Call]:
+        """Return the calls by which some code's prints and asserts may change something."""
+        reports = filter(self.reports, ast.walk(tree))
+        calls = [call for report in reports for call in nodes_of(ast.Call, report)]
+        return [call for call in calls if self._changed_by(call) or callee(call) in self.meddlers]
+
+    def _changed_by(self, call: ast.Call) -> set[str]:
+        """Return what a call of the notebook's may change. A method changes its own object."""
+        if container_changed_by(call):
+            return set()
+        changed = [each for parameter in self.filled for each in parameter.arguments_in(call)]
+        if callee(call) in self.changers:
+            changed.append(call.func.value if isinstance(call.func, ast.Attribute) else call.func)
+        return {name_of(each) for each in changed if not is_new(each)}
+
+    def acted_on(self, function: ast.FunctionDef, nodes: Iterable[ast.AST]) -> set[ast.AST]:
+        """Return those of a function's nodes that may raise an error which an `except` acts on."""
+        whole = {*ast.walk(function)}
+        is_asserting = function.name in self.tried_for_assertions
+        asserting = whole if is_asserting else _tried(function, FAILED_ASSERT)
+        tried = whole if function.name in self.tried else _tried(function, ANY_ERROR)
+        return {
+            node
+            for node in nodes
+            if (node in asserting and bare_callee(node) != "print")
+            or (node in tried and _callees(node) & self.raisers)
+        }
 
 
 def effects_in(trees: Iterable[ast.AST]) -> Effects:
     """Return the effects of the functions and methods in some cells."""
-    functions = [
-        node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)
-    ]
+    functions = [function for tree in trees for function in nodes_of(ast.FunctionDef, tree)]
     names = {function.name for function in functions}
     imported = {*LIBRARY_PRINTERS} - names
 
-    def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], bool]) -> set[str]:
+    def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], object]) -> set[str]:
         """Add to some names each function that `joins` those found so far, until none is left."""
         found = {*start}
         while more := {each.name for each in functions if joins(each, found)} - found:
             found |= more
         return found
 
-    # A library's function is called as a statement, like `random.shuffle(items)`, for its effect.
+    filled = {parameter for function in functions for parameter in filled_in(function)}
+    # A library's function is called as a statement, like `file.seek(0)`, for its effect.
     calling_out = {each.name for each in functions if _calls_for_effect(each) - names - imported}
-    filled = _filled_in(*functions)
     changers = spread(
         calling_out,
-        lambda tree, found: Effects(found, filled).changes_something(
-            tree, own={parameter.name for parameter in _filled_in(tree)}
+        lambda tree, found: Effects(filled, found).changes_others(
+            tree, own={parameter.name for parameter in filled_in(tree)}
         ),
     )
-    printers = spread(imported, lambda tree, found: Effects(printers=found).prints(tree))
     reporting = spread(
         imported, lambda tree, found: any(map(Effects(reporters=found).reports, ast.walk(tree)))
     )
     harmful = spread(
         set(CHANGING_METHODS.split()),
-        lambda tree, found: not Effects(changers, filled, reporting - found).is_harmless(tree),
+        lambda tree, found: not Effects(filled, changers, reporting - found).is_harmless(tree),
     )
+    reporters = reporting - harmful
+    raising = {each.name for each in functions if _raises(each)}
     returning = {each.name for each in functions if any(map(_returns_a_value, ast.walk(each)))}
-    tried = {callee(node) for each in functions for node in tried_for_assertions(each)}
-    return Effects(changers, filled, reporting - harmful, printers, names - returning, tried)
+    return Effects(
+        filled=filled,
+        changers=changers,
+        reporters=reporters,
+        meddlers=spread(
+            set(), lambda tree, found: Effects(filled, changers, reporters, found).meddling_in(tree)
+        ),
+        printers=spread(imported, lambda tree, found: Effects(printers=found).prints(tree)),
+        resultless=names - returning,
+        raisers=spread(raising | {"index"}, lambda tree, found: _callees(tree) & found),
+        tried=_called_in_try(functions, ANY_ERROR),
+        tried_for_assertions=_called_in_try(functions, FAILED_ASSERT),
+    )
 
 
-def tried_for_assertions(tree: ast.AST) -> set[ast.AST]:
-    """Return the nodes in each `try` that catches an AssertionError, and does more than print."""
+def _called_in_try(functions: list[ast.FunctionDef], error: str) -> set[str]:
+    """Return the functions that run, however indirectly, in a `try` that acts on an error."""
+    found = {callee(node) for function in functions for node in _tried(function, error)}
+    while more := set[str]().union(*(_callees(f) for f in functions if f.name in found)) - found:
+        found |= more
+    return found
+
+
+def _tried(tree: ast.AST, error: str) -> set[ast.AST]:
+    """Return the nodes in each `try` with an `except` that names an error, and acts on it."""
     return {
         node
-        for block in ast.walk(tree)
-        if isinstance(block, ast.Try) and any(map(_acts_on_assertion, block.handlers))
+        for block in nodes_of(ast.Try, tree)
+        if any(_acts_on(error, handler) for handler in block.handlers)
         for statement in block.body
         for node in ast.walk(statement)
     }
 
 
-def _acts_on_assertion(handler: ast.ExceptHandler) -> bool:
-    """Tell whether an `except` names AssertionError, and does more than pass or print."""
+def _acts_on(error: str, handler: ast.ExceptHandler) -> bool:
+    """Tell whether an `except` names an error, and does more than pass or print."""
     caught = ast.unparse(handler.type) if handler.type else ""
     actions = map(ast.unparse, handler.body)
     is_idle = all(action == "pass" or action.startswith("print(") for action in actions)
-    return "AssertionError" in caught and not is_idle
+    return error in caught and not is_idle
 
 
-def bare_callee(node: ast.AST) -> str:
-    """Return `f` for a call `f(...)`, and '' for any other node."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        return node.func.id
-    return ""
+def _inner_functions(tree: ast.AST) -> list[ast.FunctionDef]:
+    """Return the functions that are defined inside a function or a statement."""
+    return [function for function in nodes_of(ast.FunctionDef, tree) if function is not tree]
 
 
-def callee(node: ast.AST) -> str:
-    """Return `f` for a call `f(...)` or `owner.f(...)`, and '' for any other node."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        return node.func.attr
-    return bare_callee(node)
-
-
-def is_print_or_assert(node: ast.AST) -> bool:
-    """Tell whether a node is a `print` call or an `assert` statement."""
-    return isinstance(node, ast.Assert) or bare_callee(node) == "print"
-
-
-def container_changed_by(node: ast.AST) -> ast.expr | None:
-    """Return `queue` for a call such as `queue.pop(0)`, and None for any other node.
-
-    A container that was made just for the call, as in `items[:].pop()`, doesn't count.
-    """
-    match node:
-        case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as owner, name)):
-            is_changed = name in CHANGING_METHODS.split() and not _is_new_container(owner)
-            return owner if is_changed else None
-    return None
-
-
-def containers_changed(tree: ast.AST) -> set[str]:
-    """Return the variables whose items or attributes some code changes, and '' for any other."""
-    owners = [container_changed_by(node) for node in ast.walk(tree)]
-    owners += [
-        node.value
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
-    ]
-    return {_name_of(owner) for owner in owners if owner}
-
-
-def _filled_in(*trees: ast.AST) -> set[Filled]:
-    """Return the parameters whose values are changed by the functions in some code."""
-    nodes = [node for tree in trees for node in ast.walk(tree)]
-    filled = set()
-    for function in {node for node in nodes if isinstance(node, ast.FunctionDef)}:
-        changed = containers_changed(function) | _parameters_updated(function)
-        parameters = [*function.args.posonlyargs, *function.args.args]
-        names = [parameter.arg for parameter in parameters if parameter.arg != "self"]
-        filled |= {Filled(function.name, *pair) for pair in enumerate(names) if pair[1] in changed}
-    return filled
-
-
-def _parameters_updated(tree: ast.AST) -> set[str]:
-    """Return the parameters that some code may change in place, as with `found += more`."""
-    updates = [node for node in ast.walk(tree) if isinstance(node, ast.AugAssign)]
-    names = {_name_of(each.target) for each in updates if not isinstance(each.value, ast.Constant)}
-    return names & _parameters_in(tree)
-
-
-def _inner_functions(tree: ast.AST) -> set[str]:
-    """Return the names of the functions that are defined inside a function or a statement."""
-    inner = (node for node in ast.walk(tree) if node is not tree)
-    return {node.name for node in inner if isinstance(node, ast.FunctionDef)}
-
-
-def _parameters_in(tree: ast.AST) -> set[str]:
-    """Return the parameters of the functions in some code."""
-    return {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+def _callees(tree: ast.AST) -> set[str]:
+    """Return the names of all that some code calls."""
+    return set(map(callee, nodes_of(ast.Call, tree)))
 
 
 def _calls_for_effect(tree: ast.AST) -> set[str]:
-    """Return the names that statements call, but for `print` and the methods of containers."""
-    statements = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
+    """Return the names that statements call, but for `print` and what changes a container."""
+    statements = [node.value for node in nodes_of(ast.Expr, tree)]
     calls = [value.elt if isinstance(value, ast.ListComp) else value for value in statements]
     return {
         callee(call)
@@ -230,6 +213,11 @@ def _calls_for_effect(tree: ast.AST) -> set[str]:
         if isinstance(call, ast.Call)
         and not (is_print_or_assert(call) or container_changed_by(call))
     }
+
+
+def _raises(function: ast.FunctionDef) -> bool:
+    """Tell whether a function has a `raise` of anything but AssertionError."""
+    return any(isinstance(node, ast.Raise) for node in outside_prints(function))
 
 
 def _returns_a_value(node: ast.AST) -> bool:
@@ -240,41 +228,3 @@ def _returns_a_value(node: ast.AST) -> bool:
         case ast.Return(ast.Call() as call):
             return not is_print_or_assert(call)
     return isinstance(node, ast.Return)
-
-
-def own_containers(tree: ast.AST) -> set[str]:
-    """Return the variables, other than parameters, to which some code assigns a new container."""
-    pairs: list[tuple[ast.expr, ast.expr | None]] = []
-    for node in ast.walk(tree):
-        match node:
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                pairs += zip(targets, values)
-            case ast.Assign([target], value) | ast.AnnAssign(target, value=value):
-                pairs.append((target, value))
-    made = {_name_of(target) for target, value in pairs if _is_new_container(value)}
-    return made - _parameters_in(tree) - {""}
-
-
-def _is_new_container(node: ast.expr | None) -> bool:
-    """Tell whether an expression makes a container, as `[]`, `items[:]` and `set(items)` do."""
-    match node:
-        case ast.List() | ast.Dict() | ast.Set() | ast.ListComp() | ast.DictComp() | ast.SetComp():
-            return True
-        case ast.Subscript(_, ast.Slice()) | ast.BinOp():
-            return True
-        case ast.Call():
-            return callee(node) in (*CONTAINER_CLASSES, "sorted", "copy", "deepcopy")
-    return False
-
-
-def _name_of(node: ast.expr) -> str:
-    """Return a variable's name, and '' for any other expression."""
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def _outside_prints(tree: ast.AST) -> Iterator[ast.AST]:
-    """Yield a tree's nodes, but for its prints and asserts and all that is in them."""
-    if not is_print_or_assert(tree):
-        yield tree
-        for child in ast.iter_child_nodes(tree):
-            yield from _outside_prints(child)

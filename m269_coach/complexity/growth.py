@@ -1,6 +1,7 @@
 """How a call's steps grow with the size of its input, and whether that is within a bound."""
 
 import math
+import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -22,8 +23,6 @@ RATES: dict[str, tuple[Callable[[int], float], int]] = {
     "n**2": (lambda n: n**2, 192),
     "n**3": (lambda n: n**3, 48),
 }
-MOST_STEPS = 300_000  # of Python, at one size
-MOST_TO_SET_UP = 50_000  # turns of loops and calls. Counting ends at the size that needs more
 DEEP = 300  # from this size on, right code may recurse more deeply than Python allows
 FEWEST_SIZES = 4
 SECONDS = 20  # for all sizes. The steps run out long before, unless the work is in C that we miss
@@ -127,8 +126,9 @@ class StepCounts:
         values: The result at each size, but for the last if it `is_cut`.
         is_cut: Whether the last size was stopped for taking too many steps.
         busiest: The line, function, code and any built-in operation that took most of them.
-        unseen: The first call of unknown cost that could change the verdict, or ''. The steps are
-            within the bound, but wouldn't be if it took a step for each item within its reach.
+        unseen: The first uncounted call that could change the verdict, or ''. The steps are within
+            the bound, but wouldn't be if it took a step for each item within its reach, or if the
+            print that it is in does real work.
         has_printed: Whether it came to a print, or a loop of them, after its setup.
     """
 
@@ -159,17 +159,20 @@ class StepCounts:
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
         """Count a case's steps at each size, until there are too many. Errors pass through.
 
-        A print that changes only the input may be doing the work, or just moving a cursor. If the
-        verdict hangs on that, it is `unseen`.
+        A print that calls a function with an effect may be doing the work, or just moving a cursor.
+        So the steps are counted both ways. If the code is too slow only with that, it is `unseen`.
         """
-        limits = MOST_STEPS, MOST_TO_SET_UP
-        new_series = partial(Series, code, plan.setup, names, meter, *limits, plan.prints_are_work)
-        series = new_series(watches_inputs=True)
+        series = Series(code, plan.setup, names, meter, prints_are_work=plan.prints_are_work)
+        state = random.getstate()
         self._count(series, plan, meter)
-        if series.doubtful and not self.is_within(plan):
-            self.steps, self.values, self.busiest, self.is_cut = [], [], [], False
-            self._count(new_series(watches_inputs=False), plan, meter)
-            self.unseen = series.doubtful if self.is_within(plan) else ""
+        if series.meddling:
+            random.setstate(state)
+            other = StepCounts()
+            other._count(replace(series, counts_doubtful=True), plan, meter)
+            if other.is_within(plan):
+                vars(self).update(vars(other))
+            elif self.is_within(plan):
+                self.unseen = series.meddling
 
     def _count(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
         """Run a series at each size, and record what it did."""
@@ -230,7 +233,7 @@ class StepCounts:
         if self.is_cut and ratios.pop() > 4 * max(ratios):
             return False
         has_extra_log = "log" not in plan.at_most and _rise_like_a_logarithm(ratios)
-        return not (_rise_like_a_power(ratios) or has_extra_log)
+        return not (_rise_like_a_power(ratios) or _rise_ever_faster(ratios) or has_extra_log)
 
     def describe(self, plan: GrowthPlan) -> str:
         """Tell a student what was counted, when the steps aren't within the bound."""
@@ -288,6 +291,20 @@ def _rise_like_a_power(ratios: list[float]) -> bool:
     """
     pairs = [*zip(ratios, ratios[2:])][-3:]
     return ratios[-1] > 1.1 * ratios[-2] and all(late > 1.4 * early for early, late in pairs)
+
+
+def _rise_ever_faster(ratios: list[float]) -> bool:
+    """Tell whether the ratios of steps to the bound end by rising twice as much each time, or more.
+
+    If so, the code is too slow by a power of n, though at small sizes its other steps hide that.
+
+    >>> _rise_ever_faster([9, 8.6, 10.9, 16.7, 28.6]), _rise_ever_faster([9, 9, 9, 9.1, 28.6])
+    (True, False)
+    """
+    last = ratios[2:][-5:] if len(ratios) > FEWEST_SIZES else ratios[1:]
+    rises = [late - early for early, late in pairwise(last)]
+    is_regular = all(0 < 1.6 * early < late < 6 * early for early, late in pairwise(rises))
+    return is_regular and ratios[-1] > 1.3 * ratios[-2]
 
 
 def _rise_like_a_logarithm(ratios: list[float]) -> bool:

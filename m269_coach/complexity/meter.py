@@ -1,9 +1,10 @@
 """What rewritten code reports to. It counts the steps at each site."""
 
+import io
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
 from math import inf
 from types import FrameType, MethodType
@@ -24,11 +25,25 @@ IN_C = 25  # so many steps inside a built-in take about as long as one of Python
 TRACED_CALL = 0.15  # steps' worth of time that a call takes while it is traced, even one of ours
 NUMBERS = frozenset([int, float, bool])
 BUILT_IN = NUMBERS.union(CONTAINERS)  # an operator on any other class may call a method
-NOWHERE = Site(file="", line=0, definition="", function="", text="", is_aside=False)  # it is site 0
+NOWHERE = Site(file="", line=0, definition="", function="", text="")  # it is site 0
 
 
 class Spent(BaseException):
     """Ends code that has used up its steps."""
+
+
+class _Screen(io.TextIOBase):
+    """Takes what is printed while steps are counted, and keeps none of it."""
+
+    encoding = "utf-8"
+
+    def __init__(self, note_length: Callable[[int], None]) -> None:
+        self._note_length = note_length
+
+    def write(self, text: str) -> int:
+        """Pass on the text's length."""
+        self._note_length(len(text))
+        return len(text)
 
 
 class Meter:
@@ -40,10 +55,9 @@ class Meter:
     >>> meter = Meter()
     >>> _, expression = script("[n * n for n in range(4)]", meter.sites, meter)
     >>> with meter.counting(1000, fully=False) as steps:
-    ...     eval(expression)
-    [0, 1, 4, 9]
-    >>> steps.total()
-    4
+    ...     squares = eval(expression)
+    >>> squares, steps.total()
+    ([0, 1, 4, 9], 4)
     """
 
     # Rewritten code doesn't report arithmetic, or a plain index, on variables of these classes.
@@ -65,7 +79,7 @@ class Meter:
         self.steps_left = inf  # of Python. It is finite only while they are counted
         self.is_pricing = False  # whether the steps inside built-ins are counted too
         self.last_own_call = 0  # the site of the latest call outside given code
-        self._overhead = 0.0  # the steps' worth of time that went on tracing and on debugging
+        self._overhead = 0.0  # the steps' worth of time that went on anything but steps
         self._toll = 0  # what each print or assert that is run adds to that
         self._uncounted = Counter[int]()  # it takes the place of `steps` while a cost is worked out
         self._given = self.covering.given  # their steps count for the student's call that led there
@@ -95,8 +109,8 @@ class Meter:
         Only if `fully` do they include the steps inside built-ins and libraries. Prints and
         asserts are skipped, unless their sites are `kept`.
 
-        So that its time has a limit that no clock decides, two things use up steps without being
-        counted: the tracing of calls, and a `toll` for each print or assert that is run.
+        So that its time has a limit that no clock decides, three things use up steps without being
+        counted: tracing calls, writing text, and a `toll` for each aside that is run.
         """
         outer_tracer = sys.gettrace()
         self.steps, self.longest, self.unknown = Counter(), Counter(), Counter()
@@ -104,10 +118,15 @@ class Meter:
         self._overhead, self._toll = 0, toll
         sys.settrace(self._tracer_for_call if fully else None)
         try:
-            yield self.steps
+            with redirect_stdout(_Screen(self._note_text)):
+                yield self.steps
         finally:
             sys.settrace(outer_tracer)
             self.steps_left, self.steps, self.is_pricing, self._kept = inf, Counter(), False, None
+
+    def _note_text(self, length: int) -> None:
+        """Allow for the time that it took to make some printed text."""
+        self._overhead += length / IN_C
 
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return a tracer that counts a new call's lines, if it is of a library's function."""

@@ -4,7 +4,8 @@ For example, `items[1:] + rest` becomes, with a number for each site:
 
     meter.apply_operator(2, "Add", meter.indexing(1, items, True)[1:], rest)
 
-and `print(items)` becomes `print(items) if meter.runs_debugging(3) else None`.
+and `print(items)` becomes `print(items) if meter.runs_debugging(3) else None`. A statement that is
+debugging is put under such an `if`.
 """
 
 import __future__
@@ -17,8 +18,9 @@ from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
-from m269_coach.complexity.debugging import debugging_in
-from m269_coach.complexity.effects import Effects, bare_callee, is_print_or_assert
+from m269_coach.complexity.debugging import Aside, debugging_in
+from m269_coach.complexity.effects import Effects
+from m269_coach.complexity.syntax import bare_callee, is_print_or_assert
 from m269_coach.copying import codes_in
 
 METER = "<the meter>"  # a constant that is replaced once compiled, so that it needs no name
@@ -28,8 +30,7 @@ QUOTED = (
     *(ast.Assign, ast.AugAssign),
 )
 LONGEST_TEXT, LONGEST_LINE = 80, 200  # characters that a message may quote
-PRINT = "print"  # the text of a site that prints, or of a statement that is there only for that
-MAY_PRINT = "if print"  # the text of such a statement if it is an `if`
+WORKING_PRINT = Aside(is_for_printing=True, is_printing=True)
 Key = tuple[str, int, tuple[str, ...]]
 
 
@@ -38,8 +39,8 @@ class Site(NamedTuple):
 
     >>> sites = []
     >>> _ = script("items[1:]", sites, meter=None)
-    >>> sites
-    [Site(file='', line=1, definition='', function='', text='items[1:]', is_aside=False)]
+    >>> [(site.line, site.text) for site in sites]
+    [(1, 'items[1:]')]
     """
 
     file: str  # or '' in a case
@@ -47,7 +48,8 @@ class Site(NamedTuple):
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
     text: str  # the expression there, unless it is a loop or the start of a function
-    is_aside: bool  # it is part of a print or an assert, or is a statement that only serves those
+    is_debugging: bool = False  # it is part of a print or an assert
+    aside: Aside | None = None  # if it is where an aside, or any print, starts
 
     @property
     def code(self) -> str:
@@ -127,7 +129,7 @@ class Rewriter(ast.NodeTransformer):
         """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
         self.file, self.sites, self.effects = file, sites, effects
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
-        self.debugging: dict[ast.AST, bool] = {}  # what may be skipped, and whether it prints
+        self.debugging: dict[ast.AST, Aside] = {}  # what may be skipped
 
     def visit(self, node: ast.AST) -> Any:
         """Return the node, rewritten from its leaves up."""
@@ -144,14 +146,9 @@ class Rewriter(ast.NodeTransformer):
         if self._makes_printed_text(node):
             return node
         if isinstance(node, ast.expr):
-            rewritten = self._rewrite_expression(node, text)
-            return self._skippable(node, rewritten, None) if node in self.debugging else rewritten
-        if isinstance(node, ast.If) and node in self.debugging:
-            text = MAY_PRINT if self.debugging[node] else ""
-            test = self._report("runs_debugging", node, text=text)
-            return ast.copy_location(ast.If(test, [node], []), node)
+            return self._skippable(node, self._rewrite_expression(node, text))
         self._rewrite_statement(node, text=text, target=target)
-        return node
+        return self._skippable(node, node)
 
     def _makes_printed_text(self, node: ast.AST) -> bool:
         """Tell whether a node only puts a print's text together. That is free, like writing it."""
@@ -160,13 +157,18 @@ class Rewriter(ast.NodeTransformer):
         user = next((outer for outer in reversed(self.ancestors) if not _makes_text(outer)), node)
         return bare_callee(user) == "print"
 
-    def _skippable(self, node: ast.AST, part: ast.expr, instead: bool | str | None) -> ast.expr:
-        """Return `part` of some debugging, with a value to use `instead` if it is skipped."""
-        test = self._report("runs_debugging", node, text=PRINT if self.debugging[node] else "")
-        choice = ast.IfExp(test, part, ast.Constant(instead))
-        return ast.copy_location(choice, part)
+    def _skippable(self, node: ast.AST, rewritten: Any) -> Any:
+        """Return a node as it was `rewritten`. If it is an aside, the meter may then skip it."""
+        if node not in self.debugging:
+            return rewritten
+        test = self._report("runs_debugging", node, aside=self.debugging[node])
+        if isinstance(node, ast.expr):
+            return ast.copy_location(ast.IfExp(test, rewritten, ast.Constant(None)), node)
+        return ast.copy_location(ast.If(test, [rewritten], []), node)
 
-    def _report(self, method: str, node: Any, *args: ast.expr, text: str = "") -> ast.expr:
+    def _report(
+        self, method: str, node: Any, *args: ast.expr, text: str = "", aside: Aside | None = None
+    ) -> ast.expr:
         """Return the tree of a call `meter.method(site, *args)`, by which a node reports its work.
 
         `site` is the index of a new record of where the node is, so that a message can name the
@@ -180,7 +182,8 @@ class Rewriter(ast.NodeTransformer):
             definition=names[0] if names else "",
             function=names[-1] if names else "",
             text=text,
-            is_aside=node in self.debugging or any(map(is_print_or_assert, path)),
+            is_debugging=any(map(is_print_or_assert, path)),
+            aside=aside,
         )
         self.sites.append(site)
         index = ast.Constant(len(self.sites) - 1)
@@ -196,21 +199,10 @@ class Rewriter(ast.NodeTransformer):
                 method = "enter_function" if isinstance(node, ast.FunctionDef) else "count_step"
                 report = ast.Expr(self._report(method, node))
                 node.body.insert(0, ast.copy_location(report, node))
-                if isinstance(node, ast.For) and node in self.debugging:
-                    node.iter = self._skippable(node, node.iter, "")  # so it takes no turns
-                elif isinstance(node, ast.While) and node in self.debugging:
-                    node.test = self._skippable(node, node.test, False)
             case ast.comprehension():
                 node.ifs.insert(0, self._report("count_step", node.target))
             case ast.Assign():
                 self._rewrite_assignment(node, text)
-                if node in self.debugging:
-                    node.value = self._skippable(node, node.value, None)
-            case ast.Assert() if node in self.debugging:
-                node.test = self._skippable(node, node.test, True)
-                node.msg = node.msg and self._skippable(node, node.msg, None)
-            case ast.Expr() if node in self.debugging:
-                node.value = self._skippable(node, node.value, None)
             case ast.AugAssign():
                 self._rewrite_update(node, text=text, target=target)
             case ast.Match() if _has_starred_pattern(node):
@@ -316,7 +308,7 @@ class Rewriter(ast.NodeTransformer):
             if keyword.arg is None:  # `**options`
                 keyword.value = self._report("count_copy", node, keyword.value, text=text)
         if name == "print" and self.file and node not in self.debugging:
-            node.func = self._report("printing", node, node.func, text=PRINT)
+            node.func = self._report("printing", node, node.func, aside=WORKING_PRINT)
         elif name not in ("super", "print"):
             node.func = self._report("calling", node, node.func, text=text)
 
@@ -355,7 +347,9 @@ def _name_of(operator: ast.operator | ast.cmpop) -> ast.Constant:
 def _makes_text(node: ast.AST) -> bool:
     """Tell whether a node is of a kind that writes values as text, or joins texts."""
     match node:
-        case ast.JoinedStr() | ast.FormattedValue() | ast.BinOp(op=ast.Add() | ast.Mod()):
+        case ast.JoinedStr() | ast.FormattedValue() | ast.Starred():
+            return True
+        case ast.BinOp(op=ast.Add() | ast.Mod()):
             return True
         case ast.Call(ast.Name("str" | "repr") | ast.Attribute(ast.Constant(), "format" | "join")):
             return True

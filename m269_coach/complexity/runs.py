@@ -1,20 +1,25 @@
 """Running a case at one size: counting its steps, and finding the debugging that it depends on."""
 
 import ast
+import random
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, field
-from functools import partial
+from types import ModuleType
 from typing import Any
 
-from m269_coach.complexity.effects import callee
+from m269_coach.complexity.debugging import Aside
 from m269_coach.complexity.meter import Meter, Spent
-from m269_coach.complexity.rewriting import MAY_PRINT, PRINT, script
+from m269_coach.complexity.rewriting import script
 from m269_coach.complexity.sizes import parts_of
+from m269_coach.complexity.syntax import callee
 from m269_util import Names, plain
 
+MOST_STEPS = 300_000  # of Python, at one size
+MOST_TO_SET_UP = 50_000  # turns of loops and calls. Counting ends at the size that needs more
 LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
 ALWAYS_TRIED = 6  # up to this n, it is so however much they would write
+WRITTEN_PER_STEP = 4  # items that a print writes in about the time of one step
 
 
 @dataclass
@@ -28,29 +33,24 @@ class Run:
     unknown: Counter[int] = field(default_factory=Counter)
     met: set[int] = field(default_factory=set)  # the sites of the debugging that it came to
     has_printed: bool = False  # whether it came to a print, or a loop of them, after its setup
-    inputs: list[Any] = field(default_factory=list)  # what its setup made, as it was left
+    inputs: list[Any] = field(default_factory=list)  # what its setup made
+    random_state: Any = field(default_factory=random.getstate)  # at its start
 
-    def ends_like(self, other: "Run", *, with_inputs: bool) -> bool:
-        """Tell whether two runs gave equal values or errors, and perhaps left inputs alike."""
-        if with_inputs and _contents(self.inputs) != _contents(other.inputs):
-            return False
+    def ends_like(self, other: "Run") -> bool:
+        """Tell whether two runs gave equal values or errors."""
         return repr((plain(self.value), self.error)) == repr((plain(other.value), other.error))
 
 
-def _contents(inputs: list[Any]) -> list[object]:
-    """Return all that can be reached from some values, in a form that can be compared."""
-    contents: list[object] = []
-    waiting, opened = [*inputs], set()
+def _items_in(inputs: list[Any]) -> int:
+    """Return how many items and attributes can be reached from some values."""
+    total, waiting, opened = 0, [*inputs], set()
     while waiting:
         value = waiting.pop()
-        if isinstance(value, int | float | str):
-            contents.append(value)
-        elif id(value) not in opened:
+        total += 1
+        if not (isinstance(value, int | float | str | range | ModuleType) or id(value) in opened):
             opened.add(id(value))
-            parts = parts_of(value, with_attributes=True)
-            contents.append((type(value), len(parts)))
-            waiting += parts
-    return contents
+            waiting += parts_of(value, with_attributes=True)
+    return total
 
 
 @dataclass
@@ -61,18 +61,27 @@ class Series:
     setup: str
     names: Names
     meter: Meter
-    most_steps: int
-    most_to_set_up: int
     prints_are_work: bool
-    watches_inputs: bool  # debugging that changes the input is taken for work, whatever the result
+    counts_doubtful: bool = False  # debugging that may change something is taken for work
 
     def __post_init__(self) -> None:
         """Compile the case. To begin with, all debugging is skipped."""
         self._before, self._last = script(self.code, self.meter.sites, self.meter)
-        self._needed: set[int] = set()  # the sites of the prints and asserts that do real work
-        self._largest_trial = LARGEST_TRIAL
+        self._asides: dict[int, Aside] = {
+            at: site.aside for at, site in enumerate(self.meter.sites) if site.aside
+        }
+        doubtful = {at for at, aside in self._asides.items() if aside.is_doubtful}
+        self._needed = doubtful if self.counts_doubtful else set()  # the sites that do real work
         self._task = self._sites_of_task()
-        self.doubtful = ""  # a line that is counted only because it changes the input
+        self._met: set[int] = set()
+        self._largest_trial = LARGEST_TRIAL
+        self._latest_steps = 0  # of a run that wasn't stopped
+
+    @property
+    def meddling(self) -> str:
+        """A call that was skipped with a print or an assert, though it may change something."""
+        calls = (self._asides[site].meddling for site in sorted(self._met - self._needed))
+        return next(filter(None, calls), "")
 
     def _sites_of_task(self) -> set[int]:
         """Return the sites of the prints and asserts that are the very work that the case is for.
@@ -80,11 +89,11 @@ class Series:
         They are all prints, if the model answer prints. If the case calls a function that only
         prints or asserts, they are those in such functions.
         """
-        effects, sites = self.meter.covering.effects, [*enumerate(self.meter.sites)]
+        effects = self.meter.covering.effects
         procedures = effects.reporters & effects.resultless
         called = procedures & set(map(callee, ast.walk(ast.parse(self.code))))
-        prints = {at for at, site in sites if site.is_aside and site.text in (PRINT, MAY_PRINT)}
-        inside = {at for at, site in sites if site.is_aside and site.function in procedures}
+        prints = {at for at, aside in self._asides.items() if aside.is_for_printing}
+        inside = {at for at in self._asides if self.meter.sites[at].function in procedures}
         if called & effects.printers:
             inside &= prints
         return (prints if self.prints_are_work else set()) | (inside if called else set())
@@ -100,51 +109,68 @@ class Series:
         return run
 
     def finds_hidden_work(self, n: int, run: Run) -> bool:
-        """Tell whether a run would have ended differently with the debugging that it skipped.
+        """Tell whether a run may have ended differently with the debugging that it skipped.
 
         If so, the prints and asserts that make the difference are run, and counted, from now on.
+        So are any that are first met at a size which is too large to try both ways.
         """
-        if run.met <= self._needed or n > self._largest_trial:
-            return False
-        kept = {index for index, site in enumerate(self.meter.sites) if site.is_aside}
+        skipped = run.met - self._needed
+        first_met = skipped - self._met if n > ALWAYS_TRIED else set()
+        self._met |= skipped
+        if not isinstance(run.error, Spent):
+            self._latest_steps = run.steps.total()
+        whole = self._trial(n, run) if skipped and n <= self._largest_trial else None
+        found = self._sites_that_matter(n, run, whole) if whole else first_met
+        self._needed |= found
+        return bool(found)
+
+    def _trial(self, n: int, run: Run) -> Run | None:
+        """Run the case again with all its debugging. Return None if that takes too long."""
         # Each print may write out all the data, which is at most the input and what the steps made.
-        toll = len(_contents(run.inputs)) + run.steps.total() if n > ALWAYS_TRIED else 0
-        whole = self._run(n, kept, toll=toll)
-        if isinstance(whole.error, Spent):  # the debugging is too slow to try, or never ends
+        items = _items_in(run.inputs) + self._latest_steps if n > ALWAYS_TRIED else 0
+        whole = self._run_again(n, run, self._asides.keys(), toll=items // WRITTEN_PER_STEP)
+        if isinstance(whole.error, Spent):
             self._largest_trial = 0
-            return False
-        ends_like_whole = partial(whole.ends_like, with_inputs=self.watches_inputs)
-        if ends_like_whole(run) or not ends_like_whole(self._run(n, kept)):
-            return False  # it makes no difference, or else the result varies anyway
+            return None
+        return whole
+
+    def _sites_that_matter(self, n: int, run: Run, whole: Run) -> set[int]:
+        """Return the debugging without which a `run` doesn't end like the `whole` one."""
+        if whole.ends_like(run) or not whole.ends_like(self._run_again(n, run, whole.met)):
+            return set()  # it makes no difference, or else the result varies anyway
         kept = self._needed | whole.met
         for site in sorted(kept - self._needed, reverse=True):  # an assert before what it needs
-            without = self._run(n, kept - {site})
-            if ends_like_whole(without):
+            if whole.ends_like(self._run_again(n, run, kept - {site})):
                 kept.remove(site)
-            elif whole.ends_like(without, with_inputs=False):
-                self.doubtful = self.meter.sites[site].code  # a loop gives way to its print
-        has_found_more = kept != self._needed
-        self._needed = kept
-        return has_found_more
+        return kept - self._needed
+
+    def _run_again(self, n: int, run: Run, kept: Set[int], *, toll: int = 0) -> Run:
+        """Repeat a run with other debugging, and with the same random numbers."""
+        after = random.getstate()
+        random.setstate(run.random_state)
+        repeated = self._run(n, kept, toll=toll)
+        random.setstate(after)
+        return repeated
 
     def _run(self, n: int, kept: Set[int], *, fully: bool = False, toll: int = 0) -> Run:
         """Run the case at size `n`, with only the prints and asserts whose sites are `kept`."""
         run, space, meter = Run(), self.names | {"n": n}, self.meter
         meter.debugging_met, met_after_setup = run.met, set[int]()
         try:
-            with meter.counting(self.most_to_set_up, fully=False, kept=kept, toll=toll):
+            with meter.counting(MOST_TO_SET_UP, fully=False, kept=kept, toll=toll):
                 exec(self.setup, space)
             run.inputs = [
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
             meter.debugging_met = met_after_setup
             kept = kept | self._task
-            with meter.counting(self.most_steps, fully=fully, kept=kept, toll=toll) as run.steps:
+            with meter.counting(MOST_STEPS, fully=fully, kept=kept, toll=toll) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
         except (Exception, Spent) as error:
             run.error = error
-        run.has_printed = any(meter.sites[site].text == PRINT for site in met_after_setup)
-        run.met |= met_after_setup - self._task
+        met = met_after_setup & self._asides.keys()  # any other is a library's
+        run.has_printed = any(self._asides[site].is_printing for site in met)
+        run.met = (run.met & self._asides.keys()) | (met - self._task)
         return run

@@ -37,7 +37,7 @@ class Variable(NamedTuple):
                 return self.is_read_in(loops[0].iter)
         return any(map(self.is_read_in, ast.iter_child_nodes(tree)))
 
-    def is_read_after(self, statement: ast.stmt) -> bool:
+    def is_read_after(self, statement: ast.AST) -> bool:
         """Tell whether the value that it has after one of the function's statements may be used."""
         for node in ast.walk(self.function):
             if isinstance(node, ast.Global | ast.Nonlocal) and self.name in node.names:
@@ -78,12 +78,12 @@ class Variable(NamedTuple):
         return Fate.DROPPED if isinstance(statement, ast.Return) else Fate.KEPT
 
 
-def _holds(outer: ast.AST, statement: ast.stmt) -> bool:
+def _holds(outer: ast.AST, statement: ast.AST) -> bool:
     """Tell whether a statement is inside another node."""
     return outer is not statement and statement in ast.walk(outer)
 
 
-def _following(statement: ast.stmt, outer: ast.AST) -> Iterator[ast.stmt]:
+def _following(statement: ast.AST, outer: ast.AST) -> Iterator[ast.stmt]:
     """Yield the rest of a statement's block, then of each block around that, as far as `outer`.
 
     It stops short at a loop, whose `break` may pass over the rest, and goes on after that loop.

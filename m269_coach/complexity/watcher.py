@@ -72,7 +72,7 @@ class Watcher:
         is_in_case = site != 0 and not place.file  # at site 0, it is the checked function itself
         # Even inside a `print`, a container's method such as `items.sort` may change the result.
         is_containers_method = hasattr(getattr(function, "__self__", None), "__len__")
-        is_debugging = place.is_aside and not is_containers_method
+        is_debugging = place.is_debugging and not is_containers_method
         if not (self.seen.name or is_in_case or is_debugging or site in self.given):
             self.seen.name, self.seen.function = name, place.function
             self.seen.line, self.seen.code = place.line, place.code

@@ -1,5 +1,7 @@
 """Prints and asserts are free, unless the work is hidden in them."""
 
+import random
+
 import pytest
 
 from m269_coach.complexity.growth import GrowthPlan, StepCounts, sizes_for
@@ -7,7 +9,7 @@ from m269_coach.complexity.meter import Meter
 from tests.samples import as_cell, counted
 
 BAG = """\
-import copy, logging
+import copy, logging, sys
 from pprint import pprint
 class Bag:
     def __init__(self, n):
@@ -79,6 +81,22 @@ class Bag:
             found.append(item)
         for item in self.items: walk(item)
         return found
+    def copied(self):
+        other = Bag(0)
+        for item in self.items: other.put(item)
+        return other
+    def counted(self):
+        size = 0
+        def visit():
+            nonlocal size
+            size += 1
+        for _ in self.items: visit()
+        return size
+    def locate(self, item):
+        at = self.items.index(item)
+        print(at)
+    def verify(self):
+        self.check()
     def count(self):
         {body}
 """
@@ -120,6 +138,22 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
         "print(self.items[:].pop())",
+        "low, high = min(self.items), max(self.items)\nprint(low, high)",
+        "total: int = sum(self.items)\nprint(total)",
+        "text = 'items: '\ntext += str(self.items)\nprint(text)",
+        "copied = self.items[:]\ncopied.sort()\nassert copied == self.items",
+        "marks = ['.'] * len(self.items)\nmarks[0] = '^'\nprint(marks)",
+        "rows = [[item] for item in self.items]\nrows[0][0] = 'X'\nprint(rows)",
+        "found = []\nself.collect(0, found)\nprint(found)",
+        "past = []\nfor at in range(2):\n    self.total = at\n    past.append(self.items[:])\n"
+        "print(past)",
+        "for item in range(2):\n    self.total = item\n"
+        "    large = [item for item in self.items if item > 5]\n    print(large)",
+        "try:\n    total = sum(self.items)\n    print(total)\nexcept TypeError: return 0",
+        "sys.stdout.write(str(self.items))\nlogging.warning(f'{self.items}')",
+        "if sorted(self.items) != self.items: raise AssertionError('out of order')",
+        "other = Bag(0)\nfor item in self.items: other.put(item)\nprint(other)",
+        "print(self.copied().items, self.counted())",
         "size = self.slow()\nprint(size)",
         "self.show_collected()",
         "items = self.walked()\nif items != sorted(items): print('out of order')",
@@ -166,11 +200,94 @@ def test_debugging_is_free_in_a_case_with_no_result():
 
 @pytest.mark.parametrize("ending", ["return 1", "self.total = 1"])
 @pytest.mark.parametrize(
-    "line", ["print(self.take(self.items))", "for item in self.items[:]: print(self.put(item))"]
+    ("lines", "call"),
+    [
+        ("print(self.take(self.items))", "self.take(self.items)"),
+        ("for item in self.items[:]: print(self.put(item))", "self.put(item)"),
+        ("other = self.items[:]\nassert self.take(other)", "self.take(other)"),
+    ],
 )
-def test_a_print_that_changes_only_the_input_is_left_to_a_person(line, ending):
-    counts, plan = counts_of(f"{line}\n{ending}")
-    assert counts.is_within(plan) and counts.unseen == line
+def test_a_print_with_an_effect_that_the_result_does_not_show_is_left_to_a_person(
+    lines, call, ending
+):
+    counts, plan = counts_of(f"{lines}\n{ending}")
+    assert counts.is_within(plan) and counts.unseen == call
+
+
+def test_a_print_that_fills_what_is_searched_does_not_pass_as_fast():
+    code = """\
+def distinct(items):
+    seen, count = [], 0
+    def visit(item):
+        seen.append(item)
+    for item in items:
+        if item not in seen:
+            print(visit(item))
+            count += 1
+    return count
+"""
+    counts, _ = counted(code, "distinct(items)", "items = range(n)", "n")
+    assert counts.unseen == "visit(item)"
+
+
+def test_a_print_that_keeps_the_code_fast_is_run():
+    code = """\
+class Table:
+    def __init__(self): self.slots, self.size = [[]], 0
+    def add(self, key):
+        if key not in self.slots[key % len(self.slots)]:
+            self.slots[key % len(self.slots)].append(key)
+            self.size += 1
+        if self.size > len(self.slots): print("grew to", self.grow())
+    def grow(self):
+        old, self.slots = self.slots, [[] for _ in range(2 * self.size)]
+        for slot in old:
+            for key in slot: self.slots[key % len(self.slots)].append(key)
+        return len(self.slots)
+"""
+    counts, plan = counted(code, "t = Table()\nfor key in range(n): t.add(key)\nt.size", "", "n")
+    assert counts.is_within(plan) and not counts.unseen
+
+
+LARGEST = """\
+from heapq import heappop, heappush
+def largest(items, k):
+    heap, drop = [], heappop
+    for item in items:
+        heappush(heap, item)
+        {test} len(heap) > k:
+            dropped = {dropping}(heap)
+            print("dropped", dropped)
+    return heap[0]
+"""
+
+
+@pytest.mark.parametrize("test", ["if", "while"])
+@pytest.mark.parametrize(
+    ("k", "dropping"), [(10, "heappop"), (500, "heappop"), (10, "drop"), (100, "drop")]
+)
+def test_work_whose_value_is_only_printed_is_done(test, k, dropping):
+    code, setup = LARGEST.format(test=test, dropping=dropping), "import random; items = range(n)"
+    counts, plan = counted(code, f"largest(items, {k})", setup, "n log n")
+    assert counts.is_within(plan) and counts.values == [max(n - k, 0) for n in plan.sizes]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_numbers_are_not_taken_for_the_work_of_a_print(seed):
+    code = "import random\ndef pick(items):\n    {}\n    return random.choice(items[:2])\n"
+    results = []
+    for line in ("pass", "print(sorted(items))"):
+        random.seed(seed)
+        counts, plan = counted(code.format(line), "pick(items)", "items = range(n)", "1")
+        assert counts.is_within(plan) and not counts.unseen
+        results.append(counts.values)
+    assert results[0] == results[1]
+
+
+def test_a_huge_range_is_not_gone_through():
+    code = "def first(items):\n    print(items)\n    return items[0]\n"
+    counts, plan = counted(code, "first(items)", "items = range(n * 10**12)", "1")
+    assert counts.is_within(plan)
 
 
 def test_it_is_not_left_to_a_person_if_the_verdict_is_the_same_either_way():
@@ -228,25 +345,40 @@ def test_neither_an_assert_nor_a_print_in_the_setup_is_taken_for_printing():
 
 
 def test_a_print_that_is_never_reached_is_not_taken_for_printing():
-    code = BAG.format(body="if not self.items: print('empty')\n        return 1")
+    code = BAG.format(
+        body="size = len(self.items)\n        if not size: print(0)\n        return 1"
+    )
     counts, _ = counted(code, "bag.count()", "bag = Bag(n)", "1", prints_are_work=True)
     assert not counts.has_printed
 
 
-@pytest.mark.parametrize("indent", [8, 12], ids=["for each row", "for each cell"])
-def test_a_large_table_is_not_written_out_again_and_again(indent, capsys):
+@pytest.mark.parametrize(
+    "line",
+    ["print(table)", "    print(table)", "    print(spare.pop(), table)"],
+    ids=["for each row", "for each cell", "with real work"],
+)
+def test_a_large_table_is_not_written_out_again_and_again(line):
     code = f"""\
+class Table(list):
+    cells_written = 0
+    def __repr__(self):
+        Table.cells_written += len(self) ** 2
+        return self.text
 def paths(n):
-    table = [[1] * n for _ in range(n)]
+    table, spare = Table([1] * n for _ in range(n)), [0] * n * n
+    table.text = "1, " * n * n
     for row in range(1, n):
         for column in range(1, n):
             table[row][column] = (table[row - 1][column] + table[row][column - 1]) % 7
-{" " * indent}print(table)
+        {line}
     return table[-1][-1]
 """
-    counts, plan = counted(code, "paths(n)", "", "n**2")
-    assert counts.is_within(plan) and len(counts.values) == len(plan.sizes)
-    assert len(capsys.readouterr().out) < 2_000_000  # a print for each row of 192 is 20 million
+    names, counts = as_cell(code), StepCounts()
+    plan = GrowthPlan("", sizes_for("n**2"), "n**2")
+    with Meter().attached() as meter:
+        counts.measure("paths(n)", plan, names, meter)
+    assert counts.is_within(plan)
+    assert names["Table"].cells_written < 192**3  # as one print for each row would write
 
 
 def test_debugging_does_not_use_up_the_steps_of_the_setup():
@@ -295,6 +427,13 @@ def test_work_still_counts_after_debugging_that_raises():
         "    if self.items: break\n    found = True\nreturn not found",
         "size = sum(self.items)\nprint(size)",
         "if -1 in self.items: print('odd')",
+        "try:\n    for item in self.items[-2:]:\n        at = self.items.index(item)\n"
+        "        print(at)\nexcept ValueError: return 0\nreturn 1",
+        "try: self.locate(self.items[-1])\nexcept ValueError: return 0\nreturn 1",
+        "try: self.verify()\nexcept AssertionError: return 0\nreturn 1",
+        "items = self.items\nitems += [item for item in items if item < 0]\nprint(items)\nreturn 1",
+        "items = []\nitems = self.items\nitems.sort()\nprint(items)\nreturn 1",
+        "rows = [self.items]\nrows[0].sort()\nprint(rows)\nreturn 1",
         "found = []\nfor item in self.items:\n    print(item)\n"
         "    if item < 0: self.collect(0, found)\nreturn not found",
         "more = self.fill(self.items, lambda item: item < 0)\nprint(more)\nreturn 1",
@@ -333,6 +472,7 @@ def test_work_that_is_hidden_in_a_print_or_assert_counts(body):
     [
         "other = [1, 2]\nprint(self)\nassert self.take(other)\nreturn other",
         "found = []\nfound.append(1)\nassert self.fill(found, lambda item: False)\nreturn found",
+        "print(self.items.pop(), *self.items)\nreturn 1",
         "found = []\nfor at in range(2):\n    self.show(found)\n    found.append(at)\nreturn found",
         "print(f'took {self.items.pop()}, leaving {self.items}')\nreturn len(self.items)",
         "print('took ' + str(self.items.pop()) + ', leaving ' + str(self.items))\nreturn 1",

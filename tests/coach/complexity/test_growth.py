@@ -115,3 +115,19 @@ def reach(grid):
     counts, plan = counted(code, "reach(grid)", "grid = [[0] * n] * n", "n**2")
     assert counts.is_within(plan) and counts.values == [n * n for n in plan.sizes[:-1]]
     assert counts.is_cut and counts.steps[-1] < 100_000
+
+
+@pytest.mark.parametrize("share", [1, 2, 8])
+def test_a_power_too_many_is_seen_behind_the_making_of_tables(share):
+    code = f"""\
+def best(n):
+    gains = [[row for _ in range(n)] for row in range(n)]
+    table = [[0 for _ in range(n)] for _ in range(n)]
+    for row in range(n):
+        for column in range(n):
+            for at in range(column // {share}):
+                table[row][column] += gains[row][at]
+    return sum(cell for cells in table for cell in cells)
+"""
+    counts, plan = counted(code, "best(n)", "", "n**2")
+    assert not counts.is_within(plan)
