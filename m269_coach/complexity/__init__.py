@@ -8,10 +8,11 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 - The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`. Other
   steps come from `operators`, `comparisons`, `subscripts` and `arrays`. All depend on `sizes`.
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
-- An *aside* is a print, an assert, or a statement that is there only for those, such as a call of a
+- An *aside* is a print, an assert, or code that is there only for those, such as a call of a
   *reporter*: a function with no other effect. `debugging` finds the asides that do no real work,
   and they are skipped while steps are counted. It asks `effects` what a function does, `containers`
-  what a statement changes, and `variables` whether a value is used later.
+  what a statement changes, `variables` whether a value is used later, and `arguments` which parts
+  of a call are only shown.
 - A *series* is one call at sizes that double. `runs` makes the call at each size, and `growth` says
   whether its steps are within a bound.
 - A *rule* forbids a function, or asks for recursion, and a *breach* is a failure to keep to it.

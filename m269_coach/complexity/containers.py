@@ -7,7 +7,7 @@ other, such as `self.items`.
 import ast
 from typing import NamedTuple
 
-from m269_coach.complexity.syntax import bare_callee, callee, nodes_of, stored_in
+from m269_coach.complexity.syntax import bare_callee, callee, nodes_of, outside_prints, stored_in
 
 CHANGING_METHODS = (
     "add append appendleft clear discard extend extendleft get_nowait insert move_to_end pop"
@@ -18,8 +18,8 @@ CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
 INSIDE = "[]"
 
 
-class Filled(NamedTuple):
-    """A parameter whose value a function changes, as `found` is by `found.append(item)`."""
+class Parameter(NamedTuple):
+    """One of a function's parameters."""
 
     function: str
     position: int  # among those other than `self`
@@ -34,14 +34,19 @@ class Filled(NamedTuple):
         return [*call.args[self.position : self.position + 1], *starred, *named]
 
 
-def filled_in(tree: ast.AST) -> set[Filled]:
-    """Return the parameters whose values are changed by the functions in some code."""
+def parameters_of(function: ast.FunctionDef) -> list[Parameter]:
+    """Return the parameters that can be passed by position, but for `self`."""
+    nodes = [*function.args.posonlyargs, *function.args.args]
+    names = [node.arg for node in nodes if node.arg != "self"]
+    return [Parameter(function.name, position, name) for position, name in enumerate(names)]
+
+
+def filled_in(tree: ast.AST) -> set[Parameter]:
+    """Return the parameters whose values some functions change, as by `found.append(item)`."""
     filled = set()
     for function in nodes_of(ast.FunctionDef, tree):
-        changed = containers_changed(function)
-        parameters = [*function.args.posonlyargs, *function.args.args]
-        names = [parameter.arg for parameter in parameters if parameter.arg != "self"]
-        filled |= {Filled(function.name, *pair) for pair in enumerate(names) if pair[1] in changed}
+        changed = containers_changed(function) - own_containers(function)
+        filled |= {each for each in parameters_of(function) if each.name in changed}
     return filled
 
 
@@ -88,7 +93,9 @@ def name_updated_by(node: ast.AST) -> str:
 
 
 def own_containers(tree: ast.AST) -> set[str]:
-    """Return the variables, other than parameters, to which some code assigns only new values.
+    """Return the variables to which some code assigns only new values.
+
+    A parameter is among them only if it is replaced before any other use, as by `items = items[:]`.
 
     >>> code = "rows = [row[:] for row in grid]; node = None; node = head"
     >>> sorted(own_containers(ast.parse(code)))
@@ -103,10 +110,20 @@ def own_containers(tree: ast.AST) -> set[str]:
                 values[target] = value
     updates = {node.target for node in nodes_of(ast.AugAssign, tree)}
     stores = [name for name in stored_in(tree) if name not in updates]
-    names = {name.id for name in stores} - _parameters_in(tree)
+    names = {name.id for name in stores} - (_parameters_in(tree) - _replaced_at_once(tree))
     own = names - {name.id for name in stores if not is_new(values.get(name))}
     nested = own - {name.id for name in stores if not _holds_new(values.get(name))}
     return own | {name + INSIDE for name in nested}
+
+
+def _replaced_at_once(tree: ast.AST) -> set[str]:
+    """Return the variables that a function assigns to before its other statements use them."""
+    replaced, used = set[str](), set[str]()
+    for statement in tree.body if isinstance(tree, ast.FunctionDef) else []:
+        if isinstance(statement, ast.Assign):
+            replaced |= {name.id for name in stored_in(statement)} - used
+        used |= {node.id for node in outside_prints(statement) if isinstance(node, ast.Name)}
+    return replaced
 
 
 def is_new(node: ast.expr | None) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Set
 from typing import NamedTuple
 
+from m269_coach.complexity.arguments import passed_down_to_show, shown_beside_work
 from m269_coach.complexity.containers import (
     INSIDE,
     container_changed_by,
@@ -26,7 +27,7 @@ ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
 
 
 class Aside(NamedTuple):
-    """What is known of a print or an assert, or of a statement that is there only for those."""
+    """What is known of a print or an assert, or of code that is there only for those."""
 
     is_for_printing: bool  # so it is work if printing is the task
     is_printing: bool  # it is a print or a loop of them, unlike an `if` that may pass one by
@@ -61,7 +62,12 @@ def debugging_in(tree: ast.AST, effects: Effects) -> dict[ast.AST, Aside]:
         for node in ast.walk(loop)
         if _is_serving(node, effects) and not isinstance(node, LOOPS)
     }
-    return {
+    prints = [call for call in nodes_of(ast.Call, tree) if bare_callee(call) == "print"]
+    arguments = [
+        *(part for call in {*prints} - acted_on for part in shown_beside_work(call, effects)),
+        *(part for each in functions for part in passed_down_to_show(each, sure, effects)),
+    ]
+    return dict.fromkeys(arguments, Aside(is_for_printing=True, is_printing=False)) | {
         node: Aside(
             is_for_printing=printing[node],
             is_printing=printing[node] and not _is_for_a_print_to_come(node, effects),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from m269_coach.complexity.containers import (
     CHANGING_METHODS,
-    Filled,
+    Parameter,
     container_changed_by,
     containers_changed,
     filled_in,
@@ -26,7 +26,8 @@ from m269_coach.complexity.syntax import (
     outside_prints,
 )
 
-LIBRARY_PRINTERS = ("pprint", "display", STREAM_WRITE, "debug", "info", "warning")
+LIBRARY_PRINTERS = ("pprint", "pp", "display", STREAM_WRITE)
+LOGGERS_METHODS = ("debug", "info", "warning", "log")
 ANY_ERROR, FAILED_ASSERT = "", "AssertionError"  # what an `except` may have to name
 
 
@@ -38,12 +39,12 @@ class Effects:
     ... def show(items): print(sorted(items))
     ... def add(items, item): items.append(item); show(items)
     ... '''
-    >>> effects = effects_in([ast.parse(code)])
+    >>> effects = effects_in(ast.parse(code).body)
     >>> effects.filled, "show" in effects.reporters
-    ({Filled(function='add', position=0, name='items')}, True)
+    ({Parameter(function='add', position=0, name='items')}, True)
     """
 
-    filled: Set[Filled] = frozenset()
+    filled: Set[Parameter] = frozenset()  # their functions change what is passed for them
     changers: Set[str] = frozenset()  # they may change what they neither made nor have `filled`
     reporters: Set[str] = frozenset()  # they print or assert, and have no other effect
     meddlers: Set[str] = frozenset()  # one of their prints or asserts may change something
@@ -94,7 +95,16 @@ class Effects:
         """Return the calls by which some code's prints and asserts may change something."""
         reports = filter(self.reports, ast.walk(tree))
         calls = [call for report in reports for call in nodes_of(ast.Call, report)]
-        return [call for call in calls if self._changed_by(call) or callee(call) in self.meddlers]
+        return [*filter(self._meddles, calls)]
+
+    def has_effect(self, expression: ast.expr) -> bool:
+        """Tell whether working out an expression may change a variable or an object."""
+        is_direct = nodes_of(ast.NamedExpr, expression) or containers_changed(expression)
+        return bool(is_direct) or any(map(self._meddles, nodes_of(ast.Call, expression)))
+
+    def _meddles(self, call: ast.Call) -> bool:
+        """Tell whether a call of the notebook's may change something, if only in its own prints."""
+        return bool(self._changed_by(call)) or callee(call) in self.meddlers
 
     def _changed_by(self, call: ast.Call) -> set[str]:
         """Return what a call of the notebook's may change. A method changes its own object."""
@@ -119,11 +129,15 @@ class Effects:
         }
 
 
-def effects_in(trees: Iterable[ast.AST]) -> Effects:
+def effects_in(statements: Iterable[ast.stmt]) -> Effects:
     """Return the effects of the functions and methods in some cells."""
-    functions = [function for tree in trees for function in nodes_of(ast.FunctionDef, tree)]
+    module = ast.Module([*statements], [])
+    functions = nodes_of(ast.FunctionDef, module)
     names = {function.name for function in functions}
-    imported = {*LIBRARY_PRINTERS} - names
+    renamed = [each for each in nodes_of(ast.alias, module) if each.name in LIBRARY_PRINTERS]
+    imported_printers = {*LIBRARY_PRINTERS, *(each.asname or each.name for each in renamed)} - names
+    imported = imported_printers | ({*LOGGERS_METHODS} - names)
+    silenced = {each.name for each in functions if _does_nothing(each)}
 
     def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], object]) -> set[str]:
         """Add to some names each function that `joins` those found so far, until none is left."""
@@ -142,7 +156,8 @@ def effects_in(trees: Iterable[ast.AST]) -> Effects:
         ),
     )
     reporting = spread(
-        imported, lambda tree, found: any(map(Effects(reporters=found).reports, ast.walk(tree)))
+        imported | silenced,
+        lambda tree, found: any(map(Effects(reporters=found).reports, ast.walk(tree))),
     )
     harmful = spread(
         set(CHANGING_METHODS.split()),
@@ -158,7 +173,9 @@ def effects_in(trees: Iterable[ast.AST]) -> Effects:
         meddlers=spread(
             set(), lambda tree, found: Effects(filled, changers, reporters, found).meddling_in(tree)
         ),
-        printers=spread(imported, lambda tree, found: Effects(printers=found).prints(tree)),
+        printers=spread(
+            imported_printers, lambda tree, found: Effects(printers=found).prints(tree)
+        ),
         resultless=names - returning,
         raisers=spread(raising | {"index"}, lambda tree, found: _callees(tree) & found),
         tried=_called_in_try(functions, ANY_ERROR),
@@ -213,6 +230,12 @@ def _calls_for_effect(tree: ast.AST) -> set[str]:
         if isinstance(call, ast.Call)
         and not (is_print_or_assert(call) or container_changed_by(call))
     }
+
+
+def _does_nothing(function: ast.FunctionDef) -> bool:
+    """Tell whether a function's body is `pass`, as when its print has been commented out."""
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return all(isinstance(statement, ast.Pass) for statement in body)
 
 
 def _raises(function: ast.FunctionDef) -> bool:

@@ -2,11 +2,12 @@
 
 import math
 import random
+import statistics
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from m269_coach.complexity.meter import Meter, Spent
@@ -130,6 +131,7 @@ class StepCounts:
             the bound, but wouldn't be if it took a step for each item within its reach, or if the
             print that it is in does real work.
         has_printed: Whether it came to a print, or a loop of them, after its setup.
+        is_random: Whether it drew random numbers, so that its steps rise unevenly.
     """
 
     steps: list[int] = field(default_factory=list)
@@ -138,6 +140,7 @@ class StepCounts:
     busiest: list[Any] = field(default_factory=list)
     unseen: str = ""
     has_printed: bool = False
+    is_random: bool = False
 
     @classmethod
     def from_claim(cls, data: Any, plan: GrowthPlan) -> "StepCounts":
@@ -153,7 +156,8 @@ class StepCounts:
                 busiest = [int(line), str(function)[:80], str(code)[:200], str(text)[:80]]
                 unseen = claimed.unseen[:80] if isinstance(claimed.unseen, str) else ""
                 values, is_cut = [*claimed.values], bool(claimed.is_cut)
-                return cls(steps, values, is_cut, busiest, unseen, bool(claimed.has_printed))
+                has_printed, is_random = bool(claimed.has_printed), bool(claimed.is_random)
+                return cls(steps, values, is_cut, busiest, unseen, has_printed, is_random)
         return cls()
 
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
@@ -169,10 +173,10 @@ class StepCounts:
             random.setstate(state)
             other = StepCounts()
             other._count(replace(series, counts_doubtful=True), plan, meter)
-            if other.is_within(plan):
-                vars(self).update(vars(other))
-            elif self.is_within(plan):
+            if self.is_within(plan) and not other.is_within(plan):
                 self.unseen = series.meddling
+            else:
+                vars(self).update(vars(other))
 
     def _count(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
         """Run a series at each size, and record what it did."""
@@ -202,6 +206,7 @@ class StepCounts:
         self._note_busiest(run, n, meter)
         self.is_cut = is_stopped
         self.has_printed |= run.has_printed
+        self.is_random |= run.is_random
         if not is_stopped:
             self.values.append(run.value)
         return True
@@ -230,8 +235,13 @@ class StepCounts:
         ratios = [steps / rate(n) for n, steps in zip(plan.sizes, self.steps)]
         if len(self.values) < FEWEST_SIZES:
             return False
-        if self.is_cut and ratios.pop() > 4 * max(ratios):
+        cut = ratios.pop() if self.is_cut else 0  # the true ratio there is higher
+        if cut > 4 * max(ratios):
             return False
+        if self.is_random and _rise_on_the_whole([*ratios, cut] if cut > ratios[-1] else ratios):
+            return False
+        if self.is_random and any(late < early for early, late in pairwise(ratios[2:][-6:])):
+            return True  # the finer tests below would take luck for a rise
         has_extra_log = "log" not in plan.at_most and _rise_like_a_logarithm(ratios)
         return not (_rise_like_a_power(ratios) or _rise_ever_faster(ratios) or has_extra_log)
 
@@ -305,6 +315,17 @@ def _rise_ever_faster(ratios: list[float]) -> bool:
     rises = [late - early for early, late in pairwise(last)]
     is_regular = all(0 < 1.6 * early < late < 6 * early for early, late in pairwise(rises))
     return is_regular and ratios[-1] > 1.3 * ratios[-2]
+
+
+def _rise_on_the_whole(ratios: list[float]) -> bool:
+    """Tell whether uneven ratios of steps to the bound typically rise by a third at each size.
+
+    >>> _rise_on_the_whole([2, 5, 4, 21, 19, 70, 55]), _rise_on_the_whole([2, 5, 3, 2, 4, 3, 6])
+    (True, False)
+    """
+    pairs = combinations(enumerate(ratios[-8:]), 2)
+    slopes = [math.log2(late / early) / (end - start) for (start, early), (end, late) in pairs]
+    return statistics.median(slopes) > 0.4
 
 
 def _rise_like_a_logarithm(ratios: list[float]) -> bool:

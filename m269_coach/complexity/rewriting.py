@@ -144,7 +144,7 @@ class Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         self.ancestors.pop()
         if self._makes_printed_text(node):
-            return node
+            return self._skippable(node, node)
         if isinstance(node, ast.expr):
             return self._skippable(node, self._rewrite_expression(node, text))
         self._rewrite_statement(node, text=text, target=target)

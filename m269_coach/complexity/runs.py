@@ -35,6 +35,7 @@ class Run:
     has_printed: bool = False  # whether it came to a print, or a loop of them, after its setup
     inputs: list[Any] = field(default_factory=list)  # what its setup made
     random_state: Any = field(default_factory=random.getstate)  # at its start
+    is_random: bool = False  # whether it drew random numbers after its setup
 
     def ends_like(self, other: "Run") -> bool:
         """Tell whether two runs gave equal values or errors."""
@@ -163,11 +164,12 @@ class Series:
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
             meter.debugging_met = met_after_setup
-            kept = kept | self._task
+            kept, state = kept | self._task, random.getstate()
             with meter.counting(MOST_STEPS, fully=fully, kept=kept, toll=toll) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
+            run.is_random = random.getstate() != state
         except (Exception, Spent) as error:
             run.error = error
         met = met_after_setup & self._asides.keys()  # any other is a library's

@@ -77,10 +77,10 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
 
 
 def _with_unseen_work(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Yield each requirement about speed that rests on a call whose steps can't be counted."""
+    """Yield each requirement about speed that rests on a call that may need counting."""
     for requirement, case, seen, *_ in outcomes:
         if isinstance(case.expected, Grows) and (call := case.expected.counts(seen).unseen):
-            yield f"{requirement}, as the steps of `{call}` can't be counted"
+            yield f"{requirement}, as we can't tell how many steps to count for `{call}`"
 
 
 def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list[Finding]) -> None:

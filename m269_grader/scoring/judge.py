@@ -156,7 +156,7 @@ def judge(check: Check, observed: bytes | NotRun) -> Judgement:
             and (call := _unseen_work(requirement, groups[at]))
         ):
             results[at] = replace(results[at], earned=False)
-            why = "the steps of one of its calls can't be counted"
+            why = "we can't tell how many steps to count for one of its calls"
             review = ManualReview("its speed judged by eye", why, f"That call is `{call}`.")
     result = CheckResult(
         check.name,

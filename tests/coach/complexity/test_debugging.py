@@ -10,7 +10,8 @@ from tests.samples import as_cell, counted
 
 BAG = """\
 import copy, logging, sys
-from pprint import pprint
+from pprint import pprint, pprint as pretty
+def hushed(*values): pass
 class Bag:
     def __init__(self, n):
         self.items, self.total = list(range(n)), 0
@@ -95,6 +96,10 @@ class Bag:
     def locate(self, item):
         at = self.items.index(item)
         print(at)
+    def show_sorted(self, items):
+        items = items.copy()
+        items.sort()
+        print(items)
     def verify(self):
         self.check()
     def count(self):
@@ -138,6 +143,8 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
         "print(self.items[:].pop())",
+        "pretty(self.items[:])\nhushed(self.items[:])\nlogging.log(1, self.items[:])",
+        "self.show_sorted(self.items)",
         "low, high = min(self.items), max(self.items)\nprint(low, high)",
         "total: int = sum(self.items)\nprint(total)",
         "text = 'items: '\ntext += str(self.items)\nprint(text)",
@@ -284,6 +291,23 @@ def test_random_numbers_are_not_taken_for_the_work_of_a_print(seed):
     assert results[0] == results[1]
 
 
+@pytest.mark.parametrize(("end", "is_within"), [("0", True), ("len(path)", False)])
+def test_what_is_passed_down_only_to_be_printed_is_free(end, is_within):
+    code = f"""\
+def total(items, at=0, path=()):
+    print(path, at)
+    if at == len(items): return {end}
+    return items[at] + total(items, at + 1, path + (at,))
+"""
+    counts, plan = counted(code, "total(items)", "items = [1] * n", "n")
+    assert counts.is_within(plan) == is_within
+
+
+def test_slow_code_is_described_as_it_runs_with_a_print_that_has_an_effect():
+    counts, plan = counts_of("print(self.put(len(self.items * 50)))\nreturn min(self.items)")
+    assert not counts.is_within(plan) and "self.items * 50" in counts.describe(plan)
+
+
 def test_a_huge_range_is_not_gone_through():
     code = "def first(items):\n    print(items)\n    return items[0]\n"
     counts, plan = counted(code, "first(items)", "items = range(n * 10**12)", "1")
@@ -327,6 +351,8 @@ def test_a_printer_is_known_in_another_cell():
         ("print(self.items.pop(0))", False),
         ("self.total = 1\nif -1 not in self.items: print('fine')", False),
         ("assert self.slow()\nprint(len(self.items))", True),
+        ("logging.debug(self.items[:])\nprint(1)", True),
+        ("print(self.items.pop(), sum(self.items))", False),
         ("for item in self.items: assert item >= 0\nself.check()\nprint(1)", True),
     ],
 )
@@ -446,7 +472,7 @@ def test_work_still_counts_after_debugging_that_raises():
         "    self.total += 1\nreturn 1",
         "try:\n    if self.items.index(self.items[-1]): print('late')\n"
         "except ValueError: return 0\nreturn 1",
-        "print(f'{self.items.pop()} of {sum(self.items)}')\nreturn 1",
+        "print(len(self.items), f'{self.items.pop(0)} is taken')\nreturn 1",
         # These are told only by running the case both ways.
         "for item in self.items: print(item)\nreturn item",
         "return len([print(item) for item in self.items])",
@@ -473,6 +499,8 @@ def test_work_that_is_hidden_in_a_print_or_assert_counts(body):
         "other = [1, 2]\nprint(self)\nassert self.take(other)\nreturn other",
         "found = []\nfound.append(1)\nassert self.fill(found, lambda item: False)\nreturn found",
         "print(self.items.pop(), *self.items)\nreturn 1",
+        "print(self.items.pop(), self.items[::-1], f'of {sum(self.items)}')\nreturn 1",
+        "print(self.put(1), self, ', '.join(map(str, self.items)))\nreturn len(self.items)",
         "found = []\nfor at in range(2):\n    self.show(found)\n    found.append(at)\nreturn found",
         "print(f'took {self.items.pop()}, leaving {self.items}')\nreturn len(self.items)",
         "print('took ' + str(self.items.pop()) + ', leaving ' + str(self.items))\nreturn 1",

@@ -1,6 +1,7 @@
 """Whether steps grow within a bound, on code that the counting has not been tuned on."""
 
 import os
+import random
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -131,3 +132,25 @@ def best(n):
 """
     counts, plan = counted(code, "best(n)", "", "n**2")
     assert not counts.is_within(plan)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(("adding", "is_within"), [("+=", True), ("= part +", False)])
+def test_the_verdict_on_a_random_pivot_does_not_hang_on_luck(adding, is_within, seed):
+    code = f"""\
+import random
+def having(items, fits):
+    part = []
+    for item in items:
+        if fits(item): part {adding} [item]
+    return part
+def ordered(items):
+    if len(items) < 2: return items
+    pivot = random.choice(items)
+    low, high = having(items, lambda x: x < pivot), having(items, lambda x: x > pivot)
+    return ordered(low) + [pivot] + ordered(high)
+"""
+    random.seed(seed)
+    counts, plan = counted(code, "ordered(items)[0]", "items = list(range(n))", "n log n")
+    assert counts.is_within(plan) == is_within
