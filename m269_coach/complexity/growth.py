@@ -268,6 +268,8 @@ class StepCounts:
         """Return a sentence, after a space, that names the busiest line, if one stands out."""
         line, function, code, operation = self.busiest or (0, "", "", "")
         place = f"line {line} (in `{function}`)" if function else f"line {line}"
+        if code.startswith("def ") and code.endswith(":"):
+            return f" Many of those steps are calls of `{function}`."
         if line and operation:
             return f" The busiest part is `{operation}`, at {place}: it goes through many items."
         return f" The busiest part is {place}: `{code}`." if line else ""

@@ -42,12 +42,22 @@ class Variable(NamedTuple):
         for node in ast.walk(self.function):
             if isinstance(node, ast.Global | ast.Nonlocal) and self.name in node.names:
                 return True
-            # Any part of an outer loop or `try`, or of an inner function, may be run after it.
-            is_outer = isinstance(node, ast.For | ast.While | ast.Try) and _holds(node, statement)
+            if isinstance(node, ast.For | ast.While) and self._is_read_later_in(node, statement):
+                return True
+            # Any part of an outer `try`, or of an inner function, may be run after it.
+            is_outer = isinstance(node, ast.Try) and _holds(node, statement)
             is_inner = isinstance(node, ast.FunctionDef | ast.Lambda) and node is not self.function
             if (is_outer or is_inner) and self.is_read_in(node):
                 return True
         return self._fate_in([*_following(statement, self.function)]) is Fate.USED
+
+    def _is_read_later_in(self, loop: ast.For | ast.While, statement: ast.AST) -> bool:
+        """Tell whether a loop around a statement may use its value, in this turn or the next."""
+        if loop in self.ignored or not _holds(loop, statement):
+            return False
+        start = loop.test if isinstance(loop, ast.While) else loop.iter
+        fates = self._fate_in([*_following(statement, loop)]), self._fate_in(loop.body)
+        return Fate.USED in fates or any(map(self.is_read_in, [start, *loop.orelse]))
 
     def _is_hidden_by(self, loops: list[ast.comprehension]) -> bool:
         """Tell whether a comprehension's loops have a variable of the same name."""

@@ -143,6 +143,8 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "size = 0\nfor item in self.items: size += 1\nassert size == len(self.items)",
         "for item in self.items[:3]: self.dump(0, 2)\nfor at in self.items: self.dump(at, at)",
         "print(self.items[:].pop())",
+        "for turn in range(2):\n    at = turn\n    self.total = at\n    at = 0\n"
+        "    while at < len(self.items):\n        print(at)\n        at += 1",
         "pretty(self.items[:])\nhushed(self.items[:])\nlogging.log(1, self.items[:])",
         "self.show_sorted(self.items)",
         "low, high = min(self.items), max(self.items)\nprint(low, high)",
@@ -453,6 +455,10 @@ def test_work_still_counts_after_debugging_that_raises():
         "    if self.items: break\n    found = True\nreturn not found",
         "size = sum(self.items)\nprint(size)",
         "if -1 in self.items: print('odd')",
+        "found = False\nfor _ in range(2):\n    if found: return 0\n"
+        "    found = -1 in self.items\n    print(found)\nreturn 1",
+        "found, turns = False, 2\nwhile turns and not found:\n    turns -= 1\n"
+        "    found = -1 in self.items\n    print(found)\nreturn turns",
         "try:\n    for item in self.items[-2:]:\n        at = self.items.index(item)\n"
         "        print(at)\nexcept ValueError: return 0\nreturn 1",
         "try: self.locate(self.items[-1])\nexcept ValueError: return 0\nreturn 1",

@@ -154,3 +154,9 @@ def ordered(items):
     random.seed(seed)
     counts, plan = counted(code, "ordered(items)[0]", "items = list(range(n))", "n log n")
     assert counts.is_within(plan) == is_within
+
+
+def test_a_function_that_calls_itself_too_often_is_told_so():
+    code = "def twos(k):\n    return twos(k - 1) + twos(k - 1) if k else 1\n"
+    counts, plan = counted(code, "twos(n.bit_length())", "", "log n")
+    assert counts.describe(plan).endswith("Many of those steps are calls of `twos`.")
