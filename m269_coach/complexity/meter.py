@@ -131,7 +131,7 @@ class Meter:
     def _tracer_for_call(self, frame: FrameType, *_: object) -> Any:
         """Return a tracer that counts a new call's lines, if it is of a library's function."""
         module = str(frame.f_globals.get("__name__"))
-        if module.startswith(("m269_util", "m269_grader")):
+        if module.startswith("m269_") and not module.startswith("m269_coach"):
             return None  # a time limit's alarm calls these, more often on a busy machine
         self._overhead += TRACED_CALL
         # We call these two ourselves, and Spent mustn't keep contextlib from ending `counting`.
