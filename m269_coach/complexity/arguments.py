@@ -16,10 +16,10 @@ def shown_beside_work(call: ast.Call, effects: Effects) -> list[ast.expr]:
     >>> [ast.unparse(part) for part in shown_beside_work(call, Effects())]
     ['stack[::-1]']
     """
+    if not effects.has_effect(call):
+        return []
     parts = [part for argument in call.args for part in _parts_of(argument)]
-    return (
-        [part for part in parts if not effects.has_effect(part)] if effects.has_effect(call) else []
-    )
+    return [part for part in parts if not effects.has_effect(part)]
 
 
 def _parts_of(argument: ast.expr) -> list[ast.expr]:

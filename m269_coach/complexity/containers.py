@@ -14,6 +14,8 @@ CHANGING_METHODS = (
     " popitem popleft readline remove reverse rotate setdefault sort update"
 )
 CHANGING_FUNCTIONS = "heapify heappop heappush heappushpop heapreplace insort next shuffle"
+TAKING_METHODS = ("pop", "popleft", "dequeue", "get")  # the student's own class may have these too
+PUTTING_METHODS = ("append", "appendleft", "push", "enqueue", "put")
 CONTAINER_CLASSES = ("list", "dict", "set", "deque", "Counter", "defaultdict")
 INSIDE = "[]"
 
@@ -82,6 +84,20 @@ def container_changed_by(node: ast.AST) -> ast.expr | None:
             return None
     is_stored = isinstance(owner, ast.Name | ast.Attribute | ast.Subscript)
     return owner if is_stored and not is_new(owner) else None
+
+
+def refills(function: ast.FunctionDef) -> bool:
+    """Tell whether a function takes items from a container that it didn't make, and puts some in.
+
+    That is how a stack or a queue is gone through, if it has no other methods.
+    """
+    methods = [call.func for call in nodes_of(ast.Call, function)]
+    used = [
+        (ast.unparse(each.value), each.attr) for each in methods if isinstance(each, ast.Attribute)
+    ]
+    emptied = {owner for owner, name in used if name in TAKING_METHODS}
+    filled = {owner for owner, name in used if name in PUTTING_METHODS}
+    return bool((emptied & filled) - own_containers(function))
 
 
 def name_updated_by(node: ast.AST) -> str:

@@ -4,8 +4,9 @@ A function is known by its name alone. If several share a name, it has the effec
 """
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from m269_coach.complexity.containers import (
     CHANGING_METHODS,
@@ -16,19 +17,23 @@ from m269_coach.complexity.containers import (
     is_new,
     name_of,
     own_containers,
+    refills,
 )
+from m269_coach.complexity.shown import Shown, shown_in
 from m269_coach.complexity.syntax import (
-    STREAM_WRITE,
     bare_callee,
     callee,
     is_print_or_assert,
     nodes_of,
     outside_prints,
+    prints_on_screen,
+    stored_in,
 )
 
-LIBRARY_PRINTERS = ("pprint", "pp", "display", STREAM_WRITE)
-LOGGERS_METHODS = ("debug", "info", "warning", "log")
-ANY_ERROR, FAILED_ASSERT = "", "AssertionError"  # what an `except` may have to name
+LIBRARY_PRINTERS = ("pprint", "pp", "display", "stdout.write")
+LOGGERS = ("debug", "info", "warning", "log", "stderr.write")
+# Patterns for what an `except` may have to name.
+ANY_ERROR, FAILED_ASSERT, ALL_ERRORS = "", "AssertionError", r"^$|\b(Base)?Exception\b"
 
 
 @dataclass(frozen=True)
@@ -50,9 +55,13 @@ class Effects:
     meddlers: Set[str] = frozenset()  # one of their prints or asserts may change something
     printers: Set[str] = frozenset()  # they print, whatever else they do
     resultless: Set[str] = frozenset()  # they return no value
+    refillers: Set[str] = frozenset()  # those of them that empty a container and fill it again
     raisers: Set[str] = frozenset()  # they may answer by raising an error, as `index` does
+    rejecters: Set[str] = frozenset()  # those of them that do so by the notebook's own `raise`
     tried: Set[str] = frozenset()  # a caller acts on their errors
     tried_for_assertions: Set[str] = frozenset()  # a caller acts on their AssertionError
+    tried_for_all: Set[str] = frozenset()  # a caller acts on any error, without naming it
+    shown: Shown = field(default_factory=Shown)  # what they keep or return only to print it
 
     def reports(self, node: ast.AST) -> bool:
         """Tell whether a node is a print, an assert, or a statement that calls a reporter."""
@@ -61,7 +70,7 @@ class Effects:
 
     def prints(self, tree: ast.AST) -> bool:
         """Tell whether some code has a print, or a statement that calls a function with one."""
-        has_print = any(bare_callee(node) == "print" for node in ast.walk(tree))
+        has_print = any(map(prints_on_screen, ast.walk(tree)))
         return has_print or bool(_calls_for_effect(tree) & self.printers)
 
     def is_harmless(self, tree: ast.AST, own: Set[str] = frozenset()) -> bool:
@@ -128,15 +137,23 @@ class Effects:
             or (node in tried and _callees(node) & self.raisers)
         }
 
+    def caught_asserts(self, function: ast.FunctionDef, nodes: Set[ast.AST]) -> Set[ast.AST]:
+        """Return those of a function's nodes that may assert for an `except` that takes any error.
+
+        The `except` may be there for them, or for something else.
+        """
+        is_tried = function.name in self.tried_for_all
+        tried = {*ast.walk(function)} if is_tried else _tried(function, ALL_ERRORS)
+        return {node for node in nodes & tried if self.reports(node) and not self.prints(node)}
+
 
 def effects_in(statements: Iterable[ast.stmt]) -> Effects:
     """Return the effects of the functions and methods in some cells."""
     module = ast.Module([*statements], [])
     functions = nodes_of(ast.FunctionDef, module)
     names = {function.name for function in functions}
-    renamed = [each for each in nodes_of(ast.alias, module) if each.name in LIBRARY_PRINTERS]
-    imported_printers = {*LIBRARY_PRINTERS, *(each.asname or each.name for each in renamed)} - names
-    imported = imported_printers | ({*LOGGERS_METHODS} - names)
+    imported_printers = {*LIBRARY_PRINTERS, *_other_names_for_printing(module)} - names
+    imported = imported_printers | ({*LOGGERS} - names)
     silenced = {each.name for each in functions if _does_nothing(each)}
 
     def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], object]) -> set[str]:
@@ -177,10 +194,36 @@ def effects_in(statements: Iterable[ast.stmt]) -> Effects:
             imported_printers, lambda tree, found: Effects(printers=found).prints(tree)
         ),
         resultless=names - returning,
+        refillers={each.name for each in functions if refills(each)} - returning,
         raisers=spread(raising | {"index"}, lambda tree, found: _callees(tree) & found),
+        rejecters=spread(raising, lambda tree, found: _callees(tree) & found),
         tried=_called_in_try(functions, ANY_ERROR),
         tried_for_assertions=_called_in_try(functions, FAILED_ASSERT),
+        tried_for_all=_called_in_try(functions, ALL_ERRORS),
+        shown=shown_in(module, reporters, resultless=names - returning),
     )
+
+
+def _other_names_for_printing(module: ast.Module) -> set[str]:
+    """Return `show` for `import pprint as show`, or for `show = print if DEBUG else ignore`."""
+    imports = nodes_of(ast.alias, module)
+    names = {each.asname or each.name for each in imports if each.name in LIBRARY_PRINTERS}
+    for assignment in nodes_of(ast.Assign, module):
+        if _is_print_function(assignment.value):
+            names |= {name.id for name in stored_in(assignment)}
+    return names
+
+
+def _is_print_function(value: ast.expr) -> bool:
+    """Tell whether a value may be `print`, or a function that is made from it in one expression."""
+    match value:
+        case ast.IfExp(_, first, second):
+            return _is_print_function(first) or _is_print_function(second)
+        case ast.Lambda(_, body):
+            return any(bare_callee(node) == "print" for node in ast.walk(body))
+        case ast.Call(_, [first, *_]) if callee(value) == "partial":
+            return _is_print_function(first)
+    return ast.unparse(value) in ("print", *LIBRARY_PRINTERS)
 
 
 def _called_in_try(functions: list[ast.FunctionDef], error: str) -> set[str]:
@@ -207,7 +250,7 @@ def _acts_on(error: str, handler: ast.ExceptHandler) -> bool:
     caught = ast.unparse(handler.type) if handler.type else ""
     actions = map(ast.unparse, handler.body)
     is_idle = all(action == "pass" or action.startswith("print(") for action in actions)
-    return error in caught and not is_idle
+    return bool(re.search(error, caught)) and not is_idle
 
 
 def _inner_functions(tree: ast.AST) -> list[ast.FunctionDef]:

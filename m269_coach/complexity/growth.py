@@ -2,16 +2,15 @@
 
 import math
 import random
-import statistics
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from m269_coach.complexity.meter import Meter, Spent
 from m269_coach.complexity.runs import Run, Series
+from m269_coach.complexity.trends import may_hide_a_logarithm, stay_level
 from m269_util import Caller, Case, Expected, Mismatch, Names, Observation, plain
 
 # Each rate, and the largest n that it is tried on.
@@ -123,13 +122,13 @@ class StepCounts:
     """The steps and the result at each size.
 
     Attributes:
-        steps: How many were taken at each size.
+        steps: How many were taken at each size, on average if they vary at random.
         values: The result at each size, but for the last if it `is_cut`.
         is_cut: Whether the last size was stopped for taking too many steps.
         busiest: The line, function, code and any built-in operation that took most of them.
-        unseen: The first uncounted call that could change the verdict, or ''. The steps are within
-            the bound, but wouldn't be if it took a step for each item within its reach, or if the
-            print that it is in does real work.
+        unseen: Code whose true cost may break the bound that the steps are within, or ''. It is a
+            call that may take a step for each item within its reach, or code that may be work and
+            not debugging, or the busiest code if the steps are very close to the bound.
         has_printed: Whether it came to a print, or a loop of them, after its setup.
         is_random: Whether it drew random numbers, so that its steps rise unevenly.
     """
@@ -163,20 +162,27 @@ class StepCounts:
     def measure(self, code: str, plan: GrowthPlan, names: Names, meter: Meter) -> None:
         """Count a case's steps at each size, until there are too many. Errors pass through.
 
-        A print that calls a function with an effect may be doing the work, or just moving a cursor.
-        So the steps are counted both ways. If the code is too slow only with that, it is `unseen`.
+        Some code may be either debugging or work. If the steps are too many only with that, they
+        are recorded without it, and it is `unseen`.
         """
         series = Series(code, plan.setup, names, meter, prints_are_work=plan.prints_are_work)
         state = random.getstate()
         self._count(series, plan, meter)
-        if series.meddling:
+        if series.has_met_doubt and not self.is_within(plan):
             random.setstate(state)
-            other = StepCounts()
-            other._count(replace(series, counts_doubtful=True), plan, meter)
-            if self.is_within(plan) and not other.is_within(plan):
-                self.unseen = series.meddling
-            else:
-                vars(self).update(vars(other))
+            with suppress(Exception):  # then it was work
+                self._count_without_doubtful(replace(series, counts_doubtful=False), plan, meter)
+
+    def _count_without_doubtful(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
+        """Count again, and keep the new steps if they give the same results within the bound."""
+        lighter, finished = StepCounts(), len(self.values)
+        lighter._count(
+            series, plan._replace(sizes=plan.sizes[: max(finished, FEWEST_SIZES)]), meter
+        )
+        is_same = repr(plain(lighter.values[:finished])) == repr(plain(self.values))
+        if (is_same or self.is_random) and lighter.is_within(plan):
+            doubt = series.costliest_doubt(plan.sizes[max(finished - 2, 0)])
+            vars(self).update(vars(lighter) | {"unseen": doubt} if doubt else {})
 
     def _count(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
         """Run a series at each size, and record what it did."""
@@ -187,13 +193,16 @@ class StepCounts:
             run = series.run(n, fully=True)
             if series.finds_hidden_work(n, run):  # the smaller sizes were counted without it
                 runs, self.steps, self.values, self.busiest = [], [], [], []
-            elif self._add(run, n, meter):
+            elif self._add(run, n, series):
                 runs.append(run)
             else:
                 break
-        self.unseen = self._first_unseen(runs, plan, meter)
+        if self.is_within(plan):
+            self.unseen = self._first_unseen(runs, plan, meter) or self._too_close(
+                runs, plan, meter
+            )
 
-    def _add(self, run: Run, n: int, meter: Meter) -> bool:
+    def _add(self, run: Run, n: int, series: Series) -> bool:
         """Record the run at size `n`, or return False if it can't be judged. Raise its error."""
         is_stopped = isinstance(run.error, Spent)
         if is_stopped and not (run.steps and self.steps):  # in its setup, or at the first size
@@ -202,8 +211,8 @@ class StepCounts:
             return False
         if run.error is not None and not is_stopped:
             raise run.error
-        self.steps.append(1 + run.steps.total())
-        self._note_busiest(run, n, meter)
+        self.steps.append(1 + series.typical_steps(n, run))
+        self._note_busiest(run, n, series.meter)
         self.is_cut = is_stopped
         self.has_printed |= run.has_printed
         self.is_random |= run.is_random
@@ -221,29 +230,31 @@ class StepCounts:
 
     def _first_unseen(self, runs: list[Run], plan: GrowthPlan, meter: Meter) -> str:
         """Return the text of the student's first call whose unknown cost could break the bound."""
-        if not self.is_within(plan):
-            return ""
         for site in dict.fromkeys(site for run in runs for site in run.unknown):
             steps = [counted + run.unknown[site] for counted, run in zip(self.steps, runs)]
             if meter.sites[site].file and not replace(self, steps=steps).is_within(plan):
                 return meter.sites[site].text
         return ""
 
+    def _too_close(self, runs: list[Run], plan: GrowthPlan, meter: Meter) -> str:
+        """Return the student's busiest code, if the steps are too close to the bound to judge."""
+        ratios, has_log = self._ratios(plan)[: len(self.values)], "log" in plan.at_most
+        if not may_hide_a_logarithm(ratios, plan.sizes, is_random=self.is_random, has_log=has_log):
+            return ""
+        sites = (meter.sites[at] for at, _ in runs[-1].steps.most_common())
+        return next((site.text or site.code for site in sites if site.file), "")
+
+    def _ratios(self, plan: GrowthPlan) -> list[float]:
+        """Return the steps at each size, divided by the bound."""
+        rate = RATES[plan.at_most][0]
+        return [steps / rate(n) for n, steps in zip(plan.sizes, self.steps)]
+
     def is_within(self, plan: GrowthPlan) -> bool:
         """Tell whether the steps grow no faster than the plan allows."""
-        rate = RATES[plan.at_most][0]
-        ratios = [steps / rate(n) for n, steps in zip(plan.sizes, self.steps)]
         if len(self.values) < FEWEST_SIZES:
             return False
-        cut = ratios.pop() if self.is_cut else 0  # the true ratio there is higher
-        if cut > 4 * max(ratios):
-            return False
-        if self.is_random and _rise_on_the_whole([*ratios, cut] if cut > ratios[-1] else ratios):
-            return False
-        if self.is_random and any(late < early for early, late in pairwise(ratios[2:][-6:])):
-            return True  # the finer tests below would take luck for a rise
-        has_extra_log = "log" not in plan.at_most and _rise_like_a_logarithm(ratios)
-        return not (_rise_like_a_power(ratios) or _rise_ever_faster(ratios) or has_extra_log)
+        ratios, has_log = self._ratios(plan), "log" in plan.at_most
+        return stay_level(ratios, is_cut=self.is_cut, is_random=self.is_random, has_log=has_log)
 
     def describe(self, plan: GrowthPlan) -> str:
         """Tell a student what was counted, when the steps aren't within the bound."""
@@ -293,52 +304,3 @@ class StepCounts:
             return []
         start, base = counted[0]
         return [[n, steps, round(base * rate(n) / rate(start))] for n, steps in counted]
-
-
-def _rise_like_a_power(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound rise as a power of n does, not in one jump.
-
-    If so, the code is too slow by a power of n, as O(n**2) code is for a bound of O(n). Each ratio
-    is for twice the input size of the one before.
-    """
-    pairs = [*zip(ratios, ratios[2:])][-3:]
-    return ratios[-1] > 1.1 * ratios[-2] and all(late > 1.4 * early for early, late in pairs)
-
-
-def _rise_ever_faster(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound end by rising twice as much each time, or more.
-
-    If so, the code is too slow by a power of n, though at small sizes its other steps hide that.
-
-    >>> _rise_ever_faster([9, 8.6, 10.9, 16.7, 28.6]), _rise_ever_faster([9, 9, 9, 9.1, 28.6])
-    (True, False)
-    """
-    last = ratios[2:][-5:] if len(ratios) > FEWEST_SIZES else ratios[1:]
-    rises = [late - early for early, late in pairwise(last)]
-    is_regular = all(0 < 1.6 * early < late < 6 * early for early, late in pairwise(rises))
-    return is_regular and ratios[-1] > 1.3 * ratios[-2]
-
-
-def _rise_on_the_whole(ratios: list[float]) -> bool:
-    """Tell whether uneven ratios of steps to the bound typically rise by a third at each size.
-
-    >>> _rise_on_the_whole([2, 5, 4, 21, 19, 70, 55]), _rise_on_the_whole([2, 5, 3, 2, 4, 3, 6])
-    (True, False)
-    """
-    pairs = combinations(enumerate(ratios[-8:]), 2)
-    slopes = [math.log2(late / early) / (end - start) for (start, early), (end, late) in pairs]
-    return statistics.median(slopes) > 0.4
-
-
-def _rise_like_a_logarithm(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound rise by as much at each doubling of n.
-
-    If so, the code is too slow by a factor of log n, as O(n log n) code is for a bound of O(n).
-    """
-    rises = [late - early for early, late in pairwise(ratios[-7::2])] if len(ratios) > 6 else []
-    others = [late - early for early, late in pairwise(ratios[-6::2])]
-    if not rises or sum(rises) < 0.1 * ratios[-1]:
-        return False
-    if rises[-1] < rises[-2] / 3:  # they are levelling off, as a lower-order term fades
-        return False
-    return min(rises + others) > 0.6 * max(rises[0], sum(rises) / len(rises) / 1.5) > 0

@@ -124,6 +124,11 @@ class Meter:
             sys.settrace(outer_tracer)
             self.steps_left, self.steps, self.is_pricing, self._kept = inf, Counter(), False, None
 
+    @property
+    def steps_to_spare(self) -> float:
+        """How many more steps of Python may be taken before Spent is raised."""
+        return self.steps_left - self._overhead
+
     def _note_text(self, length: int) -> None:
         """Allow for the time that it took to make some printed text."""
         self._overhead += length / IN_C

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 from m269_coach.complexity.debugging import Aside, debugging_in
 from m269_coach.complexity.effects import Effects
+from m269_coach.complexity.suspects import words_commented_out
 from m269_coach.complexity.syntax import bare_callee, is_print_or_assert
 from m269_coach.copying import codes_in
 
@@ -136,7 +137,8 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.pattern | ast.arg):  # these can't hold a call
             return node
         if self.file and not self.ancestors:  # a case's own prints and asserts aren't debugging
-            self.debugging = debugging_in(node, self.effects)
+            commented_out = words_commented_out(linecache.getlines(self.file))
+            self.debugging = debugging_in(node, self.effects, commented_out)
         # Take the texts while the children are still as the student wrote them.
         text = ast.unparse(node)[:LONGEST_TEXT] if isinstance(node, QUOTED) else ""
         target = ast.unparse(node.target) if isinstance(node, ast.AugAssign) else ""

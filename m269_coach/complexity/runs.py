@@ -2,9 +2,11 @@
 
 import ast
 import random
+import statistics
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, field
+from itertools import pairwise
 from types import ModuleType
 from typing import Any
 
@@ -19,6 +21,8 @@ MOST_STEPS = 300_000  # of Python, at one size
 MOST_TO_SET_UP = 50_000  # turns of loops and calls. Counting ends at the size that needs more
 LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
 ALWAYS_TRIED = 6  # up to this n, it is so however much they would write
+MOST_REPEATS, STEPS_TO_REPEAT = 40, 80_000  # at each size, if the steps vary at random
+SET_UP_PER_ITEM = 0.5  # steps' worth of time, roughly, in the built-ins that make an input
 WRITTEN_PER_STEP = 4  # items that a print writes in about the time of one step
 
 
@@ -36,6 +40,7 @@ class Run:
     inputs: list[Any] = field(default_factory=list)  # what its setup made
     random_state: Any = field(default_factory=random.getstate)  # at its start
     is_random: bool = False  # whether it drew random numbers after its setup
+    effort: float = 0  # how many steps of Python would take as long as it did, with its setup
 
     def ends_like(self, other: "Run") -> bool:
         """Tell whether two runs gave equal values or errors."""
@@ -63,26 +68,35 @@ class Series:
     names: Names
     meter: Meter
     prints_are_work: bool
-    counts_doubtful: bool = False  # debugging that may change something is taken for work
+    counts_doubtful: bool = True  # what may be either debugging or work is taken for work
 
     def __post_init__(self) -> None:
-        """Compile the case. To begin with, all debugging is skipped."""
+        """Compile the case. To begin with, all that is plainly debugging is skipped."""
         self._before, self._last = script(self.code, self.meter.sites, self.meter)
         self._asides: dict[int, Aside] = {
             at: site.aside for at, site in enumerate(self.meter.sites) if site.aside
         }
-        doubtful = {at for at, aside in self._asides.items() if aside.is_doubtful}
-        self._needed = doubtful if self.counts_doubtful else set()  # the sites that do real work
+        self._doubtful = {at for at, aside in self._asides.items() if aside.doubt}
+        self._needed = {*self._doubtful} if self.counts_doubtful else set()  # they do real work
         self._task = self._sites_of_task()
         self._met: set[int] = set()
         self._largest_trial = LARGEST_TRIAL
         self._latest_steps = 0  # of a run that wasn't stopped
 
     @property
-    def meddling(self) -> str:
-        """A call that was skipped with a print or an assert, though it may change something."""
-        calls = (self._asides[site].meddling for site in sorted(self._met - self._needed))
-        return next(filter(None, calls), "")
+    def has_met_doubt(self) -> bool:
+        """Whether any run came to code that may be either debugging or work."""
+        return bool(self._met & self._doubtful)
+
+    def costliest_doubt(self, n: int) -> str:
+        """Return the doubtful code that would add most steps at size `n`, if any was skipped."""
+        skipped = sorted(self._doubtful - self._needed)  # each comes after those that it needs
+        totals = [
+            self._run(n, self._needed | {*skipped[:end]}, fully=True).steps.total()
+            for end in range(len(skipped) + 1)
+        ]
+        added = {site: late - early for site, (early, late) in zip(skipped, pairwise(totals))}
+        return self._asides[max(added, key=added.__getitem__)].doubt if added else ""
 
     def _sites_of_task(self) -> set[int]:
         """Return the sites of the prints and asserts that are the very work that the case is for.
@@ -109,6 +123,16 @@ class Series:
             run = self._run(n, self._needed, fully=fully)
         return run
 
+    def typical_steps(self, n: int, run: Run) -> int:
+        """Return the steps of a run at size `n`, or the mean of several if they vary at random."""
+        totals, after = [run.steps.total()], random.getstate()
+        if run.is_random and run.error is None:
+            repeats = min(MOST_REPEATS, STEPS_TO_REPEAT // int(run.effort + n * SET_UP_PER_ITEM))
+            runs = (self._run(n, self._needed, fully=True, seed=seed) for seed in range(repeats))
+            totals += [each.steps.total() for each in runs if each.error is None]
+            random.setstate(after)
+        return round(statistics.fmean(totals))
+
     def finds_hidden_work(self, n: int, run: Run) -> bool:
         """Tell whether a run may have ended differently with the debugging that it skipped.
 
@@ -117,7 +141,7 @@ class Series:
         """
         skipped = run.met - self._needed
         first_met = skipped - self._met if n > ALWAYS_TRIED else set()
-        self._met |= skipped
+        self._met |= run.met
         if not isinstance(run.error, Spent):
             self._latest_steps = run.steps.total()
         whole = self._trial(n, run) if skipped and n <= self._largest_trial else None
@@ -153,13 +177,21 @@ class Series:
         random.setstate(after)
         return repeated
 
-    def _run(self, n: int, kept: Set[int], *, fully: bool = False, toll: int = 0) -> Run:
-        """Run the case at size `n`, with only the prints and asserts whose sites are `kept`."""
+    def _run(
+        self, n: int, kept: Set[int], *, fully: bool = False, toll: int = 0, seed: int | None = None
+    ) -> Run:
+        """Run the case at size `n`, with only the prints and asserts whose sites are `kept`.
+
+        A `seed` gives it other random numbers after its setup, which may have a seed of its own.
+        """
         run, space, meter = Run(), self.names | {"n": n}, self.meter
         meter.debugging_met, met_after_setup = run.met, set[int]()
         try:
             with meter.counting(MOST_TO_SET_UP, fully=False, kept=kept, toll=toll):
                 exec(self.setup, space)
+                run.effort = MOST_TO_SET_UP - meter.steps_to_spare
+            if seed is not None:
+                random.seed(seed)
             run.inputs = [
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
@@ -169,6 +201,7 @@ class Series:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
+                run.effort += MOST_STEPS - meter.steps_to_spare
             run.is_random = random.getstate() != state
         except (Exception, Spent) as error:
             run.error = error

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
-STREAM_WRITE = "stream.write"  # the `callee` of `sys.stdout.write(text)`, which no file's is
+LOOPS = (ast.For, ast.While)
+ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
 
 
 def nodes_of(kind: type[Node], tree: ast.AST) -> list[Node]:
@@ -21,10 +22,13 @@ def bare_callee(node: ast.AST) -> str:
 
 
 def callee(node: ast.AST) -> str:
-    """Return `f` for a call `f(...)` or `owner.f(...)`, and '' for any other node."""
+    """Return `f` for a call `f(...)` or `owner.f(...)`, and '' for any other node.
+
+    To tell them from a file's `write`, those of `sys` are "stdout.write" and "stderr.write".
+    """
     match node:
-        case ast.Call(ast.Attribute(ast.Attribute(_, "stdout" | "stderr"), "write")):
-            return STREAM_WRITE
+        case ast.Call(ast.Attribute(ast.Attribute(_, "stdout" | "stderr" as stream), "write")):
+            return f"{stream}.write"
         case ast.Call(ast.Attribute(_, name)):
             return name
     return bare_callee(node)
@@ -36,6 +40,14 @@ def is_print_or_assert(node: ast.AST) -> bool:
         case ast.Raise(ast.Name("AssertionError") | ast.Call(ast.Name("AssertionError"))):
             return True
     return isinstance(node, ast.Assert) or bare_callee(node) == "print"
+
+
+def prints_on_screen(node: ast.AST) -> bool:
+    """Tell whether a node is a `print` call, other than one to `stderr`, which is like logging."""
+    if not (isinstance(node, ast.Call) and bare_callee(node) == "print"):
+        return False
+    files = [ast.unparse(keyword.value) for keyword in node.keywords if keyword.arg == "file"]
+    return not any(file.endswith("stderr") for file in files)
 
 
 def outside_prints(tree: ast.AST) -> Iterator[ast.AST]:

@@ -77,10 +77,10 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
 
 
 def _with_unseen_work(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Yield each requirement about speed that rests on a call that may need counting."""
+    """Yield each requirement about speed that rests on code whose cost is in doubt."""
     for requirement, case, seen, *_ in outcomes:
-        if isinstance(case.expected, Grows) and (call := case.expected.counts(seen).unseen):
-            yield f"{requirement}, as we can't tell how many steps to count for `{call}`"
+        if isinstance(case.expected, Grows) and (code := case.expected.counts(seen).unseen):
+            yield f"{requirement}, as we can't tell whether `{code}` makes it too slow"
 
 
 def _explain(report: Report, run: PracticeRun, evidence: Evidence, outside: list[Finding]) -> None:

@@ -153,11 +153,11 @@ def judge(check: Check, observed: bytes | NotRun) -> Judgement:
         if (
             results[at].earned
             and requirement.marks
-            and (call := _unseen_work(requirement, groups[at]))
+            and (code := _unseen_work(requirement, groups[at]))
         ):
             results[at] = replace(results[at], earned=False)
-            why = "we can't tell how many steps to count for one of its calls"
-            review = ManualReview("its speed judged by eye", why, f"That call is `{call}`.")
+            why = "we can't tell whether one part of it makes it too slow"
+            review = ManualReview("its speed judged by eye", why, f"That part is `{code}`.")
     result = CheckResult(
         check.name,
         review=review,
@@ -211,10 +211,10 @@ def _does_its_work(
 
 
 def _unseen_work(requirement: Requirement, observations: list[Observation]) -> str:
-    """Return a call whose cost is unknown, and could make one of the growth cases too slow."""
+    """Return code whose cost is in doubt, and could make one of the growth cases too slow."""
     pairs = zip((case.expected for case in requirement.cases), observations)
-    calls = (grows.counts(seen).unseen for grows, seen in pairs if isinstance(grows, Grows))
-    return next(filter(None, calls), "")
+    parts = (grows.counts(seen).unseen for grows, seen in pairs if isinstance(grows, Grows))
+    return next(filter(None, parts), "")
 
 
 def _last_call(case: Case) -> str:

@@ -12,6 +12,9 @@ BAG = """\
 import copy, logging, sys
 from pprint import pprint, pprint as pretty
 def hushed(*values): pass
+quietly = print if sys.flags.debug else lambda *values: None
+loudly = print
+briefly = lambda values: print(values[:3])
 class Bag:
     def __init__(self, n):
         self.items, self.total = list(range(n)), 0
@@ -162,6 +165,8 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "sys.stdout.write(str(self.items))\nlogging.warning(f'{self.items}')",
         "if sorted(self.items) != self.items: raise AssertionError('out of order')",
         "other = Bag(0)\nfor item in self.items: other.put(item)\nprint(other)",
+        "try: at = self.items.index(-1)\nexcept ValueError: at = -1\nprint(at)",
+        "quietly(self.items[:])\nloudly(self.items[:])\nbriefly(self.items[:])",
         "print(self.copied().items, self.counted())",
         "size = self.slow()\nprint(size)",
         "self.show_collected()",
@@ -221,6 +226,86 @@ def test_a_print_with_an_effect_that_the_result_does_not_show_is_left_to_a_perso
 ):
     counts, plan = counts_of(f"{lines}\n{ending}")
     assert counts.is_within(plan) and counts.unseen == call
+
+
+STACK = """\
+trace = []
+def describe(items, item):
+    items.append(item)
+    return f"now {{items}}"
+def require_new(items, item):
+    if item in items: raise ValueError(item)
+    return True
+class Stack:
+    def __init__(self, n):
+        self.items, self.history, self.latest, self.kept = list(range(n)), [], None, []
+    def report(self):
+        for state in self.history: print(state, self.latest)
+    def undo(self):
+        self.items = self.kept.pop()
+    def note(self, state):
+        self.history.append(state)
+    def show(self):
+        spare = []
+        while self.items:
+            spare.append(self.items.pop())
+            print(spare[-1])
+        while spare: self.items.append(spare.pop())
+    def size(self):
+        {body}
+        return len(self.items)
+"""
+
+
+def stack_counts(body, call="stack.size()"):
+    code = STACK.format(body=body.replace("\n", "\n        "))
+    return counted(code, call, "stack = Stack(n)", "1")
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        ("print(describe(self.items, 1))", "f'now {items}'"),
+        ("self.history.append(self.items[:])", None),
+        ("self.latest = sorted(self.items)", None),
+        ("trace.append(self.items[:])", None),
+        ("self.note(self.items[:])", None),
+        ("self.note(1)\nstate = self.items[:]\nself.note(state)", "state = self.items[:]"),
+        ("for item in self.items: trace.append(item)", "for item in self.items:"),
+        ("total = sum(self.items)\n# print(total)", "total = sum(self.items)"),
+        ("for item in self.items: pass  # print(item)", "for item in self.items:"),
+        ("self.show()", None),
+        (
+            "is_new = require_new(self.items, -1)\nprint(is_new)",
+            "is_new = require_new(self.items, -1)",
+        ),
+        ("try: assert -1 not in self.items\nexcept: return 0", "assert -1 not in self.items"),
+        (
+            "try: assert min(self.items) == 0\nexcept Exception: return 0",
+            "assert min(self.items) == 0",
+        ),
+    ],
+)
+def test_code_that_is_slow_only_through_what_may_be_debugging_is_left_to_a_person(body, doubt):
+    counts, plan = stack_counts(body)
+    assert counts.is_within(plan) and counts.unseen == (doubt or body)
+
+
+@pytest.mark.parametrize(
+    ("body", "call"),
+    [
+        ("self.kept.append(self.items[:])", "stack.size()"),
+        ("total = sum(self.items)", "stack.size()"),
+        ("total = sum(self.items)\n# print(total)\nif total < 0: return 0", "stack.size()"),
+        ("self.history.append(self.items[:])", "stack.size(); len(stack.history)"),
+        ("self.latest = sum(self.items)", "stack.size(); stack.latest + 1"),
+        ("print(describe(self.items, 1))", "len(describe(stack.items, 1))"),
+        ("self.show()\nif -1 in self.items: return 0", "stack.size()"),
+    ],
+)
+def test_slow_work_still_fails_though_it_looks_like_a_record(body, call):
+    counts, plan = stack_counts(body, call)
+    assert not (counts.is_within(plan) or counts.unseen)
 
 
 def test_a_print_that_fills_what_is_searched_does_not_pass_as_fast():
@@ -354,6 +439,10 @@ def test_a_printer_is_known_in_another_cell():
         ("self.total = 1\nif -1 not in self.items: print('fine')", False),
         ("assert self.slow()\nprint(len(self.items))", True),
         ("logging.debug(self.items[:])\nprint(1)", True),
+        ("print(self.items[:], file=sys.stderr)\nprint(1)", True),
+        ("sys.stderr.write(str(self.items))\nprint(1)", True),
+        ("sys.stdout.write(str(self.items))", False),
+        ("loudly(self.items[:])", False),
         ("print(self.items.pop(), sum(self.items))", False),
         ("for item in self.items: assert item >= 0\nself.check()\nprint(1)", True),
     ],

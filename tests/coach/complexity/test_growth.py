@@ -160,3 +160,42 @@ def test_a_function_that_calls_itself_too_often_is_told_so():
     code = "def twos(k):\n    return twos(k - 1) + twos(k - 1) if k else 1\n"
     counts, plan = counted(code, "twos(n.bit_length())", "", "log n")
     assert counts.describe(plan).endswith("Many of those steps are calls of `twos`.")
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(s, marks=pytest.mark.slow) for s in range(3, 60))]
+)
+def test_retrying_at_random_takes_constant_time_whatever_the_luck(seed):
+    code = "import random\ndef pick(items):\n    while random.choice(items) % 4: pass\n"
+    random.seed(seed)
+    counts, plan = counted(code, "pick(items)", "items = range(n)", "1")
+    assert counts.is_within(plan) and not counts.unseen
+    assert max(counts.steps[3:]) < 2 * min(counts.steps[3:])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_logarithm_too_many_does_not_pass_by_luck(seed):
+    code = "import random\ndef shrink(n):\n    while n: n = random.randrange(n)\n"
+    random.seed(seed)
+    counts, plan = counted(code, "shrink(n)", "", "1")
+    assert counts.unseen or not counts.is_within(plan)
+
+
+def test_a_power_too_many_is_seen_in_a_small_part_of_the_steps():
+    code = "def f(n):\n    for _ in range(3000 + n // 40): pass\n"
+    counts, plan = counted(code, "f(n)", "", "1")
+    assert not counts.is_within(plan)
+
+
+@pytest.mark.parametrize(
+    ("joining", "doubt"), [("sorted(low + high)", "sorted(low + high)"), ("low + high", "")]
+)
+def test_a_second_logarithm_is_left_to_a_person(joining, doubt):
+    code = f"""\
+def ordered(items):
+    if len(items) < 2: return items
+    low, high = ordered(items[: len(items) // 2]), ordered(items[len(items) // 2 :])
+    return {joining}
+"""
+    counts, plan = counted(code, "ordered(items)[0]", "items = list(range(n))", "n log n")
+    assert counts.is_within(plan) and counts.unseen == doubt

@@ -69,7 +69,7 @@ def test_the_marks_for_speed_go_by_the_steps_alone_and_to_a_person_if_those_are_
         right=FIND.format(-1), wrong=FIND.format(None), arrays=arrays, unseen=unseen, both=both
     )
     assert "still fail" not in built.page("both")  # after the fix, only its speed is in doubt
-    assert totals["unseen"] == "" and "how many steps to count" in built.page("unseen")
+    assert totals["unseen"] == "" and "makes it too slow" in built.page("unseen")
     assert float(totals["wrong"]) == float(totals["arrays"]) == float(totals["right"]) / 2
     assert "✓ logarithmic time" in built.page("wrong") and "too fast" not in built.page("wrong")
     assert "✗ logarithmic time" in built.page("arrays")
