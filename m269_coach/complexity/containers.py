@@ -82,6 +82,9 @@ def container_changed_by(node: ast.AST) -> ast.expr | None:
             pass
         case _:
             return None
+    match owner:
+        case ast.Call(ast.Attribute(dictionary, "setdefault"), [key, *_]):
+            owner = ast.Subscript(dictionary, key, ast.Load())
     is_stored = isinstance(owner, ast.Name | ast.Attribute | ast.Subscript)
     return owner if is_stored and not is_new(owner) else None
 
@@ -128,8 +131,29 @@ def own_containers(tree: ast.AST) -> set[str]:
     stores = [name for name in stored_in(tree) if name not in updates]
     names = {name.id for name in stores} - (_parameters_in(tree) - _replaced_at_once(tree))
     own = names - {name.id for name in stores if not is_new(values.get(name))}
-    nested = own - {name.id for name in stores if not _holds_new(values.get(name))}
+    unknown = [name for name in stores if not _holds_new(values.get(name))]
+    nested = own - {
+        name.id for name in unknown if not _is_filled_anew(name, values.get(name), tree)
+    }
     return own | {name + INSIDE for name in nested}
+
+
+def _is_filled_anew(variable: ast.Name, value: ast.expr | None, tree: ast.AST) -> bool:
+    """Tell whether a variable starts empty, and some code puts only new values in it."""
+    if not is_empty_container(value):
+        return False
+    added: list[ast.expr | None] = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign([ast.Subscript(ast.Name(variable.id))], item):
+                added.append(item)
+            case ast.Call(
+                ast.Attribute(ast.Name(variable.id), "append" | "setdefault"), [*_, item]
+            ):
+                added.append(item)
+            case ast.Call(ast.Attribute(ast.Name(variable.id), "extend" | "insert" | "update")):
+                return False
+    return bool(added) and all(map(is_new, added))
 
 
 def _replaced_at_once(tree: ast.AST) -> set[str]:

@@ -139,6 +139,7 @@ def _insort_cost(length: int, args: Args, _result: Any) -> int:
 def _searched_part(length: int, args: Args) -> tuple[int, int]:
     """Return the start and end of the part that `owner.find(item, start, end)` may look at."""
     start, end, *_ = *args[2:], None, None
+    length = len(args[0]) if type(args[0]) is str else length  # its size leaves out some digits
     return position(length, start), length if end is None else position(length, end)
 
 

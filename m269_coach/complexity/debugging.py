@@ -44,6 +44,7 @@ def debugging_in(
     ['print(max(items))']
     """
     functions, suspects = nodes_of(ast.FunctionDef, tree), suspects_in(tree, effects)
+    # Each aside, and whether it `is_for_printing`.
     printing = {node: effects.prints(node) for node in ast.walk(tree) if effects.reports(node)}
     printing |= dict.fromkeys(suspects, True)
     leftovers = set[ast.AST]()
@@ -69,7 +70,7 @@ def _add_serving(
     effects: Effects,
     commented_out: Set[str],
 ) -> set[ast.AST]:
-    """Add what may be there only for a function's asides to `printing`, which says if each prints.
+    """Add what may be there only for a function's asides to `printing`, which has all the asides.
 
     Return those of the new ones that are only for a print which is `commented_out`.
     """

@@ -55,9 +55,9 @@ class Effects:
     meddlers: Set[str] = frozenset()  # one of their prints or asserts may change something
     printers: Set[str] = frozenset()  # they print, whatever else they do
     resultless: Set[str] = frozenset()  # they return no value
-    refillers: Set[str] = frozenset()  # those of them that empty a container and fill it again
+    refillers: Set[str] = frozenset()  # they empty a container, fill it, and return no value
     raisers: Set[str] = frozenset()  # they may answer by raising an error, as `index` does
-    rejecters: Set[str] = frozenset()  # those of them that do so by the notebook's own `raise`
+    rejecters: Set[str] = frozenset()  # they may come to a `raise` in the notebook
     tried: Set[str] = frozenset()  # a caller acts on their errors
     tried_for_assertions: Set[str] = frozenset()  # a caller acts on their AssertionError
     tried_for_all: Set[str] = frozenset()  # a caller acts on any error, without naming it
@@ -211,7 +211,7 @@ def _other_names_for_printing(module: ast.Module) -> set[str]:
     for assignment in nodes_of(ast.Assign, module):
         if _is_print_function(assignment.value):
             names |= {name.id for name in stored_in(assignment)}
-    return names
+    return names - {parameter.arg for parameter in nodes_of(ast.arg, module)}
 
 
 def _is_print_function(value: ast.expr) -> bool:
@@ -219,8 +219,8 @@ def _is_print_function(value: ast.expr) -> bool:
     match value:
         case ast.IfExp(_, first, second):
             return _is_print_function(first) or _is_print_function(second)
-        case ast.Lambda(_, body):
-            return any(bare_callee(node) == "print" for node in ast.walk(body))
+        case ast.Lambda(_, ast.IfExp(_, body, ast.Constant()) | ast.BoolOp(_, [_, body]) | body):
+            return bare_callee(body) == "print"
         case ast.Call(_, [first, *_]) if callee(value) == "partial":
             return _is_print_function(first)
     return ast.unparse(value) in ("print", *LIBRARY_PRINTERS)

@@ -40,6 +40,11 @@ class GrowthPlan(NamedTuple):
     at_most: str  # a key of RATES
     prints_are_work: bool = False  # the model answer prints, so a student's prints are counted
 
+    @property
+    def has_log(self) -> bool:
+        """Whether the bound has log n in it."""
+        return "log" in self.at_most
+
     def code_at(self, n: int, code: str) -> str:
         """Return a case's code for one size, as an ordinary case that can be pasted."""
         return "\n".join(filter(None, [f"n = {n}", self.setup.strip(), code]))
@@ -180,9 +185,10 @@ class StepCounts:
             series, plan._replace(sizes=plan.sizes[: max(finished, FEWEST_SIZES)]), meter
         )
         is_same = repr(plain(lighter.values[:finished])) == repr(plain(self.values))
-        if (is_same or self.is_random) and lighter.is_within(plan):
-            doubt = series.costliest_doubt(plan.sizes[max(finished - 2, 0)])
-            vars(self).update(vars(lighter) | {"unseen": doubt} if doubt else {})
+        if is_same and lighter.is_within(plan):
+            lighter.unseen = series.costliest_doubt(plan.sizes[max(finished - 2, 0)])
+            if lighter.unseen:
+                vars(self).update(vars(lighter))
 
     def _count(self, series: Series, plan: GrowthPlan, meter: Meter) -> None:
         """Run a series at each size, and record what it did."""
@@ -238,7 +244,7 @@ class StepCounts:
 
     def _too_close(self, runs: list[Run], plan: GrowthPlan, meter: Meter) -> str:
         """Return the student's busiest code, if the steps are too close to the bound to judge."""
-        ratios, has_log = self._ratios(plan)[: len(self.values)], "log" in plan.at_most
+        ratios, has_log = self._ratios(plan)[: len(self.values)], plan.has_log
         if not may_hide_a_logarithm(ratios, plan.sizes, is_random=self.is_random, has_log=has_log):
             return ""
         sites = (meter.sites[at] for at, _ in runs[-1].steps.most_common())
@@ -253,7 +259,7 @@ class StepCounts:
         """Tell whether the steps grow no faster than the plan allows."""
         if len(self.values) < FEWEST_SIZES:
             return False
-        ratios, has_log = self._ratios(plan), "log" in plan.at_most
+        ratios, has_log = self._ratios(plan), plan.has_log
         return stay_level(ratios, is_cut=self.is_cut, is_random=self.is_random, has_log=has_log)
 
     def describe(self, plan: GrowthPlan) -> str:
@@ -265,7 +271,8 @@ class StepCounts:
             return f"Making the input for n = {plan.sizes[len(counted)]} took too many steps."
         (small, few), (large, many) = counted[self.first_cited], counted[-1]
         over = "over " if self.is_cut else ""
-        text = f"It takes {few:,} steps for n = {small:,}, and {over}{many:,} for n = {large:,}."
+        takes = "It takes about" if self.is_random else "It takes"
+        text = f"{takes} {few:,} steps for n = {small:,}, and {over}{many:,} for n = {large:,}."
         closest = self._closest_rate(plan)
         like = f"like `O({closest})`, and " if closest else ""
         return f"{text} That grows {like}faster than `O({plan.at_most})`.{self._busiest_part()}"

@@ -112,3 +112,9 @@ def _rows_in_database(value: Any) -> int:
     if type(value).__module__ != "sqlite3":
         return 0
     return int(getattr(getattr(value, "connection", value), "total_changes", 0))
+
+
+def draws_at_random(function: object) -> bool:
+    """Tell whether a function is a method of a generator of random numbers, even NumPy's."""
+    module = type(getattr(function, "__self__", None)).__module__
+    return module == "random" or module.startswith("numpy.random")

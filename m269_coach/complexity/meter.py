@@ -78,6 +78,7 @@ class Meter:
         self.middle: Any = None  # the operand that one link of `a < b < c` leaves for the next
         self.steps_left = inf  # of Python. It is finite only while they are counted
         self.is_pricing = False  # whether the steps inside built-ins are counted too
+        self.has_drawn = False  # whether a generator of random numbers was called, while pricing
         self.last_own_call = 0  # the site of the latest call outside given code
         self._overhead = 0.0  # the steps' worth of time that went on anything but steps
         self._toll = 0  # what each print or assert that is run adds to that
@@ -115,7 +116,7 @@ class Meter:
         outer_tracer = sys.gettrace()
         self.steps, self.longest, self.unknown = Counter(), Counter(), Counter()
         self.steps_left, self.is_pricing, self._kept = most, fully, kept
-        self._overhead, self._toll = 0, toll
+        self._overhead, self._toll, self.has_drawn = 0, toll, False
         sys.settrace(self._tracer_for_call if fully else None)
         try:
             with redirect_stdout(_Screen(self._note_text)):
@@ -300,6 +301,7 @@ class Meter:
         name = getattr(function, "__name__", "")
         if name in costs.METHODS and (priced := self._priced_method(site, function)):
             return priced
+        self.has_drawn = self.has_drawn or libraries.draws_at_random(function)
         library = libraries.library_of(function)
         if library is Library.SEEN:
             return function

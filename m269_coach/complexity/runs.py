@@ -13,7 +13,7 @@ from typing import Any
 from m269_coach.complexity.debugging import Aside
 from m269_coach.complexity.meter import Meter, Spent
 from m269_coach.complexity.rewriting import script
-from m269_coach.complexity.sizes import parts_of
+from m269_coach.complexity.sizes import parts_of, size
 from m269_coach.complexity.syntax import callee
 from m269_util import Names, plain
 
@@ -22,7 +22,7 @@ MOST_TO_SET_UP = 50_000  # turns of loops and calls. Counting ends at the size t
 LARGEST_TRIAL = 200  # the n up to which a case is also run with its prints and asserts
 ALWAYS_TRIED = 6  # up to this n, it is so however much they would write
 MOST_REPEATS, STEPS_TO_REPEAT = 40, 80_000  # at each size, if the steps vary at random
-SET_UP_PER_ITEM = 0.5  # steps' worth of time, roughly, in the built-ins that make an input
+MADE_PER_STEP = 2  # items of an input that built-ins make in about the time of one step
 WRITTEN_PER_STEP = 4  # items that a print writes in about the time of one step
 
 
@@ -40,6 +40,7 @@ class Run:
     inputs: list[Any] = field(default_factory=list)  # what its setup made
     random_state: Any = field(default_factory=random.getstate)  # at its start
     is_random: bool = False  # whether it drew random numbers after its setup
+    is_repeatable: bool = False  # it ended well, and left the global containers at their sizes
     effort: float = 0  # how many steps of Python would take as long as it did, with its setup
 
     def ends_like(self, other: "Run") -> bool:
@@ -57,6 +58,13 @@ def _items_in(inputs: list[Any]) -> int:
             opened.add(id(value))
             waiting += parts_of(value, with_attributes=True)
     return total
+
+
+def _items_near_the_top(value: Any) -> int:
+    """Return how many items a value has, with those of its rows if it is a table."""
+    return size(value) + (
+        sum(map(size, value)) if type(value) is list and value and size(value[0]) else 0
+    )
 
 
 @dataclass
@@ -126,10 +134,12 @@ class Series:
     def typical_steps(self, n: int, run: Run) -> int:
         """Return the steps of a run at size `n`, or the mean of several if they vary at random."""
         totals, after = [run.steps.total()], random.getstate()
-        if run.is_random and run.error is None:
-            repeats = min(MOST_REPEATS, STEPS_TO_REPEAT // int(run.effort + n * SET_UP_PER_ITEM))
-            runs = (self._run(n, self._needed, fully=True, seed=seed) for seed in range(repeats))
-            totals += [each.steps.total() for each in runs if each.error is None]
+        if run.is_random and run.is_repeatable:
+            for seed in range(min(MOST_REPEATS, int(STEPS_TO_REPEAT / (run.effort + 1)))):
+                repeated = self._run(n, self._needed, fully=True, seed=seed)
+                if not repeated.is_repeatable:
+                    break
+                totals.append(repeated.steps.total())
             random.setstate(after)
         return round(statistics.fmean(totals))
 
@@ -196,13 +206,16 @@ class Series:
                 value for name, value in space.items() if value is not self.names.get(name)
             ]
             meter.debugging_met = met_after_setup
+            run.effort += sum(map(_items_near_the_top, run.inputs)) / MADE_PER_STEP
             kept, state = kept | self._task, random.getstate()
+            sizes = [*map(size, self.names.values())]
             with meter.counting(MOST_STEPS, fully=fully, kept=kept, toll=toll) as run.steps:
                 run.longest, run.unknown = meter.longest, meter.unknown
                 exec(self._before, space)
                 run.value = eval(self._last, space)
                 run.effort += MOST_STEPS - meter.steps_to_spare
-            run.is_random = random.getstate() != state
+            run.is_random = meter.has_drawn or random.getstate() != state
+            run.is_repeatable = [*map(size, self.names.values())] == sizes
         except (Exception, Spent) as error:
             run.error = error
         met = met_after_setup & self._asides.keys()  # any other is a library's

@@ -1,6 +1,6 @@
 """What the notebook's functions keep or return only so that it can be printed.
 
-A *store* is an attribute or a global variable. Like a function, it is known by its name alone.
+A *store* is an attribute or a variable. Like a function, it is known by its name alone.
 """
 
 import ast
@@ -19,9 +19,9 @@ class Shown(NamedTuple):
     [True, False, False]
     """
 
-    printed: Set[str] = frozenset()  # stores that only they read
+    printed: Set[str] = frozenset()  # stores that only prints and asserts read, but for locals
     unread: Set[str] = frozenset()  # stores that nothing reads, unless in a cell with no function
-    results: Set[str] = frozenset()  # functions whose values only they use
+    results: Set[str] = frozenset()  # functions whose values only prints and asserts use
     recorders: Set[str] = frozenset()  # functions that do nothing but keep records and print
 
     def is_record(self, statement: ast.AST) -> bool:
@@ -46,15 +46,21 @@ def shown_in(module: ast.Module, reporters: Set[str], resultless: Set[str]) -> S
         *nodes_of(ast.Attribute, module),
     ]
     reads = {node for node in named if isinstance(node.ctx, ast.Load)} - setting
-    variables = {name.id for name in stored_in(module) if name not in inside}
-    stores = variables | {node.attr for node in setting if isinstance(node, ast.Attribute)}
+    stores = set(map(_name_of, setting)) - {"", *(each.arg for each in nodes_of(ast.arg, module))}
     idle = stores - set(map(_name_of, (reads & inside) - showing))
     printed = idle & set(map(_name_of, reads & showing))
+    printed -= {name for function in functions for name in _locals_of(function)}  # they are asides
     calls = inside - {statement.value for statement in nodes_of(ast.Expr, module)}
     results = set(map(callee, calls & showing)) - set(map(callee, calls - showing))
     shown = Shown(printed, idle - set(map(_name_of, reads)), results)
     recorders = {each.name for each in functions if _only_records(each, shown, procedures)}
     return shown._replace(recorders=recorders)
+
+
+def _locals_of(function: ast.FunctionDef) -> set[str]:
+    """Return the variables that a function assigns to, unless it declares them global."""
+    declared = {name for each in nodes_of(ast.Global, function) for name in each.names}
+    return {name.id for name in stored_in(function)} - declared
 
 
 def _only_records(function: ast.FunctionDef, shown: Shown, procedures: Set[str]) -> bool:
@@ -87,8 +93,10 @@ def _store_set_by(statement: ast.AST) -> ast.expr | None:
 
 
 def _name_of(node: ast.AST | None) -> str:
-    """Return the name of a variable or an attribute, or '' for any other node."""
+    """Return "total" for that variable, ".total" for that attribute, or '' for any other node."""
     match node:
-        case ast.Name(name) | ast.Attribute(_, name):
+        case ast.Name(name):
             return name
+        case ast.Attribute(_, name):
+            return f".{name}"
     return ""

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import operator
+import re
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,8 @@ ARRAY_INTERFACE = ("__array__", "__len__", "shape", "size")
 # Less text than this is part of one step. Otherwise the digits of n would look like log n steps.
 SHORT = 20
 MOST_OPENED = 100  # containers that `deep_size` looks inside, and items in any one of them
+NUMBER = re.compile(r"(?<!\d)\d{2,9}(?!\d)")
+SAMPLED = 120  # characters at the end of a text, in which its numbers are looked for
 _SIZE: Callable[[Any], int] = operator.attrgetter("size")
 
 
@@ -34,9 +37,23 @@ def _container_class_of(kind: type) -> Any:
     return next((container for container in CONTAINERS if issubclass(kind, container)), None)
 
 
+def _size_of_text(text: str) -> int:
+    """Return about how many characters a text has, if a number in it counts as just one.
+
+    Otherwise the digits of 0 to n would look like n log n steps, to write or to copy.
+
+    >>> _size_of_text("9, 1000"), _size_of_text("01" * 500)
+    (4, 1000)
+    """
+    sample = text[-SAMPLED:]
+    return len(text) * len(NUMBER.sub("0", sample)) // len(sample) if sample else 0
+
+
 @lru_cache(maxsize=256)
 def _measure_of(kind: type) -> Callable[[Any], int] | None:
     """Return the function that gives the size of a class's values, if they have one."""
+    if kind is str:
+        return _size_of_text
     if container := _container_class_of(kind):  # a subclass's own __len__ is the student's code
         return container.__len__  # type: ignore[no-any-return]
     return _SIZE if is_array(kind) else None

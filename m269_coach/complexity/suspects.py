@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from m269_coach.complexity.effects import Effects
 from m269_coach.complexity.syntax import ASSIGNMENTS, callee, nodes_of
 
-COMMENTED_OUT = re.compile(r"#\s*(?:print\(|assert )(.*)")
+COMMENTED_OUT = re.compile(r"#\s*(?:print\(|assert |for .* in (?=.*:))(.*)")
 
 
 def suspects_in(tree: ast.AST, effects: Effects) -> set[ast.AST]:
@@ -24,7 +24,7 @@ def suspects_in(tree: ast.AST, effects: Effects) -> set[ast.AST]:
 
 
 def _is_suspect(node: ast.AST, effects: Effects) -> bool:
-    """Tell whether a statement keeps a record, or prints a container by emptying it."""
+    """Tell whether a statement keeps a record, or calls a helper that prints and `refills`."""
     helpers = {*effects.shown.recorders, *(effects.refillers & effects.printers)}
     calls_helper = isinstance(node, ast.Expr) and callee(node.value) in helpers
     return calls_helper or effects.shown.is_record(node)
@@ -47,7 +47,7 @@ def may_raise_on_purpose(aside: ast.AST, effects: Effects) -> bool:
 
 
 def words_commented_out(lines: Iterable[str]) -> set[str]:
-    """Return the words in the prints and asserts that have been made into comments.
+    """Return the words in the prints, asserts and loops that have been made into comments.
 
     >>> sorted(words_commented_out(["total = 0  # so far", "# print(total, n)"]))
     ['n', 'total']

@@ -59,7 +59,7 @@ def _rise_ever_faster(ratios: list[float], *, is_random: bool = False) -> bool:
     >>> _rise_ever_faster([9, 8.6, 10.9, 16.7, 28.6]), _rise_ever_faster([9, 9, 9, 9.1, 28.6])
     (True, False)
     """
-    last = ratios[2:][-5:] if len(ratios) > 4 else ratios[1:]
+    last = ratios[min(2, len(ratios) - 3) :][-5:]  # the smallest sizes are the least regular
     rises = [late - early for early, late in pairwise(last)]
     is_regular = all(0 < 1.6 * early < late < 6 * early for early, late in pairwise(rises))
     is_no_accident = len(rises) == 4 and not is_random
@@ -78,9 +78,9 @@ def _typical_power(ratios: list[float]) -> float:
 
 
 def _rise_like_a_logarithm(ratios: list[float]) -> bool:
-    """Tell whether the ratios of steps to the bound rise by as much at each doubling of n.
+    """Tell whether some numbers rise by as much at each doubling of n.
 
-    If so, the code is too slow by a factor of log n, as O(n log n) code is for a bound of O(n).
+    If the ratios do, the code is too slow by a factor of log n, as sorting is for a bound of O(n).
     """
     rises = [late - early for early, late in pairwise(ratios[-7::2])] if len(ratios) > 6 else []
     others = [late - early for early, late in pairwise(ratios[-6::2])]

@@ -60,7 +60,7 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
     outcomes = run.run_all(
         seconds, lambda: not (was_stopped or report.first_failure(report.function, report.cases))
     )
-    if untried := [*practice.untried, *_with_unseen_work(outcomes)]:
+    if untried := [*practice.untried, *dict.fromkeys(_with_unseen_work(outcomes))]:
         report.untried = f"This check couldn't try: {'; '.join(untried)}."
     has_failed = not all(each.has_passed for each in outcomes)
     if outcomes and not has_failed:

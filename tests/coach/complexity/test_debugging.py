@@ -14,6 +14,8 @@ from pprint import pprint, pprint as pretty
 def hushed(*values): pass
 quietly = print if sys.flags.debug else lambda *values: None
 loudly = print
+result = 1
+print(result)
 briefly = lambda values: print(values[:3])
 class Bag:
     def __init__(self, n):
@@ -103,6 +105,13 @@ class Bag:
         items = items.copy()
         items.sort()
         print(items)
+    def grouped(self):
+        groups, rows = dict(), {{}}
+        for item in self.items:
+            groups.setdefault(item % 2, []).append(item)
+            rows[item] = []
+            rows[item].append(item)
+        return groups, rows
     def verify(self):
         self.check()
     def count(self):
@@ -168,6 +177,8 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "try: at = self.items.index(-1)\nexcept ValueError: at = -1\nprint(at)",
         "quietly(self.items[:])\nloudly(self.items[:])\nbriefly(self.items[:])",
         "print(self.copied().items, self.counted())",
+        "print(self.grouped())",
+        "result = sorted(self.items)\nprint(result)",
         "size = self.slow()\nprint(size)",
         "self.show_collected()",
         "items = self.walked()\nif items != sorted(items): print('out of order')",
@@ -204,7 +215,7 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
 )
 def test_debugging_costs_nothing_however_deep_it_goes(debugging, work, call):
     counts, plan = counts_of(f"{debugging}\n{work}", call=call)
-    assert counts.is_within(plan) and counts.values == plan.sizes
+    assert counts.is_within(plan) and counts.values == plan.sizes and not counts.unseen
 
 
 def test_debugging_is_free_in_a_case_with_no_result():
@@ -275,6 +286,8 @@ def stack_counts(body, call="stack.size()"):
         ("total = sum(self.items)\n# print(total)", "total = sum(self.items)"),
         ("for item in self.items: pass  # print(item)", "for item in self.items:"),
         ("self.show()", None),
+        ("past = []\npast.append(self.items[:])", "past.append(self.items[:])"),
+        ("rows = self.items[:]\n# for row in rows:\n#     print(row)", "rows = self.items[:]"),
         (
             "is_new = require_new(self.items, -1)\nprint(is_new)",
             "is_new = require_new(self.items, -1)",
@@ -306,6 +319,31 @@ def test_code_that_is_slow_only_through_what_may_be_debugging_is_left_to_a_perso
 def test_slow_work_still_fails_though_it_looks_like_a_record(body, call):
     counts, plan = stack_counts(body, call)
     assert not (counts.is_within(plan) or counts.unseen)
+
+
+def test_a_parameter_is_not_taken_for_a_printer_of_the_same_name():
+    code = """\
+def each(items, action):
+    for item in items: action(items.index(item))
+    return len(items)
+action = lambda item: print(item)
+"""
+    counts, plan = counted(code, "each(items, abs)", "items = list(range(n))", "n")
+    assert not counts.is_within(plan)
+
+
+def test_the_results_are_the_codes_own_though_doubtful_code_matters_only_late():
+    code = """\
+import random
+def trim(queue):
+    print("trim")
+    for _ in range(len(queue)):
+        if (item := queue.pop(0)) < 300: queue.append(item)
+def f(queue):
+    random.random(); trim(queue); return len(queue)
+"""
+    counts, _ = counted(code, "f(items)", "items = list(range(n))", "n")
+    assert max(counts.values) == 300
 
 
 def test_a_print_that_fills_what_is_searched_does_not_pass_as_fast():

@@ -61,6 +61,11 @@ def test_the_verdicts_are_the_same_under_load():
         ("return items[1:][0]", "n", "log n"),
         ("return items.pop(0)", "n", "log n"),
         ("return items.insert(0, 1)", "n", "log n"),
+        ("return ','.join(str(x) for x in items)", "n", "log n"),
+        ("return str(items).replace(',', '').split()", "n", "log n"),
+        ("return str(items).rfind(str(n // 2))", "n", "log n"),
+        ("s = ''\n    for x in items: s += f'{x} -> '", "n", "log n"),
+        ("s = ''\n    for x in items: s = str(x) + s", "n**2", "n log n"),
         ("return sorted(items)[0]", "n log n", "n"),
         ("return sum(x in items for x in items)", "n**2", "n log n"),
         ("return len(sum(([x] for x in items), []))", "n**2", ""),
@@ -171,6 +176,32 @@ def test_retrying_at_random_takes_constant_time_whatever_the_luck(seed):
     counts, plan = counted(code, "pick(items)", "items = range(n)", "1")
     assert counts.is_within(plan) and not counts.unseen
     assert max(counts.steps[3:]) < 2 * min(counts.steps[3:])
+
+
+@pytest.mark.parametrize("generator", ["random.Random()", "numpy.random.default_rng()"])
+def test_a_generator_of_its_own_is_known_to_be_random(generator):
+    code = f"import numpy, random\ndraws = {generator}\ndef f(): draws.random()\n"
+    assert counted(code, "f()", "n", "1")[0].is_random
+
+
+def test_random_code_is_not_repeated_if_it_fills_a_global_container():
+    code = """\
+import random
+used = set()
+def new_id():
+    while (number := random.randrange(400)) in used: pass
+    used.add(number)
+    return len(used)
+"""
+    random.seed(0)
+    counts, plan = counted(code, "new_id()", "n", "1")
+    assert counts.is_within(plan) and counts.values[-1] < 20
+
+
+def test_a_large_input_is_not_made_again_and_again_for_random_code():
+    code = "import random\nclass Made: rows = 0\ndef f(grid): random.choice(grid); return Made.rows"
+    setup = "grid = [[0] * n] * n; Made.rows += n > 500"
+    assert counted(code, "f(grid)", setup, "1")[0].values[-1] == 4
 
 
 @pytest.mark.parametrize("seed", range(6))
