@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from m269_coach.complexity.meter import Meter, Spent
 from m269_coach.complexity.runs import Run, Series
+from m269_coach.complexity.sizes import SHORT
 from m269_coach.complexity.trends import may_hide_a_logarithm, stay_level
 from m269_util import Caller, Case, Expected, Mismatch, Names, Observation, plain
 
@@ -247,8 +248,11 @@ class StepCounts:
         ratios, has_log = self._ratios(plan)[: len(self.values)], plan.has_log
         if not may_hide_a_logarithm(ratios, plan.sizes, is_random=self.is_random, has_log=has_log):
             return ""
-        sites = (meter.sites[at] for at, _ in runs[-1].steps.most_common())
-        return next((site.text or site.code for site in sites if site.file), "")
+        run = runs[-1]
+        own = [at for at, _ in run.steps.most_common() if meter.sites[at].file]
+        # A quick call isn't the cause, however often it is made. The loop that makes it is.
+        causes = [at for at in own if run.longest[at] > SHORT or not meter.sites[at].text]
+        return next((meter.sites[at].text or meter.sites[at].code for at in causes + own), "")
 
     def _ratios(self, plan: GrowthPlan) -> list[float]:
         """Return the steps at each size, divided by the bound."""

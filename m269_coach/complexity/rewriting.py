@@ -48,7 +48,7 @@ class Site(NamedTuple):
     line: int
     definition: str  # the function or class, at the top level, that holds it
     function: str  # the innermost
-    text: str  # the expression there, unless it is a loop or the start of a function
+    text: str  # the expression there, or '' if its whole line is to be quoted, as for a loop
     is_debugging: bool = False  # it is part of a print or an assert
     aside: Aside | None = None  # if it is where an aside, or any print, starts
 
@@ -254,6 +254,7 @@ class Rewriter(ast.NodeTransformer):
                 self._rewrite_call(node, text)
             case ast.Subscript(owner, index, context):
                 moves = isinstance(index, ast.Slice) or isinstance(context, ast.Del)
+                text = text if isinstance(context, ast.Load) else ""  # alone, it would be a read
                 node.value = self._report("indexing", node, owner, ast.Constant(moves), text=text)
                 if not moves:
                     node.value = _unless_among("indexed_freely", [owner], owner, node.value)

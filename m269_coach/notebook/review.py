@@ -60,12 +60,14 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
     outcomes = run.run_all(
         seconds, lambda: not (was_stopped or report.first_failure(report.function, report.cases))
     )
-    if untried := [*practice.untried, *dict.fromkeys(_with_unseen_work(outcomes))]:
+    in_doubt = [*_with_unseen_work(outcomes)]
+    if untried := [*practice.untried, *dict.fromkeys(in_doubt)]:
         report.untried = f"This check couldn't try: {'; '.join(untried)}."
     has_failed = not all(each.has_passed for each in outcomes)
     if outcomes and not has_failed:
         report.errors += _set_aside_changed_rows(report, practice)
-        report.closing.append(f"It passes {len(outcomes)} more practice cases.")
+        if passed := len(outcomes) - len(in_doubt):
+            report.closing.append(f"It passes {passed} more practice cases.")
     if has_failed or any(row.failure for row in report.rows):
         evidence = Evidence(practice.function, diagnosing.own_code(run, others), outcomes)
         evidence = replace(evidence, starts_afresh=False)  # the table's rows have been run
@@ -77,7 +79,7 @@ def _practise(report: Report, practice: Practice, others: list[Practice]) -> Non
 
 
 def _with_unseen_work(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Yield each requirement about speed that rests on code whose cost is in doubt."""
+    """Yield the requirement of each case whose speed rests on code of doubtful cost, with why."""
     for requirement, case, seen, *_ in outcomes:
         if isinstance(case.expected, Grows) and (code := case.expected.counts(seen).unseen):
             yield f"{requirement}, as we can't tell whether `{code}` makes it too slow"

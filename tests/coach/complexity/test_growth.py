@@ -230,3 +230,21 @@ def ordered(items):
 """
     counts, plan = counted(code, "ordered(items)[0]", "items = list(range(n))", "n log n")
     assert counts.is_within(plan) and counts.unseen == doubt
+
+
+@pytest.mark.parametrize("line", ["del items[0]", "items[0:2] = [9]"])
+def test_a_change_to_a_list_is_not_quoted_as_a_read(line):
+    counts, plan = counted(f"def f(items):\n    {line}\n", "f(items)", "items = [0] * n", "1")
+    assert counts.describe(plan).endswith(f"`{line}`.")
+
+
+def test_too_many_retries_are_put_down_to_their_loop():
+    code = """\
+import random
+def fill(n):
+    used = set()
+    while len(used) < n:
+        used.add(random.randrange(n))
+"""
+    random.seed(0)
+    assert counted(code, "fill(n)", "", "n")[0].unseen == "while len(used) < n:"

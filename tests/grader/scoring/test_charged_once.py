@@ -5,6 +5,7 @@ import pytest
 from tests import tiny
 from tests.grader.authoring.conftest import empty_course, recipe  # noqa: F401
 from tests.helpers import edited, folder_of, m269, work
+from tools import handout
 
 SLIP = """def top(numbers):
     best = numbers[0]
@@ -73,3 +74,13 @@ def test_the_marks_for_speed_go_by_the_steps_alone_and_to_a_person_if_those_are_
     assert float(totals["wrong"]) == float(totals["arrays"]) == float(totals["right"]) / 2
     assert "✓ logarithmic time" in built.page("wrong") and "too fast" not in built.page("wrong")
     assert "✗ logarithmic time" in built.page("arrays")
+
+
+@pytest.mark.slow
+def test_the_notebook_says_once_that_speed_is_in_doubt_and_does_not_count_it_as_passed(recipe):  # noqa: F811
+    built, right = recipe("A growth rate"), FIND.format(-1)
+    record = "past = []\n" + right.replace("    low,", "    past.append(items[:])\n    low,", 1)
+    jobs = [handout.up_to_check(built.work(answer), "find") for answer in (right, record)]
+    sure, doubtful = (shown.text for shown in handout.run(built.assignment, jobs))
+    assert doubtful.count("whether `past.append(items[:])` makes it too slow") == 1
+    assert "It passes 6 more" in sure and "It passes 4 more" in doubtful
