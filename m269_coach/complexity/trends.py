@@ -31,15 +31,28 @@ def may_hide_a_logarithm(
 ) -> bool:
     """Tell whether ratios that seem to `stay_level` may yet have a factor of log n too many.
 
-    That is too fine to be sure of if the steps vary at random, or the bound has log n already.
-    Sorting is priced at its worst, for one thing, which ordered items never take.
+    That is too fine to be sure of if the steps vary at random, if it shows at only a few sizes, or
+    if the bound has log n already. Sorting is priced at its worst, which ordered items never take.
     """
     if is_random:
         return _typical_power(ratios) > 0.1
+    if not has_log:
+        return _end_in_steady_rises(ratios)
     # Within such a bound, these rise by as much at each size. Beyond it, their rises grow.
     without_log = [ratio * math.log2(n) for ratio, n in zip(ratios, sizes)]
     rises = [late - early for early, late in pairwise(without_log)]
-    return has_log and _rise_like_a_logarithm(rises)
+    return _rise_like_a_logarithm(rises)
+
+
+def _end_in_steady_rises(ratios: list[float]) -> bool:
+    """Tell whether the last three rises don't shrink, as they do when a lower-order term fades.
+
+    >>> _end_in_steady_rises([3.2, 3.1, 3.6, 4, 4.5]), _end_in_steady_rises([1, 3, 4, 4.5, 4.7])
+    (True, False)
+    """
+    rises = [late - early for early, late in pairwise(ratios[-4:])]
+    is_steady = all(0 < 0.75 * early < late < 1.5 * early for early, late in pairwise(rises))
+    return is_steady and sum(rises) > 0.1 * ratios[-1]
 
 
 def _rise_like_a_power(ratios: list[float]) -> bool:

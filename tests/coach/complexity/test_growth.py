@@ -248,3 +248,18 @@ def fill(n):
 """
     random.seed(0)
     assert counted(code, "fill(n)", "", "n")[0].unseen == "while len(used) < n:"
+
+
+@pytest.mark.parametrize(
+    ("search", "is_sure"), [("bisect_left(items, -first, at)", False), ("-first in known", True)]
+)
+def test_a_logarithm_that_shows_at_only_a_few_sizes_does_not_pass(search, is_sure):
+    code = f"""\
+from bisect import bisect_left
+def pairs(items):
+    items, known = sorted(items), set(items)
+    for start, first in enumerate(items):
+        for at in range(start + 1, len(items)): {search}
+"""
+    counts, plan = counted(code, "pairs(items)", "items = list(range(n))", "n**2")
+    assert (counts.is_within(plan) and not counts.unseen) == is_sure
