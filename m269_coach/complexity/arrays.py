@@ -20,6 +20,12 @@ BY_RESULT = "choice diag head tail take"
 BY_LATER_ARGUMENTS = "at put"
 SORTS = "argsort lexsort rank sort sort_index sort_values"
 PRODUCTS = "dot matmul"
+SLIDING = "convolve correlate polymul"
+# What these cost depends on their options, but is at most about that of a product of matrices.
+ALGEBRA = (
+    "cholesky corr corrcoef cov det eig eigh eigvals eigvalsh einsum inner inv lstsq matrix_power"
+    " matrix_rank multi_dot pinv qr slogdet solve svd tensordot"
+)
 READING_CALLERS_VARIABLES = ("eval", "query")  # so they must be called from the student's own frame
 
 
@@ -54,13 +60,33 @@ def call_cost(name: str, inputs: Sequence[Any], result: Any) -> float:
         return items * math.log2(items + 1)
     if name in PRODUCTS.split() and later:
         return max(items, _product_cost(first, later[0]))
+    if name in SLIDING.split() and later:
+        return max(items, size(result) * min(size(first), size(later[0])))
     return items
+
+
+def unknown_cost(name: str, inputs: Sequence[Any]) -> int:
+    """Return the steps that a function of an array library may take beyond its `call_cost`."""
+    if name not in ALGEBRA.split():
+        return 0
+    return int(max((math.prod(_shape_of(each)) for each in inputs), default=0) ** 1.5)
 
 
 def _product_cost(first: Any, second: Any) -> int:
     """Return the multiplications in a product of matrices."""
-    shape: Sequence[int] = getattr(second, "shape", ())
-    return size(first) * (int(shape[-1]) if len(shape) > 1 else 1)
+    shape = _shape_of(second)
+    return math.prod(_shape_of(first)) * (shape[-1] if len(shape) > 1 else 1)
+
+
+def _shape_of(value: Any) -> list[int]:
+    """Return the lengths along an array's axes, or those that nested lists would have as one.
+
+    >>> _shape_of([[1, 2, 3], [4, 5, 6]]), _shape_of(7)
+    ([2, 3], [])
+    """
+    if type(value) in (list, tuple, range):
+        return [len(value), *(_shape_of(value[0]) if value else [])]
+    return [*map(int, value.shape)] if is_array(type(value)) else []
 
 
 def reading_cost(index: Any, result: Any) -> int:

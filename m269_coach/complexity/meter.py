@@ -375,7 +375,10 @@ class Meter:
             result = function(*args, **options)
             return result
         finally:
-            self.charge(site, arrays.call_cost(getattr(function, "__name__", ""), inputs, result))
+            name = getattr(function, "__name__", "")
+            if unknown := arrays.unknown_cost(name, inputs):
+                self.unknown[self.last_own_call if site in self._given else site] += unknown
+            self.charge(site, arrays.call_cost(name, inputs, result))
 
     def _call_at_unknown_cost(self, site: int, function: Any, /, *args: Any, **options: Any) -> Any:
         """Call a function whose work can't be seen, and record the items within its reach."""

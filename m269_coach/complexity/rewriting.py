@@ -264,7 +264,7 @@ class Rewriter(ast.NodeTransformer):
                 for position, dict_key in enumerate(keys):
                     if dict_key is None:
                         copied = values[position]
-                        values[position] = self._report("count_copy", node, copied, text="{**...}")
+                        values[position] = self._report("count_copy", node, copied)
         return node
 
     def _is_append(self, node: ast.BinOp) -> bool:

@@ -63,3 +63,19 @@ def test_a_scan_is_linear_and_not_constant(scan):
         code = CELL.format(body=f"return int({scan})")
         counts, plan = counted(code, "f(*given)", "given = inputs(2 * n)", rate)
         assert counts.is_within(plan) == (rate == "n") and not counts.unseen
+
+
+@pytest.mark.parametrize(
+    ("work", "within", "beyond"),
+    [
+        ("np.convolve(range(n), range(n))", "n**2", "n"),
+        ("np.correlate(range(n), [1, 2, 3])", "n", "1"),
+        ("np.dot([[1] * n] * n, [[1] * n] * n)", "n**3", "n**2"),
+        ("np.matmul([[1] * n] * n, [1] * n)", "n**2", "n"),
+        ("np.linalg.inv(np.eye(n))", "n**3", "n**2"),
+    ],
+)
+def test_products_cost_more_than_their_items(work, within, beyond):
+    for rate in (within, beyond):
+        counts, plan = counted(f"import numpy as np\ndef f(n): {work}", "f(n)", "", rate)
+        assert (counts.is_within(plan) and not counts.unseen) == (rate == within)

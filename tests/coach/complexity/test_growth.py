@@ -232,9 +232,10 @@ def ordered(items):
     assert counts.is_within(plan) and counts.unseen == doubt
 
 
-@pytest.mark.parametrize("line", ["del items[0]", "items[0:2] = [9]"])
-def test_a_change_to_a_list_is_not_quoted_as_a_read(line):
-    counts, plan = counted(f"def f(items):\n    {line}\n", "f(items)", "items = [0] * n", "1")
+@pytest.mark.parametrize("line", ["del items[0]", "items[0:2] = [9]", "new = {**table, 0: 1}"])
+def test_a_line_is_quoted_whole_if_a_part_of_it_would_mislead(line):
+    setup = "items, table = [0] * n, dict.fromkeys(range(n))"
+    counts, plan = counted(f"def f(items, table):\n    {line}\n", "f(items, table)", setup, "1")
     assert counts.describe(plan).endswith(f"`{line}`.")
 
 
