@@ -153,7 +153,10 @@ def effects_in(statements: Iterable[ast.stmt]) -> Effects:
     functions = nodes_of(ast.FunctionDef, module)
     names = {function.name for function in functions}
     imported_printers = {*LIBRARY_PRINTERS, *_other_names_for_printing(module)} - names
-    imported = imported_printers | ({*LOGGERS} - names)
+    checkers = {
+        name for name in _callees(module) if name.startswith("assert")
+    }  # as in `np.testing`
+    imported = imported_printers | ({*LOGGERS, *checkers} - names)
     silenced = {each.name for each in functions if _does_nothing(each)}
 
     def spread(start: Set[str], joins: Callable[[ast.AST, Set[str]], object]) -> set[str]:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 from m269_coach.complexity.meter import Meter, Spent
 from m269_coach.complexity.runs import Run, Series
 from m269_coach.complexity.sizes import SHORT
-from m269_coach.complexity.trends import may_hide_a_logarithm, stay_level
+from m269_coach.complexity.trends import may_yet_rise, stay_level
 from m269_util import Caller, Case, Expected, Mismatch, Names, Observation, plain
 
 # Each rate, and the largest n that it is tried on.
@@ -246,7 +246,7 @@ class StepCounts:
     def _too_close(self, runs: list[Run], plan: GrowthPlan, meter: Meter) -> str:
         """Return the student's busiest code, if the steps are too close to the bound to judge."""
         ratios, has_log = self._ratios(plan)[: len(self.values)], plan.has_log
-        if not may_hide_a_logarithm(ratios, plan.sizes, is_random=self.is_random, has_log=has_log):
+        if not may_yet_rise(ratios, plan.sizes, is_random=self.is_random, has_log=has_log):
             return ""
         run = runs[-1]
         own = [at for at, _ in run.steps.most_common() if meter.sites[at].file]

@@ -15,9 +15,17 @@ from m269_coach.complexity.costs import Price
 from m269_coach.complexity.covering import Covering
 from m269_coach.complexity.libraries import Library
 from m269_coach.complexity.operators import OPERATORS
+from m269_coach.complexity.relay import Relay
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import Rules, Seen
-from m269_coach.complexity.sizes import CONTAINERS, VALUES, array_size, deep_size, size
+from m269_coach.complexity.sizes import (
+    CONTAINERS,
+    VALUES,
+    array_size,
+    deep_size,
+    size,
+    unless_short,
+)
 from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
@@ -239,6 +247,10 @@ class Meter:
                 self.longest[site] = max(self.longest[site], count)
             yield item
 
+    def count_yields(self, site: int, items: Any) -> Any:
+        """Return what to `yield from` in place of some items, so that each is a step."""
+        return Relay(items, partial(self.count_step, site)) if self.is_pricing else items
+
     def count_copy(self, site: int, items: Any) -> Any:
         """Count a step for each item of a container that is about to be copied, and return it."""
         self.charge(site, size(items))
@@ -405,7 +417,8 @@ class Meter:
     def apply_append(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the sum in `x = x + y`, where CPython extends a string without copying it."""
         if type(left) is str:
-            return left + self.count_copy(site, right)
+            self.charge(site, unless_short(size(right)))
+            return left + right
         return self.apply_operator(site, name, left, right)
 
     def count_update(self, site: int, name: str, is_variable: bool, old: Any, new: Any) -> Any:

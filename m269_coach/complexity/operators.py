@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from m269_coach.complexity import arrays
-from m269_coach.complexity.sizes import SEQUENCES, SETS, TEXTS, deep_size, size
+from m269_coach.complexity.sizes import SEQUENCES, SETS, TEXTS, deep_size, size, unless_short
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
@@ -63,7 +63,7 @@ def operator_cost(name: str, first: object, second: object, result: object) -> i
     if isinstance(first, TEXTS) and name == "Mod":
         return deep_size([first, second])
     if isinstance(result, SEQUENCES):
-        return 0 if result is first or result is second else size(result)
+        return 0 if result is first or result is second else _copying_cost(result)
     if not isinstance(result, set | frozenset | dict):
         return 0
     if name == "BitAnd":
@@ -96,7 +96,12 @@ def update_cost(name: str, old: Any, new: Any, *, is_variable: bool) -> int:
         return size(old) if isinstance(old, frozenset) else min(size(old), size(new))
     if isinstance(old, tuple | bytes | frozenset) or (isinstance(old, str) and not is_variable):
         return size(old) + size(new)
-    return size(new)
+    return _copying_cost(new)
+
+
+def _copying_cost(items: object) -> int:
+    """Return the steps of copying some items, which are none for a short text such as a word."""
+    return unless_short(size(items)) if isinstance(items, str) else size(items)
 
 
 def reading_cost(owner: Any, index: Any, result: Any) -> int:

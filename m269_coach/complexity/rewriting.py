@@ -258,6 +258,8 @@ class Rewriter(ast.NodeTransformer):
                 node.value = self._report("indexing", node, owner, ast.Constant(moves), text=text)
                 if not moves:
                     node.value = _unless_among("indexed_freely", [owner], owner, node.value)
+            case ast.YieldFrom(value):
+                node.value = self._report("count_yields", node, value)
             case ast.Starred(value, ast.Load()):
                 node.value = self._report("count_items", node, value, text=text)
             case ast.Dict(keys, values):

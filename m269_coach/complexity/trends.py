@@ -26,10 +26,10 @@ def stay_level(ratios: list[float], *, is_cut: bool, is_random: bool, has_log: b
     return not (has_extra_power or has_extra_log)
 
 
-def may_hide_a_logarithm(
+def may_yet_rise(
     ratios: list[float], sizes: Sequence[int], *, is_random: bool, has_log: bool
 ) -> bool:
-    """Tell whether ratios that seem to `stay_level` may yet have a factor of log n too many.
+    """Tell whether ratios that seem to `stay_level` may have a factor of log n too many, or more.
 
     That is too fine to be sure of if the steps vary at random, if it shows at only a few sizes, or
     if the bound has log n already. Sorting is priced at its worst, which ordered items never take.
@@ -41,7 +41,8 @@ def may_hide_a_logarithm(
     # Within such a bound, these rise by as much at each size. Beyond it, their rises grow.
     without_log = [ratio * math.log2(n) for ratio, n in zip(ratios, sizes)]
     rises = [late - early for early, late in pairwise(without_log)]
-    return _rise_like_a_logarithm(rises)
+    do_double = all(0 < 1.6 * early < late for early, late in pairwise(rises[-3:]))
+    return _rise_like_a_logarithm(rises) or do_double
 
 
 def _end_in_steady_rises(ratios: list[float]) -> bool:

@@ -9,7 +9,7 @@ from m269_coach.complexity.meter import Meter
 from tests.samples import as_cell, counted
 
 BAG = """\
-import copy, logging, sys
+import copy, logging, sys, unittest
 from pprint import pprint, pprint as pretty
 def hushed(*values): pass
 quietly = print if sys.flags.debug else lambda *values: None
@@ -178,6 +178,7 @@ def counts_of(body, setup="bag = Bag(n)", call="bag.count()"):
         "quietly(self.items[:])\nloudly(self.items[:])\nbriefly(self.items[:])",
         "print(self.copied().items, self.counted())",
         "print(self.grouped())",
+        "unittest.TestCase().assertEqual(self.items, sorted(self.items))",
         "result = sorted(self.items)\nprint(result)",
         "size = self.slow()\nprint(size)",
         "self.show_collected()",

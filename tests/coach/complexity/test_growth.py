@@ -66,6 +66,7 @@ def test_the_verdicts_are_the_same_under_load():
         ("return str(items).rfind(str(n // 2))", "n", "log n"),
         ("s = ''\n    for x in items: s += f'{x} -> '", "n", "log n"),
         ("s = ''\n    for x in items: s = str(x) + s", "n**2", "n log n"),
+        ("return len(['*' * len(str(x)) for x in items])", "n", "log n"),
         ("return sorted(items)[0]", "n log n", "n"),
         ("return sum(x in items for x in items)", "n**2", "n log n"),
         ("return len(sum(([x] for x in items), []))", "n**2", ""),
@@ -264,3 +265,32 @@ def pairs(items):
 """
     counts, plan = counted(code, "pairs(items)", "items = list(range(n))", "n**2")
     assert (counts.is_within(plan) and not counts.unseen) == is_sure
+
+
+def test_an_item_costs_a_step_at_each_yield_from_that_it_goes_through():
+    code = "def up(k):\n    if k:\n        yield from up(k - 1)\n        yield k\n"
+    for rate in ("n", "n**2"):
+        counts, plan = counted(code, "len(list(up(2 * n)))", "", rate)
+        assert counts.is_within(plan) == (rate == "n**2") and counts.values[:7] == [
+            2 * n for n in plan.sizes[:7]
+        ]
+
+
+def test_yield_from_still_takes_what_is_sent_and_gives_what_is_returned():
+    code = """\
+def inner():
+    sent = yield 1
+    yield sent
+    return 7
+def outer():
+    yield (yield from inner())
+"""
+    counts, _ = counted(code, "g = outer()\n[next(g), g.send(n), next(g)]", "", "1")
+    assert counts.values[0] == [1, 3, 7]
+
+
+def test_a_power_too_many_does_not_hide_behind_the_logarithm_of_its_bound():
+    counts, _ = counted(
+        "def f(n):\n    for _ in range(3000 + n // 40): pass\n", "f(n)", "", "log n"
+    )
+    assert counts.unseen == "for _ in range(3000 + n // 40): pass"
