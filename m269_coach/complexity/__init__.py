@@ -6,7 +6,8 @@ A tracer sees neither a slice nor what a built-in is given, so the code is rewri
 - A *site* is a place in the code at which steps may be taken. `rewriting` finds the sites, and
   makes each of them report to a *meter*. `covering` swaps that code into the functions.
 - The `meter` adds up the steps at each site. A built-in's come from its *price*, in `costs`. Other
-  steps come from `operators`, `comparisons`, `subscripts` and `arrays`. All depend on `sizes`.
+  steps come from `operators`, `comparisons`, `subscripts`, `arrays` and `relay`. Most depend on
+  `sizes`.
 - A call is *unseen* if it has no price and may work in C. `libraries` tells which those are.
 - An *aside* is a print, an assert, or code that is there only for those, such as a call of a
   *reporter*: a function with no other effect. `debugging` finds the asides that do no real work,

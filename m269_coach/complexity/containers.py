@@ -7,7 +7,14 @@ other, such as `self.items`.
 import ast
 from typing import NamedTuple
 
-from m269_coach.complexity.syntax import bare_callee, callee, nodes_of, outside_prints, stored_in
+from m269_coach.complexity.syntax import (
+    bare_callee,
+    callee,
+    nodes_of,
+    outside_prints,
+    parameters_in,
+    stored_in,
+)
 
 CHANGING_METHODS = (
     "add append appendleft clear discard extend extendleft get_nowait insert move_to_end pop"
@@ -65,7 +72,7 @@ def containers_changed(tree: ast.AST) -> set[str]:
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
     ]
     updated = {name_updated_by(node) for node in nodes_of(ast.AugAssign, tree)}
-    return {name_of(owner) for owner in owners if owner} | (updated & _parameters_in(tree))
+    return {name_of(owner) for owner in owners if owner} | (updated & parameters_in(tree))
 
 
 def container_changed_by(node: ast.AST) -> ast.expr | None:
@@ -129,7 +136,7 @@ def own_containers(tree: ast.AST) -> set[str]:
                 values[target] = value
     updates = {node.target for node in nodes_of(ast.AugAssign, tree)}
     stores = [name for name in stored_in(tree) if name not in updates]
-    names = {name.id for name in stores} - (_parameters_in(tree) - _replaced_at_once(tree))
+    names = {name.id for name in stores} - (parameters_in(tree) - _replaced_at_once(tree))
     own = names - {name.id for name in stores if not is_new(values.get(name))}
     unknown = [name for name in stores if not _holds_new(values.get(name))]
     nested = own - {
@@ -207,8 +214,3 @@ def name_of(container: ast.expr) -> str:
         case ast.Subscript(ast.Name(name)):
             return name + INSIDE
     return ""
-
-
-def _parameters_in(tree: ast.AST) -> set[str]:
-    """Return the parameters of the functions in some code."""
-    return {node.arg for node in nodes_of(ast.arg, tree)}

@@ -22,10 +22,12 @@ from m269_coach.complexity.containers import (
 from m269_coach.complexity.shown import Shown, shown_in
 from m269_coach.complexity.syntax import (
     bare_callee,
+    body_of,
     callee,
     is_print_or_assert,
     nodes_of,
     outside_prints,
+    parameters_in,
     prints_on_screen,
     stored_in,
 )
@@ -214,7 +216,7 @@ def _other_names_for_printing(module: ast.Module) -> set[str]:
     for assignment in nodes_of(ast.Assign, module):
         if _is_print_function(assignment.value):
             names |= {name.id for name in stored_in(assignment)}
-    return names - {parameter.arg for parameter in nodes_of(ast.arg, module)}
+    return names - parameters_in(module)
 
 
 def _is_print_function(value: ast.expr) -> bool:
@@ -280,8 +282,7 @@ def _calls_for_effect(tree: ast.AST) -> set[str]:
 
 def _does_nothing(function: ast.FunctionDef) -> bool:
     """Tell whether a function's body is `pass`, as when its print has been commented out."""
-    body = function.body[1:] if ast.get_docstring(function) else function.body
-    return all(isinstance(statement, ast.Pass) for statement in body)
+    return all(isinstance(statement, ast.Pass) for statement in body_of(function))
 
 
 def _raises(function: ast.FunctionDef) -> bool:

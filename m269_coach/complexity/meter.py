@@ -18,14 +18,7 @@ from m269_coach.complexity.operators import OPERATORS
 from m269_coach.complexity.relay import Relay
 from m269_coach.complexity.rewriting import Site
 from m269_coach.complexity.rules import Rules, Seen
-from m269_coach.complexity.sizes import (
-    CONTAINERS,
-    VALUES,
-    array_size,
-    deep_size,
-    size,
-    unless_short,
-)
+from m269_coach.complexity.sizes import CONTAINERS, VALUES, array_size, deep_size, size
 from m269_coach.complexity.subscripts import stand_in_for
 from m269_coach.complexity.watcher import Watcher
 
@@ -417,7 +410,7 @@ class Meter:
     def apply_append(self, site: int, name: str, left: Any, right: Any) -> Any:
         """Return the sum in `x = x + y`, where CPython extends a string without copying it."""
         if type(left) is str:
-            self.charge(site, unless_short(size(right)))
+            self.charge(site, operators.copying_cost(right))
             return left + right
         return self.apply_operator(site, name, left, right)
 

@@ -63,7 +63,7 @@ def operator_cost(name: str, first: object, second: object, result: object) -> i
     if isinstance(first, TEXTS) and name == "Mod":
         return deep_size([first, second])
     if isinstance(result, SEQUENCES):
-        return 0 if result is first or result is second else _copying_cost(result)
+        return 0 if result is first or result is second else copying_cost(result)
     if not isinstance(result, set | frozenset | dict):
         return 0
     if name == "BitAnd":
@@ -96,10 +96,10 @@ def update_cost(name: str, old: Any, new: Any, *, is_variable: bool) -> int:
         return size(old) if isinstance(old, frozenset) else min(size(old), size(new))
     if isinstance(old, tuple | bytes | frozenset) or (isinstance(old, str) and not is_variable):
         return size(old) + size(new)
-    return _copying_cost(new)
+    return copying_cost(new)
 
 
-def _copying_cost(items: object) -> int:
+def copying_cost(items: object) -> int:
     """Return the steps of copying some items, which are none for a short text such as a word."""
     return unless_short(size(items)) if isinstance(items, str) else size(items)
 

@@ -78,12 +78,12 @@ def rewritten(
 
     Functions that share a key, such as two lambdas on one line, are left out.
     """
-    by_key = defaultdict[Key, list[CodeType]](list)
+    by_key, rewriter = defaultdict[Key, list[CodeType]](list), Rewriter(file, sites, effects)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for statement in statements_in(file):
             with suppress(SyntaxError, ValueError, RecursionError):  # the others may have run
-                tree = ast.Module([Rewriter(file, sites, effects).visit(statement)], [])
+                tree = ast.Module([rewriter.visit(statement)], [])
                 module = _compile(tree, meter, file=file, flags=flags & LAZY_ANNOTATIONS)
                 _, *functions = codes_in(module)
                 for code in functions:
@@ -129,6 +129,7 @@ class Rewriter(ast.NodeTransformer):
     def __init__(self, file: str, sites: list[Site], effects: Effects) -> None:
         """Prepare to rewrite code from this file, and to add each site that is found to `sites`."""
         self.file, self.sites, self.effects = file, sites, effects
+        self.commented_out = words_commented_out(linecache.getlines(file))
         self.ancestors: list[ast.AST] = []  # of the node that is being visited, outermost first
         self.debugging: dict[ast.AST, Aside] = {}  # what may be skipped
 
@@ -137,14 +138,15 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.pattern | ast.arg):  # these can't hold a call
             return node
         if self.file and not self.ancestors:  # a case's own prints and asserts aren't debugging
-            commented_out = words_commented_out(linecache.getlines(self.file))
-            self.debugging = debugging_in(node, self.effects, commented_out)
+            self.debugging = debugging_in(node, self.effects, self.commented_out)
         # Take the texts while the children are still as the student wrote them.
         text = ast.unparse(node)[:LONGEST_TEXT] if isinstance(node, QUOTED) else ""
         target = ast.unparse(node.target) if isinstance(node, ast.AugAssign) else ""
         self.ancestors.append(node)
-        self.generic_visit(node)
-        self.ancestors.pop()
+        try:
+            self.generic_visit(node)
+        finally:  # the next statement is rewritten even if this one is nested too deeply
+            self.ancestors.pop()
         if self._makes_printed_text(node):
             return self._skippable(node, node)
         if isinstance(node, ast.expr):

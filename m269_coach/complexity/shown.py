@@ -7,7 +7,14 @@ import ast
 from collections.abc import Set
 from typing import NamedTuple
 
-from m269_coach.complexity.syntax import callee, is_print_or_assert, nodes_of, stored_in
+from m269_coach.complexity.syntax import (
+    body_of,
+    callee,
+    is_print_or_assert,
+    nodes_of,
+    parameters_in,
+    stored_in,
+)
 
 
 class Shown(NamedTuple):
@@ -46,10 +53,11 @@ def shown_in(module: ast.Module, reporters: Set[str], resultless: Set[str]) -> S
         *nodes_of(ast.Attribute, module),
     ]
     reads = {node for node in named if isinstance(node.ctx, ast.Load)} - setting
-    stores = set(map(_name_of, setting)) - {"", *(each.arg for each in nodes_of(ast.arg, module))}
+    stores = set(map(_name_of, setting)) - {"", *parameters_in(module)}
     idle = stores - set(map(_name_of, (reads & inside) - showing))
     printed = idle & set(map(_name_of, reads & showing))
-    printed -= {name for function in functions for name in _locals_of(function)}  # they are asides
+    # A local variable that is only printed is in no doubt, and `debugging` skips it outright.
+    printed -= {name for function in functions for name in _locals_of(function)}
     calls = inside - {statement.value for statement in nodes_of(ast.Expr, module)}
     results = set(map(callee, calls & showing)) - set(map(callee, calls - showing))
     shown = Shown(printed, idle - set(map(_name_of, reads)), results)
@@ -65,8 +73,7 @@ def _locals_of(function: ast.FunctionDef) -> set[str]:
 
 def _only_records(function: ast.FunctionDef, shown: Shown, procedures: Set[str]) -> bool:
     """Tell whether all that a function does, but for printing, is to keep records."""
-    body = function.body[1:] if ast.get_docstring(function) else function.body
-    others = [statement for statement in body if not _shows(statement, procedures)]
+    others = [statement for statement in body_of(function) if not _shows(statement, procedures)]
     return bool(others) and all(map(shown.is_record, others))
 
 

@@ -60,7 +60,10 @@ def _measure_of(kind: type) -> Callable[[Any], int] | None:
 
 
 def size(value: object) -> int:
-    """Return the number of items in a built-in container or an array, and 0 for anything else."""
+    """Return the number of items in a built-in container or an array, and 0 for anything else.
+
+    A number in a text is one item, so a text's size may be less than its length.
+    """
     kind: type = type(value)
     measure = _measure_of(kind)
     return int(measure(value)) if measure else 0

@@ -64,3 +64,13 @@ def stored_in(tree: ast.AST) -> list[ast.Name]:
     private = {name for loop in loops for name in nodes_of(ast.Name, loop.target)}
     names = nodes_of(ast.Name, tree)
     return [name for name in names if isinstance(name.ctx, ast.Store) and name not in private]
+
+
+def parameters_in(tree: ast.AST) -> set[str]:
+    """Return the parameters of the functions in some code."""
+    return {node.arg for node in nodes_of(ast.arg, tree)}
+
+
+def body_of(function: ast.FunctionDef) -> list[ast.stmt]:
+    """Return a function's statements, but for its docstring."""
+    return function.body[1:] if ast.get_docstring(function) else function.body

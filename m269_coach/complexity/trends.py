@@ -41,8 +41,8 @@ def may_yet_rise(
     # Within such a bound, these rise by as much at each size. Beyond it, their rises grow.
     without_log = [ratio * math.log2(n) for ratio, n in zip(ratios, sizes)]
     rises = [late - early for early, late in pairwise(without_log)]
-    do_double = all(0 < 1.6 * early < late for early, late in pairwise(rises[-3:]))
-    return _rise_like_a_logarithm(rises) or do_double
+    are_doubling = all(0 < 1.6 * early < late for early, late in pairwise(rises[-3:]))
+    return _rise_like_a_logarithm(rises) or are_doubling
 
 
 def _end_in_steady_rises(ratios: list[float]) -> bool:
