@@ -242,7 +242,7 @@ class Equals(Expected):
 
     def describe(self) -> str:
         """Return the text of the right result."""
-        return _as_shown(plain(self.value, keep_objects=True), text_of(self.value))
+        return as_shown(plain(self.value, keep_objects=True), text_of(self.value))
 
     def mismatch(self, seen: "Observation", case: "Case") -> "Mismatch":
         """Show both results, and name the way in which they differ."""
@@ -568,7 +568,7 @@ class Observation:
         """The result as a student knows it, or an empty string if there is none."""
         if not self.has_returned:
             return ""
-        return _as_shown(self.value, self.shown or text_of(self.value))
+        return as_shown(self.value, self.shown or text_of(self.value))
 
     def fault(self, keys: Sequence[str]) -> str:
         """Say how the code failed to read all of `keys` and then return, if it did.
@@ -859,7 +859,7 @@ def without_addresses(text: str) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
-def _as_shown(data: Any, text: str) -> str:
+def as_shown(data: Any, text: str) -> str:
     """Return the text that a failure message shows for a value, given as plain `data`.
 
     That is its own `text`, unless that hides something, as NumPy and pandas hide digits.
@@ -1386,7 +1386,7 @@ def _observed_error(error: BaseException, module: str | None) -> Observation:
     if isinstance(error, NotImplementedError):
         seen.ending = Ending.UNWRITTEN
         code = [*traceback.walk_tb(error.__traceback__)][-1][0].f_code
-        seen.stub = code.co_name if _is_only_a_raise(code) else ""
+        seen.stub = code.co_name if is_only_a_raise(code) else ""
     elif isinstance(error, KeyboardInterrupt):
         seen.ending = Ending.INTERRUPTED
     elif isinstance(error, MemoryError):
@@ -1394,7 +1394,7 @@ def _observed_error(error: BaseException, module: str | None) -> Observation:
     return seen
 
 
-def _is_only_a_raise(code: CodeType) -> bool:
+def is_only_a_raise(code: CodeType) -> bool:
     """Tell whether a function has nothing in it but a docstring and a `raise`, as a stub has."""
     with suppress(OSError, SyntaxError):  # its text isn't known
         function = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
@@ -1415,7 +1415,7 @@ def _own_lines(error: BaseException, module: str | None) -> list[CodeLine]:
     """Return the lines of `module` that led to an error, each once, with the innermost last."""
     own = [
         (frame.f_code, number or frame.f_code.co_firstlineno)  # a loop's jump has no line
-        for frame, number in traceback.walk_tb(error.__traceback__)
+        for frame, number in frames_of(error)
         if frame.f_globals.get("__name__") == module
         and frame.f_code.co_filename not in ("<lead-up>", "<case>")
     ]
@@ -1424,6 +1424,18 @@ def _own_lines(error: BaseException, module: str | None) -> list[CodeLine]:
         CodeLine(code.co_name, number, linecache.getline(code.co_filename, number).strip()[:200])
         for code, number in [*outer[: MOST_LINES - 1], *own[-1:]]
     ]
+
+
+def frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
+    """Return each frame and line that led to an error, from the outermost inwards.
+
+    A StopIteration that leaves a generator becomes a RuntimeError, whose own lines end at the
+    generator's caller. So those of the StopIteration are added.
+    """
+    cause = error.__cause__
+    is_replaced = type(error) is RuntimeError and isinstance(cause, StopIteration)
+    errors = [error, cause] if cause and is_replaced else [error]
+    return [place for each in errors for place in traceback.walk_tb(each.__traceback__)]
 
 
 def quote_line(function: str, number: int, line: str) -> str:
@@ -1653,7 +1665,7 @@ class Report:
         """Whether the function is still a stub."""
         if not any(row.failure for row in self.rows):
             return False
-        return all(row.seen.stub for row in self.rows) or _does_nothing(self.function)
+        return all(row.seen.stub for row in self.rows) or does_nothing(self.function)
 
     @property
     def table_rows(self) -> list[Row]:
@@ -1886,13 +1898,13 @@ def _input_text(value: Any) -> str:
     """Return an input's repr, or if that can't be pasted, its text in `<...>`."""
     text = repr(value)
     if hasattr(type(value), "__array__") and not isinstance(value, numbers.Number | str):
-        return f"<{_as_shown(plain(value, keep_objects=True), text)}>"
+        return f"<{as_shown(plain(value, keep_objects=True), text)}>"
     if text.startswith("<") and " at 0x" in text:
         return f"<{text_of(value).strip('<>')}>"
     return text
 
 
-def _does_nothing(function: Any) -> bool:
+def does_nothing(function: Any) -> bool:
     """Tell whether a function's code is only `pass`, or that of all of a class's methods is.
 
     The report then tells the student that it is not attempted yet.
@@ -1919,7 +1931,7 @@ def _show(report: Report) -> str:
     first = _first_failure(report, rows)
     lines = [f"Testing {report.name}...", *opening]
     for row in sorted(rows, key=lambda row: (row is not first, not row.failure)):
-        lines += _row_as_text(row)
+        lines += row_as_text(row)
     text = "\n".join([*lines, *closing])
     if not ipython_shell():
         print(text)
@@ -1985,7 +1997,7 @@ def simplest(sizes: Sequence[int]) -> int:
     return next(at for at, size in enumerate(sizes) if size <= near_enough)
 
 
-def _row_as_text(row: Row) -> list[str]:
+def row_as_text(row: Row) -> list[str]:
     """Return a row's lines of plain text. One that simply passed has none."""
     if not (row.failure or row.notes):
         return []
@@ -1998,9 +2010,9 @@ def _row_as_text(row: Row) -> list[str]:
 def _rows_as_html(rows: list[Row], first: Row | None) -> str:
     """Return the notebook's table. If a row has failed, all but the `first` are folded."""
     if not first:
-        return f"<table>{''.join(map(_row_as_html, rows))}</table>"
+        return f"<table>{''.join(map(row_as_html, rows))}</table>"
     others = sorted((row for row in rows if row is not first), key=lambda row: not row.failure)
-    page = f"<table>{_row_as_html(first)}</table>"
+    page = f"<table>{row_as_html(first)}</table>"
     if others:
         failed = sum(bool(row.failure) for row in others)
         title = f"The other rows: {failed} failed, {len(others) - failed} passed"
@@ -2008,7 +2020,7 @@ def _rows_as_html(rows: list[Row], first: Row | None) -> str:
     return page
 
 
-def _row_as_html(row: Row) -> str:
+def row_as_html(row: Row) -> str:
     """Return a row of the notebook's table, with its help folded."""
     # Inline, translucent colours suit both themes and survive reopening.
     tint, verdict = ("220,50,50", "✗ FAILED") if row.failure else ("40,160,70", "✓ passed")

@@ -11,6 +11,8 @@ A handout carries this package beside the notebook, so it needs only the standar
 | `fixes` | the search for a small change that makes the code right |
 | `complexity` | counting steps, and rules about the method |
 | `notebook` | what `test` adds to its report |
+| `assertions`, `recorded` | what an instructor's own assertion compared, and cases that come from those |
+| `watching` | what a notebook with such tests shows |
 """
 
 from collections.abc import Callable
@@ -32,3 +34,11 @@ def start() -> Callable[[Any], None]:
 
     history.watch_the_cells()
     return review
+
+
+def watch(notebook: str) -> None:
+    """Start the coach in a plain assignment's notebook, which has that name in the handout."""
+    import m269_util  # noqa: F401  (it says so if this Python is too old)
+    from m269_coach.watching import watcher
+
+    watcher.watch(notebook)

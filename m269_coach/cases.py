@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from m269_coach import storing
 from m269_coach.complexity.growth import Grows, GrowthPlan
+from m269_coach.recorded import Leniency
 from m269_util import (
     Case,
     Equals,
@@ -137,9 +138,8 @@ def _screen(game: Game, keys: int) -> str:
 
 def load_trusted(text: str, *classes: type) -> Any:
     """Load cases that an author made, with their judges, and any objects of these classes too."""
-    return storing.loads(
-        text, [Case, StoredFunction, GrowthPlan, *storing.kinds_of_expected(), *classes]
-    )
+    usual = [Case, StoredFunction, GrowthPlan, Leniency, *storing.kinds_of_expected()]
+    return storing.loads(text, [*usual, *classes])
 
 
 def load_untrusted(text: str) -> Any:

@@ -35,12 +35,17 @@ COLLECTIONS = (dict, list, tuple, set, frozenset, deque)
 PURE_MODULES = {
     *("math", "random", "itertools", "functools", "collections", "heapq", "bisect", "copy", "re"),
     *("string", "statistics", "fractions", "decimal", "operator", "typing", "dataclasses", "enum"),
-    *("time", "builtins", "abc"),
+    *("time", "builtins", "abc", "numpy", "pandas"),
 }
 IMPURE_NAMES = {  # ways out of Python, or round the list of pure modules
     *("open", "exec", "eval", "compile", "getattr", "setattr", "globals", "vars", "breakpoint"),
     *("get_ipython", "__import__", "__builtins__", "__globals__", "__subclasses__", "builtins"),
 }
+# What those two libraries have that writes a file, draws, or changes a setting.
+_WRITING = """save savez savez_compressed savetxt tofile dump memmap DataSource ExcelWriter HDFStore
+to_csv to_excel to_pickle to_json to_parquet to_feather to_hdf to_sql to_html to_latex to_markdown
+to_xml to_stata to_orc to_clipboard plot hist boxplot seterr set_printoptions set_option options"""
+WRITING_NAMES = {*_WRITING.split()}
 
 
 class Reach:
@@ -78,7 +83,9 @@ class Reach:
 
         Only then is it safe to run automatic edits of the student's code, in search of a fix.
         """
-        return self.modules <= PURE_MODULES and not (self.words & IMPURE_NAMES or self.shared)
+        may_write = self.modules & {"numpy", "pandas"} and self.words & WRITING_NAMES
+        is_closed = self.modules <= PURE_MODULES and not (self.words & IMPURE_NAMES or may_write)
+        return is_closed and not self.shared
 
     def copy_into(self, space: Names) -> Callable[..., Any]:
         """Return a copy of the function, so that trying it leaves the notebook's variables alone.

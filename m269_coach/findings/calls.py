@@ -29,6 +29,15 @@ def is_judged_whole(case: Case) -> bool:
     return isinstance(expected, Raises)
 
 
+def in_one_line(code: str) -> str:
+    r"""Return a case's simple statements on one line, without its imports.
+
+    >>> in_one_line("import math\nitems = [math.pi]\nf(items)")
+    'items = [math.pi]; f(items)'
+    """
+    return "; ".join(x for x in code.split("\n") if not x.startswith(("import ", "from ")))
+
+
 def as_far_as(dialogue: Outcome, keys: int) -> Outcome:
     """Return a failure as the student will see it, if they are told to type only so many keys.
 

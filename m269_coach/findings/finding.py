@@ -26,6 +26,7 @@ class Kind(Enum):
     KNOWN_MISTAKE = "known mistake"
     ALWAYS_NONE = "always None"
     WRONG_TYPE = "wrong type"
+    OTHER_VALUE = "other value"
     ERROR = "error"
     PITFALL = "pitfall"
     TOO_SLOW = "too slow"

@@ -80,6 +80,8 @@ def _unwritten_methods(evidence: Evidence) -> Iterator[Finding]:
     methods = {method.name: method for method in stubs.functions_in(owner.tree)}
     code = "\n".join(each.case.code for each in evidence.failed)
     called = {*re.findall(r"\.(\w+)", code), *(["__len__"] if "len(" in code else [])}
+    unwritten = (each.seen for each in evidence.failed if each.seen.ending is Ending.UNWRITTEN)
+    called.update(line.function for seen in unwritten for line in seen.lines[-1:])
     for name, method in methods.items():
         raises = any(isinstance(statement, ast.Raise) for statement in method.body)
         if stubs.is_stub(method) and (name in called or (raises and name == "__init__")):
@@ -109,6 +111,12 @@ def _error(evidence: Evidence, shown: Outcome) -> Iterator[Finding]:
             advice = f"The object's own `{name}` is written with `self.` in front."
         text = f"Line {line.number} needs `{name}`, which isn't defined when it is used. {advice}"
         yield owner.finding(Kind.MISSING_NAME, text, "a name isn't defined", line.number)
+    elif seen.error.endswith("generator raised StopIteration"):
+        text = (
+            f"Line {line.number} raises StopIteration inside a generator, and Python turns that "
+            "into a RuntimeError. A generator ends by reaching its last line, or a `return`."
+        )
+        yield owner.finding(Kind.ERROR, text, "a generator raises StopIteration", line.number)
     elif isinstance(vars(builtins).get(kind), type) and not line.code.startswith("raise"):
         place = f"line {line.number}"
         if line.function != evidence.name and f"def {line.function}(" in owner.text:

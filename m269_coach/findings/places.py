@@ -26,10 +26,7 @@ def where_to_change(
     >>> where_to_change([7], ["add"], "n -= 1", "n += 1", is_whole=True)
     'A small change at line 7 in `add` is enough to pass every hidden case.'
     """
-    place = f"{'line' if len(lines) == 1 else 'lines'} {_listed([*map(str, lines)])}"
-    if within:
-        place += f" in {_listed([f'`{name}`' for name in within])}"
-    kind = _kind_of_change(before, after)
+    place, kind = _place(lines, within), _kind_of_change(before, after)
     if is_whole:
         cases = "these cases" if in_notebook else "every hidden case"
         doubt = f" {DOUBT}" if len(lines) > 1 else ""
@@ -41,7 +38,33 @@ def where_to_change(
     )
 
 
-def _listed(words: Sequence[str]) -> str:
+def where_to_change_for_tests(
+    lines: Sequence[int], within: Sequence[str], before: str, after: str, *, passes: str, given: str
+) -> str:
+    """Return the sentences for a change that the instructor's own test cells have confirmed.
+
+    If it isn't a whole fix, `passes` says what it does put right.
+
+    >>> where_to_change_for_tests([2], [], "n - 1", "n + 1", passes="", given="")
+    'A small change at line 2 is enough to pass these tests.'
+    """
+    place, kind = _place(lines, within), _kind_of_change(before, after)
+    if not passes:
+        doubt = f" {DOUBT}" if len(lines) > 1 else ""
+        return f"A small change at {place} is enough to pass these tests{given}.{kind}{doubt}"
+    return (
+        f"Start at {place}: a small change there makes {passes} pass{given}, and breaks no test "
+        f"cell that passed.{kind} A test still fails after it, so more is left to do. {DOUBT}"
+    )
+
+
+def _place(lines: Sequence[int], within: Sequence[str]) -> str:
+    """Return words such as "lines 2 and 3 in `add`"."""
+    place = f"{'line' if len(lines) == 1 else 'lines'} {listed([*map(str, lines)])}"
+    return f"{place} in {listed([f'`{name}`' for name in within])}" if within else place
+
+
+def listed(words: Sequence[str]) -> str:
     """Return some words with commas between them, and "and" before the last."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -19,6 +19,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from m269_coach.fixes.edits.definition import Definition
+from m269_coach.recorded import Asserted
 from m269_util import (
     Caller,
     Case,
@@ -36,6 +37,8 @@ FILE = "<fix>"
 LARGEST = 50_000  # items or bits in a variable; a few more steps of doubling would never end
 CASE_WORK = 100  # what starting a case costs, in steps
 STUCK_WORK = 4_000_000  # and a loop in C that had to be stopped, or filling the memory
+LIBRARY_WORK = 4  # and each call inside one of these
+SLOW_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "sympy", "networkx")
 MOST_VISITS = 6  # to a line, at which its values are recorded
 PASSED = 1.0
 OVERRUN = "overrun"
@@ -169,6 +172,8 @@ class Bench:
             if case.passes(seen):
                 return Result(PASSED, "", steps)
             return Result(0.2 if seen.error_kinds or not error else 0, error or "no error", steps)
+        if isinstance(case.expected, Asserted) and error.startswith("AssertionError"):
+            return Result(0.2, error, steps)  # it is nearer than any other error
         if not (seen.has_returned or case.expected.judges_errors):
             return Result(0, error, steps)
         judged = self.caller.call(partial(self._judge, case, seen))
@@ -179,14 +184,26 @@ class Bench:
 
     def observe(self, code: str, keys: Sequence[str], limit: int) -> tuple[Observation, int]:
         """Return what the loaded version does on some code, as plain data, and its steps."""
-        seen, error, steps = self._count_steps(self._work(code), keys, limit)
-        return replace(seen, value=plain(seen.value), error=error or seen.error), steps
+        seen, steps = self.attempt(self._work(code), limit, keys)
+        return replace(seen, value=plain(seen.value)), steps
+
+    def attempt(
+        self, work: Callable[[], Any], limit: int, keys: Sequence[str] = ()
+    ) -> tuple[Observation, int]:
+        """Return what some work does within `limit` steps, with its value as it is, and its steps."""
+        seen, error, steps = self._count_steps(work, keys, limit)
+        return replace(seen, error=error or seen.error), steps
+
+    def case_names(self) -> Names:
+        """Return new names among which to run a case on the version that is loaded."""
+        for name in (self.function, *self.uses):
+            if name in self.names or name == self.function:
+                self.setup[name] = self.names.get(name)
+        return dict(self.setup)
 
     def _work(self, code: str) -> Callable[[], Any]:
         """Return a function that runs a case's code on the version that is loaded."""
-        for name in (self.function, *self.uses):
-            self.setup[name] = self.names.get(name)
-        return partial(value_of, code, dict(self.setup))
+        return partial(value_of, code, self.case_names())
 
     def _judge(self, case: Case, seen: Observation) -> tuple[float, str]:
         """Return `_closeness`, which is worked out only once for a short result of a case."""
@@ -208,6 +225,7 @@ class Bench:
     ) -> tuple[Observation, str, int]:
         """Run `work` within `limit`. Return what it did, any error's summary, and its steps."""
         steps, error, kinds, names = 0, "", list[str](), self.names
+        library_calls, self.work = 0, self.work + 1  # a watchdog sees that something has begun
 
         def count_step(frame: FrameType, event: str, _value: object) -> Any:
             """Trace the student's code, and stop it at the limit."""
@@ -221,10 +239,18 @@ class Bench:
                 raise Overrun
             return count_step
 
+        def trace_call(frame: FrameType, *_: object) -> Any:
+            """Count the steps of a call of the student's code, or charge for a slow library's."""
+            nonlocal library_calls
+            if frame.f_globals is names:
+                return count_step
+            library_calls += str(frame.f_globals.get("__name__")).startswith(SLOW_LIBRARIES)
+            return None
+
         def traced() -> Any:
             """Do the work. An error is caught here, as the caller's wording of it is slow."""
             nonlocal error, kinds, steps
-            sys.settrace(lambda frame, *_: count_step if frame.f_globals is names else None)
+            sys.settrace(trace_call)
             try:
                 return work()
             except Overrun:
@@ -239,7 +265,7 @@ class Bench:
         seen = self.caller.call(traced, keys)
         if error:
             seen.ending, seen.error_kinds = Ending.RAISED, kinds
-        self.work += steps
+        self.work += steps + LIBRARY_WORK * library_calls
         return seen, error, steps
 
     def inspect(self, at: int, text: str, cases: Sequence[tuple[Case, int]]) -> Definition:
@@ -349,7 +375,7 @@ def _size(value: Any) -> int:
 
 
 def _restorer(names: Names) -> Callable[[], None]:
-    """Return a function that puts `names` back as they are now, with their lists unchanged."""
+    """Return a function that puts `names` back as they are now, with their data unchanged."""
     kept = dict(names)
     copiers = {}
     for name, value in kept.items():
@@ -359,6 +385,8 @@ def _restorer(names: Names) -> Callable[[], None]:
                 copiers[name] = copy.copy  # its items can't change
             except TypeError:
                 copiers[name] = copy.deepcopy
+        elif hasattr(type(value), "__array__"):
+            copiers[name] = copy.copy
 
     def restore() -> None:
         """Put the names back."""

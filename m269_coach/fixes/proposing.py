@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 
 from m269_coach.cases import errors_wanted
-from m269_coach.fixes.edits import borrowing, expressions, members, raising, statements
+from m269_coach.fixes.edits import borrowing, expressions, libraries, members, raising, statements
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
 from m269_coach.fixes.size import change_between, tokens
 from m269_coach.fixes.trying import FAILING, Screener, Version
@@ -84,7 +84,8 @@ class Proposals:
         barred = self.screener.barred - {*tokens(self.code.text)}
         for tier, text in edits:
             self.bench.work += EDIT_WORK
-            if not any(name in text and name in tokens(text) for name in barred):
+            is_barred = any(name in text and name in tokens(text) for name in barred)
+            if self.screener.task.admits(text) and not is_barred:
                 self.tiers[tier].append(text)
 
     @cached_property
@@ -115,6 +116,7 @@ class Proposals:
             yield from raising.edits(part, errors)
             if model:
                 yield from borrowing.defaults(part, model)
+            yield from libraries.edits(part, model)
 
     def _borrowed_edits(self) -> Iterator[Edit]:
         """Yield the edits that take a piece of the model answer."""

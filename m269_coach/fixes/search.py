@@ -47,22 +47,29 @@ def search(task: Task, beat: Callable[[], object] = lambda: None) -> list[Found]
         return n + 1
     """
     caller = Caller({}, is_watching=bool(task.fill))  # only in a notebook can a person interrupt
-    screener, progress, since = Screener(task, caller), 0, (process_time(), monotonic())
+    screener = Screener(task, caller)
+    is_stuck = watchdog(lambda: screener.work, beat)
+    with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
+        warnings.simplefilter("ignore")
+        sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
+        return Search(screener, timer(task.seconds)).run()
+
+
+def watchdog(work: Callable[[], int], beat: Callable[[], object]) -> Callable[[], bool]:
+    """Return a function that tells whether the `work` done has stood still for too long."""
+    progress, since = 0, (process_time(), monotonic())
 
     def is_stuck() -> bool:
         """Tell whether one case has gone on for long without taking any counted step."""
         nonlocal progress, since
-        if progress != screener.work:
-            progress, since = screener.work, (process_time(), monotonic())
+        if progress != work():
+            progress, since = work(), (process_time(), monotonic())
         beat()
         computed, passed = process_time() - since[0], monotonic() - since[1]
         is_waiting = computed < passed / 50  # for something that may never come
         return (passed if is_waiting else computed) > STUCK_SECONDS
 
-    with warnings.catch_warnings(), caller.limited(is_stuck, scripted=True):
-        warnings.simplefilter("ignore")
-        sys.settrace(None)  # in a browser, `limited` traces every line; counted steps will do
-        return Search(screener, timer(task.seconds)).run()
+    return is_stuck
 
 
 class Search:

@@ -27,6 +27,7 @@ class Task(NamedTuple):
         fill: Gives the code any other names that it needs.
         uses: The other definitions that the cases name.
         forbid: The names that no edit may bring in.
+        admits: Tells whether an edited text may be tried at all.
     """
 
     function: str
@@ -41,6 +42,7 @@ class Task(NamedTuple):
     fill: Callable[[Names], None] | None = None
     uses: Sequence[str] = ()
     forbid: Sequence[str] = ()
+    admits: Callable[[str], bool] = bool
 
 
 class Found(NamedTuple):

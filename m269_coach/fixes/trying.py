@@ -16,7 +16,8 @@ from m269_coach.fixes.edits.smells import abandons_work, smells
 from m269_coach.fixes.likeness import POWERFUL
 from m269_coach.fixes.size import SLIGHT_TOKENS, hunks, measure, tokens, with_hunks
 from m269_coach.fixes.task import Task
-from m269_util import Caller
+from m269_coach.recorded import Asserted
+from m269_util import Caller, Case
 
 FAILING, PASSING = 6, 5  # how many cases of each kind the screen starts with
 FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
@@ -66,6 +67,12 @@ def closeness(results: Collection[Result]) -> float:
     return sum(result.closeness for result in results) / len(results)
 
 
+def _first_limit(case: Case) -> int:
+    """Return the steps that a case may take, until some version is seen to need more."""
+    known = case.expected.steps if isinstance(case.expected, Asserted) else 0
+    return FEWEST_STEPS + 4 * len(case.code) + 40 * len(case.keys) + min(5 * known, MOST_STEPS)
+
+
 class Effect(Enum):
     """What an edit does to the results on the screen."""
 
@@ -89,7 +96,7 @@ class Screener:
         self.listed = range(len(mixed))
         self.new = range(len(mixed), len(mixed) + len(task.new_cases))
         self.cases += task.new_cases
-        self.limits = [FEWEST_STEPS + 4 * len(c.code) + 40 * len(c.keys) for c in self.cases]
+        self.limits = [*map(_first_limit, self.cases)]
         self.screen: list[int] = []
         self.benches: dict[Sequence[Snippet], Bench] = {}
         self._too_heavy: dict[int, bool] = {}

@@ -73,7 +73,8 @@ def _wrong_helper(
             continue
         outcomes = PracticeRun(other, function).run_all(seconds)
         if failed := [each for each in outcomes if not (each.has_passed or is_growth(each.case))]:
-            how = "is not attempted yet" if failed[0].seen.stub else "fails its own practice cases"
+            cases = "practice cases" if other.rows else "tests"
+            how = "is not attempted yet" if failed[0].seen.stub else f"fails its own {cases}"
             text = (
                 f"Fix `{other.function}` first: `{report.name}` calls it, and it {how}. "
                 f"There may be nothing wrong with `{report.name}`."

@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import NamedTuple
 
 from m269_coach.cases import at_small_sizes, is_growth, is_only_data
-from m269_coach.copying import Reach
+from m269_coach.copying import WRITING_NAMES, Reach
 from m269_coach.findings.calls import is_judged_whole
 from m269_coach.findings.evidence import Evidence, Outcome, OwnCode
 from m269_coach.findings.finding import Finding, Kind
@@ -121,6 +121,7 @@ def _task(report: Report, run: PracticeRun, definitions: Sequence[OwnCode]) -> T
     by_requirement = groupby(practice.cases, key=lambda pair: pair[0])
     groups = [at_small_sizes(case for _, case in pairs) for _, pairs in by_requirement]
     rows = [case for case in report.cases if _stands_alone(case, practice.function)]
+    writing = WRITING_NAMES if run.reach.modules & {"numpy", "pandas"} else ()
     return Task(
         function=practice.function,
         setup=practice.setup,
@@ -130,7 +131,7 @@ def _task(report: Report, run: PracticeRun, definitions: Sequence[OwnCode]) -> T
         seconds=SECONDS,
         fill=fill,
         uses=practice.uses,
-        forbid=practice.rules.forbid if practice.rules else (),
+        forbid=[*(practice.rules.forbid if practice.rules else ()), *writing],
     )
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
+from m269_coach.assertions import comparison_in
 from m269_grader.analysis import notebook
-from m269_grader.analysis.names import closure, names_in, parse
+from m269_grader.analysis.names import as_numbered, closure, names_in, parse
 from m269_grader.analysis.notebook import Cell
 from m269_grader.analysis.statements import Statement, statements
 
@@ -52,22 +53,20 @@ class Authorship:
         return not notebook.is_locked(cell) and statement.text.strip() not in self.given
 
     def students_side(self, earlier: Sequence[Cell], test: Cell, line: int) -> int | None:
-        """Return which side of the `assert a == b` at that line is the student's: 0 or 1.
+        """Return which side of the assertion at that line is the student's: 0 or 1.
 
         Feedback can then say which value their code gave, and which was expected.
 
         Return None if both sides depend on their code alike, or if that can't be told.
         """
         ties = self._ties_after(earlier)
-        _, tree = parse(test["source"].strip())  # as IPython numbers its lines
+        _, tree = parse(as_numbered(test["source"]))
         if tree is None:
             return None
         sides = set()  # several asserts can share the line, and they must agree
-        for step in _steps(tree.body):
-            match step:
-                case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
-                    if step.lineno <= line <= (step.end_lineno or 0):
-                        sides.add(ties.students_side(left, right))
+        for step in _steps(tree.body, into=line):
+            if (found := comparison_in(step)) and _holds(step, line):
+                sides.add(ties.students_side(*found.sides))
             ties.follow(step)
         return sides.pop() if len(sides) == 1 else None
 
@@ -148,8 +147,11 @@ class _Ties:
     def follow(self, step: ast.AST) -> None:
         """Track which variables depend on the student's code, past one step of the instructor's.
 
-        A step is a simple statement or a definition.
+        A step is a simple statement, a definition or a parameter.
         """
+        if isinstance(step, ast.arg):
+            self.bind([step.arg], Tie.NONE if step.arg == "self" else Tie.MADE_BY_IT)  # it may be
+            return
         if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             self.bind([step.name], Tie.NONE)
             self.functions[step.name] = _names_read(step)
@@ -193,10 +195,21 @@ class _Ties:
                 self.bind(_names_assigned(step), tie)
 
 
-def _steps(block: Sequence[ast.stmt]) -> Iterator[ast.AST]:
-    """Yield a block's simple statements and its `for` and `with` headers in order, at any depth."""
+def _holds(node: ast.AST, line: int) -> bool:
+    """Tell whether a node is a statement with that line in it."""
+    return isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)
+
+
+def _steps(block: Sequence[ast.stmt], into: int = 0) -> Iterator[ast.AST]:
+    """Yield a block's simple statements and its `for` and `with` headers in order, at any depth.
+
+    A definition is one step, unless it holds the line `into`.
+    """
     for node in block:
-        if isinstance(node, ast.For):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and _holds(node, into):
+            yield from node.args.args if isinstance(node, ast.FunctionDef) else []
+            yield from _steps(node.body, into)
+        elif isinstance(node, ast.For):
             yield ast.Assign([node.target], node.iter)
             yield from _steps([*node.body, *node.orelse])
         elif isinstance(node, ast.With):

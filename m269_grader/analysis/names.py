@@ -61,6 +61,20 @@ def _magics_as_calls(source: str) -> str:
     return "\n" * blank_lines + python
 
 
+def as_numbered(source: str) -> str:
+    r"""Return a cell's text in a form whose lines IPython numbers as they stand.
+
+    It drops blank lines at the top, so those become comments. A magic must stay first, though.
+
+    >>> as_numbered("\nx = 1"), as_numbered("\n%%time\nx = 1")
+    ('#\nx = 1', '%%time\nx = 1')
+    """
+    blank = source[: len(source) - len(source.lstrip())].count("\n")
+    rest = source.split("\n", blank)[-1]
+    is_plain_python = re.match(r"[\w#@\"']", rest) and re.search(r"[\n=(]", rest.strip())
+    return "#\n" * blank + rest if is_plain_python else rest
+
+
 def defined_by_text(source: str) -> frozenset[str]:
     """Return the names after `def` and `class`, except methods, even in code that doesn't parse."""
     if "class" in source:

@@ -19,6 +19,14 @@ KEY = "m269"  # in a notebook's metadata
 FORMAT = 1
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 REGIONS = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*\n?", re.MULTILINE)
+LOADING = """\
+# Run this cell first. It loads the coach, which helps you when a test fails.
+if "NBGRADER_EXECUTION" not in __import__("os").environ:
+    try:
+        __import__("m269_coach").watch({})
+    except ImportError as problem:
+        print("There is no coach. Keep the handout's files beside this notebook.", problem)"""
+LOADER = re.compile(".+".join(map(re.escape, LOADING.split("{}"))))
 
 
 def read(path: Path) -> Notebook:
@@ -124,6 +132,16 @@ def is_unmarked_check(cell: Cell) -> bool:
 def is_locked(cell: Cell) -> bool:
     """Tell whether the instructor's version of this cell is the one that counts."""
     return bool(grade_id(cell)) and not labels(cell).get("solution")
+
+
+def loads_the_coach(cell: Cell) -> bool:
+    """Tell whether a cell is the one that `m269 handout` adds, as it was added."""
+    return is_code(cell) and bool(LOADER.fullmatch(cell["source"].strip()))
+
+
+def coach_cell(stem: str) -> Cell:
+    """Return the cell that starts the coach in the notebook of that name."""
+    return new_cell("code", LOADING.format(repr(stem)))
 
 
 def runs(cell: Cell) -> bool:

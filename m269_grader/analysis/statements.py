@@ -127,13 +127,13 @@ def statements(python: str) -> list[Statement]:
 
 def _unparsed_statement(code: str) -> Statement:
     """Return a cell that doesn't parse as one statement, with its names guessed from the text."""
-    tables = re.findall(r"(?m)^(\w+) *= *\[", code)
+    variables = re.findall(r"(?m)^(\w+) *=(?!=)", code)
     return Statement(
         code,
         start=0,
         numbers=[],
         node=None,
-        binds={*defined_by_text(code), *tables},
+        binds={*defined_by_text(code), *variables},
         reads=set(re.findall(r"\w+", code)),
         changes=set(),
     )
@@ -169,6 +169,19 @@ def needed(found: Sequence[Some], names: set[str], known: Collection[str] = ()) 
             needs.setdefault(name, set()).update(statement.reads)
     reached = closure({"*", *names}, needs)
     return [statement for statement in found if names_set_by[statement] & reached]
+
+
+def without(python: str, numbers: Collection[int]) -> str:
+    r"""Return a cell's code with blank lines in place of the statements with these numbers.
+
+    >>> without("a = 1\nprint(a)\nb = 2", {1})
+    'a = 1\n\nb = 2'
+    """
+    lines = python.split("\n")
+    for statement in statements(python):
+        if any(number in numbers for number in statement.numbers):
+            lines[statement.start : statement.end] = [""] * (statement.end - statement.start)
+    return "\n".join(lines)
 
 
 def pieces(text: str) -> list[str]:

@@ -3,10 +3,8 @@
 import ast
 import json
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-import m269_coach
 import solutions
 from m269_coach import storing
 from m269_coach.cases import at_small_sizes, is_growth, load_trusted
@@ -20,6 +18,7 @@ from m269_grader.authoring.exercises import Material
 from m269_grader.authoring.known import WRONG, Learned
 from m269_grader.checks import hidden_files
 from m269_grader.checks.check import Check, Requirement
+from m269_grader.course.coach import PACKAGE, coach_code
 from m269_grader.course.errors import BadCheck, Unreadable
 from m269_grader.sandbox.observations import unpack
 from m269_grader.sandbox.protocol import Paste, Task
@@ -28,8 +27,6 @@ from m269_grader.sandbox.student.practice_choice import Pool, choose
 from m269_grader.scoring.program import Program
 from m269_util import Case, call_size, text_of
 
-PACKAGE = Path(m269_coach.__file__).parent
-SEARCH = ("fixes", "fixing.py")  # the parts of the coach that only `--coach full` ships
 FEWEST = 6  # cases, in a requirement that shares a check with one that a constant passes
 
 
@@ -207,8 +204,6 @@ def coach_files(material: Material) -> dict[str, bytes]:
     """Return the coach's files for a handout, by their paths in it."""
     if material.coach == "off":
         return {}
-    paths = [path.relative_to(PACKAGE.parent) for path in sorted(PACKAGE.rglob("*.py"))]
-    paths = [path for path in paths if material.coach == "full" or not {*path.parts} & {*SEARCH}]
     checks: list[Practice | OwnTable] = [*material.practice.values()]
     for table in material.exercise.tables:
         stubs = filter(notebook.is_answer, material.notebook["cells"])
@@ -218,7 +213,7 @@ def coach_files(material: Material) -> dict[str, bytes]:
         if call := test_call(cell["source"]):
             checks.append(Practice(call.function, _row_names(cell)))
     cases = {f"{PACKAGE.name}/{FOLDER.name}/{material.name}.json": storing.dumps(checks).encode()}
-    return {path.as_posix(): (PACKAGE.parent / path).read_bytes() for path in paths} | cases
+    return coach_code(material.coach) | cases
 
 
 def _row_names(cell: Cell) -> dict[str, str]:

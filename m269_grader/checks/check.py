@@ -87,6 +87,7 @@ class Check:
         rules: What an answer may not use, and whether it must be recursive.
         table: For a student's own table, what that is tried on.
         hidden_files: The files that only the grader has.
+        subjects: For a test cell, the answers that it is there to test.
     """
 
     name: str
@@ -97,17 +98,21 @@ class Check:
     rules: Rules | None = None
     table: TableTargets | None = None
     hidden_files: list[str] = field(default_factory=list)
+    subjects: tuple[str, ...] = ()
 
     @classmethod
-    def of_test_cell(cls, name: str, marks: float, code: str, uses: list[str]) -> "Check":
+    def of_test_cell(
+        cls, name: str, marks: float, code: str, uses: list[str], subjects: tuple[str, ...] = ()
+    ) -> "Check":
         """Return the check for a cell of nbgrader's tests. Its one case is that the cell runs."""
-        return cls(name, [Requirement(PASSES, marks, Cases([Case(code, Runs())]))], uses=uses)
+        requirement = Requirement(PASSES, marks, Cases([Case(code, Runs())]))
+        return cls(name, [requirement], uses=uses, subjects=subjects)
 
     @property
     def is_test_cell(self) -> bool:
         """Whether this is an ordinary cell of nbgrader tests, which nbgrader's rule scores."""
         cases = self.requirements[0].cases
-        return bool(cases) and isinstance(cases[0].expected, Runs)
+        return bool(cases) and type(cases[0].expected) is Runs
 
     @property
     def depends_on(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from m269_coach.findings.finding import Finding
+from m269_grader.checks.check import PASSES
 from m269_util import call_size, simplest
 
 CHECK_MIME = "application/vnd.m269.check.v2+json"
@@ -47,6 +48,9 @@ class Failure:
         steps: The call, step by step: each a line's number, its code, and what it changed.
         is_one_of_several: Whether other results are as right as `expected`.
         plot: For slow code, each n with its steps and those allowed.
+        is_new: Whether `code` is a new input, so that `expected` is only the model answer's.
+        opening: What to say before the code.
+        printed: What a visible test printed.
     """
 
     code: str = ""
@@ -60,6 +64,9 @@ class Failure:
     steps: list[tuple[int, str, list[str]]] = field(default_factory=list)
     is_one_of_several: bool = False
     plot: list[list[int]] = field(default_factory=list)
+    is_new: bool = False
+    opening: str = ""
+    printed: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,7 @@ class Fix:
     within: list[str] = field(default_factory=list)  # the methods or the helper with those lines
     is_whole: bool = True  # whether it passes every case
     call: str = ""  # the shown call, if it puts that right
+    passes_its_cell: bool = False  # whether a first step is enough for one test cell
     is_call_exact: bool = False  # whether that then gives the very result shown as expected
 
     def as_first_step(self) -> "Fix":
@@ -135,6 +143,11 @@ class CheckResult:
         findings: What experiments have shown about its failure, in order.
         fix: A small change that makes it right, or is a first step.
         is_explained: False if it has its marks, and the experiments are still to be made.
+        subjects: For a test cell, the answers that it is there to test.
+        waits_for: For a test cell, the other answers to put right first.
+        would_pass: Whether it has been seen to pass with right ones in place of those.
+        fixed_given: The answers in whose place right ones were used, to confirm the `fix`.
+        differs: For work with full marks, a new input on which it isn't as the model answer is.
     """
 
     name: str
@@ -150,6 +163,16 @@ class CheckResult:
     findings: list[Finding] = field(default_factory=list)
     fix: Fix | None = None
     is_explained: bool = True
+    subjects: list[str] = field(default_factory=list)
+    waits_for: list[str] = field(default_factory=list)
+    would_pass: bool = False
+    fixed_given: list[str] = field(default_factory=list)
+    differs: Failure | None = None
+
+    @property
+    def is_test_cell(self) -> bool:
+        """Whether the check is an ordinary cell of nbgrader's tests."""
+        return any(each.name == PASSES for each in self.requirements)
 
     @property
     def right(self) -> bool:
@@ -173,7 +196,7 @@ class CheckResult:
         lines.append(self.breach.replace("`", ""))
         if self.not_run:
             lines.append(f"{self.name} {self.not_run.value}.")
-        else:
+        elif not self.is_test_cell:
             marked = (result for result in self.requirements if result.marks)
             lines += [f"{'✓' if r.earned else '✗'} {r.name} ({r.marks:.3g})" for r in marked]
         if self.fix:

@@ -32,10 +32,21 @@ SlipCredit = Option(
     metavar="SHARE",
     help="Give back this share, from 0 to 1, of what one small slip costs. It is remembered.",
 )
+FollowThrough = Option(
+    help="In a plain course, give a test the marks that it would get with right answers above it. "
+    "It is remembered, and is off at first."
+)
 Coach = Literal["full", "hints", "off"]
 CoachHelp = Option(
     help="The help in the handouts. hints leaves out the search, and off everything. "
     "It is remembered, and is full at first."
+)
+IntoRelease = Option("--release", help="Put the same files in release/, for nbgrader's exchange.")
+RuleOut = Option(
+    metavar="CALL", help="Never use this new input, as it is listed. It is remembered."
+)
+NewInputs = Option(
+    help="Turn new inputs off, or on again with none ruled out. It is remembered, and is on at first."
 )
 Split = Option(
     metavar="N|FILE",
@@ -74,6 +85,35 @@ def build(
             say(f"  It reveals answers to {other}: hand it out after that deadline.")
 
 
+@app.command()
+def handout(
+    course: CoursePath,
+    assignment: Name,
+    coach: Annotated[Coach | None, CoachHelp] = None,
+    release: Annotated[bool, IntoRelease] = False,
+) -> None:
+    """Zip an nbgrader assignment's release with the coach, which helps when a test fails."""
+    with Runner(course=Course(course)) as runner:
+        from m269_grader.cli import preparing
+
+        preparing.handout(_open(course, assignment), runner, coach, into_release=release)
+
+
+@app.command()
+def check(
+    course: CoursePath,
+    assignment: Name,
+    rule_out: Annotated[list[str] | None, RuleOut] = None,
+    new_inputs: Annotated[bool | None, NewInputs] = None,
+) -> None:
+    """Audit an assignment's tests before you hand it out."""
+    with Runner(course=Course(course)) as runner:
+        from m269_grader.cli import preparing
+
+        is_sound = preparing.check(_open(course, assignment), runner, rule_out or [], new_inputs)
+    raise Exit(0 if is_sound else 1)
+
+
 def _open(course: Path, name: str) -> Assignment:
     """Open one of a course's assignments. This loads nbgrader, so it is left until it is needed."""
     from m269_grader.opening import open_assignment
@@ -96,6 +136,7 @@ def grade(
     engine: Annotated[Engine, Option(help="What runs the students' code.")] = DEFAULT_ENGINE,
     force: Annotated[bool, Option("--force", help="Run unchanged work again too.")] = False,
     slip_credit: Annotated[float | None, SlipCredit] = None,
+    follow_through: Annotated[bool | None, FollowThrough] = None,
 ) -> None:
     """Collect, repair, run and record submissions, then write feedback and the report."""
     if not 0 <= (slip_credit or 0) <= 1:
@@ -103,7 +144,15 @@ def grade(
     with Runner(engine, jobs, Course(course)) as runner:
         from m269_grader.cli.grading import run
 
-        marked = run(Course(course), assignment, submissions, runner, slip_credit, force=force)
+        marked = run(
+            Course(course),
+            assignment,
+            submissions,
+            runner,
+            slip_credit,
+            force=force,
+            follow_through=follow_through,
+        )
     raise Exit(1 if any(each.problem for each in marked) else 0)
 
 

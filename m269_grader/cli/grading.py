@@ -32,12 +32,14 @@ def run(
     slip_credit: float | None = None,
     *,
     force: bool = False,
+    follow_through: bool | None = None,
 ) -> list[Result]:
     """Collect the submissions in `source`, grade what has changed, and write the pages."""
     assignment = open_assignment(course, name)
     runner.work_for(course, source)
     with course.locked():
-        for line in assignment.prepare_to_grade(slip_credit):
+        assignment.check_options(slip_credit, follow_through)
+        for line in assignment.prepare():
             say(line)
         if source:
             _collect(assignment, source)
@@ -46,6 +48,12 @@ def run(
             raise Problem(f"{course.root} has no submissions for {name}. {advice}")
         if slip_credit is not None:
             assignment.remember(slip_credit=slip_credit)
+        if follow_through is not None and assignment.whole_cells:
+            assignment.remember(follow_through=follow_through)
+        if assignment.follows_through:
+            say(
+                "A test that fails only through an earlier answer gets its marks (--follow-through)."
+            )
         if share := assignment.slip_credit:
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(confinement.protections())

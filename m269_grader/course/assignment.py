@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from m269_coach.findings.calls import in_one_line
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Notebook, Work, grade_id
 from m269_grader.checks.check import Check
@@ -32,6 +33,17 @@ class WholeCells(NamedTuple):
 
     seconds: float  # how long a cell may take
     ignored_errors: str = ""  # a pattern for what a test may write to stderr, and keep its marks
+
+
+class InputChoice(NamedTuple):
+    """Whether new inputs are used at all, and any that are ruled out, each as `in_one_line` has it."""
+
+    are_on: bool = True
+    ruled_out: tuple[str, ...] = ()
+
+    def allows(self, code: str) -> bool:
+        """Tell whether a new input may be used."""
+        return self.are_on and in_one_line(code) not in self.ruled_out
 
 
 class Handling(NamedTuple):
@@ -108,7 +120,12 @@ class Assignment(ABC):
         """What students see of the cells that run hidden tests, by notebook and grade id."""
         return {}
 
-    def prepare_to_grade(self, slip_credit: float | None) -> Iterator[str]:
+    def check_options(self, slip_credit: float | None, follow_through: bool | None) -> None:
+        """Raise Problem if it can't be graded with these options."""
+        if follow_through is False:
+            raise Problem(f"{self.name} was built by m269, so it always has follow-through.")
+
+    def prepare(self) -> Iterator[str]:
         """Make what grading needs, and yield anything that the instructor should know."""
         yield from ()
 
@@ -233,6 +250,19 @@ class Assignment(ABC):
         """The share of its lost marks that a function gets back if one small edit fixes it."""
         return float(self.settings.get("slip_credit", 0))
 
+    @property
+    def follows_through(self) -> bool:
+        """Whether a test cell gets the marks that it would with right answers to those above."""
+        return bool(self.settings.get("follow_through"))
+
+    @property
+    def new_inputs(self) -> InputChoice:
+        """Which new inputs the instructor lets us use."""
+        settings = self.settings
+        return InputChoice(
+            bool(settings.get("new_inputs", True)), (*settings.get("ruled_out", ()),)
+        )
+
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:
         """A function from a version of m269 to a digest of what decides this assignment's marks.
@@ -247,4 +277,8 @@ class Assignment(ABC):
             parts.append(repr(self.course.allowances).encode())
         if self.slip_credit:
             parts.append(str(self.slip_credit).encode())
+        if self.follows_through:
+            parts.append(b"follow-through")
+        if self.new_inputs != InputChoice() and self.whole_cells:
+            parts.append(repr(self.new_inputs).encode())
         return cache(lambda release: files.digest(release.encode(), *parts))

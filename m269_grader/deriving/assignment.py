@@ -1,10 +1,12 @@
 """An assignment that nbgrader alone made: any notebooks, marked by their own test cells."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from nbgrader import api
 from nbgrader.preprocessors import Execute, IgnorePattern
 
-from m269_grader.analysis import notebook
+from m269_grader.analysis import notebook, subjects
 from m269_grader.analysis.names import names_in
 from m269_grader.analysis.notebook import Cell, Work, grade_id
 from m269_grader.checks.check import Check
@@ -29,11 +31,15 @@ class PlainAssignment(Assignment):
 
     handling = Handling(keeps_other_files=True, trusts_names=True, rearranges_cells=False)
 
-    def prepare_to_grade(self, slip_credit: float | None) -> Iterator[str]:
+    def check_options(self, slip_credit: float | None, follow_through: bool | None) -> None:
+        """Refuse credit for slips, since the marks are nbgrader's."""
+        if slip_credit:
+            cause = f"--slip-credit needs hidden cases, and {self.name} has nbgrader's own tests."
+            raise Problem(cause)
+
+    def prepare(self) -> Iterator[str]:
         """Have nbgrader generate the assignment if need be, and yield what may surprise."""
         name = self.name
-        if slip_credit:
-            raise Problem(f"--slip-credit needs hidden cases, and {name} has nbgrader's own tests.")
         if not self.is_released:
             self.generate()
             yield f"{name} had no release, so nbgrader has generated it."
@@ -55,15 +61,40 @@ class PlainAssignment(Assignment):
 
     def _checks_in(self, stem: str) -> dict[str, Check]:
         """Return one notebook's checks. Each depends on the names that it takes from above."""
-        above, checks = set[str](), {}
+        above, checks, about = set[str](), {}, self._subjects[stem]
         for cell in filter(notebook.is_code, self.model.get(stem, self.templates[stem])["cells"]):
             names = names_in(cell["source"])
             if notebook.is_check(cell):
                 column, marks = self.column(stem, grade_id(cell)), notebook.points(cell) or 0
                 uses = sorted(names.uses & above)
-                checks[grade_id(cell)] = Check.of_test_cell(column, marks, cell["source"], uses)
+                checks[grade_id(cell)] = Check.of_test_cell(
+                    column, marks, cell["source"], uses, about.get(grade_id(cell), ())
+                )
             above |= names.needs.keys()
         return checks
+
+    @cached_property
+    def _subjects(self) -> dict[str, dict[str, tuple[str, ...]]]:
+        """What each test cell is there to test, by notebook and grade id."""
+        models = {stem: self.model.get(stem, self.templates[stem]) for stem in self.stems}
+        return {stem: subjects.of_each_test(model["cells"]) for stem, model in models.items()}
+
+    def title(self, stem: str, name: str) -> str:
+        """Return what pages call a cell: its section's title, and the answers that it tests."""
+        return self._titles.get((stem, name)) or self.column(stem, name)
+
+    @cached_property
+    def _titles(self) -> dict[tuple[str, str], str]:
+        """The heading of each cell with marks, after its notebook's name if another has it too."""
+        found = {
+            (stem, name): title
+            for stem in self.stems
+            for name, title in subjects.titles(
+                self.released_notebook(stem)["cells"], self._subjects[stem]
+            ).items()
+        }
+        counts = Counter(found.values())
+        return {key: f"{key[0]}: {x}" if counts[x] > 1 else x for key, x in found.items()}
 
     @property
     def is_recorded(self) -> bool:
@@ -163,7 +194,7 @@ class PlainAssignment(Assignment):
         sources = {each.name: each for each in stored.source_cells}
         marks = {each.name: each.max_score for each in (*stored.grade_cells, *stored.task_cells)}
         cells = []
-        for cell in release["cells"]:
+        for cell in filterfalse(notebook.loads_the_coach, release["cells"]):
             if (source := sources.pop(name := grade_id(cell), None)) is not None:
                 cell["source"] = source.source if source.locked else cell["source"]
                 notebook.labels(cell)["checksum"] = source.checksum

@@ -2,6 +2,5 @@
 
 `explain` is the summary. For hidden cases it looks for `fixes`, and confirms each call that a page
 shows (`calls`). It then gathers findings: `causes` in the notebook, known `mistakes`, a `shared`
-trait, and those that the coach would find too. For a test cell, `asserts` says what failed in a
-second run that has no hidden tests.
+trait, and those that the coach would find too. `cells` does the same for a plain test cell.
 """

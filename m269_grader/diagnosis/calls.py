@@ -74,8 +74,7 @@ def confirmed(scored: Scored, change: Change = Change()) -> Experiment[Confirmed
     failed requirement with no such call gets a note that says why. The call to show first is the
     simplest of those that the `change` puts right.
     """
-    candidates = _candidates(scored, change)
-    shown = yield from _paste_until_failing(scored, candidates, change)
+    shown = yield from pasted(scored, change)
     marked = [each for at, each in sorted(shown.items()) if scored.result.requirements[at].marks]
     helped = [each for each in marked if each.candidate[:2] in change.put_right]
     first = simplest_failure([each.outcome for each in helped or marked]) if marked else None
@@ -100,6 +99,11 @@ def confirmed(scored: Scored, change: Change = Change()) -> Experiment[Confirmed
             failure = Failure(note=call_notes.why_no_call(scored, at))
         results.append(replace(result, failure=failure))
     return Confirmed(results, first, is_put_right=bool(helped))
+
+
+def pasted(scored: Scored, change: Change) -> Experiment[dict[int, Pasted]]:
+    """Return a call that fails when pasted for each failed requirement that has one, by index."""
+    return (yield from _paste_until_failing(scored, _candidates(scored, change), change))
 
 
 def _candidates(scored: Scored, change: Change) -> Candidates:
@@ -195,7 +199,7 @@ def _paste(
     """
     trial = scored.handed_in
     paster, opening, followed = Paster(trial), _opening(trial), _functions_in(trial)
-    steps: list[Step] = [Without(trial.check.hidden_files)]
+    steps: list[Step] = [*trial.program.files, Without(trial.check.hidden_files)]
     places: list[tuple[Candidate, list[Paste], int]] = []
     for candidate in candidates:
         if not places or trial.may_keep_state:
@@ -216,11 +220,11 @@ def _paste(
             continue
         if candidate.earlier and not _has_returned(pastes[0], results[at - 1]):
             continue
-        if pasted := _as_pasted(scored, candidate, pastes, results[at]):
-            warnings = call_notes.warnings(scored, paster, pasted.failure, pasted.outcome.seen)
-            note = " ".join(filter(None, [pasted.failure.note, *warnings]))
-            failure = replace(pasted.failure, note=note)
-            shown[candidate.requirement] = pasted._replace(failure=failure)
+        if found := _as_pasted(scored, candidate, pastes, results[at]):
+            warnings = call_notes.warnings(scored, paster, found.failure, found.outcome.seen)
+            note = " ".join(filter(None, [found.failure.note, *warnings]))
+            failure = replace(found.failure, note=note)
+            shown[candidate.requirement] = found._replace(failure=failure)
     return shown
 
 
@@ -245,7 +249,7 @@ def _steps_of(scored: Scored, pasted: Pasted, faulty: Sequence[int]) -> Experime
     return [] if isinstance(results, Unreadable) else _read_steps(results[-1].found)
 
 
-def _observed(paste: Paste, gave: StepResult) -> Observation | None:
+def observed(paste: Paste, gave: StepResult) -> Observation | None:
     """Return what a pasted case did, if it was run."""
     if isinstance(gave.observed, NotRun) or not (groups := unpack(gave.observed, paste.calls)):
         return None
@@ -254,7 +258,7 @@ def _observed(paste: Paste, gave: StepResult) -> Observation | None:
 
 def _has_returned(paste: Paste, gave: StepResult) -> bool:
     """Tell whether a pasted case ended well, so that a cell would go on to its next line."""
-    seen = _observed(paste, gave)
+    seen = observed(paste, gave)
     return bool(seen and seen.has_returned)
 
 
@@ -262,7 +266,7 @@ def _as_pasted(
     scored: Scored, candidate: Candidate, pastes: list[Paste], gave: StepResult
 ) -> Pasted | None:
     """Return how a pasted case failed, or None if it didn't fail as it did when it was marked."""
-    if not (seen := _observed(pastes[-1], gave)):
+    if not (seen := observed(pastes[-1], gave)):
         return None
     trial, marked, code = scored.handed_in, candidate.marked, "\n".join(p.text for p in pastes)
     requirement = trial.check.requirements[candidate.requirement]

@@ -25,7 +25,7 @@ STOPS = "a cell stops with an error"
 def of(scored: Scored) -> Iterator[Finding]:
     """Yield each cause of a function's failures that lies in how the notebook runs."""
     trial, name = scored.handed_in, f"`{scored.handed_in.name}`"
-    yield from _syntax_errors(trial)
+    yield from syntax_errors(trial)
     if stopped := failure_above(trial):
         text = f"In your notebook, a cell stops before it defines what {name} needs. {stopped}"
         yield Finding(Kind.CELL_STOPPED, text, STOPS)
@@ -33,7 +33,7 @@ def of(scored: Scored) -> Iterator[Finding]:
         replaced, line = min(statement.binds), _first_line(statement)
         text = f"{name} uses `{replaced}`, which this line of yours replaces: `{line}`."
         yield Finding(Kind.REPLACED_NAME, text, f"`{replaced}` is replaced")
-    yield from _repeated_definition(trial)
+    yield from repeated_definition(trial)
     if not (trial.syntax_errors or stopped):
         yield from _undefined_names(scored)
 
@@ -96,7 +96,7 @@ def _first_line(statement: PlacedStatement) -> str:
     return statement.text.partition("\n")[0][:200]
 
 
-def _syntax_errors(trial: Trial) -> Iterator[Finding]:
+def syntax_errors(trial: Trial) -> Iterator[Finding]:
     """Yield each syntax error in a cell of the function or its helpers, with its line."""
     name, definitions = f"`{trial.name}`", trial.definitions
     for at, error in trial.syntax_errors.items():
@@ -114,7 +114,7 @@ def _syntax_errors(trial: Trial) -> Iterator[Finding]:
         yield Finding(Kind.SYNTAX_ERROR, text, "a syntax error", trial.name, cell, marked)
 
 
-def _repeated_definition(trial: Trial) -> Iterator[Finding]:
+def repeated_definition(trial: Trial) -> Iterator[Finding]:
     """Say so if the function's last definition replaces a different attempt at it."""
     found = trial.definitions
     if any(not stubs.is_stub(s.node) and s.text != found[-1].text for s in found[:-1]):

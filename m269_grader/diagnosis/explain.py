@@ -11,12 +11,11 @@ from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_grader.analysis.statements import statements
 from m269_grader.checks.check import KnownMistake
 from m269_grader.checks.result import CheckResult, NotRun
-from m269_grader.diagnosis import asserts, call_notes, calls, causes, fixes, shared
+from m269_grader.diagnosis import call_notes, calls, causes, fixes, shared
 from m269_grader.diagnosis.mistakes import recognise
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
-from m269_grader.scoring.running import SubmissionRun
 from m269_grader.scoring.trial import Trial
 
 
@@ -35,16 +34,13 @@ def needs_experiments(scored: Scored) -> bool:
     return not result.right or bool(scored.first.failed)
 
 
-def explain_at_once(scored: Scored, run: SubmissionRun, visible: SubmissionRun) -> CheckResult:
-    """Return a check's result with all that can be said without another run.
-
-    `visible` is the submission's `run` without hidden tests.
-    """
+def explain_at_once(scored: Scored) -> CheckResult:
+    """Return a check's result with all that can be said without another run."""
     result, trial = scored.result, scored.handed_in
     if needs_experiments(scored):
         return replace(calls.without_calls(result), is_explained=False)
-    if trial.check.is_test_cell and trial.scheme.model and not result.review:
-        return asserts.explain(scored, run, visible)
+    if trial.check.is_test_cell and not trial.scheme.explains and not result.review:
+        return replace(result, is_explained=False)
     return result
 
 

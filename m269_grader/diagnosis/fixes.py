@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -13,9 +13,9 @@ from m269_coach.findings.places import methods_at
 from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes import search
 from m269_coach.fixes.size import hunks, measure, places, with_hunks
-from m269_coach.fixes.task import MOST_FOUND
+from m269_coach.fixes.task import MOST_FOUND, Found
 from m269_coach.fixes.task import Task as SearchTask
-from m269_grader.analysis.statements import statements
+from m269_grader.analysis.statements import Statement, statements
 from m269_grader.checks.result import Fix
 from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis import new_inputs
@@ -28,7 +28,7 @@ from m269_grader.diagnosis.targets import (
     with_definition,
 )
 from m269_grader.sandbox.protocol import Task
-from m269_grader.sandbox.runner import Experiment
+from m269_grader.sandbox.runner import Experiment, JobResult
 from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement
 from m269_grader.scoring.trial import Trial
@@ -79,7 +79,7 @@ def find(scored: Scored, suspects: Collection[str], *, is_named: bool) -> Experi
     trial = scored.best
     if draft := (yield from _earlier_draft(trial)):
         return draft
-    if any(REACHES_OUT.search(statement.text) for statement in trial.own):
+    if reaches_out(trial.own):
         return Change()
     targets = [each for each in targets_in(trial, suspects) if _has_its_own_lines(trial, each)]
     if any(finding.kind is Kind.WRONG_HELPER for finding in scored.result.findings):
@@ -92,6 +92,11 @@ def find(scored: Scored, suspects: Collection[str], *, is_named: bool) -> Experi
         if change.fix:
             break
     return change
+
+
+def reaches_out(code: Iterable[Statement]) -> bool:
+    """Tell whether some code is unsafe to edit at random."""
+    return any(REACHES_OUT.search(statement.text) for statement in code)
 
 
 def _has_its_own_lines(trial: Trial, target: Target) -> bool:
@@ -113,7 +118,7 @@ def _confirmed(scored: Scored, proposal: Proposal) -> Experiment[Change]:
             change = change._replace(repaired=(repaired, before))
     elif scored.keeps_state:  # its marks may come from a run with no state
         before = yield from trial.run()
-    if not (fix := _as_small_fix(trial, part, versions)):
+    if not (fix := as_small_fix(trial, part, versions)):
         return change
     after = (yield from trial.edited(part, versions[-1]).run()) if texts else before
     put_right = after.passed - before.passed
@@ -171,16 +176,19 @@ def _search(trial: Trial, targets: list[Target], *, is_named: bool) -> Experimen
     modules = trial.program.modules
     key = check, starts, is_named, *modules
     results = yield [*modules, Task(key, partial(search.search, task))]
-    with suppress(ValueError, TypeError, LookupError, RecursionError):  # it ran their code
+    return [Proposal(targets[each.start], each.texts) for each in claims_in(results, len(targets))]
+
+
+def claims_in(results: JobResult, starts: int) -> list[Found]:
+    """Return what a search of so many starts says that it has found. It ran the student's code."""
+    with suppress(ValueError, TypeError, LookupError, RecursionError):
         found = [] if isinstance(results, Unreadable) else json.loads(results[-1].found)
-        proposals = [Proposal(targets[n], [*map(str, texts)]) for n, texts, *_ in found]
-        return [
-            p for p in proposals[: MOST_FOUND + 1] if len("".join(p.texts)) < 10 * MOST_CHARACTERS
-        ]
+        claims = [Found(range(starts)[n], [*map(str, texts)], bool(x)) for n, texts, x in found]
+        return [x for x in claims[: MOST_FOUND + 1] if len("".join(x.texts)) < 10 * MOST_CHARACTERS]
     return []
 
 
-def _as_small_fix(trial: Trial, part: int, versions: Versions) -> Fix | None:
+def as_small_fix(trial: Trial, part: int, versions: Versions) -> Fix | None:
     """Return an edit of a student's code as a fix to show them, or None if it is too large.
 
     `versions` is the code of one part of the notebook: as typed, and then after each edit. A fix

@@ -1,5 +1,6 @@
 """The definitions in which to search for a fix, each with the code that it needs to run."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
@@ -17,7 +18,7 @@ from m269_grader.scoring.trial import Trial
 
 MOST_HELPERS = 3
 MOST_NAMES = 100  # to compare with each other
-MOST_CHARACTERS = 6000  # in a definition
+MOST_CHARACTERS, MOST_IN_A_CLASS = 6000, 18_000  # in a function, and in a class
 
 Versions = list[str]  # of a part of the program: as typed, and then after each edit
 
@@ -56,11 +57,11 @@ def targets_in(trial: Trial, suspects: Collection[str]) -> Iterator[Target]:
         repaired = trial if at is None else trial.edited(at, repairs[-1])
         reach = [statement for statement in _within_reach(repaired) if statement.node]
         own = [s for s in repaired.own if s.defines and at in (None, s.part)]
-        own = [s for s in own if len(s.text) <= MOST_CHARACTERS and not is_stub(s.node)]
+        own = [s for s in own if _is_short_enough(s) and not is_stub(s.node)]
         forms = {} if repairs else {s: Canonical(s.text, kept_names) for s in own}
         given = [Snippet(text, is_given=True) for text in repaired.stand_in_code]
         texts = [forms[s].text if s in forms else s.text for s in reach]
-        snippets = (*given, *(Snippet(text, s.is_given) for text, s in zip(texts, reach)))
+        snippets = (*given, *map(Snippet, texts, _can_run_once(reach)))
         own.sort(key=lambda s: (s.defines not in suspects, s.defines != trial.name))
         for definition in own[: 1 + MOST_HELPERS]:
             versions, form = (
@@ -72,6 +73,22 @@ def targets_in(trial: Trial, suspects: Collection[str]) -> Iterator[Target]:
             yield Target(
                 versions, definition, Start(snippets, place, form.text if form else typed), form
             )
+
+
+def _is_short_enough(definition: PlacedStatement) -> bool:
+    """Tell whether to search a definition. In a class, only the methods that fail are edited."""
+    is_class = isinstance(definition.node, ast.ClassDef)
+    return len(definition.text) <= (MOST_IN_A_CLASS if is_class else MOST_CHARACTERS)
+
+
+def _can_run_once(statements: list[PlacedStatement]) -> Iterator[bool]:
+    """Yield for each statement whether it is given, and needs none of the student's to run."""
+    own = set[str]()
+    for statement in statements:
+        is_late = not isinstance(statement.node, ast.FunctionDef) and statement.reads & own
+        if is_late or not statement.is_given:
+            own |= statement.binds
+        yield statement.is_given and not is_late
 
 
 def _ways_to_run(trial: Trial) -> list[tuple[int | None, list[str]]]:
@@ -107,7 +124,7 @@ def _renamings(trial: Trial) -> Iterator[tuple[int, list[str]]]:
     """Yield each part whose function may be the answer under a wrong name, with that put right."""
     program = trial.program
     found = [s for s in program.before(trial.name) if s.defines and not s.is_given]
-    parts = {s.defines: s.part for s in found if s.defines not in program.places}
+    parts = {s.defines: s.part for s in found if s.defines not in program.tasks}
     in_its_cell = [
         n for n in parts if notebook.grade_id(program.parts[parts[n]].cell) == trial.name
     ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from m269_coach import storing
 from m269_coach.cases import Transcript, game_of, is_growth
@@ -20,6 +20,7 @@ MOST_EXAMPLES = 150  # listed cases, from which the allowed inputs are inferred
 LONGEST_CODE = 600  # characters, of a case that is varied
 MOST_STEPS, ALL_STEPS = 3000, 40_000  # of the model answer, for one new case and for all
 MOST_MUTANTS = 150
+Item = TypeVar("Item")
 
 
 class Source(NamedTuple):
@@ -41,7 +42,7 @@ def new_cases(source: Source, bench: Bench, most: int = MOST_CASES, seed: int = 
     known = {(ast.unparse(ast.parse(case.code)), *case.keys) for case in listed}
     # Where an author lists other right results, the model answer's isn't the only one.
     exact = [each for each in source.cases if not any(getattr(c.expected, "also", 0) for c in each)]
-    examples = _spread([case for case in listed if len(case.code) <= LONGEST_CODE], MOST_EXAMPLES)
+    examples = spread([case for case in listed if len(case.code) <= LONGEST_CODE], MOST_EXAMPLES)
     scripts = {id(case): script_of(case, bench.setup) for case in examples}
     groups = [[(c, scripts[id(c)]) for c in group if id(c) in scripts] for group in exact]
     if not (groups := [group for group in groups if group]):
@@ -65,9 +66,9 @@ def new_cases(source: Source, bench: Bench, most: int = MOST_CASES, seed: int = 
     return found
 
 
-def _spread(cases: list[Case], most: int) -> list[Case]:
-    """Return at most so many of the cases, at even intervals."""
-    return cases[:: len(cases) // (most + 1) + 1]
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Return at most so many of the items, at even intervals."""
+    return [*items[:: len(items) // (most + 1) + 1][:most]]
 
 
 Draft = tuple[Case, Script]  # a listed case whose judge it takes, and the new script

@@ -140,6 +140,10 @@ class Domain:
         slots = [slot for statement in script for slot in statement.slots]
         if not all(self.shapes[slot.role].allows(slot.value) for slot in slots):
             return False
+        return self.keeps_relations(script)
+
+    def keeps_relations(self, script: Script) -> bool:
+        """Tell whether each two of a script's inputs relate as they do in all the listed ones."""
         pairs = _pairs(script)
         return all(
             holds(test, a, b) for roles, a, b in pairs for test in self.relations.get(roles, [])

@@ -1,16 +1,20 @@
 """What some example values have in common, and other values that have it too."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from random import Random
+from string import ascii_letters
 from typing import Any
 
 COLLECTIONS = (str, list, tuple, set, dict)
 LONGEST = 12  # items in a new collection, unless every example is longer
 STRETCH = 2  # so many more items than any example has, if their lengths vary widely
+SHORTENED = 4  # the fewest items in a new list, if every example is longer than LONGEST
+MANY_LETTERS = 10  # more than a code, such as Roman numerals, has
 # A new value must have each of these that every example has.
 PROPERTIES: list[Callable[[Any], Any]] = [
     lambda number: number != 0,
@@ -26,8 +30,17 @@ PROPERTIES: list[Callable[[Any], Any]] = [
     lambda rows: len({*map(len, rows)}) <= 1,
     lambda rows: all(len(row) == len(rows) for row in rows),
     lambda rows: len({repr(row[0]) for row in rows}) == len(rows),
+    lambda rows: len({repr(row[-1]) for row in rows}) == len(rows),
     lambda rows: all(row[0] <= row[1] for row in rows),
     lambda rows: all(row[0] != row[1] for row in rows),
+    lambda table: len({*map(repr, table.values())}) == len(table),
+    lambda numbers: math.isclose(sum(numbers), 1),
+    lambda numbers: len({round(b - a, 6) for a, b in pairwise(numbers)}) <= 1,
+    lambda matrix: [*map(list, zip(*matrix))] == matrix,
+    lambda matrix: not any(x for at, row in enumerate(matrix) for x in row[:at]),
+    lambda matrix: not any(x for at, row in enumerate(matrix) for x in row[at + 1 :]),
+    lambda matrix: all(2 * abs(row[at]) > sum(map(abs, row)) for at, row in enumerate(matrix)),
+    lambda text: _is_balanced(text + ""),
     lambda text: text == text.strip(),
     lambda text: "  " not in text,
     lambda graph: all(_target(edge) in graph for edges in graph.values() for edge in edges),
@@ -39,6 +52,14 @@ PROPERTIES: list[Callable[[Any], Any]] = [
 def _target(edge: Any) -> Any:
     """Return the node that an edge leads to. The edge may be a pair of that and a weight."""
     return edge[0] if isinstance(edge, tuple | list) else edge
+
+
+def _is_balanced(text: str) -> bool:
+    """Tell whether each bracket in a text is closed, in the right order."""
+    brackets, count = re.sub(r"[^][(){}]", "", text), 1
+    while count:
+        brackets, count = re.subn(r"\(\)|\[]|{}", "", brackets)
+    return not brackets
 
 
 def holds(test: Callable[..., Any], *values: Any) -> bool:
@@ -86,8 +107,10 @@ class Shape:
 
     @property
     def _is_record(self) -> bool:
-        """Whether the examples are short tuples or lists, whose places may differ in meaning."""
-        return self.types <= {tuple, list} and len(self.lengths) == 1 and self.lengths[0] <= 4
+        """Whether the examples are tuples or lists whose places may differ in meaning."""
+        if not (self.types <= {tuple, list} and len(self.lengths) == 1):
+            return False
+        return self.lengths[0] <= 4 or all(len({*map(type, x)}) > 1 for x in self.collections)
 
     def allows(self, value: Any) -> bool:
         """Tell whether a value has all that the examples share."""
@@ -98,7 +121,7 @@ class Shape:
         if type(value) in (int, float):
             return bool(self.numbers[0] <= value <= self.numbers[-1])
         if not isinstance(value, COLLECTIONS) or (isinstance(value, str) and self.is_choice):
-            return value in self.examples
+            return value in self.examples or self._is_another_letter(value)
         if (
             isinstance(value, str)
             and len(self.patterns) == 1
@@ -106,8 +129,25 @@ class Shape:
         ):
             return False
         most = self.lengths[-1] + (STRETCH if len(self.lengths) > 3 else 0)
-        is_long_enough = self.lengths[0] <= len(value) <= most
+        is_data = self.lengths[0] > LONGEST and isinstance(value, list)  # its length is no rule
+        is_long_enough = (SHORTENED if is_data else self.lengths[0]) <= len(value) <= most
         return is_long_enough and all(shape.allows(x) for shape, x in self._with_shapes(value))
+
+    def _is_another_letter(self, value: Any) -> bool:
+        """Tell whether a value is a letter, and the examples have so many that any should do."""
+        if not (isinstance(value, str) and len(value) == 1 and value in ascii_letters):
+            return False
+        return len(self._letters) >= MANY_LETTERS and value.isupper() in self._cases
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        """The examples that are single letters."""
+        return {x for x in self.examples if isinstance(x, str) and len(x) == 1 and x.isalpha()}
+
+    @cached_property
+    def _cases(self) -> set[bool]:
+        """Whether each of those is a capital."""
+        return {letter.isupper() for letter in self._letters}
 
     def _with_shapes(self, collection: Any) -> list[tuple["Shape", Any]]:
         """Return each item of a collection, or each key and value, after its shape."""
@@ -131,6 +171,8 @@ class Shape:
         """Return a value that differs a little from this one. It may not be allowed."""
         if own := self._by_type.get(type(value)):
             return own.varied(value, random)
+        if type(value) not in self.types or (self._is_record and len(value) != self.lengths[0]):
+            return value
         if type(value) in (int, float):
             low, high = self.numbers[0], self.numbers[-1]
             anywhere = type(value)(round(random.uniform(low, high), 1))

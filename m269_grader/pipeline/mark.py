@@ -8,13 +8,15 @@ from typing import TypeVar
 from m269_grader.analysis.notebook import KEY, Work
 from m269_grader.checks.result import CheckResult
 from m269_grader.course.errors import Unreadable
-from m269_grader.diagnosis.asserts import run_visible_tests, visible_cells
+from m269_grader.diagnosis.cells import studies
+from m269_grader.diagnosis.cells.explain import explain_test_cells
+from m269_grader.diagnosis.cells.visible import run_visible_tests
 from m269_grader.diagnosis.explain import explain, explain_at_once, needs_experiments
 from m269_grader.pipeline.outputs import write_outputs
 from m269_grader.sandbox.runner import Experiment, Runner
 from m269_grader.scoring.after_fix import marks_after_fix, may_need_a_fix
 from m269_grader.scoring.follow_through import Edit, blaming_only_faults
-from m269_grader.scoring.running import Restored, SubmissionRun, run_submission
+from m269_grader.scoring.running import Restored, run_submission
 from m269_grader.scoring.scheme import Scheme
 from m269_grader.scoring.score import Scorer, UnfairTests, find_unfair_tests
 
@@ -39,7 +41,8 @@ def mark(
         return
     runner.modules = _slow_imports(scheme.given_code)
     [unfair] = runner.run([find_unfair_tests(scheme)], scheme.support)
-    experiments = (_mark_one(scheme, unfair, *each) for each in chain([first], waiting))
+    learned = studies.of(scheme, runner) if scheme.explains else {}
+    experiments = (_mark_one(scheme, unfair, learned, *each) for each in chain([first], waiting))
     yield from runner.run(experiments, scheme.support)
 
 
@@ -50,25 +53,29 @@ def _slow_imports(code: str) -> list[str]:
 
 
 def _mark_one(
-    scheme: Scheme, unfair: UnfairTests, label: Label, handed: Restored
+    scheme: Scheme, unfair: UnfairTests, learned: studies.Studies, label: Label, handed: Restored
 ) -> Experiment[tuple[Label, Work]]:
     """Run a submission, then score and explain each check, and write all that into its cells.
 
-    `unfair` has the tests that even the model answer fails here. `label` is only handed back, so
-    that the caller knows whose notebooks these are.
+    `unfair` has the tests that even the model answer fails here, and `learned` what test cells do.
+    `label` is only handed back, so that the caller knows whose notebooks these are.
     """
     run = yield from run_submission(scheme, handed)
     if isinstance(run, Unreadable):
         next(iter(handed.work.values()))["metadata"].setdefault(KEY, {})["problem"] = str(run)
         return label, handed.work
-    visible = yield from run_visible_tests(scheme, run)
-    for each in run.notebooks.values():
-        results = yield from _results(Scorer(run, each, unfair), visible)
-        write_outputs(each, visible_cells(each, visible), results)
+    visible = (yield from run_visible_tests(scheme, run)) if learned else {}
+    for stem, each in run.notebooks.items():
+        results = yield from _results(Scorer(run, each, unfair))
+        if stem in learned:
+            results = yield from explain_test_cells(
+                run, each, visible[stem], learned[stem], results
+            )
+        write_outputs(each, visible.get(stem, []), results)
     return label, handed.work
 
 
-def _results(scorer: Scorer, visible: SubmissionRun) -> Experiment[dict[str, CheckResult]]:
+def _results(scorer: Scorer) -> Experiment[dict[str, CheckResult]]:
     """Score each check of one notebook, and explain it if that is wanted or its marks need it.
 
     A helper's fix may help its callers.
@@ -78,7 +85,7 @@ def _results(scorer: Scorer, visible: SubmissionRun) -> Experiment[dict[str, Che
     for name in scorer.order():
         scored = blaming_only_faults((yield from scorer.score(name, fixes)), results)
         if not (explains and needs_experiments(scored)):
-            results[name] = explain_at_once(scored, scorer.submission, visible)
+            results[name] = explain_at_once(scored)
             continue
         result, edit = yield from explain(scored, suspects)
         if edit:

@@ -4,7 +4,7 @@ from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Cell
 from m269_grader.checks.result import CheckResult, Output, display, result_output, trouble_output
 from m269_grader.sandbox.protocol import Event
-from m269_grader.scoring.cell_scores import RanCell, error_with_lines
+from m269_grader.scoring.cell_scores import RanCell, error_with_lines, failed_above
 from m269_grader.scoring.running import NotebookRun
 
 NO_RESULT = "This check gave no result, so it scores 0."
@@ -23,7 +23,9 @@ def write_outputs(
         _write_statements(run)
     for name, at in run.program.places.items():
         part, result = run.program.parts[at], results[name]
-        if run.program.check(name).is_test_cell:
+        if result.is_test_cell and result.followed:
+            part.cell["outputs"] = [result_output(result), _score_output(part.cell, result.score)]
+        elif run.program.check(name).is_test_cell:
             part.cell["outputs"].append(result_output(result))  # nbgrader scores the others
         else:
             _write_score(part.cell, result_output(result), result.score)
@@ -33,10 +35,14 @@ def write_outputs(
 
 
 def _write_whole_cells(cells: list[RanCell], visible: list[RanCell]) -> None:
-    """Give each cell the outputs that it had, and what its student may be told of its error."""
-    for ran, shown in zip(cells, visible):
+    """Give each cell the outputs that it had, and what its student may be told of its error.
+
+    They aren't told of one that only follows from the error of a cell above.
+    """
+    for ran in cells:
         ran.cell["outputs"] = [*ran.outputs]
-        if shown.error and not notebook.is_check(ran.cell):
+    for at, (ran, shown) in enumerate(zip(cells, visible)):
+        if shown.error and not (notebook.is_check(ran.cell) or failed_above(visible[: at + 1])):
             ran.cell["outputs"].append(trouble_output(error_with_lines(shown.error)))
 
 
@@ -56,6 +62,11 @@ def _write_statements(run: NotebookRun) -> None:
 
 def _write_score(cell: Cell, summary: Output, score: float) -> None:
     """Give a check cell the outputs from which nbgrader reads `score`. None would be full marks."""
-    marks = display({"text/plain": str(min(score, notebook.points(cell) or 0))})
-    cell["outputs"] = [summary, marks | {"output_type": "execute_result", "execution_count": None}]
+    cell["outputs"] = [summary, _score_output(cell, score)]
     cell["source"] = notebook.without_secrets(cell["source"])  # a wall of base64
+
+
+def _score_output(cell: Cell, score: float) -> Output:
+    """Return the last value of a cell that has earned so many marks."""
+    marks = display({"text/plain": str(min(score, notebook.points(cell) or 0))})
+    return marks | {"output_type": "execute_result", "execution_count": None}

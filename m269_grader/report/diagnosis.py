@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from m269_coach.findings.finding import Finding, Kind, in_order
-from m269_coach.findings.places import where_to_change
+from m269_coach.findings.places import listed, where_to_change, where_to_change_for_tests
 from m269_grader.analysis.names import defined_by_text
 from m269_grader.checks.result import (
     CheckResult,
+    Failure,
     Fix,
     NotRun,
     RequirementResult,
@@ -29,6 +30,7 @@ class Diagnosis(NamedTuple):
     findings: list[Finding]  # in order
     marked: Finding | None = None  # the one whose lines are marked in the student's code
     marked_cell: str = ""  # the text of that code
+    repeats: Mark | None = None  # an earlier test cell for which the same lines are marked
 
     @property
     def mistakes(self) -> list[str]:
@@ -67,6 +69,16 @@ class Diagnosis(NamedTuple):
         return [] if self.check.review else [r for r in self.check.requirements if r.marks]
 
     @property
+    def failure(self) -> Failure | None:
+        """How a test cell fails, even one that is worth nothing."""
+        return self.check.requirements[-1].failure if self.check.is_test_cell else None
+
+    @property
+    def is_unrun(self) -> bool:
+        """Whether a cell above has stopped, so that what the test itself says is beside the point."""
+        return any(each.kind in (Kind.SYNTAX_ERROR, Kind.CELL_STOPPED) for each in self.findings)
+
+    @property
     def advice(self) -> list[RequirementResult]:
         """The failed requirements that carry no marks, shown as tips if all else is right."""
         requirements = self.check.requirements if self.check.right else []
@@ -88,7 +100,36 @@ class Diagnosis(NamedTuple):
 def diagnose(result: Result) -> list[Diagnosis]:
     """Return a diagnosis for each check, in the notebook's order."""
     faulty = {m.title: m.check for m in result.marks if m.check and not m.check.right}
-    return [_diagnosis(result, mark, faulty) for mark in result.marks if not mark.is_written]
+    found = [_diagnosis(result, mark, faulty) for mark in result.marks if not mark.is_written]
+    return [_among(found, at) for at in range(len(found))]
+
+
+def _among(diagnoses: list[Diagnosis], at: int) -> Diagnosis:
+    """Add to a test cell's diagnosis which others follow from it, or which one it repeats."""
+    own = diagnoses[at]
+    if not (own.check.is_test_cell and own.is_faulty) or own.waits_for:
+        return own
+    for other in diagnoses[:at]:
+        if own.marked and other.marked and _place_of(own.marked) == _place_of(other.marked):
+            return own._replace(repeats=other.mark)
+    later = [each for each in diagnoses[at:] if each.check.would_pass]
+    later = [each for each in later if {*each.waits_for} <= {*own.check.subjects}]
+    if not later or any(_is_about_the_same(own, other) for other in diagnoses[:at]):
+        return own
+    names = sorted({name for each in later for name in each.waits_for})
+    titles = listed([f"“{each.mark.title}”" for each in later])
+    text = f"With a right {_names(names)}, these tests would pass too: {titles}."
+    return own._replace(findings=[*own.findings, Finding(Kind.FURTHER_FAULT, text)])
+
+
+def _place_of(finding: Finding) -> tuple[str, list[int]]:
+    """Return the cell and the lines that a finding marks."""
+    return finding.cell, finding.lines
+
+
+def _is_about_the_same(one: Diagnosis, other: Diagnosis) -> bool:
+    """Tell whether another test cell fails for the same answers."""
+    return other.is_faulty and other.check.subjects == one.check.subjects
 
 
 def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Diagnosis:
@@ -104,7 +145,7 @@ def _diagnosis(result: Result, mark: Mark, faulty: dict[str, CheckResult]) -> Di
         helper
         for helper, theirs in faulty.items()
         if helper in check.faulty_helpers and mark.title not in theirs.faulty_helpers
-    ]
+    ] or check.waits_for
     found = [each for each in check.findings if not (waits_for and each.kind is Kind.KNOWN_MISTAKE)]
     found = in_order([*found, *_from_the_marking(result, mark.title, check, waits_for)])
     marked = to_mark(check)
@@ -127,8 +168,18 @@ def _from_the_marking(
     result: Result, title: str, check: CheckResult, waits_for: list[str]
 ) -> Iterator[Finding]:
     """Yield the findings that a check's result holds as facts, such as a broken rule or a fix."""
-    if waits_for:
-        are = "isn't" if len(waits_for) == 1 else "aren't"
+    are = "isn't" if len(waits_for) == 1 else "aren't"
+    if waits_for and check.is_test_cell:
+        names = _names(waits_for)
+        text = f"These tests use {names}, which {are} right yet. Fix that first."
+        text += f" They pass with a right {names}." if check.would_pass else ""
+        yield Finding(Kind.WRONG_HELPER, text)
+    elif check.not_run is NotRun.NOT_ATTEMPTED and check.subjects:
+        text = (
+            f"{_names(check.subjects)} {'are' if check.subjects[1:] else 'is'} not attempted yet."
+        )
+        yield Finding(Kind.NOT_RUN, text, f"it {check.not_run.value}")
+    elif waits_for:
         text = f"`{title}` calls {_names(waits_for)}, which {are} right yet. Fix that first: "
         yield Finding(Kind.WRONG_HELPER, f"{text}there may be nothing wrong here.")
     elif check.not_run and not (check.findings or check.fix):
@@ -150,8 +201,15 @@ def _troubles(result: Result, name: str) -> list[str]:
 
 def _place(fix: Fix, check: CheckResult) -> Finding:
     """Return the finding that says where a fix, or a first step, is."""
-    given = f", given a right {_names(check.followed)}" if check.followed else ""
-    if fix.is_draft:
+    right = check.fixed_given or check.followed
+    given = f", given a right {_names(right)}" if right else ""
+    if check.is_test_cell:
+        passes = "this call" if fix.call else "a failing call"
+        passes = "" if fix.is_whole else "these tests" if fix.passes_its_cell else passes
+        text = where_to_change_for_tests(
+            fix.lines, fix.within, fix.before, fix.after, passes=passes, given=given
+        )
+    elif fix.is_draft:
         text = f"An earlier definition of yours passes every hidden case{given}. The one that "
         text += "starts at the marked line replaces it."
     else:
@@ -184,7 +242,7 @@ def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     def can_wait(diagnosis: Diagnosis) -> bool:
         """Tell whether a function isn't attempted, and nothing else needs it."""
         is_blank = diagnosis.check.not_run is NotRun.NOT_ATTEMPTED and not diagnosis.fix
-        return is_blank and diagnosis.mark.title not in needed
+        return is_blank and needed.isdisjoint([diagnosis.mark.title, *diagnosis.check.subjects])
 
     faulty = [d for d in diagnoses if d.is_faulty and not d.waits_for]
     return min((d for d in faulty if not _is_raised_to_full(d.mark)), key=can_wait, default=None)

@@ -147,7 +147,9 @@ class Result:
     @property
     def is_explained(self) -> bool:
         """Whether the reasons for any lost marks have been worked out."""
-        return all(mark.check.is_explained for mark in self.marks if mark.check)
+        return all(
+            mark.check.is_explained for mark in self.marks if mark.check and not mark.check.right
+        )
 
     @property
     def reviews(self) -> dict[str, ManualReview]:

@@ -69,7 +69,7 @@ def _findings_row(student: str, diagnosis: Diagnosis) -> list[str]:
     yours, expected = failure.reprs
     return [
         as_text(student),
-        as_text(mark.title),
+        as_text(mark.grade_id if diagnosis.check.is_test_cell else mark.title),
         number(mark.score),
         number(mark.out_of),
         _guarded(failure.code),

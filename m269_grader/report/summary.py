@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from m269_grader.checks.result import NotRun
+from m269_grader.checks.result import Failure, NotRun
 from m269_grader.report.diagnosis import NO_CAUSE, Diagnosis
 from m269_grader.report.results import Result
 
@@ -35,8 +35,11 @@ class CheckStatistics:
     def add(self, diagnosis: Diagnosis, result: Result) -> None:
         """Count how one student did on the check. Any fault counts once, under its first cause."""
         self.students += 1
-        for requirement in diagnosis.requirements:
-            self.passes[requirement.name] += requirement.earned
+        if diagnosis.check.is_test_cell:
+            self.passes["every test in the cell"] += diagnosis.check.right
+        else:
+            for requirement in diagnosis.requirements:
+                self.passes[requirement.name] += requirement.earned
         if diagnosis.is_faulty:
             waiting = f"it waits for {' and '.join(diagnosis.waits_for)} to be fixed"
             topic = waiting if diagnosis.waits_for else diagnosis.topic
@@ -88,8 +91,20 @@ def lessons(checks: list[CheckStatistics], results: list[Result], fewest: int = 
 
 def slips(diagnosed: Diagnosed) -> Diagnosed:
     """Return the diagnoses of code that one small edit makes right, the costliest first."""
-    with_slip = [(result, d) for result, d in diagnosed if d.fix and d.fix.is_slip]
+    with_slip = [
+        (result, d) for result, d in diagnosed if d.fix and d.fix.is_slip and not d.repeats
+    ]
     return sorted(with_slip, key=lambda pair: -pair[1].at_stake)
+
+
+def differing(diagnosed: Diagnosed) -> dict[str, list[tuple[Failure, list[Result]]]]:
+    """Return the work with full marks that differs on a new input: by title, then by how it does."""
+    found: dict[str, dict[tuple[str, ...], tuple[Failure, list[Result]]]] = {}
+    for result, diagnosis in diagnosed:
+        if failure := diagnosis.check.differs:
+            by_way = found.setdefault(diagnosis.mark.title, {})
+            by_way.setdefault((failure.code, *failure.reprs), (failure, []))[1].append(result)
+    return {title: sorted(x.values(), key=lambda pair: -len(pair[1])) for title, x in found.items()}
 
 
 def awaiting_review(results: list[Result]) -> dict[str, dict[str, Result]]:

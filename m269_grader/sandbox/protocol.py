@@ -41,11 +41,14 @@ class Rows(NamedTuple):
 
 
 class Whole(NamedTuple):
-    """A cell to run just as a kernel does, with all of its outputs. It gives a `CellRun`."""
+    """A cell to run just as a kernel does, with all of its outputs. It gives a `CellRun`.
+
+    If it `is_noted`, its assertions are rewritten so that a failed one's values can be shown.
+    """
 
     source: str
     seconds: float
-    is_test: bool = False
+    is_noted: bool = False
 
 
 class Code(NamedTuple):
@@ -166,13 +169,23 @@ class Place(NamedTuple):
     code: Brief
 
 
+class Compared(Struct, frozen=True):
+    """What a failed assertion compared. Each pair has the left side first."""
+
+    place: Place
+    relation: Brief
+    sides: tuple[str, str]
+    differences: tuple[str, str]  # how that side differs from the other, in words
+
+
 class CellError(Struct, frozen=True):
     """What stopped a cell that was run whole."""
 
     name: Brief
     text: Brief
     places: Annotated[list[Place], Meta(max_length=6)] = []  # from the cell's own line inwards
-    sides: Annotated[list[str], Meta(max_length=2)] = []  # of an `assert a == b`
+    compared: Compared | None = None
+    loop_values: Annotated[list[Brief], Meta(max_length=6)] = []  # at the cell's own line
 
 
 class CellRun(Struct):

@@ -11,7 +11,7 @@ from nbformat import from_dict
 from nbgrader.utils import determine_grade
 
 from m269_grader.analysis import notebook
-from m269_grader.analysis.names import names_in
+from m269_grader.analysis.authorship import statements_of
 from m269_grader.analysis.notebook import Cell
 from m269_grader.checks.check import PASSES, Check
 from m269_grader.checks.result import (
@@ -72,7 +72,8 @@ def judge_test_cell(check: Check, test: RanCell) -> Judgement:
     ]
     if score and not has_passed:
         results.insert(0, RequirementResult("it earns part of the marks", score, earned=True))
-    return Judgement(CheckResult(check.name, score, results), evidence, is_proven=True)
+    result = CheckResult(check.name, score, results, subjects=[*check.subjects])
+    return Judgement(result, evidence, is_proven=True)
 
 
 def left_for_review(check: Check, review: ManualReview) -> CheckResult:
@@ -154,18 +155,16 @@ def failed_above(ran: Sequence[RanCell]) -> list[RanCell]:
     """If the last cell has a NameError, return the failed cell above that probably caused it.
 
     That is the nearest one that could have defined the name, or else the last answer cell, if it
-    failed. The list has at most one cell.
+    failed. If that has a NameError too, it is what caused that. The list has at most one cell.
     """
     error = ran[-1].error
     if not (error and error.name == "NameError"):
         return []
     for name in re.findall(r"name '(\w+)'", error.text)[:1]:
-        for above in reversed(ran[:-1]):
-            source = above.cell["source"]
-            may_bind = not notebook.is_check(above.cell) or name in names_in(source).needs
-            if above.error and may_bind and re.search(rf"\b{name}\b|import \*", source):
-                return [above]
-    last_answer = [each for each in ran if notebook.is_answer(each.cell)][-1:]
+        for at, above in reversed([*enumerate(ran[:-1])]):
+            if above.error and any({name, "*"} & s.binds for s in statements_of(above.cell)):
+                return failed_above(ran[: at + 1]) or [above]
+    last_answer = [each for each in ran[:-1] if notebook.is_answer(each.cell)][-1:]
     return [each for each in last_answer if each.error]
 
 

@@ -52,11 +52,15 @@ class Program:
         parts: Its steps, in order.
         files: What is put beside it, besides the instructor's files.
         failed: Once it has run, each statement's error, by its part and its number.
+        tested: The answers that have tests of their own, besides those that its checks name.
+        given: The text of any of the instructor's statements that are in cells with no lock.
     """
 
     parts: list[Part]
     files: list[Data] = field(default_factory=list)
     failed: dict[tuple[int, int], str] = field(default_factory=dict)
+    tested: frozenset[str] = frozenset()
+    given: Collection[str] = ()
 
     @classmethod
     def of(
@@ -96,6 +100,16 @@ class Program:
         parts = [*self.parts[:at], self.parts[at]._replace(step=new), *self.parts[at + 1 :]]
         return replace(self, parts=parts)
 
+    def noted(self) -> "Program":
+        """Return the program with the assertions noted in each whole cell but the answers."""
+        parts = [
+            part._replace(step=part.step._replace(is_noted=not notebook.is_answer(part.cell)))
+            if isinstance(part.step, Whole)
+            else part
+            for part in self.parts
+        ]
+        return replace(self, parts=parts)
+
     def with_check(self, check: Check) -> "Program":
         """Return the program with other cases for the function that this check is about."""
         at = self.places[check.name]
@@ -106,6 +120,12 @@ class Program:
     def places(self) -> dict[str, int]:
         """The index of the part that runs each check, by the check's name."""
         return {part.check.name: at for at, part in enumerate(self.parts) if part.check}
+
+    @cached_property
+    def tasks(self) -> set[str]:
+        """The names of the answers that are marked in their own right."""
+        checks = (part.check for part in self.parts if part.check)
+        return {check.name for check in checks if not check.is_test_cell} | self.tested
 
     def check(self, name: str) -> Check:
         """Return the check of that name."""
@@ -130,7 +150,9 @@ class Program:
                     facts["reads"] = module_words  # their own module may use any of those
                 elif not (statement.node or part.is_piece):  # even its `def` may be misspelt
                     facts["binds"] = statement.binds | {notebook.grade_id(part.cell)} - {""}
-                is_given = notebook.is_locked(part.cell)
+                is_given = notebook.is_locked(part.cell) or (
+                    statement.text.strip() in self.given and not notebook.is_answer(part.cell)
+                )
                 found.append(PlacedStatement(**facts, part=at, is_given=is_given))
         return found
 
@@ -188,7 +210,7 @@ class Program:
         No check's cases are run. Nor are the student's own trial calls, unless the checked function
         may keep state from them.
         """
-        idle = {} if self.may_keep_state(name) else self._students_tries(name)
+        idle = self._students_tries(name) if self.tested or not self.may_keep_state(name) else {}
         steps: list[Step] = []
         for at, step in enumerate(self.steps[:end]):
             if isinstance(step, Calls):
@@ -197,6 +219,8 @@ class Program:
                 step = Code("")
             elif isinstance(step, Code):
                 step = step._replace(left_out=step.left_out | idle.get(at, set()))
+            elif isinstance(step, Whole) and at in idle:
+                step = step._replace(source=statements.without(self.python(at), idle[at]))
             steps.append(step)
         return steps
 
@@ -210,7 +234,7 @@ class Program:
         needed = {*self.needed_by(name)}
         for statement in self.statements:
             is_definition = statement.defines or isinstance(statement.node, statements.IMPORTS)
-            if statement.reads & self.places.keys() and not (is_definition or statement in needed):
+            if statement.reads & self.tasks and not (is_definition or statement in needed):
                 idle.setdefault(statement.part, set()).update(statement.numbers)
         return idle
 
@@ -227,7 +251,7 @@ def _whole_parts(
     for cell in filter(notebook.is_code, cells):
         source = cell["source"] if notebook.runs(cell) else ""
         seconds = whole.seconds if source.strip() else 0
-        yield Part(cell, Whole(source, seconds, notebook.is_check(cell)), _check_in(cell, checks))
+        yield Part(cell, Whole(source, seconds), _check_in(cell, checks))
 
 
 def _statement_parts(cells: list[Cell], checks: Mapping[str, Check]) -> Iterator[Part]:

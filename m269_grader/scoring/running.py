@@ -64,8 +64,13 @@ class SubmissionRun:
     left_out: list[str]  # why each file that a notebook may need didn't reach it
 
 
-def run_submission(scheme: Scheme, handed: Restored) -> Experiment[SubmissionRun | Unreadable]:
-    """Run each notebook that was handed in, beside the files that the earlier ones wrote."""
+def run_submission(
+    scheme: Scheme, handed: Restored, *, is_noted: bool = False
+) -> Experiment[SubmissionRun | Unreadable]:
+    """Run each notebook that was handed in, beside the files that the earlier ones wrote.
+
+    If it `is_noted`, a failed assertion's values are kept. No marks come from such a run.
+    """
     work = {stem: each for stem, each in handed.work.items() if not notebook.is_missing(each)}
     beside = dict(handed.files)
     if scheme.whole_cells:  # as under nbgrader, a notebook can read itself and the others
@@ -77,6 +82,7 @@ def run_submission(scheme: Scheme, handed: Restored) -> Experiment[SubmissionRun
     for stem, each in in_order:
         program = scheme.program(stem, each["cells"])
         program = replace(program, files=[Data(*file) for file in beside.items()])
+        program = program.noted() if is_noted else program
         is_last = stem == in_order[-1][0]
         steps: list[Step] = [*program.files, *program.steps, *([] if is_last else [Leftovers()])]
         results = (yield steps) if program.parts else []

@@ -11,7 +11,7 @@ from m269_grader.analysis.statements import statements
 from m269_grader.checks.result import NotRun
 from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
-from m269_grader.course.assignment import Assignment, Checks, WholeCells
+from m269_grader.course.assignment import Assignment, Checks, InputChoice, WholeCells
 from m269_grader.sandbox.jobs import StepResult
 from m269_grader.sandbox.runner import Beside
 from m269_grader.scoring.cell_scores import RanCell, judge_test_cell, read_cell
@@ -41,6 +41,8 @@ class Scheme:
     allowances: Allowances = field(default_factory=Allowances)
     is_secret: Callable[[Path], bool] = lambda _: True
     slip_credit: float = 0
+    follows_through: bool = False
+    new_inputs: InputChoice = InputChoice()  # noqa: RUF009
     explains: bool = True
     _judgements: dict[object, Judgement] = field(default_factory=dict)
 
@@ -60,6 +62,8 @@ class Scheme:
             allowances=assignment.course.allowances,
             is_secret=assignment.course.is_secret,
             slip_credit=assignment.slip_credit,
+            follows_through=assignment.follows_through,
+            new_inputs=assignment.new_inputs,
             explains=explains and not os.environ.get(MARKS_ONLY),
         )
 

@@ -72,6 +72,8 @@ class Scorer:
             )
         scored = Scored.as_it_is(trial, self.first[name])
         if trial.check.is_test_cell:
+            if trial.scheme.follows_through:
+                scored = yield from self._with_right_answers_above(scored)
             review = None if scored.result.review else self._review_test_cell(scored)
             return (
                 replace(scored, result=left_for_review(trial.check, review)) if review else scored
@@ -82,6 +84,21 @@ class Scorer:
         others = {other for other in self.faulty if name not in trial.program.called_by(other)}
         scored = yield from follow_through(scored, others, fixes)
         return replace(scored, result=self._without_unfair_failures(scored))
+
+    def _with_right_answers_above(self, scored: Scored) -> Experiment[Scored]:
+        """Mark a test cell again, with right answers in place of any that have lost marks above."""
+        trial, program = scored.handed_in, self.run.program
+        above = [
+            program.check(x) for x in self.faulty if program.places[x] < program.places[trial.name]
+        ]
+        charged = {name for check in above if check.marked for name in check.subjects}
+        wrong = (*(name for name in trial.answers_needed if name in charged),)
+        if scored.result.right or scored.result.review or not wrong:
+            return scored
+        tried = yield from replace(trial, stand_ins=wrong).run()
+        if tried.result.review or tried.result.score <= scored.result.score:
+            return scored
+        return replace(scored, result=replace(tried.result, followed=[*wrong]))
 
     def _without_unfair_failures(self, scored: Scored) -> CheckResult:
         """Return a check's result, without its failed cases if it would mislead to show them.

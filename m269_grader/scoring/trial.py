@@ -8,6 +8,7 @@ from m269_coach.findings.evidence import OwnCode
 from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes.syntax import error_in
 from m269_grader.analysis import statements
+from m269_grader.analysis.subjects import set_by
 from m269_grader.checks.check import Cases, Check, Requirement
 from m269_grader.checks.result import NotRun
 from m269_grader.course.errors import Unreadable
@@ -34,6 +35,7 @@ class Trial:
     check: Check
     stand_ins: tuple[str, ...] = ()  # the names that have the model answer's values
     fixed: tuple[str, ...] = ()  # the helpers that have been fixed in `program`
+    model: Program | None = None  # the model answer's program, if it isn't the scheme's own
 
     @property
     def name(self) -> str:
@@ -43,7 +45,7 @@ class Trial:
     @property
     def answers(self) -> Program:
         """The model answer's program for the same notebook."""
-        return self.scheme.answers[self.stem]
+        return self.model or self.scheme.answers[self.stem]
 
     @cached_property
     def statements(self) -> list[PlacedStatement]:
@@ -53,7 +55,7 @@ class Trial:
     @cached_property
     def own(self) -> list[PlacedStatement]:
         """The student's statements that the check rests on, without the other checked functions."""
-        others = self.program.places.keys() - {self.name}
+        others = self.program.tasks.union(self.stand_ins) - {self.name}
         return [s for s in self.program.needed_by(self.name, others) if not s.is_given]
 
     @cached_property
@@ -92,6 +94,19 @@ class Trial:
         allowed = [n for n in answers.reached_by(name) if name not in answers.reached_by(n)]
         return tuple(other for other in self.program.reached_by(name) if other in allowed)
 
+    @cached_property
+    def answers_needed(self) -> tuple[str, ...]:
+        """For a test cell, the subjects of other cells on which it rests, from the top down.
+
+        The model answer must rest on them too, or one could be most of what this cell tests.
+        """
+        if self.stem not in self.scheme.answers:
+            return ()
+        checks = [part.check for part in self.answers.parts if part.check]
+        tested = dict.fromkeys(name for check in checks for name in check.subjects)
+        both = _names_reached(self.program, self.name) & _names_reached(self.answers, self.name)
+        return (*(name for name in tested if name in both and name not in self.check.subjects),)
+
     @property
     def stand_in_code(self) -> list[str]:
         """The model answer's code for the stand-ins: the names that replace the student's own."""
@@ -99,7 +114,7 @@ class Trial:
             return []
         answers, needed = self.answers, set[PlacedStatement]()
         for name in self.stand_ins:
-            if name in answers.places:
+            if name in answers.tasks - answers.tested:
                 needed.update(answers.needed_by(name))
             else:
                 needed.update(statements.needed(answers.before(self.name), {name}))
@@ -140,3 +155,10 @@ class Trial:
             return not_run(self.check, NotRun.NO_RESULT)
         judgement = self.scheme.judge(part, results[-1])
         return judgement.without_values() if self.stand_ins or self.fixed else judgement
+
+
+def _names_reached(program: Program, check: str) -> set[str]:
+    """Return the names that a test cell reads, or that any code reads which gives those values."""
+    code = [s for s in program.before(check) if set_by(s) or not s.is_given]
+    reached = {*program.check(check).depends_on}
+    return reached.union(*(s.reads for s in statements.needed(code, reached)))

@@ -8,12 +8,13 @@
 - A *variant* is a tier and new text for one node. Putting it in the node's place makes an edit.
 - A `Slot` is a place between statements, where another could go.
 
-`proposing` calls the `edits` function of five modules:
+`proposing` calls the `edits` function of six modules:
 
     expressions  changes one expression, with `operators`, `names`, `constants`, `calls`, `wrapping`
     statements   changes one statement, or leaves it to `moving` and `adding`
     raising      makes a function raise an error that its cases expect
     members      fixes what only a class has: `self`, attributes and the names of methods
+    libraries    changes a method, an option or a link in a chain of calls, as NumPy and pandas have
     borrowing    takes a piece of the model answer, which `translating` puts in the student's names
 
 To teach the search a new slip, yield one more variant from the function for that kind of node.

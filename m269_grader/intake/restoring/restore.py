@@ -38,6 +38,7 @@ def _restored_notebook(submission: Submission, assignment: Assignment, stem: str
     template, work = assignment.templates[stem], submission.notebook(stem)
     rearranges = assignment.handling.rearranges_cells
     cells, documents = (work or template)["cells"], [*submission.receipt.documents]
+    cells = [cell for cell in cells if not notebook.loads_the_coach(cell)]
     draft = Draft(cells, template["cells"], rearranges=rearranges, documents=documents)
     restore_cells(draft)
     where = f"in {stem}.ipynb, " if len(assignment.stems) > 1 else ""

@@ -18,13 +18,14 @@ class KeepStandIns(ast.NodeTransformer):
         """Return a cell's tree, with the stand-ins assigned again after each statement.
 
         A stand-in is a right value that replaces the student's own, which the cell may redefine.
-        Nothing is put after an expression, since that may be the cell's result.
+        Nothing is put after an expression, since that may be the cell's result. Nor after a `del`,
+        by which a test sees whether the name is used.
         """
         resets = ast.parse("\n".join(f"{name} = {NAME}[{name!r}]" for name in self.stand_ins)).body
         body: list[ast.stmt] = []
         for statement in node.body:
             body.append(statement)
-            if not isinstance(statement, ast.Expr):
+            if not isinstance(statement, ast.Expr | ast.Delete):
                 body += resets
         node.body = body
         return node

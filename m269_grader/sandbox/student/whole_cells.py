@@ -1,6 +1,7 @@
 """Running a cell just as a kernel does: as a whole, up to its first error, with its outputs."""
 
 import _thread
+import ast
 import asyncio
 import base64
 import builtins
@@ -14,21 +15,22 @@ import subprocess
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
-from m269_grader.analysis.names import parse
+from m269_coach import assertions
+from m269_grader.analysis.names import as_numbered, parse
 from m269_grader.course.allowances import Allowances
 from m269_grader.sandbox.observations import MOST_PRINTED
-from m269_grader.sandbox.protocol import CellError, CellRun, Place, Whole
-from m269_grader.sandbox.student import comparing, limits
+from m269_grader.sandbox.protocol import CellError, CellRun, Compared, Place, Whole
+from m269_grader.sandbox.student import limits
 from m269_grader.sandbox.student.importing import after_import
 from m269_grader.sandbox.student.skipping import INSTALLERS, nothing
 from m269_grader.sandbox.student.stand_ins import KeepStandIns
-from m269_util import quote_line, text_of, without_addresses
+from m269_util import frames_of, quote_line, without_addresses
 
 INLINE = "module://matplotlib_inline.backend_inline"
 AWAITS = re.compile(r"\b(await|async)\b")
@@ -55,7 +57,8 @@ class Cells:
         self.stdout: Any = _Stream("stdout", self)
         self.stderr: Any = _Stream("stderr", self)
         self.text_room: dict[str, int] = {}  # what the running cell may still print, by stream
-        self.sides = comparing.Sides()
+        self.notes = assertions.Notes()
+        self.tree: ast.Module | None = None  # of the running cell, if its assertions are noted
         self.outside_widgets: list[tuple[list[Output], list[CellError]]] = []
         self.room, self.slept = MOST_DISPLAYED, 0.0
         self.is_installed = self.is_late = False
@@ -67,11 +70,13 @@ class Cells:
         if not self.is_installed:
             self._install()
         self.outputs, self.errors = [], []
-        self.shell.ast_transformers = [comparing.NoteSides()] if cell.is_test else []
+        source = as_numbered(cell.source)
+        self.tree = parse(source)[1] if cell.is_noted else None
+        self.shell.ast_transformers = [assertions.Noting()] if cell.is_noted else []
         if stand_ins:
             self.shell.ast_transformers.append(KeepStandIns(stand_ins))
         self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
-        task = self.loop.create_task(self._execute(cell.source))
+        task = self.loop.create_task(self._execute(source))
         with (
             suppress(KeyboardInterrupt),  # it came as the cell ended, or while it awaited
             self._streams(),
@@ -155,7 +160,7 @@ class Cells:
         shell.magics_manager.magics["line"] |= dict.fromkeys(INSTALLERS, nothing)
         for names in (shell.user_ns, vars(builtins)):
             names.update(exit=sys.exit, quit=sys.exit)
-        vars(builtins).update({"input": ask, comparing.NAME: self.sides})
+        vars(builtins).update({"input": ask, assertions.NAME: self.notes})
         os.environ["MPLBACKEND"], time.sleep = INLINE, sleep  # type: ignore[assignment]
         signal.signal(signal.SIGINT, signal.default_int_handler)
         self.loop = asyncio.new_event_loop()
@@ -224,9 +229,11 @@ class Cells:
         if self.is_late:
             name, text = "CellTimeoutError", "it was stopped, because it ran for too long"
         places = self._places(error)
-        sides = [text_of(side)[:2000] for side in self.sides.of(error)] if len(places) == 1 else []
-        places = places[:1] + places[1:][-5:]
-        self.errors.append(CellError(name, text[:300], places, sides))
+        places, compared, values = places[:1] + places[1:][-5:], None, []
+        if error and places and self.tree and not self.is_late:
+            compared = self._compared(error)
+            values = assertions.loop_values(self.tree, places[0].line, self.shell.user_ns)
+        self.errors.append(CellError(name, text[:300], places, compared, values))
         lines = [quote_line(place.function, place.line, place.code) for place in places]
         facts = {"ename": name, "evalue": text[:2000]}
         trace = [*lines, f"{name}: {text[:2000]}"]
@@ -234,16 +241,36 @@ class Cells:
 
     def _places(self, error: BaseException | None) -> list[Place]:
         """Return each line of the cells, and of the files beside them, that led to an error."""
-        places = []
-        for frame, line in traceback.walk_tb(error.__traceback__ if error else None):
-            file, function = frame.f_code.co_filename, frame.f_code.co_name[:80]
-            if frame.f_globals is self.shell.user_ns or file.startswith(str(self.home)):
-                code = linecache.getline(file, line or 0).strip()[:200]
-                cell = self.shell.compile.format_code_name(file)
-                places.append(Place(cell[1] if cell else "", function, line or 0, code))
+        places = [
+            self._place(frame, line or 0)
+            for frame, line in (frames_of(error) if error else [])
+            if frame.f_globals is self.shell.user_ns
+            or frame.f_code.co_filename.startswith(str(self.home))
+        ]
         if isinstance(error, SyntaxError) and not places:
             return [Place("", "<module>", error.lineno or 0, (error.text or "").strip()[:200])]
         return places
+
+    def _place(self, frame: FrameType, line: int) -> Place:
+        """Return a line of the code that a frame runs."""
+        file = frame.f_code.co_filename
+        cell, code = self.shell.compile.format_code_name(file), linecache.getline(file, line)
+        return Place(cell[1] if cell else "", frame.f_code.co_name[:80], line, code.strip()[:200])
+
+    def _compared(self, error: BaseException) -> Compared | None:
+        """Return what was compared by the assertion that raised an error, if one did."""
+        if not (found := self.notes.behind(error)):
+            return None
+        frame, (lines, relation, (left, right)) = found
+        return Compared(
+            self._place(frame, lines[0]),
+            relation,
+            (assertions.side_text(left), assertions.side_text(right)),
+            (
+                assertions.difference(left, right, relation),
+                assertions.difference(right, left, relation),
+            ),
+        )
 
 
 class _Stream(io.TextIOBase):

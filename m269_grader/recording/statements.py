@@ -1,0 +1,66 @@
+"""The search for a fix, where some of the cases are a test cell's own statements."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from m269_coach.fixes.bench import PASSED, Bench
+from m269_coach.fixes.search import search, watchdog
+from m269_coach.fixes.task import Found, Task
+from m269_coach.recorded import Alike, Asserted
+from m269_util import Caller, Case, is_plain
+
+WRAPPER = "m269_cell"  # the function that a cell is made into
+MOST_STEPS = 150_000  # of the model answer, on one case
+
+
+def search_by_tests(task: Task, beat: Callable[[], object]) -> list[Found]:
+    """Search with those of a test's statements that the model answer passes out of their cell."""
+    if not any(isinstance(case.expected, Asserted) for cases in task.cases for case in cases):
+        return search(task, beat)
+    return _search(task, "", beat)
+
+
+def search_in_a_cell(task: Task, call: str, beat: Callable[[], object]) -> list[Found]:
+    """Search in a cell that has been made a function, whose first and last lines aren't its own.
+
+    A fix is preferred if that `call` of the function gives what the model answer's does.
+    """
+    return _search(task._replace(admits=partial(_keeps_its_frame, task.starts[0].text)), call, beat)
+
+
+def _keeps_its_frame(wrapped: str, edited: str) -> bool:
+    """Tell whether an edit leaves alone the lines that make a cell a function, and adds no return."""
+    old, new = wrapped.split("\n"), edited.split("\n")
+    return (old[0], old[-1]) == (new[0], new[-1]) and edited.count("return") == wrapped.count(
+        "return"
+    )
+
+
+def _search(task: Task, call: str, beat: Callable[[], object]) -> list[Found]:
+    """Try the model answer on the cases, and then search with those that it passes."""
+    if answer := task.answer:
+        caller = Caller({}, is_watching=False)
+        bench = Bench(caller, task.function, task.setup, answer.snippets, uses=task.uses)
+        with caller.limited(watchdog(lambda: bench.work, beat), scripted=True):
+            groups = [
+                [x for case in cases if (x := _measured(bench, task, case))] for cases in task.cases
+            ]
+            task = task._replace(cases=[cases for cases in groups if cases])
+            if (
+                call
+                and (seen := bench.observe(call, (), MOST_STEPS)[0]).has_returned
+                and is_plain(seen.value)
+            ):
+                task = task._replace(new_cases=[Case(call, Alike(seen.value))])
+    return search(task, beat) if task.cases else []
+
+
+def _measured(bench: Bench, task: Task, case: Case) -> Case | None:
+    """Return a case with the steps that the model answer takes on it, unless that fails it."""
+    assert task.answer
+    if not isinstance(case.expected, Asserted):
+        return case
+    bench.load(task.answer.at, task.answer.text)
+    result = bench.run(case, MOST_STEPS)
+    return replace(case, expected=Asserted(result.steps)) if result.closeness == PASSED else None
