@@ -11,7 +11,7 @@ A handout carries this package beside the notebook, so it needs only the standar
 | `fixes` | the search for a small change that makes the code right |
 | `complexity` | counting steps, and rules about the method |
 | `notebook` | what `test` adds to its report |
-| `assertions`, `recorded` | what an instructor's own assertion compared, and cases that come from those |
+| `assertions`, `recorded` | what an instructor's assertion compared, and cases from those |
 | `watching` | what a notebook with such tests shows |
 """
 

@@ -74,8 +74,12 @@ class OwnTable(NamedTuple):
 @cache
 def exercises() -> list[list[Practice | OwnTable]]:
     """Return the checks of each notebook that the coach came with."""
-    texts = [file.read_text("utf-8") for file in sorted(FOLDER.glob("*.json"))]
-    return [load_trusted(text, Practice, OwnTable, Hint, Rules) for text in texts]
+    return [checks_in(file) for file in sorted(FOLDER.glob("*.json"))]
+
+
+def checks_in(file: Path) -> list[Practice | OwnTable]:
+    """Return the checks that the build has written for one notebook."""
+    return [*load_trusted(file.read_text("utf-8"), Practice, OwnTable, Hint, Rules)]
 
 
 def rows_of(table: Sequence[Sequence[Any]]) -> dict[str, str]:

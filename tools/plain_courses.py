@@ -1,4 +1,4 @@
-"""Grade and coach simulated answers to plain nbgrader assignments, and print how many are helped."""
+"""Grade and coach simulated answers to plain assignments, and print how many are helped."""
 
 import json
 import os
@@ -28,6 +28,8 @@ PLAIN = Path(__file__).with_name("plain")
 LEAST_AT_FAULT, LEAST_ADVISED = 0.7, 0.5
 ADVICE = "the model answer gives"
 CELL_SECONDS = 10
+COLUMNS = ["assignment", "wrong", "a fix", "a marked line", "marked at a fault"]
+COLUMNS += ["hidden faults advised", "right ones advised"]
 # It runs the cells that it reads as a student would, in IPython with no front end.
 STUDENT = """
 import json, signal, sys
@@ -99,9 +101,8 @@ def try_course(source: Path, home: Path, *, coaches: bool) -> Iterator[Helped]:
     m269("grade", root, name)
     print(f"{source.name}: graded in {time.perf_counter() - start:.0f} s.", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        shown = dict(
-            zip(works, threads.map(partial(shown_by, handout), works.values() if coaches else []))
-        )
+        outputs = threads.map(partial(shown_by, handout), works.values() if coaches else [])
+        shown = dict(zip(works, outputs))
     graded = {each.student: each for each in results.load(open_assignment(Course(root), name))}
     for answer in answers:
         result, student = graded[answer["id"]], answer["id"]
@@ -113,9 +114,8 @@ def try_course(source: Path, home: Path, *, coaches: bool) -> Iterator[Helped]:
             for line in each.lines
         }
         files.write(home / "shown" / source.name / f"{student}.txt", shown.get(student, ""))
-        yield Helped(
-            answer, marked, any(each.fix for each in diagnose(result)), shown.get(student, "")
-        )
+        is_fixed = any(each.fix for each in diagnose(result))
+        yield Helped(answer, marked, is_fixed, shown.get(student, ""))
 
 
 def row(name: str, found: Sequence[Helped]) -> None:
@@ -133,7 +133,7 @@ def row(name: str, found: Sequence[Helped]) -> None:
 
 
 def main() -> None:
-    """Print the table. Fail if too few are marked at a fault or advised, or a right one is advised."""
+    """Print the table. Fail if too few are marked at a fault or advised, or a right one is."""
     parser = ArgumentParser(description=__doc__)
     parser.add_argument(
         "--from", dest="courses", type=Path, nargs="+", default=sorted(PLAIN.iterdir())
@@ -146,10 +146,7 @@ def main() -> None:
         found = {
             x.name: [*try_course(x, home, coaches=not options.no_coach)] for x in options.courses
         }
-    print(
-        "\n| assignment | wrong | a fix | a marked line | marked at a fault | hidden faults advised | right ones advised |"
-    )
-    print("|---|---|---|---|---|---|---|")
+    print(f"\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     every = [each for helped in found.values() for each in helped]
     for name, helped in [*found.items(), ("all", every)]:
         row(name, helped)
@@ -162,11 +159,11 @@ def main() -> None:
         print(f"Not marked at a fault in {name}: {' '.join(missed)}")
     wrong = [each for each in every if not each.answer["right"]]
     hidden = [ADVICE in each.shown for each in wrong if each.answer["fails"] == "hidden"]
+    at_fault, advised = sum(each.is_at_fault for each in wrong), sum(hidden)
+    least_advised = 0 if options.no_coach else LEAST_ADVISED * len(hidden)
     problems = {
-        "Too few are marked at a fault.": sum(x.is_at_fault for x in wrong)
-        < LEAST_AT_FAULT * len(wrong),
-        "Too few hidden faults get advice.": sum(hidden) < LEAST_ADVISED * len(hidden)
-        and not options.no_coach,
+        "Too few are marked at a fault.": at_fault < LEAST_AT_FAULT * len(wrong),
+        "Too few hidden faults get advice.": advised < least_advised,
         "A right answer gets advice.": any(ADVICE in x.shown for x in every if x.answer["right"]),
         "The coach couldn't finish.": any("coach couldn't finish" in each.shown for each in every),
     }

@@ -54,7 +54,9 @@ def _printed(evidence: Evidence) -> Iterator[Finding]:
     def has_printed_it(outcome: Outcome) -> bool:
         """Tell whether the last line that a call printed has the right result."""
         right, last = outcome.case.expected.value, outcome.seen.texts[0].strip().rpartition("\n")[2]
-        return was_printed(right, last) if outcome.seen.has_returned else last == str(right)
+        if outcome.seen.has_returned:
+            return was_printed(right, last)
+        return bool(last) and last == str(right)
 
     shown = evidence.shown
     if not (shown and has_no_result(shown) and has_printed_it(shown)):

@@ -65,6 +65,9 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
                 both = f"{_quoted(first)} and {_quoted(second)}"
                 text = f"makes just one collection, which {both} share."
                 yield Pitfall(node.lineno, text, "two names share one collection")
+            case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan" | "NaN")]):
+                text = "compares a value with NaN, which never equals anything, not even a NaN."
+                yield Pitfall(node.lineno, text, "a value is compared with NaN")
             case ast.Call() | ast.BinOp():
                 yield from _shared_item(node)
         if isinstance(node, ast.If | ast.While | ast.IfExp):

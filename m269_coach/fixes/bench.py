@@ -190,7 +190,7 @@ class Bench:
     def attempt(
         self, work: Callable[[], Any], limit: int, keys: Sequence[str] = ()
     ) -> tuple[Observation, int]:
-        """Return what some work does within `limit` steps, with its value as it is, and its steps."""
+        """Return what some work does within `limit`, with its value as it is, and its steps."""
         seen, error, steps = self._count_steps(work, keys, limit)
         return replace(seen, error=error or seen.error), steps
 

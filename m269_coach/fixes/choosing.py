@@ -7,6 +7,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from m269_coach.findings import pitfalls
+from m269_coach.findings.evidence import OwnCode
 from m269_coach.fixes.bench import PASSED
 from m269_coach.fixes.edits.definition import Definition
 from m269_coach.fixes.likeness import drift, has_foreign_call
@@ -23,8 +25,14 @@ class Merit(NamedTuple):
 
     new_smells: int
     is_suspect: bool  # of hiding the fault from a distance
+    leaves_a_pitfall: bool  # such as a result that is dropped, which is likelier to be the fault
     lines: int  # a line that moves counts in both of its places
     oddness: float  # how far it drifts from the model answer, and how many words it changes
+
+
+def _has_a_pitfall(definition: str) -> bool:
+    """Tell whether some line of a definition can't do what it seems to."""
+    return any(pitfalls.findings([OwnCode(Definition(definition).name, definition)]))
 
 
 class Chooser:
@@ -40,7 +48,7 @@ class Chooser:
     @property
     def is_content(self) -> bool:
         """Whether there is a fix that gives no reason to look for a better one."""
-        return any(not (failed or any(merit[:2])) for failed, merit in self.fixes.values())
+        return any(not (failed or any(merit[:3])) for failed, merit in self.fixes.values())
 
     @property
     def _every_case(self) -> list[int]:
@@ -83,6 +91,7 @@ class Chooser:
             is_suspect=has_drifted
             or keeps_the_stub
             or has_foreign_call(start.text, version.text, model),
+            leaves_a_pitfall=_has_a_pitfall(version.text),
             lines=max(size.new_lines, size.old_lines, len(hunks(start.typed, version.text))),
             oddness=moved + PER_WORD * size.words,
         )

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import itemgetter
 
 from m269_coach.cases import errors_wanted
+from m269_coach.findings.stubs import is_idle
 from m269_coach.fixes.edits import borrowing, expressions, libraries, members, raising, statements
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
 from m269_coach.fixes.size import change_between, tokens
@@ -15,6 +17,7 @@ from m269_coach.fixes.trying import FAILING, Screener, Version
 
 EDIT_WORK = 20  # what making an edit costs, in steps
 MOST_HELPFUL = 30
+MANY_METHODS = 8
 
 Change = tuple[str, str]  # the lines that an edit takes out, and those that it puts in
 
@@ -63,7 +66,7 @@ class Proposals:
 
     def __init__(self, screener: Screener, version: Version) -> None:
         """Watch the version fail some cases of the screen, as that shows which edits may help."""
-        self.screener, start = screener, screener.task.starts[version.start]
+        self.screener, self.version, start = screener, version, screener.task.starts[version.start]
         numbers = [number for number in screener.screen if number in version.failing][:FAILING]
         self.failing = [screener.cases[number] for number in numbers]
         self.bench = screener.bench(start)
@@ -89,17 +92,28 @@ class Proposals:
                 self.tiers[tier].append(text)
 
     @cached_property
-    def _parts(self) -> list[tuple[Definition, Definition | None]]:
-        """The function, or each method that has run, with the model answer's of the same name."""
+    def _parts(self) -> list[tuple[Definition, Definition | None, int]]:
+        """The function, or each method that has run, with the model answer's of the same name.
+
+        Last comes how many tiers later its edits are. In a long class, the suspect methods come
+        first, and one that is just like the model answer's is left alone.
+        """
         is_same = self.answer and self.answer.name == self.code.name
         models = (
             {part.name: part for part in self.answer.parts()} if self.answer and is_same else {}
         )
-        return [
+        parts = [
             (part, models.get(part.name))
             for part in self.code.parts()
             if part is self.code or any(map(part.has_run, part.statements))
         ]
+        if len(self.code.parts()) < MANY_METHODS:
+            return [(part, model, 0) for part, model in parts]
+        parts = [(x, model) for x, model in parts if not model or _body(x) != _body(model)]
+        suspects = self.screener.suspects(self.version)
+        is_any = any(part.name in suspects for part, _ in parts)
+        delayed = [(x, model, int(is_any and x.name not in suspects)) for x, model in parts]
+        return sorted(delayed, key=itemgetter(2))
 
     def _own_edits(self) -> Iterator[Edit]:
         """Yield the edits that need only the student's code, and values from the failing cases."""
@@ -110,19 +124,31 @@ class Proposals:
         if isinstance(self.code.tree, ast.ClassDef):
             code = "\n".join(case.code for case in self.screener.cases)
             yield from members.edits(self.code, {*re.findall(r"\.(\w+)", code)})
-        for part, model in self._parts:
-            yield from expressions.edits(part, constants)
-            yield from statements.edits(part, results)
-            yield from raising.edits(part, errors)
-            if model:
-                yield from borrowing.defaults(part, model)
-            yield from libraries.edits(part, model)
+        for part, model, delay in self._parts:
+            edits = chain(
+                expressions.edits(part, constants),
+                statements.edits(part, results),
+                raising.edits(part, errors),
+                borrowing.defaults(part, model) if model else (),
+                libraries.edits(part, model),
+            )
+            yield from _later(edits, delay)
 
     def _borrowed_edits(self) -> Iterator[Edit]:
         """Yield the edits that take a piece of the model answer."""
-        for part, model in self._parts:
+        for part, model, delay in self._parts:
             if model:
-                yield from borrowing.edits(part, model)
+                yield from _later(borrowing.edits(part, model), delay)
+
+
+def _later(edits: Iterator[Edit], tiers: int) -> Iterator[Edit]:
+    """Yield some edits so many tiers later, without any that would then be past the last."""
+    return (Edit(tier + tiers, text) for tier, text in edits if tier + tiers <= UNLIKELY)
+
+
+def _body(method: Definition) -> list[str]:
+    """Return a method's statements in a standard form, without its docstring."""
+    return [ast.dump(each) for each in method.tree.body if not is_idle(each)]
 
 
 def _constants(sources: Sequence[Definition]) -> list[str]:

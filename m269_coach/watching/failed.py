@@ -48,9 +48,8 @@ def show(
 ) -> None:
     """Show, below the error's traceback, what has been found about it."""
     python = ipython_shell().transform_cell(cell.text)
-    line = next(
-        (n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_globals is names), 0
-    )
+    frames = traceback.walk_tb(error.__traceback__)
+    line = next((number for frame, number in frames if frame.f_globals is names), 0)
     statements = assertions.statement_at(tree := ast.parse(python), line)
     code = ast.get_source_segment(python, statements[-1]) if statements else ""
     row = _row(error, cell, notes, code or "")
@@ -59,13 +58,9 @@ def show(
     causes = [why for name in cell.subjects if (why := history.why_not_in_force(name, names))]
     causes = causes or _unwritten(error, cell, names)
     rows = [] if causes else [row]
-    for coached in (
-        [] if causes else sorted(cell.coached, key=lambda each: each.name not in row.call)
-    ):
-        if (
-            callable(names.get(coached.name))
-            and (found := _help(row, coached, python, briefing, names)) is not None
-        ):
+    suspects = [each for each in cell.coached if callable(names.get(each.name)) and not causes]
+    for coached in sorted(suspects, key=lambda each: each.name not in row.call):
+        if (found := _help(row, coached, python, briefing, names)) is not None:
             causes = found
             break
     text = "\n".join([*causes, *(line for each in rows for line in row_as_text(each))])
@@ -90,9 +85,8 @@ def _row(error: BaseException, cell: WatchedCell, notes: assertions.Notes, code:
         row.failure = f"it compares {left} on the left with {right} on the right"
     else:
         row.failure = " instead of ".join(contrast(texts[yours], texts[1 - yours], WIDTH))
-        row.notes = [
-            *filter(None, [assertions.difference(sides[yours], sides[1 - yours], relation)])
-        ]
+        said = assertions.difference(sides[yours], sides[1 - yours], relation)
+        row.notes = [said] if said else []
     return row
 
 
@@ -110,7 +104,7 @@ def _unwritten(error: BaseException, cell: WatchedCell, names: Names) -> list[st
 def _help(
     row: Row, coached: Coached, python: str, briefing: Briefing, names: Names
 ) -> list[str] | None:
-    """Add the steps of help to a row, and return the first cause. If the code isn't at fault, None."""
+    """Add the steps of help to a row, and return the first cause, or None if this code passes."""
     function, whole = names[coached.name], Case(python, Asserted(TEST_STEPS))
     uses = [name for name in re.findall(r"[^\W\d]\w*", python) if name in names]
     run = PracticeRun(briefing.practice(coached, [*coached.visible, whole], uses), function)

@@ -31,7 +31,7 @@ def watch(stem: str) -> None:
 
 
 class Watcher(ast.NodeTransformer):
-    """Has each test cell's assertions noted as IPython compiles it, and speaks up once it has run."""
+    """Has a test cell's assertions noted as IPython compiles it, and speaks up once it has run."""
 
     def __init__(self, briefing: Briefing, names: dict[str, Any]) -> None:
         self.briefing, self.names, self.notes = briefing, names, assertions.Notes()

@@ -53,9 +53,9 @@ def new_cell(kind: str, source: str, metadata: dict[str, Any] | None = None) -> 
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 
-def new_notebook(cells: list[Cell], metadata: dict[str, Any]) -> Notebook:
-    """Return a notebook of these cells, each with an id of its own."""
-    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, start=1)]
+def new_notebook(cells: list[Cell], metadata: dict[str, Any], prefix: str = "cell") -> Notebook:
+    """Return a notebook of these cells, each with an id of its own that starts with `prefix`."""
+    cells = [cell | {"id": f"{prefix}-{number}"} for number, cell in enumerate(cells, start=1)]
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 

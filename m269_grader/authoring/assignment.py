@@ -1,17 +1,21 @@
 """An assignment that `m269 build` made. It has one notebook, of the same name."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from m269_coach import practice
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import KEY, Cell, Notebook, Work, grade_id
 from m269_grader.authoring import hidden_region
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment, Checks, Handling
+from m269_grader.course.coach import PACKAGE
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Course
+from m269_util import Case
 
 
 class BuiltAssignment(Assignment):
@@ -61,6 +65,13 @@ class BuiltAssignment(Assignment):
     def checks(self) -> Checks:
         """The checks that the source's cells store."""
         return {self.name: hidden_region.checks_in(self.source)}
+
+    @property
+    def built_inputs(self) -> Mapping[str, Sequence[Case]]:
+        """The new inputs that the build has given its coach, by their function's name."""
+        file = self.folder("source") / PACKAGE.name / practice.FOLDER.name / f"{self.name}.json"
+        checks = practice.checks_in(file) if file.exists() else []
+        return {x.function: x.new_cases for x in checks if isinstance(x, practice.Practice)}
 
     @cached_property
     def support(self) -> dict[str, Path]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -68,13 +69,12 @@ def _contents(material: Material, source: Notebook) -> dict[str, bytes]:
     return contents | {f"source/{path}": data for path, data in coach_files(material).items()}
 
 
-def last_coach(root: Path, name: str) -> str:
-    """Return how much help an assignment's handout was last built with: "full", "hints" or "off".
-
-    A new build keeps that unless it is told otherwise. A new assignment gets "full".
-    """
-    assignment = BuiltAssignment.find(Course(root), name) if root.is_dir() else None
-    return str(migrate(assignment).settings.get("coach", "full")) if assignment else "full"
+def as_last_built(root: Path, material: Material) -> Material:
+    """Return an exercise with the coach, and the choice of new inputs, that its course has."""
+    if not (found := BuiltAssignment.find(Course(root), material.name) if root.is_dir() else None):
+        return material
+    coach = str(migrate(found).settings.get("coach", "full"))
+    return replace(material, coach=coach, new_inputs=found.new_inputs)
 
 
 def additions(root: Path, materials: Sequence[Material]) -> list[str]:

@@ -24,6 +24,7 @@ from m269_grader.authoring import forms
 from m269_grader.authoring.labelling import label
 from m269_grader.course import files
 from m269_grader.course.errors import BadCheck, Problem
+from m269_grader.course.input_choice import InputChoice
 from m269_grader.sandbox.student.confinement import PACKAGE
 from solutions import Exercise
 
@@ -35,6 +36,7 @@ class Material:
     path: Path
     exercise: Exercise
     coach: str = "full"  # or "hints", or "off"
+    new_inputs: InputChoice = field(default_factory=InputChoice)
     practice: dict[str, Practice] = field(default_factory=dict)  # the build adds it, by function
     warnings: list[str] = field(default_factory=list)  # the build adds them
 

@@ -87,7 +87,7 @@ def add(
         rules=check.rules,
         side_effects=[each.name for each in check.marked if each.is_side_effect],
         causes={each.name: each.cause for each in check.marked if each.cause},
-        new_cases=load_trusted(new_cases),
+        new_cases=[x for x in load_trusted(new_cases) if material.new_inputs.allows(x.code)],
         untried=[each.name for each in untried],
     )
     could_be_tried = {s.requirement.name for n, s in enumerate(slots) if n not in pool.secret}

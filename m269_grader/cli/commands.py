@@ -43,10 +43,11 @@ CoachHelp = Option(
 )
 IntoRelease = Option("--release", help="Put the same files in release/, for nbgrader's exchange.")
 RuleOut = Option(
-    metavar="CALL", help="Never use this new input, as it is listed. It is remembered."
+    metavar="CALL", help="Never use this new input. In it, ... is any text. It is remembered."
 )
 NewInputs = Option(
-    help="Turn new inputs off, or on again with none ruled out. It is remembered, and is on at first."
+    help="Turn new inputs off, or on again with none ruled out. "
+    "It is remembered, and is on at first."
 )
 Split = Option(
     metavar="N|FILE",
@@ -72,7 +73,8 @@ def build(
 
     materials = exercises.in_folder(folder) if folder else exercises.built_in()
     added = build.additions(course, materials)
-    materials = [replace(m, coach=coach or build.last_coach(course, m.name)) for m in materials]
+    materials = [build.as_last_built(course, each) for each in materials]
+    materials = [replace(each, coach=coach or each.coach) for each in materials]
     build.build(course, materials, _say_kept)
     listing(f"{course} has assignments of its own, which are as they were. Added to it", added)
     for each in materials:
@@ -94,9 +96,9 @@ def handout(
 ) -> None:
     """Zip an nbgrader assignment's release with the coach, which helps when a test fails."""
     with Runner(course=Course(course)) as runner:
-        from m269_grader.cli import preparing
+        from m269_grader.cli import handing_out
 
-        preparing.handout(_open(course, assignment), runner, coach, into_release=release)
+        handing_out.run(_open(course, assignment), runner, coach, into_release=release)
 
 
 @app.command()
@@ -108,9 +110,9 @@ def check(
 ) -> None:
     """Audit an assignment's tests before you hand it out."""
     with Runner(course=Course(course)) as runner:
-        from m269_grader.cli import preparing
+        from m269_grader.cli import auditing
 
-        is_sound = preparing.check(_open(course, assignment), runner, rule_out or [], new_inputs)
+        is_sound = auditing.run(_open(course, assignment), runner, rule_out or [], new_inputs)
     raise Exit(0 if is_sound else 1)
 
 

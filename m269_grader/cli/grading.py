@@ -51,9 +51,7 @@ def run(
         if follow_through is not None and assignment.whole_cells:
             assignment.remember(follow_through=follow_through)
         if assignment.follows_through:
-            say(
-                "A test that fails only through an earlier answer gets its marks (--follow-through)."
-            )
+            say("With --follow-through, a test keeps its marks if only an earlier answer fails it.")
         if share := assignment.slip_credit:
             say(f"A slip gets back {share:.0%} of the marks that it costs.")
         terminal.protections(confinement.protections())

@@ -7,14 +7,14 @@ import re
 import shutil
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from m269_coach.findings.calls import in_one_line
 from m269_grader.analysis import notebook
 from m269_grader.analysis.notebook import Cell, Notebook, Work, grade_id
 from m269_grader.checks.check import Check
@@ -22,6 +22,8 @@ from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import EXCHANGE_FILES, Course
+from m269_grader.course.input_choice import InputChoice
+from m269_util import Case
 
 FORMAT = 2  # of all that a course stores for one assignment. Its settings file records it
 
@@ -33,17 +35,6 @@ class WholeCells(NamedTuple):
 
     seconds: float  # how long a cell may take
     ignored_errors: str = ""  # a pattern for what a test may write to stderr, and keep its marks
-
-
-class InputChoice(NamedTuple):
-    """Whether new inputs are used at all, and any that are ruled out, each as `in_one_line` has it."""
-
-    are_on: bool = True
-    ruled_out: tuple[str, ...] = ()
-
-    def allows(self, code: str) -> bool:
-        """Tell whether a new input may be used."""
-        return self.are_on and in_one_line(code) not in self.ruled_out
 
 
 class Handling(NamedTuple):
@@ -97,7 +88,7 @@ class Assignment(ABC):
 
     @property
     def handout(self) -> Path:
-        """Where `m269 build` puts the zip for students."""
+        """Where the zip for students goes."""
         return self.course.root / "handout" / f"{self.name}.zip"
 
     @property
@@ -119,6 +110,16 @@ class Assignment(ABC):
     def visible_code(self) -> dict[str, dict[str, str]]:
         """What students see of the cells that run hidden tests, by notebook and grade id."""
         return {}
+
+    @property
+    def built_inputs(self) -> Mapping[str, Sequence[Case]]:
+        """The new inputs that a build has given its coach, by their function's name."""
+        return {}
+
+    @contextmanager
+    def from_its_source(self) -> Iterator["Assignment"]:
+        """Give the assignment as it would be if it were released now. The course isn't changed."""
+        yield self
 
     def check_options(self, slip_credit: float | None, follow_through: bool | None) -> None:
         """Raise Problem if it can't be graded with these options."""
@@ -259,9 +260,8 @@ class Assignment(ABC):
     def new_inputs(self) -> InputChoice:
         """Which new inputs the instructor lets us use."""
         settings = self.settings
-        return InputChoice(
-            bool(settings.get("new_inputs", True)), (*settings.get("ruled_out", ()),)
-        )
+        ruled_out = map(str, settings.get("ruled_out", ()))
+        return InputChoice(bool(settings.get("new_inputs", True)), (*ruled_out,))
 
     @cached_property
     def fingerprint(self) -> Callable[[str], str]:

@@ -3,11 +3,13 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from fnmatch import fnmatch
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
@@ -21,6 +23,7 @@ from m269_grader.checks.check import Check
 from m269_grader.course import files
 from m269_grader.course.assignment import Assignment, Checks, Handling, WholeCells
 from m269_grader.course.errors import Problem
+from m269_grader.course.folder import Course
 from m269_grader.gradebook import database
 
 LONGEST = 600  # seconds for a cell, if the course sets no limit
@@ -53,6 +56,17 @@ class PlainAssignment(Assignment):
         if kernels := " and ".join(self.other_kernels):
             yield f"{name} names the kernel {kernels}, but is graded with {sys.executable}."
             yield "  If it needs that kernel's Python or packages, install m269 there."
+
+    @contextmanager
+    def from_its_source(self) -> Iterator[Assignment]:
+        """Give the assignment with a new release and gradebook, in a temporary folder."""
+        with TemporaryDirectory(prefix=self.course.scratch_prefix) as temporary:
+            config = deepcopy(self.course.config)
+            config.CourseDirectory.release_directory = str(Path(temporary, "release"))
+            config.CourseDirectory.db_url = f"sqlite:///{Path(temporary, 'gradebook.db')}"
+            fresh = PlainAssignment(Course(self.course.root, config), self.name)
+            fresh.generate()
+            yield fresh
 
     @cached_property
     def checks(self) -> Checks:
@@ -117,7 +131,7 @@ class PlainAssignment(Assignment):
     @cached_property
     def _notebooks(self) -> Work:
         """Every notebook that the gradebook lists, as a template, by name."""
-        if not (self.is_recorded and self.is_released):
+        if not (self.is_released and self.is_recorded):
             raise Problem(f"{self.name} has no release yet. Run m269 grade first.")
         with database.opened(self.course) as opened:
             stored = sorted(opened.find_assignment(self.name).notebooks, key=lambda n: n.name)

@@ -84,7 +84,7 @@ def _with_coach(given: Notebook, stem: str) -> Notebook:
 
 
 def _replace_release(folder: Path, old: dict[str, bytes], new: dict[str, bytes]) -> None:
-    """Make the release hold these files. Each keeps its time, which tells if the source is newer."""
+    """Make the release hold these files. Each keeps its time, to tell if the source is newer."""
     for path in old.keys() - new.keys():
         (folder / path).unlink()
     for path in (each for each, content in new.items() if old.get(each) != content):

@@ -19,7 +19,8 @@ def cases_for(trial: Trial) -> Experiment[list[Case]]:
     answer = trial.answers.start_of(trial.name)
     source = new_cases.Source(check.name, check.setup, listed, answer, check.uses)
     results = yield [Task((check, "new cases"), partial(new_cases.as_json, source))]
-    return [] if isinstance(results, Unreadable) else _loaded(results[0].found)
+    found = [] if isinstance(results, Unreadable) else _loaded(results[0].found)
+    return [case for case in found if trial.scheme.new_inputs.allows(case.code)]
 
 
 @lru_cache(maxsize=64)

@@ -74,14 +74,14 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
 Draft = tuple[Case, Script]  # a listed case whose judge it takes, and the new script
 
 
-def _with_value(script: Script, at: int, number: int, value: object) -> Script:
+def with_value(script: Script, at: int, number: int, value: object) -> Script:
     """Return a script with another value in one slot of one statement."""
     slots = [*script[at].slots]
     slots[number] = slots[number]._replace(value=value)
     return [*script[:at], script[at]._replace(slots=slots), *script[at + 1 :]]
 
 
-def _places(script: Script) -> list[tuple[int, int]]:
+def places_in(script: Script) -> list[tuple[int, int]]:
     """Return the index of each slot's statement, and its own index there."""
     return [(at, n) for at, statement in enumerate(script) for n in range(len(statement.slots))]
 
@@ -89,10 +89,10 @@ def _places(script: Script) -> list[tuple[int, int]]:
 def _at_boundaries(groups: list[list[Draft]], domain: Domain) -> Iterator[Draft]:
     """Yield a case of each requirement with each of its inputs, in turn, at an extreme."""
     for like, script in (group[len(group) // 2] for group in groups):
-        for at, number in _places(script)[:4]:
+        for at, number in places_in(script)[:4]:
             role, value = script[at].slots[number]
             for extreme in domain.shapes[role].boundaries(value):
-                yield like, _with_value(script, at, number, extreme)
+                yield like, with_value(script, at, number, extreme)
 
 
 def _at_random(groups: list[list[Draft]], domain: Domain, random: Random) -> Iterator[Draft]:
@@ -112,11 +112,11 @@ def _changed(script: Script, other: Script, domain: Domain, random: Random) -> S
         at = random.randrange(1, len(script))
         kept = min(at + random.randrange(2), len(script) - 1)
         return [*script[:at], random.choice(steps), *script[kept:]]
-    places = _places(script)
+    places = places_in(script)
     for at, number in places if chance > 0.9 else random.sample(places, min(len(places), 1)):
         role, value = script[at].slots[number]
         vary = domain.shapes[role].longer if chance > 0.9 else domain.shapes[role].varied
-        script = _with_value(script, at, number, vary(value, random))
+        script = with_value(script, at, number, vary(value, random))
     return script
 
 

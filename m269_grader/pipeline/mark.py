@@ -39,14 +39,14 @@ def mark(
     waiting = iter(submissions)
     if not (first := next(waiting, None)):
         return
-    runner.modules = _slow_imports(scheme.given_code)
+    runner.modules = slow_imports(scheme.given_code)
     [unfair] = runner.run([find_unfair_tests(scheme)], scheme.support)
     learned = studies.of(scheme, runner) if scheme.explains else {}
     experiments = (_mark_one(scheme, unfair, learned, *each) for each in chain([first], waiting))
     yield from runner.run(experiments, scheme.support)
 
 
-def _slow_imports(code: str) -> list[str]:
+def slow_imports(code: str) -> list[str]:
     """Return the slow modules that the instructor's code imports, so workers can load them once."""
     imports = "\n".join(re.findall(r"(?m)^(?:\s*(?:import|from)|\s*%matplotlib).*", code))
     return [name for name, sign in SLOW_IMPORTS.items() if re.search(rf"\b({sign})\b", imports)]

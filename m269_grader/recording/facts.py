@@ -29,7 +29,10 @@ def of(owner: Any, arguments: Sequence[Any]) -> frozenset[str]:
         true.update(f"{first} {x.__name__} {second}" for x in (operator.lt, operator.le) if x(a, b))
     for at, argument in enumerate(arguments):
         with suppress(Exception):  # its items can't be compared
-            true.update(f"{at} in {name}" for name, items in contents.items() if argument in items)
+            counts = {name: min(items.count(argument), 2) for name, items in contents.items()}
+            true.update(
+                f"{at} is {n + 1}x in {name}" for name in counts for n in range(counts[name])
+            )
     return frozenset(true)
 
 

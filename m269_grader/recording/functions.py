@@ -98,7 +98,7 @@ class FunctionCases:
         return is_sensitive or self.whole.has_compared(call.check, result)
 
     def case(self, template: Template, like: Call, limit: int = NEW_STEPS) -> Case | None:
-        """Return a case that expects what the model answer does, if it ends `like` a test's call."""
+        """Return a case that expects what the model answer does, if it ends `like` that call."""
         code = self.code(template, like)
         seen = self.model.observe(code, limit)
         if not seen or seen.has_returned == bool(like.error) or not is_plain(seen.value):

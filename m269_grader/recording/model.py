@@ -113,7 +113,7 @@ def by_size(examples: Iterable[Example]) -> list[Example]:
 
 
 def _most_novel(found: Sequence[tuple[Example, Signs]], most: int) -> list[Example]:
-    """Return so many of the cases. Each has the most signs that none before it has, for its size."""
+    """Return so many cases. Each has the most signs that none before it has, for its size."""
     left = {each.case.code: (each, {*signs}) for each, signs in found}
     chosen: list[Example] = []
     while left and len(chosen) < most:

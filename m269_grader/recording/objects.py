@@ -77,7 +77,10 @@ class Walk:
     def _make(self, move: Move) -> Found:
         """Make a move if it is allowed now, after making any other object that it needs."""
         for _ in range(move.objects - len(self.objects) if self.objects else 0):
-            yield from self._make(self.random.choice(self.starts))
+            if self.random.random() < 0.4 and not self.is_spoilt:
+                self._make_a_twin()
+            else:
+                yield from self._make(self.random.choice(self.starts))
         makes_one = move.first.gives == "object" and not move.first.error
         is_full = makes_one and len(self.objects) == len(VARIABLES)
         if self.is_spoilt or is_full or len(self.objects) < move.objects:
@@ -91,6 +94,20 @@ class Walk:
             yield from self._run(
                 move, code, VARIABLES[len(self.objects)] if makes_one else "", *drawn
             )
+
+    def _make_a_twin(self) -> None:
+        """Make a second object in just the way that the first was made, so the two are alike."""
+        if len(self.objects) == 1:
+            lines = [
+                re.sub(rf"(?<![\w'\"]){VARIABLES[0]}(?![\w'\"])", VARIABLES[1], x)
+                for x in self.lines
+            ]
+            seen, _ = self.model.bench.attempt(
+                partial(value_of, "\n".join(lines), self.names), NEW_STEPS
+            )
+            self.is_spoilt = not seen.has_returned or VARIABLES[1] not in self.names
+            self.lines += lines
+            self.objects += [] if self.is_spoilt else VARIABLES[1]
 
     def _run(self, move: Move, code: str, made: str, call: Template, true: frozenset[str]) -> Found:
         """Run a move's code, and add that to the script if it changes anything."""

@@ -19,9 +19,10 @@ from m269_grader.recording import facts
 from m269_grader.recording.values import Argument, Unwritable, Writer
 from m269_util import Function, plain, text_of
 
-NAME = "_m269_watch"  # the built-in name under which a cell finds `Recorder.watch`
+NAME = "_m269_watch"  # the built-in name under which a cell finds `CallRecorder.watch`
 OBJECT = "m269_object"  # stands for each object of a subject class, in a call's text
 MOST_CALLS = 6000  # of one function or method, in one cell
+MOST_COMPARED = 50_000  # values, in one run
 SYNTAX = {  # how a test calls each special method
     "__getitem__": "{}[{}]",
     "__setitem__": "{}[{}] = {}",
@@ -77,9 +78,7 @@ class Recording:
     calls: list[Call] = field(default_factory=list)
     equal: set[tuple[str, str]] = field(default_factory=set)  # each check, and a value's `key_of`
     in_order: set[tuple[str, str]] = field(default_factory=set)  # likewise, with its very text
-    hashed: set[str] = field(
-        default_factory=set
-    )  # the checks that compare digests, as AUTOTEST can
+    hashed: set[str] = field(default_factory=set)  # the checks with digests, as AUTOTEST makes
 
     def has_compared(self, check: str, value: Any) -> bool:
         """Tell whether a test cell was seen to compare a value, or each part of a tuple."""
@@ -105,7 +104,7 @@ def key_of(value: Any) -> str:
 
 
 class Watching(ast.NodeTransformer):
-    """Rewrites a cell, so that `Recorder.watch` decorates each definition at its top level."""
+    """Rewrites a cell, so that `CallRecorder.watch` decorates each definition at its top level."""
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
         """Return the cell's tree, with the decorators."""
@@ -115,11 +114,11 @@ class Watching(ast.NodeTransformer):
         return node
 
 
-class Recorder:
+class CallRecorder:
     """Watches the `subjects`, and the given functions that make or read their objects.
 
-    Whoever runs the cells keeps `check` and `is_in_answer` up to date. While `alter` is set, nothing
-    is noted, and it is given each outermost call to make in its own way.
+    Whoever runs the cells keeps `check` and `is_in_answer` up to date. While `alter` is set,
+    nothing is noted, and it is given each outermost call to make in its own way.
     """
 
     def __init__(self, subjects: Collection[str], public: Collection[str], writer: Writer) -> None:
@@ -137,17 +136,12 @@ class Recorder:
         members = [*vars(definition).items()] if isinstance(definition, type) else []
         methods = {key: each for key, each in members if type(each) is FunctionType}
         if self.is_in_answer:
-            functions = [
-                each for each in [definition, *methods.values()] if hasattr(each, "__code__")
-            ]
+            functions = [x for x in [definition, *methods.values()] if hasattr(x, "__code__")]
             self.answer_files.update(each.__code__.co_filename for each in functions)
         if not isinstance(definition, type):
-            is_wanted = name in (self.subjects if self.is_in_answer else self.public)
-            return (
-                self._watched(definition, name, is_helper=not self.is_in_answer)
-                if is_wanted
-                else definition
-            )
+            if name not in (self.subjects if self.is_in_answer else self.public):
+                return definition
+            return self._watched(definition, name, is_helper=not self.is_in_answer)
         if name in self.subjects and self.is_in_answer:
             self.classes[definition] = name
             for key, method in methods.items():
@@ -163,9 +157,8 @@ class Recorder:
         @wraps(function, updated=("__dict__",))
         def watched(*args: Any, **options: Any) -> Any:
             caller = sys._getframe(1).f_code
-            if self.depth or (
-                caller.co_filename in self.answer_files and caller.co_name != "<module>"
-            ):
+            is_inner = caller.co_filename in self.answer_files and caller.co_name != "<module>"
+            if self.depth or is_inner:
                 return function(*args, **options)
             work = lambda: function(*args, **options)  # noqa: E731
             if self.alter:
@@ -238,9 +231,8 @@ class Recorder:
         """Add to a call's record what it returned, and what it did to its arguments."""
         if type(result) in self.classes:
             call.gives = "object"
-            call.subject = (
-                call.subject if call.subject in self.subjects else self.classes[type(result)]
-            )
+            if call.subject not in self.subjects:
+                call.subject = self.classes[type(result)]
         elif call.template.text == f"list({OBJECT})" and not hasattr(values[0], "__next__"):
             call.result = plain([*islice(values[0], 1000)])
         elif isinstance(result, Iterator):
@@ -259,12 +251,8 @@ class Recorder:
 
     def hear(self, noted: Noted) -> None:
         """Take note of what an assertion has just compared."""
-        if (
-            self.alter
-            or self.depth
-            or noted.relation == OTHER
-            or len(self.recording.equal) > 50_000
-        ):
+        is_full = len(self.recording.equal) > MOST_COMPARED
+        if self.alter or self.depth or noted.relation == OTHER or is_full:
             return
         with self._inside(), suppress(MemoryError, RecursionError, ValueError):
             left, right = (plain(getattr(side, "expected", side)) for side in noted.sides)
@@ -284,8 +272,8 @@ class Recorder:
 def _text_of_call(owner: str, name: str, arguments: list[str]) -> str:
     """Return a call as a test would write it.
 
-    >>> _text_of_call("Bag", "__contains__", ["bag", "3"]), _text_of_call("Bag", "add", ["bag", "3"])
-    ('3 in bag', 'bag.add(3)')
+    >>> [_text_of_call("Bag", name, ["bag", "3"]) for name in ("__contains__", "add")]
+    ['3 in bag', 'bag.add(3)']
     """
     if not owner or name == "__init__":
         return f"{owner or name}({', '.join(arguments)})"

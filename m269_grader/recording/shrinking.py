@@ -77,7 +77,7 @@ def _kept(value: Any, length: int, kept: Sequence[int]) -> Any:
 
 
 def rescaled(values: Sequence[Any], random: Random) -> list[Any]:
-    """Return a call's arguments with all of their numbers scaled down or moved, in the same order."""
+    """Return a call's arguments with all their numbers scaled down or moved, in the same order."""
     scale, shift = random.choice([(random.choice(SCALES), 0), (1, random.choice([-2, -1, 1, 2]))])
 
     def change(atom: Any) -> Any:

@@ -1,5 +1,6 @@
 """The search for a fix, where some of the cases are a test cell's own statements."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -26,15 +27,19 @@ def search_in_a_cell(task: Task, call: str, beat: Callable[[], object]) -> list[
 
     A fix is preferred if that `call` of the function gives what the model answer's does.
     """
-    return _search(task._replace(admits=partial(_keeps_its_frame, task.starts[0].text)), call, beat)
+    return _search(task._replace(admits=partial(keeps_its_frame, task.starts[0].text)), call, beat)
 
 
-def _keeps_its_frame(wrapped: str, edited: str) -> bool:
-    """Tell whether an edit leaves alone the lines that make a cell a function, and adds no return."""
+def keeps_its_frame(wrapped: str, edited: str) -> bool:
+    """Tell whether an edit keeps the lines that make a cell a function, and adds no return."""
     old, new = wrapped.split("\n"), edited.split("\n")
-    return (old[0], old[-1]) == (new[0], new[-1]) and edited.count("return") == wrapped.count(
-        "return"
-    )
+    return (old[0], old[-1]) == (new[0], new[-1]) and _own_returns(edited) == 1
+
+
+def _own_returns(wrapped: str) -> int:
+    """Count the `return` statements that would be outside any function, in the cell itself."""
+    inner = re.sub(r"(?m)^( +)def .*(\n(\1 .*)?$)*", "", wrapped)
+    return len(re.findall(r"(?m)(^|:) *return\b", inner))
 
 
 def _search(task: Task, call: str, beat: Callable[[], object]) -> list[Found]:
@@ -47,11 +52,8 @@ def _search(task: Task, call: str, beat: Callable[[], object]) -> list[Found]:
                 [x for case in cases if (x := _measured(bench, task, case))] for cases in task.cases
             ]
             task = task._replace(cases=[cases for cases in groups if cases])
-            if (
-                call
-                and (seen := bench.observe(call, (), MOST_STEPS)[0]).has_returned
-                and is_plain(seen.value)
-            ):
+            seen = bench.observe(call, (), MOST_STEPS)[0] if call else None
+            if seen and seen.has_returned and is_plain(seen.value):
                 task = task._replace(new_cases=[Case(call, Alike(seen.value))])
     return search(task, beat) if task.cases else []
 

@@ -18,7 +18,7 @@ from m269_grader.recording.functions import FunctionCases
 from m269_grader.recording.model import Model, Signs
 from m269_grader.recording.new_calls import NewCalls
 from m269_grader.recording.objects import scripts_for
-from m269_grader.recording.recorder import Recorder, Recording, Watching
+from m269_grader.recording.recorder import CallRecorder, Recording, Watching
 from m269_grader.recording.subject import (
     DTYPES,
     Example,
@@ -49,8 +49,6 @@ def study(plan: Plan, beat: Callable[[], object]) -> str:
         try:
             subjects.append(_subject(planned, plan, run, visible, beat))
         except Exception:  # its values may do anything. Its tests' own statements still serve
-            if __debug__ and "M269_DEBUG" in __import__("os").environ:
-                raise
             subjects.append(Subject(planned.name, planned.checks))
     return storing.dumps(Study(subjects, run.variables))
 
@@ -90,7 +88,7 @@ class Run:
         self.refused = defaultdict[str, set[str]](set)  # the probes, by the function's name
         self.given: dict[str, Any] = {}
         writer = Writer(self.given, _keywords(plan), [cell.whole for cell in plan.cells])
-        self.recorder = Recorder({each.name for each in plan.subjects}, plan.given, writer)
+        self.recorder = CallRecorder({each.name for each in plan.subjects}, plan.given, writer)
 
     def through(self, *, is_whole: bool) -> Recording:
         """Run every cell, with or without its hidden tests, and return what was recorded."""

@@ -77,6 +77,11 @@ class Subject:
     new: list[Example] = field(default_factory=list)
     practice: list[Example] = field(default_factory=list)
 
+    @property
+    def examples(self) -> list[Example]:
+        """Every case that it has."""
+        return [*self.visible, *self.hidden, *self.unpinned, *self.new]
+
 
 class Variable(NamedTuple):
     """A variable's value as plain data, the name of its type, and the types of any columns."""

@@ -75,7 +75,7 @@ class Diagnosis(NamedTuple):
 
     @property
     def is_unrun(self) -> bool:
-        """Whether a cell above has stopped, so that what the test itself says is beside the point."""
+        """Whether a cell above has stopped, so what the test itself says is beside the point."""
         return any(each.kind in (Kind.SYNTAX_ERROR, Kind.CELL_STOPPED) for each in self.findings)
 
     @property

@@ -98,7 +98,7 @@ def slips(diagnosed: Diagnosed) -> Diagnosed:
 
 
 def differing(diagnosed: Diagnosed) -> dict[str, list[tuple[Failure, list[Result]]]]:
-    """Return the work with full marks that differs on a new input: by title, then by how it does."""
+    """Return the work with full marks that differs on a new input: by title, then by how."""
     found: dict[str, dict[tuple[str, ...], tuple[Failure, list[Result]]]] = {}
     for result, diagnosis in diagnosed:
         if failure := diagnosis.check.differs:

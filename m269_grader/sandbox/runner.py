@@ -27,7 +27,14 @@ from m269_grader.course.folder import STEPS, Course
 from m269_grader.sandbox.jobs import ProcessEnd, StepResult, finish
 from m269_grader.sandbox.protocol import Job, Step, Task
 from m269_grader.sandbox.student import limits
-from m269_grader.sandbox.student.confinement import FONTS, HIDDEN, PACKAGE, READABLE, environment
+from m269_grader.sandbox.student.confinement import (
+    FONTS,
+    HASH_SEED,
+    HIDDEN,
+    PACKAGE,
+    READABLE,
+    environment,
+)
 
 Conclusion = TypeVar("Conclusion")
 JobResult = list[StepResult] | Unreadable
@@ -60,7 +67,8 @@ class Runner:
         prefix, root = (course.scratch_prefix, course.root.resolve()) if course else ("m269-", "")
         self.home = Path(gettempdir(), prefix + secrets.token_hex(6)).resolve()
         self.hidden = [self.home]  # folders that student code must not read
-        self.allowances = Allowances()
+        self.allowances, self.hashing = Allowances(), dict[str, str]()
+        self.engine, self.course = engine, course
         self.fonts_lock, self.has_fonts = Lock(), False
         self.arguments = [*map(str, [engine, os.getpid(), self.home, root])]
         self.threads = ThreadPoolExecutor(self.jobs)
@@ -165,12 +173,19 @@ class Runner:
         self.allowances, self.slow_jobs = course.allowances, []
         self.hidden += [course.root, *map(course.folder, STEPS), *filter(None, others)]
 
+    def with_hash_seed(self, number: int) -> "Runner":
+        """Return a new runner with the same limits, in whose processes sets have another order."""
+        other = Runner(self.engine, jobs=1, course=self.course)
+        other.allowances, other.hidden = self.allowances, other.hidden + self.hidden
+        other.hashing = dict.fromkeys(("PYTHONHASHSEED", HASH_SEED), str(number))
+        return other
+
     def _start_worker(self) -> None:
         """Start another worker, and make it available for jobs."""
         command = [sys.executable, "-m", "m269_grader.sandbox.student.worker", *self.arguments]
         # Students can add nothing to its folder. Its own session lets it outlive us, to tidy up.
         how: dict[str, Any] = {"cwd": PACKAGE.parent, "start_new_session": True}
-        how |= {"stdin": PIPE, "stdout": PIPE, "env": environment(self.home.parent)}
+        how |= {"stdin": PIPE, "stdout": PIPE, "env": environment(self.home.parent) | self.hashing}
         self.workers.append(Popen(command, text=True, **how))
         self.idle.put(self.workers[-1])
 

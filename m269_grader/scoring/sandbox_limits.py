@@ -148,11 +148,21 @@ class SandboxLimits:
 
         `ran` is the model answer's own run, down to that test. The advice is for the instructor.
         """
+        return ManualReview(
+            "a test that the model answer passes",
+            "the model answer doesn't pass this test on the grader either",
+            f"The model answer fails {title} here. {self.why_it_fails(ran)}",
+        )
+
+    def why_it_fails(self, ran: list[RanCell]) -> str:
+        """Tell the instructor how the model fails the last of these cells, and what to do."""
         test, score = ran[-1], ran[-1].score
         errors = errors_behind(ran)
         what = error_sentence(errors[0]) if errors else test.warning.strip()[-200:]
         if not what:
             what = "It ends in too high a number." if score is None else f"It gets {score:g}."
+        for place in errors[0].places[:1] if errors else ():
+            what += f" That is at `{place.code}`."
         if withheld := [lack.setting for lack in self._withheld(_code_of(ran), errors)]:
             advice = f"It may need this in {CONFIG}: {'; '.join(withheld)}"
         elif found := self.review(ran):
@@ -164,11 +174,7 @@ class SandboxLimits:
                 "Fix the test or the model answer. If they need a variable or a folder, name it "
                 f"in {CONFIG}, under c.M269.environment or c.M269.readable."
             )
-        return ManualReview(
-            "a test that the model answer passes",
-            "the model answer doesn't pass this test on the grader either",
-            f"The model answer fails {title} here. {what} {advice}",
-        )
+        return f"{what} {advice}"
 
 
 def could_hide_a_lack(ran: list[RanCell]) -> bool:

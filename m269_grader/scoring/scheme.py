@@ -11,7 +11,8 @@ from m269_grader.analysis.statements import statements
 from m269_grader.checks.result import NotRun
 from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
-from m269_grader.course.assignment import Assignment, Checks, InputChoice, WholeCells
+from m269_grader.course.assignment import Assignment, Checks, WholeCells
+from m269_grader.course.input_choice import InputChoice
 from m269_grader.sandbox.jobs import StepResult
 from m269_grader.sandbox.runner import Beside
 from m269_grader.scoring.cell_scores import RanCell, judge_test_cell, read_cell

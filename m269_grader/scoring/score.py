@@ -125,7 +125,7 @@ class Scorer:
             return review
         if score >= check.requirements[0].marks:
             return None
-        return self.unfair.get(check) or _limits_for(self.run.scheme, self.submission).review(ran)
+        return self.unfair.get(check) or limits_for(self.run.scheme, self.submission).review(ran)
 
     def _tampering(self) -> Tampering:
         """Return what looks for code that passes this notebook's tests without being right."""
@@ -141,7 +141,7 @@ def authorship_of(submission: SubmissionRun, run: NotebookRun) -> Authorship:
     return Authorship(run.scheme.templates[run.stem]["cells"], own)
 
 
-def _limits_for(scheme: Scheme, submission: SubmissionRun) -> SandboxLimits:
+def limits_for(scheme: Scheme, submission: SubmissionRun) -> SandboxLimits:
     """Return what looks for failures of a submission that our sandbox may have caused."""
     return SandboxLimits(scheme, module_names(scheme, submission.handed), submission.left_out)
 
@@ -170,7 +170,7 @@ def find_unfair_tests(scheme: Scheme) -> Experiment[UnfairTests]:
             f"The model answer can't be run here: {submission}. See c.M269 in the manual.",
         )
         return dict.fromkeys(tests, review)
-    unfair, limits = {}, _limits_for(scheme, submission)
+    unfair, limits = {}, limits_for(scheme, submission)
     for run in submission.notebooks.values():
         for name in run.program.places:
             ran = run.cells_down_to(name)

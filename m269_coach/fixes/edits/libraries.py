@@ -32,6 +32,7 @@ def edits(code: Definition, answer: Definition | None) -> Iterator[Edit]:
     lacking = [n for n in theirs if isinstance(n, ast.Attribute) and n.attr not in own]
     lacking = [node for node in lacking if ast.unparse(node.value) != "self"]
     links = unique(link for node in lacking if answer and (link := _link(code, answer, node)))
+    yield from _passing_on(code)
     for node in filter(code.has_run, code.nodes[1:]):
         if isinstance(node, ast.Attribute) and not _is_about_self(node):
             yield from _other_names(code, node, unique(each.attr for each in lacking))
@@ -40,9 +41,34 @@ def edits(code: Definition, answer: Definition | None) -> Iterator[Edit]:
         if isinstance(node, ast.Name | ast.Subscript | ast.Call) and _may_take_a_link(code, node):
             for link in links:
                 yield Edit(POSSIBLE, code.replace(node, code.text_of(node) + link))
+        if isinstance(node, ast.Compare):
+            yield from _on_both_sides(code, node, links)
+        if isinstance(node, ast.Return) and node.value and "np" in code.outside:
+            yield Edit(POSSIBLE, code.replace(node.value, f"np.array({code.text_of(node.value)})"))
         if isinstance(node, ast.BoolOp) and node.lineno in code.crashes:  # arrays need & and |
             sign = " & " if isinstance(node.op, ast.And) else " | "
             yield Edit(LIKELY, code.replace(node, sign.join(map(code.operand_text, node.values))))
+
+
+def _on_both_sides(code: Definition, comparison: ast.Compare, links: list[str]) -> Iterator[Edit]:
+    """Yield a comparison of one part of each side, such as `a.item == b.item` for `a == b`."""
+    sides = [comparison.left, *comparison.comparators]
+    for link in links if all(isinstance(side, ast.Name) for side in sides) else []:
+        yield Edit(POSSIBLE, code.replace_all((x, code.text_of(x) + link) for x in sides))
+
+
+def _passing_on(code: Definition) -> Iterator[Edit]:
+    """Yield a function that gives each of its own calls an optional argument that they omit."""
+    calls = [
+        n for n in code.nodes if isinstance(n, ast.Call) and _called(n) == code.name and n.args
+    ]
+    for name in code.parameters[len(code.parameters) - len(code.defaults) :] if calls else []:
+        texts = [f"{code.text_of(call)[:-1]}, {name}={name})" for call in calls]
+        is_nested = any(
+            inner in ast.walk(call) for call in calls for inner in calls if inner is not call
+        )
+        if not is_nested:
+            yield Edit(POSSIBLE, code.replace_all(zip(calls, texts)))
 
 
 def _is_about_self(node: ast.Attribute) -> bool:
@@ -51,7 +77,7 @@ def _is_about_self(node: ast.Attribute) -> bool:
 
 
 def _link(code: Definition, answer: Definition, node: ast.Attribute) -> str:
-    """Return the model answer's link at an attribute, if it is short and needs none of its names."""
+    """Return the model answer's link at an attribute, if it is short and uses none of its names."""
     whole = answer.parent[node] if answer.is_called(node) else node
     start = node.value
     if isinstance(start, ast.Attribute) and start.attr in ACCESSORS:

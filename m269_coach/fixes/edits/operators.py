@@ -103,8 +103,10 @@ def _regrouped(code: Definition, node: ast.expr, first: ast.expr, last: ast.expr
     start, end = code.span(node)
     if isinstance(first, ast.BinOp) and code.span(first)[0] == start:  # a - (b + c)
         yield POSSIBLE, _with_brackets(code, node, first.right, last)
-    if isinstance(last, ast.BinOp) and code.span(last)[1] == end:  # (a + b) // 2
+    is_bare = code.span(last)[1] == end
+    while is_bare and isinstance(last, ast.BinOp):  # (a + b) // 2, and (f - 32) * 5 / 9
         yield LIKELY, _with_brackets(code, node, first, last.left)
+        is_bare, last = code.span(last.left)[0] == code.span(last)[0], last.left
 
 
 def _with_brackets(code: Definition, node: ast.AST, first: ast.AST, last: ast.AST) -> str:

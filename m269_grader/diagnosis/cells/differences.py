@@ -25,20 +25,16 @@ def difference(yours: Variable, model: Variable, is_secret: IsSecret) -> str:
     if actual is None and right is not None:
         return "is None"
     are_numbers = all(isinstance(each, int | float) for each in (actual, right))
-    if (
-        type(actual) is not type(right)
-        and not (are_numbers and actual != right)
-        and not _are_sets(actual, right)
-    ):
+    is_type_moot = (are_numbers and actual != right) or _are_sets(actual, right)
+    if type(actual) is not type(right) and not is_type_moot:
         return f"has the type {yours.kind}, and {ITS} has the type {model.kind}"
     if isinstance(right, DataFrame):
         return _of_table(yours, model, is_secret)
     if isinstance(right, Array) and not isinstance(right, Series) and actual.shape != right.shape:
         return f"has the shape {actual.shape}, which isn't {ITS}"
     if isinstance(right, list | tuple | set | frozenset | dict):
-        return _of_collection(actual, right) or _of_item_types(
-            "has items of", yours.dtypes, model.dtypes
-        )
+        said = _of_collection(actual, right)
+        return said or _of_item_types("has items of", yours.dtypes, model.dtypes)
     return "" if are_alike(actual, right, STRICT) else f"has another value than {ITS}"
 
 
@@ -51,7 +47,8 @@ def _of_size(actual: Any, right: Any, noun: str) -> str:
     """Say so if one of two collections is the longer."""
     if len(actual) == len(right):
         return ""
-    return f"has {len(actual)} {noun}(s), and {ITS} has {'more' if len(actual) < len(right) else 'fewer'}"
+    compared = "more" if len(actual) < len(right) else "fewer"
+    return f"has {len(actual)} {noun}(s), and {ITS} has {compared}"
 
 
 def _is_reordered(actual: Any, right: Any) -> bool:
@@ -65,8 +62,10 @@ def _of_collection(actual: Any, right: Any) -> str:
         return said
     if are_alike(actual, right, STRICT):
         return ""
+    if isinstance(right, dict) and actual.keys() == right.keys():
+        return f"has the same keys as {ITS}, with some other value"
     if isinstance(right, dict):
-        return f"has {'the same keys as ' + ITS + ', with some other value' if actual.keys() == right.keys() else 'other keys than ' + ITS}"
+        return f"has other keys than {ITS}"
     if _is_reordered(actual, right):
         return f"has the same items as {ITS}, in another order"
     if isinstance(right, Series) and not are_alike(actual.labels, right.labels, STRICT):
@@ -75,7 +74,7 @@ def _of_collection(actual: Any, right: Any) -> str:
 
 
 def _of_table(yours: Variable, model: Variable, is_secret: IsSecret) -> str:
-    """Say how a table differs: in its columns, its rows, its index, or one column's type or values."""
+    """Say how a table differs: in its columns, rows or index, or one column's type or values."""
     actual, right = yours.value, model.value
     if lacking := [column for column in right.columns if column not in actual.columns]:
         name = text_of(lacking[0])
@@ -92,17 +91,13 @@ def _of_table(yours: Variable, model: Variable, is_secret: IsSecret) -> str:
     own_types = dict(zip(map(text_of, actual.columns), yours.dtypes))
     for column, dtype in zip(right.columns, model.dtypes):
         name = text_of(column)
-        if said := _of_item_types(
-            f"has a column {cut(name)} of", [own_types.get(name, dtype)], [dtype]
-        ):
+        opening = f"has a column {cut(name)} of"
+        if said := _of_item_types(opening, [own_types.get(name, dtype)], [dtype]):
             return said
         if not are_alike(actual[column], right[column], STRICT):
             return f"differs from {ITS} in the values of its column {cut(name)}"
-    return (
-        ""
-        if actual.columns == right.columns
-        else f"has the same columns as {ITS}, in another order"
-    )
+    is_in_order = actual.columns == right.columns
+    return "" if is_in_order else f"has the same columns as {ITS}, in another order"
 
 
 def _of_item_types(opening: str, yours: list[str], model: list[str]) -> str:

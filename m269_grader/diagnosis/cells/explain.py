@@ -6,10 +6,11 @@ from dataclasses import replace
 from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_coach.findings.fingerprints import fingerprint
 from m269_coach.findings.places import listed
+from m269_grader.analysis.statements import DEFINITIONS
 from m269_grader.checks.result import CheckResult, Failure, NotRun
 from m269_grader.course.errors import Unreadable
-from m269_grader.diagnosis.cells import roots, statement, variables
-from m269_grader.diagnosis.cells.definitions import NEW, DefinitionInquiry, derived_from
+from m269_grader.diagnosis.cells import definitions, roots, statement, variables
+from m269_grader.diagnosis.cells.derived import NEW, Suspect, derived_from
 from m269_grader.diagnosis.cells.inquiry import Diagnosed, Inquiry
 from m269_grader.diagnosis.cells.narrowing import narrowed
 from m269_grader.diagnosis.cells.studies import definition_for
@@ -76,9 +77,12 @@ def _explained(
     if blame.would_pass:
         return result
     found = [*roots.stopped_cells(inquiry, blame.trial), *_in_another_answer(blame)]
+    if blame.faulty:  # the cell may have stopped only because of those
+        found = [each for each in found if each.kind is not Kind.CELL_STOPPED]
     faulty.update(filter(None, [blame.culprit, *blank]))
     if blame.culprit in blank or not blame.culprit:
-        text = f"{listed([f'`{name}`' for name in blank])} {'are' if blank[1:] else 'is'} not attempted yet."
+        names = listed([f"`{name}`" for name in blank])
+        text = f"{names} {'are' if blank[1:] else 'is'} not attempted yet."
         found = [Finding(Kind.NOT_RUN, text, "it is not attempted yet")] if blank else found
         return replace(result, findings=found)
     own, fix, failure = yield from _diagnosed(inquiry, blame, result)
@@ -97,11 +101,8 @@ def _diagnosed(inquiry: Inquiry, blame: roots.Blame, result: CheckResult) -> Exp
         return (yield from variables.diagnose(inquiry, test, blame.culprit, failure))
     at = test.program.places[test.name]
     error = None if test.stand_ins else inquiry.shown[at].error or inquiry.run.cells[at].error
-    return (
-        yield from DefinitionInquiry(inquiry, test, blame.culprit, model.node).diagnose(
-            failure, error
-        )
-    )
+    assert isinstance(model.node, DEFINITIONS)
+    return (yield from definitions.diagnose(Suspect(inquiry, test, model.node), failure, error))
 
 
 def _in_another_answer(blame: roots.Blame) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ visible statements that prepare for a test, such as imports, so it holds no hidd
 """
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -18,7 +19,6 @@ from m269_grader.analysis.statements import (
     DEFINITIONS,
     IMPORTS,
     Statement,
-    needed,
     statements,
     without,
 )
@@ -38,7 +38,7 @@ MOST_STATEMENTS = 25  # of one test cell, that become cases by themselves
 def narrowed(
     scheme: Scheme, stem: str, program: Program, test: str, checks: Sequence[Check]
 ) -> Program:
-    """Return a program down to one test cell, and then these checks. Its parts keep their places."""
+    """Return a program down to one test cell, then these checks. Its parts keep their places."""
     tested = frozenset(name for each in scheme.checks[stem].values() for name in each.subjects)
     parts, tainted = list[Part](), {*tested}
     for cell, step, *_ in program.parts[: program.places[test] + 1]:
@@ -78,29 +78,48 @@ def _testing(python: str, tainted: set[str]) -> Iterator[Statement]:
 
 def statement_cases(test: Trial) -> list[Case]:
     """Return a test cell as cases: each assertion with what it needs, and then the whole cell."""
-    program, earlier, tainted = test.answers, list[Statement](), set[str]()
+    program, earlier = test.answers, _left_out_above(test)
+    whole = statements(program.python(program.places[test.name]))
+    own = [s for s in whole if s.node and not is_idle(s.node)]
+    codes = [
+        _code([*_leading_to([*earlier, *own[:number]], free_names([statement])), statement])
+        for number, statement in enumerate(own)
+        if _has_an_assertion(statement)
+    ]
+    codes = codes[:: len(codes) // MOST_STATEMENTS + 1]
+    codes.append(_code([*_leading_to(earlier, free_names(own)), *own]))
+    return [Case(code, Asserted()) for code in dict.fromkeys(codes) if code]
+
+
+def _left_out_above(test: Trial) -> list[Statement]:
+    """Return the statements of the earlier test cells that a narrowed program doesn't run."""
+    program, found, tainted = test.answers, list[Statement](), set[str]()
     for at, part in enumerate(program.parts[: program.places[test.name]]):
         if part.check:
             tainted.update(part.check.subjects)
             visible = names_in(visible_text(test.scheme, test.stem, part.cell)).python
-            kept = {s.text for s in statements(visible)} - {
-                s.text for s in _testing(visible, tainted)
-            }
-            earlier += [s for s in statements(program.python(at)) if s.text not in kept]
-    whole = statements(program.python(program.places[test.name]))
-    own = [s for s in whole if s.node and not is_idle(s.node)]
-    earlier = [s for s in earlier if s.node and not is_assertion(s.node)]
-    codes = []
-    for number, statement in enumerate(own):
-        if _has_an_assertion(statement):
-            before = [s for s in own[:number] if s.node and not is_assertion(s.node)]
-            codes.append(_code([*needed([*earlier, *before], statement.reads), statement]))
-    reads = {name for statement in own for name in statement.reads}
-    codes = [
-        *codes[:: len(codes) // MOST_STATEMENTS + 1],
-        _code([*needed(earlier, free_names(own) & reads), *own]),
-    ]
-    return [Case(code, Asserted()) for code in dict.fromkeys(codes) if code]
+            testing = {s.text for s in _testing(visible, tainted)}
+            kept = {s.text for s in statements(visible)} - testing
+            found += [s for s in statements(program.python(at)) if s.node and s.text not in kept]
+    return found
+
+
+def _leading_to(code: Sequence[Statement], names: set[str]) -> list[Statement]:
+    """Return the statements that give some names the values which they have at the end.
+
+    Tests use the same few names again and again, so whatever precedes an assignment is left out.
+    """
+    made = {name for s in code if not isinstance(s.node, IMPORTS) for name in s.binds}
+    wanted, found = {*names}, list[Statement]()
+    for statement in (s for s in reversed(code) if s.node and not is_assertion(s.node)):
+        checkers = {*re.findall(r"(\w+)\.assert", statement.text)}
+        changed = statement.changes - checkers
+        changed &= changed if isinstance(statement.node, ast.Expr) else made
+        if wanted & (statement.binds | changed):
+            found.insert(0, statement)
+            wanted -= statement.binds if isinstance(statement.node, ast.Assign) else set()
+            wanted |= free_names([statement])
+    return found
 
 
 def free_names(code: Iterable[Statement]) -> set[str]:

@@ -115,8 +115,9 @@ def _finding(inquiry: Inquiry, at: int, ran: RanCell, name: str) -> Finding:
     if is_own and (error := error_in(python)) and error.lineno:
         line = "".join(python.split("\n")[error.lineno - 1 :][:1]).strip()[:200]
         what = f"{type(error).__name__}: {error.msg[:200]}".removesuffix(".")
-        text = f"The cell of `{name}` has an error in line {error.lineno}, so none of it runs: `{line}`."
-        text = f"{text} {what}{'' if what[-1] == '?' else '.'} {syntax_advice.advice(line)}".strip()
+        what += "" if what.endswith("?") else "."
+        text = f"The cell of `{name}` has an error in line {error.lineno}, so none of it runs"
+        text = f"{text}: `{line}`. {what} {syntax_advice.advice(line)}".strip()
         return Finding(Kind.SYNTAX_ERROR, text, "a syntax error", name, cell, [error.lineno])
     assert ran.error
     shown = inquiry.shown[at].error or (ran.error if was_stopped(ran.error) else None)
@@ -130,7 +131,7 @@ def _finding(inquiry: Inquiry, at: int, ran: RanCell, name: str) -> Finding:
 
 
 def own_line(inquiry: Inquiry, places: list[Place]) -> tuple[str, list[int]]:
-    """Return the id of the cell with the innermost of these lines that is the student's, and that."""
+    """Return the innermost of these lines that is the student's, after the id of its cell."""
     program = inquiry.run.program
     templates = inquiry.run.scheme.templates[inquiry.run.stem]["cells"]
     given = {cell["source"] for cell in templates if not notebook.is_answer(cell)}

@@ -48,4 +48,5 @@ def _restored_notebook(submission: Submission, assignment: Assignment, stem: str
     elif version := work["metadata"].get("language_info", {}).get("version"):
         facts["python"] = version
     metadata = template["metadata"] | {notebook.KEY: facts | stamp(assignment, submission)}
-    return notebook.new_notebook(draft.cells(), metadata)
+    number = assignment.stems.index(stem)  # a page finds a marked line by its cell's id alone
+    return notebook.new_notebook(draft.cells(), metadata, f"cell-{number}" if number else "cell")

@@ -18,6 +18,7 @@ from m269_grader.sandbox.student import limits, semaphores
 PACKAGE = Path(__file__).resolve().parents[2]
 HIDDEN = "M269_HIDDEN"  # the variable that lists folders to keep out of reach
 READABLE = "M269_READABLE"  # and the one that lists those which the course lets it read
+HASH_SEED = "M269_HASH_SEED"  # a worker has it if it is to use another, for `m269 check`
 FONTS = "matplotlib"  # the folder, beside the scratch folders, with the font cache that all read
 SYSTEM = (
     "/usr /lib /lib64 /bin /nix/store /proc /sys /dev/zero /dev/random /dev/urandom "
@@ -37,7 +38,7 @@ def environment(home: Path) -> dict[str, str]:
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)),
         **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),  # for getpass.getuser
         "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONHASHSEED": "0",  # sets have the same order in every run
+        "PYTHONHASHSEED": os.environ.get(HASH_SEED, "0"),  # sets have one order in every run
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "Agg",

@@ -45,6 +45,7 @@ from m269_grader.sandbox.protocol import (
 )
 from m269_grader.sandbox.student import compiling, confinement, limits, own_rows, seeding, skipping
 from m269_grader.sandbox.student.cases import Observer
+from m269_grader.sandbox.student.stand_ins import anew
 from m269_grader.sandbox.student.whole_cells import Cells
 from m269_util import Ending, without_addresses
 
@@ -144,7 +145,7 @@ class Probe:
             case StandIns():
                 names = self.observer.stand_in("\n".join(step.python))
                 self.stand_ins = {name: names[name] for name in step.names if name in names}
-                self.names |= self.stand_ins
+                self.names |= {name: anew(value) for name, value in self.stand_ins.items()}
             case Paste():
                 observed, steps = self.observer.paste(step)
                 self.say(Event.OBSERVED, b64encode(observed).decode())

@@ -9,14 +9,12 @@ from typing import Any
 
 from m269_grader.sandbox.student.importing import after_import
 
-SEED = 0
-
 
 class _Seeds:
     """A stream of seeds for each user, so that no library's draws move those of the notebook."""
 
-    def __init__(self) -> None:
-        self.process = ""  # says which fork of which fork this is
+    def __init__(self, variant: int) -> None:
+        self.process = str(variant or "")  # and which fork of which fork this is
         self.drawn = Counter[str]()
 
     def next(self, user: str) -> str:
@@ -30,9 +28,12 @@ class _Seeds:
         random.seed(self.next("random"))
 
 
-def seed() -> None:
-    """Seed `random` and NumPy, and each generator of theirs that is made with no seed."""
-    seeds, usual = _Seeds(), random.Random.seed
+def seed(variant: int = 0) -> Counter[str]:
+    """Seed `random` and NumPy, and each generator of theirs that is made with no seed.
+
+    Return the count, which grows, of those that each module has made. Marks come from variant 0.
+    """
+    seeds, usual = _Seeds(variant), random.Random.seed
 
     def seed_steadily(self: random.Random, a: Any = None, version: int = 2) -> None:
         """Seed a `random.Random` as usual, but from our stream if it is given no seed."""
@@ -40,17 +41,18 @@ def seed() -> None:
 
     def seed_numpy(module: Any) -> None:
         """Seed `numpy.random`, and each generator that it makes with no seed."""
-        module.seed(SEED)
+        module.seed(variant)
         # This is where default_rng() starts.
         module.bit_generator.randbits = lambda n: random.Random(seeds.next("numpy")).getrandbits(n)
 
-    random.seed(SEED)
+    random.seed(variant)
     shared = random.random.__self__  # type: ignore[attr-defined]
     random.Random.seed = seed_steadily  # type: ignore[method-assign]
     random.seed = shared.seed
     after_import("numpy.random", seed_numpy)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(before=lambda: seeds.next("fork"), after_in_child=seeds.enter_child)
+    return seeds.drawn
 
 
 def _calling_module() -> str:

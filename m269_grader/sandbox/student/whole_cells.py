@@ -66,15 +66,15 @@ class Cells:
         self.before: dict[Path, tuple[int, int]] = {}  # its files, when the first cell began
 
     def run(self, cell: Whole, stand_ins: Mapping[str, Any] = {}) -> CellRun:
-        """Run a cell. The `stand_ins` keep their values, whatever it does to their names."""
+        """Run a cell. The `stand_ins` keep their values, even if it makes those names."""
         if not self.is_installed:
             self._install()
         self.outputs, self.errors = [], []
         source = as_numbered(cell.source)
         self.tree = parse(source)[1] if cell.is_noted else None
         self.shell.ast_transformers = [assertions.Noting()] if cell.is_noted else []
-        if stand_ins:
-            self.shell.ast_transformers.append(KeepStandIns(stand_ins))
+        keeper = KeepStandIns(stand_ins)
+        self.shell.ast_transformers += [keeper] if stand_ins else []
         self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
         task = self.loop.create_task(self._execute(source))
         with (
@@ -84,6 +84,7 @@ class Cells:
         ):
             done = self.loop.run_until_complete(task)
         task.cancel()
+        keeper.put_back(self.shell.user_ns)
         if not self.errors and (self.is_late or done is None):
             self._fail(KeyboardInterrupt())
         elif not self.errors and done and not done.success:

@@ -1,4 +1,4 @@
-"""`m269 check` and `m269 handout`: the steps before students get an assignment."""
+"""`m269 handout`: giving a plain assignment the coach, and what is printed about that."""
 
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import say
@@ -8,9 +8,7 @@ from m269_grader.deriving.handout import hand_out
 from m269_grader.sandbox.runner import Runner
 
 
-def handout(
-    assignment: Assignment, runner: Runner, coach: str | None, *, into_release: bool
-) -> None:
+def run(assignment: Assignment, runner: Runner, coach: str | None, *, into_release: bool) -> None:
     """Write a plain assignment's handout, and say what it has."""
     course, name = assignment.course, assignment.name
     if not assignment.whole_cells:
@@ -24,9 +22,7 @@ def handout(
         assignment.remember(coach=help_given)
     say(f"Hand out {assignment.handout}")
     if into_release:
-        say(
-            f"  The same files are in {assignment.folder('release')}, for nbgrader release_assignment."
-        )
+        say(f"  The same files are in {assignment.folder('release')}, for the exchange.")
     if help_given != "full" and not coach:
         say(f"  It keeps --coach {help_given}, from an earlier handout.")
     if count:
