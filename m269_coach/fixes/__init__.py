@@ -2,7 +2,7 @@
 
 - A *definition* is one function or class at the top level of a cell.
 - An *edit* is one change to a definition's text, such as `<` to `<=`. `edits` makes them, and
-  `proposing` chooses which to try.
+  `proposing` chooses which to try. In a long class, `suspects` says where.
 - A *version* is a definition after some edits. `bench` runs one on a case, `trying` screens it on
   a few, and `choosing` picks the best of those that pass.
 - A *fix* is a version that passes every case, and differs little from what the student typed.

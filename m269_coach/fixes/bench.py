@@ -288,8 +288,10 @@ class Bench:
             self.work += 50
             for source, value in self._values_in(frame, expressions.get(line, {})).items():
                 code.types[source].add(type(value))
-                with suppress(Exception):
-                    shown = repr(value)[:100].partition(" at 0x")[0]
+                with suppress(Exception):  # a half-made object's own `repr` may never end
+                    is_own = type(value).__module__ == self.names["__name__"]
+                    whole = object.__repr__(value) if is_own else repr(value)
+                    shown = whole[:100].partition(" at 0x")[0]
                     code.values[source].add(f"{number} {shown}")
 
         self.load(at, text)

@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from m269_coach.cases import errors_wanted
 from m269_coach.findings.stubs import is_idle
+from m269_coach.fixes import suspects
 from m269_coach.fixes.edits import borrowing, expressions, libraries, members, raising, statements
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
 from m269_coach.fixes.size import change_between, tokens
@@ -110,9 +111,14 @@ class Proposals:
         if len(self.code.parts()) < MANY_METHODS:
             return [(part, model, 0) for part, model in parts]
         parts = [(x, model) for x, model in parts if not model or _body(x) != _body(model)]
-        suspects = self.screener.suspects(self.version)
-        is_any = any(part.name in suspects for part, _ in parts)
-        delayed = [(x, model, int(is_any and x.name not in suspects)) for x, model in parts]
+        screener, version = self.screener, self.version
+        twins = [part.name for part, model in parts if model]
+        grafts = suspects.by_grafting(screener, version, self.answer, twins) if self.answer else {}
+        if proven := suspects.without_callers(suspects.likeliest(grafts), self.code):
+            return [(part, model, 0) for part, model in parts if part.name in proven]
+        likely = suspects.likeliest(suspects.by_what_runs(screener, version))
+        is_any = any(part.name in likely for part, _ in parts)
+        delayed = [(x, model, int(is_any and x.name not in likely)) for x, model in parts]
         return sorted(delayed, key=itemgetter(2))
 
     def _own_edits(self) -> Iterator[Edit]:

@@ -4,14 +4,11 @@ The *screen* is a few cases that every version meets first.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations, zip_longest
-from math import sqrt
-from types import FrameType
 
 from m269_coach.fixes.bench import OVERRUN, PASSED, Bench, Result, Snippet, Start
 from m269_coach.fixes.edits.definition import Definition
@@ -25,7 +22,6 @@ from m269_util import Caller, Case
 FAILING, PASSING = 6, 5  # how many cases of each kind the screen starts with
 FEWEST_STEPS, MOST_STEPS = 400, 600_000  # for one case
 TRUSTED = 20  # cases passed in a row, after which a version may take all of those steps
-SUSPECT = 0.85  # of the most suspect method's score, above which another is as suspect
 SIZED, LIGHT = 40, 1500  # so many cases are put in order of their steps, up to so many
 
 
@@ -75,11 +71,6 @@ def _first_limit(case: Case) -> int:
     """Return the steps that a case may take, until some version is seen to need more."""
     known = case.expected.steps if isinstance(case.expected, Asserted) else 0
     return FEWEST_STEPS + 4 * len(case.code) + 40 * len(case.keys) + min(5 * known, MOST_STEPS)
-
-
-def _note_function(names: set[str], frame: FrameType, _event: str) -> None:
-    """Add the name of the function that is running to some others."""
-    names.add(frame.f_code.co_name)
 
 
 class Effect(Enum):
@@ -242,18 +233,6 @@ class Screener:
         for number in numbers:
             bench.run(self.cases[number], self.limits[number], lambda at, _: ran.add(at.f_lineno))
         return {line.strip() for n, line in enumerate(version.text.split("\n"), 1) if n in ran}
-
-    def suspects(self, version: Version) -> set[str]:
-        """Return the methods that run mostly in the cases that a version fails, and seldom else."""
-        bench, failing = self.load(version), {*version.failing}
-        assert bench
-        tally = {True: Counter[str](), False: Counter[str]()}
-        for number in [*version.results][:SIZED]:
-            ran = set[str]()
-            bench.run(self.cases[number], self.limits[number], partial(_note_function, ran))
-            tally[number in failing].update(ran)
-        scores = {name: n / sqrt(n + tally[False][name]) for name, n in tally[True].items()}
-        return {name for name, x in scores.items() if x >= SUSPECT * max(scores.values())}
 
     def start_screen(self, root: Version) -> bool:
         """Screen for cases that unedited code fails in different ways, and for some that it passes.

@@ -21,7 +21,8 @@ from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis import fixes, new_inputs
 from m269_grader.diagnosis.cells import variables, wrapping
 from m269_grader.diagnosis.cells.derived import derived_from
-from m269_grader.diagnosis.cells.narrowing import names_used, statement_cases, trial_of
+from m269_grader.diagnosis.cells.narrowing import names_used, trial_of
+from m269_grader.diagnosis.cells.statement_cases import statement_cases
 from m269_grader.diagnosis.cells.studies import definition_for
 from m269_grader.diagnosis.targets import with_definition
 from m269_grader.recording.statements import WRAPPER

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from m269_coach.fixes.bench import PASSED, Bench
 from m269_coach.fixes.search import search, watchdog
@@ -27,7 +26,20 @@ def search_in_a_cell(task: Task, call: str, beat: Callable[[], object]) -> list[
 
     A fix is preferred if that `call` of the function gives what the model answer's does.
     """
-    return _search(task._replace(admits=partial(keeps_its_frame, task.starts[0].text)), call, beat)
+    wrapped = task.starts[0].text
+
+    def admits(edited: str) -> bool:
+        """Tell whether an edit mends the cell's own work, and doesn't just do that again."""
+        return keeps_its_frame(wrapped, edited) and _redone(edited) <= _redone(wrapped)
+
+    return _search(task._replace(admits=admits), call, beat)
+
+
+def _redone(wrapped: str) -> int:
+    """Count the statements of a wrapped cell that set a variable anew, without reading it."""
+    found = re.findall(r"(?m)^    (\w+) *=(?!=)(.*)", wrapped)
+    names = [name for name, value in found if not re.search(rf"\b{name}\b", value)]
+    return len(names) - len({*names})
 
 
 def keeps_its_frame(wrapped: str, edited: str) -> bool:

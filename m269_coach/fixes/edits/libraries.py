@@ -7,6 +7,7 @@ argument, such as `axis=0`. The model answer's own are the likeliest to be missi
 import ast
 import builtins
 from collections.abc import Iterator
+from itertools import permutations, product
 
 from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, Definition, Edit, unique
 from m269_coach.fixes.size import tokens
@@ -20,6 +21,7 @@ USUAL_OPTIONS = {
     "reset_index": ["drop=True"],
     "zeros_like empty_like array asarray": ["dtype=float"],
 }
+USUAL_LINKS = [".sort_index()", ".reset_index()", ".reset_index(drop=True)", ".copy()"]
 MIXED_UP = ["mean median sum", "count size nunique", "loc iloc", "idxmax argmax max", "any all"]
 MIXED_UP += ["idxmin argmin min", "log log2 log10", "floor ceil round", "zeros ones", "std var"]
 LONGEST_LINK = 14  # tokens
@@ -45,9 +47,24 @@ def edits(code: Definition, answer: Definition | None) -> Iterator[Edit]:
             yield from _on_both_sides(code, node, links)
         if isinstance(node, ast.Return) and node.value and "np" in code.outside:
             yield Edit(POSSIBLE, code.replace(node.value, f"np.array({code.text_of(node.value)})"))
+        if isinstance(node, ast.Return | ast.Assign) and node.value:
+            yield from _finished(code, node.value, theirs)
         if isinstance(node, ast.BoolOp) and node.lineno in code.crashes:  # arrays need & and |
             sign = " & " if isinstance(node.op, ast.And) else " | "
             yield Edit(LIKELY, code.replace(node, sign.join(map(code.operand_text, node.values))))
+
+
+def _finished(code: Definition, value: ast.expr, theirs: list[ast.AST]) -> Iterator[Edit]:
+    """Yield a value with a last step that is easily forgotten, such as a change of units."""
+    text, own = code.operand_text(value), {*tokens(code.text)}
+    constants = unique(repr(node.value) for node in theirs if isinstance(node, ast.Constant))
+    steps = []
+    if isinstance(value, ast.BinOp):
+        numbers = [each for each in constants if each[0].isdigit() and each not in own]
+        steps += [f" {sign} {number}" for number in numbers for sign in "*/"]
+    if any(hasattr(kind, "iloc") for kind in code.types.get(code.text_of(value), ())):
+        steps += [*USUAL_LINKS, *(f"[{each}]" for each in constants if len(each) < 30)]
+    yield from (Edit(POSSIBLE, code.replace(value, text + step)) for step in steps)
 
 
 def _on_both_sides(code: Definition, comparison: ast.Compare, links: list[str]) -> Iterator[Edit]:
@@ -58,17 +75,18 @@ def _on_both_sides(code: Definition, comparison: ast.Compare, links: list[str]) 
 
 
 def _passing_on(code: Definition) -> Iterator[Edit]:
-    """Yield a function that gives each of its own calls an optional argument that they omit."""
-    calls = [
-        n for n in code.nodes if isinstance(n, ast.Call) and _called(n) == code.name and n.args
-    ]
+    """Yield a function that gives its own calls an optional argument that they omit."""
+    calls = [n for n in code.nodes if isinstance(n, ast.Call) and _called(n) == code.name]
+    calls = [call for call in calls if call.args]
     for name in code.parameters[len(code.parameters) - len(code.defaults) :] if calls else []:
         texts = [f"{code.text_of(call)[:-1]}, {name}={name})" for call in calls]
-        is_nested = any(
-            inner in ast.walk(call) for call in calls for inner in calls if inner is not call
-        )
-        if not is_nested:
+        if not any(a in ast.walk(b) for a, b in permutations(calls, 2)):
             yield Edit(POSSIBLE, code.replace_all(zip(calls, texts)))
+        for call, value in product(calls, code.variables):
+            if len(call.args) + len(call.keywords) <= code.parameters.index(name):
+                yield Edit(
+                    POSSIBLE, code.replace(call, f"{code.text_of(call)[:-1]}, {name}={value})")
+                )
 
 
 def _is_about_self(node: ast.Attribute) -> bool:
@@ -83,12 +101,8 @@ def _link(code: Definition, answer: Definition, node: ast.Attribute) -> str:
     if isinstance(start, ast.Attribute) and start.attr in ACCESSORS:
         start = start.value
     link = ast.unparse(whole).removeprefix(ast.unparse(start))
-    parts = [
-        part for each in ast.iter_child_nodes(whole) if each is not node for part in ast.walk(each)
-    ]
-    names = (
-        {part.id for part in parts if isinstance(part, ast.Name)} if whole is not node else set()
-    )
+    arguments = [each for each in ast.iter_child_nodes(whole) if node not in (each, whole)]
+    names = {x.id for each in arguments for x in ast.walk(each) if isinstance(x, ast.Name)}
     is_usable = len(tokens(link)) <= LONGEST_LINK and all(map(code.is_defined, names))
     return link if link[:1] == "." and is_usable and node.attr not in ACCESSORS else ""
 
@@ -121,8 +135,8 @@ def _other_options(code: Definition, call: ast.Call, theirs: list[ast.Call]) -> 
     if isinstance(call.func, ast.Attribute) or not hasattr(builtins, name):
         usual = (each for names, each in USUAL_OPTIONS.items() if name in names.split())
         options += [option for each in usual for option in each]
-    for option in unique(options):
-        others = [each for each in call.keywords if each.arg != option.partition("=")[0]]
+    for option in unique([*options, ", ".join(unique(options[: len(keywords)]))]):
+        others = [each for each in call.keywords if f"{each.arg}=" not in option]
         arguments = ", ".join([*map(code.text_of, [*call.args, *others]), option])
         yield Edit(LIKELY, code.replace(call, f"{code.text_of(call.func)}({arguments})"))
 

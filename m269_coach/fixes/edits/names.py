@@ -16,6 +16,7 @@ FUNCTIONS = [
     ["sorted", "list", "tuple", "set", "reversed"],
     ["any", "all"],
     ["int", "float", "str", "round"],
+    ["str", "repr"],
     ["range", "enumerate"],
 ]
 METHODS = [

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from m269_coach.findings.evidence import variables_in
+from m269_coach.fixes.edits.definition import is_jump
 
 # Functions and methods that change nothing, so that a call is useless unless its result is kept.
 PURE = ("sorted", "reversed", "list", "tuple", "int", "str", "lower", "upper", "strip", "split")
@@ -30,11 +31,11 @@ def smells(text: str, outside: Collection[str]) -> int:
     )
     unused = variables - _names_used(nodes) - {"_"}
     pointless = sum(map(_has_no_effect, bare_values)) + sum(map(_is_pointless, nodes))
-    return pointless + len(undefined) + len(unused)
+    return pointless + len(undefined) + len(unused) + _cut_off(nodes)
 
 
 def abandons_work(before: str, after: str, helpers: Collection[str]) -> bool:
-    r"""Tell whether a change stops using one of the `helpers`, or a variable that is still made.
+    r"""Tell whether a change stops using one of the `helpers`, or code or a variable that is left.
 
     >>> made = "def f(xs):\n    out = {}\n    for x in xs: out[x] = 1\n    return "
     >>> abandons_work(made + "out", made + "dict.fromkeys(xs, 0)", helpers=[])
@@ -42,7 +43,14 @@ def abandons_work(before: str, after: str, helpers: Collection[str]) -> bool:
     """
     old, new = ([*ast.walk(ast.parse(text))] for text in (before, after))
     made = {n.id for n in new if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    return not (_names_used(old) - _names_used(new)).isdisjoint([*made, *helpers])
+    is_unused = not (_names_used(old) - _names_used(new)).isdisjoint([*made, *helpers])
+    return is_unused or _cut_off(new) > _cut_off(old)
+
+
+def _cut_off(nodes: list[ast.AST]) -> int:
+    """Count the blocks with statements that can't run, since they are below a jump."""
+    blocks = [getattr(node, field, None) for node in nodes for field in ("body", "orelse")]
+    return sum(any(map(is_jump, block[:-1])) for block in blocks if isinstance(block, list))
 
 
 def _names_used(nodes: list[ast.AST]) -> set[str]:

@@ -10,7 +10,8 @@ from m269_coach.fixes.task import Task as SearchTask
 from m269_grader.checks.result import Fix
 from m269_grader.diagnosis import fixes
 from m269_grader.diagnosis.cells.derived import HIDDEN, KINDS, NEW, VISIBLE, Suspect
-from m269_grader.diagnosis.cells.narrowing import data_files, names_used, statement_cases, trial_of
+from m269_grader.diagnosis.cells.narrowing import data_files, names_used, trial_of
+from m269_grader.diagnosis.cells.statement_cases import statement_cases
 from m269_grader.diagnosis.targets import Target, targets_in
 from m269_grader.inputs.new_cases import spread
 from m269_grader.recording.statements import search_by_tests

@@ -15,7 +15,7 @@ from m269_grader.analysis.names import parse
 from m269_grader.checks.result import Failure
 from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis import calls, causes, fixes
-from m269_grader.diagnosis.cells import changes
+from m269_grader.diagnosis.cells import changes, methods
 from m269_grader.diagnosis.cells.derived import HIDDEN, KINDS, NEW, VISIBLE, Suspect
 from m269_grader.diagnosis.cells.inquiry import Diagnosed
 from m269_grader.sandbox.protocol import CellError, Task
@@ -52,8 +52,11 @@ def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Exp
     is_explained = any(each.kind is Kind.NO_RESULT for each in found)
     for needless in needless_notes(trial.own_code, failure.code, is_explained=is_explained):
         failure = replace(failure, note=failure.note.replace(needless, "").strip())
-    if not (fix or any(each.lines for each in found)) and suspect.fails_a_tested_call(before):
+    has_a_place = fix or any(each.lines for each in found)
+    if not has_a_place and suspect.fails_a_tested_call(before):
         found += _only_statement(evidence)
+    if suspect.is_class and not has_a_place:
+        found += yield from methods.at_fault(suspect)
     return Diagnosed(found, fix, failure)
 
 

@@ -14,7 +14,8 @@ from m269_grader.course.errors import Unreadable
 from m269_grader.diagnosis import calls, fixes
 from m269_grader.diagnosis.cells.differences import difference
 from m269_grader.diagnosis.cells.inquiry import Diagnosed, Inquiry
-from m269_grader.diagnosis.cells.narrowing import data_files, names_used, statement_cases, trial_of
+from m269_grader.diagnosis.cells.narrowing import data_files, names_used, trial_of
+from m269_grader.diagnosis.cells.statement_cases import statement_cases
 from m269_grader.diagnosis.cells.wrapping import SETUP, making, wrap
 from m269_grader.diagnosis.targets import MOST_CHARACTERS
 from m269_grader.recording.statements import WRAPPER, search_in_a_cell

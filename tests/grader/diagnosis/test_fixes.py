@@ -145,7 +145,7 @@ class Claim:
         self.text = text
 
     def __reduce__(self):
-        return eval, (f"lambda _: [[0, [{self.text!r}]]]",)
+        return eval, (f"lambda _: [[0, [{self.text!r}], True]]",)
 
 
 @pytest.mark.parametrize(
