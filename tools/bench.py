@@ -9,14 +9,14 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
-from m269_grader.analysis.notebook import Notebook
+from m269_grader.analysis.notebook import Notebook, is_answer
 from m269_grader.authoring.build import build
 from m269_grader.authoring.exercises import Material, built_in, in_folder
 from m269_grader.course import files
@@ -27,7 +27,9 @@ from tools import quickstart, stock
 from tools.samples import CAESAR, Answer, answers, handed_in
 
 BIN = Path(sys.executable).parent
-TARGET, PLAIN_TARGET = 10, 15  # times stock's speed
+BUILT, QUICKSTART = "fork engine", "nbgrader's quickstart: fork engine"
+RECORDED, FINISHED = "stock's own course: marks recorded", "stock's own course: pages finished"
+TARGETS = {BUILT: 10, RECORDED: 30, FINISHED: 10, QUICKSTART: 15}  # times stock's speed
 MOST_MEGABYTES = 500
 
 
@@ -37,12 +39,13 @@ class Cost:
 
     seconds: float
     megabytes: float
+    recorded: float = 0  # the seconds until `m269 grade` said that every mark was
 
 
 def measure(course: Path, *commands: str, explains: bool = True) -> Cost:
     """Run the commands in turn. Memory is proportional set size: shared pages count once."""
     env = os.environ | {MARKS_ONLY: "" if explains else "1"}
-    start, peak = time.perf_counter(), 0
+    start, peak, recorded = time.time(), 0, 0.0
     for command in commands:
         program, *arguments = command.split()
         with (course / "log").open("w+") as log:
@@ -54,9 +57,11 @@ def measure(course: Path, *commands: str, explains: bool = True) -> Cost:
                     top = psutil.Process(process.pid)
                     peak = max(peak, sum(map(_memory, [top, *top.children(recursive=True)])))
                     process.wait(0.5)
+                if not recorded and "Every mark is recorded" in (course / "log").read_text():
+                    recorded = (course / "log").stat().st_mtime - start
         if process.returncode:
             sys.exit(f"{command} failed:\n{(course / 'log').read_text()[-2000:]}")
-    return Cost(time.perf_counter() - start, peak / 1e6)
+    return Cost(time.time() - start, peak / 1e6, recorded)
 
 
 def _memory(process: psutil.Process) -> int:
@@ -126,8 +131,8 @@ def row(name: str, size: int, cost: Cost, remark: str = "") -> None:
     )
 
 
-def plain(home: Path, size: int) -> float:
-    """Print the rows for a course that nbgrader alone made, and return the ratio."""
+def quick_start(home: Path, size: int) -> float:
+    """Print the rows for nbgrader's own example course, and return the ratio."""
     name, theirs = quickstart.ASSIGNMENT, home / "quickstart"
     measure(home, f"nbgrader quickstart {theirs.name}")
     measure(theirs, f"nbgrader generate_assignment {name}")
@@ -135,22 +140,24 @@ def plain(home: Path, size: int) -> float:
     for folder in (theirs / "submitted", home / "handed"):
         quickstart.write_class(theirs, folder, size)
     peer = measure(theirs, f"nbgrader autograde {name}", f"nbgrader generate_feedback {name}")
-    row("a plain course: stock", size, peer)
+    row("nbgrader's quickstart: stock", size, peer)
     cost = measure(ours, f"m269 grade . {name} ../handed")
     ratio = peer.seconds / cost.seconds
-    row("a plain course: fork engine", size, cost, f"{ratio:.1f} × as fast")
+    row(QUICKSTART, size, cost, f"{ratio:.1f} × as fast")
     if marks(ours, name) != (expected := marks(theirs, name)) or len(expected) != size:
-        sys.exit("In the plain course, the marks differ from stock nbgrader's.")
+        sys.exit("In the quickstart, the marks differ from stock nbgrader's.")
     return ratio
 
 
-def realistic(home: Path, size: int) -> float:
-    """Print the rows for a class whose wrong answers all differ, and return the ratio."""
+def realistic(home: Path, size: int) -> dict[str, float]:
+    """Print the rows for a class whose wrong answers all differ, and return the ratios."""
     bench, cells = Bench(home, *in_folder(CAESAR)), realistic_class(size)
     name, folder = bench.name, bench.hand_in(handed_in(each, bench.simulator) for each in cells)
     theirs, [check] = home / "stock", bench.assignment.checks[name].values()
-    stock.write_course(theirs, name, check, [each.cell for each in cells])
+    [model] = [c["source"] for c in bench.assignment.model[name]["cells"] if is_answer(c)]
+    stock.write_course(theirs, name, check, model, [each.cell for each in cells])
     measure(theirs, f"nbgrader generate_assignment {name}")
+    ungraded, plain_runs = shutil.copytree(theirs, home / "plain"), list[tuple[Cost, Path]]()
     runs: dict[str, list[tuple[Cost, Path]]] = {}
 
     def run(title: str, engine: str, *, explains: bool = True) -> None:
@@ -163,10 +170,14 @@ def realistic(home: Path, size: int) -> float:
         """Time the short runs. A machine's speed drifts, so they are spread among the long ones."""
         run("fork engine", "fork")
         run("fork engine, marks only", "fork", explains=False)
+        course = shutil.copytree(ungraded, home / f"plain-{len(plain_runs)}")
+        plain_runs.append((measure(course, f"m269 grade . {name}"), course))
 
     run_forks()
     autograde = measure(theirs, f"nbgrader autograde {name}")
     row("stock autograde", size, autograde)
+    pages = measure(theirs, f"nbgrader generate_feedback {name}")
+    row("stock generate_feedback", size, pages)
     run_forks()
     run("kernel engine, marks only", "kernel", explains=False)
     run_forks()
@@ -176,13 +187,29 @@ def realistic(home: Path, size: int) -> float:
         row(title, size, cost, f"{autograde.seconds / cost.seconds:.1f} × as fast")
         if marks(runs[title][0][1], name) != expected or len(expected) != size:
             sys.exit(f"{title}: the marks differ from stock nbgrader's.")
-    with (runs["fork engine"][0][1] / "reports" / name / "findings.csv").open() as file:
+    helped(runs["fork engine"][0][1], name)
+    cost, (_, course) = median([cost for cost, _ in plain_runs]), plain_runs[0]
+    recorded = median([replace(cost, seconds=cost.recorded) for cost, _ in plain_runs])
+    ratios = {
+        BUILT: autograde.seconds / costs["fork engine"].seconds,
+        RECORDED: autograde.seconds / recorded.seconds,
+        FINISHED: (autograde.seconds + pages.seconds) / cost.seconds,
+    }
+    row(RECORDED, size, recorded, f"{ratios[RECORDED]:.1f} × as fast")
+    row(FINISHED, size, cost, f"{ratios[FINISHED]:.1f} × as fast as both")
+    if marks(course, name) != expected:
+        sys.exit("In stock's own course, our marks differ from its.")
+    helped(course, name)
+    return ratios
+
+
+def helped(course: Path, name: str) -> None:
+    """Print how many of a graded course's wrong answers get a fix, and how many a line."""
+    with (course / "reports" / name / "findings.csv").open() as file:
         found = [*csv.DictReader(file)]
-    fixed, with_lines = (
-        sum(bool(each[column]) for each in found) for column in ("mended", "lines")
-    )
-    print(f"| of {len(found)} wrong answers, {fixed} get a fix and {with_lines} a line | | | | |")
-    return autograde.seconds / costs["fork engine"].seconds
+    wrong = len({each["student"] for each in found})
+    fixed, with_lines = (len({x["student"] for x in found if x[k]}) for k in ("mended", "lines"))
+    print(f"| of {wrong} wrong answers, {fixed} get a fix and {with_lines} a line | | | | |")
 
 
 def scales(home: Path, size: int) -> bool:
@@ -206,13 +233,12 @@ def main() -> None:
     size = parser.parse_args().size
     with TemporaryDirectory() as home:
         print("| run | submissions | time | peak memory | ratio |\n|---|---|---|---|---|")
-        ratio, is_within_limits = realistic(Path(home), size), scales(Path(home), size)
-        plain_ratio = plain(Path(home), size // 4)
+        ratios, is_within_limits = realistic(Path(home), size), scales(Path(home), size)
+        ratios[QUICKSTART] = quick_start(Path(home), size // 4)
     print("\nAll marks agree with stock nbgrader's.")
-    if size >= 200 and plain_ratio < PLAIN_TARGET:
-        sys.exit(f"A plain course is graded less than {PLAIN_TARGET} times as fast as by stock.")
-    if size >= 200 and ratio < TARGET:
-        sys.exit(f"The fork engine is less than {TARGET} times as fast as stock.")
+    for title, target in TARGETS.items():
+        if size >= 200 and ratios[title] < target:
+            sys.exit(f"{title}: it is less than {target} times as fast as stock.")
     if not is_within_limits:
         sys.exit(f"Ten times the class took over ten times as long, or {MOST_MEGABYTES} MB.")
 

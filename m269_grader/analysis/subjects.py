@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import statements_of
@@ -29,10 +30,15 @@ def answered_in(cell: Cell) -> list[str]:
 
 def set_by(statement: Statement) -> set[str]:
     """Return the names that a statement binds, or stores something in as `table["x"] = 1` does."""
-    changed = {*statement.binds}
-    if not statement.node or statement.defines:
-        return changed
-    for node in ast.walk(statement.node):
+    is_code = not statement.node or statement.defines
+    return statement.binds | (frozenset() if is_code else _stored_in(statement.node))
+
+
+@lru_cache(maxsize=1024)
+def _stored_in(statement: ast.stmt) -> frozenset[str]:
+    """Return the names in whose values a statement stores something."""
+    changed = set[str]()
+    for node in ast.walk(statement):
         match node:
             case ast.Subscript(part, _, ast.Store()) | ast.Attribute(part, _, ast.Store()):
                 pass
@@ -43,7 +49,7 @@ def set_by(statement: Statement) -> set[str]:
             case _:
                 continue
         changed.update(re.findall(r"^\w+", ast.unparse(part)))
-    return changed
+    return frozenset(changed)
 
 
 def of_each_test(model: Sequence[Cell]) -> Subjects:

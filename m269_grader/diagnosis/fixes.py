@@ -27,8 +27,9 @@ from m269_grader.diagnosis.targets import (
     targets_in,
     with_definition,
 )
+from m269_grader.sandbox.done import JobResult
 from m269_grader.sandbox.protocol import Task
-from m269_grader.sandbox.runner import Experiment, JobResult
+from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit, Scored
 from m269_grader.scoring.judge import Judgement
 from m269_grader.scoring.trial import Trial

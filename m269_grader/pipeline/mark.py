@@ -13,6 +13,7 @@ from m269_grader.diagnosis.cells.explain import explain_test_cells
 from m269_grader.diagnosis.cells.visible import run_visible_tests
 from m269_grader.diagnosis.explain import explain, explain_at_once, needs_experiments
 from m269_grader.pipeline.outputs import write_outputs
+from m269_grader.recording import statements
 from m269_grader.sandbox.runner import Experiment, Runner
 from m269_grader.scoring.after_fix import marks_after_fix, may_need_a_fix
 from m269_grader.scoring.follow_through import Edit, blaming_only_faults
@@ -42,6 +43,10 @@ def mark(
     runner.modules = slow_imports(scheme.given_code)
     [unfair] = runner.run([find_unfair_tests(scheme)], scheme.support)
     learned = studies.of(scheme, runner) if scheme.explains else {}
+    if learned:
+        subjects = [subject for study in learned.values() for subject in study.subjects]
+        cases = [each.case.code for x in subjects for each in [*x.visible, *x.new]]
+        runner.expect(cases, modules=[statements.__name__])
     experiments = (_mark_one(scheme, unfair, learned, *each) for each in chain([first], waiting))
     yield from runner.run(experiments, scheme.support)
 

@@ -8,7 +8,7 @@ import os
 import pickle
 import secrets
 import sys
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -17,14 +17,14 @@ from queue import SimpleQueue
 from subprocess import PIPE, Popen, run
 from tempfile import gettempdir
 from threading import Lock
-from time import monotonic
 from typing import Any, Literal, TypeVar
 
 from m269_grader.course import files
 from m269_grader.course.allowances import Allowances
-from m269_grader.course.errors import Problem, Unreadable
+from m269_grader.course.errors import Problem
 from m269_grader.course.folder import STEPS, Course
-from m269_grader.sandbox.jobs import ProcessEnd, StepResult, finish
+from m269_grader.sandbox.done import DoneJobs, JobResult
+from m269_grader.sandbox.jobs import ProcessEnd, finish
 from m269_grader.sandbox.protocol import Job, Step, Task
 from m269_grader.sandbox.student import limits
 from m269_grader.sandbox.student.confinement import (
@@ -37,12 +37,11 @@ from m269_grader.sandbox.student.confinement import (
 )
 
 Conclusion = TypeVar("Conclusion")
-JobResult = list[StepResult] | Unreadable
 # An experiment yields the steps of each job that it needs, is sent the result, and concludes.
 Experiment = Generator[list[Step], JobResult, Conclusion]
 Beside = Mapping[str, Path]  # the files that a notebook needs, by their paths from it
 PLOTTING = (b"matplotlib", b"pylab", b"seaborn", b".plot", b".hist(", b".draw")  # in a job
-MOST_TASKS, MOST_SLOW_JOBS = 2000, 100  # whose results are kept to be looked up
+MOST_TASKS = 2000  # whose results are kept to be looked up
 Engine = Literal["fork", "kernel"]
 DEFAULT_ENGINE: Engine = "fork" if sys.platform == "linux" and hasattr(os, "fork") else "kernel"
 
@@ -76,7 +75,7 @@ class Runner:
         self.warm: set[Popen[str]] = set()
         self.public: tuple[object, ...] = ()  # what the first job shares with everybody's
         self.modules: Sequence[str] = ()  # those to import once, before any job
-        self.slow_jobs: list[tuple[object, JobResult]] = []
+        self.done = DoneJobs()
         self.idle: SimpleQueue[Popen[str]] = SimpleQueue()
 
     def __enter__(self) -> "Runner":
@@ -137,27 +136,12 @@ class Runner:
         self.public = self.public or Job(steps, set()).public()
         job = partial(finish, steps, self.allowances, partial(self._run_process, beside))
         if not isinstance(task := steps[-1], Task):
-            return self.threads.submit(self._unless_done, job, (steps, beside))
+            return self.threads.submit(self.done.unless_kept, job, steps, beside)
         steps[-1] = task._replace(key=None)  # the key may hold what the process mustn't get
         tasks[task.key] = future = tasks.pop(task.key, None) or self.threads.submit(job)
         if len(tasks) > MOST_TASKS:
             del tasks[next(iter(tasks))]
         return future
-
-    def _unless_done(self, job: Callable[[], JobResult], inputs: object) -> JobResult:
-        """Do a job, or return the result of a slow one that had equal inputs.
-
-        A submission is run for its marks, and again to be explained. An endless loop in it then
-        has to be stopped only once.
-        """
-        for earlier, result in self.slow_jobs:
-            if earlier == inputs:
-                return result
-        start, result = monotonic(), job()
-        is_slow = monotonic() - start > limits.SECONDS and not isinstance(result, Unreadable)
-        if is_slow and len(self.slow_jobs) < MOST_SLOW_JOBS:
-            self.slow_jobs.append((inputs, result))
-        return result
 
     def do(self, jobs: list[list[Step]], beside: Beside) -> list[JobResult]:
         """Return the result of each of these jobs."""
@@ -170,8 +154,16 @@ class Runner:
 
     def work_for(self, course: Course, *others: Path | None) -> None:
         """Allow student code what the course does, and keep it out of that and these folders."""
-        self.allowances, self.slow_jobs = course.allowances, []
+        self.allowances, self.done = course.allowances, DoneJobs()
         self.hidden += [course.root, *map(course.folder, STEPS), *filter(None, others)]
+
+    def expect(self, cases: Sequence[str], modules: Sequence[str]) -> None:
+        """Have each worker compile these cases, and import these modules, for the jobs to come.
+
+        Any student's code could then find them, so none may be a secret.
+        """
+        self.public, self.modules = ([], [], [*cases]), [*self.modules, *modules]
+        self.warm.clear()
 
     def with_hash_seed(self, number: int) -> "Runner":
         """Return a new runner with the same limits, in whose processes sets have another order."""

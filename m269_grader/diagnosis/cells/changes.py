@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from m269_coach.findings.stubs import is_stub
+from m269_coach.fixes.task import Found
 from m269_coach.fixes.task import Task as SearchTask
 from m269_grader.checks.result import Fix
 from m269_grader.diagnosis import fixes
@@ -101,14 +102,20 @@ def _search(
     suspect: Suspect, trial: Trial, listed: Listed, new: list[Case]
 ) -> Experiment[tuple[Mending, bool]]:
     """Return the best change that one search leads to, and whether it claimed a whole fix."""
-    if not (targets := [*targets_in(trial, ())]):
-        return Mending(), False
-    starts, answer = (*(each.start for each in targets),), trial.answers.start_of(trial.name)
-    task = SearchTask(trial.name, "", listed, starts, answer, new, uses=trial.check.uses)
-    codes = (case.code for cases in listed for case in cases)
-    key = suspect.derived.check, starts, *codes, *data_files(trial)
-    results = yield [*trial.program.files, Task(key, partial(search_by_tests, task))]
-    best, claims = Mending(), fixes.claims_in(results, len(starts))
+    codes = (*(case.code for cases in listed for case in cases),)
+
+    def search() -> Experiment[tuple[list[Target], list[Found]]]:
+        """Return what may be edited, and what the search claims."""
+        if not (targets := [*targets_in(trial, ())]):
+            return [], []
+        starts, answer = (*(each.start for each in targets),), trial.answers.start_of(trial.name)
+        task = SearchTask(trial.name, "", listed, starts, answer, new, uses=trial.check.uses)
+        key = suspect.derived.check, starts, codes, *data_files(trial)
+        results = yield [*trial.program.files, Task(key, partial(search_by_tests, task))]
+        return targets, fixes.claims_in(results, len(starts))
+
+    targets, claims = yield from suspect.inquiry.once((suspect.key, codes), search)
+    best = Mending()
     for start, texts, is_whole in claims:
         mending = yield from _confirmed(suspect, targets[start], texts)
         best = max(best, mending, key=lambda each: each.worth)
