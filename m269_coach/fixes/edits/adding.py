@@ -28,6 +28,7 @@ IMPORTS = {
     **dict.fromkeys(["re", "string", "heapq", "bisect", "operator", "functools", "statistics"], ""),
 }
 CONVERSIONS = ("sorted({})", "''.join({})", "str({})", "int({})", "{}.lower()")
+ADDERS = {"[]": "append", "list()": "append", "set()": "add"}
 FIRST_VALUES = (*EMPTY_VALUES, "False", "None", "1")
 
 
@@ -85,6 +86,8 @@ def _steps_of_loop(code: Definition, slot: Slot, loop: ast.For | ast.While) -> V
         flags = [name for name in code.variables if bool in code.types.get(name, ())]
         for flag, value in product(flags, (True, False)):
             yield POSSIBLE, f"{flag} = {value}"
+    if slot.is_last:
+        yield from _additions_to_unfilled(code, loop)
     if slot.owner is loop and slot.is_last:
         yield from _updates_of_stale_variables(code, loop)
     elif slot.owner is loop and slot.index <= 1:  # before or after the line that gets the item
@@ -98,6 +101,14 @@ def _names_assigned_in(loop: ast.stmt) -> list[str]:
     """Return the variables that a loop assigns, which include its own."""
     names = [node for node in ast.walk(loop) if isinstance(node, ast.Name)]
     return unique(name.id for name in names if isinstance(name.ctx, ast.Store))
+
+
+def _additions_to_unfilled(code: Definition, loop: ast.stmt) -> Variants:
+    """Yield statements that add a loop's item to a collection which is empty, and stays so."""
+    for node in _top_level_assignments(code):
+        name, method = code.text_of(node.targets[0]), ADDERS.get(code.text_of(node.value))
+        if method and len(re.findall(rf"\b{re.escape(name)}(\.| *\+?=(?!=))", code.text)) == 1:
+            yield from ((LIKELY, f"{name}.{method}({x})") for x in _names_assigned_in(loop))
 
 
 def _updates_of_stale_variables(code: Definition, loop: ast.stmt) -> Variants:

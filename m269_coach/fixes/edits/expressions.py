@@ -48,6 +48,8 @@ def _slips_undone(code: Definition, node: Editable, new: str) -> list[Slip]:
         slips.append(("argument", old, new))
     if isinstance(node, ast.Call) and new.startswith(f"{code.text_of(node.func)}["):
         slips.append(("brackets", code.text_of(node.func)))
+    if isinstance(node, ast.Attribute) and new == f"{old}()":
+        slips.append(("uncalled", node.attr))
     if isinstance(node, ast.Compare) and new.startswith(code.text_of(node.left)):
         new_signs = Counter(tokens(new)) - Counter(tokens(old))
         slips.append(("comparison", " ".join(new_signs)))
@@ -99,6 +101,8 @@ def _variants_by_kind(code: Definition, node: Editable, literals: Sequence[str])
             yield from _index_variants(code, node)
         case ast.UnaryOp():
             yield LIKELY, code.text_of(node.operand)
+            if isinstance(node.op, ast.Not) and "None" in code.text:  # 0 is false too
+                yield LIKELY, f"{code.operand_text(node.operand)} is None"
         case ast.List() | ast.Tuple() | ast.Set() if node.elts:
             yield from _collection_variants(code, node)
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
@@ -143,6 +147,9 @@ def _slice_variants(code: Definition, node: ast.Subscript, bounds: ast.Slice) ->
     match first_bound:
         case ast.UnaryOp(ast.USub(), positive):
             negated = code.text_of(positive)
+            if isinstance(positive, ast.Name):  # -0 is the start, and not the end
+                rest = f"{owner}[:0]" if low else owner
+                yield LIKELY, f"{code.text_of(node)} if {negated} else {rest}"
         case _:
             negated = f"-{code.operand_text(first_bound)}" if first_bound else ""
     yield LIKELY, f"{owner}[{high}:{low}]"

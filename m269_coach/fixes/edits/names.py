@@ -60,6 +60,13 @@ def _other_values(code: Definition, node: ast.Name) -> Variants:
     That is another variable, a small number, or a call if the variable held a function.
     """
     types, is_read = code.types.get(node.id, set()), isinstance(node.ctx, ast.Load)
+    for loop in code.enclosing(node):  # the whole, where its item is meant
+        if (
+            isinstance(loop, ast.For)
+            and node is not loop.iter
+            and code.text_of(loop.iter) == node.id
+        ):
+            yield LIKELY, code.operand_text(loop.target)
     for variable in code.variables:
         if variable != node.id:
             others = code.types.get(variable, set())

@@ -41,6 +41,8 @@ def operation_variants(code: Definition, node: Operation) -> Variants:
         yield LIKELY, swapped
     if isinstance(node, ast.Compare):
         yield from _as_test_of_length(code, node)
+        if isinstance(node.ops[0], ast.In) and not hasattr(code.parent[node], "test"):
+            yield POSSIBLE, f"{code.operand_text(operands[1])}.count({code.text_of(node.left)})"
         return
     for operand in operands:
         yield LIKELY, code.text_of(operand)

@@ -163,6 +163,9 @@ def _assignment_variants(
     yield POSSIBLE, f"{target}.append({value})"
     if isinstance(node.value, ast.Call):  # `items = items.sort()`
         yield LIKELY, value
+    match node.value:  # it drops every copy of an item, and not just one
+        case ast.ListComp(_, [ast.comprehension(ifs=[ast.Compare(_, [ast.NotEq()], [item])])]):
+            yield POSSIBLE, f"{target}.remove({code.text_of(item)})"
     if isinstance(node, ast.Assign):
         yield POSSIBLE, f"{target}[:] = {value}"
         if isinstance(node.value, ast.Subscript):

@@ -44,6 +44,8 @@ def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
         return
     if getattr(parent, "test", None) is node or node in getattr(parent, "ifs", ()):
         yield LIKELY, f"not {code.operand_text(node)}"
+        if isinstance(node, ast.Name) and "None" in code.text:  # 0 is false too
+            yield LIKELY, f"{node.id} is not None"
         if node.lineno in code.crashes:
             yield from _with_index_checked(code, node)
     if isinstance(node, ast.Compare):
@@ -53,6 +55,9 @@ def wrapped_variants(code: Definition, node: ast.expr) -> Variants:
     if getattr(parent, "iter", None) is node:
         for wrapper in LOOP_WRAPPERS:
             yield LIKELY, wrapper.format(code.text_of(node))
+    if isinstance(parent, ast.Return) and isinstance(node, ast.Name | ast.Subscript):
+        for name in (x for x in code.variables_of_type(*SEQUENCES) if x in code.parameters):
+            yield UNLIKELY, f"{name}.index({code.text_of(node)})"  # an item, for its place
     yield from _wrapped_by_type(code, node)
 
 

@@ -1,11 +1,14 @@
 """Finding a fix or a first step in a function or class, and having the real tests confirm it."""
 
 import ast
+import re
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from m269_coach.findings.stubs import is_stub
+from m269_coach.fixes.likeness import POWERFUL
+from m269_coach.fixes.size import tokens
 from m269_coach.fixes.task import Found
 from m269_coach.fixes.task import Task as SearchTask
 from m269_grader.checks.result import Fix
@@ -25,6 +28,7 @@ from m269_util import Case
 
 MOST_LISTED, MOST_NEW = 20, 80  # cases for the search: of each requirement, and new ones
 MOST_FAILING, MOST_PASSING = 10, 20  # of a class's scripts, that stand for a test cell
+BAN = re.compile(r"(?i)(?:without|\bnot|n't|\bno|avoid)\b(?:(?!\.\s).){0,80}", re.DOTALL)
 
 Listed = list[list[Case]]
 
@@ -110,6 +114,7 @@ def _search(
             return [], []
         starts, answer = (*(each.start for each in targets),), trial.answers.start_of(trial.name)
         task = SearchTask(trial.name, "", listed, starts, answer, new, uses=trial.check.uses)
+        task = task._replace(forbid=_frowned_on(trial, answer.text))
         key = suspect.derived.check, starts, codes, *data_files(trial)
         results = yield [*trial.program.files, Task(key, partial(search_by_tests, task))]
         return targets, fixes.claims_in(results, len(starts))
@@ -122,6 +127,13 @@ def _search(
         if best.fix and (best.fix.is_whole or not is_whole):
             break
     return best, any(each.is_whole for each in claims)
+
+
+def _frowned_on(trial: Trial, model: str) -> list[str]:
+    """Return the powerful built-ins that the notebook seems to ban, and the model answer lacks."""
+    cells = trial.scheme.templates[trial.stem]["cells"]
+    clauses = BAN.findall(" ".join(cell["source"] for cell in cells))
+    return sorted(POWERFUL.intersection(tokens(" ".join(clauses))).difference(tokens(model)))
 
 
 def _confirmed(suspect: Suspect, target: Target, texts: list[str]) -> Experiment[Mending]:
