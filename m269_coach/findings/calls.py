@@ -38,6 +38,18 @@ def in_one_line(code: str) -> str:
     return "; ".join(x for x in code.split("\n") if not x.startswith(("import ", "from ")))
 
 
+def about_an_argument(code: str) -> str:
+    r"""If a case looks at an argument after a call, and not at the result, say so.
+
+    >>> about_an_argument("items = [2, 1]\nf(items)\nitems")
+    'That is what `items` holds after the call, and not what the call returns.'
+    """
+    name = code.rpartition("\n")[2]
+    is_argument = name.isidentifier() and name != code
+    text = f"That is what `{name}` holds after the call, and not what the call returns."
+    return text if is_argument else ""
+
+
 def as_far_as(dialogue: Outcome, keys: int) -> Outcome:
     """Return a failure as the student will see it, if they are told to type only so many keys.
 

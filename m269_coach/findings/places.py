@@ -54,7 +54,7 @@ def where_to_change_for_tests(
         return f"A small change at {place} is enough to pass these tests{given}.{kind}{doubt}"
     return (
         f"Start at {place}: a small change there makes {passes} pass{given}, and breaks no test "
-        f"cell that passed.{kind} A test still fails after it, so more is left to do. {DOUBT}"
+        f"cell that passed.{kind} The change that we found doesn't pass them all. {DOUBT}"
     )
 
 

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from m269_coach.cases import errors_wanted
-from m269_coach.findings.calls import in_one_line
+from m269_coach.findings.calls import about_an_argument, in_one_line
 from m269_coach.findings.evidence import Outcome
 from m269_coach.practice import PracticeRun
 from m269_coach.watching.briefing import Briefing, Coached, WatchedCell
@@ -58,7 +58,7 @@ def sentence(outcome: Outcome) -> str:
     if errors := errors_wanted(case):
         theirs = "an error" if errors == ["Exception"] else f"the error {errors[0]}"
     if seen.has_returned:
-        does = f"gives {yours}"
+        does = f"returns {yours}, and raises nothing" if errors else f"gives {yours}"
     elif seen.ending is Ending.RAISED:
         does = f"raises {seen.error.partition(':')[0]}"
     else:
@@ -66,6 +66,8 @@ def sentence(outcome: Outcome) -> str:
             f"was still running after {SECONDS:g} seconds" if seen.is_endless else "doesn't finish"
         )
     text = f"For `{in_one_line(case.code)}` the model answer gives {theirs}, and yours {does}."
+    if seen.has_returned and (note := about_an_argument(case.code)):
+        return f"{text} {note}"
     if seen.has_returned and isinstance(case.expected.value, DataFrame | Series):
         return f"{text} {near_miss(seen, case.expected.value)}".strip()
     return text

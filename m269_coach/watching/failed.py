@@ -17,7 +17,7 @@ from m269_coach.findings.returns_none import needless_notes
 from m269_coach.notebook import diagnosing, helping, history
 from m269_coach.practice import Practice, PracticeRun
 from m269_coach.recorded import Asserted
-from m269_coach.watching.briefing import Briefing, Coached, WatchedCell
+from m269_coach.watching.briefing import Briefing, Coached, WatchedCell, essence
 from m269_util import (
     Case,
     Names,
@@ -36,6 +36,7 @@ from m269_util import (
 
 SECONDS = 1.0  # for the visible tests, when they are run again
 WIDTH = 200  # of a value
+SWEEPING = {Kind.COUNT, Kind.TRAIT, Kind.NEVER_RIGHT}  # visible tests are too few to show these
 TEST_STEPS = 4000  # what a whole test cell is taken to need
 
 
@@ -55,7 +56,9 @@ def show(
     row = _row(error, cell, notes, code or "")
     if values := assertions.loop_values(tree, line, names):
         row.notes.insert(0, f"It fails when {listed(values)}.")
-    causes = [why for name in cell.subjects if (why := history.why_not_in_force(name, names))]
+    tests = {essence(ipython_shell().transform_cell(each.text)) for each in briefing.cells}
+    own = names | {"_ih": [each for each in names.get("_ih", []) if essence(each) not in tests]}
+    causes = [why for name in cell.subjects if (why := history.why_not_in_force(name, own))]
     causes = causes or _unwritten(error, cell, names)
     rows = [] if causes else [row]
     suspects = [each for each in cell.coached if callable(names.get(each.name)) and not causes]
@@ -126,7 +129,7 @@ def _help(
         helping_lines=[line for place, _ in found for line in place.lines],
         is_fixed=any(is_whole for _, is_whole in found),
     )
-    inside = [each for each in diagnosing.inside(evidence, run, []) if each.kind is not Kind.COUNT]
+    inside = [each for each in diagnosing.inside(evidence, run, []) if each.kind not in SWEEPING]
     findings = in_order([*(place for place, _ in found), *inside])
     causes = [each for each in findings if each.kind is not Kind.PLACE][:1]
     row.help = [*helping.steps_of([x for x in findings if x not in causes], evidence, run)]
@@ -135,9 +138,15 @@ def _help(
     row.notes = [note for note in row.notes if note not in needless]
     call = in_one_line(shown.case.code)
     is_in_sight = re.sub(r"[\s'\"]", "", call) in re.sub(r"[\s'\"]", "", row.call)
-    if row.help and not (is_in_sight or isinstance(shown.case.expected, Asserted)):
-        row.notes.append(f"The help below follows the call `{cut(call, WIDTH)}`.")
+    if not (is_in_sight or isinstance(shown.case.expected, Asserted)):
+        row.help = [_naming(step, call) for step in row.help]
     return [each.text for each in causes]
+
+
+def _naming(step: tuple[str, str], call: str) -> tuple[str, str]:
+    """Return a step of help that quotes the call which it follows, if it follows one."""
+    title, page = step
+    return title, f"<p>{as_html(f'`{call}`')}</p>{page}" if "call" in title else page
 
 
 def _other_practice(coached: Coached, briefing: Briefing) -> list[Practice]:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
@@ -169,6 +169,16 @@ def needed(found: Sequence[Some], names: set[str], known: Collection[str] = ()) 
             needs.setdefault(name, set()).update(statement.reads)
     reached = closure({"*", *names}, needs)
     return [statement for statement in found if names_set_by[statement] & reached]
+
+
+def free_names(code: Iterable[Statement]) -> set[str]:
+    """Return the names that some statements read before they bind them."""
+    bound, free = set[str](), set[str]()
+    for statement in code:
+        is_block = isinstance(statement.node, ast.For | ast.With)
+        free |= statement.reads - bound - (statement.binds if is_block else set())
+        bound |= statement.binds
+    return free
 
 
 def without(python: str, numbers: Collection[int]) -> str:

@@ -70,7 +70,9 @@ def of_each_test(model: Sequence[Cell]) -> Subjects:
             continue
         reads = _follow(cell, needs, answers)
         if notebook.is_check(cell):
+            spies = {name for statement in statements_of(cell) for name in _taken_away(statement)}
             used = [name for name in answers if name in reads]
+            used = [name for name in used if name not in spies] or used
             subjects = [name for name in used if name in untested]
             if not subjects and {*used} <= {*last_used}:
                 subjects = [name for name in used if name in last_subjects]
@@ -78,6 +80,12 @@ def of_each_test(model: Sequence[Cell]) -> Subjects:
             found[grade_id(cell)] = (*last_subjects,)
             untested.difference_update(subjects)
     return found
+
+
+def _taken_away(statement: Statement) -> list[str]:
+    """Return the names that a test defines anew or deletes, as it may to see if they are used."""
+    deleted = statement.node.targets if isinstance(statement.node, ast.Delete) else []
+    return [statement.defines, *map(ast.unparse, deleted)]
 
 
 def _follow(cell: Cell, needs: dict[str, set[str]], answers: list[str]) -> set[str]:
@@ -131,7 +139,8 @@ def _drafts(cells: Sequence[Cell], about: Subjects) -> Iterator[tuple[str, str]]
             name = grade_id(cell)
             subjects = about.get(name, ())
             unsaid = [x for x in subjects if not re.search(rf"\b{x}\b", section)][:MOST_NAMES]
-            title = ": ".join(filter(None, [section, ", ".join(unsaid)]))
+            joint = " " if section.endswith(("?", "!")) else ": "
+            title = joint.join(filter(None, [section, ", ".join(unsaid)]))
             is_made_up = re.fullmatch(r"cell-[0-9a-f]{8,}", name)  # by nbgrader
             yield name, title or ("A question" if is_made_up else name)
 

@@ -136,7 +136,8 @@ class _Hunter:
             self.quick.insert(0, self.quick.pop(self.quick.index(killer)))
             return
         usual = first_failed(self.usual)
-        probe = usual or (first_failed(self.unusual) if _does_less(self.old, text) else None)
+        is_meant = not lines & self.reached or _does_less(self.old, text)
+        probe = usual or (first_failed(self.unusual) if is_meant else None)
         if probe and not first_failed(self.slow) and (catch := self._catch(probe)):
             self.found.append(Mutant(text, probe.case.code, catch, is_unusual=not usual))
             self.quick.append(probe)
@@ -156,8 +157,8 @@ class _Hunter:
 
     def _texts(self) -> list[str]:
         """Return the mutants. A class's methods take turns, so that each gets its share."""
-        cases = [each[:2] for each in [*self.quick, *self.usual]]
-        code = self.bench.inspect(self.quarry.answer.at, self.old, spread(cases, 100))
+        cases = [each[:2] for each in [*self.quick, *self.usual, *self.unusual]]
+        code = self.bench.inspect(self.quarry.answer.at, self.old, spread(cases, 400))
         ranked = [
             (tier, turn, text)
             for part in code.parts()

@@ -49,6 +49,7 @@ class Failure:
         is_one_of_several: Whether other results are as right as `expected`.
         plot: For slow code, each n with its steps and those allowed.
         is_new: Whether `code` is a new input, so that `expected` is only the model answer's.
+        needs_earlier_calls: Whether `code` may give another result by itself.
         opening: What to say before the code.
         printed: What a visible test printed.
     """
@@ -65,6 +66,7 @@ class Failure:
     is_one_of_several: bool = False
     plot: list[list[int]] = field(default_factory=list)
     is_new: bool = False
+    needs_earlier_calls: bool = False
     opening: str = ""
     printed: str = ""
 

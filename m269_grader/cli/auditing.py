@@ -144,6 +144,6 @@ def _sum_up(assignment: Assignment, found: Audit) -> None:
         f"Of {tests} test(s), the model answer fails {len(found.failed)}, the blank release gets "
         f"marks in {len(found.passed_blank)}, and {unsteady} depend on chance or the machine."
     )
-    say(f"{tried} small changes were tried, and {listed} are listed above.")
+    say(f"Small changes to the model answer: {tried} tried, {listed} listed above.")
     if untried := [each.name for each in found.hunted if not each.tried]:
         say(f"None could be tried in: {', '.join(untried)}.")

@@ -227,6 +227,7 @@ def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
     """Build a course, and take a simulated class from Moodle's zip to its worksheet."""
     from m269_grader import demo
     from m269_grader.cli import grading
+    from m269_grader.demo import plain
 
     demo.claim(folder)
     say(f"Building {folder}, and grading a simulated class of {demo.SIZE} on each exercise...")
@@ -238,7 +239,12 @@ def demo(folder: Annotated[Path, NewFolder] = Path("demo")) -> None:
                 marked = grading.run(course, name, submissions, runner)
             export(folder, name, worksheet=worksheet, output=demo.filled(worksheet))
             done.append((_open(folder, name), worksheet, marked))
-    for line in demo.tour(done, terminal.command):
+        other, name = plain.write(folder / plain.FOLDER), plain.NAME
+        handout(other.root, name)
+        with Runner(course=other) as runner:
+            marked = grading.run(other, name, demo.plain_download(other), runner)
+    tour = demo.plain_tour(_open(other.root, name), marked, terminal.command)
+    for line in [*demo.tour(done, terminal.command), *tour]:
         say(line)
 
 

@@ -3,6 +3,7 @@
 from m269_grader.cli import terminal
 from m269_grader.cli.terminal import say
 from m269_grader.course.assignment import Assignment
+from m269_grader.course.coach import PACKAGE
 from m269_grader.course.errors import Problem
 from m269_grader.deriving.handout import hand_out
 from m269_grader.sandbox.runner import Runner
@@ -25,6 +26,10 @@ def run(assignment: Assignment, runner: Runner, coach: str | None, *, into_relea
         say(f"  The same files are in {assignment.folder('release')}, for the exchange.")
     if help_given != "full" and not coach:
         say(f"  It keeps --coach {help_given}, from an earlier handout.")
+    if not into_release and (assignment.folder("release") / PACKAGE.name).is_dir():
+        say("  The release keeps the coach from an earlier handout. To change it, give --release.")
+    command = terminal.command("check", course.root, name)
     if count:
-        command = terminal.command("check", course.root, name)
-        say(f"  Its coach tries {count} new inputs. To see them, or rule any out: {command}")
+        say(f"  Its coach tries {count} new inputs. To see them, and audit the tests: {command}")
+    else:
+        say(f"  To audit its tests: {command}")

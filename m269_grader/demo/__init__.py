@@ -6,6 +6,7 @@ The demo lets an instructor see every page and file without any real student's w
   answers or its known mistakes. See `students`.
 - A *download* is the zip of a class's submissions, some of them damaged as real ones are, and a
   *worksheet* is the CSV file in which Moodle takes the marks back. See `moodle`.
+- `plain` is a second course, in nbgrader's own format, with its own class.
 - The *tour* is the closing message, which says what to open.
 """
 
@@ -17,7 +18,7 @@ from m269_grader.course import files
 from m269_grader.course.assignment import Assignment
 from m269_grader.course.errors import Problem
 from m269_grader.course.folder import Course
-from m269_grader.demo import moodle
+from m269_grader.demo import moodle, plain
 from m269_grader.demo.students import Simulator
 from m269_grader.opening import open_assignment
 from m269_grader.report.results import Result
@@ -44,6 +45,14 @@ def downloads(course: Course) -> Iterator[tuple[str, Path, Path]]:
         yield material.name, submissions, submissions.with_suffix(".csv")
 
 
+def plain_download(course: Course) -> Path:
+    """Write the zip of the plain course's class, once that has a release, and return its path."""
+    handout = open_assignment(course, plain.NAME).released_notebook(plain.NAME)
+    submissions = course.root.parent / DOWNLOADS / f"{plain.NAME}.zip"
+    files.write(submissions, moodle.download(plain.a_class(handout, SIZE), plain.NAME))
+    return submissions
+
+
 def filled(worksheet: Path) -> Path:
     """Return the path for the copy of a Moodle grading worksheet that has the marks filled in."""
     return worksheet.with_stem(f"{worksheet.stem}-filled")
@@ -57,15 +66,32 @@ def tour(
     `done` has each graded assignment with its worksheet and its results.
     """
     first, worksheet, results = done[0]
-    weakest = min((result for result in results if result.so_far), key=lambda r: r.so_far)
-    page = first.folder("feedback", weakest.student).relative_to(first.course.root.resolve())
     yield f"Graded {len(done)} exercises. Open these:"
     yield f"  the class report    {first.folder('reports') / 'index.html'}"
-    yield f"  a student's page    {first.course.root / page / first.name}.html"
+    yield f"  a student's page    {_weakest_page(first, results)}"
     yield f"  Moodle's worksheet  {filled(worksheet)}"
     yield f"  a handout           {first.course.root / 'handout' / first.name}.zip"
     to_mark, _, _ = max(done, key=lambda graded: _answers_to_mark(graded[2]))
     yield f"To mark the written answers: {command('mark', to_mark.course.root, to_mark.name)}"
+
+
+def plain_tour(
+    assignment: Assignment, results: list[Result], command: Callable[..., str]
+) -> Iterator[str]:
+    """Yield the closing lines about the plain course."""
+    yield f"{assignment.course.root} is a plain nbgrader course, with nothing written for m269:"
+    yield f"  the class report    {assignment.folder('reports') / 'index.html'}"
+    yield f"  a student's page    {_weakest_page(assignment, results)}"
+    yield f"  its handout         {assignment.handout}"
+    yield f"To audit its tests: {command('check', assignment.course.root, assignment.name)}"
+
+
+def _weakest_page(assignment: Assignment, results: list[Result]) -> str:
+    """Return the path of the page of the student with the fewest marks above none."""
+    weakest = min((result for result in results if result.so_far), key=lambda r: r.so_far)
+    root = assignment.course.root
+    folder = assignment.folder("feedback", weakest.student).relative_to(root.resolve())
+    return f"{root / folder / assignment.name}.html"
 
 
 def _answers_to_mark(results: list[Result]) -> int:

@@ -99,7 +99,7 @@ class PlainAssignment(Assignment):
 
     @cached_property
     def _titles(self) -> dict[tuple[str, str], str]:
-        """The heading of each cell with marks, after its notebook's name if another has it too."""
+        """The heading of each cell with marks, after its notebook's name if two share any."""
         found = {
             (stem, name): title
             for stem in self.stems
@@ -107,8 +107,10 @@ class PlainAssignment(Assignment):
                 self.released_notebook(stem)["cells"], self._subjects[stem]
             ).items()
         }
-        counts = Counter(found.values())
-        return {key: f"{key[0]}: {x}" if counts[x] > 1 else x for key, x in found.items()}
+        sections = {key: title.partition(":")[0] for key, title in found.items()}
+        counts = Counter(section for section, _ in {(x, stem) for (stem, _), x in sections.items()})
+        is_shared = any(count > 1 for count in counts.values())
+        return {key: f"{key[0]}: {title}" if is_shared else title for key, title in found.items()}
 
     @property
     def is_recorded(self) -> bool:

@@ -8,6 +8,7 @@ All of this runs in the sandbox. Start with `study`, which gives a `Study` of on
 - `functions` makes cases from a function's calls, and `varying` makes new inputs like them.
   `objects` makes short scripts for a class.
 - A *secret* is a word or number that only a hidden test has. No new input has one. See `secrets`.
+  Nor is one much like a hidden test's: see `novelty`.
 
 `statements` is for the search for a fix, where only a test's own statements can judge the code.
 """

@@ -12,6 +12,7 @@ from m269_grader.inputs.new_cases import spread
 from m269_grader.inputs.scripts import Template
 from m269_grader.recording.functions import FunctionCases
 from m269_grader.recording.model import MOST_WORK, TESTED_STEPS, Signs
+from m269_grader.recording.novelty import Novelty
 from m269_grader.recording.recorder import Call
 from m269_grader.recording.secrets import Secrets
 from m269_grader.recording.subject import Example
@@ -28,6 +29,7 @@ class NewCalls:
 
     def __init__(self, tested: FunctionCases, secrets: Secrets) -> None:
         self.tested, self.model, self.secrets = tested, tested.model, secrets
+        self.novelty = Novelty(tested.whole, tested.visible)
         self.returning = [(call, case) for call, case in tested.pinned if not call.error]
         self.kept = next((each.kept for each in tested.calls if each.kept is not None), None)
 
@@ -60,11 +62,12 @@ class NewCalls:
         """Yield calls that no test has made, each with a test's call that it is like."""
         kinds: dict[tuple[str, str], list[Call]] = {}
         for call, _ in self.tested.pinned:
-            if not self.secrets.are_in(call.template.text):
+            if self.novelty.is_shown(call.template) and not self.secrets.are_in(call.template.text):
                 kinds.setdefault((call.template.text, call.error), []).append(call)
         random, sources = Random(0), []
         for calls in kinds.values():
-            variety = Variety([x.template for x in calls], self.model.constants, self.secrets)
+            examples = [self.novelty.disguised(call.template) for call in calls]
+            variety = Variety(examples, self.model.constants, self.secrets)
             sources.append((variety, calls[0], variety.drafts(random)))
         tried, most_work = 0, self.model.bench.work + MOST_WORK
         drafted = set[tuple[str, str]]()
@@ -74,7 +77,7 @@ class NewCalls:
                 continue
             drafted.add(key)
             is_allowed = variety.is_akin if like.error else variety.allows
-            if variety.is_fit_to_show(draft) and self._is_new(draft) and is_allowed(draft):
+            if variety.is_fit_to_show(draft) and is_allowed(draft) and self.novelty.is_new(draft):
                 tried += 1
                 yield draft, like
             if tried == MOST_TRIED or self.model.bench.work > most_work:
@@ -94,23 +97,6 @@ class NewCalls:
             return None
         has_no_tie = (self._is_unordered(draft, like, case, at) for at in self._unordered)
         return case if _oddities(result) <= self._usual_oddities and all(has_no_tie) else None
-
-    @cached_property
-    def _made(self) -> tuple[set[str], set[str]]:
-        """The arguments of every call that was made, and each that only a hidden test has."""
-        calls, visible = self.tested.calls, self.tested.visible.calls
-        shown = {_essence(slot.value) for call in visible for slot in call.template.slots}
-        values = [slot.value for call in self.tested.whole.calls for slot in call.template.slots]
-        own = {_essence(x) for x in values if isinstance(x, list | tuple | dict) and len(x) > 1}
-        own |= {_essence(x) for x in values if isinstance(x, str) and len(x) > 2}
-        return {_essence([x.value for x in call.template.slots]) for call in calls}, own - shown
-
-    def _is_new(self, draft: Template) -> bool:
-        """Tell whether no test has these arguments, unless they are a bare boundary."""
-        (calls, hidden), values = self._made, [slot.value for slot in draft.slots]
-        if values and not any(values):
-            return True
-        return _essence(values) not in calls and hidden.isdisjoint(map(_essence, values))
 
     @cached_property
     def _usual_oddities(self) -> set[str]:
@@ -141,11 +127,6 @@ class NewCalls:
             self.tested.code(template._replace(slots=slots), like), TESTED_STEPS
         )
         return bool(seen and case.passes(seen))
-
-
-def _essence(value: Any) -> str:
-    """Return a text that is the same for values which differ only in their kinds of bracket."""
-    return re.sub(r"[][(){}, ]+", " ", re.sub(r"\.0\b", "", text_of(value))).strip()
 
 
 def _turned(value: Any) -> Any:

@@ -238,6 +238,7 @@ def first_to_fix(diagnoses: list[Diagnosis]) -> Diagnosis | None:
     unless another needs it.
     """
     needed = {name for d in diagnoses for name in (*d.waits_for, *d.check.followed)}
+    needed.update(name for d in diagnoses for name in d.check.fixed_given)
 
     def can_wait(diagnosis: Diagnosis) -> bool:
         """Tell whether a function isn't attempted, and nothing else needs it."""

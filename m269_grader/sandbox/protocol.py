@@ -44,10 +44,12 @@ class Whole(NamedTuple):
     """A cell to run just as a kernel does, with all of its outputs. It gives a `CellRun`.
 
     If it `is_noted`, its assertions are rewritten so that a failed one's values can be shown.
+    One that `is_a_test` may put its own function in the place of a stand-in, to see it called.
     """
 
     source: str
     seconds: float
+    is_a_test: bool = False
     is_noted: bool = False
 
 

@@ -251,7 +251,7 @@ def _whole_parts(
     for cell in filter(notebook.is_code, cells):
         source = cell["source"] if notebook.runs(cell) else ""
         seconds = whole.seconds if source.strip() else 0
-        yield Part(cell, Whole(source, seconds), _check_in(cell, checks))
+        yield Part(cell, Whole(source, seconds, notebook.is_check(cell)), _check_in(cell, checks))
 
 
 def _statement_parts(cells: list[Cell], checks: Mapping[str, Check]) -> Iterator[Part]:

@@ -158,7 +158,12 @@ class SandboxLimits:
         """Tell the instructor how the model fails the last of these cells, and what to do."""
         test, score = ran[-1], ran[-1].score
         errors = errors_behind(ran)
-        what = error_sentence(errors[0]) if errors else test.warning.strip()[-200:]
+        what = error_sentence(errors[0]) if errors else ""
+        if test.warning.strip() and not errors:
+            said = " ".join(test.warning.split())[-200:]
+            what = f"It writes to stderr, for which nbgrader gives no marks: {said}"
+            if re.search(r"Ran \d+ test", said):
+                return f"{what}. Give unittest's runner stream=sys.stdout, and assert its success."
         if not what:
             what = "It ends in too high a number." if score is None else f"It gets {score:g}."
         for place in errors[0].places[:1] if errors else ():

@@ -1,5 +1,6 @@
 """Trying one check again: with right helpers, from a fresh state, or with a line edited."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,8 @@ from m269_grader.scoring.judge import Judgement, not_run
 from m269_grader.scoring.program import PlacedStatement, Program
 from m269_grader.scoring.scheme import Scheme
 from m269_util import Case
+
+MAY_NOT_BIND = (ast.For, ast.While, ast.If, ast.Try)
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,25 @@ class Trial:
 
 
 def _names_reached(program: Program, check: str) -> set[str]:
-    """Return the names that a test cell reads, or that any code reads which gives those values."""
-    code = [s for s in program.before(check) if set_by(s) or not s.is_given]
-    reached = {*program.check(check).depends_on}
-    return reached.union(*(s.reads for s in statements.needed(code, reached)))
+    """Return the names that a test cell takes from above, and those that their values rest on.
+
+    Notebooks use names such as `x` again and again, so whatever precedes an assignment is left out.
+    """
+    above = [s for s in program.before(check) if set_by(s) or not s.is_given]
+    own = [s for s in program.statements if s.part == program.places[check]]
+    waiting = [(name, len(above)) for name in statements.free_names(own)]
+    modules = {name for s in above if isinstance(s.node, statements.IMPORTS) for name in s.binds}
+    seen = set[tuple[str, int]]()
+    while waiting:
+        if (wanted := waiting.pop()) in seen:
+            continue
+        seen.add(wanted)
+        name, end = wanted
+        for at in reversed(range(end)):
+            statement = above[at]
+            if name in set_by(statement) | (statement.changes - modules):
+                when = len(above) if statement.defines else at  # a function reads as it is called
+                waiting += [(each, when) for each in statement.reads]
+            if name in statement.binds and not isinstance(statement.node, MAY_NOT_BIND):
+                break
+    return {name for name, _ in seen}

@@ -2,11 +2,13 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from m269_coach.findings import in_code, in_results, traits
+from m269_coach.findings.calls import about_an_argument
 from m269_coach.findings.evidence import Evidence, Outcome
 from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.returns_none import needless_notes
@@ -25,12 +27,21 @@ from m269_grader.scoring.follow_through import Scored
 from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
 from m269_util import Case, CodeLine, Ending, Observation, Runs
 
+FEWEST_PASSING = 20  # cases, from which the failing ones can be set apart
+ACCIDENT = re.compile(r"the right result is|\d\d|\d\.\d|[4-9]")  # of the cases that there are
+
 
 def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Experiment[Diagnosed]:
     """Return the findings and any fix. `error` is the one that the test cell ended in."""
     trial, before = suspect.trial, (yield from suspect.as_it_is())
     fix, put_right = mending = yield from changes.find(suspect, error)
     found = [*causes.repeated_definition(trial)]
+    is_vague = suspect.is_class and not (fix and (fix.is_whole or fix.passes_its_cell))
+    if is_vague and not trial.syntax_errors:
+        method, finding = yield from methods.at_fault(suspect)
+        if not (fix and fix.within == [method]):  # in another method, it only makes up for this
+            fix, put_right = mending = changes.Mending()
+            found += finding
     if trial.syntax_errors or not trial.own_code:
         return Diagnosed(found, fix, failure)
     keeps_state = yield from _keeps_state(suspect, before)
@@ -46,17 +57,16 @@ def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Exp
         is_fixed=bool(fix and fix.is_whole),
     )
     found += yield from _findings(suspect, evidence, before, error)
+    if failure.code and any(in_code.shared_data(trial.own_code)):
+        failure = replace(failure, needs_earlier_calls=True)
     failure = _with_call(failure, shown.failure) if shown else failure
     if fix and shown and failure.is_new and shown.candidate[:2] in put_right:
         fix = replace(fix, call=failure.code, is_call_exact=True)
     is_explained = any(each.kind is Kind.NO_RESULT for each in found)
     for needless in needless_notes(trial.own_code, failure.code, is_explained=is_explained):
         failure = replace(failure, note=failure.note.replace(needless, "").strip())
-    has_a_place = fix or any(each.lines for each in found)
-    if not has_a_place and suspect.fails_a_tested_call(before):
+    if not (fix or any(each.lines for each in found)) and suspect.fails_a_tested_call(before):
         found += _only_statement(evidence)
-    if suspect.is_class and not has_a_place:
-        found += yield from methods.at_fault(suspect)
     return Diagnosed(found, fix, failure)
 
 
@@ -105,10 +115,18 @@ def _ends_alike(seen: Observation, error: CellError) -> bool:
     return seen.error.partition(":")[0] == error.name
 
 
+def as_new(call: Failure) -> Failure:
+    """Return the failure of a new input, in words that follow "The model answer gives"."""
+    note = about_an_argument(call.code).replace("`", "") if call.actual else ""
+    expected = re.sub("^raises ", "the error ", call.expected)
+    return replace(call, is_new=True, note=note or call.note, expected=expected)
+
+
 def _with_call(failure: Failure, call: Failure) -> Failure:
     """Return a test cell's failure with a new input, or with the steps of its own call."""
     if not failure.code:
-        return replace(call, opening=failure.note, is_new=True)
+        opening = failure.note.partition(". ")[0].removesuffix(".") + "."  # the call has its line
+        return replace(as_new(call), opening=opening)
     tree = parse(failure.code)[1]
     is_written = tree and call.code in ast.unparse(tree)
     return replace(failure, steps=call.steps) if is_written else failure
@@ -128,11 +146,9 @@ def _findings(
     stopped = [] if evidence.shown else [*_as_outcome(error, evidence)]
     shown = next(iter(stopped), evidence.shown)
     found += in_code.findings(replace(evidence, outcomes=[*own, *stopped], shown=shown))
-    is_seen = suspect.is_class or suspect.fails_a_tested_call(before)
+    is_seen = not suspect.is_class and suspect.fails_a_tested_call(before)
     if is_seen and in_results.can_be_contrasted(evidence, found):
-        found += yield from _trait(
-            suspect, replace(evidence, outcomes=own) if suspect.is_class else evidence
-        )
+        found += yield from _trait(suspect, evidence)
     return found
 
 
@@ -148,20 +164,16 @@ def _as_outcome(error: CellError | None, evidence: Evidence) -> Iterator[Outcome
 def _trait(suspect: Suspect, evidence: Evidence) -> Experiment[Sequence[Finding]]:
     """Say what sets the failing cases apart, if anything does."""
     trial, cases = suspect.trial, [each.case for each in evidence.outcomes]
-    if evidence.has_endless_case or len(evidence.failed) in (0, len(cases)):
+    if evidence.has_endless_case or not 0 < len(evidence.failed) <= len(cases) - FEWEST_PASSING:
         return []
-    key = trial.check, suspect.is_class and suspect.test.name
-    results = yield [
-        Task(key, partial(traits.survey, trial.answers.header_of(trial.name), "", cases))
-    ]
+    survey = partial(traits.survey, trial.answers.header_of(trial.name), "", cases)
+    results = yield [Task(trial.check, survey)]
     if isinstance(results, Unreadable) or not results[0].found:
         return []
     trait = in_results.shared_trait(evidence.outcomes, json.loads(results[0].found))
-    if "the right result is" in trait or suspect.inquiry.study.secrets.are_in(trait):
+    if ACCIDENT.search(trait) or suspect.inquiry.study.secrets.are_in(trait):
         return []
-    found = [*in_results.trait_findings(trait, evidence)]
-    text = f"In some short trials of our own, it fails only when {trait}."
-    return [replace(each, text=text) for each in found] if suspect.is_class else found
+    return [*in_results.trait_findings(trait, evidence)]
 
 
 def _only_statement(evidence: Evidence) -> Iterator[Finding]:

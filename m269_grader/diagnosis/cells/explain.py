@@ -118,7 +118,7 @@ def _in_another_answer(blame: roots.Blame) -> Iterator[Finding]:
 def _also_needs(blame: roots.Blame) -> Iterator[Finding]:
     """Say so if a cell with a fault of its own also uses an answer that isn't right."""
     if names := listed([f"`{name}`" for name in blame.faulty]):
-        text = f"These tests also use {names}, which lost marks above."
+        text = f"These tests also use {names}, which has lost marks of its own."
         yield Finding(Kind.FURTHER_FAULT, text, is_aside=True)
 
 
@@ -139,5 +139,5 @@ def _with_differences(inquiry: Inquiry, results: Results) -> Experiment[Results]
         found = [x.failure for x in run.scheme.judge(part, gave).result.requirements if x.failure]
         if failure := min(found, key=lambda each: len(each.code), default=None):
             last = subject.checks[-1]
-            changed[last] = replace(results[last], differs=replace(failure, is_new=True))
+            changed[last] = replace(results[last], differs=definitions.as_new(failure))
     return changed

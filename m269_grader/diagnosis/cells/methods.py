@@ -15,11 +15,11 @@ MOST_METHODS = 30
 MOST_LINES = 3  # in a body that is marked
 
 
-def at_fault(suspect: Suspect) -> Experiment[list[Finding]]:
-    """Name the method for which the model answer's makes the test cell pass, if just one does."""
+def at_fault(suspect: Suspect) -> Experiment[tuple[str, list[Finding]]]:
+    """Find the one method for which the model answer's passes the test cell, and word that."""
     trial, test = suspect.trial, suspect.test
     if not (trial.definitions and isinstance(trial.definitions[-1].node, ast.ClassDef)):
-        return []
+        return "", []
     own, model = trial.definitions[-1], Definition(ast.unparse(suspect.model))
     code, cell = Definition(own.text), trial.program.python(own.part)
     methods, theirs = {x.name: x for x in code.parts()}, {x.name for x in model.parts()}
@@ -29,7 +29,7 @@ def at_fault(suspect: Suspect) -> Experiment[list[Finding]]:
         if test.name in (yield from suspect.inquiry.passing(test, edit)):
             curing.add(name)
     if len(curing := without_callers(curing, code)) != 1:
-        return []
+        return "", []
     method = methods[curing.pop()]
     uses_others = any(isinstance(x, ast.Attribute) and x.attr in methods for x in method.nodes)
     body = [n for each in method.tree.body if not is_idle(each) for n in code.line_range(each)]
@@ -37,4 +37,4 @@ def at_fault(suspect: Suspect) -> Experiment[list[Finding]]:
     text = f"Look at `{method.name}`{', and at the methods that it calls' if uses_others else ''}."
     text += f" These tests pass with the model answer's `{method.name}` in place of yours."
     topic, place = f"it fails through `{method.name}`", trial.program.parts[own.part].cell["id"]
-    return [Finding(Kind.PLACE, text, topic, code.name, place, lines)]
+    return method.name, [Finding(Kind.PLACE, text, topic, code.name, place, lines)]

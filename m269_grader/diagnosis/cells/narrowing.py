@@ -16,6 +16,7 @@ from m269_grader.analysis.statements import (
     DEFINITIONS,
     IMPORTS,
     Statement,
+    free_names,
     statements,
     without,
 )
@@ -83,16 +84,6 @@ def _prepares(statement: Statement) -> bool:
     if isinstance(statement.node, ast.Assign):
         return not any(isinstance(each, ast.Attribute) for each in statement.node.targets)
     return bool(statement.node and any(isinstance(x, IMPORTS) for x in ast.walk(statement.node)))
-
-
-def free_names(code: Iterable[Statement]) -> set[str]:
-    """Return the names that some statements read before they bind them."""
-    bound, free = set[str](), set[str]()
-    for statement in code:
-        is_block = isinstance(statement.node, ast.For | ast.With)
-        free |= statement.reads - bound - (statement.binds if is_block else set())
-        bound |= statement.binds
-    return free
 
 
 def names_used(cases: Iterable[Case]) -> list[str]:

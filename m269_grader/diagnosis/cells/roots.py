@@ -9,6 +9,8 @@ from m269_coach.findings.finding import Finding, Kind
 from m269_coach.findings.stubs import is_stub
 from m269_coach.fixes.syntax import error_in
 from m269_grader.analysis import notebook
+from m269_grader.analysis.authorship import statements_of
+from m269_grader.analysis.notebook import Cell
 from m269_grader.analysis.subjects import answered_in, set_by
 from m269_grader.diagnosis.cells.inquiry import Inquiry
 from m269_grader.sandbox.protocol import CellError, Place
@@ -59,7 +61,7 @@ def blame(inquiry: Inquiry, test: Trial, known: Collection[str]) -> Experiment[B
     for name in subjects:  # a helper comes before its callers, whose stand-ins would hide it
         if (yield from passes_with(*faulty, name)):
             return Blame(name, given, faulty)
-    for name in subjects:
+    for name in subjects if (yield from passes_with(*faulty, *subjects)) else ():
         others = (*faulty, *(other for other in subjects if other != name))
         if not (yield from passes_with(*others)):
             return Blame(name, replace(test, stand_ins=others), faulty)
@@ -77,7 +79,14 @@ def is_unattempted(test: Trial, name: str) -> bool:
         return "NotImplementedError" in setting[-1].text or any(map(notebook.is_as_labelled, own))
     elsewhere = [s for s in setting if not notebook.grade_id(program.parts[s.part].cell)]
     is_added = any(s.text.strip() not in test.scheme.given_code for s in elsewhere)
-    return bool(own) and notebook.is_as_labelled(own[0]) and not is_added
+    return bool(own) and _is_blank(own[0]) and not is_added
+
+
+def _is_blank(cell: Cell) -> bool:
+    """Tell whether an answer cell is as it was handed out, or has only a stub's `raise`."""
+    code = [statement.text for statement in statements_of(cell)]
+    is_stub_only = len(code) == 1 and code[0].startswith("raise NotImplementedError")
+    return is_stub_only or notebook.is_as_labelled(cell)
 
 
 def stopped_cells(inquiry: Inquiry, test: Trial) -> Iterator[Finding]:

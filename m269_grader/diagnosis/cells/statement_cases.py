@@ -8,8 +8,8 @@ from m269_coach.assertions import is_assertion
 from m269_coach.findings.stubs import is_idle
 from m269_coach.recorded import Asserted
 from m269_grader.analysis.names import names_in
-from m269_grader.analysis.statements import IMPORTS, Statement, statements
-from m269_grader.diagnosis.cells.narrowing import free_names, left_out
+from m269_grader.analysis.statements import IMPORTS, Statement, free_names, statements
+from m269_grader.diagnosis.cells.narrowing import left_out
 from m269_grader.diagnosis.cells.visible import visible_text
 from m269_grader.scoring.trial import Trial
 from m269_util import Case

@@ -8,6 +8,8 @@ from m269_coach.findings.finding import Finding, Kind
 from m269_coach.fixes import syntax
 from m269_coach.fixes.size import measure, places
 from m269_coach.fixes.task import Task as SearchTask
+from m269_grader.analysis import notebook
+from m269_grader.analysis.subjects import answered_in
 from m269_grader.checks.check import Check, Requirement
 from m269_grader.checks.result import Failure, Fix
 from m269_grader.course.errors import Unreadable
@@ -24,10 +26,12 @@ from m269_grader.sandbox.protocol import Paste, Task
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit
 from m269_grader.scoring.judge import limited_judge
+from m269_grader.scoring.program import PlacedStatement
 from m269_grader.scoring.trial import Trial
 from m269_util import Case
 
 MOST_CELLS, MOST_REPAIRS = 2, 2  # that are searched
+MOST_EARLIER = 8  # cells, that are tried for a fault which shows only later
 MOST_LINES = 4  # in the one statement that is marked when there is no fix
 SECONDS = 5.0  # to read a variable
 
@@ -36,16 +40,47 @@ def diagnose(inquiry: Inquiry, test: Trial, name: str, failure: Failure) -> Expe
     """Return the findings about a variable, and any fix."""
     trial, cases = trial_for(test, name)
     found = [] if test.stand_ins else (yield from _how_it_differs(inquiry, test, trial))
+    own = making(trial)
+    is_its_own_fault = not own or (yield from _model_cell_helps(inquiry, test, own[-1].part))
+    if not is_its_own_fault and (above := (yield from _spoilt_above(inquiry, test, own))):
+        return Diagnosed([*above, *found], None, failure)
     is_safe = not fixes.reaches_out(trial.own)
     fix = (yield from _find_a_fix(inquiry, test, trial, cases)) if is_safe else None
-    own = making(trial)
     is_wrong = any(each.kind is Kind.OTHER_VALUE for each in found)
-    if not fix and is_wrong and len(own) == 1 and own[0].end - own[0].start <= MOST_LINES:
+    is_short = len(own) == 1 and own[0].end - own[0].start <= MOST_LINES
+    if not fix and is_wrong and is_short and is_its_own_fault:
         lines = [*range(own[0].start + 1, own[0].end + 1)]
         text = f"`{name}` gets its value from one statement, at line {lines[0]}, so look there."
         cell = trial.program.parts[own[0].part].cell["id"]
         found.append(Finding(Kind.PLACE, text, "", name, cell, lines))
     return Diagnosed(found, fix, failure)
+
+
+def _model_cell_helps(inquiry: Inquiry, test: Trial, part: int) -> Experiment[bool]:
+    """Tell whether the test cell passes with the model answer's text in one of the answer cells."""
+    label = notebook.grade_id(test.program.parts[part].cell)
+    for at, twin in enumerate(test.answers.parts):
+        if notebook.is_answer(twin.cell) and notebook.grade_id(twin.cell) == label:
+            edit = Edit(part, test.answers.python(at), "")
+            return test.name in (yield from inquiry.passing(test, edit))
+    return False
+
+
+def _spoilt_above(
+    inquiry: Inquiry, test: Trial, own: list[PlacedStatement]
+) -> Experiment[list[Finding]]:
+    """Name an earlier answer cell that changes what a variable is made from, as by sorting it."""
+    reads, program = {name for statement in own for name in statement.reads}, test.program
+    earlier = [s for s in program.statements if s.part < own[0].part and s.reads & reads]
+    for part in [*dict.fromkeys(s.part for s in earlier[::-1])][:MOST_EARLIER]:
+        cell = program.parts[part].cell
+        if (made := answered_in(cell)) and (yield from _model_cell_helps(inquiry, test, part)):
+            tested = {name for x in program.parts if x.check for name in x.check.subjects}
+            name = max(made, key=tested.__contains__)
+            text = f"Look at your cell above that makes `{name}`: these tests pass with the model "
+            text += "answer's in its place. Does it change any data that this answer uses?"
+            return [Finding(Kind.WRONG_HELPER, text, f"it fails through the cell of `{name}`")]
+    return []
 
 
 def trial_for(test: Trial, name: str) -> tuple[Trial, list[Case]]:

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from m269_coach.fixes.bench import Snippet, Start
 from m269_coach.fixes.size import Hunk, hunks, with_hunks
 from m269_grader.analysis import notebook
-from m269_grader.analysis.statements import IMPORTS, needed
+from m269_grader.analysis.statements import IMPORTS, free_names, needed
 from m269_grader.analysis.subjects import set_by
-from m269_grader.diagnosis.cells.narrowing import free_names
 from m269_grader.recording.statements import WRAPPER
 from m269_grader.scoring.program import PlacedStatement
 from m269_grader.scoring.trial import Trial

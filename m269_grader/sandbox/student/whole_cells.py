@@ -74,7 +74,7 @@ class Cells:
         self.tree = parse(source)[1] if cell.is_noted else None
         self.shell.ast_transformers = [assertions.Noting()] if cell.is_noted else []
         keeper = KeepStandIns(stand_ins)
-        self.shell.ast_transformers += [keeper] if stand_ins else []
+        self.shell.ast_transformers += [keeper] if stand_ins and not cell.is_a_test else []
         self.text_room, done = {"stdout": MOST_TEXT, "stderr": MOST_TEXT}, None
         task = self.loop.create_task(self._execute(source))
         with (

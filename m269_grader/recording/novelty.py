@@ -1,0 +1,97 @@
+"""Telling a new input from a hidden test's, or from a thin disguise of one."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from m269_grader.inputs.scripts import Input, Template
+from m269_grader.recording.recorder import Recording
+from m269_grader.recording.shrinking import atoms_in, with_each_atom
+from m269_grader.recording.values import TABLE
+from m269_util import text_of
+
+TELLING = 8  # characters. A shorter text or item could be anybody's
+LIKENESS = 0.8  # as difflib has it, from which one text is a copy of another
+MOST_COMPARED = 200  # texts
+
+
+class Novelty:
+    """Knows the arguments that only the hidden tests have.
+
+    >>> from m269_grader.recording.recorder import Call
+    >>> def call(value): return Template("f(m269_slot)", [Input("0", value)])
+    >>> novelty = Novelty(Recording([Call("f", "t", call([4, 5, 9]))]), visible=Recording())
+    >>> [novelty.is_new(call(each)) for each in ([4, 5, 9], (9, 4, 5), [4, 6, 9], [])]
+    [False, False, True, True]
+    """
+
+    def __init__(self, whole: Recording, visible: Recording) -> None:
+        every, shown = ([each.template for each in x.calls] for x in (whole, visible))
+        self.made = {_essence([slot.value for slot in call.slots]) for call in every}
+        self.parts = _parts_in(every) - _parts_in(shown)
+        self.texts = sorted(_texts_in(every) - _texts_in(shown))[:MOST_COMPARED]
+        self.shown_forms = " ".join({call.text for call in shown})
+
+    def is_shown(self, call: Template) -> bool:
+        """Tell whether students can see each function that a call passes, if it passes any."""
+        return all(x in self.shown_forms for x in re.findall(r"lambda[^:]*:[^,]*[^,)]", call.text))
+
+    def is_new(self, call: Template) -> bool:
+        """Tell whether no test has these arguments or much of them, unless they are a boundary."""
+        values = [slot.value for slot in call.slots]
+        if values and not any(values):
+            return True
+        if _essence(values) in self.made or not self.parts.isdisjoint(_parts_in([call])):
+            return False
+        return not any(get_close_matches(x, self.texts, 1, LIKENESS) for x in _texts_in([call]))
+
+    def disguised(self, call: Template) -> Template:
+        """Return a call with other numbers, in the same order, in a table that has hidden rows."""
+        if TABLE not in call.text or self.parts.isdisjoint(_parts_in([call])):
+            return call
+        return call._replace(slots=[_moved(slot) for slot in call.slots])
+
+
+def _moved(slot: Input) -> Input:
+    """Return a table's rows with each number further from 0. Any other argument stays as it is."""
+
+    def change(atom: Any) -> Any:
+        """Return an item's new value."""
+        if type(atom) is float:
+            return round(atom * 1.5, 2)
+        return atom + (atom > 0) - (atom < 0) if type(atom) is int else atom
+
+    is_table = isinstance(slot.value, list) and all(type(row) is tuple for row in slot.value)
+    return slot._replace(value=with_each_atom(slot.value, change)) if is_table else slot
+
+
+def _essence(value: Any) -> str:
+    """Return a text that is the same for values which differ only in their kinds of bracket."""
+    return re.sub(r"[][(){}, ]+", " ", re.sub(r"\.0\b", "", text_of(value))).strip()
+
+
+def _parts_in(calls: list[Template]) -> set[str]:
+    """Return a text for each telling argument of some calls, and each telling item of one."""
+    return {part for call in calls for slot in call.slots for part in _parts_of(slot.value)}
+
+
+def _parts_of(value: Any) -> Iterator[str]:
+    """Yield a collection or a text, its items in any order if it has a few, and its rows."""
+    if isinstance(value, str) and len(value) > 2:
+        yield _essence(value)
+    elif isinstance(value, list | tuple | dict) and len(value) > 1:
+        yield _essence(value)
+        if len(value) > 2 and not isinstance(value, dict):
+            yield " ".join(sorted(map(_essence, value)))
+        for row in (each for each in value if isinstance(each, list | tuple)):
+            numbers = [each for each in row if type(each) in (int, float)]
+            if len(text_of(row)) >= TELLING:  # a row's words may have been changed already
+                yield _essence(numbers if len({*numbers}) > 2 else row)
+
+
+def _texts_in(calls: list[Template]) -> set[str]:
+    """Return the long strings among some calls' arguments, but for those in tables."""
+    slots = [slot for call in calls if TABLE not in call.text for slot in call.slots]
+    atoms = [atom for slot in slots for atom in atoms_in(slot.value)]
+    return {atom for atom in atoms if isinstance(atom, str) and len(atom) >= TELLING}
