@@ -97,12 +97,13 @@ def moves_in(
     calls = [each for each in about_it if each.check == check]
     if all(OBJECT in each.template.text for each in calls):
         calls += [each for each in about_it if OBJECT not in each.template.text]
-    kinds: dict[tuple[str, str], list[Call]] = {}
-    for call in calls:
-        kinds.setdefault((call.template.text, call.error), []).append(call)
-    for alike in kinds.values():
+    for kind in dict.fromkeys((call.template.text, call.error) for call in calls):
+        own, alike = (
+            [x for x in y if (x.template.text, x.error) == kind] for y in (calls, about_it)
+        )
+        alike.sort(key=lambda each: each.check != check)  # any test shows what is allowed
         variety = Variety([each.template for each in alike], model.constants, secrets)
-        yield Move(alike, variety, hidden, _leniency(alike, whole))
+        yield Move(alike, variety, hidden, _leniency(own, whole))
     for name in sorted({*re.findall(r"assert.*?\w\.([a-zA-Z]\w*)\b *[=,)]", test)}):
         if not inspect.isroutine(getattr(model.definition, name, None)):  # it is an attribute
             reading = Call(model.name, check, Template(f"{OBJECT}.{name}", []))

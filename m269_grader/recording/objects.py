@@ -66,13 +66,19 @@ class Walk:
         self.is_spoilt = False  # by a call that changed something, and is no part of the script
 
     def through(self, plan: list[Move], readers: list[Move]) -> Found:
-        """Make each move that is allowed, look at the objects after any change, and yield cases."""
+        """Make each move that is allowed, look at the objects after any change, and yield cases.
+
+        Any of the `readers` that turns out to change an object is taken out of that list.
+        """
         for move in plan:
             before = len(self.lines)
             yield from self._make(move)
             count = min(len(readers), MOST_READERS) if len(self.lines) > before else 0
             for reader in self.random.sample(readers, count):
+                before = len(self.lines)
                 yield from self._make(reader)
+                if len(self.lines) > before:  # as `pop` would, it has undone what is to be seen
+                    readers.remove(reader)
 
     def _make(self, move: Move) -> Found:
         """Make a move if it is allowed now, after making any other object that it needs."""
