@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Many containers set this. Each program that a test starts would then compile our source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lab test lint bench marking coach fixes mutation versions windows pyodide screenshots
+.PHONY: demo lab test lint bench marking coach fixes plain mutation versions windows pyodide screenshots
 
 demo: .venv/ready
 	@$(BIN)/m269 demo
@@ -34,6 +34,9 @@ coach: .venv/ready
 
 fixes: .venv/ready
 	$(BIN)/python -m tools.fixes $(ARGS)
+
+plain: .venv/ready
+	$(BIN)/python -m tools.plain_courses $(ARGS)
 
 mutation: .venv/dev-ready
 	$(BIN)/python -m tools.mutation $(ARGS)

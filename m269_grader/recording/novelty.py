@@ -12,8 +12,9 @@ from m269_grader.recording.values import TABLE
 from m269_util import text_of
 
 TELLING = 8  # characters. A shorter text or item could be anybody's
+LONGEST = 30  # items. A longer list is data, of which a few may be shown
 LIKENESS = 0.8  # as difflib has it, from which one text is a copy of another
-MOST_COMPARED = 200  # texts
+MOST_COMPARED = 200  # texts or calls. Tests with more are random, and so no secret
 
 
 class Novelty:
@@ -30,6 +31,7 @@ class Novelty:
         every, shown = ([each.template for each in x.calls] for x in (whole, visible))
         self.made = {_essence([slot.value for slot in call.slots]) for call in every}
         self.parts = _parts_in(every) - _parts_in(shown)
+        self.runs = _runs_in(every[:MOST_COMPARED]) - _runs_in(shown)
         self.texts = sorted(_texts_in(every) - _texts_in(shown))[:MOST_COMPARED]
         self.shown_forms = " ".join({call.text for call in shown})
 
@@ -43,6 +45,8 @@ class Novelty:
         if values and not any(values):
             return True
         if _essence(values) in self.made or not self.parts.isdisjoint(_parts_in([call])):
+            return False
+        if not self.runs.isdisjoint(_runs_in([call])):
             return False
         return not any(get_close_matches(x, self.texts, 1, LIKENESS) for x in _texts_in([call]))
 
@@ -88,6 +92,14 @@ def _parts_of(value: Any) -> Iterator[str]:
             numbers = [each for each in row if type(each) in (int, float)]
             if len(text_of(row)) >= TELLING:  # a row's words may have been changed already
                 yield _essence(numbers if len({*numbers}) > 2 else row)
+
+
+def _runs_in(calls: list[Template]) -> set[str]:
+    """Return a text for each three neighbouring items in a list that some calls pass."""
+    values = [slot.value for call in calls if TABLE not in call.text for slot in call.slots]
+    lists = [each for each in values if isinstance(each, list | tuple) and len(each) <= LONGEST]
+    runs = {_essence(each[at : at + 3]) for each in lists for at in range(len(each) - 2)}
+    return {run for run in runs if len(run) > len("1 2 3")}
 
 
 def _texts_in(calls: list[Template]) -> set[str]:

@@ -16,6 +16,7 @@ FOR_DOCS = (
     "rematch-light",
     "growth",
     "marking-light",
+    "plain-help",
 )
 
 UNSORTED = """\

@@ -125,8 +125,9 @@ def as_new(call: Failure) -> Failure:
 def _with_call(failure: Failure, call: Failure) -> Failure:
     """Return a test cell's failure with a new input, or with the steps of its own call."""
     if not failure.code:
-        opening = failure.note.partition(". ")[0].removesuffix(".") + "."  # the call has its line
-        return replace(as_new(call), opening=opening)
+        kind, _, line = failure.note.partition(". In ")
+        is_repeated = line and line in call.note
+        return replace(as_new(call), opening=f"{kind}." if is_repeated else failure.note)
     tree = parse(failure.code)[1]
     is_written = tree and call.code in ast.unparse(tree)
     return replace(failure, steps=call.steps) if is_written else failure

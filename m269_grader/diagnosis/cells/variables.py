@@ -42,9 +42,8 @@ def diagnose(inquiry: Inquiry, test: Trial, name: str, failure: Failure) -> Expe
     found = [] if test.stand_ins else (yield from _how_it_differs(inquiry, test, trial))
     own = making(trial)
     is_its_own_fault = not own or (yield from _model_cell_helps(inquiry, test, own[-1].part))
-    if not is_its_own_fault and (above := (yield from _spoilt_above(inquiry, test, own))):
-        return Diagnosed([*above, *found], None, failure)
-    is_safe = not fixes.reaches_out(trial.own)
+    above = [] if is_its_own_fault else (yield from _spoilt_above(inquiry, test, own))
+    is_safe = not (fixes.reaches_out(trial.own) or (above and own[0].part == own[-1].part))
     fix = (yield from _find_a_fix(inquiry, test, trial, cases)) if is_safe else None
     is_wrong = any(each.kind is Kind.OTHER_VALUE for each in found)
     is_short = len(own) == 1 and own[0].end - own[0].start <= MOST_LINES
@@ -53,7 +52,7 @@ def diagnose(inquiry: Inquiry, test: Trial, name: str, failure: Failure) -> Expe
         text = f"`{name}` gets its value from one statement, at line {lines[0]}, so look there."
         cell = trial.program.parts[own[0].part].cell["id"]
         found.append(Finding(Kind.PLACE, text, "", name, cell, lines))
-    return Diagnosed(found, fix, failure)
+    return Diagnosed(found if fix else [*above, *found], fix, failure)
 
 
 def _model_cell_helps(inquiry: Inquiry, test: Trial, part: int) -> Experiment[bool]:
@@ -71,7 +70,7 @@ def _spoilt_above(
 ) -> Experiment[list[Finding]]:
     """Name an earlier answer cell that changes what a variable is made from, as by sorting it."""
     reads, program = {name for statement in own for name in statement.reads}, test.program
-    earlier = [s for s in program.statements if s.part < own[0].part and s.reads & reads]
+    earlier = [s for s in program.statements if s.part < own[-1].part and s.reads & reads]
     for part in [*dict.fromkeys(s.part for s in earlier[::-1])][:MOST_EARLIER]:
         cell = program.parts[part].cell
         if (made := answered_in(cell)) and (yield from _model_cell_helps(inquiry, test, part)):

@@ -7,7 +7,7 @@ from m269_grader.authoring.exercises import in_folder
 from m269_grader.cli import terminal
 from tests import tiny
 from tests.grader.authoring import manual
-from tests.helpers import MATERIALS, m269, marks, run
+from tests.helpers import MATERIALS, findings, m269, marks, run
 from tools import lab
 
 
@@ -18,12 +18,14 @@ def test_the_demo_goes_from_a_moodle_zip_to_a_filled_worksheet(tmp_path):
     for name in MATERIALS:
         rows = marks(tmp_path / "demo", name).values()
         assert {row["status"] for row in rows} == {"graded", "repaired", "ungraded"}
-    paths = re.findall(r"demo/\S+", done.text)
-    assert len(paths) == 4 and all((tmp_path / each).is_file() for each in paths)
+    paths = re.findall(r"demo/\S+\.\w+", done.text)
+    assert len(paths) == 7 and all((tmp_path / each).is_file() for each in paths)
     assert ",100,100.00," in (tmp_path / "demo/simulated-moodle/iocane-filled.csv").read_text(
         "utf-8"
     )
-    assert "m269 mark demo " in done.text and len(done.text.splitlines()) <= 8
+    assert "m269 mark demo " in done.text and len(done.text.splitlines()) <= 12
+    found = findings(tmp_path / "demo/plain-course", "lab1")
+    assert len(found) == 6 and all(row["lines"] and row["mended"] for row in found.values())
 
 
 @pytest.mark.parametrize(

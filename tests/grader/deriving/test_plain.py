@@ -51,8 +51,9 @@ def test_each_cell_gets_its_marks_and_no_page_has_a_secret(course):
     everything = "".join(each.read_text("utf-8") for each in (course / "feedback").rglob("*.html"))
     assert not [each for each in ("SECRET", "7919", "15838") if each in everything]
     assert "assert double(1) == 2 Expected2 Yours1" in pages["squares"]
-    assert "A hidden test fails, with IndexError. In double, line 2" in pages["small"]
-    assert "A cell above it stops with an error. ZeroDivisionError" in pages["stops_early"]
+    assert "A hidden test fails, with IndexError." in pages["small"]
+    assert "In double, line 2" in pages["small"]
+    assert "with an error, before it has made double. ZeroDivisionError" in pages["stops_early"]
     assert "nbgrader then gives no marks" in pages["warns"] and "not attempted" in pages["blank"]
     assert "0 had to be run" in m269("grade", course, "ps1").text
 

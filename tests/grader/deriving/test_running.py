@@ -203,8 +203,9 @@ def test_a_page_shows_only_the_failing_statements_values_and_whose_each_is(tmp_p
     course = course_of(tmp_path, tests)
     assert marks_of(course, tests, s=WRONG) == {"s": "0000"}
     said = words(page(course, "s", "ps1"))
-    assert said.count("Expected") == 1 and "Expected[14, 16] Yours[49, 64]" in said
-    assert "9 != 6" in said and "not twelve" in said
+    assert "Expected[14, 16] Yours[49, 64]" in said and "not twelve" in said
+    assert "Expected6 Yours9" in said and "Expected10 Yours25" in said
+    assert "Expected4" not in said
 
 
 @pytest.mark.slow

@@ -1,0 +1,128 @@
+"""What is learned from a plain assignment's tests, however they are written."""
+
+import pytest
+
+from m269_grader.course import files
+from m269_grader.course.folder import Course
+from m269_grader.deriving.assignment import PlainAssignment
+from m269_grader.diagnosis.cells import studies
+from m269_grader.scoring.scheme import Scheme
+from m269_util import Observation
+from tests.grader.deriving.labs import given, lab, solution, tests
+
+HALF = """
+    def half(n):
+        if n < 0:
+            raise ValueError("negative")
+        return n // 2
+"""
+
+
+def subject_of(course, runner):
+    scheme = Scheme.of(PlainAssignment(Course(course), "ps1"))
+    [subject] = studies.of(scheme, runner, for_the_coach=True)["lab"].subjects
+    return subject
+
+
+def codes(examples):
+    return [each.case.code for each in examples]
+
+
+def test_calls_are_recorded_from_any_kind_of_test(tmp_path, runner):
+    visible = """
+        import unittest, numpy, pytest
+        assert half(4) == 2
+        unittest.TestCase().assertEqual(half(6), 3)
+        numpy.testing.assert_equal(half(9), 4)
+        for n, wanted in [(0, 0), (1, 0)]:
+            assert half(n) == wanted
+        with pytest.raises(ValueError):
+            half(-1)
+    """
+    course = lab(tmp_path, solution("half", HALF), tests("t", visible, "assert half(15) == 7"))
+    subject = subject_of(course, runner)
+    assert codes(subject.visible) == [f"half({n})" for n in (4, 6, 9, 0, 1, -1)]
+    assert codes(subject.hidden) == ["half(15)"]
+    assert "half(7)" in codes(subject.new) and "half(15)" not in codes(subject.new)
+
+
+@pytest.mark.slow
+def test_autotest_is_recorded_once_nbgrader_has_written_it_out(tmp_path, runner):
+    templates = """\
+python3:
+  setup: "from hashlib import sha1"
+  hash: 'sha1({{snippet}}.encode("utf-8")+b"{{salt}}").hexdigest()'
+  dispatch: "type({{snippet}})"
+  normalize: "str({{snippet}})"
+  check: 'assert {{snippet}} == \"\"\"{{value}}\"\"\", \"\"\"{{message}}\"\"\"'
+  success: "print('Success!')"
+  templates:
+    default:
+      - test: "{{snippet}}"
+        fail: "it is wrong"
+"""
+    course = lab(tmp_path, solution("half", HALF), tests("t", "assert half(8) == 4"))
+    source = course / "source/ps1/lab.ipynb"
+    files.write(source.with_name("autotests.yml"), templates)
+    files.write(
+        source,
+        source.read_text("utf-8").replace(
+            "assert half(8) == 4", "### HASHED AUTOTEST half(8); half(3)"
+        ),
+    )
+    PlainAssignment(Course(course), "ps1").generate()
+    subject = subject_of(course, runner)
+    assert codes(subject.hidden) == ["half(8)", "half(3)"] and not subject.visible
+    assert "half(5)" in codes(subject.new)
+
+
+def test_new_inputs_keep_to_what_the_tests_own_share(tmp_path, runner):
+    model = "def middle(items):\n    return items[len(items) // 2]"
+    visible = "assert middle([1, 4, 9]) == 4\nassert middle([2]) == 2\nassert middle([3, 5]) == 5"
+    subject = subject_of(lab(tmp_path, solution("middle", model), tests("t", visible)), runner)
+    inputs = [eval(code.removeprefix("middle")) for code in codes(subject.new)]
+    assert len(inputs) > 20
+    assert all(each and each == sorted({*each}) and each[0] >= 1 for each in inputs)
+
+
+def test_an_order_that_the_tests_let_pass_is_no_difference(tmp_path, runner):
+    model = "def factors(n):\n    return [k for k in range(1, n + 1) if n % k == 0]"
+    visible = "assert sorted(factors(6)) == [1, 2, 3, 6]\nassert set(factors(13)) == {1, 13}"
+    subject = subject_of(lab(tmp_path, solution("factors", model), tests("t", visible)), runner)
+    case = next(each.case for each in subject.new if each.case.code == "factors(8)")
+    assert case.passes(Observation([8, 4, 2, 1])) and not case.passes(Observation([1, 2, 4]))
+
+
+def test_a_result_that_is_one_of_many_gives_no_new_input(tmp_path, runner):
+    model = "def a_factor(n):\n    return next(k for k in range(2, n + 1) if n % k == 0)"
+    visible = "for n in (12, 15, 49):\n    assert a_factor(n) > 1 and not n % a_factor(n)"
+    subject = subject_of(lab(tmp_path, solution("a_factor", model), tests("t", visible)), runner)
+    assert subject.unpinned and not subject.new
+
+
+def test_no_new_input_has_a_hidden_tests_function(tmp_path, runner):
+    course = lab(
+        tmp_path,
+        solution("twice", "def twice(f, x):\n    return f(f(x))"),
+        tests(
+            "t",
+            "assert twice(lambda x: x + 1, 1) == 3\nassert twice(lambda x: x + 1, 6) == 8",
+            "assert twice(lambda x: 3 * x - 2, 2) == 10\nassert twice(lambda x: 3 * x - 2, 5) == 37",
+        ),
+    )
+    new = codes(subject_of(course, runner).new)
+    assert new and all("x + 1" in code for code in new)
+
+
+@pytest.mark.slow
+def test_no_new_input_has_a_row_of_a_hidden_table(tmp_path, runner):
+    rows = [(15, 1.0, 3), (11, 4.0, 7), (12, 2.0, 9), (18, 6.0, 5), (10, 8.0, 2)]
+    hidden = f"assert most(pd.DataFrame({rows}, columns=['a', 'b', 'c'])) == 18"
+    course = lab(
+        tmp_path,
+        given("imports", "import pandas as pd"),
+        solution("most", "def most(table):\n    return table['a'].max()"),
+        tests("t", "assert callable(most)", hidden),
+    )
+    new = codes(subject_of(course, runner).new)
+    assert new and not [row for row in rows if str(row) in str(new)]
