@@ -1,6 +1,7 @@
 """Which names a cell defines and uses, found without running it."""
 
 import ast
+import keyword
 import re
 import symtable
 import warnings
@@ -68,10 +69,15 @@ def as_numbered(source: str) -> str:
 
     >>> as_numbered("\nx = 1"), as_numbered("\n%%time\nx = 1")
     ('#\nx = 1', '%%time\nx = 1')
+    >>> as_numbered("\nassert f(3)"), as_numbered("\ntime assert f(3)")
+    ('#\nassert f(3)', 'time assert f(3)')
     """
     blank = source[: len(source) - len(source.lstrip())].count("\n")
     rest = source.split("\n", blank)[-1]
-    is_plain_python = re.match(r"[\w#@\"']", rest) and re.search(r"[\n=(]", rest.strip())
+    may_be_a_magic = re.fullmatch(r"\w+( +[^\s=].*)?", rest.strip())  # such as `time f(3)`, alone
+    is_plain_python = re.match(r"[\w#@\"']", rest) and (
+        not may_be_a_magic or keyword.iskeyword(rest.split()[0])
+    )
     return "#\n" * blank + rest if is_plain_python else rest
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from textwrap import dedent
 
 from m269_coach.cases import errors_wanted
@@ -31,7 +32,10 @@ def run(
     with assignment.course.locked(), assignment.from_its_source() as fresh:
         found = audit(replace(Scheme.of(fresh), new_inputs=InputChoice()), runner)
         inputs = _new_inputs(fresh, found)
-        _remember(assignment, inputs, rule_out, are_on)
+        on_pages = [
+            x.case for study in found.learned.values() for s in study.subjects for x in s.new
+        ]
+        _remember(assignment, [*chain(*inputs.values()), *on_pages], rule_out, are_on)
         _say_new_inputs(assignment, inputs, has_changed=bool(rule_out) or are_on is not None)
         _remarks(fresh, "The model answer fails", found.failed)
         _remarks(fresh, "The model answer can't get full marks, which doesn't count", found.excused)
@@ -52,11 +56,11 @@ def _new_inputs(assignment: Assignment, found: Audit) -> NewInputs:
 
 
 def _remember(
-    assignment: Assignment, inputs: NewInputs, rule_out: Sequence[str], are_on: bool | None
+    assignment: Assignment, inputs: list[Case], rule_out: Sequence[str], are_on: bool | None
 ) -> None:
     """Keep the options, unless one rules out nothing."""
     before = () if are_on else assignment.new_inputs.ruled_out
-    codes = [in_one_line(case.code) for cases in inputs.values() for case in cases]
+    codes = [in_one_line(case.code) for case in inputs]
     for call in (call for call in rule_out if tidied(call) not in before):
         if all(map(InputChoice(ruled_out=(tidied(call),)).allows, codes)):
             close = "".join(f" Did you mean {x}?" for x in get_close_matches(call, codes, 1))
@@ -140,10 +144,10 @@ def _sum_up(assignment: Assignment, found: Audit) -> None:
     tried = sum(each.tried for each in found.hunted)
     listed = sum(len(each.survivors) for each in found.hunted)
     say()
-    say(
-        f"Of {tests} test(s), the model answer fails {len(found.failed)}, the blank release gets "
-        f"marks in {len(found.passed_blank)}, and {unsteady} depend on chance or the machine."
-    )
+    failed, passed = len(found.failed), len(found.passed_blank)
+    say(f"Of {tests} test(s), the model answer fails {failed}, and {passed} give marks to a blank.")
+    if assignment.whole_cells:  # hidden cases are only ever run by us, with fixed seeds
+        say(f"{unsteady} depend on chance or on the machine.")
     say(f"Small changes to the model answer: {tried} tried, {listed} listed above.")
     if untried := [each.name for each in found.hunted if not each.tried]:
         say(f"None could be tried in: {', '.join(untried)}.")

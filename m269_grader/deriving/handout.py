@@ -2,8 +2,10 @@
 
 import ast
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import nbformat
 import m269_util
 from m269_coach import storing
 from m269_coach.assertions import comparison_in
+from m269_coach.cases import errors_wanted
 from m269_coach.watching.briefing import FOLDER, Briefing, Coached, WatchedCell, essence
 from m269_grader.analysis import notebook
 from m269_grader.analysis.authorship import Authorship
@@ -23,9 +26,11 @@ from m269_grader.course.coach import PACKAGE, coach_code
 from m269_grader.diagnosis.cells import studies
 from m269_grader.diagnosis.cells.narrowing import names_used
 from m269_grader.diagnosis.cells.visible import visible_text
+from m269_grader.recording.secrets import tokens_in
 from m269_grader.recording.subject import Study, Subject
 from m269_grader.sandbox.runner import Runner
 from m269_grader.scoring.scheme import Scheme
+from m269_util import Case, text_of
 
 HELPER = Path(m269_util.__file__)
 
@@ -125,10 +130,26 @@ def _watched_cells(
         subjects = [each for each in study.subjects if name in each.checks]
         if name not in known:
             subjects = [x for x in subjects if name == x.checks[0] and not {*x.checks} & {*known}]
-        coached = [_coached(scheme, stem, each, name, known) for each in subjects]
+        coached = [_coached(scheme, stem, _public(each, study), name, known) for each in subjects]
         text = essence(cell["source"]) if name in known else ""
         sides = dict(_sides(authorship, cells[:at], cell | {"source": text}))
         yield WatchedCell(text, check.subjects, coached, sides)
+
+
+def _public(subject: Subject, study: Study) -> Subject:
+    """Return a subject without the visible calls whose results may be answers in themselves.
+
+    A test may only check that a result is near some number, or that it has the right type.
+    """
+
+    def is_public(case: Case) -> bool:
+        """Tell whether a call has arguments, and students can read all that is in its result."""
+        result = (
+            "" if errors_wanted(case) else re.sub(r"\w+[(=]", " ", text_of(case.expected.value))
+        )
+        return f"{subject.name}()" not in case.code and tokens_in(result) <= study.secrets.public
+
+    return replace(subject, visible=[each for each in subject.visible if is_public(each.case)])
 
 
 def _coached(scheme: Scheme, stem: str, subject: Subject, test: str, known: list[str]) -> Coached:

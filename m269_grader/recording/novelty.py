@@ -1,8 +1,10 @@
 """Telling a new input from a hidden test's, or from a thin disguise of one."""
 
+import ast
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from m269_grader.inputs.scripts import Input, Template
@@ -33,11 +35,11 @@ class Novelty:
         self.parts = _parts_in(every) - _parts_in(shown)
         self.runs = _runs_in(every[:MOST_COMPARED]) - _runs_in(shown)
         self.texts = sorted(_texts_in(every) - _texts_in(shown))[:MOST_COMPARED]
-        self.shown_forms = " ".join({call.text for call in shown})
+        self.lambdas = {each for form in {call.text for call in shown} for each in _lambdas(form)}
 
     def is_shown(self, call: Template) -> bool:
         """Tell whether students can see each function that a call passes, if it passes any."""
-        return all(x in self.shown_forms for x in re.findall(r"lambda[^:]*:[^,]*[^,)]", call.text))
+        return _lambdas(call.text) <= self.lambdas
 
     def is_new(self, call: Template) -> bool:
         """Tell whether no test has these arguments or much of them, unless they are a boundary."""
@@ -55,6 +57,12 @@ class Novelty:
         if TABLE not in call.text or self.parts.isdisjoint(_parts_in([call])):
             return call
         return call._replace(slots=[_moved(slot) for slot in call.slots])
+
+
+@lru_cache(maxsize=256)
+def _lambdas(code: str) -> frozenset[str]:
+    """Return the text of each lambda in a call."""
+    return frozenset(ast.unparse(x) for x in ast.walk(ast.parse(code)) if isinstance(x, ast.Lambda))
 
 
 def _moved(slot: Input) -> Input:

@@ -40,6 +40,8 @@ def study(plan: Plan, beat: Callable[[], object]) -> str:
     """Return the `Study` of a notebook, stored. `beat` is a sign of life."""
     sys.setrecursionlimit(3 * sys.getrecursionlimit())  # each call of a subject is now two
     visible = Run(plan, beat).through(is_whole=False) if plan.subjects else Recording()
+    public = {cell.check for cell in plan.cells if cell.check and cell.is_public}
+    visible.calls = [call for call in visible.calls if call.check in public]
     (run := Run(plan, beat)).through(is_whole=True)
     answers = [x.value for each in run.variables.values() for x in each.values()]
     scalars = [each for each in answers if isinstance(each, int | float | str)]
@@ -142,7 +144,7 @@ class Run:
 
 def _described(cell: PlannedCell, names: dict[str, Any]) -> Iterator[tuple[str, Variable]]:
     """Yield each variable that a cell is about to test, if it is data."""
-    for name in (each for each in cell.variables if each in names):
+    for name in (each for each in cell.variables if each in names and not callable(names[each])):
         with suppress(MemoryError, RecursionError):
             value = deepcopy(plain(names[name]))
             if is_plain(value) and len(text_of(value)) < MOST_CHARACTERS:

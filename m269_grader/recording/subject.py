@@ -20,6 +20,7 @@ class PlannedCell(NamedTuple):
     check: str = ""  # its name, if it is a test
     is_answer: bool = False
     variables: Sequence[str] = ()  # the answers of that kind which it tests
+    is_public: bool = True  # unless what it passes to a function may be an answer
 
 
 class PlannedSubject(NamedTuple):

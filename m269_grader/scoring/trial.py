@@ -107,8 +107,13 @@ class Trial:
             return ()
         checks = [part.check for part in self.answers.parts if part.check]
         tested = dict.fromkeys(name for check in checks for name in check.subjects)
-        both = _names_reached(self.program, self.name) & _names_reached(self.answers, self.name)
+        both = self.names_reached & _names_reached(self.answers, self.name)
         return (*(name for name in tested if name in both and name not in self.check.subjects),)
+
+    @property
+    def names_reached(self) -> set[str]:
+        """For a test cell, the names that it takes from above, and all that those rest on."""
+        return _names_reached(self.program, self.name)
 
     @property
     def stand_in_code(self) -> list[str]:

@@ -63,7 +63,7 @@ def _fix_repeated_slips(code: Definition, by_slip: dict[Slip, Replacements]) -> 
         is_repeated = len(nodes) > 1 and len(set(nodes)) == len(nodes)
         if is_repeated and any(map(code.has_run, nodes)):
             has_crashed = any(node.lineno in code.crashes for node in nodes)
-            tier = POSSIBLE if has_crashed or slip[0] == "comparison" else UNLIKELY
+            tier = POSSIBLE if has_crashed or slip[0] in ("comparison", "uncalled") else UNLIKELY
             yield Edit(tier, code.replace_all(replacements))
 
 

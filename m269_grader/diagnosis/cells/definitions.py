@@ -35,7 +35,8 @@ def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Exp
     """Return the findings and any fix. `error` is the one that the test cell ended in."""
     trial, before = suspect.trial, (yield from suspect.as_it_is())
     fix, put_right = mending = yield from changes.find(suspect, error)
-    found = [*causes.repeated_definition(trial)]
+    is_asked_twice = sum(s.defines == trial.name for s in trial.answers.before(trial.name)) > 1
+    found = [] if is_asked_twice else [*causes.repeated_definition(trial)]
     is_vague = suspect.is_class and not (fix and (fix.is_whole or fix.passes_its_cell))
     if is_vague and not trial.syntax_errors:
         method, finding = yield from methods.at_fault(suspect)

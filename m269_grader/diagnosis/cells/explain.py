@@ -35,7 +35,8 @@ def explain_test_cells(
 
     `shown` is what its cells do without hidden tests.
     """
-    inquiry, authorship = Inquiry(run, shown, study), authorship_of(submission, run)
+    unfair = [name for name, result in results.items() if result.review]
+    inquiry, authorship = Inquiry(run, shown, study, unfair), authorship_of(submission, run)
     explained, faulty = dict(results), set[str]()
     for name in run.program.places:
         result, ran = results[name], run.cells_down_to(name)

@@ -1,6 +1,6 @@
 """One student's notebook while it is being diagnosed, and running its real test cells again."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -41,6 +41,7 @@ class Inquiry:
     run: NotebookRun
     shown: list[RanCell]
     study: Study
+    unfair: Collection[str] = ()  # the test cells that are left to a person
     _done: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(
@@ -103,6 +104,6 @@ class Inquiry:
         before, after = (yield from self.passing(test)), (yield from self.passing(test, edit))
         if not before <= after:
             return None
-        if {test.name, *alike} <= after:
+        if {test.name, *alike.difference(self.unfair)} <= after:
             return fix
         return replace(fix.as_first_step(), passes_its_cell=test.name in after)

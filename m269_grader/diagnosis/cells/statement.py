@@ -19,6 +19,7 @@ from m269_util import contrast, cut, quote_line
 MOST_PRINTED = 3000  # characters
 NOISE = re.compile(  # in what a test runner prints: times, colours, and where its files are
     r"(?<=\w) in \d+\.\d+s\b|\x1b\[[\d;]*m|(?<=File \")[^\"]*/(?=[^/\"]+\")"
+    r"|(CPU times|Wall time): .*"
 )
 
 
@@ -91,7 +92,7 @@ def _which_pass(error: CellError, source: str) -> str:
     text = inner.code if is_in_a_helper else ast.get_source_segment(python, around[-1]) or ""
     text = " ".join(text.split()) if not hasattr(around[-1:] and around[-1], "body") else inner.code
     when = f", when {listed(error.loop_values)}" if error.loop_values else ""
-    return f"It fails at this line{when}: {cut(text, 200)}\n"
+    return f"It fails at this line{when}: {cut(text, 200)}\n" if text else ""
 
 
 def _both_sides(code: str, compared: Compared, message: str, yours: int | None) -> Failure:

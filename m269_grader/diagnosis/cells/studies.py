@@ -10,6 +10,7 @@ from m269_coach.cases import load_trusted
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
 from m269_grader.analysis.statements import IMPORTS, statements
+from m269_grader.analysis.subjects import set_by
 from m269_grader.checks.check import Check, Requirement
 from m269_grader.course import files
 from m269_grader.course.errors import Unreadable
@@ -71,6 +72,9 @@ def _plan(run: NotebookRun, secrets: Secrets, for_the_coach: bool) -> Plan:
     """Return what to study in one notebook of the model answer."""
     scheme, model = run.scheme, run.program
     cells, tests = [], dict[PlacedStatement, list[str]]()
+    answers = [s for s in model.statements if notebook.is_answer(model.parts[s.part].cell)]
+    values = {name for s in answers if not s.is_code for name in set_by(s)}
+    values &= {name for check in scheme.checks[run.stem].values() for name in check.depends_on}
     for cell, step, check, _ in model.parts:
         assert isinstance(step, Whole)
         name, variables = check.name if check else "", []
@@ -80,7 +84,9 @@ def _plan(run: NotebookRun, secrets: Secrets, for_the_coach: bool) -> Plan:
             else:
                 variables.append(subject)
         visible = step.source and visible_text(scheme, run.stem, cell)
-        cells.append(PlannedCell(visible, step.source, name, notebook.is_answer(cell), variables))
+        is_public = not (check and run.trial(name).names_reached & values)
+        planned = PlannedCell(visible, step.source, name, notebook.is_answer(cell), variables)
+        cells.append(planned._replace(is_public=is_public))
     given = sorted(
         {name for cell in cells if not cell.is_answer for name in _tools_in(cell.visible)}
     )

@@ -26,9 +26,9 @@ from m269_grader.sandbox.protocol import Paste, Task
 from m269_grader.sandbox.runner import Experiment
 from m269_grader.scoring.follow_through import Edit
 from m269_grader.scoring.judge import limited_judge
-from m269_grader.scoring.program import PlacedStatement
+from m269_grader.scoring.program import PlacedStatement, Program
 from m269_grader.scoring.trial import Trial
-from m269_util import Case
+from m269_util import Case, Observation, agree
 
 MOST_CELLS, MOST_REPAIRS = 2, 2  # that are searched
 MOST_EARLIER = 8  # cells, that are tried for a fault which shows only later
@@ -91,17 +91,16 @@ def trial_for(test: Trial, name: str) -> tuple[Trial, list[Case]]:
 
 def _how_it_differs(inquiry: Inquiry, test: Trial, trial: Trial) -> Experiment[list[Finding]]:
     """Look at the student's variable, and say how it isn't as the model answer's is."""
-    name, program = trial.name, trial.program
-    codes = name, f"type({name}).__name__", DTYPES.format(name)
-    pastes = [Paste(code, (), SECONDS, ()) for code in codes]
-    results = yield [*program.files, *program.lead_up(name, program.places[name]), *pastes]
-    seen = [] if isinstance(results, Unreadable) else [*map(calls.observed, pastes, results[-3:])]
+    name, seen = trial.name, (yield from _looked_at(trial.program, trial.name))
     if seen and seen[0] and seen[0].error.startswith("NameError") and not making(trial):
         return [_missing(trial)]
     variables = (inquiry.study.variables.get(x, {}) for x in inquiry.tests_down_to(test.name)[::-1])
     model = next((each[name] for each in variables if name in each), None)
     if not (model and seen and all(each and each.has_returned for each in seen)):
         return []
+    [again, *_] = (yield from _looked_at(trial.answers, name)) or [None]
+    if not (again and agree(again.value, model.value)):
+        return []  # an earlier test, which isn't run here, has a part in its value
     value, kind, dtypes = (each.value for each in seen if each)
     yours = Variable(value, str(kind)[:60], [*map(str, dtypes)] if isinstance(dtypes, list) else [])
     with limited_judge() as caller:
@@ -110,6 +109,14 @@ def _how_it_differs(inquiry: Inquiry, test: Trial, trial: Trial) -> Experiment[l
         return []
     topic = re.sub(r"has \d+ (\w+)\(s\), and .*", r"has the wrong number of \1s", said)
     return [Finding(Kind.OTHER_VALUE, f"`{name}` {said}.", f"it {topic}")]
+
+
+def _looked_at(program: Program, name: str) -> Experiment[list[Observation | None]]:
+    """Run a narrowed program, and observe a variable's value, its type and those of its columns."""
+    codes = name, f"type({name}).__name__", DTYPES.format(name)
+    pastes = [Paste(code, (), SECONDS, ()) for code in codes]
+    results = yield [*program.files, *program.lead_up(name, program.places[name]), *pastes]
+    return [] if isinstance(results, Unreadable) else [*map(calls.observed, pastes, results[-3:])]
 
 
 def _missing(trial: Trial) -> Finding:

@@ -53,6 +53,21 @@ def test_it_is_the_release_with_one_more_cell_and_no_secret(made):
     assert [each for each in secrets if each in everything] == []
 
 
+def test_no_visible_call_carries_an_answer_into_it(tmp_path):
+    cells = [
+        solution("near", "def near(x):\n    return 1234.5678 * x"),
+        tests("t1", "assert abs(near(1) - 1200) < 100"),
+        solution("biased", "def is_biased():\n    return True"),
+        tests("t2", "assert isinstance(is_biased(), bool)", "assert is_biased()"),
+        solution("odd", "def is_odd(n):\n    return n % 2 == 1"),
+        solution("first", "first = 17"),
+        tests("t3", "assert is_odd(first)", "assert first == 17"),
+    ]
+    briefing = next(handout(lab(tmp_path, *cells)).rglob("lab.json")).read_text("utf-8")
+    assert "1234" not in briefing and "is_odd(17)" not in briefing
+    assert briefing.count('["visible", []]') == 3
+
+
 def test_a_failed_assert_shows_both_values(made):
     said = shown(made / "work", search=labs.STRICT)
     assert "2 instead of 1" in said and "assert search(3, [1, 3, 5, 7]) == 1" in said

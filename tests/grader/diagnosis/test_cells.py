@@ -238,3 +238,32 @@ def test_a_fix_keeps_to_a_ban_in_the_notebooks_text(tmp_path):
     copies = "def ordered(pairs):\n    done = []\n    for pair in pairs:\n        done.append(pair)"
     done = Graded(course, s={"ordered": f"{copies}\n    return done"})
     assert "sort" not in done.findings["s", "t"]["mended"]
+
+
+def test_a_variable_that_an_earlier_test_has_a_part_in_is_not_described(tmp_path):
+    push = "def push(stack, item):\n    stack.append(item)"
+    course = lab(
+        tmp_path,
+        given("data", "stack = []"),
+        solution("push", push),
+        tests("first", "push(stack, 1)\npush(stack, 2)\nassert len(stack) == 2"),
+        solution("items", "items = list(stack)"),
+        tests("second", "assert items == [1, 2]"),
+    )
+    said = Graded(course, s={"push": push, "items": "items = list(stack)[::-1]"}).pages["s"]
+    assert "Yours[2, 1]" in said and "0 item(s)" not in said
+
+
+def test_the_assignments_own_layout_is_no_fault_of_the_students(tmp_path):
+    model = "def inc(x):\n    return x + 1"
+    course = lab(
+        tmp_path,
+        solution("draft", model),
+        solution("final", model),
+        tests("timed", "%%time\nassert inc(1) == 2"),
+        tests("plain", "assert inc(2) == 3"),
+        tests("broken", "assert inc(3) == 5"),
+    )
+    said = Graded(course, s={"draft": model, "final": "def inc(x):\n    return x"}).pages["s"]
+    assert "line 2 is enough to pass these tests" in said
+    assert not [x for x in ("defined twice", "Wall time", "at this line", "them all") if x in said]
