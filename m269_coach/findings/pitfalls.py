@@ -5,6 +5,7 @@ unless a change at its line helps, and isn't said at all if a fix leaves its lin
 """
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -51,6 +52,9 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
         match node:
             case ast.Expr(value) if node not in tried:  # there, it may be meant to raise an error
                 yield from _dropped_result(value, methods | functions)
+            case ast.Return(ast.Call(ast.Name(name)) | ast.Name(name)) if _is_an_error(name):
+                text = f"has `return` before `{name}`, which doesn't raise it."
+                yield Pitfall(node.lineno, text, "an error is returned, and not raised")
             case ast.For() | ast.While():
                 yield from _single_pass(node)
             case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(bare) as value, *_]) if bare:
@@ -72,6 +76,11 @@ def _pitfalls_in(tree: ast.AST, functions: set[str]) -> Iterator[Pitfall]:
                 yield from _shared_item(node)
         if isinstance(node, ast.If | ast.While | ast.IfExp):
             yield from _uncalled_test(node.test, functions - variables, plain)
+
+
+def _is_an_error(name: str) -> bool:
+    """Tell whether a name is that of a built-in kind of error."""
+    return name.endswith("Error") and hasattr(builtins, name)
 
 
 def _quoted(node: ast.AST) -> str:

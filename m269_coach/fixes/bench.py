@@ -280,6 +280,8 @@ class Bench:
         def record(frame: FrameType, event: str) -> None:
             """Note that a line has run, and the values of the variables and expressions there."""
             code.ran.add(line := frame.f_lineno)
+            if line not in code.unset:
+                code.unset[line] = {*frame.f_code.co_varnames}.difference(frame.f_locals)
             visits[line] = visits.get(line, 0) + 1
             if event == "exception":
                 code.crashes.add(line)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse, takewhile
 from operator import itemgetter
 
 from m269_coach.cases import errors_wanted
@@ -13,12 +13,14 @@ from m269_coach.findings.stubs import is_idle
 from m269_coach.fixes import suspects
 from m269_coach.fixes.edits import borrowing, expressions, libraries, members, raising, statements
 from m269_coach.fixes.edits.definition import LIKELY, UNLIKELY, Definition, Edit
-from m269_coach.fixes.size import change_between, tokens
+from m269_coach.fixes.size import change_between, indent_of, tokens
 from m269_coach.fixes.trying import FAILING, Screener, Version
 
 EDIT_WORK = 20  # what making an edit costs, in steps
 MOST_HELPFUL = 30
 MANY_METHODS = 8
+# With one of these, a line may skip a name, or give it a value.
+UNSURE = {"and", "or", "else", "elif", "for", "lambda", "def", "nonlocal", "global", "import", "as"}
 
 Change = tuple[str, str]  # the lines that an edit takes out, and those that it puts in
 
@@ -77,16 +79,32 @@ class Proposals:
         self.tiers: list[list[str]] = [[] for _ in range(UNLIKELY + 1)]
         self._add(self._own_edits())
 
-    def of_tier(self, tier: int) -> list[str]:
+    def of_tier(self, tier: int) -> Iterator[str]:
         """Return the edits of one tier. Each tier may be asked for once, and in order."""
         if tier == LIKELY + 1:
             self._add(self._borrowed_edits())  # they are slow to make, and none is likely
-        return self.tiers[tier]
+        return filterfalse(self._reads_too_soon, self.tiers[tier])
+
+    def _reads_too_soon(self, text: str) -> bool:
+        """Tell whether an edit's first line is sure to read a variable before that has a value."""
+        start, _, new = change_between(lines := self.code.lines, text.split("\n"))
+        unset = self.code.unset.get(start + 1)
+        if not (unset and new and indent_of(new[0]) == indent_of(lines[start])):
+            return False
+        words = tokens(new[0])
+        read = takewhile(lambda word: word != "=", reversed(words))
+        return UNSURE.isdisjoint(words) and any(x in unset and f".{x}" not in new[0] for x in read)
 
     def _add(self, edits: Iterator[Edit]) -> None:
-        """Put each edit in its tier, unless it brings in a forbidden name."""
-        barred = self.screener.barred - {*tokens(self.code.text)}
+        """Put each edit in its tier, unless it brings in a forbidden name.
+
+        A first line that is the model answer's too was given, so its default values must stay.
+        """
+        barred, header = self.screener.barred - {*tokens(self.code.text)}, self.code.lines[0]
+        is_given = "=" in header and self.screener.model_text.startswith(f"{header}\n")
         for tier, text in edits:
+            if is_given and not text.startswith(header):
+                continue
             self.bench.work += EDIT_WORK
             is_barred = any(name in text and name in tokens(text) for name in barred)
             if self.screener.task.admits(text) and not is_barred:

@@ -24,7 +24,7 @@ from m269_coach.fixes.trying import Effect, Screener, Version, closeness
 from m269_util import Caller, timer
 
 # These are for code of up to SHORT tokens. Longer code has more edits, and gets more of each.
-PATIENCE = 620  # edits to try without coming closer, or up to three times that if it is close
+PATIENCE = 530  # edits to try without coming closer, or up to three times that if it is close
 MOST_WORK = 8_000_000  # steps, in all
 SHORT, LONG = 120, 265
 MOST_ALIKE = 3  # versions that are edited further, of those that behave in one way

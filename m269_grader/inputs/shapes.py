@@ -10,6 +10,9 @@ from random import Random
 from string import ascii_letters
 from typing import Any
 
+from m269_grader.inputs import trees
+from m269_grader.inputs.trees import Tree
+
 COLLECTIONS = (str, list, tuple, set, dict)
 LONGEST = 12  # items in a new collection, unless every example is longer
 STRETCH = 2  # so many more items than any example has, if their lengths vary widely
@@ -43,6 +46,7 @@ PROPERTIES: list[Callable[[Any], Any]] = [
     lambda text: _is_balanced(text + ""),
     lambda text: text == text.strip(),
     lambda text: "  " not in text,
+    lambda text: not text.isspace(),
     lambda graph: all(_target(edge) in graph for edges in graph.values() for edge in edges),
     lambda graph: all(node in graph[_target(edge)] for node in graph for edge in graph[node]),
     lambda graph: all(node != _target(edge) for node in graph for edge in graph[node]),
@@ -83,7 +87,9 @@ class Shape:
         self.numbers = sorted({x for x in examples if type(x) in (int, float)})
         self.collections: list[Any] = [x for x in examples if isinstance(x, COLLECTIONS)]
         self.lengths = sorted({*map(len, self.collections)})
-        self.properties = [test for test in PROPERTIES if all(holds(test, x) for x in examples)]
+        self.trees = [x for x in examples if isinstance(x, Tree)]
+        tests, tested = (trees.PROPERTIES, self.trees) if self.trees else (PROPERTIES, examples)
+        self.properties = [test for test in tests if all(holds(test, x) for x in tested)]
         words = [x for x in examples if isinstance(x, str)]
         # A few words that come again and again are choices, such as "left" and "right".
         self.is_choice = all(len(x) == 1 for x in words) or 3 * len({*words}) <= len(words)
@@ -92,6 +98,8 @@ class Shape:
     @cached_property
     def parts(self) -> list["Shape"]:
         """The shape of every item. Or of each position in a record, or of keys and values."""
+        if self.trees:
+            return [Shape([label for tree in self.trees for label in tree])]
         if self.types == {dict}:
             keys = [key for each in self.collections for key in each]
             return [Shape(keys), Shape([x for each in self.collections for x in each.values()])]
@@ -114,6 +122,8 @@ class Shape:
 
     def allows(self, value: Any) -> bool:
         """Tell whether a value has all that the examples share."""
+        if self.trees:
+            return self._allows_tree(value) if isinstance(value, Tree) else value in self.examples
         if type(value) not in self.types or not all(holds(x, value) for x in self.properties):
             return False
         if own := self._by_type.get(type(value)):
@@ -132,6 +142,20 @@ class Shape:
         is_data = self.lengths[0] > LONGEST and isinstance(value, list)  # its length is no rule
         is_long_enough = (SHORTENED if is_data else self.lengths[0]) <= len(value) <= most
         return is_long_enough and all(shape.allows(x) for shape, x in self._with_shapes(value))
+
+    def _allows_tree(self, tree: Tree) -> bool:
+        """Tell whether a tree has the examples' properties, and only their kinds of node."""
+        return (
+            len(tree) <= LONGEST
+            and {node.form for node in tree.nodes} <= self._forms
+            and all(holds(test, tree) for test in self.properties)
+            and all(map(self.parts[0].allows, tree))
+        )
+
+    @cached_property
+    def _forms(self) -> set[tuple[str, ...]]:
+        """The kinds of node in the examples that are trees."""
+        return {node.form for tree in self.trees for node in tree.nodes}
 
     def _is_another_letter(self, value: Any) -> bool:
         """Tell whether a value is a letter, and the examples have so many that any should do."""
@@ -166,9 +190,15 @@ class Shape:
             for chosen in (items[:0], items[:1], items[:2], items[:1] * 2, items[:1] * len(items)):
                 yield _rebuilt(value, chosen)
             yield _rebuilt(value, items[::-1])
+        elif isinstance(value, Tree):
+            yield from sorted(value.nodes, key=len)[:3]
 
     def varied(self, value: Any, random: Random) -> Any:
         """Return a value that differs a little from this one. It may not be allowed."""
+        if isinstance(value, Tree):
+            if random.random() < 0.5:
+                return trees.pruned(value, self.trees, random)
+            return trees.relabelled(value, lambda x: self.parts[0].varied(x, random), random)
         if own := self._by_type.get(type(value)):
             return own.varied(value, random)
         if type(value) not in self.types or (self._is_record and len(value) != self.lengths[0]):

@@ -47,6 +47,8 @@ class NewCalls:
             drafts += [] if like.error else [draft]
         raising.sort(key=lambda pair: len(pair[0].case.code))
         raising = spread(raising[: 3 * MOST_OF_A_KIND], MOST_OF_A_KIND)
+        seen = [x.template for x in self.tested.visible.calls if x.subject == self.model.name]
+        drafts = drafts or [each for each in seen if not self.secrets.are_in(each.code)]
         return [*usual, *raising, *self._unchanged(spread(drafts, MOST_OF_A_KIND))]
 
     def _unchanged(self, drafts: list[Template]) -> Iterator[tuple[Example, Signs]]:

@@ -96,7 +96,8 @@ class Walk:
             code = drawn[0].code
             for name in chosen:
                 code = code.replace(OBJECT, name, 1)
-            code = f"list({code})" if move.first.gives == "iterator" else code
+            if move.first.gives == "iterator" and not code.startswith("list("):
+                code = f"list({code})"
             yield from self._run(
                 move, code, VARIABLES[len(self.objects)] if makes_one else "", *drawn
             )

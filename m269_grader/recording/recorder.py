@@ -169,6 +169,7 @@ class CallRecorder:
                 call = self._call(owner, name, args, options)
             return self._noted(call, work, [*args, *options.values()], is_helper=is_helper)
 
+        vars(watched)["m269_watched"] = function
         return watched
 
     @contextmanager
@@ -188,10 +189,7 @@ class CallRecorder:
         values = [*args, *options.values()]
         objects = [each for each in values if type(each) in self.classes]
         try:
-            arguments = [
-                Argument(OBJECT) if type(each) in self.classes else self.writer.argument(each)
-                for each in values
-            ]
+            arguments = self._arguments(values, is_alone=not (owner or objects))
             texts = [each.form for each in arguments]
             texts[len(args) :] = map("{}={}".format, options, texts[len(args) :])
             text = _text_of_call(owner, name, texts)
@@ -205,6 +203,13 @@ class CallRecorder:
         self.owners += [*made, *objects][:1]
         call.owner = id(self.owners[-1]) if made or objects else 0
         return call
+
+    def _arguments(self, values: list[Any], *, is_alone: bool) -> list[Argument]:
+        """Return a call's values as code. Unless it `is_alone`, a node may belong to an object."""
+        if is_alone:
+            return self.writer.arguments(values)
+        argument = self.writer.argument
+        return [Argument(OBJECT) if type(x) in self.classes else argument(x) for x in values]
 
     def _noted(
         self, call: Call | None, work: Callable[[], Any], values: list[Any], *, is_helper: bool
@@ -241,7 +246,7 @@ class CallRecorder:
             call.result = deepcopy(plain(result))
         if call.owner:
             return
-        now = [(each, self.writer.argument(each)) for each in values]
+        now = zip(values, self.writer.arguments(values))
         in_slots = [(each, argument) for each, argument in now if GAP in argument.form]
         for at, ((value, argument), slot) in enumerate(zip(in_slots, call.template.slots)):
             if repr(argument.value) != repr(slot.value):

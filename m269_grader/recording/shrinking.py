@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any
 
+from m269_grader.inputs.trees import Tree
 from m269_grader.recording.secrets import Secrets
 
 WORDS = ["cat", "dog", "sun", "red", "map", "tea", "owl", "jam", "fox", "ink", "pear", "blue"]
@@ -18,6 +20,8 @@ def with_each_atom(value: Any, change: Callable[[Any], Any]) -> Any:
     if type(value) in (list, tuple, set):
         items = sorted(value, key=repr) if type(value) is set else value
         return type(value)(with_each_atom(item, change) for item in items)
+    if isinstance(value, Tree):
+        return replace(value, parts=with_each_atom(value.parts, change))
     return change(value)
 
 

@@ -37,7 +37,7 @@ def search_in_a_cell(task: Task, call: str, beat: Callable[[], object]) -> list[
 
 def _redone(wrapped: str) -> int:
     """Count the statements of a wrapped cell that set a variable anew, without reading it."""
-    found = re.findall(r"(?m)^    (\w+) *=(?!=)(.*)", wrapped)
+    found = re.findall(r"(?m)^ +(\w+) *=(?!=)(.{5,})", wrapped)
     names = [name for name, value in found if not re.search(rf"\b{name}\b", value)]
     return len(names) - len({*names})
 

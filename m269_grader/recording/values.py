@@ -2,17 +2,20 @@
 
 import ast
 import builtins
+import dis
+import inspect
 import math
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from m269_grader.analysis.names import parse
 from m269_grader.inputs.scripts import GAP
+from m269_grader.inputs.trees import Tree
 
-MOST_ITEMS = 20_000  # in one argument
+MOST_ITEMS, MOST_OBJECTS = 20_000, 40  # in one argument, and in one call
 IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
@@ -53,7 +56,7 @@ class Argument(NamedTuple):
 class Writer:
     """Turns values into arguments.
 
-    `given` has the functions that a student's notebook has too, by name. `keywords` are strings
+    `given` has the functions and classes that a student's notebook has too. `keywords` are strings
     that mean something to the model answer, and `cells` the texts in which to look for a lambda.
     """
 
@@ -62,8 +65,17 @@ class Writer:
     ) -> None:
         self.given, self.keywords, self.room = given, keywords, 0
         trees = filter(None, (parse(cell)[1] for cell in cells))
-        lambdas = [ast.unparse(n) for t in trees for n in ast.walk(t) if isinstance(n, ast.Lambda)]
+        lambdas = [text for tree in trees for text in _lambdas_in(tree)]
         self.lambdas = {_essence(_compiled_lambda(text)): text for text in lambdas}
+        self.met: set[int] | None = None  # the `id` of each object so far, if one may be written
+
+    def arguments(self, values: Sequence[Any]) -> list[Argument]:
+        """Return all the values of a function's call, which may be made of given objects."""
+        self.met = set()
+        try:
+            return [*map(self.argument, values)]
+        finally:
+            self.met = None
 
     def argument(self, value: Any) -> Argument:
         """Return a value as an argument, or raise Unwritable."""
@@ -99,7 +111,26 @@ class Writer:
             return Written(f"pd.Timestamp('{str(value).removesuffix(' 00:00:00')}')")
         if kind.__name__ in ("NaTType", "NAType"):
             return MISSING
-        raise Unwritable
+        return self._tree(value)
+
+    def _tree(self, value: Any) -> Tree:
+        """Return a given class's object as the call that makes it, unless it is met twice."""
+        kind, attributes, met = type(value), getattr(value, "__dict__", None), self.met
+        is_given = attributes and self.given.get(kind.__name__) is kind
+        if not is_given or met is None or id(value) in met or len(met) == MOST_OBJECTS:
+            raise Unwritable
+        met.add(id(value))
+        try:
+            parameters = inspect.signature(kind).parameters
+            names = parameters if {*parameters} == {*vars(value)} else vars(value)
+            parts = [vars(value)[name] for name in names]
+            is_the_same = vars(kind(*parts)) == attributes
+        except Exception as error:  # its constructor takes something else
+            raise Unwritable from error
+        if not is_the_same:
+            raise Unwritable
+        needed = [at for at, x in enumerate(parameters.values(), 1) if x.default is not None]
+        return Tree(kind.__name__, (*map(self._literal, parts),), max(needed, default=0))
 
     def _table(self, value: Any) -> Argument:
         """Return a DataFrame or a Series as an argument whose value is a list of its rows."""
@@ -127,6 +158,7 @@ class Writer:
         for alias, module in [("math", "math"), ("np", "numpy")]:
             if name and getattr(sys.modules.get(module), name, None) is function:
                 return f"{alias}.{name}"
+        function = getattr(function, "m269_watched", function)
         if type(function) is FunctionType and not function.__closure__:
             text = self.lambdas.get(_essence(function.__code__), "")
             variables = {*function.__globals__} - {*IMPORTS, *self.given}
@@ -137,16 +169,32 @@ class Writer:
         raise Unwritable
 
 
+def _lambdas_in(tree: ast.AST) -> Iterator[str]:
+    r"""Yield the text of each lambda in a cell, and of one for each function that only returns.
+
+    >>> [*_lambdas_in(ast.parse("def double(x):\n    return 2 * x"))]
+    ['lambda x: 2 * x']
+    """
+    for node in ast.walk(tree):
+        match node:
+            case ast.Lambda():
+                yield ast.unparse(node)
+            case ast.FunctionDef(_, parameters, [ast.Return(ast.expr() as value)], []):
+                if ":" not in ast.unparse(parameters):  # a lambda can't have annotations
+                    yield ast.unparse(ast.Lambda(parameters, value))
+
+
 def _compiled_lambda(text: str) -> CodeType:
     """Return the code of a lambda, given its text."""
     constants = compile(text, "<lambda>", "eval").co_consts
     return next(each for each in constants if isinstance(each, CodeType))
 
 
-def _essence(code: CodeType) -> CodeType:
-    """Return compiled code without its place, so that two lambdas with one text are equal."""
-    flags = code.co_flags & 0x0F  # those about its arguments, and not about the code around it
-    return code.replace(co_firstlineno=1, co_linetable=b"", co_flags=flags)
+def _essence(code: CodeType) -> Hashable:
+    """Return what is the same in two functions with one text, whatever their names and places."""
+    steps = [(each.opname, each.argval) for each in dis.get_instructions(code)]
+    inner = [(name, _essence(x) if isinstance(x, CodeType) else repr(x)) for name, x in steps]
+    return code.co_varnames, *inner
 
 
 def with_imports(code: str, imported: Collection[str]) -> str:

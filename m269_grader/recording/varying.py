@@ -9,6 +9,7 @@ from typing import Any
 
 from m269_grader.inputs.scripts import Domain, Input, Template
 from m269_grader.inputs.shapes import MANY_LETTERS
+from m269_grader.inputs.trees import Tree
 from m269_grader.recording.secrets import Secrets
 from m269_grader.recording.shrinking import atoms_in, rescaled, scrubbed, shortened, with_each_atom
 from m269_grader.recording.values import MISSING, TABLE
@@ -45,10 +46,16 @@ class Variety:
             tables = [x.value for x in call.slots if type(x.value) is list and _has_rows(x.value)]
             columns = [column for table in tables for column in zip(*table)]
             return all({*column} - {MISSING, None} for column in columns) and all(
-                len(table) > 2 for table in tables
+                len(table) >= self._fewest_rows for table in tables
             )
         texts = [(x.role, y) for x in call.slots for y in atoms_in(x.value) if type(y) is str]
         return self.domain.allows([call]) and all(self._is_spelt_alike(*each) for each in texts)
+
+    @cached_property
+    def _fewest_rows(self) -> int:
+        """The rows that a new table needs: three, unless no example could lose any then."""
+        tables = [x.value for each in self.examples for x in each.slots if type(x.value) is list]
+        return 3 if any(len(table) > 3 for table in tables) else 2
 
     def is_akin(self, call: Template) -> bool:
         """Tell whether a call differs from some example in one argument, and not in its sign.
@@ -195,7 +202,10 @@ def features(value: Any, role: str) -> Iterator[str]:
         yield f"{role} is odd: {value % 2 == 1}"
     if type(value) is str:
         yield from (f"{role} has {a}{b}" for a, b in pairwise(f"^{_kinds(value)}$"))
-    if isinstance(value, str | list | tuple | set | dict):
+    if isinstance(value, Tree):
+        yield f"{role} has {value.height} levels"
+        yield from (f"{role} has {node.form} at {node.height}" for node in value.nodes)
+    if isinstance(value, str | list | tuple | set | dict | Tree):
         items = [*value.values()] if isinstance(value, dict) else [*value]
         texts = [*map(repr, items)]
         yield f"{role} has {min(len(items), 6)}"

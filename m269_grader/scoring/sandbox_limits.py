@@ -161,9 +161,10 @@ class SandboxLimits:
         what = error_sentence(errors[0]) if errors else ""
         if test.warning.strip() and not errors:
             said = " ".join(test.warning.split())[-200:]
-            what = f"It writes to stderr, for which nbgrader gives no marks: {said}"
+            what = "It writes to stderr, for which nbgrader gives no marks"
             if re.search(r"Ran \d+ test", said):
                 return f"{what}. Give unittest's runner stream=sys.stdout, and assert its success."
+            what += f": {said}"
         if not what:
             what = "It ends in too high a number." if score is None else f"It gets {score:g}."
         for place in errors[0].places[:1] if errors else ():

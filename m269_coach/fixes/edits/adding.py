@@ -162,7 +162,11 @@ def _opening_lines(code: Definition) -> Variants:
     They convert an argument, import a module, or give a variable its first value.
     """
     for name in code.parameters:
-        yield LIKELY, f"{name} = list({name})"
+        if any(hasattr(kind, "__array__") for kind in code.types.get(name, ())):
+            yield POSSIBLE, f"{name} = {name}.copy()"
+            yield POSSIBLE, f"{name} = {name}.astype(float)"
+        else:
+            yield LIKELY, f"{name} = list({name})"
         for conversion in CONVERSIONS:
             yield POSSIBLE, f"{name} = {conversion.format(name)}"
     for name, default in zip(reversed(code.parameters), reversed(code.defaults)):

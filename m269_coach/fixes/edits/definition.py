@@ -89,6 +89,7 @@ class Definition:
         self.crashes: set[int] = set()  # and those at which they raised an error
         self.types: dict[str, set[type]] = defaultdict(set)  # of each simple expression, by text
         self.values: dict[str, set[str]] = defaultdict(set)  # likewise
+        self.unset: dict[int, set[str]] = {}  # the variables with no value when a line first ran
         self.outside: set[str] = set()  # the global names
 
     def parts(self) -> list["Definition"]:

@@ -50,6 +50,8 @@ def _slips_undone(code: Definition, node: Editable, new: str) -> list[Slip]:
         slips.append(("brackets", code.text_of(node.func)))
     if isinstance(node, ast.Attribute) and new == f"{old}()":
         slips.append(("uncalled", node.attr))
+    if new == f"{old} is not None":
+        slips.append(("comparison", "None"))
     if isinstance(node, ast.Compare) and new.startswith(code.text_of(node.left)):
         new_signs = Counter(tokens(new)) - Counter(tokens(old))
         slips.append(("comparison", " ".join(new_signs)))
@@ -87,6 +89,9 @@ def _variants_by_kind(code: Definition, node: Editable, literals: Sequence[str])
     match node:
         case ast.Name():
             yield from names.name_variants(code, node)
+            is_tested = isinstance(code.parent[node], ast.BoolOp | ast.If)
+            if is_tested and {type(None), int} <= code.types.get(node.id, set()):  # 0 is false too
+                yield LIKELY, f"{node.id} is not None"
         case ast.Constant():
             yield from constants.constant_variants(code, node, literals)
         case ast.Compare() | ast.BinOp() | ast.BoolOp() | ast.AugAssign():

@@ -135,7 +135,8 @@ def _other_options(code: Definition, call: ast.Call, theirs: list[ast.Call]) -> 
     if isinstance(call.func, ast.Attribute) or not hasattr(builtins, name):
         usual = (each for names, each in USUAL_OPTIONS.items() if name in names.split())
         options += [option for each in usual for option in each]
-    for option in unique([*options, ", ".join(unique(options[: len(keywords)]))]):
+    together = [", ".join(unique(options[: len(keywords)]))] if keywords else []
+    for option in unique([*options, *together]):
         others = [each for each in call.keywords if f"{each.arg}=" not in option]
         arguments = ", ".join([*map(code.text_of, [*call.args, *others]), option])
         yield Edit(LIKELY, code.replace(call, f"{code.text_of(call.func)}({arguments})"))

@@ -33,9 +33,12 @@ def operation_variants(code: Definition, node: Operation) -> Variants:
     operands = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
     for left, right in pairwise(operands):
         yield from _with_other_operator(code, node, left, right)
-    if isinstance(node, ast.AugAssign):  # it adds at the wrong end
-        target = code.text_of(node.target)
-        yield POSSIBLE, f"{target} = {code.operand_text(node.value)} + {target}"
+    if isinstance(node, ast.AugAssign):
+        target, value = code.text_of(node.target), code.operand_text(node.value)
+        yield POSSIBLE, f"{target} = {value} + {target}"  # it adds at the wrong end
+        if target in code.parameters and not code.types[target] <= {int, float, str}:
+            sign = code.text[code.span(node.target)[1] : code.span(node.value)[0]].strip(" =(")
+            yield LIKELY, f"{target} = {target} {sign} {value}"  # it changes the caller's
         return
     for swapped in with_parts_swapped(code, node, operands):
         yield LIKELY, swapped

@@ -9,6 +9,9 @@ from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, Definition, Edit
 
 def edits(code: Definition, errors: Sequence[str]) -> Iterator[Edit]:
     """Yield the edits after which a function may raise one of the errors with these names."""
+    texts = {x: code.text_of(x) for x in code.statements if isinstance(x, ast.Return)}
+    if unraised := [x for x, text in texts.items() if re.match(r"return +\w*Error\b", text)]:
+        yield Edit(LIKELY, code.replace_all((x, f"raise{texts[x][6:]}") for x in unraised))
     for error in errors:
         for node in filter(code.has_run, code.statements):
             for new in _as_raise(code, node, error):

@@ -158,7 +158,8 @@ def _assignment_variants(
     target, value = code.text_of(target_node), code.text_of(node.value)
     for sign in ("+=", "-="):
         yield LIKELY, f"{target} {sign} {value.removeprefix('+')}"  # `count =+ 1`
-    yield POSSIBLE, f"{value} = {target}"
+    if isinstance(node.value, ast.Name | ast.Subscript | ast.Attribute | ast.Tuple):
+        yield POSSIBLE, f"{value} = {target}"
     yield POSSIBLE, f"return {value}"
     yield POSSIBLE, f"{target}.append({value})"
     if isinstance(node.value, ast.Call):  # `items = items.sort()`

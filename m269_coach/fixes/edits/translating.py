@@ -1,6 +1,7 @@
 """Saying a piece of the model answer in the student's own variables."""
 
 import ast
+import re
 from itertools import islice, product
 
 from m269_coach.fixes.edits.definition import Definition, is_own_attribute, unique
@@ -14,6 +15,7 @@ MOST_MATCHES, MOST_CHOICES = 2, 3  # for one expression by its values, and for a
 SAME_TYPE_BONUS, SAME_TEXT_BONUS, NOT_A_VARIABLE_PENALTY = 0.1, 0.2, 0.3
 GOOD_LIKENESS = 0.5
 ITEM_LIKENESS = 0.6  # above this, `items[i]` is translated as a whole and not name by name
+TARGET = re.compile(r"(?!\d)[\w.]+(\[.*])?")  # an expression that can be given a value
 
 
 class Translator:
@@ -96,6 +98,9 @@ class Translator:
                 waiting += ast.iter_child_nodes(part)
                 continue
             uses.setdefault(text, []).append(part)
+        for text, parts in uses.items():
+            if any(isinstance(getattr(part, "ctx", None), ast.Store) for part in parts):
+                choices[text] = [*filter(TARGET.fullmatch, choices[text])]
         return uses, choices
 
     def _choices_for_variable(self, name: str, *, may_expand: bool) -> list[str]:

@@ -113,7 +113,7 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
     )
     for kinds, wrappers in WRAPPERS.items():
         if _may_be(types, kinds):
-            for wrapper in wrappers:
+            for wrapper in (each for each in wrappers if not _is_no_use(code, text, each)):
                 is_usual = is_made_here or wrapper in USUAL_ANYWHERE
                 yield (tier if is_usual else UNLIKELY), wrapper.format(text, operand=operand)
     if _may_be(types, (int,)):
@@ -129,6 +129,14 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
     if types and _may_be(types, (dict,)):
         for variable in code.variables:
             yield UNLIKELY, f"{operand}[{variable}]"
+
+
+def _is_no_use(code: Definition, text: str, wrapper: str) -> bool:
+    """Tell whether a wrapper is a conversion that would fail, or do nothing, on what was seen."""
+    types, values = code.types.get(text), code.values.get(text, ())
+    if types == {str} and wrapper.startswith("int("):
+        return not any(each.partition(" ")[2].strip("' -").isdigit() for each in values)
+    return (types, wrapper) in [({int}, "int({})"), ({tuple}, "tuple({})")]
 
 
 def _ends_in_a_number(node: ast.AST) -> bool:

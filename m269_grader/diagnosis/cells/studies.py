@@ -1,6 +1,5 @@
 """Having each notebook of a plain assignment studied, once for the whole class."""
 
-import ast
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from functools import partial
 from m269_coach.cases import load_trusted
 from m269_grader.analysis import notebook
 from m269_grader.analysis.names import names_in
-from m269_grader.analysis.statements import IMPORTS, statements
+from m269_grader.analysis.statements import DEFINITIONS, IMPORTS, statements
 from m269_grader.analysis.subjects import set_by
 from m269_grader.checks.check import Check, Requirement
 from m269_grader.course import files
@@ -101,7 +100,7 @@ def _plan(run: NotebookRun, secrets: Secrets, for_the_coach: bool) -> Plan:
 def _tools_in(source: str) -> Iterator[str]:
     """Yield the names that a cell defines or imports."""
     for statement in statements(names_in(source).python):
-        if isinstance(statement.node, (ast.FunctionDef, *IMPORTS)):
+        if isinstance(statement.node, (*DEFINITIONS, *IMPORTS)):
             yield from statement.binds - {"*"}
 
 

@@ -126,3 +126,57 @@ def test_no_new_input_has_a_row_of_a_hidden_table(tmp_path, runner):
     )
     new = codes(subject_of(course, runner).new)
     assert new and not [row for row in rows if str(row) in str(new)]
+
+
+def test_no_new_input_is_only_spaces_unless_a_tests_is(tmp_path, runner):
+    model = "def initials(name):\n    return ''.join(word[0] for word in name.split())"
+    visible = "for name, x in [('Al', 'A'), ('  Bo ', 'B'), ('Cy  Di', 'CD'), ('E F G', 'EFG')]:"
+    visible += "\n    assert initials(name) == x"
+    subject = subject_of(lab(tmp_path, solution("initials", model), tests("t", visible)), runner)
+    names = [eval(code.removeprefix("initials")) for code in codes(subject.new)]
+    assert len(names) > 10 and all(map(str.strip, names))
+
+
+def test_a_function_that_a_visible_test_defines_is_passed_as_a_lambda(tmp_path, runner):
+    visible = "def up(x):\n    return x + 1\nassert twice(up, 1) == 3\nassert twice(up, 6) == 8"
+    hidden = "def up(x):\n    return 3 * x\nassert twice(up, 2) == 18"
+    model = solution("twice", "def twice(f, x):\n    return f(f(x))")
+    subject = subject_of(lab(tmp_path, model, tests("t", visible, hidden)), runner)
+    assert codes(subject.hidden) == ["twice(lambda x: 3 * x, 2)"]
+    assert subject.new and all("lambda x: x + 1" in code for code in codes(subject.new))
+
+
+NODE = """
+class Node:
+    def __init__(self, key, left=None, right=None):
+        self.key, self.left, self.right = key, left, right
+"""
+
+
+def test_a_new_tree_is_a_search_tree_if_the_tests_own_are(tmp_path, runner):
+    model = "def least(tree):\n    return least(tree.left) if tree.left else tree.key"
+    visible = """
+        assert least(Node(8, Node(3, Node(1), Node(6)), Node(10, None, Node(14)))) == 1
+        assert least(Node(5, Node(2))) == 2
+    """
+    hidden = "assert least(Node(4, None, Node(9))) == 4"
+    cells = given("node", NODE), solution("least", model), tests("t", visible, hidden)
+    subject = subject_of(lab(tmp_path, *cells), runner)
+    assert codes(subject.hidden) == ["least(Node(4, None, Node(9)))"]
+    names = {
+        "least": list,
+        "Node": lambda key, left=None, right=None: [*(left or []), key, *(right or [])],
+    }
+    keys = [eval(code, names) for code in codes(subject.new)]
+    assert len(keys) > 20 and all(each == sorted({*each}) for each in keys)
+    assert not {*codes(subject.new)} & {*codes(subject.hidden)}
+
+
+def test_a_call_with_a_node_of_its_other_argument_makes_no_case(tmp_path, runner):
+    model = """
+        def holds(tree, node):
+            return bool(tree) and (tree is node or holds(tree.left, node))
+    """
+    visible = "tree = Node(2, Node(1))\nassert holds(tree, tree.left)\nassert holds(tree, tree)"
+    cells = given("node", NODE), solution("holds", model), tests("t", visible)
+    assert not subject_of(lab(tmp_path, *cells), runner).examples
