@@ -36,10 +36,16 @@ def search_in_a_cell(task: Task, call: str, beat: Callable[[], object]) -> list[
 
 
 def _redone(wrapped: str) -> int:
-    """Count the statements of a wrapped cell that set a variable anew, without reading it."""
-    found = re.findall(r"(?m)^ +(\w+) *=(?!=)(.{5,})", wrapped)
-    names = [name for name, value in found if not re.search(rf"\b{name}\b", value)]
-    return len(names) - len({*names})
+    r"""Count the statements of a wrapped cell that set a variable anew, without reading it.
+
+    A variable may start again from its first value, such as 0, as often as it likes.
+
+    >>> [_redone(f"    n = 0\n    for x in xs:\n        n = {x}") for x in (0, "n + 1", "sum(xs)")]
+    [0, 0, 1]
+    """
+    found = re.findall(r"(?m)^ +(\w+) *=(?!=) *(.*)", wrapped)
+    settings = {(name, value) for name, value in found if not re.search(rf"\b{name}\b", value)}
+    return len(settings) - len({name for name, _ in settings})
 
 
 def keeps_its_frame(wrapped: str, edited: str) -> bool:

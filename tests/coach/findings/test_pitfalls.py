@@ -20,6 +20,7 @@ def said(body):
         ("x + 1", 2, "works out `x + 1`, and then does nothing"),
         ("x.strip()", 2, "works out `x.strip()`"),
         ("sorted(xs)", 2, "works out `sorted(xs)`"),
+        ("return ValueError('no')", 2, "has `return` before `ValueError`, which doesn't raise it"),
         ("xs.sort", 2, "names `sort`, but has no brackets"),
         ("if not leap: x = 1", 2, "tests `leap` itself"),
         ("if x.isdigit: x = 1", 2, "tests `isdigit` itself"),

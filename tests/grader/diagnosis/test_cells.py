@@ -267,3 +267,10 @@ def test_the_assignments_own_layout_is_no_fault_of_the_students(tmp_path):
     said = Graded(course, s={"draft": model, "final": "def inc(x):\n    return x"}).pages["s"]
     assert "line 2 is enough to pass these tests" in said
     assert not [x for x in ("defined twice", "Wall time", "at this line", "them all") if x in said]
+
+
+def test_a_default_value_that_was_given_is_never_the_fix(tmp_path):
+    model = "def step(x, by=1):\n    return x + by"
+    course = lab(tmp_path, solution("step", model), tests("t", "assert step(1) == 2"))
+    done = Graded(course, s={"step": "def step(x, by=1):\n    return x * by"})
+    assert done.lines("s", "t") == "2"

@@ -19,6 +19,7 @@ OPERATORS = {
     "minus for plus in an update": ("a «-=→+=» b; return a", "1, 2", LIKELY),
     "an update for an assignment": ("a «+=→=» b; return a", "1, 2", LIKELY),
     "adding at the wrong end": ("«a += b→a = b + a»; return a", "'x', 'y'", POSSIBLE),
+    "an update in place": ("c = a; «a += b→a = a + b»; return c", "[1], [2]", LIKELY),
     "operands exchanged": ("return «a - b→b - a»", "1, 2", LIKELY),
     "an operand too many": ("return a« + b→»", "1, 2", LIKELY),
     "row and column exchanged": ("return a«[0][b]→[b][0]»", "[[1, 2], [3, 4]], 1", LIKELY),

@@ -9,6 +9,11 @@ from tests.coach.fixes.slips import observed, tier_of_fix
 SLIPS = {
     "another error": ("    raise «KeyError→ValueError»('no')", "1, 2", LIKELY),
     "an error that is returned": ("    «return→raise» ValueError('no')", "1, 2", LIKELY),
+    "two errors that are returned": (
+        "    try: «return→raise» KeyError()\n    except KeyError: «return→raise» ValueError()",
+        "1, 2",
+        LIKELY,
+    ),
     "a message that is printed": ("    «print('no')→raise ValueError»", "1, 2", LIKELY),
     "None that is returned": ("    «return None→raise ValueError»", "1, 2", LIKELY),
     "nothing at the end": ("    if a: return a«→\n    raise ValueError»", "0, 0", POSSIBLE),
