@@ -39,18 +39,26 @@ def where_to_change(
 
 
 def where_to_change_for_tests(
-    lines: Sequence[int], within: Sequence[str], before: str, after: str, *, passes: str, given: str
+    lines: Sequence[int],
+    within: Sequence[str],
+    before: str,
+    after: str,
+    *,
+    passes: str,
+    given: str,
+    is_slight: bool = True,
 ) -> str:
     """Return the sentences for a change that the instructor's own test cells have confirmed.
 
-    If it isn't a whole fix, `passes` says what it does put right.
+    If it isn't a whole fix, `passes` says what it does put right. Such tests are few, so any
+    change that isn't slight may only get round the fault.
 
     >>> where_to_change_for_tests([2], [], "n - 1", "n + 1", passes="", given="")
     'A small change at line 2 is enough to pass these tests.'
     """
     place, kind = _place(lines, within), _kind_of_change(before, after)
     if not passes:
-        doubt = f" {DOUBT}" if len(lines) > 1 else ""
+        doubt = f" {DOUBT}" if len(lines) > 1 or kind or not is_slight else ""
         return f"A small change at {place} is enough to pass these tests{given}.{kind}{doubt}"
     return (
         f"Start at {place}: a small change there makes {passes} pass{given}, and breaks no test "

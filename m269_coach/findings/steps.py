@@ -102,7 +102,8 @@ class _CallTracer:
         elif event == "return" and _is_giving_back(frame):
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
             is_written = re.search(r"\b(return|yield)\b", self.row.code) or argument is not None
-            self._note(f"gives back {result}" if is_written else "then the call gives back None")
+            verb = "yields" if re.search(r"\byield\b", self.row.code) else "gives back"
+            self._note(f"{verb} {result}" if is_written else "then the call gives back None")
         return self.trace
 
     def _note(self, change: str) -> None:

@@ -5,11 +5,13 @@ import sys
 from typing import Any
 
 from m269_coach.cases import errors_wanted
+from m269_coach.copying import Reach
 from m269_coach.findings.calls import about_an_argument, in_one_line
 from m269_coach.findings.evidence import Outcome
+from m269_coach.notebook import diagnosing
 from m269_coach.practice import PracticeRun
 from m269_coach.watching.briefing import Briefing, Coached, WatchedCell
-from m269_util import DataFrame, Ending, Series, as_html, contrast, does_nothing, near_miss
+from m269_util import DataFrame, Ending, Report, Series, as_html, contrast, does_nothing, near_miss
 
 SECONDS = 3.0  # for all of one function's new inputs
 WIDTH = 200  # of a value
@@ -23,9 +25,17 @@ def show(cell: WatchedCell, briefing: Briefing, names: dict[str, Any]) -> None:
     """Show the simplest difference from the model answer, for each subject of a test cell."""
     for coached in cell.coached:
         if outcome := _first_difference(coached, briefing, names):
-            text = f"{sentence(outcome)}\n{CLOSING}"
+            text = f"{sentence(outcome)}\n{_wrong_helper(coached, briefing, names) or CLOSING}"
             forms = {"text/plain": text, "text/html": f'<p style="{TINT}">{as_html(text)}</p>'}
             sys.modules["IPython"].display.display(forms, raw=True)
+
+
+def _wrong_helper(coached: Coached, briefing: Briefing, names: dict[str, Any]) -> str:
+    """Return the words for a function that the coached one calls, if that fails its own tests."""
+    function = names[coached.name]
+    report = Report(function, coached.name, [], [], [], names, [], [])
+    found = diagnosing.outside(report, Reach(function), briefing.others(coached), SECONDS)
+    return f"This is advice, and fails nothing. {found[0].text}" if found else ""
 
 
 def _first_difference(

@@ -52,6 +52,14 @@ class Briefing(NamedTuple):
     given: Sequence[str]
     searches: bool
 
+    def others(self, coached: Coached) -> list[Practice]:
+        """Return the visible cases of each other function or class that is tested."""
+        others: dict[str, Coached] = {}
+        for each in (x for cell in self.cells for x in cell.coached if x.name != coached.name):
+            earlier = others.get(each.name, each._replace(visible=[]))
+            others[each.name] = each._replace(visible=[*earlier.visible, *each.visible])
+        return [self.practice(each, each.visible) for each in others.values()]
+
     def practice(
         self, coached: Coached, cases: Sequence[Case], uses: Sequence[str] = ()
     ) -> Practice:

@@ -15,10 +15,11 @@ from m269_coach.findings.finding import Finding, Kind, in_order
 from m269_coach.findings.places import listed
 from m269_coach.findings.returns_none import needless_notes
 from m269_coach.notebook import diagnosing, helping, history
-from m269_coach.practice import Practice, PracticeRun
+from m269_coach.practice import PracticeRun
 from m269_coach.recorded import Asserted
 from m269_coach.watching.briefing import Briefing, Coached, WatchedCell, essence
 from m269_util import (
+    NO_RETURN,
     Case,
     Names,
     Report,
@@ -60,6 +61,8 @@ def show(
     own = names | {"_ih": [each for each in names.get("_ih", []) if essence(each) not in tests]}
     causes = [why for name in cell.subjects if (why := history.why_not_in_force(name, own))]
     causes = causes or _unwritten(error, cell, names)
+    if not cell.coached:  # it tests variables
+        row.notes = [note for note in row.notes if note != NO_RETURN]
     rows = [] if causes else [row]
     suspects = [each for each in cell.coached if callable(names.get(each.name)) and not causes]
     for coached in sorted(suspects, key=lambda each: each.name not in row.call):
@@ -114,7 +117,7 @@ def _help(
     outcomes = run.run_all(SECONDS)
     if not (failed := [each for each in outcomes if not each.has_passed]):
         return None
-    others = _other_practice(coached, briefing)
+    others = briefing.others(coached)
     report = Report(function, coached.name, [], [], [], names, [], [row])
     if outside := diagnosing.outside(report, run.reach, others, SECONDS):
         return [outside[0].text]
@@ -147,15 +150,6 @@ def _naming(step: tuple[str, str], call: str) -> tuple[str, str]:
     """Return a step of help that quotes the call which it follows, if it follows one."""
     title, page = step
     return title, f"<p>{as_html(f'`{call}`')}</p>{page}" if "call" in title else page
-
-
-def _other_practice(coached: Coached, briefing: Briefing) -> list[Practice]:
-    """Return the visible cases of each other function or class that is tested."""
-    others: dict[str, Coached] = {}
-    for each in (x for cell in briefing.cells for x in cell.coached if x.name != coached.name):
-        earlier = others.get(each.name, each._replace(visible=[]))
-        others[each.name] = each._replace(visible=[*earlier.visible, *each.visible])
-    return [briefing.practice(each, each.visible) for each in others.values()]
 
 
 def _to_follow(failed: Outcome, row: Row, run: PracticeRun) -> Outcome:

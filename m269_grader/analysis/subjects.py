@@ -138,7 +138,7 @@ def _drafts(cells: Sequence[Cell], about: Subjects) -> Iterator[tuple[str, str]]
         if notebook.points(cell) is not None:
             name = grade_id(cell)
             subjects = about.get(name, ())
-            unsaid = [x for x in subjects if not re.search(rf"\b{x}\b", section)][:MOST_NAMES]
+            unsaid = [x for x in subjects if not re.search(rf"\b{x}\b(?!-)", section)][:MOST_NAMES]
             joint = " " if section.endswith(("?", "!")) else ": "
             title = joint.join(filter(None, [section, ", ".join(unsaid)]))
             is_made_up = re.fullmatch(r"cell-[0-9a-f]{8,}", name)  # by nbgrader

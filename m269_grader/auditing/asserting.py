@@ -56,7 +56,7 @@ def _near(code: str, right: float, tolerance: float) -> str:
         return f"{code} != {code}  # it is NaN"
     if math.isinf(right):
         return f"{code} == float('{right}')"
-    most = min(tolerance, 0.01) * max(1, abs(right))
+    most = tolerance * max(1, abs(right))
     return f"abs({code} {'+' if right < 0 else '-'} {abs(right):.9g}) < {most:.1g}"
 
 

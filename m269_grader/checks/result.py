@@ -143,7 +143,7 @@ class CheckResult:
         followed: The helpers in whose place right ones were used, to mark it.
         credit: The part of `score` that is given back for a slip.
         findings: What experiments have shown about its failure, in order.
-        fix: A small change that makes it right, or is a first step.
+        fix: A small change that passes its tests, or is a first step.
         is_explained: False if it has its marks, and the experiments are still to be made.
         subjects: For a test cell, the answers that it is there to test.
         waits_for: For a test cell, the other answers to put right first.
@@ -203,7 +203,7 @@ class CheckResult:
             lines += [f"{'✓' if r.earned else '✗'} {r.name} ({r.marks:.3g})" for r in marked]
         if self.fix:
             credit = f" ({self.credit:g} given back for it)" if self.credit else ""
-            does = "makes it right" if self.fix.is_whole else "is a first step"
+            does = "passes its tests" if self.fix.is_whole else "is a first step"
             lines += [f"This change {does}{credit}:", *self.fix.diff]
         return "\n".join(filter(None, lines))
 

@@ -23,7 +23,10 @@ def wider_cases(cases: Sequence[Case], bench: Bench) -> list[Case]:
             continue
         script = script_of(like, bench.setup)
         for at, number in places_in(script):
-            for value in unlike(script[at].slots[number].value):
+            old, leniency = script[at].slots[number].value, getattr(like.expected, "leniency", None)
+            if leniency and type(old) is float and 0 < old <= leniency.tolerance:
+                continue  # it may be a tolerance, which the result is judged by
+            for value in unlike(old):
                 drafts[code_and_keys(with_value(script, at, number, value))[0]] = like.expected
     found = []
     for code in spread(sorted(drafts.keys() - {x.code for x in cases}, key=_size), MOST_CASES):

@@ -20,6 +20,7 @@ from m269_util import Array, Case, DataFrame, Raises, Series, is_plain, text_of
 
 MOST_TESTED = 60  # calls that become cases, from each test cell
 FIRST_ITEMS, ENDLESS = 10, 2000  # items: of an endless iterator that are judged, and that make one
+TOLERANCE = re.compile(r"(?i)(^|_)[arx]?(tol|eps|prec|accuracy|err)")  # in a parameter's name
 ROUNDING = re.compile(r"\bround\((?:.*, *)?(?:decimals=|ndigits=)?(\d)\)")
 
 
@@ -148,15 +149,28 @@ class FunctionCases:
         seen = [self.model.observe(self.model.complete(code), TESTED_STEPS) for code in codes]
         return any(not each or len(each.value or ()) == ENDLESS for each in seen)
 
+    def _tolerances_in(self, template: Template) -> list[float]:
+        """Return each number that a call gives, even by default, to a parameter such as `tol`."""
+        call: Any = ast.parse(template.code, mode="eval").body
+        with suppress(ValueError, TypeError):  # its parameters aren't known
+            options = {keyword.arg: keyword.value for keyword in call.keywords}
+            bound = inspect.signature(self.model.definition).bind(*call.args, **options)
+            bound.apply_defaults()
+            named = [x for name, x in bound.arguments.items() if TOLERANCE.search(name)]
+            values = [x.value if isinstance(x, ast.Constant) else x for x in named]
+            return [value for value in values if type(value) is float]
+        return []
+
     def _leniency(self, template: Template, result: Any) -> Leniency:
         """Return how far a result may be off.
 
-        A tiny argument may be a tolerance of its own, and rounding may go either way.
+        An argument may be a tolerance, by its size or its name. Rounding may go either way.
         """
         usual = self.tolerated.leniency
         if any(call.changed and call.result is None for call in self.calls):
             usual = Leniency(usual.tolerance)  # no probe has touched what it changes in place
         tiny = [x.value for x in template.slots if type(x.value) is float and 0 < x.value <= 0.01]
+        tiny += self._tolerances_in(template)
         largest = max([1, *map(float, re.findall(r"\d+\.\d+", text_of(result)))])
         places = ROUNDING.findall(self.model.start.text)
         rounding = [1.01 / 10 ** int(digits) / largest for digits in places]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from m269_grader.analysis.names import parse
 
-TOKEN = re.compile(r"[^\W\d_]{3,}|\d+(?:\.\d+)?")
+TOKEN = re.compile(r"[^\W\d_]{3,}|\b[A-Z][a-z]\b|\d+(?:\.\d+)?")
 PLAIN_WORDS = {"true", "false", "none", "nan", "inf"}
 COMMON = 20  # any test may have a whole number up to this
 TELLING = 5  # letters. A word that shares so long a part with a secret one gives it away

@@ -117,6 +117,8 @@ def scrubbed(values: Sequence[Any], secrets: Secrets, random: Random) -> list[An
             return re.sub(r"[^\W\d_]+|\d+", other_word, atom)
         if type(atom) is float and len(repr(atom)) > 6 and 0.05 < abs(atom) < 1e6:
             atom = round(atom, 1)
+        elif type(atom) is float:
+            atom = float(f"{atom:.9g}")
         is_secret = type(atom) in (int, float) and secrets.are_in(repr(atom))
         return round(atom + shift, 2) if is_secret else atom
 

@@ -127,6 +127,7 @@ class Variety:
                     yield self.with_values(scrubbed(changed, self.secrets, random))
         while True:
             values = [slot.value for slot in random.choice(self.examples).slots]
+            values = scrubbed(values, self.secrets, random)  # before a change hides a secret
             for _ in range(random.randint(1, 4)):
                 values = self._changed(values, random)
             if len(repr(values)) > LONGEST_CALL:

@@ -172,7 +172,10 @@ def _from_the_marking(
     if waits_for and check.is_test_cell:
         names = _names(waits_for)
         text = f"These tests use {names}, which {are} right yet. Fix that first."
-        text += f" They pass with a right {names}." if check.would_pass else ""
+        if check.would_pass:
+            text += f" They pass with a right {names}."
+        else:
+            text += f" They still fail with a right {names}, so more is wrong."
         yield Finding(Kind.WRONG_HELPER, text)
     elif check.not_run is NotRun.NOT_ATTEMPTED and check.subjects:
         text = (
@@ -207,7 +210,13 @@ def _place(fix: Fix, check: CheckResult) -> Finding:
         passes = "this call" if fix.call else "a failing call"
         passes = "" if fix.is_whole else "these tests" if fix.passes_its_cell else passes
         text = where_to_change_for_tests(
-            fix.lines, fix.within, fix.before, fix.after, passes=passes, given=given
+            fix.lines,
+            fix.within,
+            fix.before,
+            fix.after,
+            passes=passes,
+            given=given,
+            is_slight=fix.is_slip,
         )
     elif fix.is_draft:
         text = f"An earlier definition of yours passes every hidden case{given}. The one that "

@@ -44,6 +44,7 @@ def operation_variants(code: Definition, node: Operation) -> Variants:
         yield LIKELY, swapped
     if isinstance(node, ast.Compare):
         yield from _as_test_of_length(code, node)
+        yield from _with_ties_broken(code, node)
         if isinstance(node.ops[0], ast.In) and not hasattr(code.parent[node], "test"):
             yield POSSIBLE, f"{code.operand_text(operands[1])}.count({code.text_of(node.left)})"
         return
@@ -79,6 +80,19 @@ def _as_test_of_length(code: Definition, node: ast.Compare) -> Variants:
     if code.text_of(node.comparators[-1]) in EMPTY_CONTAINERS:
         for sign in ("==", ">"):
             yield LIKELY, f"len({code.text_of(node.left)}) {sign} 0"
+
+
+def _with_ties_broken(code: Definition, node: ast.Compare) -> Variants:
+    """Yield `(a[1], a[0]) < (b[1], b[0])` for `a[1] < b[1]`, and likewise the other way round."""
+    match node:
+        case ast.Compare(
+            ast.Subscript(a, ast.Constant(0 | 1 as key)) as left,
+            [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()],
+            [ast.Subscript(b, ast.Constant(other)) as right],
+        ) if key == other:
+            sign = code.text[code.span(left)[1] : code.span(right)[0]]
+            pairs = (f"({x}[{key}], {x}[{1 - key}])" for x in map(code.text_of, (a, b)))
+            yield POSSIBLE, sign.join(pairs)
 
 
 def _as_test_of_membership(code: Definition, node: ast.BoolOp) -> Variants:

@@ -89,6 +89,8 @@ def _is_pointless(node: ast.AST) -> bool:
             return _are_same(left, right)
         case ast.If(test, [left], [right]) if isinstance(left, ast.Return | ast.Assign):
             return _are_same(left, right) or isinstance(test, ast.Constant)
+        case ast.While(_, [ast.Break() | ast.Return()]):
+            return True
         case ast.If(ast.Constant()) | ast.Raise(ast.Call(_, [ast.Call(ast.Name("int"))])):
             return True
     return False

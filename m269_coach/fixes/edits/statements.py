@@ -78,7 +78,7 @@ def _other_jumps(code: Definition, node: ast.stmt, results: Sequence[str]) -> Va
         yield LIKELY, "break"
         yield LIKELY, "continue"
     for value in adding.values_to_return(code, results):
-        yield POSSIBLE, f"return {value}"
+        yield (LIKELY if code.text_of(node) == "return" else POSSIBLE), f"return {value}"
 
 
 def _with_other_keyword(code: Definition, node: ast.If | ast.While) -> Variants:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition
+from m269_coach.fixes.edits.definition import LIKELY, POSSIBLE, UNLIKELY, Definition, unique
 from m269_coach.fixes.edits.variants import SEQUENCES, Variants
 
 # What may be missing around a value of each type. `{}` is its text, and so is `{operand}`, but in
@@ -126,6 +126,10 @@ def _wrapped_by_type(code: Definition, node: ast.expr) -> Variants:
         for variable in code.variables_of_type(int):
             for index in (variable, f":{variable}", f"-{variable}:"):
                 yield min(tier + 1, UNLIKELY), f"{operand}[{index}]"
+    if is_made_here and text != "self" and any(kind.__module__ == "__main__" for kind in types):
+        fields = [x for x in code.nodes if isinstance(x, ast.Attribute) and not code.is_called(x)]
+        for name in unique(x.attr for x in fields if code.text_of(x.value) != "self"):
+            yield tier, f"{operand}.{name}"  # a node, for its value or for the next one
     if types and _may_be(types, (dict,)):
         for variable in code.variables:
             yield UNLIKELY, f"{operand}[{variable}]"

@@ -58,6 +58,8 @@ def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Exp
         is_fixed=bool(fix and fix.is_whole),
     )
     found += yield from _findings(suspect, evidence, before, error)
+    if suspect.is_class:  # such a line may be in any of its methods, and so about other tests
+        found = [each for each in found if not (each.is_aside and each.kind is Kind.PITFALL)]
     if failure.code and any(in_code.shared_data(trial.own_code)):
         failure = replace(failure, needs_earlier_calls=True)
     failure = _with_call(failure, shown.failure) if shown else failure

@@ -58,6 +58,12 @@ class Suspect:
         """Whether it is a class."""
         return isinstance(self.model, ast.ClassDef)
 
+    @property
+    def fails_visibly(self) -> bool:
+        """Whether the test cell is about it, and fails without its hidden tests too."""
+        shown = self.inquiry.shown[self.test.program.places[self.test.name]]
+        return bool(shown.error) and self.test.name in self.subject.checks
+
     @cached_property
     def subject(self) -> Subject:
         """What has been recorded for it, which may be nothing."""

@@ -20,6 +20,7 @@ from m269_grader.scoring.cell_scores import RanCell
 from m269_grader.scoring.running import NotebookRun, SubmissionRun
 from m269_grader.scoring.score import authorship_of
 from m269_grader.scoring.trial import Trial
+from m269_util import NO_RETURN
 
 Results = dict[str, CheckResult]  # by the check's name
 
@@ -80,7 +81,7 @@ def _explained(
     found = [*roots.stopped_cells(inquiry, blame.trial), *_in_another_answer(blame)]
     if blame.faulty:  # the cell may have stopped only because of those
         found = [each for each in found if each.kind is not Kind.CELL_STOPPED]
-    faulty.update(filter(None, [blame.culprit, *blank]))
+    faulty.update(filter(None, [blame.culprit, *blame.also, *blank]))
     if blame.culprit in blank or not blame.culprit:
         names = listed([f"`{name}`" for name in blank])
         text = f"{names} {'are' if blank[1:] else 'is'} not attempted yet."
@@ -110,8 +111,8 @@ def _in_another_answer(blame: roots.Blame) -> Iterator[Finding]:
     """Say so if the fault is in an answer that this cell only uses, and that no test has blamed."""
     if blame.culprit and blame.culprit not in blame.trial.check.subjects:
         text = (
-            f"Look at `{blame.culprit}`: these tests pass when the model answer's is used in place "
-            f"of yours{', and the other answers above are right' if blame.faulty else ''}."
+            f"Look at your code for `{blame.culprit}`: these tests pass with the model answer's in "
+            f"its place{', if the other answers above are right too' if blame.faulty else ''}."
         )
         yield Finding(Kind.WRONG_HELPER, text, f"it fails through `{blame.culprit}`")
 
@@ -140,5 +141,6 @@ def _with_differences(inquiry: Inquiry, results: Results) -> Experiment[Results]
         found = [x.failure for x in run.scheme.judge(part, gave).result.requirements if x.failure]
         if failure := min(found, key=lambda each: len(each.code), default=None):
             last = subject.checks[-1]
+            failure = replace(failure, note=failure.note.replace(NO_RETURN, "").strip())
             changed[last] = replace(results[last], differs=definitions.as_new(failure))
     return changed

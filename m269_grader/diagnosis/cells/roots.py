@@ -29,12 +29,14 @@ class Blame(NamedTuple):
         trial: The test, with right answers standing in for any others that are wrong.
         faulty: Those of the others that have failed their own tests above.
         would_pass: Whether the cell passes with right ones in place of those.
+        also: The cell's other subjects that must be right too, before it passes.
     """
 
     culprit: str
     trial: Trial
     faulty: tuple[str, ...] = ()
     would_pass: bool = False
+    also: tuple[str, ...] = ()
 
 
 def blame(inquiry: Inquiry, test: Trial, known: Collection[str]) -> Experiment[Blame]:
@@ -61,11 +63,21 @@ def blame(inquiry: Inquiry, test: Trial, known: Collection[str]) -> Experiment[B
     for name in subjects:  # a helper comes before its callers, whose stand-ins would hide it
         if (yield from passes_with(*faulty, name)):
             return Blame(name, given, faulty)
+    wrong = []
     for name in subjects if (yield from passes_with(*faulty, *subjects)) else ():
-        others = (*faulty, *(other for other in subjects if other != name))
-        if not (yield from passes_with(*others)):
-            return Blame(name, replace(test, stand_ins=others), faulty)
-    return Blame(subjects[0], given, faulty)
+        if not (yield from passes_with(*faulty, *(x for x in subjects if x != name))):
+            wrong.append(name)
+    if not wrong:
+        return Blame(subjects[0], given, faulty)
+    others = (name for name in subjects if name not in _made_with(test, wrong[0]))
+    return Blame(wrong[0], replace(test, stand_ins=(*faulty, *others)), faulty, also=(*wrong[1:],))
+
+
+def _made_with(test: Trial, name: str) -> set[str]:
+    """Return a name and, for a variable, the others of its cell. A fix must mend those too."""
+    own = [s for s in test.answers.before(test.name) if not s.defines]
+    parts = [s.part for s in own if name in set_by(s)]
+    return {name, *(other for s in own if s.part in parts[-1:] for other in set_by(s))}
 
 
 def is_unattempted(test: Trial, name: str) -> bool:
@@ -130,7 +142,8 @@ def _finding(inquiry: Inquiry, at: int, ran: RanCell, name: str) -> Finding:
         return Finding(Kind.SYNTAX_ERROR, text, "a syntax error", name, cell, [error.lineno])
     assert ran.error
     shown = inquiry.shown[at].error or (ran.error if was_stopped(ran.error) else None)
-    text = f"A cell above it stops with an error, before it has made `{name}`."
+    which = f"The cell of `{name}`" if notebook.is_answer(ran.cell) else "A cell above it"
+    text = f"{which} stops with an error, before it has made `{name}`."
     text += f" {error_with_lines(shown)}" if shown else ""
     if ran.error.name == "NotImplementedError" and is_own and len(ran.error.places) == 1:
         text += " That line is left from the stub. Delete it, once your own code is in its place."

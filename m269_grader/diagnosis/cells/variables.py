@@ -1,15 +1,18 @@
 """Diagnosing a variable that fails a test cell: how its value differs, and the line to change."""
 
 import re
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 
 from m269_coach.findings.finding import Finding, Kind
+from m269_coach.findings.returns_none import IN_PLACE
 from m269_coach.fixes import syntax
 from m269_coach.fixes.size import measure, places
 from m269_coach.fixes.task import Task as SearchTask
 from m269_grader.analysis import notebook
-from m269_grader.analysis.subjects import answered_in
+from m269_grader.analysis.statements import free_names
+from m269_grader.analysis.subjects import answered_in, set_by
 from m269_grader.checks.check import Check, Requirement
 from m269_grader.checks.result import Failure, Fix
 from m269_grader.course.errors import Unreadable
@@ -28,12 +31,15 @@ from m269_grader.scoring.follow_through import Edit
 from m269_grader.scoring.judge import limited_judge
 from m269_grader.scoring.program import PlacedStatement, Program
 from m269_grader.scoring.trial import Trial
-from m269_util import Case, Observation, agree
+from m269_util import NO_RETURN, Case, Observation, agree
 
 MOST_CELLS, MOST_REPAIRS = 2, 2  # that are searched
 MOST_EARLIER = 8  # cells, that are tried for a fault which shows only later
 MOST_LINES = 4  # in the one statement that is marked when there is no fix
 SECONDS = 5.0  # to read a variable
+CHANGE = re.compile(  # of a variable's value, in place
+    rf"(\w+)\.(?:{'|'.join(sorted(IN_PLACE))}|pop)\(|shuffle\((\w+)"
+)
 
 
 def diagnose(inquiry: Inquiry, test: Trial, name: str, failure: Failure) -> Experiment[Diagnosed]:
@@ -52,6 +58,7 @@ def diagnose(inquiry: Inquiry, test: Trial, name: str, failure: Failure) -> Expe
         text = f"`{name}` gets its value from one statement, at line {lines[0]}, so look there."
         cell = trial.program.parts[own[0].part].cell["id"]
         found.append(Finding(Kind.PLACE, text, "", name, cell, lines))
+    failure = replace(failure, note=failure.note.replace(NO_RETURN, "").strip())
     return Diagnosed(found if fix else [*above, *found], fix, failure)
 
 
@@ -77,9 +84,17 @@ def _spoilt_above(
             tested = {name for x in program.parts if x.check for name in x.check.subjects}
             name = max(made, key=tested.__contains__)
             text = f"Look at your cell above that makes `{name}`: these tests pass with the model "
-            text += "answer's in its place. Does it change any data that this answer uses?"
+            text += "answer's in its place."
+            if reads & _changed_by([s for s in program.statements if s.part == part]):
+                text += " Does it change any data that this answer uses?"
             return [Finding(Kind.WRONG_HELPER, text, f"it fails through the cell of `{name}`")]
     return []
+
+
+def _changed_by(cell: list[PlacedStatement]) -> set[str]:
+    """Return the variables from above whose values a cell seems to change."""
+    changed = {"".join(each) for statement in cell for each in CHANGE.findall(statement.text)}
+    return changed.union(*map(set_by, cell)).intersection(free_names(cell))
 
 
 def trial_for(test: Trial, name: str) -> tuple[Trial, list[Case]]:

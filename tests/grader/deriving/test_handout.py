@@ -175,3 +175,17 @@ def test_a_tests_own_spy_is_not_taken_for_the_students_definition(tmp_path):
     folder = handout(lab(tmp_path, labs.SEARCH, labs.SEARCH_TESTS, middle, tests("uses", spy)))
     said = shown(folder, search=labs.RIGHT, middle="def middle(items):\n    return 7")
     assert "7 instead of 1" in said and "didn't run" not in said and "only when" not in said
+
+
+def test_advice_on_a_caller_names_the_helper_that_fails_its_tests(tmp_path):
+    course = lab(
+        tmp_path,
+        solution("double", "def double(x):\n    return 2 * x"),
+        tests("a", "assert double(3) == 6"),
+        solution("more", "def more(x):\n    return double(x) + 1"),
+        tests("b", "assert more(0) == 1\nassert more(2) == 5", "assert more(9) == 19"),
+    )
+    more = "def more(x):\n    return double(x) + 1"
+    said = shown(handout(course), double="def double(x):\n    return x * x", more=more)
+    assert "the model answer gives" in said and "Fix `double` first" in said
+    assert "look at your code again" not in said

@@ -274,3 +274,49 @@ def test_a_default_value_that_was_given_is_never_the_fix(tmp_path):
     course = lab(tmp_path, solution("step", model), tests("t", "assert step(1) == 2"))
     done = Graded(course, s={"step": "def step(x, by=1):\n    return x * by"})
     assert done.lines("s", "t") == "2"
+
+
+def test_a_cell_with_a_fault_of_its_own_does_not_only_wait(tmp_path):
+    course = lab(
+        tmp_path,
+        solution("double", "def double(x):\n    return 2 * x"),
+        tests("a", "assert double(3) == 6"),
+        solution(
+            "text", "text = ', '.join(f'{n}: {double(n)}' for n in range(3) if n).center(12, '*')"
+        ),
+        tests("b", "assert text == '*1: 2, 2: 4*'"),
+    )
+    answers = {"double": "def double(x):\n    return x", "text": "n = double(4)\ntext = [n, n, n]"}
+    assert "They still fail with a right double" in Graded(course, s=answers).pages["s"]
+
+
+def test_the_variables_of_one_cell_are_fixed_together(tmp_path):
+    course = lab(
+        tmp_path,
+        given("data", "xs = [1, 2, 6]"),
+        solution("both", "total = sum(xs)\nmean = total / len(xs)"),
+        tests("t", "assert (total, mean) == (9, 3)"),
+        solution("gap", "gap = max(xs) - mean"),
+        tests("u", "assert gap == 3"),
+    )
+    answers = {"both": "total = max(xs)\nmean = total / len(xs)", "gap": "gap = max(xs) - mean"}
+    done = Graded(course, s=answers)
+    assert done.lines("s", "t") == "1" and "given a right" not in done.pages["s"]
+    assert "They pass with a right total" in done.pages["s"]
+
+
+def test_a_dummy_node_that_is_returned_is_found(tmp_path):
+    node = "class Node:\n    def __init__(self, item, after=None):\n"
+    node += "        self.item, self.after = item, after"
+    model = "def chain(items):\n    return Node(items[0], chain(items[1:])) if items else None"
+    visible = "assert chain([4, 5]).after.item == 5 and chain([7]).item == 7"
+    course = lab(tmp_path, given("node", node), solution("chain", model), tests("t", visible))
+    answer = """
+        def chain(items):
+            head = last = Node(None)
+            for item in items:
+                last.after = Node(item)
+                last = last.after
+            return head
+    """
+    assert "return head.after" in Graded(course, s={"chain": answer}).findings["s", "t"]["mended"]

@@ -180,3 +180,35 @@ def test_a_call_with_a_node_of_its_other_argument_makes_no_case(tmp_path, runner
     visible = "tree = Node(2, Node(1))\nassert holds(tree, tree.left)\nassert holds(tree, tree)"
     cells = given("node", NODE), solution("holds", model), tests("t", visible)
     assert not subject_of(lab(tmp_path, *cells), runner).examples
+
+
+def test_an_argument_that_is_a_tolerance_is_allowed_for(tmp_path, runner):
+    model = """
+        def root(n, tol=1e-6):
+            low, high = 0, n
+            while high - low > tol:
+                middle = (low + high) / 2
+                low, high = (middle, high) if middle**2 < n else (low, middle)
+            return low
+    """
+    visible = """
+        for n in (2, 9):
+            assert abs(root(n) - n**0.5) < 1e-6
+            assert abs(root(n, tol=0.25) - n**0.5) < 0.25
+    """
+    subject = subject_of(lab(tmp_path, solution("root", model), tests("t", visible)), runner)
+    exact = {"root": lambda n, tol=0: n**0.5}
+    assert any("0.25" in code for code in codes(subject.new))
+    assert all(each.case.passes(Observation(eval(each.case.code, exact))) for each in subject.new)
+
+
+def test_no_new_input_is_a_hidden_one_in_disguise(tmp_path, runner):
+    model = "def last(items):\n    return items[-1]"
+    visible = "assert last([1, 20]) == 20\nassert last(['Al']) == 'Al'"
+    hidden = "assert last([3, 5, 8, 12, 17]) == 17\nassert last(['Jo', '10-2']) == '10-2'"
+    subject = subject_of(
+        lab(tmp_path, solution("last", model), tests("t", visible, hidden)), runner
+    )
+    new = " ".join(codes(subject.new))
+    shifted = [str([n + by for n in (3, 5, 8, 12, 17)]) for by in range(-2, 3)]
+    assert len(subject.new) > 20 and not [x for x in [*shifted, "Jo", "10-2"] if x in new]

@@ -20,6 +20,11 @@ OPERATORS = {
     "an update for an assignment": ("a «+=→=» b; return a", "1, 2", LIKELY),
     "adding at the wrong end": ("«a += b→a = b + a»; return a", "'x', 'y'", POSSIBLE),
     "an update in place": ("c = a; «a += b→a = a + b»; return c", "[1], [2]", LIKELY),
+    "a tie that isn't broken": (
+        "return «a[1] < b[1]→(a[1], a[0]) < (b[1], b[0])»",
+        "(1, 5), (2, 5)",
+        POSSIBLE,
+    ),
     "operands exchanged": ("return «a - b→b - a»", "1, 2", LIKELY),
     "an operand too many": ("return a« + b→»", "1, 2", LIKELY),
     "row and column exchanged": ("return a«[0][b]→[b][0]»", "[[1, 2], [3, 4]], 1", LIKELY),
