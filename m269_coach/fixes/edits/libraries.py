@@ -22,6 +22,7 @@ USUAL_OPTIONS = {
     "zeros_like empty_like array asarray": ["dtype=float"],
 }
 USUAL_LINKS = [".sort_index()", ".reset_index()", ".reset_index(drop=True)", ".copy()"]
+USUAL_LINKS += [".fillna(0)", ".dropna()"]
 MIXED_UP = ["mean median sum", "count size nunique", "loc iloc", "idxmax argmax max", "any all"]
 MIXED_UP += ["idxmin argmin min", "log log2 log10", "floor ceil round", "zeros ones", "std var"]
 LONGEST_LINK = 14  # tokens

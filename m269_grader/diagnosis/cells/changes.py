@@ -150,8 +150,8 @@ def _confirmed(suspect: Suspect, target: Target, texts: list[str]) -> Experiment
     before = yield from suspect.as_it_is()
     after = yield from inquiry.once((suspect.key, edit), trial.edited(part, edit.python).run)
     put_right, own = frozenset(after.passed - before.passed), suspect.places(*KINDS)
-    if suspect.fails_visibly and not suspect.is_class:  # or the step may only suit some boundary
-        own = suspect.places(VISIBLE)
+    if suspect.fails_visibly and not (suspect.is_class or suspect.places(VISIBLE)):
+        own = suspect.places(NEW) if suspect.subject.new[1:] else []  # a lone one is a boundary
     is_a_step = before.passed <= after.passed and any(at in own for at, _ in put_right)
     does_help = fix.is_whole or fix.passes_its_cell or is_a_step
     return Mending(fix, put_right) if does_help else Mending()

@@ -46,7 +46,8 @@ def blame(inquiry: Inquiry, test: Trial, known: Collection[str]) -> Experiment[B
         """Tell whether the cell passes if these answers are right."""
         return test.name in (yield from inquiry.passing(replace(test, stand_ins=names)))
 
-    faulty = (*(name for name in test.answers_needed if name in known),)
+    used = [*test.answers_needed, *sorted(test.names_reached - {*test.check.subjects})]
+    faulty = (*dict.fromkeys(name for name in used if name in known),)
     if faulty and (yield from passes_with(*faulty)):
         for name in faulty[:MOST_SUSPECTS] if faulty[1:] else ():
             if (yield from passes_with(name)):

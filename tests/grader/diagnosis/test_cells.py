@@ -320,3 +320,16 @@ def test_a_dummy_node_that_is_returned_is_found(tmp_path):
             return head
     """
     assert "return head.after" in Graded(course, s={"chain": answer}).findings["s", "t"]["mended"]
+
+
+def test_a_right_answer_waits_for_a_wrong_one_that_the_model_answer_does_without(tmp_path):
+    course = lab(
+        tmp_path,
+        solution("double", "def double(x):\n    return 2 * x"),
+        tests("a", "assert double(3) == 6"),
+        solution("more", "def more(x):\n    return 2 * x + 1"),
+        tests("b", "assert more(3) == 7"),
+    )
+    double, more = "def double(x):\n    return x", "def more(x):\n    return double(x) + 1"
+    done = Graded(course, s={"double": double, "more": more})
+    assert "They pass with a right double" in done.pages["s"] and not done.lines("s", "b")
