@@ -133,6 +133,7 @@ class Proposals:
         twins = [part.name for part, model in parts if model]
         grafts = suspects.by_grafting(screener, version, self.answer, twins) if self.answer else {}
         if proven := suspects.without_callers(suspects.likeliest(grafts), self.code):
+            proven = suspects.with_helpers(proven, [part for part, _ in parts], twins)
             return [(part, model, 0) for part, model in parts if part.name in proven]
         likely = suspects.likeliest(suspects.by_what_runs(screener, version))
         is_any = any(part.name in likely for part, _ in parts)

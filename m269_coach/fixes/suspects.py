@@ -57,6 +57,19 @@ def without_callers(names: set[str], code: Definition) -> set[str]:
     return names - callers or names
 
 
+def with_helpers(names: set[str], methods: list[Definition], twins: list[str]) -> set[str]:
+    r"""Return some methods, and the student's own helpers below them, which a graft goes round.
+
+    >>> code = Definition("class A:\n  def f(s): s.g(), s.h()\n  def g(s): 1\n  def h(s): 2")
+    >>> sorted(with_helpers({"f"}, code.parts(), twins=["f", "h"]))
+    ['f', 'g']
+    """
+    own = {each.name for each in methods}.difference(twins)
+    nodes = [node for each in methods if each.name in names for node in each.nodes]
+    called = own.intersection(node.attr for node in nodes if isinstance(node, ast.Attribute))
+    return names if called <= names else with_helpers(names | called, methods, twins)
+
+
 def grafted(code: Definition, model: Definition, name: str) -> str:
     r"""Return a class with the model answer's method of that name, and any that it lacks.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from m269_coach.cases import errors_wanted
 from m269_coach.copying import WRITING_NAMES, Reach
 from m269_coach.fixes.bench import PASSED, Bench
 from m269_grader.inputs.new_cases import Source, spread, telling
@@ -18,6 +19,7 @@ OUTSIDE = {"open", "os", "shutil", "pathlib", "subprocess", "socket", "urllib", 
 OUTSIDE |= {"sqlite3", "matplotlib", "seaborn", "turtle", *WRITING_NAMES} - {"options", "hist"}
 MOST_WORK = 5_000_000  # on the new inputs of one subject
 MOST_NEW, MOST_PRACTICE = 100, 30  # for a function, or for one test cell of a class
+SURE_ERRORS = 4
 
 Signs = set[Any]  # what sets one new input apart from others, such as its size or its path
 
@@ -94,7 +96,7 @@ class Model:
     ) -> tuple[list[Example], list[Example]]:
         """Return the new inputs to keep, and the few of those for a handout.
 
-        Those are the ones that catch its mutants, and then the most novel.
+        Those catch its mutants, or are its simplest errors. The rest are the most novel.
         """
         kept = _most_novel(found, MOST_NEW)
         if not (for_the_coach and kept):
@@ -103,6 +105,8 @@ class Model:
         caught = telling(source, self.bench, [each.case for each in by_size(kept)], known=[])
         self.bench.load(self.start.at, self.start.text)
         catching = {id(case) for case, _ in caught}
+        raising = [each.case for each in by_size(kept) if errors_wanted(each.case)]
+        catching.update(map(id, raising[:SURE_ERRORS]))
         practice = sorted(kept, key=lambda each: id(each.case) not in catching)[:MOST_PRACTICE]
         return by_size(kept), by_size(practice)
 
