@@ -164,7 +164,7 @@ def trait_findings(trait: str, evidence: Evidence) -> Iterator[Finding]:
     leads_away = named and methods and named.isdisjoint(name.strip("_") for name in methods)
     if trait and not leads_away:
         text = f"On the inputs that were tried, it fails only when {trait}."
-        yield Finding(Kind.TRAIT, text, f"it fails only when {trait}")
+        yield Finding(Kind.TRAIT, text, f"of the inputs tried, it fails only when {trait}")
 
 
 def count(outcomes: Sequence[Outcome], cases: str) -> Iterator[Finding]:

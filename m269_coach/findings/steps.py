@@ -1,6 +1,7 @@
 """A call, step by step: each line that ran, and the variables that it changed."""
 
 import dis
+import inspect
 import linecache
 import re
 import sys
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from m269_util import contrast
 
+ENDS_WITH_NONE = "then the call gives back None"
 MOST_FOLLOWED = 400  # steps. The rest of a call runs at full speed, since it may never end
 MOST_ROWS, FIRST, LAST = 24, 4, 4  # that are kept of a long table: in all, and at its two ends
 CODE_WIDTH, VALUE_WIDTH = 120, 60  # characters, so that a row fits on a page
@@ -40,6 +42,12 @@ class Table:
     6
     >>> [row.changes for row in table.followed]
     [['n = 3'], ['n = 6'], ['gives back 6']]
+    >>> def once(n):
+    ...     yield n
+    >>> (table := Table(["once"])).follow(lambda: [*once(3)])
+    [3]
+    >>> [change for row in table.followed for change in row.changes if "=" not in change]
+    ['yields 3', 'then the generator ends']
     """
 
     def __init__(self, functions: Collection[str]) -> None:
@@ -101,9 +109,13 @@ class _CallTracer:
                 self._note(f"raises {error.__name__}")
         elif event == "return" and _is_giving_back(frame):
             result, _ = contrast(_describe(argument), "", VALUE_WIDTH)
-            is_written = re.search(r"\b(return|yield)\b", self.row.code) or argument is not None
-            verb = "yields" if re.search(r"\byield\b", self.row.code) else "gives back"
-            self._note(f"{verb} {result}" if is_written else "then the call gives back None")
+            is_written = re.search(r"\breturn\b", self.row.code) or argument is not None
+            if not frame.f_code.co_flags & inspect.CO_GENERATOR:
+                self._note(f"gives back {result}" if is_written else ENDS_WITH_NONE)
+            elif _instruction(frame).startswith("RETURN"):
+                self._note("then the generator ends")
+            else:
+                self._note(f"yields {result}")
         return self.trace
 
     def _note(self, change: str) -> None:
@@ -131,8 +143,12 @@ def _is_students(frame: FrameType) -> bool:
 
 def _is_giving_back(frame: FrameType) -> bool:
     """Tell whether a call is ending with a result. To a tracer, an error too is a "return"."""
-    instruction = dis.opname[frame.f_code.co_code[frame.f_lasti]]
-    return instruction.startswith(("RETURN", "YIELD", "RESUME"))
+    return _instruction(frame).startswith(("RETURN", "YIELD", "RESUME"))
+
+
+def _instruction(frame: FrameType) -> str:
+    """Return the name of the instruction that a call has reached."""
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]]
 
 
 def excerpt(steps: Sequence[Row], faulty: Collection[int] = ()) -> list[Row]:

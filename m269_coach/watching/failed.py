@@ -59,7 +59,9 @@ def show(
         row.notes.insert(0, f"It fails when {listed(values)}.")
     tests = {essence(ipython_shell().transform_cell(each.text)) for each in briefing.cells}
     own = names | {"_ih": [each for each in names.get("_ih", []) if essence(each) not in tests]}
-    causes = [why for name in cell.subjects if (why := history.why_not_in_force(name, own))]
+    missing = [error.name] if isinstance(error, NameError) and error.name else []
+    needed = dict.fromkeys([*cell.subjects, *missing])
+    causes = [why for name in needed if (why := history.why_not_in_force(name, own))]
     causes = causes or _unwritten(error, cell, names)
     if not cell.coached:  # it tests variables
         row.notes = [note for note in row.notes if note != NO_RETURN]
@@ -88,7 +90,7 @@ def _row(error: BaseException, cell: WatchedCell, notes: assertions.Notes, code:
     texts = [*map(assertions.side_text, sides)]
     if yours is None:
         left, right = contrast(texts[0], texts[1], WIDTH)
-        row.failure = f"it compares {left} on the left with {right} on the right"
+        row.failure = f"it compares {left} with {right}"
     else:
         row.failure = " instead of ".join(contrast(texts[yours], texts[1 - yours], WIDTH))
         said = assertions.difference(sides[yours], sides[1 - yours], relation)

@@ -9,7 +9,7 @@ from typing import Any
 
 from m269_coach.fixes.bench import Bench
 from m269_grader.inputs.new_cases import MOST_STEPS, places_in, spread, with_value
-from m269_grader.inputs.scripts import code_and_keys, script_of
+from m269_grader.inputs.scripts import Domain, Script, code_and_keys, script_of
 from m269_util import Case, Equals, Raises, is_plain
 
 MOST_VARIED, MOST_CASES = 12, 80
@@ -18,16 +18,22 @@ MOST_VARIED, MOST_CASES = 12, 80
 def wider_cases(cases: Sequence[Case], bench: Bench) -> list[Case]:
     """Return variations of some cases, with the results of the model answer, which is loaded."""
     drafts: dict[str, Equals] = {}  # how each is judged, by its code
-    for like in spread(cases, MOST_VARIED):
-        if like.keys or not isinstance(like.expected, Equals):
-            continue
-        script = script_of(like, bench.setup)
+    usable = [
+        x for x in spread(cases, MOST_VARIED) if isinstance(x.expected, Equals) and not x.keys
+    ]
+    scripts = [script_of(like, bench.setup) for like in usable]
+    ordered = Domain([*map(_numbers_in, scripts)])  # such as the two ends of an interval
+    for like, script in zip(usable, scripts):
+        assert isinstance(like.expected, Equals)
         for at, number in places_in(script):
             old, leniency = script[at].slots[number].value, getattr(like.expected, "leniency", None)
             if leniency and type(old) is float and 0 < old <= leniency.tolerance:
                 continue  # it may be a tolerance, which the result is judged by
             for value in unlike(old):
-                drafts[code_and_keys(with_value(script, at, number, value))[0]] = like.expected
+                if ordered.keeps_relations(
+                    _numbers_in(new := with_value(script, at, number, value))
+                ):
+                    drafts[code_and_keys(new)[0]] = like.expected
     found = []
     for code in spread(sorted(drafts.keys() - {x.code for x in cases}, key=_size), MOST_CASES):
         seen, steps = bench.observe(code, (), MOST_STEPS)
@@ -37,6 +43,14 @@ def wider_cases(cases: Sequence[Case], bench: Bench) -> list[Case]:
         elif error and any(f"raise {error}" in each.text for each in bench.snippets):
             found.append(Case(code, Raises(error)))
     return found
+
+
+def _numbers_in(script: Script) -> Script:
+    """Return a script with only the slots that hold numbers."""
+    return [
+        each._replace(slots=[x for x in each.slots if type(x.value) in (int, float)])
+        for each in script
+    ]
 
 
 def _size(code: str) -> tuple[int, str]:

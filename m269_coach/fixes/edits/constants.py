@@ -45,6 +45,7 @@ def _as_other_type(value: object) -> str:
 
 def _other_numbers(code: Definition, node: ast.Constant, literals: Sequence[str]) -> Variants:
     """Yield the numbers, variables and lengths that could stand in place of a number."""
+    yield from ((LIKELY, name) for name in code.parameters if name not in {*code.uses, "self"})
     numbers = [literal for literal in literals if literal.lstrip("-")[:1].isdigit()]
     for number in ("0", "1", "-1", *numbers, *code.variables_of_type(int)):
         yield POSSIBLE, number

@@ -28,7 +28,7 @@ from m269_grader.scoring.judge import Judgement, limited_judge, outcomes_of
 from m269_util import Case, CodeLine, Ending, Observation, Runs
 
 FEWEST_PASSING = 20  # cases, from which the failing ones can be set apart
-ACCIDENT = re.compile(r"the right result is|\d\d|\d\.\d|[4-9]")  # of the cases that there are
+ACCIDENT = re.compile(r"the right result is| and |\d\d|\d\.\d|[4-9]")  # of the cases that there are
 
 
 def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Experiment[Diagnosed]:
@@ -58,6 +58,8 @@ def diagnose(suspect: Suspect, failure: Failure, error: CellError | None) -> Exp
         is_fixed=bool(fix and fix.is_whole),
     )
     found += yield from _findings(suspect, evidence, before, error)
+    if any(each.kind is Kind.PLACE and not each.lines for each in found):
+        found = [x for x in found if x.kind is not Kind.ERROR]  # its line may be a right method's
     if suspect.is_class:  # such a line may be in any of its methods, and so about other tests
         found = [each for each in found if not (each.is_aside and each.kind is Kind.PITFALL)]
     if failure.code and any(in_code.shared_data(trial.own_code)):

@@ -102,7 +102,7 @@ def _both_sides(code: str, compared: Compared, message: str, yours: int | None) 
         message = message.partition(" : ")[2]  # the rest only repeats the two sides
     if yours is None or compared.relation == OTHER:
         left, right = contrast(*sides, WIDTH)
-        note = f"It compares {left} on the left with {right} on the right."
+        note = f"It compares {left} with {right}."
         return Failure(code, note=f"{note} {message}".strip(), reprs=(note, ""))
     got, wanted = sides[yours], sides[1 - yours]
     actual, expected = contrast(got, wanted, WIDTH)
